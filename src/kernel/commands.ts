@@ -1,0 +1,119 @@
+import type { Fields, Value } from "../values/value.js";
+import type { DeliveryState, Id, ReviewDecision } from "./rows.js";
+
+/**
+ * Every change is a command on one case. Access has been checked by then. A command that names a
+ * row which is no longer live is refused with CONFLICT.
+ */
+export type Command = { readonly actor?: string } & (
+  | Publish
+  | Post
+  | WorkerCommand
+  | PersonCommand
+  | OperatorCommand
+  /** Fires what is due, and leases what is ready if the context has a worker. */
+  | { readonly kind: "wake" }
+  /** These relays have been published. One that was refused for good raises an alert. */
+  | { readonly kind: "relayed"; readonly relays: readonly { id: Id; error?: string }[] }
+  | {
+      readonly kind: "settleDelivery";
+      readonly deliveryId: Id;
+      readonly state: Exclude<DeliveryState, "ACCEPTED">;
+      readonly receipt?: string;
+      readonly error?: string;
+      readonly reason?: string;
+    }
+);
+
+/** Made by `addressMessage`, which decodes the payload and finds its case. */
+export interface Publish {
+  readonly kind: "publish";
+  readonly message: string;
+  readonly messageId: string;
+  readonly payload: Fields;
+  /** The release that decoded the payload. */
+  readonly release: number;
+  readonly thread?: string;
+  readonly waitToken?: string;
+  /** From a relay: how many publishes led to it, and the model that a router asked. */
+  readonly hops?: number;
+  readonly model?: Value;
+}
+
+/** Made by `addressPost`, for the built-in case of its channel and thread. */
+export interface Post {
+  readonly kind: "post";
+  readonly messageId: string;
+  readonly sender: string;
+  readonly text: string;
+  readonly photos: readonly string[];
+  readonly album?: string;
+}
+
+export interface Lease {
+  readonly taskId: Id;
+  readonly token: string;
+}
+
+export type AttemptEnd =
+  /** The kernel validates the result, and one that is not valid fails the attempt. */
+  | { readonly state: "SUCCEEDED"; readonly result: unknown; readonly evidence?: readonly string[] }
+  | {
+      readonly state: "FAILED";
+      readonly error: string;
+      readonly code?: string;
+      readonly retryable: boolean;
+    }
+  | { readonly state: "TIMED_OUT" }
+  /** Given up by a clean shutdown, which does not count as an attempt. */
+  | { readonly state: "CANCELLED" };
+
+export type WorkerCommand =
+  | (Lease & {
+      readonly kind: "endAttempt";
+      readonly end: AttemptEnd;
+      /** What ran, if it was not what the lease named, and the model's metadata. */
+      readonly executor?: string;
+      readonly model?: Value;
+    })
+  /** Checks a tool call against the pinned role, skill and budget, counts it and audits it. */
+  | (Lease & { readonly kind: "callTool"; readonly tool: string; readonly input: unknown })
+  /** Leases those of these external tasks that are still PLANNED. */
+  | {
+      readonly kind: "claim";
+      readonly taskIds: readonly Id[];
+      readonly worker: string;
+      readonly leaseMs: number;
+    }
+  | (Lease & { readonly kind: "heartbeat"; readonly leaseMs: number })
+  /** Ends as LOST every attempt that one of these workers is running. */
+  | { readonly kind: "reap"; readonly workers: readonly string[] }
+  /** No live worker has these skills: raises one alert for each, closed when it gets to run. */
+  | { readonly kind: "unserved"; readonly skills: readonly string[] };
+
+export type PersonCommand =
+  | {
+      readonly kind: "decideReview";
+      readonly taskId: Id;
+      readonly expectedVersion: number;
+      readonly decision: ReviewDecision;
+      readonly correction?: unknown;
+      readonly reason?: string;
+    }
+  /** A human task, or a follow-up. A held task is finished through a new follow-up. */
+  | {
+      readonly kind: "finishTask";
+      readonly taskId: Id;
+      readonly result: unknown;
+      readonly evidence?: readonly string[];
+    }
+  | { readonly kind: "assignTask"; readonly taskId: Id; readonly assignee: string | null };
+
+export type OperatorCommand = { readonly reason: string } & (
+  | { readonly kind: "retryTask" | "cancelTask"; readonly taskId: Id }
+  | { readonly kind: "cancelWorkflow"; readonly workflowId: Id }
+  | { readonly kind: "cancelProcess"; readonly processId: Id; readonly force: boolean }
+  | { readonly kind: "resumeProcess"; readonly processId: Id }
+  | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
+  | { readonly kind: "resolveAlert"; readonly alertId: Id }
+);

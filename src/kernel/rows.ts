@@ -1,0 +1,274 @@
+import type { Fields, Value } from "../values/value.js";
+import type { Work } from "./work.js";
+
+/**
+ * A row's id is its time of creation in microseconds since the epoch, raised where need be to stay
+ * above the case's last id. So ids are unique within a case and in order of creation, they sort
+ * lists across cases, and a restored backup cannot hand one out again.
+ */
+export type Id = number;
+
+/** Milliseconds since the epoch. */
+export type Time = number;
+
+export interface CaseAddress {
+  readonly type: string;
+  /** The key fields, each as text. */
+  readonly key: readonly string[];
+}
+
+export interface CaseRow extends CaseAddress {
+  readonly id: Id;
+  /** Counts transitions; 0 until the first. */
+  readonly version: number;
+  /** The same object until a fact changes. */
+  readonly facts: Fields;
+  /** Only the kernel reads this. */
+  readonly ledger: Ledger;
+}
+
+export interface Ledger {
+  /** The time of the last transition. */
+  readonly at: Time;
+  readonly lastId: Id;
+  /** Random and secret: wait tokens and idempotency keys derive from it. */
+  readonly salt: string;
+  /** The release whose case type the facts have been read into. */
+  readonly release: number;
+  /** The processes that have ever begun. */
+  readonly begun: readonly string[];
+  /** The version in which each fact last changed. */
+  readonly changed: Readonly<Record<string, number>>;
+  /** The version of each live process instance, kept here so that a step need not rewrite it. */
+  readonly instances: Readonly<Record<Id, number>>;
+  /** What the last transition had no room for. */
+  readonly backlog?: readonly Work[];
+  /** How far rules and publishes have set each other off with no cause from outside. */
+  readonly surge?: { readonly hops: number; readonly firings: number };
+}
+
+export interface Row {
+  readonly id: Id;
+  /** The case's version that last wrote it. */
+  readonly version: number;
+  /** Whether the kernel still needs it. A row that is not live is never loaded or written again. */
+  readonly live: boolean;
+}
+
+export type InstanceState = "RUNNING" | "HELD" | "ENDING" | EndState;
+export type EndState = "COMPLETED" | "FAILED" | "CANCELLED";
+
+export interface ProcessRow extends Row {
+  readonly process: string;
+  readonly processVersion: number;
+  readonly release: number;
+  readonly state: InstanceState;
+  readonly reason: string | null;
+  readonly startedAt: Time;
+  readonly endedAt: Time | null;
+  /** Only the kernel reads this. */
+  readonly progress: {
+    /** The end that has been decided. */
+    readonly ending?: EndState;
+    /** By `WORKFLOW.OUTCOME`. */
+    readonly times: Readonly<Record<string, number>>;
+    /** The `when` rules that have fired. */
+    readonly fired: readonly string[];
+    /** By `at` rule: the instant that it is armed for, and those it has fired for. */
+    readonly alarms: Readonly<Record<string, { at: Time | null; fired: readonly Time[] }>>;
+  };
+}
+
+export interface WorkflowRow extends Row {
+  readonly processId: Id;
+  readonly workflow: string;
+  readonly workflowVersion: number;
+  readonly release: number;
+  readonly role: string;
+  readonly roleVersion: number;
+  readonly state: InstanceState;
+  readonly outcome: string | null;
+  readonly output: Value;
+  readonly reason: string | null;
+  readonly startedAt: Time;
+  readonly endedAt: Time | null;
+  /** Only the kernel reads this. */
+  readonly progress: {
+    readonly ending?: EndState;
+    readonly input: Fields;
+    /** The dispatch whose message started it. */
+    readonly startedBy?: Id;
+    /** For steps that a migration renamed: the name that their wait tokens derive from. */
+    readonly tokenNames?: Readonly<Record<string, string>>;
+    /** A router's run: the posts that it decides on, and what has come of them. */
+    readonly routing?: {
+      readonly posts: readonly Id[];
+      readonly thread: string;
+      readonly published: readonly string[];
+      readonly why?: string;
+      readonly model?: Value;
+    };
+  };
+}
+
+export type TaskKind =
+  ("CODE" | "AI" | "HYBRID" | "HUMAN" | "EXTERNAL") | ("WAIT" | "REVIEW" | "SEND" | "SLEEP");
+
+export type TaskState =
+  | ("RECEIVED" | "ROUTED" | "PLANNED" | "RUNNING")
+  | ("WAITING_INPUT" | "WAITING_REVIEW" | "RETRY_WAIT")
+  | ("SUCCEEDED" | "FAILED" | "CANCELLED");
+
+export interface TaskRow extends Row {
+  readonly processId: Id;
+  readonly workflowId: Id;
+  readonly release: number;
+  readonly role: string;
+  /** An undo's is `step.undo`. */
+  readonly step: string;
+  readonly kind: TaskKind;
+  readonly skill: string | null;
+  readonly state: TaskState;
+  /** A held task has ended, and stays live until its hold does. */
+  readonly held: boolean;
+  readonly assignee: string | null;
+  /** A review's input is its candidate. Its time of creation is in its id. */
+  readonly input: Value;
+  readonly result: Value;
+  readonly endedAt: Time | null;
+  readonly detail: TaskDetail;
+}
+
+/** What no list is filtered by. Absent means null or empty. */
+export interface TaskDetail {
+  readonly workflow: string;
+  readonly frameId: Id;
+  readonly stepVersion: number;
+  readonly skillVersion?: number;
+  readonly branch?: readonly string[];
+  readonly history: readonly TaskState[];
+  readonly executions?: readonly Execution[];
+  readonly idempotencyKey?: string;
+  readonly parentTaskId?: Id;
+  readonly error?: string;
+  readonly errorCode?: string;
+  readonly evidence?: readonly string[];
+  /** The messages that `attach` has added. */
+  readonly attached?: readonly { readonly message: string; readonly payload: Value }[];
+  readonly waitToken?: string;
+  /** When its step's `after` falls due, or its sleep ends. */
+  readonly dueAt?: Time;
+  /** When the kernel must look at it: a retry, the end of an attempt's lease or of a sleep. */
+  readonly wakeAt?: Time;
+  /** Its wait and then its attachments, each with the key under which it is indexed. */
+  readonly listens?: readonly Listening[];
+  readonly review?: {
+    readonly version: number;
+    readonly decision?: ReviewDecision;
+    readonly reason?: string;
+  };
+  /** Who decided the review or finished the human task. */
+  readonly actor?: string;
+  readonly deliveryId?: Id;
+  /** The undo that it runs. */
+  readonly undoId?: Id;
+  /** Its step was dropped in mid-attempt. The result is awaited, and then this undo runs. */
+  readonly doomed?: { readonly undoId: Id; readonly timedOut: boolean };
+}
+
+export interface Listening {
+  readonly message: string;
+  /** The message's fields that must have given values, joined by spaces, and those values. */
+  readonly fields: string;
+  readonly key: string;
+  /** Absent if any thread will do. */
+  readonly thread?: string | null;
+}
+
+export type ReviewDecision = "APPROVE" | "CORRECT" | "REJECT";
+
+export type ExecutionState =
+  "RUNNING" | "SUCCEEDED" | "FAILED" | "TIMED_OUT" | "LOST" | "CANCELLED";
+
+/** One attempt. Attempts are few and always read with their task, so they are part of its row. */
+export interface Execution {
+  readonly attempt: number;
+  readonly state: ExecutionState;
+  /** The lease token: a secret between the kernel and the worker. */
+  readonly token: string;
+  readonly worker: string;
+  readonly executor: string;
+  readonly caseVersion: number;
+  readonly inputHash: string;
+  readonly outputHash?: string;
+  readonly error?: string;
+  readonly model?: Value;
+  readonly toolCalls?: number;
+  readonly startedAt: Time;
+  readonly endedAt?: Time;
+}
+
+export type DispatchKind = "IGNORE" | "ASSIGN" | "ATTACH";
+export type IgnoreReason = "NO_MATCH" | "AMBIGUOUS" | "ALREADY_RUNNING" | "NO_ROUTE";
+
+export interface DispatchDecision {
+  readonly kind: DispatchKind;
+  readonly reason?: IgnoreReason;
+  readonly detail?: string;
+  readonly processIds?: readonly Id[];
+  readonly taskIds?: readonly Id[];
+  readonly release: number;
+  readonly at: Time;
+}
+
+/** Live while it is on offer, or while a post waits to be routed. */
+export interface DispatchRow extends Row {
+  /** Unique within the case. */
+  readonly messageId: string;
+  /** Null for a post. */
+  readonly message: string | null;
+  readonly payload: Fields;
+  /**
+   * What its decisions add up to. Null for a post that is not routed yet, or that was turned into
+   * messages, which have dispatches of their own; lists leave those out.
+   */
+  readonly kind: DispatchKind | null;
+  readonly detail: {
+    /** The first is the answer that the sender got. */
+    readonly decisions: readonly DispatchDecision[];
+    readonly keptUntil?: Time;
+    readonly thread?: string;
+    readonly waitToken?: string;
+    readonly model?: Value;
+  };
+}
+
+export type DeliveryState = "ACCEPTED" | "SENT" | "UNKNOWN" | "FAILED";
+
+/** Live until it is SENT or FAILED. */
+export interface DeliveryRow extends Row {
+  readonly taskId: Id;
+  readonly role: string;
+  readonly channel: string;
+  readonly state: DeliveryState;
+  readonly payload: Fields;
+  readonly detail: {
+    readonly to?: string;
+    readonly idempotencyKey: string;
+    readonly attempts: number;
+    readonly bindingVersion?: number;
+    readonly receipt?: string;
+    readonly error?: string;
+    /** The alert that closes when it is settled. */
+    readonly alertId?: Id;
+  };
+}
+
+/** Live while it is open. Its time of raising is in its id. */
+export interface AlertRow extends Row {
+  readonly text: string;
+  readonly role: string | null;
+  readonly owner: string | null;
+  readonly taskId: Id | null;
+  readonly resolvedAt: Time | null;
+}

@@ -1,0 +1,34 @@
+import type { Definition, DefinitionOf, Program } from "../ir/definition.js";
+import type { Expression } from "../ir/expression.js";
+import type { Limits } from "../values/limits.js";
+import type { Type } from "../values/type.js";
+import type { Fields, Value } from "../values/value.js";
+import type { Scope } from "./scope.js";
+
+/** A program made ready to run by `link`. Closures and decoders are built once, at first use. */
+export interface LinkedProgram {
+  readonly program: Program;
+  readonly limits: Limits;
+  find<Kind extends Definition["kind"]>(kind: Kind, name: string): DefinitionOf<Kind> | undefined;
+  /** For a name that the compiler has checked. */
+  get<Kind extends Definition["kind"]>(kind: Kind, name: string): DefinitionOf<Kind>;
+  all<Kind extends Definition["kind"]>(kind: Kind): readonly DefinitionOf<Kind>[];
+
+  /** Throws only `EvaluationError`, even where a value is not of the type that was checked. */
+  evaluate(expression: Expression, scope: Scope): Value;
+  /** Calls a decision or a function with named arguments from outside. */
+  call(name: string, input: unknown, now: number): { result: Value; rows: readonly number[] };
+
+  /**
+   * A value from outside, as a canonical copy with its defaults filled in and its `ensure` rules
+   * run. Throws a `Refusal`, BAD_USER_INPUT with the field's path or LIMIT_EXCEEDED.
+   */
+  decode(type: Type, input: unknown, now: number): Value;
+  /** Runs the `ensure` rules within a value that is already canonical. Throws as `decode` does. */
+  validate(type: Type, value: Value, now: number): void;
+  /** Reads a value that another release wrote: fills in missing fields and drops unknown ones. */
+  conform(type: Type, value: Value): Value;
+  /** The ids of the evidence within a value, each once. */
+  evidenceIn(type: Type, value: Value): readonly string[];
+  jsonSchema(type: Type): Fields;
+}
