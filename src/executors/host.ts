@@ -1,0 +1,51 @@
+import type { AttemptEnd, WorkerCommand } from "../kernel/commands.js";
+import type { Answer } from "../kernel/outcome.js";
+import type { CaseAddress, TaskRow } from "../kernel/rows.js";
+import type { LinkedProgram } from "../rules/linked-program.js";
+import type { Value } from "../values/value.js";
+import type { CaseMessage, EvidenceFile, LogLevel } from "./config.js";
+
+export type ToolCommand = Extract<WorkerCommand, { kind: "callTool" }>;
+
+/** Where an attempt runs. */
+export interface Site {
+  readonly tenant: string;
+  readonly address: CaseAddress;
+  /** The release that the task is pinned to. */
+  readonly linked: LinkedProgram;
+}
+
+/** What executors need of the server, or of the scenario runner. One serves every attempt. */
+export interface Host {
+  now(): number;
+  /** The task's id in the API. */
+  taskId(site: Site, task: TaskRow): string;
+  /** Commits the command on the case. Rejects with the kernel's `Refusal`. */
+  callTool(site: Site, command: ToolCommand): Promise<Answer>;
+  /** The case's last `count` messages, oldest first. */
+  messages(site: Site, count: number): Promise<readonly CaseMessage[]>;
+  readonly evidence: EvidenceShelf;
+  readonly log: Readonly<Record<LogLevel, (fields: object, message: string) => void>>;
+}
+
+export interface EvidenceShelf {
+  /** Undefined if the tenant has none under that id. */
+  read(tenant: string, id: string): Promise<EvidenceFile | undefined>;
+  has(tenant: string, id: string): Promise<boolean>;
+  /** Gives the id. */
+  add(tenant: string, bytes: Uint8Array, mediaType: string, origin: string): Promise<string>;
+}
+
+/** With the lease, this is an `endAttempt` command. */
+export interface AttemptReport {
+  readonly end: AttemptEnd;
+  readonly executor?: string;
+  readonly model?: Value;
+}
+
+export interface RunningAttempt {
+  /** Never rejects. It settles by the attempt's timeout, and at once after `abort`. */
+  readonly report: Promise<AttemptReport>;
+  /** Aborts `task.signal`, and reports CANCELLED unless the attempt has already ended. */
+  abort(): void;
+}
