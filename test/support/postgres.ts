@@ -1,0 +1,63 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import pg from "pg";
+import { startEmbeddedPostgres } from "../../src/app/postgres/embedded.js";
+
+const clusters = new Set<{ remove(): Promise<void> }>();
+let shared: ReturnType<typeof ownCluster> | undefined;
+let databaseCount = 0;
+
+/** The URL of a new, empty database in the cluster that the whole run shares. */
+export async function freshDatabase(): Promise<string> {
+  const { url } = await (shared ??= ownCluster());
+  const name = `test_${++databaseCount}`;
+  await query(url, `create database ${name}`);
+  return Object.assign(new URL(url), { pathname: name }).href;
+}
+
+/** A cluster that a test may stop or kill. Its `url` stays the same when it starts again. */
+export async function ownCluster() {
+  const folder = mkdtempSync(join(tmpdir(), "waybill-test-"));
+  let server = await startEmbeddedPostgres(folder);
+  const cluster = {
+    url: server.url,
+    stop: () => server.stop(),
+    async start() {
+      server = await startEmbeddedPostgres(folder);
+    },
+    async restart() {
+      await cluster.stop();
+      await cluster.start();
+    },
+    /** `kill -9`: the next `start` recovers from the write-ahead log. */
+    async kill() {
+      process.kill(server.pid, "SIGKILL");
+      await server.stop();
+    },
+    async remove() {
+      clusters.delete(cluster);
+      await server.stop();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+  clusters.add(cluster);
+  return cluster;
+}
+
+/** The rows of one statement, run on a connection of its own. */
+export async function query(url: string, sql: string, values?: unknown[]) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(sql, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+export const mochaHooks = {
+  async afterAll() {
+    await Promise.all([...clusters].map((cluster) => cluster.remove()));
+  },
+};
