@@ -1,0 +1,109 @@
+import type { Field, Type } from "../values/type.js";
+import { findDefinition, findShape } from "./catalog.js";
+import type { Program } from "./definition.js";
+import { hashOf } from "./hash.js";
+import type { Ensure } from "./node.js";
+import { calledBy, namesIn } from "./references.js";
+
+/** A type, with the program that gives its names their meaning. */
+export interface Declared {
+  readonly program: Program;
+  readonly type: Type;
+}
+
+/** A way in which a value of one type may be unreadable as another. `path` skips over lists. */
+export type Mismatch = { readonly path: readonly string[] } & (
+  | { readonly cause: "type"; readonly written: Type; readonly read: Type }
+  | { readonly cause: "null" }
+  /** The reader requires a field that the writer lacks. */
+  | { readonly cause: "absent" }
+  | { readonly cause: "member"; readonly member: string }
+  /** The reader has a rule on these fields that the writer lacks. */
+  | { readonly cause: "ensure"; readonly fields: readonly string[]; readonly rule: string }
+);
+
+interface Walk {
+  readonly writer: Program;
+  readonly reader: Program;
+  /** Pairs of named records: each is compared once, which also ends recursive types. */
+  readonly compared: Set<string>;
+}
+
+/**
+ * None if whatever is written can be read, given that a reader fills in the optional and defaulted
+ * fields that are missing and drops those that it does not know. Names of types do not matter.
+ */
+export function mismatches(written: Declared, read: Declared, path: string[] = []): Mismatch[] {
+  const walk = { writer: written.program, reader: read.program, compared: new Set<string>() };
+  return compare(walk, written.type, read.type, path);
+}
+
+export function isRequired(field: Field): boolean {
+  return field.type.kind !== "optional" && field.default === undefined;
+}
+
+function compare(walk: Walk, written: Type, read: Type, path: string[]): Mismatch[] {
+  if (written.kind === "never") return [];
+  if (read.kind === "optional") {
+    return compare(walk, written.kind === "optional" ? written.inner : written, read.inner, path);
+  }
+  if (written.kind === "optional") {
+    return [{ path, cause: "null" }, ...compare(walk, written.inner, read, path)];
+  }
+  if (written.kind === "list" && read.kind === "list") {
+    return compare(walk, written.item, read.item, path);
+  }
+  if (written.kind === "enum" && read.kind === "enum") {
+    const known = new Set(findDefinition(walk.reader, "enum", read.name)?.members);
+    return (findDefinition(walk.writer, "enum", written.name)?.members ?? [])
+      .filter((member) => !known.has(member))
+      .map((member) => ({ path, cause: "member", member }));
+  }
+  if (written.kind === "record" && read.kind === "record") {
+    const pair = `${written.name} ${read.name}`;
+    if (walk.compared.has(pair)) return [];
+    walk.compared.add(pair);
+  }
+  const from = recordOf(walk.writer, written);
+  const to = recordOf(walk.reader, read);
+  if (from && to) {
+    return [...compareFields(walk, from, to, path), ...compareRules(walk, from, to, path)];
+  }
+  if (written.kind === read.kind || (written.kind === "Code" && read.kind === "Text")) return [];
+  return [{ path, cause: "type", written, read }];
+}
+
+interface RecordShape {
+  readonly fields: readonly Field[];
+  readonly ensure: readonly Ensure[];
+}
+
+export function recordOf(program: Program, type: Type): RecordShape | undefined {
+  if (type.kind === "struct") return { fields: type.fields, ensure: [] };
+  return type.kind === "record" ? findShape(program, type.name) : undefined;
+}
+
+function compareFields(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {
+  const written = new Map(from.fields.map((field) => [field.name, field.type]));
+  return to.fields.flatMap((field): Mismatch[] => {
+    const type = written.get(field.name);
+    if (type) return compare(walk, type, field.type, [...path, field.name]);
+    return isRequired(field) ? [{ path: [...path, field.name], cause: "absent" }] : [];
+  });
+}
+
+function compareRules(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {
+  const upheld = new Set(from.ensure.map((ensure) => meaningOf(walk.writer, ensure)));
+  return to.ensure.flatMap((ensure): Mismatch[] => {
+    const rule = meaningOf(walk.reader, ensure);
+    const names = namesIn(ensure.condition);
+    const fields = from.fields.map((field) => field.name).filter((name) => names.has(name));
+    // A rule on new fields alone has nothing to say about what the writer writes.
+    return upheld.has(rule) || fields.length === 0 ? [] : [{ path, cause: "ensure", fields, rule }];
+  });
+}
+
+/** Rewording a rule's message does not change it, and editing a function that it calls does. */
+function meaningOf(program: Program, { condition }: Ensure): string {
+  return hashOf([condition, calledBy(program, condition)]);
+}

@@ -1,0 +1,86 @@
+import { findDefinition } from "./catalog.js";
+import type { DefinitionOf, Process, Program, Router, Workflow } from "./definition.js";
+import type { Expression } from "./expression.js";
+import { nodesOf } from "./tree.js";
+
+/** Every expression within any piece of IR, at any depth. */
+export function expressionsIn(ir: unknown, found: Expression[] = []): Expression[] {
+  if (typeof ir !== "object" || ir === null) return found;
+  if ("op" in ir) found.push(ir as Expression);
+  // A constant is users' data, which may look like IR.
+  if (("op" in ir && ir.op === "literal") || "tests" in ir) return found;
+  for (const [key, part] of Object.entries(ir)) if (key !== "default") expressionsIn(part, found);
+  return found;
+}
+
+/** The names that it reads. `actor(r)` counts as `r`. */
+export function namesIn(ir: unknown): Set<string> {
+  return new Set(
+    expressionsIn(ir).flatMap((it) => (it.op === "name" ? it.name.split(".", 1) : [])),
+  );
+}
+
+/** The functions and decisions that it calls, and those that they call. */
+export function calledBy(program: Program, ir: unknown): DefinitionOf<"function" | "decision">[] {
+  const called = new Set<DefinitionOf<"function" | "decision">>();
+  const addCalls = (caller: unknown): void => {
+    for (const it of expressionsIn(caller)) {
+      if (it.op !== "call") continue;
+      const callee =
+        findDefinition(program, "function", it.name) ??
+        findDefinition(program, "decision", it.name);
+      if (callee) called.add(callee);
+    }
+  };
+  addCalls(ir);
+  for (const callee of called) addCalls(callee);
+  return [...called];
+}
+
+/** The workflows that a process may start, by name. */
+export function workflowsOf(program: Program, process: Process): Workflow[] {
+  const names = nodesOf(process.rules.flatMap((rule) => rule.body)).flatMap((node) =>
+    node.node === "effect" && node.kind === "start" ? [node.workflow] : [],
+  );
+  return [...new Set(names)]
+    .sort()
+    .flatMap((name) => findDefinition(program, "workflow", name) ?? []);
+}
+
+/** What an instance may yet do with the data that all releases share. */
+export interface Uses {
+  readonly reads: Set<string>;
+  readonly writes: Set<string>;
+  readonly receives: Set<string>;
+  readonly publishes: Set<string>;
+}
+
+export function usesOf(program: Program, running: Process | Router): Uses {
+  const uses: Uses = {
+    reads: new Set(),
+    writes: new Set(),
+    receives: new Set(),
+    publishes: new Set(),
+  };
+  // A live instance has its `begin` behind it.
+  const rules =
+    running.kind === "process" ? running.rules.filter((it) => it.trigger.on !== "begin") : [];
+  const workflows = running.kind === "process" ? workflowsOf(program, running) : [running];
+  const parts = [...rules, ...workflows];
+
+  for (const { trigger } of rules) if (trigger.on === "message") uses.receives.add(trigger.message);
+  for (const it of expressionsIn(parts)) if (it.op === "fact") uses.reads.add(it.name);
+  for (const { owner } of workflows) {
+    // Executors are handed the facts that their role names.
+    const reads = findDefinition(program, "role", owner)?.reads ?? [];
+    if (reads !== "*") for (const fact of reads) uses.reads.add(fact);
+  }
+  for (const node of nodesOf(parts.flatMap((part) => part.body))) {
+    if (node.node === "effect" && node.kind === "set") uses.writes.add(node.fact);
+    if (node.node === "effect" && node.kind === "publish") uses.publishes.add(node.message);
+    if (node.node !== "do") continue;
+    if (node.action.kind === "wait") uses.receives.add(node.action.message);
+    for (const { message } of node.attach) uses.receives.add(message);
+  }
+  return uses;
+}
