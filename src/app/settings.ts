@@ -1,0 +1,72 @@
+import { statSync } from "node:fs";
+import {
+  anyText,
+  type Environment,
+  type Format,
+  listOf,
+  matching,
+  oneOf,
+  readVariable,
+  webAddress,
+  wholeNumber,
+} from "./environment.js";
+import { readLimits } from "./limit-settings.js";
+import { SetupError } from "./setup-error.js";
+
+export type Settings = ReturnType<typeof readSettings>;
+
+export const databaseAddress = matching(
+  /^postgres(ql)?:\/\//,
+  "a PostgreSQL address, such as postgresql://user:password@host:5432/database",
+);
+
+const logLevel = oneOf(["trace", "debug", "info", "warn", "error", "fatal", "silent"]);
+
+const host = matching(/^[\w.:[\]-]+$/, "a host, such as erp.internal or 10.0.0.5");
+
+const origin: Format<string> = {
+  expected: "an origin, such as https://portal.example.com, or *",
+  parse(text) {
+    if (text === "*") return text;
+    const url = webAddress.parse(text) === undefined ? undefined : new URL(text);
+    return url?.pathname === "/" ? url.origin : undefined;
+  },
+};
+
+const folder: Format<string> = {
+  expected: "a folder that exists",
+  parse: (path) => (statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : undefined),
+};
+
+/** Every setting of a server, checked at once so that a wrong one stops it from starting. */
+export function readSettings(environment: Environment = process.env) {
+  const read = <T>(name: string, format: Format<T>) => readVariable(environment, name, format);
+  return {
+    databaseUrl: read("DATABASE_URL", databaseAddress),
+    listenUrl: read("WAYBILL_LISTEN_URL", databaseAddress),
+    preparedStatements: read("WAYBILL_PREPARED_STATEMENTS", oneOf(["true", "false"])) !== "false",
+    poolSize: read("WAYBILL_POOL_SIZE", wholeNumber(2)),
+    concurrency: read("WAYBILL_CONCURRENCY", wholeNumber(1)),
+    logLevel: read("WAYBILL_LOG_LEVEL", logLevel),
+    corsOrigins: read("WAYBILL_CORS_ORIGINS", listOf(origin)) ?? [],
+    egressAllow: read("WAYBILL_EGRESS_ALLOW", listOf(host)) ?? [],
+    secretsDir: read("WAYBILL_SECRETS_DIR", folder),
+    metricsToken: read("WAYBILL_METRICS_TOKEN", anyText),
+    jwt: readJwt(environment),
+    limits: readLimits(environment),
+  };
+}
+
+/** All three or none: with no audience, a token meant for any other service would be let in. */
+function readJwt(environment: Environment) {
+  const given = {
+    WAYBILL_JWKS_URL: readVariable(environment, "WAYBILL_JWKS_URL", webAddress),
+    WAYBILL_JWT_ISSUER: readVariable(environment, "WAYBILL_JWT_ISSUER", anyText),
+    WAYBILL_JWT_AUDIENCE: readVariable(environment, "WAYBILL_JWT_AUDIENCE", anyText),
+  };
+  const [jwksUrl, issuer, audience] = Object.values(given);
+  if (jwksUrl && issuer && audience) return { jwksUrl, issuer, audience };
+  if (!jwksUrl && !issuer && !audience) return undefined;
+  const missing = Object.entries(given).flatMap(([name, value]) => (value ? [] : [name]));
+  throw new SetupError(`${missing.join(" and ")} must be set too, for JWTs to be checked`);
+}
