@@ -31,7 +31,6 @@ export interface ModelProfile {
   readonly responseFormat?: "json_schema" | "json_object" | "text";
   /** Whether schemas are sent as strict; by default true. */
   readonly strict?: boolean;
-  readonly imageDetail?: "auto" | "low" | "high";
 }
 
 export interface ChannelSettings {

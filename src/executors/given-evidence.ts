@@ -1,0 +1,42 @@
+import type { Attempt } from "../kernel/outcome.js";
+import { Refusal } from "../values/refusal.js";
+import type { CaseMessage } from "./config.js";
+import type { Site } from "./host.js";
+
+/**
+ * The evidence that an attempt may read and cite. Only a field of type `Evidence` gives any: an id
+ * that a sender has merely typed into a text has passed no check.
+ */
+export class GivenEvidence {
+  private readonly ids: Set<string>;
+
+  constructor(site: Site, attempt: Attempt, messages: readonly CaseMessage[]) {
+    const { linked, address } = site;
+    const { facts } = attempt;
+    const inFacts = (linked.find("case", address.type)?.fields ?? []).flatMap(({ name, type }) =>
+      Object.hasOwn(facts, name) ? linked.evidenceIn(type, facts[name] ?? null) : [],
+    );
+    const inMessages = messages.flatMap(({ message, payload }) => {
+      if (!linked.find("message", message)) return [];
+      const type = { kind: "record", name: message } as const;
+      return linked.evidenceIn(type, linked.conform(type, payload));
+    });
+    this.ids = new Set([...ownEvidence(site, attempt), ...inFacts, ...inMessages]);
+  }
+
+  /** For what a tool has answered or the handler has stored. */
+  add(id: string): void {
+    this.ids.add(id);
+  }
+
+  require(id: string): void {
+    if (this.ids.has(id)) return;
+    throw new Refusal("FORBIDDEN", `The task was not given the evidence ${JSON.stringify(id)}`);
+  }
+}
+
+/** The evidence of the task's input, and then that which has been attached to it. */
+export function ownEvidence({ linked }: Site, { task, skill }: Attempt): string[] {
+  const inInput = linked.evidenceIn({ kind: "struct", fields: skill.parameters }, task.input);
+  return [...new Set([...inInput, ...(task.detail.evidence ?? [])])];
+}

@@ -1,0 +1,114 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+/**
+ * A local endpoint that keeps to OpenAI's chat completions: it refuses a wrong key, a schema that is
+ * not strict and a tool call left unanswered, and otherwise gives its scripted replies in turn. The
+ * last reply is repeated.
+ */
+export async function startModelServer(replies, { apiKey = undefined } = {}) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    const reply =
+      refusalOf(request, body, apiKey) ?? replies[Math.min(requests.length, replies.length - 1)];
+    const seen = { body, headers: request.headers, at: Date.now(), closed: false };
+    requests.push(seen);
+    response.on("close", () => (seen.closed = true));
+    if (reply === HANG) return;
+    if (reply === RESET) return request.socket.destroy();
+    response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
+    response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    baseUrl: `http://127.0.0.1:${server.address().port}/v1`,
+    requests,
+    async close() {
+      server.closeAllConnections();
+      await once(server.close(), "close");
+    },
+  };
+}
+
+export const HANG = Symbol("never answers");
+export const RESET = Symbol("drops the connection");
+
+const USAGE = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
+
+export function completion(message, { finish = "stop", usage = USAGE } = {}) {
+  const choice = {
+    index: 0,
+    finish_reason: finish,
+    message: { role: "assistant", content: null, refusal: null, ...message },
+  };
+  const body = { id: "chatcmpl-1", model: "local-2030-01", choices: [choice], usage };
+  return { status: 200, body };
+}
+
+export function answer(value, options = {}) {
+  return completion({ content: JSON.stringify(value) }, options);
+}
+
+/** Each call is a name and its arguments, as a value or as raw text. */
+export function toolCalls(...calls) {
+  const tool_calls = calls.map(([name, input], index) => ({
+    id: `call_${index}`,
+    type: "function",
+    function: { name, arguments: typeof input === "string" ? input : JSON.stringify(input) },
+  }));
+  return completion({ tool_calls }, { finish: "tool_calls" });
+}
+
+export function httpError(status, message, { type = "error", code = null, headers = {} } = {}) {
+  return { status, headers, body: { error: { message, type, code, param: null } } };
+}
+
+function refusalOf(request, body, apiKey) {
+  if (request.method !== "POST" || request.url !== "/v1/chat/completions") {
+    return httpError(404, "No such endpoint");
+  }
+  if (apiKey && request.headers.authorization !== `Bearer ${apiKey}`) {
+    const message = `Incorrect API key provided: ${request.headers.authorization}`;
+    return httpError(401, message, { code: "invalid_api_key" });
+  }
+  const format = body.response_format?.json_schema;
+  const shapes = [
+    ...(format ? [format] : []),
+    ...(body.tools ?? []).map((tool) => ({ ...tool.function, schema: tool.function.parameters })),
+  ];
+  const fault = shapes.map(shapeFault).find(Boolean) ?? unansweredCall(body.messages);
+  return fault ? httpError(400, fault, { type: "invalid_request_error" }) : undefined;
+}
+
+function shapeFault({ name, strict, schema }) {
+  if (!/^[\w-]{1,64}$/.test(name)) return `Invalid name ${name}`;
+  if (!strict) return undefined;
+  if (schema.type !== "object" || schema.anyOf) return "The root must be an object";
+  return strictFault(schema);
+}
+
+function strictFault(schema) {
+  if ("default" in schema) return "'default' is not permitted";
+  if ([schema.type].flat().includes("object")) {
+    if (schema.additionalProperties !== false) return "additionalProperties must be false";
+    const missing = Object.keys(schema.properties).find((key) => !schema.required.includes(key));
+    if (missing) return `${missing} must be required`;
+  }
+  const inner = [schema.properties, schema.$defs, schema.anyOf, schema.items && [schema.items]];
+  return inner
+    .flatMap((schemas) => Object.values(schemas ?? {}))
+    .map(strictFault)
+    .find(Boolean);
+}
+
+function unansweredCall(messages) {
+  for (const [index, message] of messages.entries()) {
+    for (const [offset, call] of (message.tool_calls ?? []).entries()) {
+      const next = messages[index + 1 + offset];
+      if (next?.role !== "tool" || next.tool_call_id !== call.id) return `${call.id} has no answer`;
+    }
+  }
+  return undefined;
+}
