@@ -17,6 +17,22 @@ export const DEFAULT_LIMITS = {
   sourceDepth: 200,
   publishMany: 1000,
   page: 500,
+  /** The words and signs in a query's text, and the fields that it names. */
+  queryTokens: 200_000,
+  queryFields: 1000,
+  queryDepth: 20,
+  /** The fields that an answer would have if every page were full. */
+  queryCost: 100_000_000,
+  /** The items that the lists of one answer do have. */
+  queryItems: 100_000,
+  /** These two are for each caller, in each API process. */
+  requestsPerSecond: 20_000,
+  subscriptions: 10_000,
+  /** What a WebSocket's client may leave unread while it starts more operations. */
+  unreadBytes: 32 * 1024 * 1024,
+  /** How long `claimTasks` may wait, and a lease last. */
+  claimWaitSeconds: 300,
+  leaseSeconds: 24 * 60 * 60,
   eachItems: 100_000,
   /** Rule firings that start or publish something, in a row with no cause from outside. */
   ruleFirings: 10_000,
