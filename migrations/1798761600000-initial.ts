@@ -1,0 +1,217 @@
+import type { MigrationInterface, QueryRunner } from "typeorm";
+
+/*
+ * Ids are microseconds and times are milliseconds since the epoch, as the kernel gives them.
+ * There are no foreign keys between a case and its rows: one statement writes them together, and
+ * `db verify` looks for orphans. Every index here costs time at each step, so most are partial.
+ */
+
+/** What every row of a case has. The primary key is also the order of lists across cases. */
+const ROW = `
+  tenant text collate "C" not null,
+  case_id bigint not null,
+  id bigint not null,
+  version integer not null,
+  live boolean not null`;
+
+/** Rows that are rewritten often are not worth compressing while they fit a page. */
+const UNCOMPRESSED = "toast_tuple_target = 8160";
+
+const TENANTS = `
+create table waybill.tenants (
+  tenant text collate "C" primary key,
+  release integer not null default 0,
+  created_at timestamptz not null default now()
+);
+
+create table waybill.api_keys (
+  id uuid primary key default gen_random_uuid(),
+  tenant text collate "C" not null references waybill.tenants,
+  hash bytea not null unique,
+  subject text not null,
+  grants text[] not null default '{}',
+  roles text[] not null default '{}',
+  party text,
+  created_at timestamptz not null default now(),
+  revoked_at timestamptz
+);
+
+create table waybill.releases (
+  tenant text collate "C" not null references waybill.tenants,
+  number integer not null,
+  commit text,
+  deployed_at timestamptz not null default now(),
+  deployed_by text not null,
+  program json not null,
+  versions json not null,
+  sources json not null,
+  contracts json not null,
+  lineage json not null,
+  primary key (tenant, number)
+);
+
+create table waybill.workers (
+  id text collate "C" primary key,
+  pool_id text,
+  offer json not null,
+  has_room boolean not null,
+  heartbeat_at timestamptz not null default now()
+) with (fillfactor = 20);`;
+
+const CASES = `
+create table waybill.cases (
+  tenant text collate "C" not null,
+  id bigint not null,
+  stamp bigint not null,
+  wake_at bigint,
+  version integer not null,
+  type text collate "C" not null,
+  key text collate "C" not null,
+  facts jsonb not null,
+  ledger json not null,
+  primary key (tenant, id)
+) with (fillfactor = 70);
+create unique index cases_address on waybill.cases (tenant, type, key);
+create index cases_facts on waybill.cases using gin (facts jsonb_path_ops);
+create index cases_wake on waybill.cases (tenant, wake_at) where wake_at is not null;
+
+create table waybill.events (
+  commit_id bigint not null,
+  case_id bigint,
+  stamp bigint,
+  at bigint not null,
+  process_id bigint,
+  workflow_id bigint,
+  task_id bigint,
+  n integer not null,
+  version integer,
+  tenant text collate "C" not null,
+  case_type text collate "C",
+  kind text collate "C" not null,
+  actor text,
+  process text collate "C",
+  role text collate "C",
+  data json not null,
+  primary key (commit_id, n)
+);
+create index events_case on waybill.events (tenant, case_id, commit_id);`;
+
+const INSTANCES = `
+create table waybill.processes (${ROW},
+  process text collate "C" not null,
+  process_version integer not null,
+  release integer not null,
+  state text collate "C" not null,
+  reason text,
+  started_at bigint not null,
+  ended_at bigint,
+  progress json not null,
+  primary key (tenant, id, case_id)
+);
+create index processes_case on waybill.processes (tenant, case_id, live, version);
+create index processes_state on waybill.processes (tenant, state, id, case_id)
+  where state <> 'COMPLETED';
+
+create table waybill.workflows (${ROW},
+  process_id bigint not null,
+  workflow text collate "C" not null,
+  workflow_version integer not null,
+  release integer not null,
+  role text collate "C" not null,
+  role_version integer not null,
+  state text collate "C" not null,
+  outcome text,
+  output json not null,
+  reason text,
+  started_at bigint not null,
+  ended_at bigint,
+  progress json not null,
+  primary key (tenant, id, case_id)
+) with (${UNCOMPRESSED});
+create index workflows_case on waybill.workflows (tenant, case_id, live, version);
+
+-- A frame is rewritten at each step. Indexing its version only roughly lets most of those updates
+-- leave the indexes alone and reuse the page's own free space.
+create table waybill.frames (${ROW},
+  era integer not null generated always as (version / 64) stored,
+  body json not null,
+  primary key (tenant, id, case_id)
+) with (fillfactor = 50, ${UNCOMPRESSED});
+create index frames_case on waybill.frames (tenant, case_id, live, era);`;
+
+const TASKS = `
+create table waybill.tasks (${ROW},
+  held boolean not null,
+  holds_slot boolean not null,
+  process_id bigint not null,
+  workflow_id bigint not null,
+  ended_at bigint,
+  release integer not null,
+  role text collate "C" not null,
+  step text collate "C" not null,
+  kind text collate "C" not null,
+  skill text collate "C",
+  state text collate "C" not null,
+  assignee text collate "C",
+  worker text collate "C",
+  input json not null,
+  result json not null,
+  detail json not null,
+  primary key (tenant, id, case_id)
+) with (${UNCOMPRESSED});
+create index tasks_case on waybill.tasks (tenant, case_id, live, version);
+create index tasks_state on waybill.tasks (tenant, state, id, case_id) where state <> 'SUCCEEDED';
+create index tasks_planned on waybill.tasks (tenant, skill, id, case_id) where state = 'PLANNED';
+create index tasks_slots on waybill.tasks (tenant, skill) where holds_slot;
+create index tasks_held on waybill.tasks (tenant, id, case_id) where held;
+create index tasks_assignee on waybill.tasks (tenant, assignee, id, case_id)
+  where assignee is not null;`;
+
+const MESSAGES = `
+create table waybill.dispatches (${ROW},
+  message_id text collate "C" not null,
+  message text collate "C",
+  kind text collate "C",
+  payload json not null,
+  detail json not null,
+  primary key (tenant, id, case_id)
+);
+create index dispatches_case on waybill.dispatches (tenant, case_id, live, version);
+create unique index dispatches_message_id on waybill.dispatches (tenant, case_id, message_id);
+
+create table waybill.deliveries (${ROW},
+  task_id bigint not null,
+  role text collate "C" not null,
+  channel text collate "C" not null,
+  state text collate "C" not null,
+  payload json not null,
+  detail json not null,
+  primary key (tenant, id, case_id)
+);
+create index deliveries_case on waybill.deliveries (tenant, case_id, live, version);
+create index deliveries_state on waybill.deliveries (tenant, state, id, case_id)
+  where state <> 'SENT';
+
+create table waybill.alerts (${ROW},
+  text text not null,
+  role text collate "C",
+  owner text,
+  task_id bigint,
+  resolved_at bigint,
+  primary key (tenant, id, case_id)
+);
+create index alerts_case on waybill.alerts (tenant, case_id, live, version);
+create index alerts_open on waybill.alerts (tenant, id, case_id) where live;`;
+
+export class Initial1798761600000 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query([TENANTS, CASES, INSTANCES, TASKS, MESSAGES].join("\n"));
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      drop table waybill.alerts, waybill.deliveries, waybill.dispatches, waybill.tasks,
+        waybill.frames, waybill.workflows, waybill.processes, waybill.events, waybill.cases,
+        waybill.workers, waybill.releases, waybill.api_keys, waybill.tenants`);
+  }
+}

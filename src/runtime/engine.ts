@@ -1,0 +1,99 @@
+import type { Command } from "../kernel/commands.js";
+import type { Answer, Attempt, LinkedRelease } from "../kernel/outcome.js";
+import type { CaseAddress, CaseRow, DispatchRow, Time } from "../kernel/rows.js";
+import type { Host } from "../executors/host.js";
+import type { Config } from "../executors/config.js";
+import type { Refusal } from "../values/refusal.js";
+
+/**
+ * The only way to change a case. A promise settles once the change is durable. It rejects with a
+ * `Refusal`: UNAVAILABLE when the database is away, too many commands wait, or the engine stops.
+ * Commands for one case apply in the order of their calls.
+ */
+export interface Engine {
+  readonly releases: ReleaseSource;
+  /** What executors may ask of the engine. */
+  readonly host: Host;
+  /** Its handlers and tools. It may be replaced while the engine runs. */
+  config: Config;
+  /** By the database's clock. */
+  now(): Time;
+  publish(tenant: string, input: PublishInput, caller?: Caller): Promise<Published>;
+  /** A message that is refused does not stop the others. */
+  publishMany(
+    tenant: string,
+    inputs: readonly PublishInput[],
+    caller?: Caller,
+  ): Promise<(Published | Refusal)[]>;
+  post(tenant: string, input: PostInput, caller?: Caller): Promise<Published>;
+  execute(tenant: string, address: CaseAddress, command: Command): Promise<Executed>;
+  /** Leases external tasks, oldest first. */
+  claim(tenant: string, request: ClaimRequest): Promise<Claimed[]>;
+  /** Lets running attempts finish for a while, gives up the rest, and commits what is waiting. */
+  stop(): Promise<void>;
+}
+
+export interface ReleaseSource {
+  /** The newest, at most half a second out of date. Undefined before the first deploy. */
+  current(tenant: string): Promise<LinkedRelease | undefined>;
+  /** The newest as of this call. */
+  refresh(tenant: string): Promise<LinkedRelease | undefined>;
+  get(tenant: string, number: number): Promise<LinkedRelease | undefined>;
+}
+
+export interface Caller {
+  readonly actor?: string | undefined;
+  /**
+   * Throws a `Refusal` if the caller may not publish to the case as it is at that moment. A case
+   * that does not exist yet has version 0.
+   */
+  readonly guard?: ((current: CaseRow) => void) | undefined;
+}
+
+export interface PublishInput {
+  readonly message: string;
+  readonly payload: unknown;
+  readonly id?: string | null | undefined;
+  readonly thread?: string | null | undefined;
+  readonly waitToken?: string | null | undefined;
+}
+
+export interface PostInput {
+  readonly channel: string;
+  readonly id: string;
+  readonly sender: string;
+  readonly thread: string;
+  readonly text?: string | null | undefined;
+  readonly photos?: readonly string[] | null | undefined;
+  readonly album?: string | null | undefined;
+}
+
+export interface Executed extends Answer {
+  /** The case just after the command. */
+  readonly case: CaseRow;
+  /** The attempts that the command leased. */
+  readonly started: readonly Attempt[];
+}
+
+export interface Published {
+  readonly case: CaseRow;
+  readonly dispatch: DispatchRow;
+  readonly duplicate: boolean;
+}
+
+export interface ClaimRequest {
+  /** `Skill`, or `Skill@2` for one version of it. */
+  readonly skills: readonly string[];
+  readonly limit: number;
+  readonly leaseMs: number;
+  /** How long to wait for work if there is none. */
+  readonly waitMs: number;
+  readonly worker: string;
+  /** Ends the wait, when the caller has gone. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Claimed {
+  readonly case: CaseRow;
+  readonly attempt: Attempt;
+}

@@ -1,0 +1,49 @@
+import pg from "pg";
+import { DataSource, DefaultNamingStrategy } from "typeorm";
+import { MIGRATIONS } from "../../migrations/index.js";
+import { CaseEntity, EventEntity } from "./entities/case.js";
+import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.js";
+import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
+import { TaskEntity } from "./entities/task.js";
+import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
+import { WorkerEntity } from "./entities/worker.js";
+
+export const ENTITIES = [
+  ...[TenantEntity, ApiKeyEntity, ReleaseEntity, WorkerEntity, CaseEntity, EventEntity],
+  ...[ProcessEntity, WorkflowEntity, FrameEntity, TaskEntity],
+  ...[DispatchEntity, DeliveryEntity, AlertEntity],
+];
+
+/** Every bigint that Waybill stores is a safe integer. */
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+
+export const CONNECTION_DEFAULTS: pg.PoolConfig = {
+  types,
+  application_name: "waybill",
+  keepAlive: true,
+  connectionTimeoutMillis: 10_000,
+};
+
+export function columnName(property: string): string {
+  return property.replace(/[A-Z]/g, "_$&").toLowerCase();
+}
+
+class SnakeCaseNaming extends DefaultNamingStrategy {
+  override columnName(property: string): string {
+    return columnName(property);
+  }
+}
+
+export function createDataSource(connection: pg.PoolConfig): DataSource {
+  return new DataSource({
+    type: "postgres",
+    driver: pg,
+    schema: "waybill",
+    entities: ENTITIES,
+    migrations: MIGRATIONS,
+    namingStrategy: new SnakeCaseNaming(),
+    installExtensions: false,
+    extra: { ...CONNECTION_DEFAULTS, ...connection },
+  });
+}

@@ -1,0 +1,88 @@
+import pg from "pg";
+import type { DataSource } from "typeorm";
+import type { PostgresDriver } from "typeorm/driver/postgres/PostgresDriver.js";
+import { CONNECTION_DEFAULTS, createDataSource } from "./data-source.js";
+
+export interface DatabaseOptions {
+  readonly databaseUrl: string;
+  /** False behind a transaction-mode pooler: nothing then outlives a transaction. */
+  readonly preparedStatements?: boolean | undefined;
+  /** Connections for reads. Writes have their own, so that no query can hold up a commit. */
+  readonly poolSize?: number | undefined;
+}
+
+/** A pool, or the client of a transaction. */
+export type Queryable = Pick<pg.ClientBase, "query">;
+
+export interface Statement {
+  readonly name: string;
+  readonly text: string;
+}
+
+/**
+ * A prepared statement keeps its plan while the tables grow, and one that was made when they were
+ * small would scan them. The write path only ever wants to look rows up by their keys.
+ */
+const LOOKUP_PLANS = [
+  "plan_cache_mode=force_generic_plan",
+  ...["enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "jit"].map(
+    (setting) => `${setting}=off`,
+  ),
+];
+
+export class Database {
+  readonly dataSource: DataSource;
+  /** The data source's own pool. */
+  readonly pool: pg.Pool;
+  /** For loads, commits, the scheduler and heartbeats. */
+  readonly writePool: pg.Pool;
+  readonly jobPool: pg.Pool;
+  readonly preparedStatements: boolean;
+
+  static async open(options: DatabaseOptions): Promise<Database> {
+    const connection = { connectionString: options.databaseUrl, max: options.poolSize ?? 10 };
+    return new Database(await createDataSource(connection).initialize(), options);
+  }
+
+  private constructor(dataSource: DataSource, options: DatabaseOptions) {
+    const connection = { ...CONNECTION_DEFAULTS, connectionString: options.databaseUrl };
+    this.dataSource = dataSource;
+    this.preparedStatements = options.preparedStatements ?? true;
+    this.pool = outliveErrors((dataSource.driver as PostgresDriver).master as pg.Pool);
+    const plans = LOOKUP_PLANS.map((setting) => `-c ${setting}`).join(" ");
+    this.writePool = outliveErrors(
+      new pg.Pool({
+        ...connection,
+        max: 12,
+        // A connection whose other end has vanished must not hold its cases for ever.
+        query_timeout: 60_000,
+        ...(this.preparedStatements && { options: plans }),
+      }),
+    );
+    this.jobPool = outliveErrors(new pg.Pool({ ...connection, max: 3 }));
+  }
+
+  /** Runs one of the write path's statements. */
+  async run<Row extends pg.QueryResultRow>(
+    { name, text }: Statement,
+    values: unknown[],
+    client: Queryable = this.writePool,
+  ): Promise<Row[]> {
+    const query = this.preparedStatements ? { name, text, values } : { text, values };
+    return (await client.query<Row>(query)).rows;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.dataSource.destroy(), this.writePool.end(), this.jobPool.end()]);
+  }
+}
+
+/** A broken connection also fails its query, which is where it is dealt with. */
+function outliveErrors(pool: pg.Pool): pg.Pool {
+  const ignore = () => {};
+  const guarded = new WeakSet<pg.PoolClient>();
+  const guard = (client: pg.PoolClient) => {
+    if (!guarded.has(client)) guarded.add(client.on("error", ignore));
+  };
+  return pool.on("error", ignore).on("connect", guard).on("acquire", guard);
+}
