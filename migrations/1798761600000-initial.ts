@@ -203,15 +203,53 @@ create table waybill.alerts (${ROW},
 create index alerts_case on waybill.alerts (tenant, case_id, live, version);
 create index alerts_open on waybill.alerts (tenant, id, case_id) where live;`;
 
+/** The last two indexes find what may cite a file. They hold only the rows that mention one. */
+const EVIDENCE = `
+create table waybill.evidence (
+  tenant text collate "C" not null,
+  id text collate "C" not null,
+  sha256 text collate "C" not null,
+  size bigint not null,
+  media_type text not null,
+  origin text not null,
+  stored_by text,
+  party text,
+  stored_at timestamptz not null default now(),
+  fingerprint bytea not null,
+  link_key bytea not null,
+  primary key (tenant, id),
+  unique (tenant, fingerprint)
+);
+
+create table waybill.evidence_chunks (
+  tenant text collate "C" not null,
+  sha256 text collate "C" not null,
+  position bigint not null,
+  bytes bytea not null,
+  primary key (tenant, sha256, position)
+);
+-- Photos and PDFs are compressed already.
+alter table waybill.evidence_chunks alter bytes set storage external;
+
+create function waybill.evidence_ids(text) returns text[]
+  language sql immutable strict parallel safe
+  as $$ select array(select found[1] from regexp_matches($1, 'ev_[0-9a-f]{32}', 'g') found) $$;
+create index cases_evidence on waybill.cases using gin (waybill.evidence_ids(facts::text))
+  where strpos(facts::text, '"ev_') > 0;
+create index tasks_evidence on waybill.tasks using gin (waybill.evidence_ids(detail::text))
+  where strpos(detail::text, '"ev_') > 0;`;
+
 export class Initial1798761600000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query([TENANTS, CASES, INSTANCES, TASKS, MESSAGES].join("\n"));
+    await runner.query([TENANTS, CASES, INSTANCES, TASKS, MESSAGES, EVIDENCE].join("\n"));
   }
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
       drop table waybill.alerts, waybill.deliveries, waybill.dispatches, waybill.tasks,
         waybill.frames, waybill.workflows, waybill.processes, waybill.events, waybill.cases,
-        waybill.workers, waybill.releases, waybill.api_keys, waybill.tenants`);
+        waybill.workers, waybill.releases, waybill.api_keys, waybill.tenants, waybill.evidence,
+        waybill.evidence_chunks;
+      drop function waybill.evidence_ids`);
   }
 }

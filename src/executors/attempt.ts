@@ -35,7 +35,7 @@ export function startAttempt(
   }
 
   function timeOut(): void {
-    const message = `The attempt timed out after ${timeoutMs} ms`;
+    const message = `the attempt timed out after ${timeoutMs} ms`;
     finish({ state: "TIMED_OUT" }, new DOMException(message, "TimeoutError"));
   }
 
@@ -48,7 +48,7 @@ export function startAttempt(
     report,
     abort() {
       if (run.ended) return;
-      finish({ state: "CANCELLED" }, new DOMException("The attempt was ended", "AbortError"));
+      finish({ state: "CANCELLED" }, new DOMException("the attempt was ended", "AbortError"));
     },
   };
 }
@@ -69,7 +69,7 @@ async function execute(run: Run): Promise<Value> {
   const name = executorName(config, site.tenant, skill, skillVersion);
   const handler = name === undefined ? undefined : findHandler(config.handlers, name);
   if (!handler) {
-    throw new AttemptError("NO_HANDLER", `The configuration has no handler ${skill.handler}`, true);
+    throw new AttemptError("NO_HANDLER", `the configuration has no handler ${skill.handler}`, true);
   }
   const returned: unknown = await handler(copyOf(task.input as Fields), new Task(run));
   if (run.ended) return null;

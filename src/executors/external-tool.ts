@@ -31,7 +31,7 @@ export async function callToolFor(
   let timer: NodeJS.Timeout | undefined;
   const timedOut = new Promise<never>((_, reject) => {
     timer = setTimeout(() => {
-      const error = new Error(`Tool ${tool} gave no answer within ${TOOL_TIMEOUT_MS} ms`);
+      const error = new Error(`tool ${tool} gave no answer within ${TOOL_TIMEOUT_MS} ms`);
       reject(error);
       run.abort(error);
     }, TOOL_TIMEOUT_MS);
@@ -41,7 +41,7 @@ export async function callToolFor(
   } catch (thrown) {
     if (thrown instanceof Refusal) throw thrown;
     // What a tool throws is for the operator's log, not for a caller outside.
-    throw new Error(`Tool ${tool} failed: ${failureOf(thrown).error}`);
+    throw new Error(`tool ${tool} failed: ${failureOf(thrown).error}`);
   } finally {
     run.ended = true;
     clearTimeout(timer);

@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import type { AttemptEnd } from "../kernel/commands.js";
+import { cleanText } from "../values/text.js";
 
 export type Failure = Extract<AttemptEnd, { state: "FAILED" }>;
 
@@ -26,10 +27,10 @@ export function failureOf(thrown: unknown): Failure {
   const retryAfterMs = property(thrown, "retryAfterMs");
   return {
     state: "FAILED",
-    error: storable(describe(thrown), ERROR_LENGTH),
+    error: cleanText(describe(thrown), ERROR_LENGTH),
     retryable: property(thrown, "retryable") !== false,
     ...((typeof code === "string" || typeof code === "number") && {
-      code: storable(String(code), CODE_LENGTH),
+      code: cleanText(String(code), CODE_LENGTH),
     }),
     ...(typeof retryAfterMs === "number" && Number.isFinite(retryAfterMs) && { retryAfterMs }),
   };
@@ -45,9 +46,9 @@ function describe(thrown: unknown): string {
   try {
     const shown = inspect(thrown, { customInspect: false, depth: 1, breakLength: Infinity });
     // An error's later lines are its stack.
-    return `The handler threw ${shown.split("\n", 1)[0]}`;
+    return `the handler threw ${shown.split("\n", 1)[0]}`;
   } catch {
-    return "The handler threw a value that cannot be read";
+    return "the handler threw a value that cannot be read";
   }
 }
 
@@ -58,10 +59,4 @@ function property(thrown: unknown, name: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** PostgreSQL takes neither NUL nor half of a surrogate pair. */
-export function storable(text: string, length: number): string {
-  const cut = text.length > length ? `${text.slice(0, length)}…` : text;
-  return cut.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
 }

@@ -1,5 +1,7 @@
 import type { Attempt } from "../kernel/outcome.js";
+import { fieldOf } from "../values/fields.js";
 import { Refusal } from "../values/refusal.js";
+import { quote } from "../values/text.js";
 import type { CaseMessage } from "./config.js";
 import type { Site } from "./host.js";
 
@@ -14,7 +16,7 @@ export class GivenEvidence {
     const { linked, address } = site;
     const { facts } = attempt;
     const inFacts = (linked.find("case", address.type)?.fields ?? []).flatMap(({ name, type }) =>
-      Object.hasOwn(facts, name) ? linked.evidenceIn(type, facts[name] ?? null) : [],
+      linked.evidenceIn(type, fieldOf(facts, name)),
     );
     const inMessages = messages.flatMap(({ message, payload }) => {
       if (!linked.find("message", message)) return [];
@@ -31,7 +33,7 @@ export class GivenEvidence {
 
   require(id: string): void {
     if (this.ids.has(id)) return;
-    throw new Refusal("FORBIDDEN", `The task was not given the evidence ${JSON.stringify(id)}`);
+    throw new Refusal("FORBIDDEN", `the task was not given the evidence ${quote(String(id))}`);
   }
 }
 

@@ -15,5 +15,5 @@ export function mediaTypeOf(declared: string): string {
   } catch {
     // Refused below, like a type that parses and is odd.
   }
-  throw new Refusal("BAD_USER_INPUT", "Evidence needs a media type such as image/jpeg");
+  throw new Refusal("BAD_USER_INPUT", "evidence needs a media type such as image/jpeg");
 }

@@ -29,5 +29,5 @@ export function checkResult(run: Run, returned: unknown): Checked {
 }
 
 export function invalidResult(fault: string): AttemptError {
-  return new AttemptError("INVALID_RESULT", `The result is not valid: ${fault}`, true);
+  return new AttemptError("INVALID_RESULT", `the result is not valid: ${fault}`, true);
 }

@@ -14,7 +14,7 @@ export async function readSecret(tenant: string, name: string): Promise<string> 
     // The name is not quoted: the usual mistake is to write the secret itself in its place.
     throw new Refusal(
       "BAD_USER_INPUT",
-      "A setting that ends in Secret takes a secret's name, such as erp_token, never the secret",
+      "a setting that ends in Secret takes a secret's name, such as erp_token, never the secret",
     );
   }
   const variable = `WAYBILL_SECRET__${tenant}__${name}`.toUpperCase();
@@ -22,7 +22,7 @@ export async function readSecret(tenant: string, name: string): Promise<string> 
   if (secret) return secret;
   throw new Refusal(
     "NOT_FOUND",
-    `The secret ${name} is not set: set ${variable}, or write ${tenant}/${name} under WAYBILL_SECRETS_DIR`,
+    `the secret ${name} is not set: set ${variable}, or write ${tenant}/${name} under WAYBILL_SECRETS_DIR`,
   );
 }
 

@@ -89,7 +89,7 @@ function taskIdOf({ host, site, attempt }: Run): string {
 export async function readEvidence(run: Run, id: string): Promise<EvidenceFile> {
   run.evidence.require(id);
   const file = await run.host.evidence.read(run.site.tenant, id);
-  if (!file) throw new Refusal("NOT_FOUND", `There is no evidence ${id}`);
+  if (!file) throw new Refusal("NOT_FOUND", `there is no evidence ${id}`);
   return file;
 }
 

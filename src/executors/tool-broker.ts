@@ -19,7 +19,7 @@ export async function callTool(
   context: TaskContext,
 ): Promise<Value> {
   const { config, host, site, attempt } = run;
-  if (typeof name !== "string") throw new Refusal("BAD_USER_INPUT", "A tool's name is a string");
+  if (typeof name !== "string") throw new Refusal("BAD_USER_INPUT", "a tool's name is a string");
   requireRunning(run);
   const { toolInput = {} } = await host.callTool(site, {
     kind: "callTool",
@@ -33,12 +33,12 @@ export async function callTool(
     run.evidence.require(id);
   }
   const handler = servesTenant(config, site.tenant) ? findHandler(config.tools, name) : undefined;
-  if (!handler) throw new Refusal("UNAVAILABLE", `The configuration has no tool ${name}`);
+  if (!handler) throw new Refusal("UNAVAILABLE", `the configuration has no tool ${name}`);
   return outputOf(run, tool, await handler(copyOf(toolInput), context));
 }
 
 function requireRunning(run: Run): void {
-  if (run.ended) throw new Refusal("CONFLICT", "The attempt has ended, so it may call no tool");
+  if (run.ended) throw new Refusal("CONFLICT", "the attempt has ended, so it may call no tool");
 }
 
 function inputOf(run: Run, name: string, input: unknown): Value {
@@ -46,7 +46,7 @@ function inputOf(run: Run, name: string, input: unknown): Value {
     return jsonForm(input ?? {}, run.site.linked.limits);
   } catch (error) {
     const { code, message } = error as Refusal;
-    throw new Refusal(code, `The input of tool ${name} is not valid: ${message}`);
+    throw new Refusal(code, `the input of tool ${name} is not valid: ${message}`);
   }
 }
 
@@ -56,7 +56,7 @@ async function outputOf(run: Run, tool: Tool, returned: unknown): Promise<Value>
   const invalid = (why: string) =>
     new AttemptError(
       "INVALID_TOOL_OUTPUT",
-      `The output of tool ${tool.name} is not valid: ${why}`,
+      `the output of tool ${tool.name} is not valid: ${why}`,
       true,
     );
   let output: Value;

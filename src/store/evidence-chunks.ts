@@ -36,7 +36,7 @@ export async function writeChunks(
     for (let position = 0; position < size; position += CHUNK_BYTES) {
       const { bytesRead } = await file.read(buffer, 0, buffer.length, position);
       await pool.query(
-        `INSERT INTO evidence_chunks (tenant, sha256, position, bytes) VALUES ($1, $2, $3, $4)
+        `INSERT INTO waybill.evidence_chunks (tenant, sha256, position, bytes) VALUES ($1, $2, $3, $4)
          ON CONFLICT DO NOTHING`,
         [tenant, sha256, position, buffer.subarray(0, bytesRead)],
       );
@@ -56,7 +56,7 @@ async function spool(source: ByteSource, file: FileHandle, limits: Limits): Prom
     hash.update(bytes);
     await file.appendFile(bytes);
   }
-  if (size === 0) throw new Refusal("BAD_USER_INPUT", "The evidence is empty");
+  if (size === 0) throw new Refusal("BAD_USER_INPUT", "the evidence is empty");
   return { sha256: hash.digest("hex"), size };
 }
 
@@ -64,7 +64,7 @@ export function requireEvidenceSize(size: number, limits: Limits): void {
   if (size <= limits.evidenceBytes) return;
   throw new Refusal(
     "LIMIT_EXCEEDED",
-    `Evidence may have at most ${limits.evidenceBytes} bytes (${limitName("evidenceBytes")})`,
+    `evidence may have at most ${limits.evidenceBytes} bytes (${limitName("evidenceBytes")})`,
   );
 }
 
@@ -75,10 +75,11 @@ export async function* readChunks(
 ): AsyncGenerator<Buffer> {
   for (let position = 0; position < size; position += CHUNK_BYTES) {
     const { rows } = await pool.query<{ bytes: Buffer }>(
-      "SELECT bytes FROM evidence_chunks WHERE tenant = $1 AND sha256 = $2 AND position = $3",
+      `SELECT bytes FROM waybill.evidence_chunks
+       WHERE tenant = $1 AND sha256 = $2 AND position = $3`,
       [tenant, sha256, position],
     );
-    if (!rows[0]) throw new Error(`Evidence ${sha256} lacks its bytes from ${position} on`);
+    if (!rows[0]) throw new Error(`evidence ${sha256} lacks its bytes from ${position} on`);
     yield rows[0].bytes;
   }
 }

@@ -22,14 +22,13 @@ export interface StoredEvidence {
   readonly size: number;
   readonly mediaType: string;
   readonly origin: string;
-  readonly storedBy: string | null;
   readonly storedAt: Date;
   /** Signs this file's links. Being in the row, it is the same for every node. */
   readonly linkKey: Buffer;
 }
 
-const COLUMNS = `tenant, id, sha256, size::float8, media_type AS "mediaType", origin,
-  stored_by AS "storedBy", stored_at AS "storedAt", link_key AS "linkKey"`;
+const COLUMNS = `tenant, id, sha256, size, media_type AS "mediaType", origin,
+  stored_at AS "storedAt", link_key AS "linkKey"`;
 
 /** The indexes that find what cites a file know an id by this shape. */
 const EVIDENCE_ID = /^ev_[0-9a-f]{32}$/;
@@ -54,7 +53,7 @@ export class EvidenceStore implements EvidenceShelf {
     const id = `ev_${randomBytes(16).toString("hex")}`;
     // The row comes last, so an id never names a file that is only partly there.
     const { rows } = await this.pool.query<StoredEvidence>(
-      `INSERT INTO evidence
+      `INSERT INTO waybill.evidence
          (tenant, id, sha256, size, fingerprint, link_key, media_type, origin, stored_by, party)
        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
        ON CONFLICT (tenant, fingerprint) DO UPDATE SET size = excluded.size
@@ -69,7 +68,7 @@ export class EvidenceStore implements EvidenceShelf {
     const plausible = ids.filter((id) => EVIDENCE_ID.test(id));
     if (plausible.length === 0) return [];
     const { rows } = await this.pool.query<StoredEvidence>(
-      `SELECT ${COLUMNS} FROM evidence WHERE tenant = $1 AND id = ANY($2)`,
+      `SELECT ${COLUMNS} FROM waybill.evidence WHERE tenant = $1 AND id = ANY($2)`,
       [tenant, plausible],
     );
     return rows;

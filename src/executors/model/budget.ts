@@ -52,8 +52,8 @@ export function allowance(
   const exceeded = (budget: string) =>
     new AttemptError(
       "BUDGET_EXCEEDED",
-      `The task has used up the budget of role ${role.name}: ${budget}` +
-        (fault ? `. The last answer was not valid: ${fault}` : ""),
+      `the task has used up the budget of role ${role.name}: ${budget}` +
+        (fault ? `; the last answer was not valid: ${fault}` : ""),
       false,
     );
   if (isQuestion && calls !== undefined && questions >= calls) throw exceeded(`${calls} calls`);

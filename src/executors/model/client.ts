@@ -61,7 +61,7 @@ export async function endpointOf(
   } catch (error) {
     throw new AttemptError(
       "NO_SECRET",
-      `Model ${name} has no key. ${failureOf(error).error}`,
+      `model ${name} has no key: ${failureOf(error).error}`,
       false,
     );
   }
@@ -139,9 +139,9 @@ function errorOf({ name, apiKey }: Endpoint, error: unknown): AttemptError {
   // Hidden before anything is cut short, which could leave half of the key.
   const why = withoutSecret(error instanceof Error ? error.message : String(error), apiKey);
   if (!APICallError.isInstance(error) || (error.statusCode ?? 0) < 300) {
-    return new AttemptError("MODEL_UNAVAILABLE", `Model ${name} gave no answer: ${why}`, true);
+    return new AttemptError("MODEL_UNAVAILABLE", `model ${name} gave no answer: ${why}`, true);
   }
-  const message = `Model ${name} answered HTTP ${error.statusCode}: ${why}`;
+  const message = `model ${name} answered HTTP ${error.statusCode}: ${why}`;
   const detail = (error.data as { error?: { type?: unknown; code?: unknown } } | undefined)?.error;
   if (detail?.type === "insufficient_quota" || detail?.code === "insufficient_quota") {
     return new AttemptError("MODEL_QUOTA", message, false);

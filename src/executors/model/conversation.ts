@@ -1,7 +1,8 @@
 import type { ToolResultPart } from "ai";
 import { limitName } from "../../values/limits.js";
+import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
-import { AttemptError, failureOf, storable } from "../failure.js";
+import { AttemptError, failureOf } from "../failure.js";
 import { checkResult, invalidResult, type Checked } from "../result.js";
 import type { Run } from "../run.js";
 import { findProfile } from "../serving.js";
@@ -22,7 +23,7 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
   const { skill, task } = run.attempt;
   const profile = findProfile(run.config, skill);
   if (!profile) {
-    const message = `The handler gave no result (${handlerFault}), and the configuration has no model ${skill.model}`;
+    const message = `the handler gave no result (${handlerFault}), and the configuration has no model ${skill.model}`;
     throw new AttemptError("NO_MODEL", message, false);
   }
   const answer = skill.result && answerShape(site.linked, skill.result);
@@ -33,7 +34,7 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
     model: profile.model,
     promptVersion: promptVersion(run, shapes),
     ...{ requests: 0, questions: 0, inputTokens: 0, outputTokens: 0, totalTokens: 0 },
-    ...(handlerFault !== undefined && { handler: storable(handlerFault, NOTE_LENGTH) }),
+    ...(handlerFault !== undefined && { handler: cleanText(handlerFault, NOTE_LENGTH) }),
   });
   const endpoint = await endpointOf(site.tenant, skill.model, profile);
   const system = systemPrompt(run, profile, shapes);
@@ -55,7 +56,7 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
     );
     const request = { ...shapes, system, messages, maxTokens, signal };
     const reply = await complete(endpoint, request);
-    const servedBy = storable(reply.servedBy, NOTE_LENGTH);
+    const servedBy = cleanText(reply.servedBy, NOTE_LENGTH);
     run.model = record = { ...withReply(record, request, reply, isQuestion), servedBy };
     requireWhole(skill.model, reply);
     messages.push(...reply.said);
@@ -68,23 +69,23 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
     }
     const checked = readAnswer(run, answer, reply.text);
     if ("result" in checked) return checked.result;
-    const fault = storable(checked.fault, NOTE_LENGTH);
+    const fault = cleanText(checked.fault, NOTE_LENGTH);
     run.model = record = { ...record, fault };
     if (++answers === ANSWERS_PER_ATTEMPT) throw invalidResult(fault);
     messages.push(faultMessage(fault));
     isQuestion = true;
   }
-  const message = `The model gave no result in ${modelRequests} requests (${limitName("modelRequests")})`;
+  const message = `the model gave no result in ${modelRequests} requests (${limitName("modelRequests")})`;
   throw new AttemptError("LIMIT_EXCEEDED", message, false);
 }
 
 function requireWhole(model: string, reply: ModelReply): void {
   if (reply.refused) {
     const why = reply.text || "its content filter stopped the answer";
-    throw new AttemptError("MODEL_REFUSED", `Model ${model} refused: ${why}`, false);
+    throw new AttemptError("MODEL_REFUSED", `model ${model} refused: ${why}`, false);
   }
   if (reply.truncated) {
-    const message = `The answer of model ${model} was cut off at its limit of tokens`;
+    const message = `the answer of model ${model} was cut off at its limit of tokens`;
     throw new AttemptError("MODEL_TRUNCATED", message, true);
   }
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { FilePart, ImagePart, ModelMessage, TextPart } from "ai";
-import type { Scope } from "../../rules/scope.js";
+import { pureScope } from "../../rules/scope.js";
+import { fieldOf } from "../../values/fields.js";
 import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import type { EvidenceFile, ModelProfile } from "../config.js";
@@ -42,14 +43,7 @@ export function systemPrompt(run: Run, profile: ModelProfile, { schema }: Shapes
 
 function instructionsOf({ site, host, attempt: { skill, task } }: Run): string | undefined {
   if (!skill.instructions) return undefined;
-  const input = task.input as Fields;
-  const scope: Scope = {
-    now: host.now(),
-    name: (name) => (Object.hasOwn(input, name) ? (input[name] ?? null) : null),
-    fact: () => null,
-    query: () => null,
-    decided: () => {},
-  };
+  const scope = pureScope(host.now(), (name) => fieldOf(task.input as Fields, name));
   return site.linked.evaluate(skill.instructions, scope) as string;
 }
 
@@ -70,7 +64,7 @@ export async function openingMessage(run: Run): Promise<ModelMessage> {
     const file = await readEvidence(run, id);
     bytes += file.length;
     if (bytes > limit) {
-      const message = `A model is shown at most ${limit} bytes of evidence (${limitName("modelEvidenceBytes")})`;
+      const message = `a model is shown at most ${limit} bytes of evidence (${limitName("modelEvidenceBytes")})`;
       throw new AttemptError("LIMIT_EXCEEDED", message, false);
     }
     content.push({ type: "text", text: `Evidence ${id}:` }, partOf(id, file));
@@ -88,7 +82,7 @@ function partOf(id: string, file: EvidenceFile): Part {
   // Chat providers hand out photos with no type; the library reads it from the bytes.
   if (mediaType === "application/octet-stream") return { type: "image", image: file };
   // To leave it out would have the model answer about a file that it has not seen.
-  const message = `Evidence ${id} is ${mediaType}, and a model can be shown only images, PDF and text`;
+  const message = `evidence ${id} is ${mediaType}, and a model can be shown only images, PDF and text`;
   throw new AttemptError("UNREADABLE_EVIDENCE", message, false);
 }
 

@@ -52,7 +52,7 @@ function strictSchema(linked: LinkedProgram, type: Type): Fields {
 
 /** In a strict schema every property is required, and none has a default. */
 function strict(schema: Fields): Fields {
-  const { $schema: _dialect, default: _default, properties, items, anyOf, $defs, ...rest } = schema;
+  const { default: _default, properties, items, anyOf, $defs, ...rest } = schema;
   return {
     ...rest,
     ...(properties && {
