@@ -1,3 +1,4 @@
 import { Initial1798761600000 } from "./1798761600000-initial.js";
+import { Feed1798761700000 } from "./1798761700000-feed.js";
 
-export const MIGRATIONS = [Initial1798761600000];
+export const MIGRATIONS = [Initial1798761600000, Feed1798761700000];

@@ -1,0 +1,197 @@
+import type { Logger } from "pino";
+import type { EventKind } from "../../kernel/events.js";
+import type { Id } from "../../kernel/rows.js";
+import type { Database } from "../../store/database.js";
+import { isTransient } from "../../store/failures.js";
+import type { EventRows } from "../../store/feed/event-rows.js";
+import {
+  type Condition,
+  type EventFilter,
+  type HistoryRequest,
+  readCaseHistories,
+  readHistory,
+} from "../../store/feed/read-history.js";
+import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+import {
+  type Cursor,
+  cursorExpired,
+  decodeCursor,
+  encodeCursor,
+  endOf,
+  type FeedEvent,
+  withCursors,
+} from "./cursor.js";
+import { checkFilter } from "./filter.js";
+import { listenForHeads } from "./hints.js";
+import { Reader } from "./reader.js";
+import { Sequencer } from "./sequencer.js";
+import { Subscription, type SubscriptionRequest } from "./subscription.js";
+
+export type { Condition, EventFilter, FeedEvent, SubscriptionRequest };
+
+export interface FeedOptions {
+  readonly database: Database;
+  /** For LISTEN, which needs a session of its own: it must not go through a transaction pooler. */
+  readonly listenUrl: string;
+  readonly log: Logger;
+}
+
+export interface PageRequest {
+  readonly tenant: string;
+  readonly filter?: EventFilter | null | undefined;
+  /** Without it, from the feed's beginning. */
+  readonly after?: string | null | undefined;
+  readonly first: number;
+  readonly condition?: Condition | undefined;
+}
+
+/** A page of very large events may be shorter than was asked for, and still have a next. */
+export interface EventPage {
+  readonly events: readonly FeedEvent[];
+  readonly hasNextPage: boolean;
+}
+
+/** Finds the commits of a process that died before sequencing them, and any hint that was lost. */
+const POLL_MS = 1000;
+
+/** Commits that no subscriber here waits for are sequenced together, for those elsewhere. */
+const GATHER_MS = 15;
+
+/** All tenants' events, in one order that every process agrees on. */
+export class Feed {
+  readonly #database: Database;
+  readonly #log: Logger;
+  readonly #sequencer: Sequencer;
+  readonly #subscriptions = new Set<Subscription>();
+  readonly #closing = new AbortController();
+  readonly #listening: Promise<void>;
+  readonly #poll = setInterval(() => this.#sequence(), POLL_MS);
+  #gathering: NodeJS.Timeout | undefined;
+  #reader: Reader;
+
+  static async open(options: FeedOptions): Promise<Feed> {
+    return new Feed(options, await sequenceCommits(options.database));
+  }
+
+  private constructor({ database, listenUrl, log }: FeedOptions, head: Head) {
+    this.#database = database;
+    this.#log = log;
+    this.#reader = new Reader(database, head, log);
+    this.#sequencer = new Sequencer(database, head, {
+      advanced: () => this.#reader.follow(this.#sequencer.head),
+      reset: () => this.#reset(),
+    });
+    this.#listening = listenForHeads(
+      listenUrl,
+      { listening: () => this.#sequence(), heard: (it) => this.#sequencer.advance(it) },
+      this.#closing.signal,
+      (error) =>
+        log.warn({ err: error }, "Cannot LISTEN: events will be late until it works again"),
+    );
+  }
+
+  /** To be called after each commit of this process, before anyone is told of it. */
+  committed(commitId: number, kinds: Iterable<EventKind>): void {
+    if (this.#closing.signal.aborted) return;
+    this.#sequencer.acknowledge(commitId);
+    if (this.#reader.audience.wantsAny(kinds)) this.#sequence();
+    else this.#gathering ??= setTimeout(() => this.#sequence(), GATHER_MS);
+  }
+
+  /** The feed's end. What a later query does not show comes after it. */
+  async cursor(): Promise<string> {
+    const { epoch, position } = await this.#sequencer.catchUp();
+    return encodeCursor(epoch, endOf(position));
+  }
+
+  /** Oldest first. The pages include all that was committed before the call. */
+  async page(request: PageRequest): Promise<EventPage> {
+    const { epoch, history } = await this.#resolve(request);
+    return toPage(epoch, await readHistory(this.#database.pool, history));
+  }
+
+  /** A page for each of the cases, with the same two statements however many they are. */
+  async casePages(
+    request: PageRequest & { readonly caseIds: readonly Id[] },
+  ): Promise<Map<Id, EventPage>> {
+    const { epoch, history } = await this.#resolve(request);
+    const found = await readCaseHistories(this.#database.pool, request.caseIds, history);
+    return new Map([...found].map(([id, rows]) => [id, toPage(epoch, rows)]));
+  }
+
+  /**
+   * Each event once and in order, until `return` or `close`; a refusal comes from the first `next`.
+   * Asking the database for "now" would miss what commits before the answer, so a stream without a
+   * cursor begins at the head that is already known, less this process's own earlier commits. It
+   * may thus begin with what another process committed a moment before the call.
+   */
+  subscribe(request: SubscriptionRequest): AsyncIterableIterator<FeedEvent> {
+    const { head } = this.#sequencer;
+    const { after } = request;
+    const subscription: Subscription = new Subscription(request, {
+      pool: this.#database.pool,
+      reader: () => this.#reader,
+      ended: () => this.#subscriptions.delete(subscription),
+      skipped: typeof after === "string" ? new Set() : this.#sequencer.acknowledged(),
+      start: async () => {
+        checkFilter(request.filter ?? {});
+        const start =
+          typeof after === "string" ? decodeCursor(after) : { ...head, ...endOf(head.position) };
+        if (!this.#closing.signal.aborted && !isWithin(start, this.#sequencer.head)) {
+          if (!isWithin(start, await this.#sequencer.catchUp())) throw cursorExpired();
+        }
+        this.#subscriptions.add(subscription);
+        if (this.#closing.signal.aborted) subscription.end();
+        return start;
+      },
+    });
+    return subscription;
+  }
+
+  /** Ends every stream. The database must stay open until this has settled. */
+  async close(): Promise<void> {
+    if (this.#gathering) this.#sequence();
+    this.#closing.abort();
+    clearInterval(this.#poll);
+    for (const subscription of this.#subscriptions) subscription.end();
+    await Promise.all([this.#listening, this.#sequencer.settled(), this.#reader.stop()]);
+  }
+
+  #sequence(): void {
+    clearTimeout(this.#gathering);
+    this.#gathering = undefined;
+    if (this.#closing.signal.aborted) return;
+    this.#sequencer.catchUp().catch((error: unknown) => {
+      // The poll tries again.
+      if (!isTransient(error)) this.#log.error({ err: error }, "Could not sequence the feed");
+    });
+  }
+
+  #reset(): void {
+    for (const subscription of this.#subscriptions) subscription.end(cursorExpired());
+    void this.#reader.stop();
+    this.#reader = new Reader(this.#database, this.#sequencer.head, this.#log);
+  }
+
+  async #resolve(request: PageRequest): Promise<{ epoch: string; history: HistoryRequest }> {
+    const { tenant, condition, first: limit } = request;
+    const filter = request.filter ?? {};
+    checkFilter(filter);
+    const cursor = typeof request.after === "string" ? decodeCursor(request.after) : undefined;
+    const head = await this.#sequencer.catchUp();
+    if (cursor && !isWithin(cursor, head)) throw cursorExpired();
+    const range = { after: cursor ?? endOf(0), through: head.position };
+    return {
+      epoch: head.epoch,
+      history: { tenant, filter, condition, ...range, limit, scopeFacts: [] },
+    };
+  }
+}
+
+function isWithin(cursor: Cursor, head: Head): boolean {
+  return cursor.epoch === head.epoch && cursor.position <= head.position;
+}
+
+function toPage(epoch: string, { rows, hasMore }: EventRows): EventPage {
+  return { events: withCursors(epoch, rows), hasNextPage: hasMore };
+}

@@ -1,0 +1,76 @@
+import type { Logger } from "pino";
+import type { Database } from "../../store/database.js";
+import { isTransient } from "../../store/failures.js";
+import type { Place } from "../../store/feed/event-rows.js";
+import { readRecent } from "../../store/feed/read-recent.js";
+import type { Head } from "../../store/feed/sequence.js";
+import { Audience, type Listener } from "./audience.js";
+import { endOf, isBefore, withCursors } from "./cursor.js";
+import { backOff } from "./patience.js";
+
+/** Reads one epoch of the feed, once for the whole process, and hands it to the audience. */
+export class Reader {
+  readonly audience = new Audience();
+  readonly #database: Database;
+  readonly #log: Logger;
+  readonly #stopping = new AbortController();
+  #head: Head;
+  #at: Place;
+  /** How far the read in flight may go. It was made without those who join now. */
+  #claimed: number;
+  #reading: Promise<void> | undefined;
+
+  constructor(database: Database, head: Head, log: Logger) {
+    this.#database = database;
+    this.#log = log;
+    this.#head = head;
+    this.#at = endOf(head.position);
+    this.#claimed = head.position;
+  }
+
+  /** The listener will receive all that it wants after the position that this gives. */
+  join(listener: Listener): number {
+    this.audience.add(listener);
+    return this.#claimed;
+  }
+
+  follow(head: Head): void {
+    this.#head = head;
+    if (this.#reading || !this.#isBehind()) return;
+    if (this.audience.isEmpty) {
+      this.#at = endOf(head.position);
+      this.#claimed = head.position;
+      return;
+    }
+    this.#reading = this.#read().then(() => {
+      this.#reading = undefined;
+      this.follow(this.#head);
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    await this.#reading;
+  }
+
+  #isBehind(): boolean {
+    return !this.#stopping.signal.aborted && isBefore(this.#at, endOf(this.#head.position));
+  }
+
+  async #read(): Promise<void> {
+    const { signal } = this.#stopping;
+    for (let failures = 0; !signal.aborted; await backOff(failures++, signal)) {
+      const { epoch, position } = this.#head;
+      this.#claimed = position;
+      try {
+        const interest = this.audience.interest();
+        const { rows, hasMore } = await readRecent(this.#database, this.#at, position, interest);
+        this.#at = (hasMore && rows.at(-1)) || endOf(position);
+        for (const event of withCursors(epoch, rows)) this.audience.deliver(event);
+        return;
+      } catch (error) {
+        if (!isTransient(error)) this.#log.error({ err: error }, "Could not read the feed");
+      }
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import type { Database } from "../../store/database.js";
+import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+
+export interface HeadWatcher {
+  advanced(): void;
+  /** The database has been restored or has lost commits, so earlier places mean nothing. */
+  reset(): void;
+}
+
+/** Runs the database's sequencer, one round at a time, and knows how far the feed goes. */
+export class Sequencer {
+  /** Never ahead of the database. */
+  head: Head;
+  readonly #database: Database;
+  readonly #watcher: HeadWatcher;
+  /** The commits of this process that `head` may not include yet. */
+  #acknowledged: number[] = [];
+  #last: Promise<unknown> = Promise.resolve();
+  #next: Promise<Head> | undefined;
+
+  constructor(database: Database, head: Head, watcher: HeadWatcher) {
+    this.#database = database;
+    this.head = head;
+    this.#watcher = watcher;
+  }
+
+  acknowledge(commitId: number): void {
+    this.#acknowledged.push(commitId);
+  }
+
+  acknowledged(): ReadonlySet<number> {
+    return new Set(this.#acknowledged);
+  }
+
+  /** A head that includes all that committed before the call. Callers that wait share a round. */
+  catchUp(): Promise<Head> {
+    if (!this.#next) {
+      this.#next = this.#last.then(() => this.#round());
+      this.#last = this.#next.catch(() => {});
+    }
+    return this.#next;
+  }
+
+  /** Another process's round has reached this head. */
+  advance(head: Head): void {
+    if (head.epoch !== this.head.epoch || head.position <= this.head.position) return;
+    this.head = head;
+    this.#watcher.advanced();
+  }
+
+  async settled(): Promise<void> {
+    await this.#last;
+  }
+
+  async #round(): Promise<Head> {
+    this.#next = undefined;
+    const known = this.head;
+    const covered = this.#acknowledged.length;
+    const head = await sequenceCommits(this.#database);
+    this.#acknowledged = this.#acknowledged.slice(covered);
+    if (head.epoch === known.epoch && head.position >= known.position) this.advance(head);
+    else {
+      this.head = head;
+      this.#watcher.reset();
+    }
+    return this.head;
+  }
+}

@@ -1,0 +1,63 @@
+import type { CaseEvent } from "../../kernel/events.js";
+import type { Id } from "../../kernel/rows.js";
+import type { Fields } from "../../values/value.js";
+
+/** An event's place in the feed: its commit's position, and its own within the commit. */
+export interface Place {
+  readonly position: number;
+  readonly offset: number;
+}
+
+export interface EventRow extends Place, Omit<CaseEvent, "version"> {
+  readonly commitId: number;
+  readonly tenant: string;
+  /** These four are null for RELEASE_DEPLOYED. */
+  readonly caseId: Id | null;
+  readonly caseType: string | null;
+  readonly caseKey: readonly string[] | null;
+  readonly version: number | null;
+  /** The facts that the reader asked for, as they were when it read the event. */
+  readonly scope: Fields;
+  /** The size of `data`. */
+  readonly bytes: number;
+}
+
+/** Past the budget, a row comes without its data: it only shows that there is more. */
+export type SelectedRow = Omit<EventRow, "data"> & { readonly data: Fields | null };
+
+export interface EventRows {
+  readonly rows: EventRow[];
+  readonly hasMore: boolean;
+}
+
+/** One event can hold all of a case's facts, so a count alone would not bound a read's memory. */
+const BYTES_PER_READ = 8 * 1024 * 1024;
+
+/**
+ * The SQL of `SelectedRow`s, in order, from the SQL of some events with their positions.
+ * `byCase` gives each case a budget of its own.
+ */
+export function selectRows(events: string, scopeFacts: string, byCase = false): string {
+  return `
+    select e.position, e.n as "offset", e.commit_id as "commitId", e.tenant, e.kind, e.version,
+      e.at, e.actor, e.case_id as "caseId", e.case_type as "caseType", c.key::json as "caseKey",
+      e.process_id as "processId", e.process, e.workflow_id as "workflowId", e.role,
+      e.task_id as "taskId", c.scope, size.bytes,
+      case when sum(size.bytes) over earlier - size.bytes < ${BYTES_PER_READ} then e.data end as data
+    from (${events}) e,
+      octet_length(e.data::text) size(bytes),
+      lateral (
+        select min(key) as key,
+          coalesce(json_object_agg(fact, facts -> fact) filter (where fact notnull), '{}') as scope
+        from waybill.cases left join unnest(${scopeFacts}::text[]) fact on true
+        where tenant = e.tenant and id = e.case_id
+      ) c
+    window earlier as (${byCase ? "partition by e.case_id" : ""} order by e.position, e.n)
+    order by e.position, e.n`;
+}
+
+/** `selected` was read with a limit of one more than `limit`. */
+export function takeRows(selected: readonly SelectedRow[], limit: number): EventRows {
+  const rows = selected.slice(0, limit).filter((row): row is EventRow => row.data !== null);
+  return { rows, hasMore: rows.length < selected.length };
+}

@@ -1,0 +1,156 @@
+import type { EventKind } from "../../kernel/events.js";
+import type { Id } from "../../kernel/rows.js";
+import type { Queryable } from "../database.js";
+import {
+  type EventRows,
+  type Place,
+  type SelectedRow,
+  selectRows,
+  takeRows,
+} from "./event-rows.js";
+
+/** Each part that is given must match. */
+export interface EventFilter {
+  readonly kinds?: readonly EventKind[] | null | undefined;
+  readonly caseType?: string | null | undefined;
+  /** In its canonical form. */
+  readonly caseKey?: readonly string[] | null | undefined;
+  readonly process?: string | null | undefined;
+  readonly role?: string | null | undefined;
+}
+
+/** Adds a parameter to the statement, and gives its placeholder. */
+type Bind = (value: unknown) => string;
+
+/** SQL over the event `e` and its case `c`, whose columns are null for RELEASE_DEPLOYED. */
+export type Condition = (bind: Bind) => string;
+
+export interface HistoryRequest {
+  readonly tenant: string;
+  readonly filter: EventFilter;
+  readonly condition?: Condition | undefined;
+  readonly after: Place;
+  /** The last position to read. */
+  readonly through: number;
+  readonly limit: number;
+  readonly scopeFacts: readonly string[];
+}
+
+/** A tenant's events that match, oldest first. Every filter has an index behind it. */
+export async function readHistory(client: Queryable, request: HistoryRequest): Promise<EventRows> {
+  const { values, bind } = parameters();
+  const candidates = request.filter.caseKey
+    ? eventsOfCases(casesWithKey(request, bind), request, bind)
+    : eventsOfTopics(request, bind);
+  const events = `${candidates} order by position, n limit ${bind(request.limit + 1)}`;
+  const text = selectRows(events, bind(request.scopeFacts));
+  return takeRows((await client.query<SelectedRow>(text, values)).rows, request.limit);
+}
+
+/** The same for each of many cases, in one statement. */
+export async function readCaseHistories(
+  client: Queryable,
+  caseIds: readonly Id[],
+  request: HistoryRequest,
+): Promise<Map<Id, EventRows>> {
+  const { values, bind } = parameters();
+  const selected = new Map<Id | null, SelectedRow[]>(caseIds.map((id) => [id, []]));
+  const cases = `
+    select * from waybill.cases
+    where tenant = ${bind(request.tenant)} and id = any(${bind(caseIds)}::bigint[])`;
+  const text = selectRows(eventsOfCases(cases, request, bind), bind(request.scopeFacts), true);
+  const { rows } = await client.query<SelectedRow>(text, values);
+  for (const row of rows) selected.get(row.caseId)?.push(row);
+  return new Map(caseIds.map((id) => [id, takeRows(selected.get(id) ?? [], request.limit)]));
+}
+
+function parameters(): { values: unknown[]; bind: Bind } {
+  const values: unknown[] = [];
+  return { values, bind: (value) => `$${values.push(value)}` };
+}
+
+/** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
+function eventsOfTopics(request: HistoryRequest, bind: Bind): string {
+  const { filter, after } = request;
+  const [position, limit] = [bind(after.position), bind(request.limit + 1)];
+  return `
+    select e.* from unnest(${bind(topicsOf(filter))}::text[]) wanted(topic), lateral (
+      select e.*, told.position
+      from (
+        select * from waybill.feed_topics
+        where tenant = ${bind(request.tenant)} and topic = wanted.topic
+          and position between ${position} and ${bind(request.through)}
+        order by position
+      ) told, lateral (
+        select e.*
+        from waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)
+        where e.commit_id = told.commit_id
+          and e.n > case when told.position = ${position} then ${bind(after.offset)} else -1 end
+          -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
+          and e.tenant is not distinct from told.tenant
+          and ${filter.kinds ? "e.kind = told.topic" : "true"} and ${matching(request, bind)}
+        order by e.n limit ${limit}
+      ) e
+      order by told.position fetch first (${limit}) rows with ties
+    ) e`;
+}
+
+function topicsOf({ kinds, role, process, caseType }: EventFilter): string[] {
+  if (kinds) return [...new Set(kinds)];
+  if (role) return [`role ${role}`];
+  if (process) return [`process ${process}`];
+  return [caseType ? `type ${caseType}` : "*"];
+}
+
+/**
+ * The first events of each case. A case has one commit in flight, so the ids of its commits are in
+ * the feed's order, and a cursor that is at one of them says where in the index to begin.
+ */
+function eventsOfCases(cases: string, request: HistoryRequest, bind: Bind): string {
+  const [position, limit] = [bind(request.after.position), bind(request.limit + 1)];
+  return `
+    select e.* from (${cases}) c, lateral (
+      select * from (
+        select e.*, commit.position
+        from (
+          select * from waybill.events
+          where (tenant, case_id) = (c.tenant, c.id) and commit_id >= coalesce((
+            select id from waybill.commits where position = ${position} and exists (
+              select from waybill.events
+              where (tenant, case_id, commit_id) = (c.tenant, c.id, commits.id)
+            )
+          ), 0)
+          order by commit_id
+        ) e, lateral (select position from waybill.commits where id = e.commit_id limit 1) commit
+        where (commit.position, e.n) > (${position}, ${bind(request.after.offset)})
+          and commit.position <= ${bind(request.through)} and ${matching(request, bind)}
+        order by e.commit_id fetch first (${limit}) rows with ties
+      ) e order by position, n limit ${limit}
+    ) e`;
+}
+
+/** Without a type, the key is tried under each type, and the types are found by skipping. */
+function casesWithKey({ tenant, filter }: HistoryRequest, bind: Bind): string {
+  const ofTenant = `waybill.cases where tenant = ${bind(tenant)}`;
+  const types = filter.caseType
+    ? `select ${bind(filter.caseType)}::text`
+    : `with recursive known(type) as (
+         select min(type) from ${ofTenant}
+         union all
+         select (select min(type) from ${ofTenant} and type > known.type) from known
+         where type notnull
+       ) select type from known`;
+  const key = bind(JSON.stringify(filter.caseKey));
+  return `select * from ${ofTenant} and type = any(array(${types})) and key = ${key}`;
+}
+
+function matching({ filter, condition }: HistoryRequest, bind: Bind): string {
+  const columns = { case_type: filter.caseType, process: filter.process, role: filter.role };
+  return [
+    condition ? `(${condition(bind)})` : "true",
+    ...(filter.kinds ? [`e.kind = any(${bind(filter.kinds)}::text[])`] : []),
+    ...Object.entries(columns).flatMap(([column, value]) =>
+      typeof value === "string" ? [`e.${column} = ${bind(value)}`] : [],
+    ),
+  ].join(" and ");
+}

@@ -1,0 +1,57 @@
+import type { EventKind } from "../../kernel/events.js";
+import type { Database } from "../database.js";
+import {
+  type EventRows,
+  type Place,
+  type SelectedRow,
+  selectRows,
+  takeRows,
+} from "./event-rows.js";
+
+/** What any of a process's subscribers may want: these kinds in these tenants, and these cases. */
+export interface Interest {
+  readonly tenants: readonly string[];
+  readonly kinds: readonly EventKind[];
+  readonly cases: readonly (readonly [tenant: string, type: string, key: string])[];
+  readonly scopeFacts: readonly string[];
+}
+
+const LIMIT = 1000;
+
+const RECENT = {
+  name: "feed_recent",
+  text: selectRows(
+    `select * from (
+       select e.*, commit.position
+       from (
+         select id, position from waybill.commits where position between $1 and $3 order by position
+       ) commit, lateral (
+         select * from waybill.events
+         where commit_id = commit.id
+           and n > case when commit.position = $1 then $2 else -1 end
+           and (kind = any($5::text[]) and array_position($4::text[], tenant) notnull
+             or case_id = any(array(
+               select id from json_array_elements($6::json) address, lateral (
+                 select id from waybill.cases
+                 where (tenant, type, key) = (address ->> 0, address ->> 1, address ->> 2) limit 1
+               ) watched
+             )))
+         order by n limit ${LIMIT + 1}
+       ) e
+       order by commit.position fetch first ${LIMIT + 1} rows with ties
+     ) e order by position, n limit ${LIMIT + 1}`,
+    "$7",
+  ),
+};
+
+/** The one read that a process makes for all of its subscribers that keep up. */
+export async function readRecent(
+  database: Database,
+  after: Place,
+  through: number,
+  { tenants, kinds, cases, scopeFacts }: Interest,
+): Promise<EventRows> {
+  const range = [after.position, after.offset, through];
+  const values = [...range, tenants, kinds, JSON.stringify(cases), scopeFacts];
+  return takeRows(await database.run<SelectedRow>(RECENT, values), LIMIT);
+}

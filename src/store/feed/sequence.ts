@@ -1,0 +1,18 @@
+import type { Database } from "../database.js";
+
+/** Where the sequencer announces each new head, as its epoch and position. */
+export const FEED_CHANNEL = "waybill_feed";
+
+export interface Head {
+  /** Changes when a backup is restored, after which positions mean something else. */
+  readonly epoch: string;
+  readonly position: number;
+}
+
+/** Gives a position to every commit that is visible. It writes nothing if none lacks one. */
+export async function sequenceCommits({ writePool }: Database): Promise<Head> {
+  const { rows } = await writePool.query<Head>(
+    "select epoch, position from waybill.sequence_commits()",
+  );
+  return rows[0] as Head;
+}
