@@ -20,7 +20,6 @@ const modelProfile = z.strictObject({
   maxTokensField: z.enum(["max_completion_tokens", "max_tokens"]).optional(),
   responseFormat: z.enum(["json_schema", "json_object", "text"]).optional(),
   strict: z.boolean().optional(),
-  imageDetail: z.enum(["auto", "low", "high"]).optional(),
 });
 
 const channel = z.strictObject({

@@ -1,0 +1,104 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { describeFailure } from "./failure.js";
+
+const DEFAULT_PORT = 4000;
+const WRONG_USAGE = 2;
+
+const { version, description } = createRequire(import.meta.url)("waybill/package.json") as {
+  version: string;
+  description: string;
+};
+
+const program = new Command("waybill")
+  .description(description)
+  .version(version)
+  .showHelpAfterError("Add --help for the usage.")
+  .exitOverride();
+
+/** A command's file is loaded only when it runs, so that no command pays for another's imports. */
+function command(parent: Command, usage: string, summary: string, load: () => Promise<Runnable>) {
+  return parent
+    .command(usage)
+    .description(summary)
+    .option("--json", "print the result as JSON")
+    .action(async function () {
+      const { run } = await load();
+      await run(...([...this.processedArgs, this.opts()] as never[]));
+    });
+}
+
+interface Runnable {
+  run: (...operandsThenOptions: never[]) => Promise<void>;
+}
+
+const DIR = ["[dir]", "the folder of .way files", "."] as const;
+const PORT = ["--port <number>", "0 picks a free port", parsePort] as const;
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
+}
+
+function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+command(program, "dev", "run everything, and redeploy on each save", () => import("./dev.js"))
+  .argument(...DIR)
+  .option(...PORT, DEFAULT_PORT)
+  .option("--data <dir>", "where the database is kept, unless DATABASE_URL is set", ".waybill");
+
+command(program, "serve", "run in production, on DATABASE_URL", () => import("./serve.js"))
+  .argument("[dir]", "the folder of waybill.config.ts", ".")
+  .option(...PORT, DEFAULT_PORT)
+  .option("--host <host>", "the address to listen on", "127.0.0.1")
+  .addOption(new Option("--only <part>", "run one part alone").choices(["api", "worker"]));
+
+command(program, "check", "compile the definitions", () => import("./check.js")).argument(...DIR);
+
+command(program, "deploy", "deploy the definitions to WAYBILL_URL", () => import("./deploy.js"))
+  .argument(...DIR)
+  .option("--dry-run", "say what would change, and change nothing");
+
+command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish.js")).argument(
+  "<file>",
+  'JSON Lines of {"message", "payload", "id"}, or - for standard input',
+);
+
+const db = program.command("db").description("look after the database at DATABASE_URL");
+command(db, "migrate", "bring the schema up to date", () => import("./db-migrate.js"));
+command(db, "verify", "check the invariants", () => import("./db-verify.js"));
+
+const keys = program.command("keys").description("manage the API keys at DATABASE_URL");
+command(keys, "create", "print a new key", () => import("./keys-create.js"))
+  .requiredOption("--tenant <name>", "created if it is new")
+  .requiredOption("--subject <name>", "who holds the key, as the audit will name them")
+  .option(
+    "--grant <grant>",
+    "read, publish, work, deploy, operate or admin; repeatable",
+    repeatable,
+  )
+  .option("--role <role>", "a role of the definitions; repeatable", repeatable)
+  .option("--party <party>", "the partner whose cases a scoped role may see");
+command(keys, "list", "list the keys", () => import("./keys-list.js")).option(
+  "--tenant <name>",
+  "only this tenant's",
+);
+command(keys, "revoke", "revoke a key", () => import("./keys-revoke.js"))
+  .argument("<id>", "as `keys list` shows it")
+  .option("--tenant <name>", "only if it is this tenant's");
+
+// A reader that has seen enough, such as `head`, is no fault of the command.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : WRONG_USAGE);
+  // Whatever the command had opened, such as standard input or a user's handlers, must not hold it.
+  process.stderr.write(`${describeFailure(error)}\n`, () => process.exit(1));
+}

@@ -1,0 +1,75 @@
+import { createReadStream } from "node:fs";
+import { basename } from "node:path";
+import { PassThrough, pipeline } from "node:stream";
+import { readLimits } from "../app/limit-settings.js";
+import { SetupError } from "../app/setup-error.js";
+import { type ApiClient, createApiClient, RequestFailure } from "./api-client.js";
+import { type OutputOptions, printResult } from "./output.js";
+import { inBatches } from "./publish/batches.js";
+import { derivedIds, type Entry } from "./publish/entry.js";
+import { readJsonLines } from "./publish/json-lines.js";
+import { type PublishResult, type Results, send } from "./publish/send.js";
+
+type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "refused";
+type Tally = (line: number, outcome: Outcome, note?: string) => void;
+
+const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
+const READ_AHEAD_BYTES = 1024 * 1024;
+
+export async function run(file: string, options: OutputOptions): Promise<void> {
+  const api = createApiClient();
+  const limits = readLimits();
+  const totals = { assigned: 0, attached: 0, ignored: 0, duplicate: 0, refused: 0 };
+  const tally: Tally = (line, outcome, note) => {
+    totals[outcome]++;
+    if (note) console.error(`${file === "-" ? "" : `${file}, `}line ${line}: ${note}`);
+  };
+
+  const entries = readJsonLines(readAhead(file), derivedIds(basename(file)), limits);
+  // One batch at a time keeps each case's order, which only the server can tell from a payload.
+  for await (const batch of inBatches(entries, limits)) await publishBatch(api, batch, tally);
+
+  const summary = Object.entries(totals).map(([outcome, count]) => `${count} ${outcome}`);
+  printResult(options, totals, summary.join(", "));
+  if (totals.refused > 0) process.exitCode = 1;
+}
+
+/** Goes on reading while a batch is at the server, so that the next ones are full. */
+function readAhead(file: string): AsyncIterable<Buffer> {
+  const source = file === "-" ? process.stdin : createReadStream(file);
+  // An error reaches the reader, through the stream that is returned.
+  return pipeline(source, new PassThrough({ highWaterMark: READ_AHEAD_BYTES }), () => {});
+}
+
+async function publishBatch(api: ApiClient, batch: Entry[], tally: Tally): Promise<void> {
+  const results: Results = new Map();
+  const sendable = batch.filter((entry) => "json" in entry);
+  const failure = await send(api, sendable, results).catch((error: unknown) => {
+    if (error instanceof RequestFailure) return error;
+    throw error;
+  });
+  for (const entry of batch) {
+    if ("fault" in entry) {
+      tally(entry.line, "refused", entry.fault);
+      continue;
+    }
+    const result = results.get(entry);
+    if (!result) {
+      throw new SetupError(
+        `${failure?.message}\nStopped at line ${entry.line}. ` +
+          "Publish the same input again to go on: what has arrived is skipped.",
+      );
+    }
+    tally(entry.line, ...describe(result, entry.hasDerivedId));
+  }
+}
+
+function describe(result: PublishResult, hasDerivedId: boolean): [Outcome, string?] {
+  if (!result.dispatch) return ["refused", `${result.error} (${result.errorCode})`];
+  if (!result.duplicate) return [OUTCOMES[result.dispatch.kind]];
+  if (!hasDerivedId) return ["duplicate"];
+  return [
+    "duplicate",
+    "skipped as a duplicate: it has no id, and came before under this file name",
+  ];
+}
