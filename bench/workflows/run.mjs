@@ -1,0 +1,65 @@
+// Waybill beside DBOS and the floor. Engines take turns, so that a noisy minute hits them all.
+// Options: [--workload NAME]... [--engine NAME]... [--repeat N] [--seconds N]
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { median, printTable } from "../report.mjs";
+import { workloads } from "./workloads.mjs";
+
+const CHOICES = { workload: Object.keys(workloads), engine: ["waybill", "dbos", "floor"] };
+const RUN_TIMEOUT_MS = 600_000;
+
+const { values } = parseArgs({
+  options: {
+    workload: { type: "string", multiple: true, default: CHOICES.workload },
+    engine: { type: "string", multiple: true, default: CHOICES.engine },
+    repeat: { type: "string", default: "3" },
+    seconds: { type: "string", default: "" },
+  },
+});
+for (const [option, choices] of Object.entries(CHOICES)) {
+  if (values[option].every((name) => choices.includes(name))) continue;
+  console.error(`--${option} takes one of ${choices.join(", ")}`);
+  process.exit(2);
+}
+
+function installPeers() {
+  const cwd = join(import.meta.dirname, "..");
+  if (existsSync(join(cwd, "node_modules", "@dbos-inc"))) return;
+  const options = ["--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"];
+  execFileSync("npm", ["install", ...options], { cwd, stdio: ["ignore", 2, 2] });
+}
+
+function measure(engine, workload) {
+  const script = join(import.meta.dirname, "measure.mjs");
+  const output = execFileSync(process.execPath, [script, engine, workload, values.seconds], {
+    stdio: ["ignore", "pipe", "inherit"],
+    timeout: RUN_TIMEOUT_MS,
+  });
+  const result = JSON.parse(output);
+  console.error(`${workload} on ${engine}: ${Math.round(result.stepsPerSecond)} steps/s`);
+  return { engine, ...result };
+}
+
+function compare(workload) {
+  const runs = Array.from({ length: Number(values.repeat) }).flatMap(() =>
+    values.engine.map((engine) => measure(engine, workload)),
+  );
+  const medianOf = (engine, figure) =>
+    median(runs.filter((run) => run.engine === engine).map((run) => run[figure]));
+  const peerSpeed = medianOf("dbos", "stepsPerSecond");
+  return values.engine.map((engine) => ({
+    workload,
+    engine,
+    "steps/s": medianOf(engine, "stepsPerSecond"),
+    "× dbos": peerSpeed ? medianOf(engine, "stepsPerSecond") / peerSpeed : "",
+    "p50 ms": medianOf(engine, "p50Ms"),
+    "p99 ms": medianOf(engine, "p99Ms"),
+    "bytes/step": medianOf(engine, "bytesPerStep"),
+    "RSS MB": medianOf(engine, "rssMb"),
+  }));
+}
+
+if (values.engine.includes("dbos")) installPeers();
+printTable(values.workload.flatMap(compare));
