@@ -1,0 +1,47 @@
+import type { Span } from "../../grammar/syntax/span.js";
+import type { Definition, Program } from "../ir/definition.js";
+import type { Type } from "../values/type.js";
+import type { Diagnostic } from "./diagnostic.js";
+
+export interface SourceFile {
+  readonly path: string;
+  readonly text: string;
+}
+
+export interface Compilation {
+  /** Null if any diagnostic is an error. */
+  readonly program: Program | null;
+  /** In order of path and position. */
+  readonly diagnostics: readonly Diagnostic[];
+  readonly sources: readonly DefinitionSource[];
+  readonly references: readonly Reference[];
+}
+
+/** What the IR leaves out, so that layout and comments change no version. */
+export interface DefinitionSource {
+  readonly kind: Definition["kind"];
+  readonly name: string;
+  readonly path: string;
+  readonly span: Span;
+  readonly text: string;
+  readonly doc: string | undefined;
+  readonly parts: readonly PartSource[];
+}
+
+export interface PartSource {
+  /** The field of an outcome is named `OUTCOME.field`. */
+  readonly kind: "field" | "member" | "parameter" | "outcome" | "step" | "rule";
+  readonly name: string;
+  /** Of its name. */
+  readonly span: Span;
+  readonly doc: string | undefined;
+}
+
+/** A use of a name, for an editor's hovers and jumps. */
+export interface Reference {
+  readonly span: Span;
+  /** The name in its declaration. */
+  readonly declared: Span;
+  /** If it names a value. */
+  readonly type?: Type;
+}
