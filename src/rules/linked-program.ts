@@ -1,5 +1,6 @@
 import type { Definition, DefinitionOf, Program } from "../ir/definition.js";
 import type { Expression } from "../ir/expression.js";
+import type { Declarations } from "../values/declarations.js";
 import type { Limits } from "../values/limits.js";
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
@@ -9,6 +10,7 @@ import type { Scope } from "./scope.js";
 export interface LinkedProgram {
   readonly program: Program;
   readonly limits: Limits;
+  readonly declarations: Declarations;
   find<Kind extends Definition["kind"]>(kind: Kind, name: string): DefinitionOf<Kind> | undefined;
   /** For a name that the compiler has checked. */
   get<Kind extends Definition["kind"]>(kind: Kind, name: string): DefinitionOf<Kind>;
@@ -16,7 +18,10 @@ export interface LinkedProgram {
 
   /** Throws only `EvaluationError`, even where a value is not of the type that was checked. */
   evaluate(expression: Expression, scope: Scope): Value;
-  /** Calls a decision or a function with named arguments from outside. */
+  /**
+   * Calls a decision or a function with named arguments from outside. Throws an `EvaluationError`,
+   * or a `Refusal`: NOT_FOUND for the name, or as `decode` does.
+   */
   call(name: string, input: unknown, now: number): { result: Value; rows: readonly number[] };
 
   /**

@@ -12,3 +12,8 @@ export interface Scope {
   /** Told of each decision that is evaluated, with the rows that fired, from 1. */
   decided(decision: string, rows: readonly number[]): void;
 }
+
+/** For what sees only its own names and the time: a function, a decision, a type's `ensure`. */
+export function pureScope(now: number, name: Scope["name"] = () => null): Scope {
+  return { now, name, fact: () => null, query: () => null, decided: () => {} };
+}

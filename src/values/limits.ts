@@ -34,6 +34,10 @@ export const DEFAULT_LIMITS = {
   claimWaitSeconds: 300,
   leaseSeconds: 24 * 60 * 60,
   eachItems: 100_000,
+  /** The work of one expression, with all that it calls. A step is about one operator. */
+  evaluationSteps: 20_000_000,
+  /** A text, list or record that an expression makes. */
+  evaluationBytes: 64 * 1024 * 1024,
   /** Rule firings that start or publish something, in a row with no cause from outside. */
   ruleFirings: 10_000,
   /** Messages that each led a rule to publish the next. */

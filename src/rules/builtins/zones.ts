@@ -1,0 +1,54 @@
+import { createRequire } from "node:module";
+import type { Temporal } from "temporal-polyfill";
+import { isDate } from "../../values/date.js";
+import { instantToMs } from "../../values/instant.js";
+import { lazy } from "../../values/per-type.js";
+import { quote } from "../../values/text.js";
+import { toInstant } from "../arithmetic.js";
+import { EvaluationError } from "../evaluation-error.js";
+import type { Meter } from "../meter.js";
+
+const ZONE_STEPS = 150;
+const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
+
+// Loaded at first use, since most programs have no time zone and `check` should start quickly.
+const require = createRequire(import.meta.url);
+const temporal = lazy(
+  () => (require("temporal-polyfill") as typeof import("temporal-polyfill")).Temporal,
+);
+
+export function dateIn(instant: string, zone: string, meter: Meter): string {
+  const moment = temporal().Instant.fromEpochMilliseconds(instantToMs(instant));
+  const local = inZone(zone, meter, () => moment.toZonedDateTimeISO(zone));
+  const date = local.toPlainDate().toString();
+  if (isDate(date)) return date;
+  throw new EvaluationError("Date overflow: the result is outside the years 1 to 9999");
+}
+
+/** A time that the clocks skip is moved on by the gap. One that they repeat is the earlier. */
+export function instantIn(date: string, time: string, zone: string, meter: Meter): string {
+  const match = TIME_OF_DAY.exec(time);
+  if (!match) throw new EvaluationError(`${quote(time)} is not a time of day, such as "17:00"`);
+  const local = temporal()
+    .PlainDate.from(date)
+    .toPlainDateTime({
+      hour: Number(match[1]),
+      minute: Number(match[2]),
+      second: Number(match[3] ?? 0),
+    });
+  return toInstant(inZone(zone, meter, () => local.toZonedDateTime(zone)).epochMilliseconds);
+}
+
+function inZone(
+  zone: string,
+  meter: Meter,
+  place: () => Temporal.ZonedDateTime,
+): Temporal.ZonedDateTime {
+  meter.spend(ZONE_STEPS);
+  try {
+    return place();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new EvaluationError(`${quote(zone)} is not an IANA time zone, such as "Asia/Bangkok"`);
+  }
+}

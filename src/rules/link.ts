@@ -1,0 +1,112 @@
+import type { Program } from "../ir/definition.js";
+import type { Expression } from "../ir/expression.js";
+import { createConform } from "../values/conform.js";
+import { createDecode } from "../values/decode.js";
+import { createEvidenceIn } from "../values/evidence-in.js";
+import { fieldOf } from "../values/fields.js";
+import { jsonSchema } from "../values/json-schema.js";
+import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
+import { perType, remember } from "../values/per-type.js";
+import { Refusal } from "../values/refusal.js";
+import { didYouMean } from "../values/suggest.js";
+import { cleanText, quote } from "../values/text.js";
+import type { Value } from "../values/value.js";
+import { catalogueOf, type Catalogue } from "./catalogue.js";
+import { compileExpression, type Links } from "./compile-expression.js";
+import { compileDecision } from "./decisions/compile-decision.js";
+import { EvaluationError } from "./evaluation-error.js";
+import { asFields } from "./expect.js";
+import type { Compiled } from "./frame.js";
+import type { LinkedProgram } from "./linked-program.js";
+import { Meter } from "./meter.js";
+import { pureScope, type Scope } from "./scope.js";
+import { createValidate } from "./validate.js";
+
+export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedProgram {
+  const catalogue = catalogueOf(program);
+  const shapeOf = (name: string) =>
+    catalogue.find("message", name) ?? catalogue.find("case", name) ?? catalogue.get("type", name);
+
+  const callees = new Map<string, Compiled>();
+  const links: Links = {
+    fields: (name) => shapeOf(name).fields,
+    members: (name) => catalogue.get("enum", name).members,
+    callee: (name) => remember(callees, name, compileCallee, name),
+  };
+
+  function compileCallee(name: string): Compiled {
+    const callee = findCallee(catalogue, name);
+    if (callee.kind === "decision") return compileDecision(callee, links);
+    const parameters = callee.parameters.map((parameter) => parameter.name);
+    return compileExpression(callee.body, parameters, links);
+  }
+
+  const expressions = new WeakMap<Expression, Compiled>();
+  const compileRoot = (expression: Expression) => compileExpression(expression, [], links);
+
+  function evaluate(expression: Expression, scope: Scope): Value {
+    try {
+      const { run } = remember(expressions, expression, compileRoot, expression);
+      return run({ scope, meter: new Meter(limits), locals: [] });
+    } catch (error) {
+      throw toEvaluationError(error);
+    }
+  }
+
+  const decodeShape = createDecode(links, limits);
+  const validate = createValidate(links, (name) => shapeOf(name).ensure, evaluate);
+  const decode: LinkedProgram["decode"] = (type, input, now) => {
+    const value = decodeShape(type, input);
+    validate(type, value, now);
+    return value;
+  };
+
+  const call: LinkedProgram["call"] = (name, input, now) => {
+    const { parameters } = findCallee(catalogue, name);
+    const args = asFields(decode({ kind: "struct", fields: parameters }, input, now));
+    const locals = parameters.map((parameter) => fieldOf(args, parameter.name));
+    let rows: readonly number[] = [];
+    const scope = pureScope(now);
+    scope.decided = (decision, fired) => {
+      if (decision === name) rows = fired;
+    };
+    try {
+      const result = links.callee(name).run({ scope, meter: new Meter(limits), locals });
+      return { result, rows };
+    } catch (error) {
+      throw toEvaluationError(error);
+    }
+  };
+
+  return {
+    program,
+    limits,
+    ...catalogue,
+    declarations: links,
+    evaluate,
+    call,
+    decode,
+    validate,
+    conform: createConform(links),
+    evidenceIn: createEvidenceIn(links),
+    jsonSchema: perType((type) => jsonSchema(type, links)),
+  };
+}
+
+/** Throws a NOT_FOUND `Refusal`, since the name may come from outside. */
+export function findCallee(catalogue: Catalogue, name: string) {
+  const callee = catalogue.find("decision", name) ?? catalogue.find("function", name);
+  if (callee) return callee;
+  const known = [...catalogue.all("decision"), ...catalogue.all("function")];
+  const hint = didYouMean(
+    name,
+    known.map((definition) => definition.name),
+  );
+  throw new Refusal("NOT_FOUND", `there is no decision or function ${quote(name)}${hint}`);
+}
+
+function toEvaluationError(error: unknown): EvaluationError {
+  if (error instanceof EvaluationError) return error;
+  const reason = error instanceof Error ? error.message : String(error);
+  return new EvaluationError(cleanText(reason, 500), { cause: error });
+}

@@ -1,0 +1,43 @@
+import type { Ensure } from "../ir/node.js";
+import type { Declarations } from "../values/declarations.js";
+import { fieldOf, isFields } from "../values/fields.js";
+import { Mismatch } from "../values/mismatch.js";
+import type { Value } from "../values/value.js";
+import { visitParts } from "../values/visit-parts.js";
+import { EvaluationError } from "./evaluation-error.js";
+import { asText } from "./expect.js";
+import type { LinkedProgram } from "./linked-program.js";
+import { pureScope } from "./scope.js";
+
+/** Runs the `ensure` rules of every record within a value. The first that fails is reported. */
+export function createValidate(
+  declarations: Declarations,
+  rulesOf: (record: string) => readonly Ensure[],
+  evaluate: LinkedProgram["evaluate"],
+): LinkedProgram["validate"] {
+  function check(name: string, record: Value, now: number): void {
+    if (!isFields(record)) throw Mismatch.expected(name, record);
+    const scope = pureScope(now, (field) => fieldOf(record, field));
+    try {
+      const broken = rulesOf(name).find((rule) => evaluate(rule.condition, scope) !== true);
+      if (broken) throw new Mismatch(asText(evaluate(broken.message, scope)));
+    } catch (error) {
+      if (!(error instanceof EvaluationError)) throw error;
+      throw new Mismatch(`a rule of ${name} could not be checked: ${error.message}`);
+    }
+  }
+
+  const walkerOf = visitParts<number>(declarations, (type) =>
+    type.kind === "record" && rulesOf(type.name).length > 0
+      ? (record, now) => check(type.name, record, now)
+      : undefined,
+  );
+
+  return (type, value, now) => {
+    try {
+      walkerOf(type)(value, now);
+    } catch (error) {
+      throw error instanceof Mismatch ? error.toRefusal() : error;
+    }
+  };
+}

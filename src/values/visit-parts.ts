@@ -1,0 +1,57 @@
+import { containsType, fieldsOf, isShaped, type Declarations } from "./declarations.js";
+import { fieldOf, isFields, isList } from "./fields.js";
+import { Mismatch } from "./mismatch.js";
+import { lazy, perType } from "./per-type.js";
+import type { Type } from "./type.js";
+import type { Value } from "./value.js";
+
+export type Visitor<Context> = (value: Value, context: Context) => void;
+
+/**
+ * Walks a canonical value, innermost part first, into only those parts whose type can hold something
+ * that `visitorOf` has a visitor for. A `Mismatch` that a visitor throws gets the part's path.
+ */
+export function visitParts<Context>(
+  declarations: Declarations,
+  visitorOf: (type: Type) => Visitor<Context> | undefined,
+): (type: Type) => Visitor<Context> {
+  const matters = (type: Type) =>
+    containsType(type, declarations, (part) => visitorOf(part) !== undefined);
+
+  const walkerOf = perType((type): Visitor<Context> => {
+    if (!matters(type)) return () => {};
+    if (type.kind === "optional") return walkerOf(type.inner);
+    if (type.kind === "list") {
+      const walkItem = walkerOf(type.item);
+      return (value, context) => {
+        if (isList(value)) value.forEach((item, index) => enter(index, walkItem, item, context));
+      };
+    }
+    const visit = visitorOf(type);
+    const fields = lazy(() =>
+      (isShaped(type) ? fieldsOf(type, declarations) : [])
+        .filter((field) => matters(field.type))
+        .map((field) => ({ name: field.name, walk: walkerOf(field.type) })),
+    );
+    return (value, context) => {
+      if (isFields(value)) {
+        for (const { name, walk } of fields()) enter(name, walk, fieldOf(value, name), context);
+      }
+      if (value !== null) visit?.(value, context);
+    };
+  });
+  return walkerOf;
+}
+
+function enter<Context>(
+  step: string | number,
+  walk: Visitor<Context>,
+  value: Value,
+  context: Context,
+): void {
+  try {
+    walk(value, context);
+  } catch (error) {
+    throw error instanceof Mismatch ? error.within(step) : error;
+  }
+}
