@@ -21,3 +21,33 @@ export function complementOf(spans: Spans, size: number): Spans {
   const edges = spans[0] === 0 ? spans.slice(1) : [0, ...spans];
   return edges.at(-1) === size ? edges.slice(0, -1) : [...edges, size];
 }
+
+export function intersectionOf(left: Spans, right: Spans): Spans {
+  const edges: number[] = [];
+  for (let first = 0, second = 0; first < left.length && second < right.length;) {
+    const start = Math.max(left[first]!, right[second]!);
+    const end = Math.min(left[first + 1]!, right[second + 1]!);
+    if (start < end) edges.push(start, end);
+    if (end === left[first + 1]) first += 2;
+    else second += 2;
+  }
+  return edges;
+}
+
+/** The size of the intersection, without making it: proofs spend most of their time here. */
+export function countShared(left: Spans, right: Spans): number {
+  let count = 0;
+  for (let first = 0, second = 0; first < left.length && second < right.length;) {
+    const end = Math.min(left[first + 1]!, right[second + 1]!);
+    count += Math.max(0, end - Math.max(left[first]!, right[second]!));
+    if (end === left[first + 1]) first += 2;
+    else second += 2;
+  }
+  return count;
+}
+
+export function* membersOf(spans: Spans): Generator<number> {
+  for (let run = 0; run < spans.length; run += 2) {
+    for (let member = spans[run]!; member < spans[run + 1]!; member++) yield member;
+  }
+}

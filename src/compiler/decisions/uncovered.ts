@@ -1,0 +1,62 @@
+import { complementOf, countShared, intersectionOf } from "../../rules/decisions/spans.js";
+import { weightOf, type Box } from "./box.js";
+import type { Effort } from "./effort.js";
+import type { Row } from "./table.js";
+
+const STEPS_PER_PART = 100;
+
+/**
+ * Parts of a box that no row takes; between them, all of it that none does. It takes away the row
+ * that covers most, cuts what is left into boxes, and goes on with the rows that touch each.
+ */
+export function* uncoveredParts(box: Box, rows: readonly Row[], effort: Effort): Generator<Box> {
+  const pending = [{ part: box, candidates: rows }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { part, candidates } = next;
+    const { touching, largest } = survey(part, candidates, effort);
+    if (!largest) {
+      yield part;
+      continue;
+    }
+    for (const rest of subtract(part, largest.box).reverse()) {
+      pending.push({ part: rest, candidates: touching });
+    }
+  }
+}
+
+function survey(part: Box, candidates: readonly Row[], effort: Effort) {
+  const sizes = part.map((spans) => countShared(spans, spans));
+  const weight = weightOf(part);
+  const touching: Row[] = [];
+  let largest: Row | undefined;
+  let largestShare = -1;
+  let steps = STEPS_PER_PART;
+  for (const row of candidates) {
+    steps += (weight + row.weight) / 2;
+    let share = 1;
+    let shared = 1;
+    for (let axis = 0; axis < part.length && shared > 0; axis++) {
+      shared = countShared(part[axis]!, row.box[axis]!);
+      share *= shared / sizes[axis]!;
+    }
+    if (shared === 0) continue;
+    touching.push(row);
+    if (share > largestShare) [largest, largestShare] = [row, share];
+    if (share === 1) break;
+  }
+  effort.spend(steps);
+  return { touching, largest };
+}
+
+/** Boxes that do not overlap, at most one for each axis. */
+function subtract(box: Box, taken: Box): Box[] {
+  const parts: Box[] = [];
+  let inside = box;
+  for (const [axis, spans] of box.entries()) {
+    const outside = intersectionOf(spans, complementOf(taken[axis]!, Infinity));
+    if (outside.length === 0) continue;
+    parts.push(inside.with(axis, outside));
+    inside = inside.with(axis, intersectionOf(spans, taken[axis]!));
+  }
+  return parts;
+}
