@@ -1,0 +1,125 @@
+import { createHash, randomBytes } from "node:crypto";
+import { Refusal } from "../values/refusal.js";
+import { didYouMean } from "../values/suggest.js";
+import { quote } from "../values/text.js";
+import type { Queryable } from "./database.js";
+import type { ApiKeyEntity } from "./entities/tenant.js";
+
+export const GRANTS = ["read", "publish", "work", "deploy", "operate", "admin"] as const;
+
+export type Grant = (typeof GRANTS)[number];
+
+export type StoredKey = Omit<ApiKeyEntity, "hash">;
+
+export interface KeyRequest {
+  readonly tenant: string;
+  readonly subject: string;
+  readonly grants?: readonly string[] | null | undefined;
+  readonly roles?: readonly string[] | null | undefined;
+  readonly party?: string | null | undefined;
+}
+
+const PREFIX = "wb_";
+const COLUMNS = `k.id, k.tenant, k.subject, k.grants, k.roles, k.party,
+  k.created_at as "createdAt", k.revoked_at as "revokedAt"`;
+
+/** A tenant's name is part of its secrets' names, so it must be unambiguous there. */
+export function isTenantName(name: string): boolean {
+  return name.length <= 63 && /^[a-z0-9]+(_[a-z0-9]+)*$/.test(name);
+}
+
+export function isApiKey(bearer: string): boolean {
+  return bearer.startsWith(PREFIX);
+}
+
+/** Creates the tenant too, if it is new. The key is given this once: only its hash is kept. */
+export async function createKey(
+  client: Queryable,
+  request: KeyRequest,
+): Promise<{ id: string; key: string }> {
+  checkRequest(request);
+  const { tenant, subject, grants, roles, party } = request;
+  const key = PREFIX + randomBytes(32).toString("base64url");
+  await createTenants(client, [tenant]);
+  const { rows } = await client.query<{ id: string }>(
+    `insert into waybill.api_keys (tenant, hash, subject, grants, roles, party)
+     values ($1, $2, $3, $4, $5, $6) returning id`,
+    [tenant, hashOf(key), subject, [...new Set(grants)], [...new Set(roles)], party],
+  );
+  return { id: rows[0]!.id, key };
+}
+
+/** Oldest first, revoked ones included. */
+export async function listKeys(client: Queryable, tenant?: string): Promise<StoredKey[]> {
+  const { rows } = await client.query<StoredKey>(
+    `select ${COLUMNS} from waybill.api_keys k where tenant = coalesce($1, tenant) order by created_at`,
+    [tenant],
+  );
+  return rows;
+}
+
+/** False if there is no such key, or if it had been revoked already. */
+export async function revokeKey(client: Queryable, id: string, tenant?: string): Promise<boolean> {
+  const { rowCount } = await client.query(
+    `update waybill.api_keys set revoked_at = now()
+     where id::text = lower($1) and tenant = coalesce($2, tenant) and revoked_at is null`,
+    [id, tenant],
+  );
+  return rowCount === 1;
+}
+
+/** For each of these keys that is in force: its record, and its tenant's newest release. */
+export async function findKeys(
+  client: Queryable,
+  keys: readonly string[],
+): Promise<((StoredKey & { release: number }) | undefined)[]> {
+  const { rows } = await client.query<StoredKey & { release: number; place: number }>(
+    `select ${COLUMNS}, t.release, given.place
+     from unnest($1::bytea[]) with ordinality given (hash, place)
+     join waybill.api_keys k using (hash) join waybill.tenants t using (tenant)
+     where k.revoked_at is null`,
+    [keys.map(hashOf)],
+  );
+  const byPlace = new Map(rows.map((row) => [row.place, row]));
+  return keys.map((_, index) => byPlace.get(index + 1));
+}
+
+/** Each tenant's newest release. One that only its tokens' issuer has known so far is created. */
+export async function findReleaseNumbers(
+  client: Queryable,
+  tenants: readonly string[],
+): Promise<number[]> {
+  const { rows } = await client.query<{ tenant: string; release: number }>(
+    "select tenant, release from waybill.tenants where tenant = any($1)",
+    [tenants],
+  );
+  if (rows.length < tenants.length) await createTenants(client, tenants);
+  const releases = new Map(rows.map(({ tenant, release }) => [tenant, release]));
+  return tenants.map((tenant) => releases.get(tenant) ?? 0);
+}
+
+async function createTenants(client: Queryable, tenants: readonly string[]): Promise<void> {
+  await client.query(
+    "insert into waybill.tenants (tenant) select unnest($1::text[]) on conflict do nothing",
+    [tenants],
+  );
+}
+
+/** A key is 256 random bits, so a slow hash would add nothing. */
+function hashOf(key: string): Buffer {
+  return createHash("sha256").update(key).digest();
+}
+
+function checkRequest({ tenant, subject, grants }: KeyRequest): void {
+  const refuse = (field: string, why: string) => new Refusal("BAD_USER_INPUT", why, [field]);
+  if (!isTenantName(tenant)) {
+    const rule = "up to 63 lower-case letters and digits, with single underscores between them";
+    throw refuse("tenant", `${quote(tenant)} cannot name a tenant: use ${rule}`);
+  }
+  if (subject.trim() === "") throw refuse("subject", "`subject` must not be empty");
+  const unknown = grants?.find((grant) => !GRANTS.some((known) => known === grant));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, GRANTS) || `; the grants are ${GRANTS.join(", ")}`;
+    throw refuse("grants", `${quote(unknown)} is not a grant${hint}`);
+  }
+}
