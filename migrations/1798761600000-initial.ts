@@ -72,6 +72,7 @@ create table waybill.cases (
   primary key (tenant, id)
 ) with (fillfactor = 70);
 create unique index cases_address on waybill.cases (tenant, type, key);
+create index cases_type on waybill.cases (tenant, type, id);
 create index cases_facts on waybill.cases using gin (facts jsonb_path_ops);
 create index cases_wake on waybill.cases (tenant, wake_at) where wake_at is not null;
 
@@ -109,8 +110,8 @@ create table waybill.processes (${ROW},
   primary key (tenant, id, case_id)
 );
 create index processes_case on waybill.processes (tenant, case_id, live, version);
-create index processes_state on waybill.processes (tenant, state, id, case_id)
-  where state <> 'COMPLETED';
+create index processes_facets on waybill.processes (tenant, state, process, id, case_id);
+create index processes_release on waybill.processes (tenant, release, id, case_id);
 
 create table waybill.workflows (${ROW},
   process_id bigint not null,
@@ -160,7 +161,7 @@ create table waybill.tasks (${ROW},
   primary key (tenant, id, case_id)
 ) with (${UNCOMPRESSED});
 create index tasks_case on waybill.tasks (tenant, case_id, live, version);
-create index tasks_state on waybill.tasks (tenant, state, id, case_id) where state <> 'SUCCEEDED';
+create index tasks_facets on waybill.tasks (tenant, state, role, step, kind, id, case_id);
 create index tasks_planned on waybill.tasks (tenant, skill, id, case_id) where state = 'PLANNED';
 create index tasks_slots on waybill.tasks (tenant, skill) where holds_slot;
 create index tasks_held on waybill.tasks (tenant, id, case_id) where held;
@@ -177,6 +178,7 @@ create table waybill.dispatches (${ROW},
   primary key (tenant, id, case_id)
 );
 create index dispatches_case on waybill.dispatches (tenant, case_id, live, version);
+create index dispatches_facets on waybill.dispatches (tenant, kind, id, case_id);
 create unique index dispatches_message_id on waybill.dispatches (tenant, case_id, message_id);
 
 create table waybill.deliveries (${ROW},
@@ -189,8 +191,7 @@ create table waybill.deliveries (${ROW},
   primary key (tenant, id, case_id)
 );
 create index deliveries_case on waybill.deliveries (tenant, case_id, live, version);
-create index deliveries_state on waybill.deliveries (tenant, state, id, case_id)
-  where state <> 'SENT';
+create index deliveries_facets on waybill.deliveries (tenant, state, channel, id, case_id);
 
 create table waybill.alerts (${ROW},
   text text not null,
