@@ -33,6 +33,10 @@ export const DEFAULT_LIMITS = {
   /** How long `claimTasks` may wait, and a lease last. */
   claimWaitSeconds: 300,
   leaseSeconds: 24 * 60 * 60,
+  /** Commands that wait in one process for their commit, of which a tenant may take up half. */
+  queueBytes: 128 * 1024 * 1024,
+  /** The cases that one process keeps in memory, as JSON. */
+  cacheBytes: 64 * 1024 * 1024,
   eachItems: 100_000,
   /** The work of one expression, with all that it calls. A step is about one operator. */
   evaluationSteps: 20_000_000,
