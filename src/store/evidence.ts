@@ -22,16 +22,17 @@ export interface StoredEvidence {
   readonly size: number;
   readonly mediaType: string;
   readonly origin: string;
-  readonly storedAt: Date;
   /** Signs this file's links. Being in the row, it is the same for every node. */
   readonly linkKey: Buffer;
 }
 
 const COLUMNS = `tenant, id, sha256, size, media_type AS "mediaType", origin,
-  stored_at AS "storedAt", link_key AS "linkKey"`;
+  link_key AS "linkKey"`;
 
 /** The indexes that find what cites a file know an id by this shape. */
-const EVIDENCE_ID = /^ev_[0-9a-f]{32}$/;
+export function isEvidenceId(id: string): boolean {
+  return /^ev_[0-9a-f]{32}$/.test(id);
+}
 
 /** Bytes are kept once for each tenant and hash. An id names them together with a provenance. */
 export class EvidenceStore implements EvidenceShelf {
@@ -65,7 +66,7 @@ export class EvidenceStore implements EvidenceShelf {
 
   /** Those of these ids that the tenant has, in no order. */
   async find(tenant: string, ids: readonly string[]): Promise<StoredEvidence[]> {
-    const plausible = ids.filter((id) => EVIDENCE_ID.test(id));
+    const plausible = ids.filter(isEvidenceId);
     if (plausible.length === 0) return [];
     const { rows } = await this.pool.query<StoredEvidence>(
       `SELECT ${COLUMNS} FROM waybill.evidence WHERE tenant = $1 AND id = ANY($2)`,

@@ -2,7 +2,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import type { EvidenceStore, StoredEvidence } from "../../store/evidence.js";
 
 /** A link lasts between one and two of these. Within one it stays the same, so browsers cache it. */
-const LINK_PERIOD_SECONDS = 15 * 60;
+export const LINK_PERIOD_SECONDS = 15 * 60;
 
 /** The path and query at which anyone can get this file for a while. */
 export function signedPath(evidence: StoredEvidence, now: number): string {

@@ -1,0 +1,53 @@
+import type { LinkedProgram } from "../../rules/linked-program.js";
+import { isEvidenceId } from "../../store/evidence.js";
+import { Refusal } from "../../values/refusal.js";
+import { quote } from "../../values/text.js";
+import type { Type } from "../../values/type.js";
+import type { Value } from "../../values/value.js";
+import { maySeeEvidence } from "../access/evidence.js";
+import { batched } from "../batched.js";
+import type { Context } from "../context.js";
+import { limitExceeded } from "../limit-exceeded.js";
+
+const maySee = batched(async (ids: readonly string[], { database }, access) => {
+  const seen = await maySeeEvidence(database.pool, access, ids.filter(isEvidenceId));
+  return ids.map((id) => seen.has(id));
+});
+
+/** Refuses alike evidence that does not exist, is another tenant's, or is not the caller's to see. */
+export async function requireCitable(
+  context: Context,
+  ids: readonly string[] | null | undefined,
+): Promise<void> {
+  if (!ids?.length) return;
+  const seen = await Promise.all(ids.map((id) => maySee(context, id)));
+  const unknown = ids[seen.indexOf(false)];
+  if (unknown === undefined) return;
+  throw new Refusal("BAD_USER_INPUT", `there is no evidence ${quote(unknown)}`);
+}
+
+/**
+ * The evidence within a value that has not been decoded yet. Decoding leaves ids as they are, and
+ * refuses whatever does not have the type's shape.
+ */
+export function citedIn(
+  linked: LinkedProgram,
+  type: Type | undefined,
+  raw: unknown,
+): readonly string[] {
+  try {
+    return type ? linked.evidenceIn(type, (raw ?? null) as Value) : [];
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw limitExceeded(linked.limits, "valueDepth", "levels in a value");
+  }
+}
+
+export function requireCitableIn(
+  context: Context,
+  linked: LinkedProgram,
+  type: Type | undefined,
+  raw: unknown,
+): Promise<void> {
+  return requireCitable(context, citedIn(linked, type, raw));
+}
