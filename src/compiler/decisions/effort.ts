@@ -3,7 +3,7 @@ export class TooComplex extends Error {
 }
 
 /** A few seconds' work. Steps are counted, not time, so a table compiles everywhere or nowhere. */
-const PROOF_STEPS = 600_000_000;
+const PROOF_STEPS = 400_000_000;
 
 /** Whether boxes cover a space is co-NP-complete, so some tables must be given up on. */
 export class Effort {

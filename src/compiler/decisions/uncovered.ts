@@ -1,24 +1,27 @@
-import { complementOf, countShared, intersectionOf } from "../../rules/decisions/spans.js";
+import { countShared, differenceOf, intersectionOf } from "../../rules/decisions/spans.js";
 import { weightOf, type Box } from "./box.js";
+import { cutBetweenRows } from "./cut.js";
 import type { Effort } from "./effort.js";
 import type { Row } from "./table.js";
 
 const STEPS_PER_PART = 100;
 
 /**
- * Parts of a box that no row takes; between them, all of it that none does. It takes away the row
- * that covers most, cuts what is left into boxes, and goes on with the rows that touch each.
+ * Parts of a box that no row takes; between them, all of it that none does. It cuts the box between
+ * rows where it can, or else takes away the row that covers most, and goes on with each piece.
  */
 export function* uncoveredParts(box: Box, rows: readonly Row[], effort: Effort): Generator<Box> {
   const pending = [{ part: box, candidates: rows }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { part, candidates } = next;
-    const { touching, largest } = survey(part, candidates, effort);
+    const { touching, largest, largestShare } = survey(part, candidates, effort);
     if (!largest) {
       yield part;
       continue;
     }
-    for (const rest of subtract(part, largest.box).reverse()) {
+    const worthCutting = largestShare < 0.5 && touching.length > 4;
+    const cut = worthCutting ? cutBetweenRows(part, touching, effort) : undefined;
+    for (const rest of (cut ?? subtract(part, largest.box)).reverse()) {
       pending.push({ part: rest, candidates: touching });
     }
   }
@@ -45,7 +48,7 @@ function survey(part: Box, candidates: readonly Row[], effort: Effort) {
     if (share === 1) break;
   }
   effort.spend(steps);
-  return { touching, largest };
+  return { touching, largest, largestShare };
 }
 
 /** Boxes that do not overlap, at most one for each axis. */
@@ -53,7 +56,7 @@ function subtract(box: Box, taken: Box): Box[] {
   const parts: Box[] = [];
   let inside = box;
   for (const [axis, spans] of box.entries()) {
-    const outside = intersectionOf(spans, complementOf(taken[axis]!, Infinity));
+    const outside = differenceOf(spans, taken[axis]!);
     if (outside.length === 0) continue;
     parts.push(inside.with(axis, outside));
     inside = inside.with(axis, intersectionOf(spans, taken[axis]!));

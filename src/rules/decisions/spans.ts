@@ -51,3 +51,7 @@ export function* membersOf(spans: Spans): Generator<number> {
     for (let member = spans[run]!; member < spans[run + 1]!; member++) yield member;
   }
 }
+
+export function differenceOf(left: Spans, right: Spans): Spans {
+  return intersectionOf(left, complementOf(right, Infinity));
+}
