@@ -63,6 +63,8 @@ export type AttemptEnd =
       readonly error: string;
       readonly code?: string;
       readonly retryable: boolean;
+      /** What a provider asked for: the next attempt comes no sooner. */
+      readonly retryAfterMs?: number;
     }
   | { readonly state: "TIMED_OUT" }
   /** Given up by a clean shutdown, which does not count as an attempt. */

@@ -1,5 +1,5 @@
 import type { Fields } from "../values/value.js";
-import type { Id, Time } from "./rows.js";
+import type { Source, Time } from "./rows.js";
 
 export const EVENT_KINDS = [
   ...(["MESSAGE_DISPATCHED", "FACTS_CHANGED", "RULE_FIRED"] as const),
@@ -18,17 +18,11 @@ export type EventKind = (typeof EVENT_KINDS)[number];
  * Every transition has at least one event; CASE_ADVANCED stands in where nothing else tells of it.
  * `data` holds facts only in FACTS_CHANGED, as `{ facts }` with the new values of those that changed.
  */
-export interface CaseEvent {
+export interface CaseEvent extends Source {
   readonly kind: EventKind;
   /** The case's version after the transition. */
   readonly version: number;
   readonly at: Time;
   readonly actor: string | null;
-  readonly processId: Id | null;
-  readonly process: string | null;
-  readonly workflowId: Id | null;
-  /** The owner of the workflow, or the role that an alert goes to. */
-  readonly role: string | null;
-  readonly taskId: Id | null;
   readonly data: Fields;
 }

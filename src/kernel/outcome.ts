@@ -23,6 +23,8 @@ export interface Context {
   readonly now: rows.Time;
   /** Secret random text, new for each call. Tokens and jitter derive from it. */
   readonly seed: string;
+  /** For a virtual clock: no jitter before a retry, and no grace after a timeout. */
+  readonly exactTimes?: boolean;
   /** New ids start no lower, so that rows made in one millisecond sort in order across cases. */
   readonly firstId?: rows.Id;
   /** For `publish` and `post`: the dispatch that this case already has under the message's id. */

@@ -1,3 +1,4 @@
+import type { Retry } from "../ir/node.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Work } from "./work.js";
 
@@ -33,7 +34,7 @@ export interface Ledger {
   readonly lastId: Id;
   /** Random and secret: wait tokens and idempotency keys derive from it. */
   readonly salt: string;
-  /** The release whose case type the facts have been read into. */
+  /** The release that wrote all of the facts, or 0 if several did. Others must conform them. */
   readonly release: number;
   /** The processes that have ever begun. */
   readonly begun: readonly string[];
@@ -45,6 +46,16 @@ export interface Ledger {
   readonly backlog?: readonly Work[];
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly surge?: { readonly hops: number; readonly firings: number };
+}
+
+/** What an event or an alert is about. */
+export interface Source {
+  readonly processId: Id | null;
+  readonly process: string | null;
+  readonly workflowId: Id | null;
+  /** The owner of the workflow, or the role that an alert goes to. */
+  readonly role: string | null;
+  readonly taskId: Id | null;
 }
 
 export interface Row {
@@ -95,6 +106,8 @@ export interface WorkflowRow extends Row {
   /** Only the kernel reads this. */
   readonly progress: {
     readonly ending?: EndState;
+    /** Whether its end undoes what has succeeded. */
+    readonly undoes?: boolean;
     readonly input: Fields;
     /** The dispatch whose message started it. */
     readonly startedBy?: Id;
@@ -148,8 +161,13 @@ export interface TaskDetail {
   readonly branch?: readonly string[];
   readonly history: readonly TaskState[];
   readonly executions?: readonly Execution[];
+  /** Where its step overrides its skill. */
+  readonly retry?: Partial<Retry>;
+  readonly timeoutMs?: number;
   readonly idempotencyKey?: string;
   readonly parentTaskId?: Id;
+  /** On the review that asks a person for a failed task's result: that task's input. */
+  readonly skillInput?: Value;
   readonly error?: string;
   readonly errorCode?: string;
   readonly evidence?: readonly string[];
@@ -173,7 +191,7 @@ export interface TaskDetail {
   /** The undo that it runs. */
   readonly undoId?: Id;
   /** Its step was dropped in mid-attempt. The result is awaited, and then this undo runs. */
-  readonly doomed?: { readonly undoId: Id; readonly timedOut: boolean };
+  readonly doomed?: { readonly undoId: Id; readonly end: "SUCCEEDED" | "CANCELLED" };
 }
 
 export interface Listening {
@@ -253,6 +271,9 @@ export interface DeliveryRow extends Row {
   readonly state: DeliveryState;
   readonly payload: Fields;
   readonly detail: {
+    /** The instances of its task, which it outlives. */
+    readonly source: Source;
+    readonly owner?: string;
     readonly to?: string;
     readonly idempotencyKey: string;
     readonly attempts: number;

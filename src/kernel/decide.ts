@@ -1,0 +1,134 @@
+import { Refusal } from "../values/refusal.js";
+import type { Command } from "./commands.js";
+import { derive } from "./digest.js";
+import { keyFacts } from "./dispatch/address.js";
+import { post } from "./dispatch/album.js";
+import { forgetExpired } from "./dispatch/kept.js";
+import { publish } from "./dispatch/publish.js";
+import { acknowledgeRelays } from "./dispatch/relay.js";
+import { operate } from "./operators.js";
+import type { Answer, Context, Outcome, Releases } from "./outcome.js";
+import { settle } from "./settle.js";
+import type { CaseState } from "./state.js";
+import { endAttempt, reap } from "./steps/attempt.js";
+import { assignTask, finishTask } from "./steps/follow-up.js";
+import { alertUnserved, claim, heartbeat, leasedTask, leaseReady } from "./steps/lease.js";
+import { decideReview, reviseForFacts } from "./steps/review.js";
+import { settleDelivery } from "./steps/send.js";
+import { callTool } from "./steps/tool-call.js";
+import { Transition } from "./transition.js";
+
+/** A message this far down a chain of publishes is no longer taken for a cause from outside. */
+const DEEP_HOPS = 16;
+
+/**
+ * One transition of one case. It depends on its arguments alone and does no I/O. It advances `state`
+ * in place; if it throws, that state is spoilt and must be loaded again.
+ */
+export function decide(
+  releases: Releases,
+  state: CaseState,
+  command: Command,
+  context: Context,
+): Outcome {
+  const before = state.case;
+  const t = new Transition(releases, state, context);
+  if (before.version === 0) createCase(t);
+  const { at, surge } = before.ledger;
+  const wasCutShort = surge !== undefined && (state.dueAt ?? Infinity) <= at;
+  if (wasCutShort) Object.assign(t, surge);
+
+  // Timers fire before any later command. Only a cancel may overtake work that has no end in sight.
+  const isCancel = command.kind === "cancelProcess" || command.kind === "cancelWorkflow";
+  let answer: Outcome["answer"] = "again";
+  let isSettled = settle(t);
+  if (isSettled || isCancel) {
+    const hops = command.kind === "publish" ? (command.hops ?? 0) : 0;
+    t.hops = hops;
+    t.firings = hops >= DEEP_HOPS ? (surge?.firings ?? 0) : 0;
+    t.actor = command.actor ?? null;
+    answer = applyOrRefuse(t, command);
+    isSettled = settle(t);
+    t.actor = null;
+  }
+  if (state.case.facts !== before.facts) reviseForFacts(t, before.ledger.lastId);
+  if (context.worker) leaseReady(t, context.worker);
+  if (t.hasChanges) forgetExpired(t);
+
+  const goesOn = !isSettled || t.hops >= DEEP_HOPS;
+  const lasting = command.kind === "relayed" ? surge : undefined;
+  const changes = t.close(goesOn ? { hops: t.hops, firings: t.firings } : lasting);
+  if (typeof answer === "object" && !(answer instanceof Refusal) && answer.task) {
+    const { id } = answer.task;
+    answer = { ...answer, task: changes?.tasks.find((task) => task.id === id) ?? answer.task };
+  }
+  return { changes, answer, started: t.started, ended: t.ended };
+}
+
+function createCase(t: Transition): void {
+  const release = t.releases.current;
+  const { type, key } = t.state.case;
+  const caseType = release.linked.find("case", type);
+  const defaults = Object.fromEntries(
+    caseType?.fields.map((it) => [it.name, it.default ?? null]) ?? [],
+  );
+  t.state.case = { ...t.state.case, id: t.newId() };
+  const facts = { ...defaults, ...(caseType && keyFacts(release, caseType, key)) };
+  t.note({ salt: derive(t.context.seed, "salt"), release: release.number }, facts);
+}
+
+/** A refusal that is thrown leaves nothing of its command. One that is returned keeps its record. */
+function applyOrRefuse(t: Transition, command: Command): Answer | Refusal {
+  const mark = t.mark();
+  try {
+    return apply(t, command);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    t.rollBack(mark);
+    return error;
+  }
+}
+
+function apply(t: Transition, command: Command): Answer | Refusal {
+  switch (command.kind) {
+    case "publish":
+      return publish(t, command);
+    case "post":
+      return post(t, command);
+    case "endAttempt": {
+      const task = leasedTask(t, command);
+      return endAttempt(t, task, command.end, command) ?? { task };
+    }
+    case "callTool": {
+      const toolInput = callTool(t, command, command.tool, command.input);
+      return toolInput instanceof Refusal ? toolInput : { toolInput, task: leasedTask(t, command) };
+    }
+    case "heartbeat":
+      return { task: heartbeat(t, command, command.leaseMs) };
+    case "decideReview":
+      return { task: decideReview(t, command) };
+    case "finishTask":
+      return { task: finishTask(t, command) };
+    case "assignTask":
+      return { task: assignTask(t, command.taskId, command.assignee) };
+    case "claim":
+      claim(t, command.taskIds, command.worker, command.leaseMs);
+      return {};
+    case "reap":
+      reap(t, command.workers);
+      return {};
+    case "unserved":
+      alertUnserved(t, command.skills);
+      return {};
+    case "relayed":
+      acknowledgeRelays(t, command.relays);
+      return {};
+    case "settleDelivery":
+      settleDelivery(t, command);
+      return {};
+    case "wake":
+      return {};
+    default:
+      return operate(t, command);
+  }
+}

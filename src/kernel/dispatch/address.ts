@@ -1,0 +1,178 @@
+import type { CaseType } from "../../ir/definition.js";
+import { limitName } from "../../values/limits.js";
+import { Refusal } from "../../values/refusal.js";
+import { suggest } from "../../values/suggest.js";
+import { isStorable } from "../../values/text.js";
+import type { Field } from "../../values/type.js";
+import type { Fields, Value } from "../../values/value.js";
+import type { Post, Publish } from "../commands.js";
+import { ROUTER_CASE } from "../flow/plan.js";
+import type { Relay } from "../frames.js";
+import type { LinkedRelease } from "../outcome.js";
+import type { CaseAddress } from "../rows.js";
+import { payloadType } from "../types.js";
+
+export { ROUTER_CASE };
+
+export interface MessageInput {
+  readonly message: string;
+  readonly id: string;
+  readonly payload: unknown;
+  readonly thread?: string | null | undefined;
+  readonly waitToken?: string | null | undefined;
+}
+
+/** Decodes a message and finds its case. Throws a `Refusal`. */
+export function addressMessage(
+  release: LinkedRelease,
+  input: MessageInput,
+  now: number,
+): { address: CaseAddress; command: Publish } {
+  const { linked } = release;
+  const message =
+    linked.find("message", input.message) ?? unknown(release, "message", input.message);
+  const payload = linked.decode(payloadType(message), input.payload, now) as Fields;
+  const { name: type, key } = linked.get("case", message.caseType);
+  const address = { type, key: key.map((field) => keyText(release, field, payload[field]!)) };
+  const command: Publish = {
+    kind: "publish",
+    message: message.name,
+    messageId: label(release, "id", input.id),
+    payload,
+    release: release.number,
+    thread: optionalLabel(release, "thread", input.thread),
+    waitToken: optionalLabel(release, "waitToken", input.waitToken),
+  };
+  return { address, command };
+}
+
+/** A relay may come from an older release, whose message had other optional fields. */
+export function addressRelay(
+  release: LinkedRelease,
+  relay: Relay,
+  now: number,
+): { address: CaseAddress; command: Publish } {
+  const { message, messageId: id, thread, hops, model } = relay;
+  const known = release.linked.find("message", message);
+  const payload = known && release.linked.conform(payloadType(known), relay.payload);
+  const { address, command } = addressMessage(release, { message, id, payload, thread }, now);
+  return { address, command: { ...command, hops, model } };
+}
+
+export interface PostInput {
+  readonly channel: string;
+  readonly id: string;
+  readonly sender: string;
+  readonly thread: string;
+  readonly text?: string | null | undefined;
+  readonly photos?: readonly string[] | null | undefined;
+  readonly album?: string | null | undefined;
+}
+
+const TEXT = { kind: "Text" } as const;
+
+export function addressPost(
+  release: LinkedRelease,
+  input: PostInput,
+): { address: CaseAddress; command: Post } {
+  const { linked } = release;
+  const channel =
+    linked.find("channel", input.channel) ?? unknown(release, "channel", input.channel);
+  const address = {
+    type: ROUTER_CASE,
+    key: [channel.name, label(release, "thread", input.thread)],
+  };
+  const command: Post = {
+    kind: "post",
+    messageId: label(release, "id", input.id),
+    sender: label(release, "sender", input.sender),
+    text: linked.decode(TEXT, input.text ?? "", 0) as string,
+    photos: input.photos ?? [],
+    album: optionalLabel(release, "album", input.album || undefined),
+  };
+  return { address, command };
+}
+
+/** A post's thread, as a program sees it. Two providers may use one id, so it names the channel. */
+export function channelThread(channel: string, thread: string): string {
+  return `${channel}:${thread}`;
+}
+
+/** The provider's own id, where `to` is a thread of that channel. */
+export function providerThread(channel: string, to: string): string {
+  const prefix = channelThread(channel, "");
+  return to.startsWith(prefix) ? to.slice(prefix.length) : to;
+}
+
+/** A key as a caller writes it, in the form in which it is stored. Throws a `Refusal`. */
+export function addressCase(
+  release: LinkedRelease,
+  type: string,
+  key: readonly string[],
+): CaseAddress {
+  if (type === ROUTER_CASE) return { type, key: key.map((part) => label(release, "key", part)) };
+  const caseType = release.linked.find("case", type) ?? unknown(release, "case", type, "type");
+  if (key.length !== caseType.key.length) {
+    const message = `key: that of ${type} is ${caseType.key.join(", ")}, and ${key.length} given`;
+    throw new Refusal("BAD_USER_INPUT", message, ["key"]);
+  }
+  const facts = keyFacts(release, caseType, key);
+  return { type, key: caseType.key.map((field) => keyText(release, field, facts[field]!)) };
+}
+
+export function keyFacts(
+  { linked }: LinkedRelease,
+  caseType: CaseType,
+  key: readonly string[],
+): Fields {
+  const decode = ({ type }: Field, text: string) => {
+    const isBare =
+      type.kind === "Int"
+        ? /^-?\d+$/.test(text)
+        : type.kind === "Bool" && /^(true|false)$/.test(text);
+    return linked.decode(
+      type,
+      isBare ? (type.kind === "Int" ? Number(text) : text === "true") : text,
+      0,
+    );
+  };
+  const fieldOf = (name: string) => caseType.fields.find((field) => field.name === name)!;
+  return Object.fromEntries(
+    caseType.key.map((name, at) => [name, decode(fieldOf(name), key[at]!)]),
+  );
+}
+
+function keyText(release: LinkedRelease, field: string, value: Value): string {
+  return label(release, field, typeof value === "string" ? value : JSON.stringify(value));
+}
+
+function optionalLabel(release: LinkedRelease, field: string, text: string | null | undefined) {
+  return text === null || text === undefined ? undefined : label(release, field, text);
+}
+
+/** Text that goes into an index. */
+function label({ linked: { limits } }: LinkedRelease, field: string, text: unknown): string {
+  const refuse = (why: string) => new Refusal("BAD_USER_INPUT", `${field}: ${why}`, [field]);
+  if (typeof text !== "string") throw refuse("expected text");
+  if (text === "") throw refuse("must not be empty");
+  if (!isStorable(text)) throw refuse("holds a NUL or half of a surrogate pair");
+  if (text.length * 3 <= limits.keyBytes || Buffer.byteLength(text) <= limits.keyBytes) return text;
+  const limit = `${limits.keyBytes} bytes (${limitName("keyBytes")})`;
+  throw new Refusal("LIMIT_EXCEEDED", `${field}: is longer than ${limit}`, [field]);
+}
+
+function unknown(
+  release: LinkedRelease,
+  kind: "message" | "channel" | "case",
+  name: string,
+  field: string = kind,
+): never {
+  const shown = String(name).slice(0, 100);
+  const near = suggest(
+    shown,
+    release.linked.all(kind).map((definition) => definition.name),
+  );
+  const hint = near ? `; did you mean ${near}?` : "";
+  const message = `${field}: there is no ${kind} ${JSON.stringify(shown)}${hint}`;
+  throw new Refusal("BAD_USER_INPUT", message, [field]);
+}

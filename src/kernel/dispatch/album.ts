@@ -1,0 +1,70 @@
+import type { Post } from "../commands.js";
+import { derive } from "../digest.js";
+import type { Album } from "../frames.js";
+import type { Answer } from "../outcome.js";
+import type { Id } from "../rows.js";
+import type { Transition } from "../transition.js";
+import { firstAnswer } from "./record.js";
+import { route } from "./route.js";
+
+/** How long after an album was routed a photo with its id still joins it. */
+const LATE_MS = 30 * 24 * 60 * 60 * 1000;
+/** A sender who never pauses is routed in parts of this many posts. */
+const MOST_POSTS = 500;
+
+/** Records a post, and routes it at once or adds it to its album. */
+export function post(t: Transition, { messageId, sender, text, photos, album }: Post): Answer {
+  const { earlier } = t.context;
+  if (earlier) return { dispatch: firstAnswer(earlier), duplicate: true };
+  const [channel, thread] = t.state.case.key as [string, string];
+  const dispatch = t.put("dispatches", {
+    id: t.newId(),
+    live: true,
+    messageId,
+    message: null,
+    payload: { channel, thread, sender, text, photos, album: album ?? null },
+    kind: null,
+    detail: { decisions: [], thread },
+  });
+  if (photos.length === 0 && album === undefined) {
+    route(t, [dispatch.id], submissionId(t, dispatch.id), false);
+  } else {
+    const windowMs = t.releases.current.linked.find("channel", channel)?.albumMs ?? 0;
+    const open = albumFor(
+      t,
+      album === undefined ? `from ${sender}` : `album ${album}`,
+      album !== undefined,
+    );
+    const posts = [...open.posts, dispatch.id];
+    t.put("frames", { ...open, posts, until: t.now + (posts.length < MOST_POSTS ? windowMs : 0) });
+  }
+  return { dispatch, duplicate: false };
+}
+
+function albumFor(t: Transition, key: string, named: boolean): Omit<Album, "version" | "until"> {
+  const known = t.state.indexes.named.any(key);
+  if (known !== undefined) return t.state.frame("album", known)!;
+  const id = t.newId();
+  const submission = submissionId(t, named ? key : id);
+  return {
+    kind: "album",
+    id,
+    live: true,
+    key,
+    named,
+    submissionId: submission,
+    posts: [],
+    late: false,
+  };
+}
+
+function submissionId(t: Transition, identity: Id | string): string {
+  return derive(t.state.case.ledger.salt, "submission", identity).slice(0, 20).toUpperCase();
+}
+
+/** Its window has passed with no new photo. */
+export function closeAlbum(t: Transition, album: Album): void {
+  if (album.named) t.put("frames", { ...album, posts: [], late: true, until: t.now + LATE_MS });
+  else t.drop(album);
+  route(t, album.posts, album.submissionId, album.late);
+}

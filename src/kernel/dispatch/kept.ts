@@ -1,0 +1,70 @@
+import type { Rule } from "../../ir/definition.js";
+import { activeProcess } from "../process/instance.js";
+import type { DispatchRow, Id } from "../rows.js";
+import { byAge } from "../state.js";
+import type { Transition } from "../transition.js";
+import { deliver, matches, tasksMatching } from "./match.js";
+import { offerToRules } from "./publish.js";
+import { announce, recordDecision } from "./record.js";
+
+/** The most that one transition forgets. What has expired is never offered, forgotten or not. */
+const MOST_FORGOTTEN = 100;
+
+function onOffer(t: Transition, id: Id): DispatchRow | undefined {
+  const dispatch = t.state.tables.dispatches.get(id);
+  return dispatch && dispatch.detail.keptUntil! > t.now ? dispatch : undefined;
+}
+
+/** Offers the kept messages, oldest first, to a task that has opened. A wait takes only one. */
+export function offerKept(t: Transition, taskId: Id): void {
+  const { mailroom } = t.state.indexes;
+  const listens = t.state.tables.tasks.get(taskId)?.detail.listens ?? [];
+  const ids = listens.flatMap((listening) => mailroom.keptFor(listening));
+  for (const id of listens.length > 1 ? ids.sort((a, b) => a - b) : ids) {
+    const task = t.state.tables.tasks.get(taskId);
+    if (!task?.detail.listens) return;
+    const dispatch = onOffer(t, id);
+    if (!dispatch || !matches(t, task, dispatch)) continue;
+
+    const { broadcast } = t.release(task).linked.get("message", dispatch.message!);
+    const takers = broadcast ? tasksMatching(t, dispatch) : [task];
+    const verdict = { kind: "ATTACH", taskIds: takers.map((taker) => taker.id) } as const;
+    announce(t, dispatch)(verdict);
+    for (const taker of takers) deliver(t, taker, dispatch);
+    recordDecision(t, dispatch, verdict, false);
+  }
+}
+
+/** For a process that begins for the first time: the kept messages that have fired no rule. */
+export function replayKept(t: Transition, id: Id, rules: readonly Rule[]): void {
+  const wanted = rules.flatMap(({ trigger }) =>
+    trigger.on === "message" ? [trigger.message] : [],
+  );
+  if (wanted.length === 0) return;
+  for (const { id: dispatch, message, kind } of byAge(t.state.tables.dispatches.values())) {
+    if (kind === "IGNORE" && wanted.includes(message!))
+      t.agenda.add({ do: "replay", id, dispatch });
+  }
+}
+
+export function replay(t: Transition, processId: Id, dispatchId: Id): void {
+  const process = activeProcess(t, processId);
+  const dispatch = onOffer(t, dispatchId);
+  if (!process || !dispatch) return;
+  const mark = t.mark();
+  const verdict = { kind: "ASSIGN", processIds: [processId] } as const;
+  announce(t, dispatch)(verdict);
+  if (offerToRules(t, process, dispatch)) return void recordDecision(t, dispatch, verdict, true);
+  t.rollBack(mark);
+}
+
+/** Lets go of messages past their `keep`, and of albums that are too old to be added to. */
+export function forgetExpired(t: Transition): void {
+  for (let count = 0; count < MOST_FORGOTTEN; count++) {
+    const first = t.state.indexes.expiries.first();
+    if (!first || first.rank > t.now) return;
+    const dispatch = t.state.tables.dispatches.get(first.id);
+    if (dispatch) t.put("dispatches", { ...dispatch, live: false });
+    else t.drop(t.state.frame("album", first.id)!);
+  }
+}

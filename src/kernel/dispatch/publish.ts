@@ -1,0 +1,139 @@
+import type { Process, Trigger } from "../../ir/definition.js";
+import { equal } from "../../values/equal.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Fields } from "../../values/value.js";
+import { raiseAlert } from "../alerts.js";
+import type { Publish } from "../commands.js";
+import type { Answer } from "../outcome.js";
+import { tryRule } from "../process/fire.js";
+import { liveProcess, startProcess } from "../process/instance.js";
+import { runRules } from "../process/rules.js";
+import type { DispatchRow, Id, ProcessRow, TaskRow } from "../rows.js";
+import { taskSource } from "../source.js";
+import { byAge } from "../state.js";
+import type { Transition } from "../transition.js";
+import { payloadType } from "../types.js";
+import { replayKept } from "./kept.js";
+import { deliver, payloadAs, tasksMatching } from "./match.js";
+import { announce, firstAnswer, recordDecision, type Verdict } from "./record.js";
+
+/** Records a message once, with what became of it. */
+export function publish(t: Transition, command: Publish): Answer {
+  const { number, linked } = t.releases.current;
+  const message = linked.find("message", command.message);
+  if (message?.caseType !== t.state.case.type) {
+    throw new Refusal("BAD_USER_INPUT", `message: ${command.message} has been removed`, [
+      "message",
+    ]);
+  }
+  // A deploy may have come between the decoding of the message and its turn.
+  const isCurrent = command.release === number;
+  const payload = isCurrent
+    ? command.payload
+    : linked.decode(payloadType(message), command.payload, t.now);
+  const { messageId, thread, waitToken, model } = command;
+  const dispatch: DispatchRow = {
+    id: t.newId(),
+    version: t.version,
+    live: false,
+    messageId,
+    message: message.name,
+    payload: payload as Fields,
+    kind: null,
+    detail: { decisions: [], keptUntil: t.now + message.keepMs, thread, waitToken, model },
+  };
+  if (t.context.earlier) return repeat(t, t.context.earlier, dispatch);
+
+  const conclude = announce(t, dispatch);
+  const tasks = tasksMatching(t, dispatch);
+  const isAmbiguous = tasks.length > 1 && !message.broadcast;
+  const verdict = isAmbiguous ? refuseAmbiguous(t, dispatch, tasks) : offer(t, dispatch, tasks);
+  conclude(verdict);
+  const isKept = tasks.length === 0 && message.keepMs > 0;
+  return { dispatch: recordDecision(t, dispatch, verdict, isKept), duplicate: false };
+}
+
+function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer {
+  const isSame =
+    earlier.message === again.message &&
+    earlier.detail.thread === again.detail.thread &&
+    earlier.detail.waitToken === again.detail.waitToken &&
+    equal(payloadAs(t, t.releases.current, earlier), again.payload);
+  if (isSame) return { dispatch: firstAnswer(earlier), duplicate: true };
+  const id = JSON.stringify(again.messageId);
+  throw new Refusal("CONFLICT", `id: this case already has a message ${id}, with other content`, [
+    "id",
+  ]);
+}
+
+function refuseAmbiguous(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]): Verdict {
+  const steps = [...new Set(tasks.map((task) => `${task.detail.workflow}.${task.step}`))];
+  const detail = `it matches ${tasks.length} open steps (${steps.join(", ")})`;
+  const why = `${dispatch.message} ${JSON.stringify(dispatch.messageId)} was ignored: ${detail}`;
+  raiseAlert(t, { ...taskSource(t, tasks[0]!), taskId: null }, why);
+  return { kind: "IGNORE", reason: "AMBIGUOUS", detail };
+}
+
+function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]): Verdict {
+  for (const task of tasks) deliver(t, task, dispatch);
+  const taskIds = tasks.length > 0 ? tasks.map((task) => task.id) : undefined;
+
+  const beginning = beginners(t, dispatch);
+  const running = beginning.filter(({ name }) => liveProcess(t, name));
+  const live = byAge(t.state.tables.processes.values());
+  const processIds = live.filter((it) => offerToRules(t, it, dispatch)).map((it) => it.id);
+  for (const process of beginning) {
+    const id = running.includes(process) ? undefined : begin(t, process, dispatch);
+    if (id !== undefined) processIds.push(id);
+  }
+
+  if (processIds.length > 0) return { kind: "ASSIGN", processIds, taskIds };
+  if (taskIds) return { kind: "ATTACH", taskIds };
+  const blocked = running.find((process) => wouldBegin(t, process, dispatch));
+  if (!blocked) return { kind: "IGNORE", reason: "NO_MATCH" };
+  return { kind: "IGNORE", reason: "ALREADY_RUNNING", detail: `${blocked.name} is live` };
+}
+
+const isFor = (on: "begin" | "message", dispatch: DispatchRow) => (trigger: Trigger) =>
+  trigger.on === on && trigger.message === dispatch.message;
+
+function beginners(t: Transition, dispatch: DispatchRow): Process[] {
+  const begins = isFor("begin", dispatch);
+  const processes = t.releases.current.linked.all("process");
+  return processes.filter(({ rules }) => rules.some((rule) => begins(rule.trigger)));
+}
+
+/** Says whether an `on` rule of the instance fired. */
+export function offerToRules(t: Transition, process: ProcessRow, dispatch: DispatchRow): boolean {
+  const release = t.release(process);
+  const fires = isFor("message", dispatch);
+  const rules = release.linked.find("process", process.process)?.rules;
+  if (!rules?.some((rule) => fires(rule.trigger))) return false;
+  const value = payloadAs(t, release, dispatch);
+  return runRules(t, process.id, { value, dispatch: dispatch.id, fires });
+}
+
+/** Gives the new instance, unless no `begin` applies, in which case there is no trace of one. */
+function begin(t: Transition, { name, rules }: Process, dispatch: DispatchRow): Id | undefined {
+  const mark = t.mark();
+  const isFirst = !t.state.case.ledger.begun.includes(name);
+  const { id } = startProcess(t, "process", name);
+  const begins = isFor("begin", dispatch);
+  const occasion = { value: dispatch.payload, dispatch: dispatch.id };
+  if (!rules.some((rule) => begins(rule.trigger) && tryRule(t, id, rule, occasion))) {
+    t.rollBack(mark);
+    return undefined;
+  }
+  runRules(t, id);
+  if (isFirst) replayKept(t, id, rules);
+  return id;
+}
+
+function wouldBegin(t: Transition, process: Process, dispatch: DispatchRow): boolean {
+  const mark = t.mark();
+  const { firings } = t;
+  const would = begin(t, process, dispatch) !== undefined;
+  t.rollBack(mark);
+  t.firings = firings;
+  return would;
+}

@@ -1,0 +1,43 @@
+import type { DispatchDecision, DispatchKind, DispatchRow } from "../rows.js";
+import { NO_SOURCE, type Transition } from "../transition.js";
+
+export type Verdict = Omit<DispatchDecision, "release" | "at">;
+
+const WEIGHT: Readonly<Record<DispatchKind, number>> = { IGNORE: 0, ATTACH: 1, ASSIGN: 2 };
+
+/** Adds a decision to a message's record. `isKept` says whether it stays on offer. */
+export function recordDecision(
+  t: Transition,
+  dispatch: DispatchRow,
+  verdict: Verdict,
+  isKept: boolean,
+): DispatchRow {
+  const decision = { ...verdict, release: t.releases.current.number, at: t.now };
+  const { kind: earlier, detail } = dispatch;
+  const kind = earlier && WEIGHT[earlier] > WEIGHT[verdict.kind] ? earlier : verdict.kind;
+  const decisions = [...detail.decisions, decision];
+  const keptUntil = isKept ? detail.keptUntil : undefined;
+  return t.put("dispatches", {
+    ...dispatch,
+    live: isKept,
+    kind,
+    detail: { ...detail, decisions, keptUntil },
+  });
+}
+
+/** The event of a decision. It is made before what follows from it, and so is completed later. */
+export function announce(
+  t: Transition,
+  { message, messageId }: DispatchRow,
+): (verdict: Verdict) => void {
+  const data: Record<string, string | null> = { message, messageId };
+  t.emit("MESSAGE_DISPATCHED", NO_SOURCE, data);
+  return ({ kind, reason }) => Object.assign(data, { kind }, reason && { reason });
+}
+
+/** The record as it stood when its sender was answered. */
+export function firstAnswer(dispatch: DispatchRow): DispatchRow {
+  const [first] = dispatch.detail.decisions;
+  if (!first) return dispatch;
+  return { ...dispatch, kind: first.kind, detail: { ...dispatch.detail, decisions: [first] } };
+}

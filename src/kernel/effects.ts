@@ -1,0 +1,103 @@
+import type { Block, EffectNode, ExitNode } from "../ir/node.js";
+import { EvaluationError } from "../rules/evaluation-error.js";
+import { limitName } from "../values/limits.js";
+import type { Fields, Value } from "../values/value.js";
+import { raiseAlert } from "./alerts.js";
+import { relay } from "./dispatch/relay.js";
+import { noteIgnored } from "./dispatch/route.js";
+import { writeFacts } from "./facts.js";
+import { cancelWorkflow, startWorkflow } from "./flow/workflow.js";
+import { workflowsOf } from "./process/instance.js";
+import type { Id } from "./rows.js";
+import type { CaseScope } from "./scope.js";
+import type { Transition } from "./transition.js";
+
+/** Statements being run that never wait: a rule's actions, or one effect of a workflow. */
+export interface Run {
+  readonly t: Transition;
+  readonly scope: CaseScope;
+  readonly rule?: string;
+  /** The dispatch whose message fired the rule. */
+  readonly dispatch?: Id | undefined;
+  /** How many items its `for`s have gone through. */
+  items?: number;
+  /** Whether it did something that can fire a rule again. */
+  spreads?: boolean;
+}
+
+/** Gives the ending that stopped it, if one did. */
+export function runActions(run: Run, block: Block): ExitNode | undefined {
+  const { scope } = run;
+  for (const node of block) {
+    let exit;
+    if (node.node === "exit") exit = node;
+    else if (node.node === "let") scope.bind(node.name, scope.evaluate(node.value));
+    else if (node.node === "effect") exit = applyEffect(run, node);
+    else if (node.node !== "if") throw new Error(`The step ${node.name} cannot run in a rule`);
+    else exit = runActions(run, scope.evaluate(node.condition) ? node.whenTrue : node.whenFalse);
+    if (exit) return exit;
+  }
+  return undefined;
+}
+
+export function applyEffect(run: Run, effect: EffectNode): ExitNode | undefined {
+  const { t, scope, rule } = run;
+  const { release, source } = scope;
+  switch (effect.kind) {
+    case "set":
+      writeFacts(
+        t,
+        release,
+        { [effect.fact]: scope.evaluate(effect.value) },
+        source,
+        rule ? { rule } : {},
+      );
+      break;
+    case "alert":
+      raiseAlert(t, source, scope.evaluate(effect.text));
+      break;
+    case "start": {
+      const progress = { input: scope.evaluate<Fields>(effect.input), startedBy: run.dispatch };
+      startWorkflow(t, release, source.processId!, effect.workflow, progress);
+      run.spreads = true;
+      break;
+    }
+    case "cancel":
+      for (const { id, workflow, progress } of workflowsOf(t, source.processId!)) {
+        if (workflow !== effect.workflow || progress.ending) continue;
+        cancelWorkflow(t, id, `cancelled by the rule ${rule}`);
+      }
+      break;
+    case "publish":
+      relay(t, scope, effect.message, scope.evaluate(effect.payload));
+      run.spreads = true;
+      break;
+    case "ignore":
+      noteIgnored(t, source.workflowId!, scope.evaluate(effect.why));
+      break;
+    case "for":
+      return runFor(run, effect);
+    case "handoff":
+    case "compensate":
+      throw new Error(`Only a workflow's path can ${effect.kind}`);
+  }
+  return undefined;
+}
+
+function runFor(
+  run: Run,
+  { item, list, body }: Extract<EffectNode, { kind: "for" }>,
+): ExitNode | undefined {
+  const values = run.scope.evaluate<readonly Value[] | null>(list) ?? [];
+  run.items = (run.items ?? 0) + values.length;
+  if (run.items > run.t.limits.eachItems) {
+    const limit = `${run.t.limits.eachItems} items (${limitName("eachItems")})`;
+    throw new EvaluationError(`its \`for\` loops go through more than ${limit}`);
+  }
+  for (const value of values) {
+    run.scope.bind(item, value);
+    const exit = runActions(run, body);
+    if (exit) return exit;
+  }
+  return undefined;
+}

@@ -1,0 +1,110 @@
+import type { CaseType, Role } from "../ir/definition.js";
+import { equal } from "../values/equal.js";
+import { limitName } from "../values/limits.js";
+import { Refusal } from "../values/refusal.js";
+import type { Fields, Value } from "../values/value.js";
+import type { LinkedRelease } from "./outcome.js";
+import type { CaseRow, Source } from "./rows.js";
+import { factsType } from "./types.js";
+import type { Transition } from "./transition.js";
+
+/** A role reads the key fields, what it writes and what it says that it reads. */
+export function readableFacts(role: Role, caseType: CaseType): string[] {
+  const { reads, writes } = role;
+  const names = caseType.fields.map((field) => field.name);
+  if (reads === "*" || writes === "*") return names;
+  return names.filter((name) => [caseType.key, reads, writes].some((list) => list.includes(name)));
+}
+
+/** None for a router's built-in case. */
+export function factsReadBy(release: LinkedRelease, role: string, type: string): string[] {
+  const caseType = release.linked.find("case", type);
+  return caseType ? readableFacts(release.linked.get("role", role), caseType) : [];
+}
+
+const conformed = new WeakMap<Fields, { release: number; facts: Fields }>();
+
+/** The facts as one release's case type has them. What is stored is never cut down to that. */
+export function factsAs(release: LinkedRelease, row: CaseRow): Fields {
+  if (row.ledger.release === release.number) return row.facts;
+  let known = conformed.get(row.facts);
+  if (known?.release !== release.number) {
+    const caseType = release.linked.find("case", row.type);
+    const facts = caseType ? release.linked.conform(factsType(caseType), row.facts) : row.facts;
+    conformed.set(row.facts, (known = { release: release.number, facts: facts as Fields }));
+  }
+  return known.facts;
+}
+
+/** Throws a `Refusal` if a value breaks a rule of its type or the facts outgrow their limit. */
+export function writeFacts(
+  t: Transition,
+  release: LinkedRelease,
+  written: Fields,
+  source: Source,
+  audit: Fields = {},
+): void {
+  const row = t.state.case;
+  const caseType = release.linked.get("case", row.type);
+  const read = factsAs(release, row);
+  const isOwn = row.ledger.release === release.number;
+  const facts: Record<string, Value> = {};
+  const changed = { ...row.ledger.changed };
+  for (const { name, type } of caseType.fields) {
+    if (!Object.hasOwn(written, name) || equal(written[name]!, read[name]!)) continue;
+    release.linked.validate(type, written[name]!, t.now);
+    facts[name] = isOwn ? written[name]! : restore(written[name]!, read[name]!, row.facts[name]);
+    changed[name] = t.version;
+  }
+  if (Object.keys(facts).length === 0) return;
+
+  const all = { ...row.facts, ...facts };
+  if (Object.values(facts).some(canGrow) && sizeOf(all) > t.limits.factsBytes) {
+    const limit = `${t.limits.factsBytes} bytes (${limitName("factsBytes")})`;
+    throw new Refusal("LIMIT_EXCEEDED", `the facts of a case may not pass ${limit}`);
+  }
+  t.note({ changed, release: isOwn ? release.number : 0 }, all);
+  t.emit("FACTS_CHANGED", source, { ...audit, facts });
+  const processes = [...t.state.tables.processes.keys()].sort((a, b) => a - b);
+  for (const id of processes) t.agenda.add({ do: "rules", id });
+}
+
+/** The case's own `ensure` rules, which may span facts, so they run after all of a rule's writes. */
+export function checkCaseRules(t: Transition, release: LinkedRelease): void {
+  const caseType = release.linked.find("case", t.state.case.type);
+  if (!caseType?.ensure.length) return;
+  release.linked.validate(factsType(caseType), factsAs(release, t.state.case), t.now);
+}
+
+function canGrow(value: Value): boolean {
+  return typeof value === "string" || (typeof value === "object" && value !== null);
+}
+
+function sizeOf(facts: Fields): number {
+  return Buffer.byteLength(JSON.stringify(facts));
+}
+
+/**
+ * A release reads a record without the fields that later ones added. Where it writes such a record
+ * back as it read it, in a filtered list say, those fields are put back.
+ */
+function restore(written: Value, read: Value, stored: Value | undefined): Value {
+  const originals = new Map<Value, Value>();
+  const pair = (seen: Value, original: Value | undefined): void => {
+    if (!isComposite(seen) || !isComposite(original)) return;
+    originals.set(seen, original);
+    for (const [key, part] of Object.entries(seen)) pair(part, original[key]);
+  };
+  const swap = (value: Value): Value => {
+    if (!isComposite(value)) return value;
+    if (originals.has(value)) return originals.get(value)!;
+    if (Array.isArray(value)) return value.map(swap);
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, swap(part)]));
+  };
+  pair(read, stored);
+  return swap(written);
+}
+
+function isComposite(value: Value | undefined): value is Fields {
+  return typeof value === "object" && value !== null;
+}

@@ -1,0 +1,115 @@
+import type { DoNode, EffectNode, ExitNode, FanNode, LoopNode } from "../../ir/node.js";
+import type { Fields } from "../../values/value.js";
+import { applyEffect } from "../effects.js";
+import { checkCaseRules } from "../facts.js";
+import { hold } from "../holds.js";
+import type { Id } from "../rows.js";
+import { tryOrUndo } from "../scope.js";
+import { openStep } from "../steps/open.js";
+import type { Transition } from "../transition.js";
+import { cursorAt, scopeAt, sourceOf, type Cursor } from "./cursor.js";
+import { endPath, failPath } from "./end-path.js";
+import { openFan } from "./fan.js";
+import { endRound, openLoop } from "./loop.js";
+import type { Place } from "./plan.js";
+import { compensate } from "./undo.js";
+import { completeWorkflow, handOff } from "./workflow.js";
+
+/**
+ * Runs a path until a step opens or it ends. Nothing else moves meanwhile, which is what lets the
+ * compiler keep a fact narrowed from one statement to the next.
+ */
+export function advance(t: Transition, id: Id): void {
+  let goesOn = t.state.frame("path", id)?.status === "ready";
+  while (goesOn) {
+    const cursor = cursorAt(t, id);
+    const problem = tryOrUndo(t, () => {
+      goesOn = run(cursor);
+    });
+    if (problem === undefined) continue;
+    t.put("frames", { ...cursor.path, status: "held" });
+    const why = `${cursor.workflow.workflow} is held ${describePlace(cursor)}: ${problem}`;
+    return hold(t, sourceOf(cursor), id, { on: "path", id }, why);
+  }
+}
+
+/** Runs one instruction, and says whether the path can go straight on. */
+function run(cursor: Cursor): boolean {
+  const { at, next, blocks } = cursor.place;
+  switch (at.node) {
+    case "let":
+      return moveTo(cursor, next, { [at.name]: scopeAt(cursor).evaluate(at.value) });
+    case "if":
+      return moveTo(cursor, blocks.get(scopeAt(cursor).evaluate(at.condition) ? "then" : "else")!);
+    case "guard":
+      if (scopeAt(cursor).evaluate(at.condition)) return moveTo(cursor, next);
+      endPath(cursor, "skipped");
+      return false;
+    case "effect":
+      return runEffect(cursor, at);
+    case "do":
+      openStep(cursor as Cursor<DoNode>);
+      return false;
+    case "fan":
+      openFan(cursor as Cursor<FanNode>);
+      return false;
+    case "loop":
+      openLoop(cursor as Cursor<LoopNode>);
+      return false;
+    case "until":
+      endRound(cursor, at.loop);
+      return false;
+    case "exit":
+      exit(cursor, at);
+      return false;
+    case "end":
+      // The compiler ends every path of a workflow, so only a router's root gets here.
+      if (cursor.path.role === "root") completeWorkflow(cursor, "ROUTED", {});
+      else endPath(cursor, "succeeded");
+      return false;
+  }
+}
+
+function moveTo({ t, path }: Cursor, place: Place, values?: Fields): true {
+  t.put("frames", {
+    ...path,
+    at: place.id,
+    values: values ? { ...path.values, ...values } : path.values,
+  });
+  return true;
+}
+
+function runEffect(cursor: Cursor, effect: EffectNode): boolean {
+  if (effect.kind === "compensate") {
+    compensate(cursor);
+    return false;
+  }
+  const scope = scopeAt(cursor);
+  if (effect.kind === "handoff") handOff(cursor, effect.outcome, scope.evaluate(effect.output));
+  else applyEffect({ t: cursor.t, scope }, effect);
+  if (effect.kind === "set") checkCaseRules(cursor.t, cursor.release);
+  return moveTo(cursor, cursor.place.next);
+}
+
+function exit(cursor: Cursor, node: ExitNode): void {
+  const scope = scopeAt(cursor);
+  switch (node.kind) {
+    case "complete":
+      return completeWorkflow(cursor, node.outcome, scope.evaluate(node.output));
+    case "yield":
+      return endPath(cursor, "succeeded", { yielded: scope.evaluate(node.value) });
+    case "fail":
+      return failPath(cursor, { text: scope.evaluate<string>(node.why) });
+    case "finish":
+    case "cancel":
+      throw new Error(`A workflow cannot hold a rule's ${node.kind}`);
+  }
+}
+
+function describePlace({ place: { id, at } }: Cursor): string {
+  if ("name" in at) return `at \`${at.name}\``;
+  if (at.node === "effect" && at.kind === "set") return `at \`set case.${at.fact}\``;
+  const word = "kind" in at ? at.kind : at.node === "guard" ? "when" : at.node;
+  const step = /^[^/+]*/.exec(id)![0];
+  return `at \`${word}\`${step && ` after \`${step}\` opened`}`;
+}

@@ -1,0 +1,110 @@
+import type { DoNode, FanNode, StepNode } from "../../ir/node.js";
+import type { Fields, Value } from "../../values/value.js";
+import { derive } from "../digest.js";
+import type { Fan, Path, Undo } from "../frames.js";
+import type { LinkedRelease } from "../outcome.js";
+import type { Id, Source, TaskRow, WorkflowRow } from "../rows.js";
+import { CaseScope, own } from "../scope.js";
+import { workflowSource } from "../source.js";
+import type { Transition } from "../transition.js";
+import { namesIn } from "./mentions.js";
+import { planOf, type Instruction, type Place, type Plan } from "./plan.js";
+
+/** A workflow instance, with the definitions that it runs on. */
+export interface Flow {
+  readonly t: Transition;
+  readonly workflow: WorkflowRow;
+  readonly release: LinkedRelease;
+  readonly plan: Plan;
+}
+
+/** A path and the place at which it stands. It is a snapshot: a write to the path outdates it. */
+export interface Cursor<At extends Instruction = Instruction> extends Flow {
+  readonly path: Path;
+  readonly place: Place<At>;
+}
+
+export type StepCursor = Cursor<DoNode | FanNode>;
+
+export function flowOf(t: Transition, workflowId: Id): Flow {
+  const workflow = t.state.tables.workflows.get(workflowId)!;
+  const release = t.release(workflow);
+  return { t, workflow, release, plan: planOf(release, workflow.workflow) };
+}
+
+export function cursorAt<At extends Instruction = Instruction>(t: Transition, id: Id): Cursor<At> {
+  const path = t.state.frame("path", id)!;
+  const { workflow, release, plan } = flowOf(t, path.workflowId);
+  return { t, workflow, release, plan, path, place: plan.places.get(path.at) as Place<At> };
+}
+
+/** For a task whose step is open: not an undo, nor one that is doomed. */
+export function cursorOf(t: Transition, task: TaskRow): Cursor<DoNode> {
+  return cursorAt<DoNode>(t, task.detail.frameId);
+}
+
+export function sourceOf({ t, workflow }: Flow): Source {
+  return workflowSource(t, workflow);
+}
+
+/** Moves a path on, to run from `place` when its turn comes. */
+export function resumeAt({ t, path }: Cursor, place: Place, values?: Fields): void {
+  const moved = { at: place.id, status: "ready", open: undefined } as const;
+  t.put("frames", {
+    ...path,
+    ...moved,
+    values: values ? { ...path.values, ...values } : path.values,
+  });
+  t.agenda.add({ do: "advance", id: path.id });
+}
+
+/** The keys of the `each` branches and `repeat` rounds around a cursor, outermost first. */
+export function keysOf({ path, place }: Cursor): readonly string[] {
+  if (place.loops.length === 0) return path.keys;
+  return [...path.keys, ...place.loops.map((loop) => String(path.loops![loop]!.round))];
+}
+
+export function scopeAt(cursor: Cursor): CaseScope {
+  return scopeIn(cursor, cursor.path, () => keysOf(cursor));
+}
+
+export function scopeIn(flow: Flow, frame: Path | Undo, keys: () => readonly string[]): CaseScope {
+  return new CaseScope(flow.t, flow.release, sourceOf(flow), {
+    name: (name) => lookUp(flow.t, frame, name) ?? null,
+    query: (ask) => (ask.for === "token" ? waitToken(flow, ask.step, keys()) : null),
+  });
+}
+
+export function lookUp(t: Transition, from: Path | Undo, name: string): Value | undefined {
+  let frame = from;
+  for (;;) {
+    const value = own(frame.values, name);
+    // Only a branch sees out. Whatever can outlive the path around it has copied what it needs.
+    if (value !== undefined || frame.kind === "undo" || frame.role !== "branch") return value;
+    const fan: Fan = t.state.frame("fan", frame.parent)!;
+    if (fan.kept) return own(fan.kept.values, name);
+    frame = t.state.frame("path", fan.parent)!;
+  }
+}
+
+/** A copy of the values that a piece of IR reads, for when it runs after its path has moved on. */
+export function capture({ t, path }: Cursor, ir: object): Fields {
+  const entries = namesIn(ir).map((name) => [name, lookUp(t, path, name)] as const);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Fields;
+}
+
+export function waitToken(
+  { t, workflow, plan }: Flow,
+  step: string,
+  keys: readonly string[],
+): string {
+  const node: StepNode = plan.steps.get(step)!.at;
+  const depth = node.node === "do" && node.action.kind === "wait" ? node.action.tokenDepth : 0;
+  const name = own(workflow.progress.tokenNames, step) ?? step;
+  return derive(t.state.case.ledger.salt, workflow.id, name, ...keys.slice(0, depth));
+}
+
+/** The step that a value belongs to: `r` for `r`, `r.actor` and `r.error`. */
+export function stepOfValue(plan: Plan, name: string): Place<StepNode> | undefined {
+  return plan.steps.get(name) ?? plan.steps.get(name.slice(0, Math.max(0, name.lastIndexOf("."))));
+}

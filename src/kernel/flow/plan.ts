@@ -1,0 +1,137 @@
+import type { Router, Workflow } from "../../ir/definition.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Block, LoopNode, Node, StepNode } from "../../ir/node.js";
+import type { LinkedRelease } from "../outcome.js";
+
+/** A node, or one of the points between nodes at which a path can stand. */
+export type Instruction =
+  | Node
+  /** A branch's `when`. */
+  | { readonly node: "guard"; readonly condition: Expression }
+  /** The end of a round. */
+  | { readonly node: "until"; readonly loop: LoopNode }
+  /** The end of a path. */
+  | { readonly node: "end" };
+
+export interface Place<At extends Instruction = Instruction> {
+  /**
+   * A step's is its name. Any other counts on from the step before it, so it changes only when the
+   * statements between the two do.
+   */
+  readonly id: string;
+  readonly at: At;
+  next: Place;
+  /** Where each of its blocks starts: `then`, `else`, `body`, `failure`, `reject`, `timer N`, `branch NAME`. */
+  readonly blocks: Map<string, Place>;
+  /** The `repeat`s around it on its own path, outermost first. */
+  readonly loops: readonly string[];
+  /** The fans, branches, loops and reminders around it, outermost first. */
+  readonly within: readonly string[];
+}
+
+/** A workflow's tree, with what follows each node worked out. */
+export interface Plan {
+  readonly workflow: Workflow;
+  readonly start: Place;
+  readonly places: ReadonlyMap<string, Place>;
+  readonly steps: ReadonlyMap<string, Place<StepNode>>;
+}
+
+const plans = new WeakMap<Workflow | Router, Plan>();
+
+export function planOf(release: LinkedRelease, name: string): Plan {
+  const definition = release.linked.find("workflow", name) ?? release.linked.get("router", name);
+  let plan = plans.get(definition);
+  if (!plan) {
+    plan = makePlan(definition.kind === "router" ? routerWorkflow(definition) : definition);
+    plans.set(definition, plan);
+  }
+  return plan;
+}
+
+export const ROUTER_CASE = "$channel";
+
+/** A router runs as a workflow, once for each post. */
+function routerWorkflow({ name, owner, body }: Router): Workflow {
+  const shape = { parameters: [], outcomes: [], caseType: ROUTER_CASE };
+  return { kind: "workflow", name, owner, body, onFailure: "hold", ...shape };
+}
+
+export function isStep(node: Instruction): node is StepNode {
+  return node.node === "do" || node.node === "fan" || node.node === "loop";
+}
+
+type Position = Pick<Place, "loops" | "within">;
+
+function makePlan(workflow: Workflow): Plan {
+  const places = new Map<string, Place>();
+  const steps = new Map<string, Place<StepNode>>();
+
+  function add(id: string, at: Instruction, position: Position, next?: Place): Place {
+    const place = { id, at, blocks: new Map(), ...position } as Place;
+    place.next = next ?? place;
+    places.set(id, place);
+    if (isStep(at)) steps.set(id, place as Place<StepNode>);
+    return place;
+  }
+
+  function addBlock(id: string, block: Block, position: Position, after: Place): Place {
+    let [anchor, offset] = [id, 0];
+    const ids = block.map((node) => {
+      if (!isStep(node)) return `${anchor}+${++offset}`;
+      [anchor, offset] = [node.name, 0];
+      return anchor;
+    });
+    return block.reduceRight((next: Place, node, index) => {
+      const place = add(ids[index]!, node, position, next);
+      addInner(place, node);
+      return place;
+    }, after);
+  }
+
+  /** A block that runs as a path of its own. */
+  function addPath(id: string, block: Block, within: readonly string[]): Place {
+    const position = { loops: [], within };
+    return addBlock(id, block, position, add(`${id}/end`, { node: "end" }, position));
+  }
+
+  function addInner(place: Place, node: Node): void {
+    const { id, blocks, loops, within } = place;
+    const inline = (label: string, block: Block) =>
+      blocks.set(label, addBlock(`${id}/${label}`, block, { loops, within }, place.next));
+
+    if (node.node === "if") {
+      inline("then", node.whenTrue);
+      inline("else", node.whenFalse);
+    } else if (node.node === "loop") {
+      const inside = { loops: [...loops, id], within: [...within, id] };
+      const until = add(`${id}/until`, { node: "until", loop: node }, inside, place.next);
+      blocks.set("body", addBlock(`${id}/body`, node.body, inside, until));
+      inline("else", node.otherwise);
+    } else if (node.node === "do" || node.node === "fan") {
+      node.timers.forEach(({ kind, body }, index) => {
+        const label = `timer ${index}`;
+        if (kind === "after") inline(label, body);
+        else blocks.set(label, addPath(`${id}/${label}`, body, [...within, `${id}/reminder`]));
+      });
+      if (typeof node.onFailure === "object") inline("failure", node.onFailure);
+    }
+
+    if (node.node === "do" && node.action.kind === "review" && node.action.onReject) {
+      inline("reject", node.action.onReject);
+    } else if (node.node === "fan" && node.over.kind === "items") {
+      blocks.set("body", addPath(`${id}/body`, node.over.body, [...within, id]));
+    } else if (node.node === "fan" && node.over.kind === "branches") {
+      for (const { name, when, body } of node.over.branches) {
+        const label = `branch ${name}`;
+        const inside = [...within, id, `${id}/${label}`];
+        const first = addPath(`${id}/${label}`, body, inside);
+        const position = { loops: [], within: inside };
+        const guard = when && { node: "guard" as const, condition: when };
+        blocks.set(label, guard ? add(`${id}/${label}/when`, guard, position, first) : first);
+      }
+    }
+  }
+
+  return { workflow, start: addPath("", workflow.body, []), places, steps };
+}

@@ -1,0 +1,124 @@
+import type { Fields, Value } from "../values/value.js";
+import type { Id, Row, Time } from "./rows.js";
+
+/** The kernel's working memory: rows that no caller sees. */
+export type Frame = Path | Fan | Undo | Hold | Relay | Album;
+
+/** One line of execution: a workflow's own, a branch, or a reminder beside its step. */
+export interface Path extends Row {
+  readonly kind: "path";
+  readonly role: "root" | "branch" | "reminder";
+  readonly workflowId: Id;
+  /** The workflow for its root, the fan for a branch, and a path for a reminder. */
+  readonly parent: Id;
+  /** A branch's position in its list, or its name in its `parallel`. */
+  readonly index?: number;
+  readonly name?: string;
+  /** The keys of the branches and rounds around its first statement. */
+  readonly keys: readonly string[];
+  /** The id of a place in its workflow's plan. */
+  readonly at: string;
+  readonly status: "ready" | "open" | "held" | "compensating" | PathEnd;
+  readonly values: Fields;
+  /** By `repeat`: the round that it is in, from 1, and the most that it may run. */
+  readonly loops?: Readonly<Record<string, { readonly round: number; readonly rounds: number }>>;
+  readonly open?: OpenStep | undefined;
+  /** A branch that has ended stays until its join is decided. */
+  readonly ended?: { readonly version: number; readonly yielded?: Value; readonly error?: Failure };
+}
+
+export type PathEnd = "succeeded" | "failed" | "skipped";
+
+export interface Failure {
+  readonly text: string;
+  readonly code?: string | undefined;
+}
+
+export interface OpenStep {
+  readonly since: Time;
+  /** Its newest task, or its fan. */
+  readonly child: Id;
+  /** One for each of the step's timers. `due` is null once it has fired for the last time. */
+  readonly timers: readonly { readonly due: Time | null; readonly period?: number }[];
+}
+
+/** An open `parallel` or `each`. Its progress is read from its branches, so it is not rewritten. */
+export interface Fan extends Row {
+  readonly kind: "fan";
+  readonly workflowId: Id;
+  readonly parent: Id;
+  readonly step: string;
+  readonly keys: readonly string[];
+  readonly items?: { readonly values: readonly Value[]; readonly keys?: readonly string[] };
+  /** Null for `all`. */
+  readonly quorum: number | null;
+  readonly limit: number | null;
+  /** Its join is decided and its branches run on. Its path has moved on, so it has its own copy. */
+  readonly kept?: {
+    readonly values: Fields;
+    /** The step's `after`, which still ends the branches. */
+    readonly until: Time | null;
+    /** The branch around it failed, so what succeeds is undone. */
+    readonly undo?: boolean;
+  };
+}
+
+/** A step that has succeeded and can be undone. */
+export interface Undo extends Row {
+  readonly kind: "undo";
+  readonly workflowId: Id;
+  /** The path that holds it while it is pending. */
+  readonly parent: Id;
+  readonly step: string;
+  readonly keys: readonly string[];
+  /** The names that its arguments read. */
+  readonly values: Fields;
+  /** Rises with the time of success. */
+  readonly order: Id;
+  /** `awaited`: its step was dropped in mid-attempt, and the result has yet to come. */
+  readonly status: "pending" | "awaited" | "due" | "started";
+  readonly taskId?: Id;
+}
+
+/** Something that waits for an operator. */
+export interface Hold extends Row {
+  readonly kind: "hold";
+  readonly processId: Id;
+  readonly workflowId: Id | null;
+  /** The row that is held, or a name for a cause that has no row. Holds of one subject share an alert. */
+  readonly subject: Id | string;
+  readonly alertId: Id;
+  readonly cause:
+    | { readonly on: "task" | "path" | "listener" | "undo"; readonly id: Id }
+    | { readonly on: "rule"; readonly rule: string; readonly value: Value; readonly dispatch?: Id }
+    | { readonly on: "workflow"; readonly workflow: string; readonly input: Fields }
+    /** No worker has the skill. This alone leaves the instance RUNNING. */
+    | { readonly on: "worker" };
+}
+
+/** A message that a rule or a router published, on its way to its case. */
+export interface Relay extends Row {
+  readonly kind: "relay";
+  readonly message: string;
+  readonly messageId: string;
+  readonly payload: Fields;
+  readonly hops: number;
+  readonly thread?: string;
+  readonly model?: Value;
+}
+
+/** Photos that belong together. One that the provider named is remembered after it is routed. */
+export interface Album extends Row {
+  readonly kind: "album";
+  readonly key: string;
+  readonly named: boolean;
+  readonly submissionId: string;
+  /** The dispatches of its posts. With none, it has been routed and `until` is when it is forgotten. */
+  readonly posts: readonly Id[];
+  readonly until: Time;
+  readonly late: boolean;
+}
+
+export function hasEnded(path: Path): boolean {
+  return path.status === "succeeded" || path.status === "failed" || path.status === "skipped";
+}

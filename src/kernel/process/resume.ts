@@ -1,0 +1,71 @@
+import { Refusal } from "../../values/refusal.js";
+import { cursorAt, resumeAt } from "../flow/cursor.js";
+import { startWorkflow } from "../flow/workflow.js";
+import type { Hold } from "../frames.js";
+import { holdsOf, releaseHold } from "../holds.js";
+import type { ProcessRow } from "../rows.js";
+import { processSource } from "../source.js";
+import type { Transition } from "../transition.js";
+import { tryRule } from "./fire.js";
+import { activeProcess, endProcess } from "./instance.js";
+import { definitionOf } from "./rules.js";
+
+/** Tries again all that holds an instance, apart from tasks. What still fails holds it anew. */
+export function resumeProcess(t: Transition, process: ProcessRow, reason: string): void {
+  const all = holdsOf(t, process.id);
+  const holds = all.filter(({ cause }) => cause.on !== "task");
+  if (holds.length === 0) {
+    const state = all.length > 0 ? "held only by tasks: retry those" : "not held";
+    throw new Refusal("CONFLICT", `The instance is ${state}`);
+  }
+  for (const held of holds) releaseHold(t, held, reason);
+  // With tasks still held its state does not change, and nothing has told of this yet.
+  if (all.length > holds.length || process.progress.ending) {
+    t.emit("PROCESS_RESUMED", processSource(process), { reason });
+  }
+  for (const held of holds) retry(t, process, held);
+  t.agenda.add({ do: "rules", id: process.id });
+}
+
+function retry(t: Transition, process: ProcessRow, { cause }: Hold): void {
+  switch (cause.on) {
+    case "path": {
+      if (t.state.frame("path", cause.id)?.status !== "held") return;
+      const cursor = cursorAt(t, cause.id);
+      return resumeAt(cursor, cursor.place);
+    }
+    case "listener":
+      return t.agenda.add({ do: "offer", id: cause.id });
+    case "undo": {
+      const undo = t.state.frame("undo", cause.id)!;
+      t.put("frames", { ...undo, status: "due" });
+      return t.agenda.add({ do: "unwind", id: undo.workflowId });
+    }
+    case "workflow":
+      if (!activeProcess(t, process.id)) return;
+      return startWorkflow(t, t.release(process), process.id, cause.workflow, {
+        input: cause.input,
+      });
+    case "rule":
+      return retryRule(t, process, cause);
+    case "task":
+    case "worker":
+      return;
+  }
+}
+
+function retryRule(
+  t: Transition,
+  process: ProcessRow,
+  cause: Extract<Hold["cause"], { on: "rule" }>,
+): void {
+  const rule = definitionOf(t, process)!.rules.find(({ name }) => name === cause.rule);
+  if (!rule || !activeProcess(t, process.id)) return;
+  const { on } = rule.trigger;
+  // A condition, and an instant that could not be worked out, are looked at with the other rules.
+  if (on === "condition" || (on === "instant" && cause.value === null)) return;
+  const applies = tryRule(t, process.id, rule, { value: cause.value, dispatch: cause.dispatch });
+  if (on === "begin" && !applies) {
+    endProcess(t, process.id, "CANCELLED", "the condition of its `begin` does not hold");
+  }
+}

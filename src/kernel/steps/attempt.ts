@@ -1,0 +1,175 @@
+import { msToDuration } from "../../values/duration.js";
+import { Refusal } from "../../values/refusal.js";
+import { cleanText } from "../../values/text.js";
+import type { Value } from "../../values/value.js";
+import type { AttemptEnd } from "../commands.js";
+import { derive, sha256 } from "../digest.js";
+import { noteModel } from "../dispatch/route.js";
+import { factsReadBy } from "../facts.js";
+import { failTask } from "../flow/failure.js";
+import { dropUndo } from "../flow/unwind.js";
+import type { Failure } from "../frames.js";
+import type { Execution, ExecutionState, TaskRow } from "../rows.js";
+import { own } from "../scope.js";
+import type { Transition } from "../transition.js";
+import { currentExecution, skillOf, timeoutOf, withExecution } from "./lease.js";
+import { succeed } from "./open.js";
+import { acceptResult } from "./result.js";
+import { moveTask } from "./task-row.js";
+
+export interface Metadata {
+  readonly executor?: string | undefined;
+  readonly model?: Value | undefined;
+}
+
+/** Takes a worker's word on how its attempt ended. A result that is not valid gives a refusal. */
+export function endAttempt(
+  t: Transition,
+  task: TaskRow,
+  end: AttemptEnd,
+  metadata: Metadata,
+): Refusal | undefined {
+  if (metadata.model !== undefined) noteModel(t, task.workflowId, metadata.model);
+  switch (end.state) {
+    case "SUCCEEDED":
+      return takeResult(t, task, end, metadata);
+    case "FAILED": {
+      const error = { text: cleanText(end.error), code: end.code && cleanText(end.code) };
+      afterFailure(
+        t,
+        close(t, task, "FAILED", metadata, error.text),
+        error,
+        end.retryable,
+        end.retryAfterMs,
+      );
+      return undefined;
+    }
+    case "TIMED_OUT":
+      return void timeOut(t, task, metadata);
+    case "CANCELLED":
+      return void interrupt(t, task, "CANCELLED", "its worker shut down", metadata);
+  }
+}
+
+function takeResult(
+  t: Transition,
+  task: TaskRow,
+  end: Extract<AttemptEnd, { state: "SUCCEEDED" }>,
+  metadata: Metadata,
+): Refusal | undefined {
+  if (isStale(t, task)) {
+    const why = "a fact that its role reads changed during the attempt";
+    return void retryAfter(t, close(t, task, "CANCELLED", metadata, why), 0, why);
+  }
+  let accepted;
+  try {
+    accepted = acceptResult(t.release(task), task, end.result, end.evidence, t.now);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const text = cleanText(`The result is not valid: ${error.message}`);
+    afterFailure(t, close(t, task, "FAILED", metadata, text), { text }, true);
+    return error;
+  }
+  const { result, evidence } = accepted;
+  const closed = close(t, task, "SUCCEEDED", metadata, undefined, sha256(JSON.stringify(result)));
+  succeed(t, closed, result, { detail: { evidence, error: undefined } });
+  return undefined;
+}
+
+function isStale(t: Transition, task: TaskRow): boolean {
+  if (!skillOf(t, task).fresh || task.detail.doomed) return false;
+  const { type, ledger } = t.state.case;
+  const { caseVersion } = currentExecution(task);
+  const read = factsReadBy(t.release(task), task.role, type);
+  return read.some((fact) => (own(ledger.changed, fact) ?? 0) > caseVersion);
+}
+
+/** The time of a running attempt is up: its timeout, or an external worker's lease. */
+export function expireAttempt(t: Transition, task: TaskRow): void {
+  const timeout = timeoutOf(t, task, currentExecution(task));
+  if (timeout !== null && timeout <= task.detail.wakeAt!) timeOut(t, task, {});
+  else interrupt(t, task, "LOST", "its lease ran out", {});
+}
+
+export function reap(t: Transition, workers: readonly string[]): void {
+  for (const { id } of t.state.running()) {
+    const task = t.state.tables.tasks.get(id);
+    if (task?.state !== "RUNNING" || task.kind === "EXTERNAL") continue;
+    if (!workers.includes(currentExecution(task).worker)) continue;
+    interrupt(t, task, "LOST", "its worker stopped answering", {});
+  }
+}
+
+function timeOut(t: Transition, task: TaskRow, metadata: Metadata): void {
+  const timeoutMs = task.detail.timeoutMs ?? skillOf(t, task).timeoutMs ?? 0;
+  interrupt(t, task, "TIMED_OUT", `it timed out after ${msToDuration(timeoutMs)}`, metadata);
+}
+
+/** An attempt that gave no answer, and so may or may not have had its effect. */
+function interrupt(
+  t: Transition,
+  task: TaskRow,
+  state: ExecutionState,
+  why: string,
+  metadata: Metadata,
+): void {
+  const text = `The attempt did not finish: ${why}`;
+  const closed = close(t, task, state, metadata, text);
+  const { unrepeatable } = skillOf(t, task);
+  if (task.detail.doomed && (unrepeatable || state === "TIMED_OUT")) return giveUp(t, closed, text);
+  if (unrepeatable) return failTask(t, closed, { text, code: state }, { mustHold: true });
+  if (state === "TIMED_OUT") return afterFailure(t, closed, { text, code: state }, true);
+  if (attemptsLeft(t, closed)) return retryAfter(t, closed, 0, text);
+  afterFailure(t, closed, { text, code: state }, false);
+}
+
+function afterFailure(
+  t: Transition,
+  task: TaskRow,
+  error: Failure,
+  retryable: boolean,
+  leastMs = 0,
+): void {
+  if (task.detail.doomed) return giveUp(t, task, error.text);
+  if (!retryable || !attemptsLeft(t, task)) return failTask(t, task, error);
+  const { backoffMs, maxBackoffMs } = { ...skillOf(t, task).retry, ...task.detail.retry };
+  const chance = parseInt(derive(t.context.seed, task.id).slice(0, 4), 16) / 0x10000;
+  const jitter = t.context.exactTimes ? 1 : 1 + 0.2 * chance;
+  const delay = backoffMs * 2 ** Math.min(counted(task) - 1, 64) * jitter;
+  const capped = Math.min(Math.max(delay, leastMs), Math.max(maxBackoffMs, backoffMs));
+  retryAfter(t, task, Math.round(capped), error.text);
+}
+
+/** A step that was dropped in mid-attempt has no result, and so nothing to undo. */
+export function giveUp(t: Transition, task: TaskRow, error: string): void {
+  moveTask(t, task, "CANCELLED", { detail: { error } });
+  dropUndo(t, task.detail.doomed!.undoId);
+}
+
+function retryAfter(t: Transition, task: TaskRow, delay: number, error: string): void {
+  moveTask(t, task, "RETRY_WAIT", { detail: { error, wakeAt: t.now + delay } });
+}
+
+function counted(task: TaskRow): number {
+  return task.detail.executions!.filter((execution) => execution.state !== "CANCELLED").length;
+}
+
+function attemptsLeft(t: Transition, task: TaskRow): boolean {
+  return counted(task) < (task.detail.retry?.attempts ?? skillOf(t, task).retry.attempts);
+}
+
+/** The task with its attempt ended, for the caller to move. */
+export function close(
+  t: Transition,
+  task: TaskRow,
+  state: ExecutionState,
+  { executor, model }: Metadata,
+  error?: string,
+  outputHash?: string,
+): TaskRow {
+  const current = currentExecution(task);
+  t.ended.push(current.token);
+  const change: Partial<Execution> = { state, endedAt: t.now, error, outputHash, model };
+  const executions = withExecution(task, { ...change, executor: executor ?? current.executor });
+  return { ...task, detail: { ...task.detail, executions } };
+}

@@ -1,0 +1,112 @@
+import type { DoNode } from "../../ir/node.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import { Refusal } from "../../values/refusal.js";
+import type { PersonCommand } from "../commands.js";
+import { cursorOf, flowOf, scopeAt, type Cursor } from "../flow/cursor.js";
+import { openUndoTask } from "../flow/unwind.js";
+import type { Id, TaskRow } from "../rows.js";
+import { tryOrUndo } from "../scope.js";
+import type { Transition } from "../transition.js";
+import { cancelTaskRow, dropTask } from "./drop.js";
+import { listen } from "./listen.js";
+import { openTask, siteOf, succeed } from "./open.js";
+import { acceptResult } from "./result.js";
+import { checkFourEyes, checkReviewRules, createReview, decideReview } from "./review.js";
+import { createTask, holdTask, liveTask, moveTask, type NewTask, type Site } from "./task-row.js";
+
+/** What a follow-up that a person does takes over from its parent. */
+function inherited({ skill, detail }: TaskRow): Pick<NewTask, "skill" | "detail"> {
+  const { evidence, attached, idempotencyKey } = detail;
+  return { skill, detail: { evidence, attached, idempotencyKey } };
+}
+
+/** The policy `review`: a review with no candidate, so it is corrected, finished or rejected. */
+export function askPerson(cursor: Cursor<DoNode>, failed: TaskRow): void {
+  const { t, path } = cursor;
+  const { skill, detail } = inherited(failed);
+  const site = siteOf(cursor, path.open!, failed);
+  const more = { skillInput: failed.input, error: failed.detail.error };
+  const review = createReview(site, { skill, detail: { ...detail, ...more } });
+  t.put("frames", { ...path, open: { ...path.open!, child: review.id } });
+  // It can be decided without attachments, should their `thread` no longer have a value.
+  tryOrUndo(t, () => listen(cursor, scopeAt(cursor), review));
+}
+
+function heldTask(t: Transition, id: Id): TaskRow {
+  const task = liveTask(t, id);
+  if (!task.held) throw new Refusal("CONFLICT", `The task is ${task.state}, and not held`);
+  if (task.endedAt === null || t.state.frame("undo", task.detail.doomed?.undoId ?? 0)) {
+    throw new Refusal("CONFLICT", "The task's attempt must end and be undone first");
+  }
+  return task;
+}
+
+export function retryTask(t: Transition, id: Id, reason: string): TaskRow {
+  const parent = cancelTaskRow(t, heldTask(t, id), reason);
+  const { undoId } = parent.detail;
+  try {
+    if (undoId !== undefined) {
+      return openUndoTask(flowOf(t, parent.workflowId), t.state.frame("undo", undoId)!, parent);
+    }
+    const cursor = cursorOf(t, parent);
+    return openTask(cursor, cursor.path.open!, parent);
+  } catch (error) {
+    if (!(error instanceof EvaluationError)) throw error;
+    throw new Refusal("CONFLICT", `The step's arguments cannot be evaluated: ${error.message}`);
+  }
+}
+
+/** The task ends, and its step is held. */
+export function cancelTask(t: Transition, id: Id, reason: string): TaskRow {
+  const task = liveTask(t, id);
+  if (task.endedAt !== null) throw new Refusal("CONFLICT", `The task is already ${task.state}`);
+  if (task.detail.doomed) throw new Refusal("CONFLICT", "The task is already being cancelled");
+  const cancelled =
+    task.detail.undoId === undefined
+      ? dropTask(cursorOf(t, task), reason, "CANCELLED", true)
+      : cancelTaskRow(t, task, reason, true);
+  holdTask(t, cancelled, `${task.detail.workflow}.${task.step} was cancelled: ${reason}`);
+  return cancelled;
+}
+
+export function finishTask(
+  t: Transition,
+  command: Extract<PersonCommand, { kind: "finishTask" }>,
+): TaskRow {
+  const { taskId, result: raw, evidence: cited } = command;
+  let task = liveTask(t, taskId);
+  if (task.held) {
+    task = standIn(t, heldTask(t, taskId));
+  } else if (task.detail.review && "skillInput" in task.detail) {
+    const decision = { decision: "CORRECT", expectedVersion: task.detail.review.version } as const;
+    return decideReview(t, { kind: "decideReview", taskId, ...decision, correction: raw }, cited);
+  } else if (task.kind !== "HUMAN") {
+    throw new Refusal("CONFLICT", `The task is ${task.kind}, and neither a human task nor held`);
+  }
+  const { result, evidence } = acceptResult(t.release(task), task, raw, cited, t.now);
+  if (task.detail.undoId === undefined) {
+    checkFourEyes(cursorOf(t, task));
+    checkReviewRules(cursorOf(t, task), result);
+  }
+  return succeed(t, task, result, { detail: { evidence, actor: t.actor ?? undefined } });
+}
+
+/** The follow-up through which an operator gives a held step its result. */
+function standIn(t: Transition, held: TaskRow): TaskRow {
+  const parent = cancelTaskRow(t, held, "an operator gave its result");
+  const undo = t.state.frame("undo", parent.detail.frameId);
+  const flow = flowOf(t, parent.workflowId);
+  const site: Site = undo
+    ? { flow, step: undo.step, frameId: undo.id, keys: undo.keys, parent, isUndo: true }
+    : siteOf(cursorOf(t, parent), { timers: [] }, parent);
+  const input = parent.detail.skillInput ?? parent.input;
+  return createTask(site, { ...inherited(parent), kind: "HUMAN", state: "WAITING_INPUT", input });
+}
+
+export function assignTask(t: Transition, id: Id, assignee: string | null): TaskRow {
+  const task = liveTask(t, id);
+  if (task.endedAt !== null || (task.kind !== "HUMAN" && task.kind !== "REVIEW")) {
+    throw new Refusal("CONFLICT", "Only an open review or human task can be assigned");
+  }
+  return moveTask(t, task, task.state, { assignee, audit: { assignee } });
+}

@@ -1,0 +1,96 @@
+import type { SendAction } from "../../ir/node.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import { Refusal } from "../../values/refusal.js";
+import { cleanText } from "../../values/text.js";
+import type { Fields } from "../../values/value.js";
+import { ownerOf, raiseAlert, resolveAlert } from "../alerts.js";
+import type { Command } from "../commands.js";
+import { derive } from "../digest.js";
+import { providerThread } from "../dispatch/address.js";
+import { failTask } from "../flow/failure.js";
+import type { DeliveryRow, Id, TaskRow } from "../rows.js";
+import type { CaseScope } from "../scope.js";
+import { taskSource } from "../source.js";
+import type { Transition } from "../transition.js";
+import { inputType } from "../types.js";
+import { giveUp } from "./attempt.js";
+import { succeed } from "./open.js";
+import { withEvidence } from "./result.js";
+import { createTask, idempotencyKeyAt, type Site } from "./task-row.js";
+
+/** Puts a command in the outbox. From here on it has a state of its own. */
+export function openSend(site: Site, scope: CaseScope, action: SendAction): TaskRow {
+  const { t, release } = site.flow;
+  const { channel } = action;
+  const payload = scope.evaluate<Fields>(action.payload);
+  const to = action.to && scope.evaluate<string | null>(action.to);
+  // Falling back on the binding's default would send it to someone else.
+  if (to === null || to?.trim() === "") throw new EvaluationError("its `to` is empty");
+  const given = action.idempotency && scope.evaluate<string>(action.idempotency);
+  const idempotencyKey = idempotencyKeyAt(site, given);
+  const cited = release.linked.evidenceIn(
+    inputType(release.linked.get("channel", channel)),
+    payload,
+  );
+  const id = t.newId();
+  const task = createTask(site, {
+    kind: "SEND",
+    state: action.await ? "WAITING_INPUT" : "RUNNING",
+    input: payload,
+    detail: { deliveryId: id, idempotencyKey, evidence: withEvidence(undefined, cited) },
+  });
+  const source = taskSource(t, task);
+  const owner = ownerOf(t, source) ?? undefined;
+  const detail = {
+    source,
+    owner,
+    to: to && providerThread(channel, to),
+    idempotencyKey,
+    attempts: 0,
+  };
+  const row = { id, live: true, taskId: task.id, role: task.role, channel, payload, detail };
+  record(t, { ...row, state: "ACCEPTED" }, {});
+  return task;
+}
+
+export function sendResult(t: Transition, deliveryId: Id, receipt: string | null): Fields {
+  return { id: derive(t.state.case.ledger.salt, "delivery", deliveryId), receipt };
+}
+
+function record(t: Transition, delivery: Omit<DeliveryRow, "version">, audit: Fields): void {
+  const { channel, state, detail } = t.put("deliveries", delivery);
+  t.emit("DELIVERY_CHANGED", detail.source, { channel, state, ...audit });
+}
+
+export function settleDelivery(
+  t: Transition,
+  command: Extract<Command, { kind: "settleDelivery" }>,
+): void {
+  const { deliveryId, state, reason } = command;
+  const delivery = t.state.tables.deliveries.get(deliveryId);
+  if (!delivery) throw new Refusal("CONFLICT", "The delivery is already settled");
+  if (delivery.state === state) return;
+  const { source, owner = null, alertId: earlierAlert } = delivery.detail;
+  const receipt = command.receipt && cleanText(command.receipt);
+  const error = command.error && cleanText(command.error);
+  const outcome = state === "UNKNOWN" ? "may or may not have been sent" : "failed";
+  const why = `A delivery to ${delivery.channel} ${outcome}${error ? `: ${error}` : ""}`;
+
+  if (earlierAlert !== undefined) resolveAlert(t, earlierAlert, `the delivery is ${state}`);
+  const alertId = state === "UNKNOWN" ? raiseAlert(t, source, why, owner) : undefined;
+  const detail = { ...delivery.detail, receipt, error, alertId };
+  const audit = { ...(error && { error }), ...(reason && { reason }) };
+  record(t, { ...delivery, live: state === "UNKNOWN", state, detail }, audit);
+  if (state === "UNKNOWN") return;
+
+  const task = t.state.tables.tasks.get(delivery.taskId);
+  const awaiting = task?.endedAt === null ? task : undefined;
+  if (state === "SENT") {
+    if (awaiting) succeed(t, awaiting, sendResult(t, deliveryId, receipt ?? null));
+  } else if (awaiting && !awaiting.detail.doomed) {
+    failTask(t, awaiting, { text: why });
+  } else {
+    raiseAlert(t, source, why, owner);
+    if (awaiting) giveUp(t, awaiting, why);
+  }
+}

@@ -1,0 +1,125 @@
+import { versionOf } from "../../ir/release.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Fields, Value } from "../../values/value.js";
+import { derive } from "../digest.js";
+import type { Flow } from "../flow/cursor.js";
+import { hold, releaseHolds } from "../holds.js";
+import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../rows.js";
+import { taskSource } from "../source.js";
+import { readyKey } from "../state/indexes.js";
+import type { Transition } from "../transition.js";
+import { isTerminal, routeBetween } from "./task-states.js";
+
+/** Where a task is opened. */
+export interface Site {
+  readonly flow: Flow;
+  readonly step: string;
+  readonly frameId: Id;
+  readonly keys: readonly string[];
+  readonly dueAt?: Time | null;
+  /** The task that it follows up. */
+  readonly parent?: TaskRow | undefined;
+  readonly isUndo?: boolean;
+}
+
+export interface NewTask {
+  readonly kind: TaskKind;
+  readonly state: TaskState;
+  readonly skill?: string | null;
+  readonly input?: Value;
+  readonly detail?: Partial<TaskDetail>;
+}
+
+export function createTask(site: Site, { kind, state, skill, input, detail }: NewTask): TaskRow {
+  const { t, workflow, release } = site.flow;
+  const passed = state === "PLANNED" ? [] : routeBetween("PLANNED", state);
+  const task = t.put("tasks", {
+    id: t.newId(),
+    live: true,
+    processId: workflow.processId,
+    workflowId: workflow.id,
+    release: release.number,
+    role: workflow.role,
+    step: site.isUndo ? `${site.step}.undo` : site.step,
+    kind,
+    skill: skill ?? null,
+    state,
+    held: false,
+    assignee: null,
+    input: input ?? null,
+    result: null,
+    endedAt: null,
+    detail: {
+      workflow: workflow.workflow,
+      frameId: site.frameId,
+      stepVersion: versionOf(release, "step", `${workflow.workflow}.${site.step}`),
+      skillVersion: skill ? versionOf(release, "skill", skill) : undefined,
+      branch: site.keys.length > 0 ? site.keys : undefined,
+      history: ["RECEIVED", "ROUTED", "PLANNED", ...passed],
+      dueAt: site.dueAt ?? undefined,
+      parentTaskId: site.parent?.id,
+      undoId: site.isUndo ? site.frameId : undefined,
+      ...detail,
+    },
+  });
+  t.emit("TASK_CHANGED", taskSource(t, task), { step: task.step, state });
+  return task;
+}
+
+/** A follow-up has its parent's key, unless the parent's result was undone. */
+export function idempotencyKeyAt({ flow: { t }, parent }: Site, given?: string): string {
+  const inherited = parent?.detail.doomed ? undefined : parent?.detail.idempotencyKey;
+  return inherited ?? given ?? derive(t.state.case.ledger.salt, "key", t.newId());
+}
+
+export interface TaskChange extends Partial<Pick<TaskRow, "held" | "result" | "assignee">> {
+  readonly detail?: Partial<TaskDetail>;
+  /** More for the event. */
+  readonly audit?: Fields;
+}
+
+/** Every change to a task goes through here, and so through the table of allowed moves. */
+export function moveTask(
+  t: Transition,
+  task: TaskRow,
+  state: TaskState,
+  change: TaskChange = {},
+): TaskRow {
+  const isMove = state !== task.state;
+  const { held = task.held, result = task.result, assignee = task.assignee } = change;
+  const { history, wakeAt, listens } = task.detail;
+  const hasEnded = isTerminal(state);
+  const detail: TaskDetail = {
+    ...task.detail,
+    history: isMove ? [...history, ...routeBetween(task.state, state)] : history,
+    wakeAt: isMove ? undefined : wakeAt,
+    listens: hasEnded ? undefined : listens,
+    ...change.detail,
+  };
+  const endedAt = task.endedAt ?? (hasEnded ? t.now : null);
+  const live = held || !hasEnded;
+  const moved = t.put("tasks", { ...task, live, state, held, result, assignee, endedAt, detail });
+  const error = change.detail?.error;
+  const data = { step: task.step, state, ...(held && { held }), ...(error && { error }) };
+  t.emit("TASK_CHANGED", taskSource(t, moved), { ...data, ...change.audit });
+  if (isMove && task.state === "PLANNED") releaseUnserved(t, task, state);
+  return moved;
+}
+
+/** The alert that no worker has a skill ends when one runs it, or no task needs it any more. */
+function releaseUnserved(t: Transition, task: TaskRow, state: TaskState): void {
+  const key = readyKey(task);
+  if (!t.state.indexes.holds.has(key)) return;
+  if (state === "RUNNING") releaseHolds(t, key, "a worker has taken the task");
+  else if (t.state.indexes.ready.first(key) === undefined) releaseHolds(t, key, "it was cancelled");
+}
+
+export function holdTask(t: Transition, task: TaskRow, why: string): void {
+  hold(t, taskSource(t, task), task.id, { on: "task", id: task.id }, why);
+}
+
+export function liveTask(t: Transition, id: Id): TaskRow {
+  const task = t.state.tables.tasks.get(id);
+  if (!task) throw new Refusal("CONFLICT", "The task has already ended");
+  return task;
+}

@@ -1,0 +1,195 @@
+import type { Limits } from "../values/limits.js";
+import type { Fields } from "../values/value.js";
+import type { CaseEvent, EventKind } from "./events.js";
+import type { Attempt, Changes, Context, LinkedRelease, Releases } from "./outcome.js";
+import type { TableName, Tables } from "./outcome.js";
+import type { CaseRow, Id, Ledger, Source, Time } from "./rows.js";
+import type { CaseState } from "./state.js";
+import { tidyEvents } from "./tidy-events.js";
+import { Agenda } from "./work.js";
+
+export const NO_SOURCE: Source = {
+  processId: null,
+  process: null,
+  workflowId: null,
+  role: null,
+  taskId: null,
+};
+
+/** A row as its writer gives it: the version is the transition's. */
+export type Draft<Row> = Row extends unknown ? Omit<Row, "version"> : never;
+
+interface Write {
+  readonly table: TableName;
+  readonly row: Tables[TableName];
+  readonly previous: Tables[TableName] | undefined;
+}
+
+export interface Mark {
+  readonly writes: number;
+  readonly events: number;
+  readonly work: number;
+  readonly ended: number;
+  readonly case: CaseRow;
+}
+
+/** Records the changes of one transition, each with its event, and can take them back. */
+export class Transition {
+  readonly state: CaseState;
+  readonly releases: Releases;
+  readonly context: Context;
+  readonly limits: Limits;
+  /** Time never goes back within a case. */
+  readonly now: Time;
+  readonly version: number;
+  readonly agenda = new Agenda();
+  readonly started: Attempt[] = [];
+  readonly ended: string[] = [];
+  /** Who the events are put down to. */
+  actor: string | null = null;
+  hops = 0;
+  firings = 0;
+
+  readonly #before: CaseRow;
+  readonly #writes: Write[] = [];
+  readonly #events: CaseEvent[] = [];
+  #lastId: Id;
+
+  constructor(releases: Releases, state: CaseState, context: Context) {
+    const { ledger, version } = state.case;
+    this.state = state;
+    this.releases = releases;
+    this.context = context;
+    this.limits = releases.current.linked.limits;
+    this.now = Math.max(Math.floor(context.now), ledger.at);
+    this.version = version + 1;
+    this.#before = state.case;
+    this.#lastId = Math.max(ledger.lastId, this.now * 1000 - 1, (context.firstId ?? 0) - 1);
+    for (const work of ledger.backlog ?? []) this.agenda.add(work);
+  }
+
+  release(row: { readonly release: number }): LinkedRelease {
+    const { current } = this.releases;
+    return row.release === current.number ? current : this.releases.get(row.release);
+  }
+
+  newId(): Id {
+    return ++this.#lastId;
+  }
+
+  /** Takes over the draft, which must be a new object. */
+  put<Name extends TableName, Row extends Draft<Tables[Name]>>(
+    table: Name,
+    draft: Row,
+  ): Row & { readonly version: number } {
+    const written = Object.assign(draft, { version: this.version });
+    const row = written as unknown as Tables[Name];
+    this.#writes.push({ table, row, previous: this.state.replace(table, row.id, row) });
+    return written;
+  }
+
+  drop(frame: Tables["frames"]): void {
+    this.put("frames", { ...frame, live: false });
+  }
+
+  note(ledger: Partial<Ledger>, facts: Fields = this.state.case.facts): void {
+    const row = this.state.case;
+    this.state.case = { ...row, facts, ledger: { ...row.ledger, ...ledger } };
+  }
+
+  emit(kind: EventKind, source: Source, data: Fields): void {
+    const { processId, process, workflowId, role, taskId } = source;
+    const { version, now: at, actor } = this;
+    this.#events.push({
+      kind,
+      version,
+      at,
+      actor,
+      processId,
+      process,
+      workflowId,
+      role,
+      taskId,
+      data,
+    });
+  }
+
+  mark(): Mark {
+    return {
+      writes: this.#writes.length,
+      events: this.#events.length,
+      work: this.agenda.added,
+      ended: this.ended.length,
+      case: this.state.case,
+    };
+  }
+
+  rollBack(mark: Mark): void {
+    while (this.#writes.length > mark.writes) {
+      const { table, row, previous } = this.#writes.pop()!;
+      this.state.replace(table, row.id, previous);
+    }
+    this.#events.length = mark.events;
+    this.ended.length = mark.ended;
+    this.agenda.truncate(mark.work);
+    this.state.case = mark.case;
+  }
+
+  get hasChanges(): boolean {
+    const { ledger } = this.#before;
+    return this.#writes.length > 0 || this.#events.length > 0 || ledger.backlog !== undefined;
+  }
+
+  /** Ends the transition. `surge` is kept for the next one if it is given. */
+  close(surge: Ledger["surge"]): Changes | null {
+    if (!this.hasChanges) {
+      this.state.case = this.#before;
+      return null;
+    }
+    if (this.#events.length === 0) this.emit("CASE_ADVANCED", NO_SOURCE, {});
+    const { salt, release, begun, changed } = this.state.case.ledger;
+    const ledger: Ledger = {
+      at: this.now,
+      lastId: this.#lastId,
+      salt,
+      release,
+      begun,
+      changed,
+      instances: this.#instanceVersions(),
+      ...(!this.agenda.isEmpty && { backlog: this.agenda.waiting() }),
+      ...(surge && { surge }),
+    };
+    this.state.case = { ...this.state.case, version: this.version, ledger };
+    return this.#changes();
+  }
+
+  #instanceVersions(): Ledger["instances"] {
+    const versions: Record<Id, number> = {};
+    for (const id of this.state.tables.processes.keys()) {
+      const moved = this.#events.some((event) => event.processId === id);
+      versions[id] = moved ? this.version : (this.#before.ledger.instances[id] ?? this.version);
+    }
+    return versions;
+  }
+
+  #changes(): Changes {
+    const previousLastId = this.#before.ledger.lastId;
+    const lists: Record<TableName, Tables[TableName][]> = {
+      processes: [],
+      workflows: [],
+      tasks: [],
+      dispatches: [],
+      deliveries: [],
+      alerts: [],
+      frames: [],
+    };
+    const last = new Map<Id, Write>();
+    for (const write of this.#writes) last.set(write.row.id, write);
+    for (const { table, row } of last.values()) {
+      const cameAndWent = table === "frames" && !row.live && row.id > previousLastId;
+      if (!cameAndWent) lists[table].push(row);
+    }
+    const rest = { case: this.state.case, previousLastId, events: tidyEvents(this.#events) };
+    return Object.assign(lists, rest) as Changes;
+  }
+}
