@@ -9,9 +9,19 @@ import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js"
 import { WorkerEntity } from "./entities/worker.js";
 
 export const ENTITIES = [
-  ...[TenantEntity, ApiKeyEntity, ReleaseEntity, WorkerEntity, CaseEntity, EventEntity],
-  ...[ProcessEntity, WorkflowEntity, FrameEntity, TaskEntity],
-  ...[DispatchEntity, DeliveryEntity, AlertEntity],
+  TenantEntity,
+  ApiKeyEntity,
+  ReleaseEntity,
+  WorkerEntity,
+  CaseEntity,
+  EventEntity,
+  ProcessEntity,
+  WorkflowEntity,
+  FrameEntity,
+  TaskEntity,
+  DispatchEntity,
+  DeliveryEntity,
+  AlertEntity,
 ];
 
 /** Every bigint that Waybill stores is a safe integer. */

@@ -25,9 +25,15 @@ export interface Statement {
  */
 const LOOKUP_PLANS = [
   "plan_cache_mode=force_generic_plan",
-  ...["enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "jit"].map(
-    (setting) => `${setting}=off`,
-  ),
+  ...[
+    "enable_seqscan",
+    "enable_bitmapscan",
+    "enable_hashjoin",
+    "enable_mergejoin",
+    "enable_sort",
+    "enable_incremental_sort",
+    "jit",
+  ].map((setting) => `${setting}=off`),
 ];
 
 export class Database {

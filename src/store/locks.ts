@@ -31,13 +31,14 @@ export async function lockRelease(client: Queryable, tenant: string): Promise<vo
   await client.query(`select pg_advisory_xact_lock(${releaseLockKey("$1::text")})`, [tenant]);
 }
 
-/** Waits for a deploy that is under way, and keeps the next one out. */
-export async function shareRelease(client: Queryable, tenant: string): Promise<void> {
-  await client.query(
-    `select from waybill.tenants, pg_advisory_xact_lock_shared(${releaseLockKey("$1::text")})
+/** Waits for a deploy that is under way, and keeps the next one out, and gives the release in force. */
+export async function shareRelease(client: Queryable, tenant: string): Promise<number> {
+  const { rows } = await client.query<{ release: number }>(
+    `select release from waybill.tenants, pg_advisory_xact_lock_shared(${releaseLockKey("$1::text")})
      where tenant = $1 for share of tenants`,
     [tenant],
   );
+  return rows[0]?.release ?? 0;
 }
 
 export async function lockSkill(client: Queryable, tenant: string, skill: string): Promise<void> {

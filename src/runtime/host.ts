@@ -1,0 +1,37 @@
+import type { Host } from "../executors/host.js";
+import type { Database } from "../store/database.js";
+import { EvidenceStore } from "../store/evidence.js";
+import { globalId } from "../store/global-id.js";
+import { readMessages } from "../store/read-messages.js";
+import { msToInstant } from "../values/instant.js";
+import type { Limits } from "../values/limits.js";
+import type { Clock } from "./clock.js";
+import type { CaseQueue } from "./queue/case-queue.js";
+import { placeOf } from "./queue/line.js";
+import { refuseIfAway } from "./unavailable.js";
+
+interface HostServices {
+  readonly database: Database;
+  readonly limits: Limits;
+  readonly log: Host["log"];
+  readonly clock: Clock;
+  readonly queue: CaseQueue;
+}
+
+export function createHost({ database, limits, log, clock, queue }: HostServices): Host {
+  return {
+    log,
+    evidence: new EvidenceStore(database.pool, limits),
+    now: () => clock.now(),
+    taskId: ({ caseId }, task) => globalId("Task", caseId, task.id),
+    callTool: ({ tenant, address }, command) => queue.submit(placeOf(tenant, address), command),
+    async messages({ tenant, caseId }, count) {
+      const stored = await readMessages(database.pool, tenant, caseId, count).catch(refuseIfAway);
+      return stored.map(({ id, message, payload }) => ({
+        message: message ?? "post",
+        payload,
+        at: msToInstant(Math.floor(id / 1000)),
+      }));
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import type { Command } from "../../kernel/commands.js";
+import type { Limits } from "../../values/limits.js";
+import type { Executed } from "../engine.js";
+import { stopping } from "../unavailable.js";
+import { FairQueue } from "./fair-queue.js";
+import type { Line, Place, RequestOptions } from "./line.js";
+import { Lines } from "./lines.js";
+import { Rounds, type RoundServices } from "./rounds.js";
+
+/** The most cases in one statement. */
+const BATCH_CASES = 256;
+/** Fewer than this are not worth a statement of their own while another is in flight. */
+const SMALL_BATCH = 16;
+
+/** One kind of round, and the lines that wait for it. */
+interface Stage {
+  readonly waiting: FairQueue<Line>;
+  /** How many rounds may be under way at once. */
+  readonly lanes: number;
+  readonly start: () => Promise<void>;
+  active: number;
+}
+
+/**
+ * Commands for one case wait in line, and lines go through rounds together: a load, if need be, and
+ * then a commit. There is no timer: a round takes what came while the one before was in flight.
+ */
+export class CaseQueue {
+  private readonly lines: Lines;
+  private readonly rounds: Rounds;
+  private readonly loading = stage(2, () => this.rounds.load(take(this.loading, BATCH_CASES)));
+  private readonly committing = stage(2, () => this.commit());
+  private readonly locking = stage(4, () => this.rounds.alone(take(this.locking, 1)[0] as Line));
+  private pumping = false;
+  private closed = false;
+  private onIdle: (() => void) | undefined;
+
+  constructor(services: RoundServices, limits: Limits) {
+    this.lines = new Lines(limits, (line) => this.route(line));
+    this.rounds = new Rounds(services, this.lines, (line) => this.route(line));
+  }
+
+  submit(place: Place, command: Command, options: RequestOptions = {}): Promise<Executed> {
+    return this.closed ? Promise.reject(stopping()) : this.lines.add(place, command, options);
+  }
+
+  /** Takes no more commands, and gives those that wait so long to commit. */
+  async close(patienceMs: number): Promise<void> {
+    this.closed = true;
+    if (this.lines.size === 0) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.onIdle = resolve;
+      timer = setTimeout(resolve, patienceMs);
+    });
+    clearTimeout(timer);
+    this.rounds.giveUp();
+  }
+
+  private route(line: Line): void {
+    line.busy = false;
+    if (line.requests.length === 0 && !line.doubt) {
+      this.lines.close(line);
+      if (this.lines.size === 0) this.onIdle?.();
+      return;
+    }
+    const next = line.needsLock ? this.locking : line.needsLoad ? this.loading : this.committing;
+    next.waiting.push(line.place.tenant, line);
+    this.pumpSoon();
+  }
+
+  /** After the promises that are settled now have run, since those bring the next commands. */
+  private pumpSoon(): void {
+    if (this.pumping) return;
+    this.pumping = true;
+    setImmediate(() => {
+      this.pumping = false;
+      for (const it of [this.loading, this.committing, this.locking]) this.pump(it);
+    });
+  }
+
+  private pump(it: Stage): void {
+    if (it.active === it.lanes || it.waiting.size === 0) return;
+    it.active++;
+    void it.start().finally(() => {
+      it.active--;
+      this.pumpSoon();
+    });
+    // The statement must leave before the next lane's deciding takes up the thread.
+    this.pumpSoon();
+  }
+
+  /** Half of the cases go in each lane, so that one half is decided while the other commits. */
+  private commit(): Promise<void> {
+    const share = Math.ceil(this.lines.size / this.committing.lanes);
+    let room = Math.min(BATCH_CASES, Math.max(SMALL_BATCH, share));
+    return this.rounds.commit(() => (room-- > 0 ? take(this.committing, 1)[0] : undefined));
+  }
+}
+
+function stage(lanes: number, start: Stage["start"]): Stage {
+  return { waiting: new FairQueue(), lanes, start, active: 0 };
+}
+
+function take({ waiting }: Stage, most: number): Line[] {
+  const lines: Line[] = [];
+  for (let line; lines.length < most && (line = waiting.shift()); lines.push(line))
+    line.busy = true;
+  return lines;
+}

@@ -1,0 +1,109 @@
+import type { LinkedRelease, Releases } from "../kernel/outcome.js";
+import { link } from "../rules/link.js";
+import type { Database } from "../store/database.js";
+import { readProgram, readReleaseNumber } from "../store/read-program.js";
+import type { Limits } from "../values/limits.js";
+import type { ReleaseSource } from "./engine.js";
+import { singleFlight } from "./single-flight.js";
+import { refuseIfAway } from "./unavailable.js";
+
+const FRESH_MS = 500;
+
+/** The releases of one tenant that this process has needed. */
+class TenantReleases {
+  newest: LinkedRelease | undefined;
+  checkedAt = -Infinity;
+  readonly linked = new Map<number, LinkedRelease>();
+  readonly loading = new Map<number, Promise<LinkedRelease | undefined>>();
+
+  constructor(readonly refresh: () => Promise<LinkedRelease | undefined>) {}
+
+  get current(): LinkedRelease {
+    return this.newest ?? this.get(0);
+  }
+
+  get(number: number): LinkedRelease {
+    const release = this.linked.get(number);
+    if (!release) throw new Error(`Release ${number} has not been loaded`);
+    return release;
+  }
+}
+
+export class ReleaseCache implements ReleaseSource {
+  private readonly tenants = new Map<string, TenantReleases>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly limits: Limits,
+  ) {}
+
+  async current(tenant: string): Promise<LinkedRelease | undefined> {
+    const releases = this.of(tenant);
+    return performance.now() - releases.checkedAt < FRESH_MS ? releases.newest : releases.refresh();
+  }
+
+  refresh(tenant: string): Promise<LinkedRelease | undefined> {
+    return this.of(tenant).refresh();
+  }
+
+  /** The newest that this process has heard of. A commit checks that it is still in force. */
+  known(tenant: string): LinkedRelease | undefined {
+    return this.of(tenant).newest;
+  }
+
+  /** For the kernel, once `require` has been awaited. */
+  loaded(tenant: string): Releases {
+    return this.of(tenant);
+  }
+
+  async get(tenant: string, number: number): Promise<LinkedRelease | undefined> {
+    const { linked, loading } = this.of(tenant);
+    const found = linked.get(number) ?? loading.get(number);
+    if (found) return found;
+    const reading = readProgram(this.database.pool, tenant, number)
+      .then((stored) => {
+        if (stored) linked.set(number, { ...stored, linked: link(stored.program, this.limits) });
+        return linked.get(number);
+      }, refuseIfAway)
+      .finally(() => loading.delete(number));
+    loading.set(number, reading);
+    return reading;
+  }
+
+  /** Loads the release in force and these others. Undefined if there is nothing to wait for. */
+  require(tenant: string, inForce: number, others: readonly number[]): Promise<void> | undefined {
+    const releases = this.of(tenant);
+    const behind = () => inForce > (releases.newest?.number ?? 0);
+    if (!behind() && others.every((number) => releases.linked.has(number))) return undefined;
+    const loads = [inForce, ...others].map((number) => this.get(tenant, number));
+    return Promise.all(loads).then(([newest]) => {
+      if (behind()) releases.newest = newest;
+    });
+  }
+
+  /** Forgets releases that a failover has lost. No deploy may be under way. */
+  forgetAfter(tenant: string, inForce: number): void {
+    const releases = this.of(tenant);
+    if ((releases.newest?.number ?? 0) <= inForce) return;
+    for (const number of releases.linked.keys()) {
+      if (number > inForce) releases.linked.delete(number);
+    }
+    releases.newest = releases.linked.get(inForce);
+  }
+
+  private of(tenant: string): TenantReleases {
+    let releases = this.tenants.get(tenant);
+    if (!releases) {
+      releases = new TenantReleases(singleFlight(() => this.check(tenant)));
+      this.tenants.set(tenant, releases);
+    }
+    return releases;
+  }
+
+  private async check(tenant: string): Promise<LinkedRelease | undefined> {
+    const askedAt = performance.now();
+    const inForce = await readReleaseNumber(this.database.pool, tenant).catch(refuseIfAway);
+    await this.require(tenant, inForce, []);
+    return Object.assign(this.of(tenant), { checkedAt: askedAt }).newest;
+  }
+}

@@ -1,0 +1,47 @@
+/** Repeats a round of work until it is stopped. Rounds never overlap. */
+export class Routine {
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = Infinity;
+  private running: Promise<void> | undefined;
+  private stopped = false;
+
+  constructor(
+    private readonly everyMs: number,
+    private readonly round: () => Promise<void>,
+    private readonly onError: (error: unknown) => void,
+  ) {}
+
+  /** Starts a round within `delayMs`, or as soon after that as the one under way has ended. */
+  within(delayMs: number): void {
+    const dueAt = performance.now() + Math.min(delayMs, this.everyMs);
+    if (dueAt >= this.dueAt) return;
+    this.dueAt = dueAt;
+    if (!this.running) this.arm();
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    clearTimeout(this.timer);
+    await this.running;
+  }
+
+  private arm(): void {
+    clearTimeout(this.timer);
+    if (this.stopped) return;
+    this.timer = setTimeout(
+      () => this.run(),
+      Math.max(0, Math.ceil(this.dueAt - performance.now())),
+    );
+  }
+
+  private run(): void {
+    this.dueAt = performance.now() + this.everyMs;
+    this.running = Promise.resolve()
+      .then(this.round)
+      .catch(this.onError)
+      .finally(() => {
+        this.running = undefined;
+        this.arm();
+      });
+  }
+}

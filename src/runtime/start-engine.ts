@@ -1,0 +1,161 @@
+import type { Config } from "../executors/config.js";
+import type { Host } from "../executors/host.js";
+import type { Command } from "../kernel/commands.js";
+import type { CaseAddress } from "../kernel/rows.js";
+import type { Database } from "../store/database.js";
+import { isTransient } from "../store/failures.js";
+import type { Limits } from "../values/limits.js";
+import { Refusal } from "../values/refusal.js";
+import { isStorable } from "../values/text.js";
+import { Clock } from "./clock.js";
+import type * as api from "./engine.js";
+import { createHost } from "./host.js";
+import { Publisher } from "./publisher.js";
+import { CaseQueue } from "./queue/case-queue.js";
+import { Drafter } from "./queue/drafter.js";
+import { placeOf, REQUEST_BYTES } from "./queue/line.js";
+import type { RoundServices } from "./queue/rounds.js";
+import { ReleaseCache } from "./release-cache.js";
+import { stopping } from "./unavailable.js";
+import { Claims } from "./work/claims.js";
+import { type Crew, FollowUp } from "./work/follow-up.js";
+import { LimitedSkills } from "./work/limited-skills.js";
+import { LocalWorker } from "./work/local-worker.js";
+import { Relays } from "./work/relays.js";
+import { Roster } from "./work/roster.js";
+import { Scheduler } from "./work/scheduler.js";
+import type { Services } from "./work/services.js";
+
+export interface EngineOptions extends Pick<RoundServices, "feed" | "log" | "pause"> {
+  readonly database: Database;
+  readonly limits: Limits;
+  readonly config: Config;
+  /** Whether this process takes jobs and runs attempts. */
+  readonly worker: boolean;
+  /** How many attempts it runs at once. */
+  readonly concurrency?: number | undefined;
+  /** How long `stop` lets them finish. */
+  readonly drainMs?: number | undefined;
+  /** How long a worker may be silent before its attempts are given to others. */
+  readonly silenceMs?: number | undefined;
+}
+
+/** How long `stop` waits for the last commits. */
+const CLOSING_MS = 3000;
+
+export async function startEngine(options: EngineOptions): Promise<api.Engine> {
+  const engine = new PostgresEngine(options);
+  try {
+    await engine.start();
+  } catch (error) {
+    await engine.stop();
+    throw error;
+  }
+  return engine;
+}
+
+class PostgresEngine implements api.Engine {
+  readonly releases: ReleaseCache;
+  readonly host: Host;
+  private readonly services: Services;
+  private readonly crew: Crew;
+  private readonly publisher: Publisher;
+  private stopped: Promise<void> | undefined;
+
+  constructor(private readonly options: EngineOptions) {
+    const { database, limits, config, log, concurrency = 2500, silenceMs = 10_000 } = options;
+    const clock = new Clock();
+    const releases = new ReleaseCache(database, limits);
+    const drafter = new Drafter(releases, clock, (place) => new FollowUp(this.crew, place));
+    const queue = new CaseQueue({ ...options, releases, drafter }, limits);
+    const host = createHost({ database, limits, log, clock, queue });
+    const report = (err: unknown) => {
+      const expected = err instanceof Refusal || isTransient(err);
+      log[expected ? "debug" : "error"]({ err }, "Background work failed");
+    };
+    const roster = new Roster(database);
+    const services = { database, queue, releases, roster, clock, host, config, report };
+    this.releases = releases;
+    this.host = host;
+    this.services = services;
+    this.publisher = new Publisher(services);
+    this.crew = {
+      services,
+      worker: options.worker ? new LocalWorker(services, { concurrency, silenceMs }) : undefined,
+      scheduler: new Scheduler(services),
+      relays: new Relays(services, this.publisher),
+      limitedSkills: new LimitedSkills(services),
+      claims: new Claims(services),
+    };
+  }
+
+  async start(): Promise<void> {
+    await this.crew.scheduler.start();
+    await this.crew.worker?.start();
+  }
+
+  get config(): Config {
+    return this.services.config;
+  }
+
+  set config(config: Config) {
+    this.services.config = config;
+    this.crew.worker?.announce();
+  }
+
+  now(): number {
+    return this.services.clock.now();
+  }
+
+  async publish(tenant: string, input: api.PublishInput, caller: api.Caller = {}) {
+    this.checkOpen();
+    const [published] = await this.publisher.publish(tenant, [input], caller);
+    return published as Promise<api.Published>;
+  }
+
+  async publishMany(tenant: string, inputs: readonly api.PublishInput[], caller: api.Caller = {}) {
+    this.checkOpen();
+    const outcomes = await Promise.allSettled(await this.publisher.publish(tenant, inputs, caller));
+    return outcomes.map((outcome) => {
+      if (outcome.status === "fulfilled") return outcome.value;
+      if (outcome.reason instanceof Refusal) return outcome.reason;
+      throw outcome.reason;
+    });
+  }
+
+  async post(tenant: string, input: api.PostInput, caller: api.Caller = {}) {
+    this.checkOpen();
+    const [posted] = await this.publisher.post(tenant, input, caller);
+    return posted as Promise<api.Published>;
+  }
+
+  async execute(tenant: string, address: CaseAddress, command: Command): Promise<api.Executed> {
+    this.checkOpen();
+    for (const [field, value] of Object.entries(command)) {
+      if (typeof value !== "string" || isStorable(value)) continue;
+      throw new Refusal("BAD_USER_INPUT", `${field} holds a NUL or a lone surrogate`, [field]);
+    }
+    return this.services.queue.submit(placeOf(tenant, address), command, { bytes: REQUEST_BYTES });
+  }
+
+  async claim(tenant: string, request: api.ClaimRequest): Promise<api.Claimed[]> {
+    this.checkOpen();
+    return this.crew.claims.claim(tenant, request);
+  }
+
+  stop(): Promise<void> {
+    return (this.stopped ??= this.drain());
+  }
+
+  private async drain(): Promise<void> {
+    const { worker, scheduler, claims } = this.crew;
+    claims.stop();
+    await Promise.all([scheduler.stop(), worker?.drain(this.options.drainMs ?? 20_000)]);
+    await this.services.queue.close(CLOSING_MS);
+    await worker?.leave();
+  }
+
+  private checkOpen(): void {
+    if (this.stopped) throw stopping();
+  }
+}

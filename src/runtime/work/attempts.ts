@@ -1,0 +1,122 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { startAttempt } from "../../executors/attempt.js";
+import type { AttemptReport, RunningAttempt } from "../../executors/host.js";
+import type { Attempt } from "../../kernel/outcome.js";
+import type { Id } from "../../kernel/rows.js";
+import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Place } from "../queue/line.js";
+import { isUnavailable } from "../unavailable.js";
+import type { Services } from "./services.js";
+import type { Slots } from "./slots.js";
+
+/** Most attempts end before it is worth asking whether their lease still holds. */
+const CHECK_AFTER_MS = 500;
+const RETRY_MS = 250;
+
+interface Running extends TaskKey {
+  readonly handle: RunningAttempt;
+  readonly startedAt: number;
+  /** The kernel has ended it, or soon will, so there is nothing to report. */
+  lost: boolean;
+}
+
+/** The attempts that this process runs, from their lease until their end has been committed. */
+export class Attempts {
+  private readonly running = new Map<string, Running>();
+  private unfinished = 0;
+  private onIdle: (() => void) | undefined;
+  private stopped = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly slots: Slots,
+  ) {}
+
+  /** It holds a slot, which is released when its executor ends. */
+  async run(place: Place, caseId: Id, attempt: Attempt): Promise<void> {
+    const { config, host, releases } = this.services;
+    const { tenant, address } = place;
+    const { taskId, token, task } = attempt;
+    const { linked } = releases.loaded(tenant).get(task.release);
+    const handle = startAttempt(config, host, { tenant, address, caseId, linked }, attempt);
+    const running = { tenant, caseId, taskId, handle, startedAt: performance.now(), lost: false };
+    this.running.set(token, running);
+    this.unfinished++;
+    const report = await handle.report;
+    this.running.delete(token);
+    this.slots.release(place, 1);
+    if (!running.lost) await this.record(place, attempt, report);
+    else if (attempt.skill.concurrency !== undefined) this.wake(place);
+    if (--this.unfinished === 0) this.onIdle?.();
+  }
+
+  lose(token: string): void {
+    const running = this.running.get(token);
+    if (!running) return;
+    running.lost = true;
+    running.handle.abort();
+  }
+
+  loseAll(): void {
+    for (const token of this.running.keys()) this.lose(token);
+  }
+
+  /** Aborts those that another process has ended. */
+  async checkLeases(workerId: string): Promise<void> {
+    const before = performance.now() - CHECK_AFTER_MS;
+    const slow = [...this.running].filter(([, { startedAt }]) => startedAt < before);
+    if (slow.length === 0) return;
+    const tasks = slow.map(([, running]) => running);
+    const lost = new Set(await findLostLeases(this.services.database, workerId, tasks));
+    slow.forEach(([token], place) => lost.has(place) && this.lose(token));
+  }
+
+  /** Waits for them to end, and gives up those that outlast `patienceMs`. */
+  async drain(patienceMs: number): Promise<void> {
+    await this.idle(patienceMs);
+    for (const { handle } of this.running.values()) handle.abort();
+    await this.idle(2000);
+    this.stopped = true;
+  }
+
+  private async idle(patienceMs: number): Promise<void> {
+    if (this.unfinished === 0) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.onIdle = resolve;
+      timer = setTimeout(resolve, patienceMs);
+    });
+    clearTimeout(timer);
+  }
+
+  private wake(place: Place): void {
+    this.services.queue.submit(place, { kind: "wake" }).catch(this.services.report);
+  }
+
+  /** A result outlives a database that is away. One that cannot be stored fails its attempt. */
+  private async record(place: Place, attempt: Attempt, report: AttemptReport): Promise<void> {
+    const { queue } = this.services;
+    const { taskId, token } = attempt;
+    try {
+      await queue.submit(place, { kind: "endAttempt", taskId, token, ...report });
+    } catch (error) {
+      if (isUnavailable(error) && !this.stopped) {
+        await sleep(RETRY_MS);
+        return this.record(place, attempt, report);
+      }
+      if (error instanceof Refusal) return;
+      this.services.report(error);
+      if (report !== NOT_STORED) return this.record(place, attempt, NOT_STORED);
+    }
+  }
+}
+
+const NOT_STORED: AttemptReport = {
+  end: {
+    state: "FAILED",
+    error: "The attempt's outcome could not be stored. The worker's log says why.",
+    code: "NOT_STORED",
+    retryable: true,
+  },
+};

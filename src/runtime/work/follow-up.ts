@@ -1,0 +1,207 @@
+import { randomInt } from "node:crypto";
+import { executorName } from "../../executors/serving.js";
+import type { Skill } from "../../ir/definition.js";
+import type { Attempt, Worker } from "../../kernel/outcome.js";
+import type { Time } from "../../kernel/rows.js";
+import type { CaseState } from "../../kernel/state.js";
+import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
+import type { Draft, Plan, Sequel } from "../queue/draft.js";
+import type { Place, Request } from "../queue/line.js";
+import type { Claims } from "./claims.js";
+import type { LimitedSkills } from "./limited-skills.js";
+import type { LocalWorker } from "./local-worker.js";
+import type { Relays } from "./relays.js";
+import type { Colleague } from "./roster.js";
+import type { Scheduler } from "./scheduler.js";
+import type { Services } from "./services.js";
+
+/** Work that is ready is looked for again this soon, and less often the longer it has waited. */
+const BACKSTOP_MS = { least: 5000, most: 60_000 };
+
+/** All that a commit can set going in this process. */
+export interface Crew {
+  readonly services: Services;
+  readonly worker: LocalWorker | undefined;
+  readonly scheduler: Scheduler;
+  readonly relays: Relays;
+  readonly limitedSkills: LimitedSkills;
+  readonly claims: Claims;
+}
+
+interface Ready {
+  readonly skill: Skill;
+  readonly version: number;
+  /** This process could run it. */
+  readonly mine: boolean;
+}
+
+/** Leases what this process can run of one draft's ready tasks, and finds takers for the rest. */
+export class FollowUp implements Sequel {
+  private readonly workerId: string | undefined;
+  /** Slots taken for the draft. */
+  private reserved = 0;
+  private wantedSlot = false;
+  private ready: readonly Ready[] = [];
+  private wakeAt: Time | null = null;
+
+  constructor(
+    private readonly crew: Crew,
+    private readonly place: Place,
+  ) {
+    this.workerId = crew.worker?.id;
+  }
+
+  worker({ options }: Request, limitedSlots: number): Worker | undefined {
+    const { place, crew, workerId } = this;
+    const slots = crew.worker?.slots;
+    if (workerId === undefined || !slots) return undefined;
+    return {
+      id: workerId,
+      take: (skill, version) => {
+        const name = executorName(crew.services.config, place.tenant, skill, version);
+        if (name === undefined || slots.isCaseFull(place)) return undefined;
+        const limited = skill.concurrency !== undefined;
+        if (limited && (options.limited?.skill !== skill.name || limitedSlots === 0))
+          return undefined;
+        if (!slots.isFree(place, options.cause === "turn")) {
+          this.wantedSlot = true;
+          return undefined;
+        }
+        if (limited) limitedSlots--;
+        slots.take(place);
+        this.reserved++;
+        return name;
+      },
+    };
+  }
+
+  plan(draft: Draft, state: CaseState, now: Time): Plan {
+    const { releases, config } = this.crew.services;
+    const { tenant } = this.place;
+    this.ready = state.readySkills().map(({ skill: name, skillVersion: version, release }) => {
+      const skill = releases.loaded(tenant).get(release).linked.get("skill", name);
+      const served = executorName(config, tenant, skill, version) !== undefined;
+      return { skill, version, mine: served && this.workerId !== undefined };
+    });
+    const { dueAt } = state;
+    const overdue = dueAt !== null && dueAt <= now;
+    this.wakeAt = dueAt;
+    if (overdue || this.ready.length > 0 || state.relays(1).length > 0) {
+      const { least, most } = BACKSTOP_MS;
+      const backstop = now + Math.min(Math.max(least, now - state.case.ledger.at), most);
+      this.wakeAt = overdue ? backstop : Math.min(backstop, dueAt ?? Infinity);
+    }
+    const passesOn = this.ready.length > 0 && (draft.changes.length > 0 || isFromJob(draft));
+    const jobs = passesOn ? this.ready.flatMap((ready) => this.jobFor(ready) ?? []) : [];
+    return { wakeAt: this.wakeAt, jobs: jobs.length > 1 ? [...new Set(jobs)] : jobs };
+  }
+
+  abandoned(): void {
+    this.crew.worker?.slots.release(this.place, this.reserved);
+  }
+
+  committed(draft: Draft, state: CaseState): void {
+    const { services, scheduler, relays } = this.crew;
+    this.startAttempts(draft, state);
+    if (this.wakeAt !== null) scheduler.expect(this.wakeAt);
+    const { dueAt } = state;
+    const overdue = dueAt !== null && dueAt <= services.clock.now();
+    if (overdue && draft.changes.length > 0 && draft.line.requests.length === 0) {
+      services.queue.submit(this.place, { kind: "wake" }).catch(services.report);
+    }
+    relays.follow(this.place, state);
+    this.tellOfTasks(draft);
+    if (this.ready.length > 0) this.pursueReady(draft);
+  }
+
+  /** A job for another worker to take over a skill's ready tasks, if one should. */
+  private jobFor(ready: Ready): string | undefined {
+    const able = this.othersServing(ready);
+    const idle = able.filter(({ hasRoom }) => hasRoom);
+    // A worker does not queue jobs for any worker, since it could take them back itself.
+    if (this.workerId === undefined && able.length === this.crew.services.roster.workers.length) {
+      return ANY_WORKER;
+    }
+    if (ready.mine && ready.skill.concurrency !== undefined) return undefined;
+    const choice = idle.length > 0 || ready.mine ? idle : able;
+    const chosen = choice.length > 0 ? choice[randomInt(choice.length)] : undefined;
+    return chosen && jobFor(chosen.id);
+  }
+
+  private othersServing({ skill, version }: Ready): Colleague[] {
+    return this.crew.services.roster.workers.filter(
+      (other) => other.id !== this.workerId && other.serves(this.place.tenant, skill, version),
+    );
+  }
+
+  private startAttempts({ started, ended }: Draft, state: CaseState): void {
+    const { worker, services } = this.crew;
+    if (!worker) return;
+    for (const token of ended) worker.attempts.lose(token);
+    const held = started.filter((attempt) => holdsLease(state, attempt));
+    worker.slots.release(this.place, this.reserved - held.length);
+    for (const attempt of held) {
+      worker.attempts.run(this.place, state.case.id, attempt).catch(services.report);
+    }
+  }
+
+  /** Tells those that wait for a skill of the tasks that became ready, and the slots set free. */
+  private tellOfTasks({ changes, ended }: Draft): void {
+    const { services, claims, limitedSkills } = this.crew;
+    const { tenant } = this.place;
+    for (const { tasks } of changes) {
+      for (const { skill, kind, state, release } of tasks) {
+        if (skill === null || state === "RUNNING") continue;
+        if (kind === "EXTERNAL") {
+          if (state === "PLANNED") claims.announce(tenant, skill);
+        } else if (ended.length > 0 && this.workerId !== undefined) {
+          const { linked } = services.releases.loaded(tenant).get(release);
+          if (linked.find("skill", skill)?.concurrency) limitedSkills.fill(tenant, skill);
+        }
+      }
+    }
+  }
+
+  private pursueReady(draft: Draft): void {
+    const { services, worker, limitedSkills } = this.crew;
+    // Something that achieved nothing is not simply done again: that would spin.
+    const progressed = draft.changes.length > 0;
+    const wasFilling = draft.requests.every(({ options }) => options.limited);
+    let wantsSlot = this.wantedSlot;
+    for (const { skill, mine } of this.ready) {
+      if (!mine) continue;
+      if (skill.concurrency === undefined) wantsSlot ||= progressed;
+      else if (progressed || !wasFilling) limitedSkills.fill(this.place.tenant, skill.name);
+    }
+    if (wantsSlot && worker?.id && !worker.slots.isCaseFull(this.place))
+      worker.slots.wait(this.place);
+
+    const wasAlerting = draft.requests.every(({ command }) => command.kind === "unserved");
+    if (!wasAlerting && this.unserved().length > 0) this.alertUnserved().catch(services.report);
+  }
+
+  private unserved(): string[] {
+    const orphaned = this.ready.filter((it) => !it.mine && this.othersServing(it).length === 0);
+    return orphaned.map(({ skill, version }) => `${skill.name}@${version}`);
+  }
+
+  private async alertUnserved(): Promise<void> {
+    const { roster, queue } = this.crew.services;
+    await roster.refresh();
+    const skills = this.unserved();
+    if (skills.length > 0) await queue.submit(this.place, { kind: "unserved", skills });
+    else await queue.submit(this.place, { kind: "wake" }, { cause: "job" });
+  }
+}
+
+function isFromJob({ requests }: Draft): boolean {
+  return requests.some(({ options }) => options.cause === "job");
+}
+
+/** A later command of the same write may have ended an attempt before it could start. */
+function holdsLease(state: CaseState, { skill, taskId, token }: Attempt): boolean {
+  const execution = state.tables.tasks.get(taskId)?.detail.executions?.at(-1);
+  return (
+    skill.executor !== "external" && execution?.token === token && execution.state === "RUNNING"
+  );
+}

@@ -1,0 +1,54 @@
+import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
+import type { CaseJob } from "../../store/cases/case-write.js";
+import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
+import { placeOf } from "../queue/line.js";
+import type { Services } from "./services.js";
+
+/** A job lasts only until its case's next commit; this many make a full batch. */
+const JOBS_AT_ONCE = 256;
+
+/**
+ * Takes Graphile Worker's jobs, each of which says "run what is ready on this case". A job is
+ * harmless if it runs twice, late or never, so none is retried.
+ */
+export class JobPool {
+  readonly id: string;
+  private readonly pool: WorkerPool;
+
+  constructor({ database, queue, host, report }: Services, workerId: string) {
+    const wake =
+      (cause: "job" | undefined): Task =>
+      async (payload) => {
+        const [tenant, type, key] = payload as CaseJob;
+        const place = placeOf(tenant, { type, key });
+        await queue.submit(place, { kind: "wake" }, { reload: true, cause }).catch(report);
+      };
+    const worker = {
+      concurrentJobs: JOBS_AT_ONCE,
+      localQueue: { size: JOBS_AT_ONCE },
+      completeJobBatchDelay: 20,
+      failJobBatchDelay: 20,
+      pollInterval: 1000,
+      preparedStatements: database.preparedStatements,
+    };
+    const logger = new Logger(() => (level, message) => {
+      if (`${level}` === "error") host.log.debug({ from: "graphile-worker" }, message);
+    });
+    this.pool = runTaskList(
+      { logger, noHandleSignals: true, preset: { worker } },
+      { [ANY_WORKER]: wake("job"), [jobFor(workerId)]: wake(undefined) },
+      database.jobPool,
+    );
+    this.id = this.pool.id;
+    this.pool.promise.catch(() => {});
+  }
+
+  /** The pool shuts itself down on `pool:fatalError`, as when PostgreSQL restarts. */
+  get hasFailed(): boolean {
+    return this.pool._shuttingDown;
+  }
+
+  async stop(): Promise<void> {
+    if (!this.hasFailed) await Promise.resolve(this.pool.gracefulShutdown()).catch(() => {});
+  }
+}

@@ -1,0 +1,167 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { tidyJobs, unlockJobs } from "../../store/work/jobs.js";
+import { readOrphans, wakeReadyCases } from "../../store/work/tasks.js";
+import {
+  addWorker,
+  removeWorkers,
+  type WorkerReport,
+  writeHeartbeat,
+} from "../../store/work/workers.js";
+import { placeOf } from "../queue/line.js";
+import { Routine } from "../routine.js";
+import { Attempts } from "./attempts.js";
+import { JobPool } from "./job-pool.js";
+import { offerOf } from "./roster.js";
+import type { Services } from "./services.js";
+import { Slots } from "./slots.js";
+
+const ORPHANS_AT_ONCE = 2000;
+
+export interface WorkerOptions {
+  /** How many attempts it runs at once. */
+  readonly concurrency: number;
+  /** How long another may be silent before it is reaped. It beats ten times as often. */
+  readonly silenceMs: number;
+}
+
+/** This process as a worker: its identity, its heartbeat, its jobs and its attempts. */
+export class LocalWorker {
+  /** Undefined while it may not lease: before it has joined, after it is reaped, as it stops. */
+  id: string | undefined;
+  readonly slots: Slots;
+  readonly attempts: Attempts;
+  private registeredId: string | undefined;
+  private jobs: JobPool | undefined;
+  private stopping = false;
+  private announced = "";
+  private beatAt = -Infinity;
+  private healthySince = Infinity;
+  private sweptAt = -Infinity;
+  private readonly heartbeat: Routine;
+  private readonly upkeep: Routine;
+
+  constructor(
+    private readonly services: Services,
+    private readonly options: WorkerOptions,
+  ) {
+    const { queue, report } = services;
+    this.slots = new Slots(options.concurrency, (place) =>
+      queue.submit(place, { kind: "wake" }, { cause: "turn" }).catch(report),
+    );
+    this.attempts = new Attempts(services, this.slots);
+    this.heartbeat = new Routine(options.silenceMs / 10, () => this.beat(), report);
+    // Apart from the heartbeat, which nothing slow may hold up.
+    this.upkeep = new Routine(options.silenceMs / 10, () => this.keepUp(), report);
+  }
+
+  async start(): Promise<void> {
+    await this.beat();
+    this.heartbeat.within(Infinity);
+    this.upkeep.within(0);
+  }
+
+  /** Tells the others at once of a new configuration. */
+  announce(): void {
+    this.heartbeat.within(0);
+    this.upkeep.within(0);
+  }
+
+  async drain(patienceMs: number): Promise<void> {
+    this.stopping = true;
+    this.id = undefined;
+    this.heartbeat.within(0);
+    await Promise.all([this.jobs?.stop(), this.attempts.drain(patienceMs)]);
+  }
+
+  async leave(): Promise<void> {
+    await Promise.all([this.heartbeat.stop(), this.upkeep.stop()]);
+    await this.jobs?.stop();
+    if (this.registeredId === undefined) return;
+    await removeWorkers(this.services.database, [this.registeredId]).catch(this.services.report);
+  }
+
+  private describe(id: string): WorkerReport {
+    const offer = offerOf(this.services.config);
+    const hasRoom = this.slots.hasRoom && !this.stopping;
+    return { id, poolId: this.jobs?.id ?? null, offer, hasRoom };
+  }
+
+  private async beat(): Promise<void> {
+    const { database, host } = this.services;
+    const id = this.registeredId;
+    if (id !== undefined && !(await writeHeartbeat(database, this.describe(id)))) {
+      host.log.warn({ worker: id }, "This worker was taken for dead; it gives up its attempts");
+      this.id = this.registeredId = undefined;
+      this.attempts.loseAll();
+      this.sweptAt = -Infinity;
+    }
+    if (this.registeredId === undefined) await this.join();
+    const now = performance.now();
+    if (now - this.beatAt > this.options.silenceMs / 2) this.healthySince = now;
+    this.beatAt = now;
+    if (this.registeredId && this.jobs?.hasFailed) await this.renewJobs(this.registeredId);
+  }
+
+  private async join(): Promise<void> {
+    if (this.stopping) return;
+    const id = `${hostname().slice(0, 32)}-${randomBytes(5).toString("hex")}`;
+    await addWorker(this.services.database, this.describe(id));
+    this.registeredId = id;
+    this.announced = "";
+    if (!this.stopping) this.id = id;
+    await this.renewJobs(id);
+  }
+
+  private async renewJobs(id: string): Promise<void> {
+    if (this.stopping) return;
+    const old = this.jobs;
+    this.jobs = new JobPool(this.services, id);
+    if (!old) return;
+    void old.stop();
+    await unlockJobs(this.services.database, [old.id]);
+  }
+
+  private async keepUp(): Promise<void> {
+    const { database, config } = this.services;
+    if (this.registeredId !== undefined) await this.attempts.checkLeases(this.registeredId);
+    if (this.stopping) return;
+    const offer = JSON.stringify(offerOf(config));
+    if (offer !== this.announced) {
+      await wakeReadyCases(database);
+      this.announced = offer;
+    }
+    const reaped = await this.reapSilent();
+    if (reaped || performance.now() - this.sweptAt >= this.options.silenceMs) await this.sweep();
+  }
+
+  /** After an outage all are silent, so only one that has itself been heard for as long judges. */
+  private async reapSilent(): Promise<boolean> {
+    const { database, roster } = this.services;
+    const { silenceMs } = this.options;
+    const now = performance.now();
+    if (now - this.healthySince < silenceMs || now - this.beatAt > silenceMs / 2) return false;
+    await roster.refresh();
+    const silent = roster.workers.filter(({ silentMs }) => silentMs >= silenceMs);
+    if (silent.length === 0) return false;
+    const ids = silent.map(({ id }) => id);
+    await removeWorkers(database, ids, silenceMs);
+    await roster.refresh();
+    return true;
+  }
+
+  /** Ends the attempts of workers that have no row, whoever removed it and whenever they leased. */
+  private async sweep(): Promise<void> {
+    const { database, queue, report } = this.services;
+    const orphans = await readOrphans(database, ORPHANS_AT_ONCE);
+    await Promise.all(
+      orphans.map(({ tenant, address, workers }) =>
+        queue
+          .submit(placeOf(tenant, address), { kind: "reap", workers }, { reload: true })
+          .catch(report),
+      ),
+    );
+    await tidyJobs(database);
+    this.sweptAt = orphans.length < ORPHANS_AT_ONCE ? performance.now() : -Infinity;
+  }
+}

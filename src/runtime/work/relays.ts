@@ -1,0 +1,59 @@
+import type { Relay } from "../../kernel/frames.js";
+import type { Id } from "../../kernel/rows.js";
+import type { CaseState } from "../../kernel/state.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Publisher } from "../publisher.js";
+import type { Place } from "../queue/line.js";
+import { isUnavailable } from "../unavailable.js";
+import type { Services } from "./services.js";
+
+const RELAYS_AT_ONCE = 500;
+
+/**
+ * Publishes what rules and routers have put in a case's outbox. Ids are derived, so a relay that is
+ * sent twice, by this process or by two, is a duplicate the second time.
+ */
+export class Relays {
+  /** By case, while its relays are being sent: those that its last commit left. */
+  private readonly pending = new Map<string, readonly Relay[]>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly publisher: Publisher,
+  ) {}
+
+  /** The state must be one that has been committed. */
+  follow(place: Place, state: CaseState): void {
+    const relays = state.relays(RELAYS_AT_ONCE);
+    const sending = this.pending.has(place.name);
+    if (sending || relays.length > 0) this.pending.set(place.name, relays);
+    if (!sending && relays.length > 0) this.send(place).catch(this.services.report);
+  }
+
+  private async send(place: Place): Promise<void> {
+    try {
+      for (let relays; (relays = this.pending.get(place.name))?.length;) {
+        const done = await this.publish(place.tenant, relays);
+        if (done.length > 0)
+          await this.services.queue.submit(place, { kind: "relayed", relays: done });
+        if (done.length < relays.length) return;
+      }
+    } finally {
+      this.pending.delete(place.name);
+    }
+  }
+
+  /** Those that need not be sent again. */
+  private async publish(tenant: string, relays: readonly Relay[]) {
+    const outcomes = await Promise.allSettled(await this.publisher.relay(tenant, relays));
+    return outcomes.flatMap((outcome, index): { id: Id; error?: string }[] => {
+      const { id } = relays[index] as Relay;
+      if (outcome.status === "fulfilled") return [{ id }];
+      const error: unknown = outcome.reason;
+      if (isUnavailable(error)) return [];
+      if (error instanceof Refusal) return [{ id, error: error.message }];
+      this.services.report(error);
+      return [{ id, error: "It could not be stored. The server's log says why." }];
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import type { Time } from "../../kernel/rows.js";
+import { readNextWake, scheduleDueCases } from "../../store/work/jobs.js";
+import { Routine } from "../routine.js";
+import type { Services } from "./services.js";
+
+/** A process knows of the wakes that it sets itself. The poll is for those of one that has died. */
+const POLL_MS = 1000;
+/** How long to wait when due cases are locked, or the queue of jobs is full. */
+const BLOCKED_MS = 25;
+
+/** Turns due cases into jobs, and keeps this process's clock and roster up to date. */
+export class Scheduler {
+  private readonly routine: Routine;
+  private rosterAt = -Infinity;
+  private blockedMs = BLOCKED_MS;
+
+  constructor(private readonly services: Services) {
+    this.routine = new Routine(POLL_MS, () => this.round(), services.report);
+  }
+
+  async start(): Promise<void> {
+    await this.round();
+    this.routine.within(POLL_MS);
+  }
+
+  expect(wakeAt: Time): void {
+    this.routine.within(wakeAt - this.services.clock.now());
+  }
+
+  stop(): Promise<void> {
+    return this.routine.stop();
+  }
+
+  private async round(): Promise<void> {
+    const { database, clock, roster } = this.services;
+    const askedAt = performance.now();
+    const { now, wakeAt } = await readNextWake(database);
+    clock.correct(now, askedAt);
+    if (wakeAt !== null && wakeAt > now) {
+      this.expect(wakeAt);
+    } else if (wakeAt !== null) {
+      const added = await scheduleDueCases(database);
+      this.blockedMs = added > 0 ? BLOCKED_MS : Math.min(POLL_MS, this.blockedMs * 1.2);
+      this.routine.within(added > 0 ? 0 : this.blockedMs);
+    }
+    if (askedAt - this.rosterAt < POLL_MS / 2) return;
+    this.rosterAt = askedAt;
+    await roster.refresh();
+  }
+}

@@ -1,0 +1,20 @@
+import type { Config } from "../../executors/config.js";
+import type { Host } from "../../executors/host.js";
+import type { Database } from "../../store/database.js";
+import type { Clock } from "../clock.js";
+import type { CaseQueue } from "../queue/case-queue.js";
+import type { ReleaseCache } from "../release-cache.js";
+import type { Roster } from "./roster.js";
+
+/** What the background work of one engine shares. */
+export interface Services {
+  readonly database: Database;
+  readonly queue: CaseQueue;
+  readonly releases: ReleaseCache;
+  readonly roster: Roster;
+  readonly clock: Clock;
+  readonly host: Host;
+  config: Config;
+  /** Logs an error of work that nobody waits for. The case's `wake_at` brings that work back. */
+  readonly report: (error: unknown) => void;
+}

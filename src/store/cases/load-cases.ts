@@ -1,0 +1,145 @@
+import type { RowLists } from "../../kernel/outcome.js";
+import type { CaseAddress, DispatchRow, Ledger } from "../../kernel/rows.js";
+import { CaseState } from "../../kernel/state.js";
+import type { Fields } from "../../values/value.js";
+import type { Database, Queryable, Statement } from "../database.js";
+import { caseAt, exactly } from "../look-up.js";
+import { binaryArray, type Cell } from "./binary-array.js";
+import { DERIVED_PROPERTIES, ROW_TABLES, type RowTable } from "./row-tables.js";
+import { Snapshot } from "./snapshot.js";
+
+export interface LoadRequest {
+  readonly tenant: string;
+  readonly address: CaseAddress;
+  /** It is brought up to date in place, if the stored case descends from it. */
+  readonly known: Snapshot | undefined;
+  /** Continue from `known` however far behind it is, even if loading afresh would be quicker. */
+  readonly insist?: boolean;
+  readonly messageIds: readonly string[];
+}
+
+export interface Loaded {
+  readonly snapshot: Snapshot;
+  /** The number of the tenant's release in force. */
+  readonly release: number;
+  /** The dispatches that the case has under the given message ids. */
+  readonly earlier: readonly DispatchRow[];
+}
+
+interface LoadedRow {
+  release: number | null;
+  id: number | null;
+  version: number;
+  stamp: number;
+  since: number | null;
+  facts: string | null;
+  ledger: Ledger;
+  lists: string | null;
+  earlier: DispatchRow[] | null;
+}
+
+function rowJson({ name, columns }: RowTable): string {
+  if (name === "frames") return "t.body";
+  const loaded = columns.filter(({ property }) => !DERIVED_PROPERTIES.includes(property));
+  const fields = loaded.map((column) => `t.${column.name} as "${column.property}"`);
+  return `(select to_json(r) from (select t.id, t.version, t.live, ${fields.join(", ")}) r)`;
+}
+
+/** The live rows or, given `since`, all that have been written after that version. */
+function listJson(table: RowTable): string {
+  const since = "coalesce(known.since, 0)";
+  const order =
+    table.name === "frames" ? `and era >= ${since} / 64 order by era` : "order by version";
+  return `'${table.name}', coalesce((
+    select json_agg(case
+      when t.live then ${rowJson(table)}
+      else json_build_object('id', t.id, 'version', t.version, 'live', false)
+    end order by t.id)
+    from (values (true), (false)) kind (live), lateral (
+      select * from waybill.${table.name}
+      where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since} ${order}
+    ) t
+    where kind.live or known.since notnull
+  ), '[]')`;
+}
+
+const DISPATCHES = ROW_TABLES.find(({ name }) => name === "dispatches") as RowTable;
+
+/**
+ * One statement, so that all of a case is read from one snapshot of the database. A later version
+ * does not prove descent, since a failover can lose commits; the stamp on the events does.
+ */
+export const LOAD: Statement = {
+  name: "waybill_load",
+  text: `
+    select (select release from waybill.tenants where tenant = wanted.tenant) as release,
+      c.id, c.version, c.stamp, c.ledger, known.since,
+      case when c.stamp is distinct from wanted.stamp then c.facts::text end as facts,
+      case when c.stamp <> coalesce(wanted.stamp, -1) then
+        json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text
+      end as lists,
+      case when c.id notnull then (
+        select json_agg(${rowJson(DISPATCHES)})
+        from json_array_elements_text(wanted.message_ids) m (id), lateral (
+          select * from waybill.dispatches
+          where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
+        ) t
+      ) end as earlier
+    from unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::integer[], $6::integer[], $7::json[])
+      with ordinality wanted (tenant, type, key, stamp, version, reach, message_ids, n)
+    left join lateral (${caseAt("*", "wanted.tenant", "wanted.type", "wanted.key")}) c on true
+    left join lateral (
+      select wanted.version as since where case
+        when c.stamp <> wanted.stamp and c.version - wanted.version between 1 and wanted.reach
+        then wanted.stamp = (
+          select e.stamp from waybill.events e
+          where e.tenant = c.tenant and e.case_id = c.id and e.version <= wanted.version
+          order by e.commit_id desc limit 1
+        )
+      end
+      offset 0
+    ) known on true
+    order by wanted.n`,
+};
+
+const TYPES = ["text", "text", "text", "bigint", "integer", "integer", "json"] as const;
+
+export async function loadCases(
+  database: Database,
+  requests: readonly LoadRequest[],
+  client?: Queryable,
+): Promise<Loaded[]> {
+  const wanted = requests.map(({ tenant, address, known, insist, messageIds }): Cell[] => [
+    tenant,
+    address.type,
+    JSON.stringify(address.key),
+    known?.stamp ?? null,
+    known?.stored.version ?? null,
+    insist ? 2 ** 31 - 1 : 256 + (known?.rows.size ?? 0),
+    messageIds.length > 0 ? JSON.stringify(messageIds) : null,
+  ]);
+  const values = TYPES.map((type, column) => binaryArray(type, wanted, column));
+  const rows = await database.run<LoadedRow>(LOAD, values, client);
+  return rows.map((row, index) => ({
+    snapshot: snapshotOf(row, requests[index] as LoadRequest),
+    release: row.release ?? 0,
+    earlier: row.earlier ?? [],
+  }));
+}
+
+function snapshotOf(row: LoadedRow, { address, known }: LoadRequest): Snapshot {
+  if (row.id === null) return Snapshot.absent(address);
+  if (row.lists === null || row.facts === null) {
+    return Object.assign(known as Snapshot, { shared: false });
+  }
+  const { id, version, ledger } = row;
+  const facts = JSON.parse(row.facts) as Fields;
+  const caseRow = { type: address.type, key: address.key, id, version, facts, ledger };
+  const lists = JSON.parse(row.lists) as RowLists;
+  const continued = row.since === null ? undefined : known;
+  continued?.state.absorb(caseRow, lists);
+  const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
+  snapshot.read(row.stamp, lists, row.facts.length, row.lists.length);
+  snapshot.shared = known !== undefined;
+  return snapshot;
+}

@@ -1,0 +1,83 @@
+import type { RowLists } from "../../kernel/outcome.js";
+import type { CaseAddress, CaseRow, Id, Row } from "../../kernel/rows.js";
+import { CaseState } from "../../kernel/state.js";
+import type { CaseWrite } from "./case-write.js";
+import { ROW_TABLES } from "./row-tables.js";
+
+/** A case with more messages than this has their ids looked up. */
+const KNOWN_MESSAGE_IDS = 256;
+
+interface StoredRow {
+  readonly row: Row;
+  readonly bytes: number;
+}
+
+/** A case as one commit left it, with the kernel's state, which may have run ahead of that. */
+export class Snapshot {
+  readonly state: CaseState;
+  /** Null while the case does not exist. */
+  stamp: number | null = null;
+  stored: CaseRow;
+  /** The live rows as they are stored. */
+  readonly rows = new Map<Id, StoredRow>();
+  /** The ids of all of the case's messages, if this process has seen them all. */
+  messageIds: Set<string> | undefined;
+  /** Another process has been writing it, so it is worth reading again before deciding. */
+  shared = false;
+  private factsBytes = 0;
+  private rowBytes = 0;
+
+  constructor(state: CaseState) {
+    this.state = state;
+    this.stored = state.case;
+  }
+
+  static absent(address: CaseAddress): Snapshot {
+    return Object.assign(new Snapshot(CaseState.empty(address)), { messageIds: new Set() });
+  }
+
+  /** About how much JSON it holds. */
+  get bytes(): number {
+    return this.factsBytes + this.rowBytes;
+  }
+
+  /** Notes rows that have been read, and that the state already has. */
+  read(stamp: number, lists: RowLists, factsBytes: number, listBytes: number): void {
+    const rows = Object.values<readonly Row[]>({ ...lists }).flat();
+    for (const row of rows) this.keep(row, Math.ceil(listBytes / rows.length));
+    this.stamp = stamp;
+    this.stored = this.state.case;
+    this.factsBytes = factsBytes;
+    this.messageIds = undefined;
+  }
+
+  /** The write has committed. */
+  advance(write: CaseWrite): void {
+    for (const { table, row, bytes } of write.rows) {
+      this.keep(row, bytes);
+      if (table === "dispatches" && "messageId" in row) this.messageIds?.add(String(row.messageId));
+    }
+    if (this.messageIds && this.messageIds.size > KNOWN_MESSAGE_IDS) this.messageIds = undefined;
+    this.stamp = write.stamp;
+    this.stored = this.state.case;
+    this.factsBytes = write.factsBytes ?? this.factsBytes;
+  }
+
+  /** The write has lost: puts the state back, so that only the difference need be read. */
+  rewind(write: CaseWrite): void {
+    const lists = Object.fromEntries(ROW_TABLES.map(({ name }) => [name, [] as Row[]]));
+    for (const { table, row } of write.rows) {
+      lists[table]?.push(this.rows.get(row.id)?.row ?? { ...row, live: false });
+    }
+    this.state.absorb(this.stored, lists as unknown as RowLists);
+  }
+
+  /** An update sends only the columns that changed, so a row weighs the most that it ever has. */
+  private keep(row: Row, sentBytes: number): void {
+    const before = this.rows.get(row.id)?.bytes ?? 0;
+    const bytes = row.live ? Math.max(before, sentBytes) : 0;
+    this.rowBytes += bytes - before;
+    if (row.live) this.rows.set(row.id, { row, bytes });
+    else this.rows.delete(row.id);
+  }
+}

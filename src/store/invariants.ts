@@ -1,0 +1,130 @@
+import { ROW_TABLES } from "./cases/row-tables.js";
+
+export interface Invariant {
+  readonly invariant: string;
+  /** Gives the tenant, the case's id and a description for each violation. */
+  readonly sql: string;
+}
+
+const ENDED = "('SUCCEEDED', 'FAILED', 'CANCELLED')";
+const FINISHED = "('COMPLETED', 'FAILED', 'CANCELLED')";
+
+const ALL_ROWS = ROW_TABLES.map(
+  ({ name }) => `select tenant, case_id, id, version, '${name}' as name from waybill.${name}`,
+).join(" union all ");
+
+export const INVARIANTS: readonly Invariant[] = [
+  {
+    invariant: "a task has at most one live execution and one accepted result",
+    sql: `
+      select tenant, case_id, format('Task %s is %s with %s running and %s accepted executions',
+        id, state, running, accepted)
+      from waybill.tasks, lateral (
+        select count(*) filter (where e ->> 'state' = 'RUNNING') as running,
+          count(*) filter (where e ->> 'state' = 'SUCCEEDED') as accepted
+        from json_array_elements(detail -> 'executions') e
+      ) executions
+      where running <> (state = 'RUNNING')::integer or accepted > 1`,
+  },
+  {
+    invariant: "a task that has ended never changes",
+    sql: `
+      select tenant, case_id, format('Task %s went through %s', id, detail -> 'history')
+      from waybill.tasks
+      where exists (
+        select from json_array_elements_text(detail -> 'history') past (state)
+        where past.state in ${ENDED} and past.state <> tasks.state
+      )
+      union all
+      select tenant, case_id, format('Task %s was told of after its end as %s', task_id, min(state))
+      from (
+        select tenant, case_id, task_id, data ->> 'state' as state,
+          lag(data ->> 'state') over (
+            partition by tenant, case_id, task_id order by version, commit_id, n
+          ) as before
+        from waybill.events where kind = 'TASK_CHANGED'
+      ) changes
+      where before in ${ENDED} and state <> before
+      group by tenant, case_id, task_id`,
+  },
+  {
+    // A join that was decided twice would open what follows it twice.
+    invariant: "a join is decided once",
+    sql: `
+      select tenant, case_id, format('Step %s of workflow %s was opened %s times',
+        step, workflow_id, count(*))
+      from waybill.tasks
+      where detail -> 'parentTaskId' isnull and detail -> 'undoId' isnull
+      group by tenant, case_id, workflow_id, step, detail ->> 'frameId', detail ->> 'branch'
+      having count(*) > 1`,
+  },
+  {
+    invariant: "a message is taken by at most one wait",
+    sql: `
+      with broadcasts as (
+        select tenant, d ->> 'name' as message
+        from waybill.releases, json_array_elements(program -> 'definitions') d
+        where d ->> 'kind' = 'message' and d ->> 'broadcast' = 'true'
+      )
+      select tenant, case_id, format('Message %s was taken %s times', message_id, count(*))
+      from waybill.dispatches, json_array_elements(detail -> 'decisions') decision,
+        json_array_elements(decision -> 'taskIds')
+      where (tenant, message) not in (select * from broadcasts)
+      group by tenant, case_id, message_id having count(*) > 1`,
+  },
+  {
+    invariant: "an instance that has ended has no open task",
+    sql: `
+      select t.tenant, t.case_id, format('Task %s is %s; its workflow is %s and its process %s',
+        t.id, t.state, w.state, p.state)
+      from waybill.tasks t
+      left join waybill.workflows w on (w.tenant, w.id, w.case_id) = (t.tenant, t.workflow_id, t.case_id)
+      left join waybill.processes p on (p.tenant, p.id, p.case_id) = (t.tenant, t.process_id, t.case_id)
+      where (t.state not in ${ENDED} or t.held) and (w.state in ${FINISHED} or p.state in ${FINISHED})`,
+  },
+  {
+    invariant: "a case's versions have no gap",
+    sql: `
+      select c.tenant, c.id, format('It is at version %s, with events for %s versions up to %s',
+        c.version, coalesce(told, 0), coalesce(last, 0))
+      from waybill.cases c left join (
+        select tenant, case_id, count(distinct version) as told, max(version) as last,
+          count(distinct (version, commit_id)) as commits
+        from waybill.events group by tenant, case_id
+      ) e on (e.tenant, e.case_id) = (c.tenant, c.id)
+      where (told, last, commits) is distinct from (c.version, c.version, c.version)`,
+  },
+  {
+    invariant: "every change of state has its event",
+    sql: `
+      select t.tenant, t.case_id, format('Task %s is %s, and no event says so', t.id, t.state)
+      from waybill.tasks t
+      where not exists (
+        select from waybill.events e
+        where (e.tenant, e.case_id, e.task_id, e.kind) = (t.tenant, t.case_id, t.id, 'TASK_CHANGED')
+          and e.data ->> 'state' = t.state
+      )
+      union all
+      ${endTold("processes", "process_id", "PROCESS")}
+      union all
+      ${endTold("workflows", "workflow_id", "WORKFLOW")}`,
+  },
+  {
+    invariant: "every row belongs to a version of its case",
+    sql: `
+      select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)
+      from (${ALL_ROWS}) r left join waybill.cases c on (c.tenant, c.id) = (r.tenant, r.case_id)
+      where c.id isnull or r.version > c.version`,
+  },
+];
+
+function endTold(table: string, column: string, prefix: string): string {
+  return `
+    select i.tenant, i.case_id, format('Instance %s is %s, and no event says so', i.id, i.state)
+    from waybill.${table} i
+    where i.state in ${FINISHED} and not exists (
+      select from waybill.events e
+      where (e.tenant, e.case_id, e.${column}) = (i.tenant, i.case_id, i.id)
+        and e.kind = '${prefix}_' || i.state
+    )`;
+}

@@ -1,0 +1,86 @@
+import type { Time } from "../../kernel/rows.js";
+import { jobSpec } from "../cases/commit-statement.js";
+import type { Database } from "../database.js";
+
+/** The identifier of a job that any worker may take. */
+export const ANY_WORKER = "run";
+
+export function jobFor(workerId: string): string {
+  return `${ANY_WORKER}:${workerId}`;
+}
+
+const NOW = "floor(extract(epoch from statement_timestamp()) * 1000)::bigint";
+
+/** How long a job has to reach its case before another is made. */
+const JOB_GRACE_MS = 10_000;
+/** Due cases wait in their index, where tenants take turns, rather than in a long queue of jobs. */
+const WAITING_JOBS = 1000;
+const CASES_PER_TENANT = 500;
+
+export interface NextWake {
+  /** The database's clock. */
+  readonly now: Time;
+  readonly wakeAt: Time | null;
+}
+
+export async function readNextWake(database: Database): Promise<NextWake> {
+  const text = `
+    select ${NOW} as now, min((
+      select wake_at from waybill.cases c
+      where c.tenant = t.tenant and wake_at notnull order by wake_at limit 1
+    )) as "wakeAt"
+    from waybill.tenants t`;
+  const [next] = await database.run<NextWake>({ name: "waybill_next_wake", text }, []);
+  return next as NextWake;
+}
+
+/** Turns due cases into jobs, and says how many. It waits for no lock, so it cannot deadlock. */
+export async function scheduleDueCases(database: Database): Promise<number> {
+  const text = `
+    with due as materialized (
+      select c.* from waybill.tenants t, lateral (
+        select ctid as place from waybill.cases
+        where tenant = t.tenant and wake_at <= ${NOW}
+        order by wake_at limit ${CASES_PER_TENANT}
+        for no key update skip locked
+      ) c
+      where not exists (
+        select from graphile_worker.jobs where locked_at isnull offset ${WAITING_JOBS}
+      )
+    ), put_off as (
+      update waybill.cases c set wake_at = ${NOW} + ${JOB_GRACE_MS}
+      from due where c.ctid = due.place
+      returning json_build_array(c.tenant, c.type, c.key::json) as payload
+    )
+    select count(*) from (
+      select array_agg(${jobSpec(`'${ANY_WORKER}'`, "payload")}) as specs from put_off
+      having count(*) > 0
+    ) wanted, graphile_worker.add_jobs(specs)`;
+  const [added] = await database.run<{ count: number }>({ name: "waybill_schedule", text }, []);
+  return added?.count ?? 0;
+}
+
+export async function unlockJobs({ jobPool }: Database, poolIds: readonly string[]): Promise<void> {
+  await jobPool.query("select graphile_worker.force_unlock_workers($1)", [poolIds]);
+}
+
+/**
+ * Drops the jobs meant for workers that have gone; their cases have a `wake_at`. Each call that
+ * adds jobs uses up a value of a 32-bit sequence, so that is wound back long before it runs out.
+ */
+export async function tidyJobs({ jobPool }: Database): Promise<void> {
+  await jobPool.query(`
+    select count(*) from graphile_worker.complete_jobs(array(
+      select id from graphile_worker.jobs
+      where starts_with(task_identifier, '${jobFor("")}')
+        and task_identifier not in (select '${jobFor("")}' || id from waybill.workers)
+    ));
+    select setval('graphile_worker.tasks_id_seq', free.id)
+    from graphile_worker.tasks_id_seq, lateral (
+      select id from (
+        select id, lead(id, 1, ${2 ** 31 - 1}) over (order by id) - id as room
+        from (select id from graphile_worker._private_tasks union select 1) used
+      ) gaps order by room desc limit 1
+    ) free
+    where last_value > ${2 ** 31 - 2 ** 26}`);
+}

@@ -1,0 +1,120 @@
+import type { CaseAddress, Id } from "../../kernel/rows.js";
+import type { Database, Queryable } from "../database.js";
+import { lockSkill } from "../locks.js";
+import { caseWithId, rowNamedBy } from "../look-up.js";
+
+const ADDRESS = "json_build_object('type', c.type, 'key', c.key::json) as address";
+
+export interface PlannedTask {
+  readonly id: Id;
+  readonly caseId: Id;
+  readonly release: number;
+  readonly address: CaseAddress;
+}
+
+export interface PlannedQuery {
+  readonly tenant: string;
+  readonly skill: string;
+  readonly external: boolean;
+  /** Only the tasks of these releases. */
+  readonly releases?: readonly number[] | undefined;
+  /** Leaves out the tasks with these ids. */
+  readonly except?: readonly Id[];
+  readonly limit: number;
+}
+
+/** A skill's ready tasks, oldest first. */
+export function readPlannedTasks(database: Database, query: PlannedQuery): Promise<PlannedTask[]> {
+  const text = `
+    select t.id, t.case_id as "caseId", t.release, ${ADDRESS}
+    from (
+      select id, case_id, release from waybill.tasks
+      where tenant = $1 and skill = $2 and state = 'PLANNED' and (kind = 'EXTERNAL') = $3
+        and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
+      order by id limit $6
+    ) t, lateral (${caseWithId("type, key", "$1", "t.case_id")}) c`;
+  const { tenant, skill, external, releases = null, except = [], limit } = query;
+  const values = [tenant, skill, external, releases, except, limit];
+  return database.run<PlannedTask>({ name: "waybill_planned", text }, values);
+}
+
+/** How many of a skill's `concurrency` slots are taken. A slot is the row of a running task. */
+export async function countSlots(
+  database: Database,
+  tenant: string,
+  skill: string,
+  client?: Queryable,
+): Promise<number> {
+  const text = "select count(*) from waybill.tasks where tenant = $1 and skill = $2 and holds_slot";
+  const statement = { name: "waybill_slots", text };
+  const [taken] = await database.run<{ count: number }>(statement, [tenant, skill], client);
+  return taken?.count ?? 0;
+}
+
+/** As `countSlots`, and nobody else takes one until the transaction ends. */
+export async function lockSlots(
+  database: Database,
+  tenant: string,
+  skill: string,
+  client: Queryable,
+): Promise<number> {
+  await lockSkill(client, tenant, skill);
+  return countSlots(database, tenant, skill, client);
+}
+
+export interface Orphans {
+  readonly tenant: string;
+  readonly address: CaseAddress;
+  readonly workers: string[];
+}
+
+/** Cases with attempts whose workers have gone. */
+export async function readOrphans({ writePool }: Database, limit: number): Promise<Orphans[]> {
+  const { rows } = await writePool.query<Orphans>(
+    `select o.tenant, o.workers, ${ADDRESS}
+     from waybill.tenants n, lateral (
+       select tenant, case_id, array_agg(distinct worker) as workers from waybill.tasks
+       where tenant = n.tenant and state = 'RUNNING' and worker notnull
+         and worker not in (select id from waybill.workers)
+       group by tenant, case_id
+     ) o, lateral (${caseWithId("type, key", "o.tenant", "o.case_id")}) c
+     limit $1`,
+    [limit],
+  );
+  return rows;
+}
+
+export interface TaskKey {
+  readonly tenant: string;
+  readonly caseId: Id;
+  readonly taskId: Id;
+}
+
+/** The places in `tasks` of those that this worker is no longer running. */
+export async function findLostLeases(
+  { writePool }: Database,
+  worker: string,
+  tasks: readonly TaskKey[],
+): Promise<number[]> {
+  const { rows } = await writePool.query<{ place: number }>(
+    `select n - 1 as place
+     from unnest($2::text[], $3::bigint[], $4::bigint[]) with ordinality r (tenant, case_id, id, n)
+     where $1 is distinct from (${rowNamedBy("worker", "tasks", "r")})`,
+    [worker, ...(["tenant", "caseId", "taskId"] as const).map((key) => tasks.map((it) => it[key]))],
+  );
+  return rows.map(({ place }) => place);
+}
+
+/** Makes due the cases whose ready tasks would otherwise not be looked at for a while. */
+export async function wakeReadyCases({ pool }: Database): Promise<void> {
+  await pool.query(`
+    with now as (select floor(extract(epoch from now()) * 1000)::bigint as ms)
+    update waybill.cases set wake_at = (select ms from now)
+    where (tenant, id) in (
+      select tenant, id from waybill.cases
+      where wake_at > (select ms from now) and (tenant, id) in (
+        select tenant, case_id from waybill.tasks where state = 'PLANNED' and kind <> 'EXTERNAL'
+      )
+      for no key update skip locked
+    )`);
+}

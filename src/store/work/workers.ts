@@ -1,0 +1,64 @@
+import type { Database } from "../database.js";
+
+/** What a worker can run: the names in its configuration. */
+export interface Offer {
+  readonly handlers: readonly string[];
+  readonly models: readonly string[];
+  readonly tenants?: readonly string[] | undefined;
+}
+
+export interface WorkerReport {
+  readonly id: string;
+  readonly poolId: string | null;
+  readonly offer: Offer;
+  readonly hasRoom: boolean;
+}
+
+export interface StoredWorker extends WorkerReport {
+  readonly silentMs: number;
+}
+
+function valuesOf({ id, poolId, offer, hasRoom }: WorkerReport): unknown[] {
+  return [id, poolId, JSON.stringify(offer), hasRoom];
+}
+
+export async function addWorker({ writePool }: Database, report: WorkerReport): Promise<void> {
+  await writePool.query(
+    `insert into waybill.workers (id, pool_id, offer, has_room) values ($1, $2, $3, $4)
+     on conflict do nothing`,
+    valuesOf(report),
+  );
+}
+
+/** False if the worker has been reaped. */
+export async function writeHeartbeat(database: Database, report: WorkerReport): Promise<boolean> {
+  const text = `
+    update waybill.workers set pool_id = $2, offer = $3, has_room = $4, heartbeat_at = now()
+    where id = $1 returning id`;
+  return (await database.run({ name: "waybill_heartbeat", text }, valuesOf(report))).length > 0;
+}
+
+export function readWorkers(database: Database): Promise<StoredWorker[]> {
+  const text = `
+    select id, pool_id as "poolId", offer, has_room as "hasRoom",
+      (extract(epoch from now() - heartbeat_at) * 1000)::bigint as "silentMs"
+    from waybill.workers`;
+  return database.run<StoredWorker>({ name: "waybill_workers", text }, []);
+}
+
+/** Removes those of these workers that have been silent for so long, and unlocks their jobs. */
+export async function removeWorkers(
+  { writePool }: Database,
+  ids: readonly string[],
+  silentMs = 0,
+): Promise<void> {
+  await writePool.query(
+    `with gone as (
+       delete from waybill.workers
+       where id = any ($1) and heartbeat_at <= now() - $2 * interval '1 ms'
+       returning pool_id
+     )
+     select graphile_worker.force_unlock_workers(array(select pool_id from gone))`,
+    [ids, silentMs],
+  );
+}

@@ -1,0 +1,49 @@
+import { expect } from "chai";
+import { commitStatement, PARTS } from "../../src/store/cases/commit-statement.js";
+import { LOAD } from "../../src/store/cases/load-cases.js";
+import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
+import { Database } from "../../src/store/database.js";
+import { migrateDatabase } from "../../src/store/migrate.js";
+import { freshDatabase } from "../support/postgres.js";
+
+describe("the write path's plans", () => {
+  let database;
+  before(async () => {
+    const databaseUrl = await freshDatabase();
+    await migrateDatabase(databaseUrl);
+    database = await Database.open({ databaseUrl });
+  });
+  after(() => database.close());
+
+  /** The indexes that a statement's plan looks rows up in, and the tables that it reads whole. */
+  async function accessOf({ text }) {
+    const nulls = [...new Set(text.match(/\$\d+/g))].map(() => "null");
+    const [, { rows }] = await database.writePool.query(
+      `prepare it as ${text}; explain execute it(${nulls.join()}); deallocate it`,
+    );
+    const plan = rows.map((row) => row["QUERY PLAN"]).join("\n");
+    const scans = plan.matchAll(/using (\w+) on .*(\n\s*Index Cond)?|Seq Scan on \w+/g);
+    return [...scans].map(([scan, index, condition]) => (condition ? index : scan));
+  }
+
+  for (const [state, sql] of [
+    ["new", "select"],
+    ["known to be empty", "vacuum analyze"],
+  ]) {
+    it(`look each row up by its own index, though made when the tables are ${state}`, async () => {
+      await database.pool.query(sql);
+      expect(await accessOf(LOAD)).to.have.members([
+        ...ROW_TABLES.map(({ name }) => `${name}_case`),
+        "tenants_pkey",
+        "cases_address",
+        "events_case",
+        "dispatches_message_id",
+      ]);
+      expect(await accessOf(commitStatement(PARTS))).to.have.members([
+        ...ROW_TABLES.map(({ name }) => `${name}_pkey`),
+        "tenants_pkey",
+        "cases_pkey",
+      ]);
+    });
+  }
+});
