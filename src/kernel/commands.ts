@@ -11,6 +11,7 @@ export type Command = { readonly actor?: string } & (
   | WorkerCommand
   | PersonCommand
   | OperatorCommand
+  | Migrate
   /** Fires what is due, and leases what is ready if the context has a worker. */
   | { readonly kind: "wake" }
   /** These relays have been published. One that was refused for good raises an alert. */
@@ -119,3 +120,18 @@ export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
   | { readonly kind: "resolveAlert"; readonly alertId: Id }
 );
+
+/** Its plan is the same command, decided on a state that is then thrown away. */
+export interface Migrate {
+  readonly kind: "migrate";
+  readonly processId: Id;
+  /** A plan expects none. */
+  readonly expectedVersion?: number;
+  /** `Releases` must have it. */
+  readonly toRelease: number;
+  /** `WORKFLOW.name` for what is within a workflow; else a workflow's name or a rule's. */
+  readonly renames: readonly { readonly from: string; readonly to: string }[];
+  /** For `WORKFLOW.name`s, as the target release has them, that the instance lacks. */
+  readonly results: readonly { readonly step: string; readonly result?: unknown }[];
+  readonly reason: string;
+}

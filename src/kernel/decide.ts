@@ -6,6 +6,7 @@ import { post } from "./dispatch/album.js";
 import { forgetExpired } from "./dispatch/kept.js";
 import { publish } from "./dispatch/publish.js";
 import { acknowledgeRelays } from "./dispatch/relay.js";
+import { migrate } from "./migrate/migrate.js";
 import { operate } from "./operators.js";
 import type { Answer, Context, Outcome, Releases } from "./outcome.js";
 import { settle } from "./settle.js";
@@ -111,6 +112,8 @@ function apply(t: Transition, command: Command): Answer | Refusal {
       return { task: finishTask(t, command) };
     case "assignTask":
       return { task: assignTask(t, command.taskId, command.assignee) };
+    case "migrate":
+      return { migration: migrate(t, command) };
     case "claim":
       claim(t, command.taskIds, command.worker, command.leaseMs);
       return {};

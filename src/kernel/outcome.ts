@@ -85,6 +85,21 @@ export interface Answer {
   readonly task?: rows.TaskRow;
   /** A tool call's input, decoded. */
   readonly toolInput?: Fields;
+  readonly migration?: Migration;
+}
+
+export interface Migration {
+  readonly state: "MIGRATED" | "BLOCKED" | "CONFLICT";
+  /** The instance's, afterwards. */
+  readonly version: number;
+  readonly blockers: readonly MigrationNote[];
+  readonly effects: readonly MigrationNote[];
+}
+
+export interface MigrationNote {
+  readonly code: string;
+  readonly step: string | null;
+  readonly message: string;
 }
 
 export interface Outcome {

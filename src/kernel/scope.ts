@@ -16,7 +16,7 @@ export interface Surroundings {
 
 /** Where a case's expressions are evaluated. Each decision that they call is audited. */
 export class CaseScope implements Scope {
-  readonly now: number;
+  now: number;
   readonly release: LinkedRelease;
   readonly source: Source;
   readonly #t: Transition;
@@ -33,6 +33,12 @@ export class CaseScope implements Scope {
 
   evaluate<Result extends Value = Value>(expression: Expression): Result {
     return this.release.linked.evaluate(expression, this) as Result;
+  }
+
+  /** Evaluates as if the clock stood at another time. */
+  asOf(time: number): this {
+    this.now = time;
+    return this;
   }
 
   /** Gives a name a value for as long as this scope lasts. */

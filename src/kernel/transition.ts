@@ -163,12 +163,19 @@ export class Transition {
     return this.#changes();
   }
 
+  eventsSince(mark: Mark): readonly CaseEvent[] {
+    return this.#events.slice(mark.events);
+  }
+
+  /** A process instance's version is that of the last transition that told of it. */
+  instanceVersion(id: Id): number {
+    const hasMoved = this.#events.some((event) => event.processId === id);
+    return hasMoved ? this.version : (this.#before.ledger.instances[id] ?? this.version);
+  }
+
   #instanceVersions(): Ledger["instances"] {
     const versions: Record<Id, number> = {};
-    for (const id of this.state.tables.processes.keys()) {
-      const moved = this.#events.some((event) => event.processId === id);
-      versions[id] = moved ? this.version : (this.#before.ledger.instances[id] ?? this.version);
-    }
+    for (const id of this.state.tables.processes.keys()) versions[id] = this.instanceVersion(id);
     return versions;
   }
 

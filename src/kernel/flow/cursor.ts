@@ -1,4 +1,5 @@
 import type { DoNode, FanNode, StepNode } from "../../ir/node.js";
+import { namesIn } from "../../ir/references.js";
 import type { Fields, Value } from "../../values/value.js";
 import { derive } from "../digest.js";
 import type { Fan, Path, Undo } from "../frames.js";
@@ -7,8 +8,11 @@ import type { Id, Source, TaskRow, WorkflowRow } from "../rows.js";
 import { CaseScope, own } from "../scope.js";
 import { workflowSource } from "../source.js";
 import type { Transition } from "../transition.js";
-import { namesIn } from "./mentions.js";
+
 import { planOf, type Instruction, type Place, type Plan } from "./plan.js";
+
+/** What a step may leave beside its result, each under the name `step.note`. */
+const STEP_NOTES = ["actor", "reason", "error", "errorCode"];
 
 /** A workflow instance, with the definitions that it runs on. */
 export interface Flow {
@@ -87,9 +91,18 @@ export function lookUp(t: Transition, from: Path | Undo, name: string): Value | 
   }
 }
 
+const namesRead = new WeakMap<object, readonly string[]>();
+
 /** A copy of the values that a piece of IR reads, for when it runs after its path has moved on. */
-export function capture({ t, path }: Cursor, ir: object): Fields {
-  const entries = namesIn(ir).map((name) => [name, lookUp(t, path, name)] as const);
+export function capture({ t, path, plan }: Cursor, ir: object): Fields {
+  let names = namesRead.get(ir);
+  if (!names) {
+    // Four eyes compare with an actor that no expression names.
+    const steps = [...namesIn(ir), ...plan.watched];
+    names = steps.flatMap((name) => [name, ...STEP_NOTES.map((note) => `${name}.${note}`)]);
+    namesRead.set(ir, names);
+  }
+  const entries = names.map((name) => [name, lookUp(t, path, name)] as const);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Fields;
 }
 

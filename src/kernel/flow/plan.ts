@@ -35,6 +35,8 @@ export interface Plan {
   readonly start: Place;
   readonly places: ReadonlyMap<string, Place>;
   readonly steps: ReadonlyMap<string, Place<StepNode>>;
+  /** The steps that some `by other than` names. */
+  readonly watched: readonly string[];
 }
 
 const plans = new WeakMap<Workflow | Router, Plan>();
@@ -133,5 +135,9 @@ function makePlan(workflow: Workflow): Plan {
     }
   }
 
-  return { workflow, start: addPath("", workflow.body, []), places, steps };
+  const start = addPath("", workflow.body, []);
+  const watched = [...steps.values()].flatMap(({ at }) =>
+    at.node === "do" && at.action.kind === "review" ? at.action.otherThan : [],
+  );
+  return { workflow, start, places, steps, watched };
 }

@@ -45,9 +45,11 @@ export function endAttempt(
       return undefined;
     }
     case "TIMED_OUT":
-      return void timeOut(t, task, metadata);
+      timeOut(t, task, metadata);
+      return undefined;
     case "CANCELLED":
-      return void interrupt(t, task, "CANCELLED", "its worker shut down", metadata);
+      interrupt(t, task, "CANCELLED", "its worker shut down", metadata);
+      return undefined;
   }
 }
 
@@ -59,7 +61,8 @@ function takeResult(
 ): Refusal | undefined {
   if (isStale(t, task)) {
     const why = "a fact that its role reads changed during the attempt";
-    return void retryAfter(t, close(t, task, "CANCELLED", metadata, why), 0, why);
+    retryAfter(t, close(t, task, "CANCELLED", metadata, why), 0, why);
+    return undefined;
   }
   let accepted;
   try {

@@ -15,18 +15,22 @@ import { checkFourEyes, checkReviewRules, createReview, decideReview } from "./r
 import { createTask, holdTask, liveTask, moveTask, type NewTask, type Site } from "./task-row.js";
 
 /** What a follow-up that a person does takes over from its parent. */
-function inherited({ skill, detail }: TaskRow): Pick<NewTask, "skill" | "detail"> {
+function inherited({ detail }: TaskRow): NewTask["detail"] {
   const { evidence, attached, idempotencyKey } = detail;
-  return { skill, detail: { evidence, attached, idempotencyKey } };
+  return { evidence, attached, idempotencyKey };
 }
 
 /** The policy `review`: a review with no candidate, so it is corrected, finished or rejected. */
 export function askPerson(cursor: Cursor<DoNode>, failed: TaskRow): void {
   const { t, path } = cursor;
-  const { skill, detail } = inherited(failed);
+  const detail = inherited(failed);
+  const { action } = cursor.place.at;
   const site = siteOf(cursor, path.open!, failed);
   const more = { skillInput: failed.input, error: failed.detail.error };
-  const review = createReview(site, { skill, detail: { ...detail, ...more } });
+  const review = createReview(site, {
+    skill: action.kind === "task" ? action.skill : null,
+    detail: { ...detail, ...more },
+  });
   t.put("frames", { ...path, open: { ...path.open!, child: review.id } });
   // It can be decided without attachments, should their `thread` no longer have a value.
   tryOrUndo(t, () => listen(cursor, scopeAt(cursor), review));
@@ -99,8 +103,17 @@ function standIn(t: Transition, held: TaskRow): TaskRow {
   const site: Site = undo
     ? { flow, step: undo.step, frameId: undo.id, keys: undo.keys, parent, isUndo: true }
     : siteOf(cursorOf(t, parent), { timers: [] }, parent);
+  // A migration may have given the step another skill since its task ended.
+  const { action, undo: undoCall } = flow.plan.steps.get(site.step)!.at as DoNode;
+  const skill = undo ? undoCall!.skill : action.kind === "task" ? action.skill : null;
   const input = parent.detail.skillInput ?? parent.input;
-  return createTask(site, { ...inherited(parent), kind: "HUMAN", state: "WAITING_INPUT", input });
+  return createTask(site, {
+    kind: "HUMAN",
+    state: "WAITING_INPUT",
+    skill,
+    input,
+    detail: inherited(parent),
+  });
 }
 
 export function assignTask(t: Transition, id: Id, assignee: string | null): TaskRow {

@@ -1,8 +1,8 @@
 import type { Expression } from "../../ir/expression.js";
 import type { DoNode, Listener } from "../../ir/node.js";
+import { calledBy, expressionsIn } from "../../ir/references.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import { keysOf, waitToken, type Cursor } from "../flow/cursor.js";
-import { partsOf } from "../flow/mentions.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import type { Listening, TaskRow } from "../rows.js";
 import { tryOrUndo, type CaseScope } from "../scope.js";
@@ -83,14 +83,8 @@ function sides(left: Expression, value: Expression): FixedField | undefined {
   return isField ? { field: left.name, value } : undefined;
 }
 
-function isConstant(linked: LinkedProgram, expression: Expression): boolean {
-  const bodies = new Set<object>([expression]);
-  for (const body of bodies) {
-    for (const { op, name } of partsOf(body)) {
-      if (op === "fact" || op === "now" || (op === "name" && name === "it")) return false;
-      if (op !== "call") continue;
-      bodies.add(linked.find("function", name as string) ?? linked.get("decision", name as string));
-    }
-  }
-  return true;
+function isConstant({ program }: LinkedProgram, expression: Expression): boolean {
+  return !expressionsIn([expression, calledBy(program, expression)]).some(
+    (it) => it.op === "fact" || it.op === "now" || (it.op === "name" && it.name === "it"),
+  );
 }

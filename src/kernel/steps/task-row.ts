@@ -107,7 +107,7 @@ export function moveTask(
 }
 
 /** The alert that no worker has a skill ends when one runs it, or no task needs it any more. */
-function releaseUnserved(t: Transition, task: TaskRow, state: TaskState): void {
+export function releaseUnserved(t: Transition, task: TaskRow, state: TaskState): void {
   const key = readyKey(task);
   if (!t.state.indexes.holds.has(key)) return;
   if (state === "RUNNING") releaseHolds(t, key, "a worker has taken the task");

@@ -1,0 +1,93 @@
+import { isReadable } from "../../ir/mismatch.js";
+import type { Timer } from "../../ir/node.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Type } from "../../values/type.js";
+import type { Value } from "../../values/value.js";
+import type { Migrate } from "../commands.js";
+import type { Plan } from "../flow/plan.js";
+import type { LinkedRelease, MigrationNote } from "../outcome.js";
+import type { Id } from "../rows.js";
+import type { Transition } from "../transition.js";
+import type { Renamer } from "./names.js";
+
+/** Notes, each once, however many branches give rise to it. */
+export class Notes {
+  readonly #notes = new Map<string, MigrationNote>();
+
+  add(code: string, step: string | null, message: string): void {
+    this.#notes.set(`${code} ${step} ${message}`, { code, step, message });
+  }
+
+  list(): MigrationNote[] {
+    return [...this.#notes.values()];
+  }
+}
+
+/** One instance on its way from one release to another. */
+export interface Move {
+  readonly t: Transition;
+  readonly command: Migrate;
+  readonly from: LinkedRelease;
+  readonly to: LinkedRelease;
+  readonly renameTop: Renamer;
+  readonly blockers: Notes;
+  readonly effects: Notes;
+}
+
+/** One of its workflow instances. */
+export interface WorkflowMove extends Move {
+  readonly oldPlan: Plan;
+  readonly newPlan: Plan;
+  readonly rename: Renamer;
+  /** By path: the timers of its open step in the old version. */
+  readonly oldTimers: Map<Id, readonly Timer[]>;
+}
+
+export function block(move: WorkflowMove, code: string, name: string, message: string): void {
+  const step = `${move.newPlan.workflow.name}.${name}`;
+  move.blockers.add(code, step, `${step}: ${message}`);
+}
+
+export function tell(move: WorkflowMove, code: string, name: string, message: string): void {
+  const step = `${move.newPlan.workflow.name}.${name}`;
+  move.effects.add(code, step, `${step}: ${message}`);
+}
+
+const verdicts = new WeakMap<Type, WeakMap<Type, boolean>>();
+
+/** Whether every value of the old type is one of the new. A type object belongs to one release. */
+export function alwaysFits(
+  from: LinkedRelease,
+  written: Type,
+  to: LinkedRelease,
+  read: Type,
+): boolean {
+  let known = verdicts.get(written);
+  if (!known) verdicts.set(written, (known = new WeakMap()));
+  let fits = known.get(read);
+  if (fits === undefined) {
+    fits = isReadable(
+      { program: from.program, type: written },
+      { program: to.program, type: read },
+    );
+    known.set(read, fits);
+  }
+  return fits;
+}
+
+/** A value in its new type, or why it does not fit. Null stays null: a step may have had no result. */
+export function refit(
+  { t, from, to }: Move,
+  value: Value,
+  written: Type | undefined,
+  read: Type,
+): Value | Refusal {
+  if (value === null) return null;
+  if (written && alwaysFits(from, written, to, read)) return to.linked.conform(read, value);
+  try {
+    return to.linked.decode(read, to.linked.conform(read, value), t.now);
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,158 @@
+import type { DoNode, SkillCall, TaskAction } from "../../ir/node.js";
+import { versionOf } from "../../ir/release.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Type } from "../../values/type.js";
+import { scopeAt, type Cursor } from "../flow/cursor.js";
+import type { Undo } from "../frames.js";
+import type { TaskRow, Time } from "../rows.js";
+import { listen } from "../steps/listen.js";
+import { resultTypeOf, withEvidence } from "../steps/result.js";
+import { reviseReview } from "../steps/review.js";
+import { releaseUnserved } from "../steps/task-row.js";
+import { inputType } from "../types.js";
+import { alwaysFits, block, refit, tell, type WorkflowMove } from "./move.js";
+
+/** Gives a stored setting, or the new version's where that differs from the old one's. */
+export type Pick = <Setting>(key: string, stored: Setting) => Setting;
+
+/** An open step keeps its task, and with it its token and its start. */
+export function moveOpenTask(
+  move: WorkflowMove,
+  cursor: Cursor<DoNode>,
+  deadline: Time | null,
+  pick: Pick,
+): void {
+  const { t } = move;
+  const { id, at: node } = cursor.place;
+  const old = t.state.tables.tasks.get(cursor.path.open!.child)!;
+  // A held task has ended and never changes. Its follow-up will be of the new version.
+  if (old.endedAt !== null || old.detail.doomed) return;
+  const dueAt = old.kind === "SLEEP" ? pick("sleep", old.detail.dueAt) : (deadline ?? undefined);
+  const times = old.kind === "SLEEP" ? { dueAt, wakeAt: dueAt } : { dueAt };
+  const call = node.action.kind === "task" ? node.action : undefined;
+  let task = moveTaskRow(
+    move,
+    { ...old, detail: { ...old.detail, ...times } },
+    id,
+    id,
+    call,
+    node.type,
+  );
+
+  task = listen(cursor, scopeAt(cursor), task);
+  const listens = task.detail.listens?.map((listening, index) => {
+    if (listening.thread === undefined) return listening;
+    return { ...listening, thread: pick(`thread ${index}`, old.detail.listens?.[index]?.thread) };
+  });
+  task = t.put("tasks", { ...task, detail: { ...task.detail, listens } });
+  if (task.detail.review) moveReview(move, cursor, old, task);
+}
+
+/** The task of an undo that has started, or the attempt whose result an undo awaits. */
+export function moveUndoTask(move: WorkflowMove, undo: Undo): void {
+  const task = undo.taskId === undefined ? undefined : move.t.state.tables.tasks.get(undo.taskId);
+  if (!task || task.endedAt !== null) return;
+  const node = move.newPlan.steps.get(undo.step)!.at as DoNode;
+  if (undo.status === "started") moveTaskRow(move, task, undo.step, `${undo.step}.undo`, node.undo);
+  else moveTaskRow(move, task, undo.step, undo.step, undefined, node.type);
+}
+
+/**
+ * A task goes over to the new release unless an attempt is running, which keeps its skill and its
+ * rights, or its input does not suit the new skill. Then its result must suit the new step.
+ */
+function moveTaskRow(
+  move: WorkflowMove,
+  task: TaskRow,
+  step: string,
+  name: string,
+  call: (SkillCall & Partial<TaskAction>) | undefined,
+  resultType?: Type,
+): TaskRow {
+  const { t, to, newPlan } = move;
+  const workflow = newPlan.workflow.name;
+  const renamed = { ...task, step: name, detail: { ...task.detail, workflow } };
+  const adopted = task.skill === null ? renamed : adopt(move, renamed, call);
+  if (adopted) {
+    const detail = { ...adopted.detail, stepVersion: versionOf(to, "step", `${workflow}.${step}`) };
+    const moved = t.put("tasks", {
+      ...adopted,
+      release: to.number,
+      role: newPlan.workflow.owner,
+      detail,
+    });
+    if (task.state === "PLANNED") releaseUnserved(t, task, "CANCELLED");
+    return moved;
+  }
+  const pinned = t.release(task);
+  const written = resultTypeOf(pinned, task) ?? VOID;
+  if (resultType && !alwaysFits(pinned, written, to, resultType)) {
+    block(
+      move,
+      "RESULT_UNFIT",
+      step,
+      `it is running ${task.skill}, whose result will not fit the new step`,
+    );
+  }
+  tell(
+    move,
+    "TASK_KEPT",
+    step,
+    `its task keeps version ${task.detail.skillVersion} of ${task.skill}`,
+  );
+  return t.put("tasks", renamed);
+}
+
+const VOID: Type = { kind: "Bool" };
+
+function adopt(
+  move: WorkflowMove,
+  task: TaskRow,
+  call: (SkillCall & Partial<TaskAction>) | undefined,
+) {
+  const { t, to } = move;
+  if (task.state === "RUNNING" || call?.skill !== task.skill) return undefined;
+  const pinned = t.release(task);
+  const [before, after] = [pinned, to].map(({ linked }) => linked.get("skill", call.skill));
+  if (before!.executor !== after!.executor) return undefined;
+  const isFollowUp = task.kind === "REVIEW";
+  const given = isFollowUp ? task.detail.skillInput! : task.input;
+  const input = refit({ ...move, from: pinned }, given, inputType(before!), inputType(after!));
+  if (input instanceof Refusal) return undefined;
+  const { retry, timeoutMs } = call;
+  const detail = {
+    ...task.detail,
+    skillVersion: versionOf(to, "skill", call.skill),
+    retry,
+    timeoutMs,
+  };
+  return isFollowUp
+    ? { ...task, detail: { ...detail, skillInput: input } }
+    : { ...task, input, detail };
+}
+
+/** A review whose candidate's type has changed shows a new candidate, under a new version. */
+function moveReview(move: WorkflowMove, cursor: Cursor<DoNode>, old: TaskRow, task: TaskRow): void {
+  const { t } = move;
+  const [from, to] = [t.release(old), t.release(task)];
+  const [written, read] = [resultTypeOf(from, old) ?? VOID, resultTypeOf(to, task) ?? VOID];
+  if (alwaysFits(from, written, to, read) && alwaysFits(to, read, from, written)) {
+    const isSame =
+      JSON.stringify(from.linked.jsonSchema(written)) ===
+      JSON.stringify(to.linked.jsonSchema(read));
+    if (isSame) return;
+  }
+  const { action } = cursor.place.at;
+  const input = action.kind === "review" ? scopeAt(cursor).evaluate(action.candidate) : task.input;
+  const evidence = withEvidence(
+    task.detail.evidence,
+    input === null ? [] : to.linked.evidenceIn(read, input),
+  );
+  reviseReview(t, { ...task, input, detail: { ...task.detail, evidence } }, "migration");
+  tell(
+    move,
+    "REVIEW_CHANGED",
+    task.step,
+    "its candidate's type has changed, so it gets a new version",
+  );
+}
