@@ -23,7 +23,7 @@ export function startAttempt(
   const run = new Run(config, host, site, attempt);
   let resolve: (report: AttemptReport) => void;
   const report = new Promise<AttemptReport>((settle) => (resolve = settle));
-  const timeoutMs = timeoutOf(attempt);
+  const timeoutMs = attempt.task.detail.timeoutMs ?? attempt.skill.timeoutMs ?? Infinity;
   const timer = timeoutMs <= LONGEST_TIMER_MS ? setTimeout(timeOut, timeoutMs) : undefined;
 
   function finish(end: AttemptEnd, abortReason?: Error): void {
@@ -51,10 +51,6 @@ export function startAttempt(
       finish({ state: "CANCELLED" }, new DOMException("the attempt was ended", "AbortError"));
     },
   };
-}
-
-function timeoutOf({ skill }: Attempt): number {
-  return skill.timeoutMs ?? Infinity;
 }
 
 async function execute(run: Run): Promise<Value> {

@@ -14,7 +14,7 @@ export class GivenEvidence {
 
   constructor(site: Site, attempt: Attempt, messages: readonly CaseMessage[]) {
     const { linked, address } = site;
-    const { facts } = attempt;
+    const { task, facts } = attempt;
     const inFacts = (linked.find("case", address.type)?.fields ?? []).flatMap(({ name, type }) =>
       linked.evidenceIn(type, fieldOf(facts, name)),
     );
@@ -23,7 +23,7 @@ export class GivenEvidence {
       const type = { kind: "record", name: message } as const;
       return linked.evidenceIn(type, linked.conform(type, payload));
     });
-    this.ids = new Set([...ownEvidence(site, attempt), ...inFacts, ...inMessages]);
+    this.ids = new Set([...(task.detail.evidence ?? []), ...inFacts, ...inMessages]);
   }
 
   /** For what a tool has answered or the handler has stored. */
@@ -35,10 +35,4 @@ export class GivenEvidence {
     if (this.ids.has(id)) return;
     throw new Refusal("FORBIDDEN", `the task was not given the evidence ${quote(String(id))}`);
   }
-}
-
-/** The evidence of the task's input, and then that which has been attached to it. */
-export function ownEvidence({ linked }: Site, { task, skill }: Attempt): string[] {
-  const inInput = linked.evidenceIn({ kind: "struct", fields: skill.parameters }, task.input);
-  return [...new Set([...inInput, ...(task.detail.evidence ?? [])])];
 }

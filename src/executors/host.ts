@@ -1,6 +1,6 @@
 import type { AttemptEnd, WorkerCommand } from "../kernel/commands.js";
 import type { Answer } from "../kernel/outcome.js";
-import type { CaseAddress, TaskRow } from "../kernel/rows.js";
+import type { CaseAddress, Id, TaskRow } from "../kernel/rows.js";
 import type { LinkedProgram } from "../rules/linked-program.js";
 import type { Value } from "../values/value.js";
 import type { CaseMessage, EvidenceFile, LogLevel } from "./config.js";
@@ -11,6 +11,7 @@ export type ToolCommand = Extract<WorkerCommand, { kind: "callTool" }>;
 export interface Site {
   readonly tenant: string;
   readonly address: CaseAddress;
+  readonly caseId: Id;
   /** The release that the task is pinned to. */
   readonly linked: LinkedProgram;
 }

@@ -14,7 +14,6 @@ export type Checked = { readonly result: Value } | { readonly fault: string };
 export function checkResult(run: Run, returned: unknown): Checked {
   const { linked } = run.site;
   const { skill, task } = run.attempt;
-  if (!skill.result && skill.ensure.length === 0) return { result: null };
   try {
     const raw = skill.result ? jsonForm(returned, linked.limits) : null;
     const result = validateResult(linked, skill, task.input as Fields, raw, run.host.now());

@@ -6,7 +6,6 @@ import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import type { EvidenceFile, ModelProfile } from "../config.js";
 import { AttemptError } from "../failure.js";
-import { ownEvidence } from "../given-evidence.js";
 import type { Run } from "../run.js";
 import { readEvidence } from "../task-context.js";
 import type { ModelRequest } from "./client.js";
@@ -60,7 +59,7 @@ export async function openingMessage(run: Run): Promise<ModelMessage> {
   const content: Part[] = [{ type: "text", text: JSON.stringify(data) }];
   const limit = site.linked.limits.modelEvidenceBytes;
   let bytes = 0;
-  for (const id of ownEvidence(site, attempt)) {
+  for (const id of detail.evidence ?? []) {
     const file = await readEvidence(run, id);
     bytes += file.length;
     if (bytes > limit) {
