@@ -1,9 +1,9 @@
 // Waybill beside DBOS and the floor. Engines take turns, so that a noisy minute hits them all.
 // Options: [--workload NAME]... [--engine NAME]... [--repeat N] [--seconds N]
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { installPeer } from "../peers.mjs";
 import { median, printTable } from "../report.mjs";
 import { workloads } from "./workloads.mjs";
 
@@ -22,13 +22,6 @@ for (const [option, choices] of Object.entries(CHOICES)) {
   if (values[option].every((name) => choices.includes(name))) continue;
   console.error(`--${option} takes one of ${choices.join(", ")}`);
   process.exit(2);
-}
-
-function installPeers() {
-  const cwd = join(import.meta.dirname, "..");
-  if (existsSync(join(cwd, "node_modules", "@dbos-inc"))) return;
-  const options = ["--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"];
-  execFileSync("npm", ["install", ...options], { cwd, stdio: ["ignore", 2, 2] });
 }
 
 function measure(engine, workload) {
@@ -61,5 +54,5 @@ function compare(workload) {
   }));
 }
 
-if (values.engine.includes("dbos")) installPeers();
+if (values.engine.includes("dbos")) installPeer("@dbos-inc/dbos-sdk");
 printTable(values.workload.flatMap(compare));

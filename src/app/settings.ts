@@ -7,6 +7,7 @@ import {
   matching,
   oneOf,
   readVariable,
+  requireVariable,
   webAddress,
   wholeNumber,
 } from "./environment.js";
@@ -15,7 +16,7 @@ import { SetupError } from "./setup-error.js";
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export const databaseAddress = matching(
+const databaseAddress = matching(
   /^postgres(ql)?:\/\//,
   "a PostgreSQL address, such as postgresql://user:password@host:5432/database",
 );
@@ -47,6 +48,7 @@ export function readSettings(environment: Environment = process.env) {
     preparedStatements: read("WAYBILL_PREPARED_STATEMENTS", oneOf(["true", "false"])) !== "false",
     poolSize: read("WAYBILL_POOL_SIZE", wholeNumber(2)),
     concurrency: read("WAYBILL_CONCURRENCY", wholeNumber(1)),
+    drainMs: read("WAYBILL_DRAIN_MS", wholeNumber(0)),
     logLevel: read("WAYBILL_LOG_LEVEL", logLevel),
     corsOrigins: read("WAYBILL_CORS_ORIGINS", listOf(origin)) ?? [],
     egressAllow: read("WAYBILL_EGRESS_ALLOW", listOf(host)) ?? [],
@@ -55,6 +57,10 @@ export function readSettings(environment: Environment = process.env) {
     jwt: readJwt(environment),
     limits: readLimits(environment),
   };
+}
+
+export function requireDatabaseUrl(): string {
+  return requireVariable(process.env, "DATABASE_URL", databaseAddress);
 }
 
 /** All three or none: with no audience, a token meant for any other service would be let in. */

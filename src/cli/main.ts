@@ -58,6 +58,10 @@ command(program, "serve", "run in production, on DATABASE_URL", () => import("./
 
 command(program, "check", "compile the definitions", () => import("./check.js")).argument(...DIR);
 
+command(program, "decide", "evaluate a decision for each JSON line", () => import("./decide.js"))
+  .argument("<dir>", "the folder of .way files")
+  .argument("<name>", "a decision or a function, whose arguments come on standard input");
+
 command(program, "deploy", "deploy the definitions to WAYBILL_URL", () => import("./deploy.js"))
   .argument(...DIR)
   .option("--dry-run", "say what would change, and change nothing");
@@ -87,7 +91,7 @@ command(keys, "list", "list the keys", () => import("./keys-list.js")).option(
   "only this tenant's",
 );
 command(keys, "revoke", "revoke a key", () => import("./keys-revoke.js"))
-  .argument("<id>", "as `keys list` shows it")
+  .argument("<id>", "as `keys list` shows it, or the key itself")
   .option("--tenant <name>", "only if it is this tenant's");
 
 // A reader that has seen enough, such as `head`, is no fault of the command.

@@ -4,7 +4,7 @@ export interface OutputOptions {
 
 /** Prints a command's result: `value` on one line under `--json`, and otherwise `text`. */
 export function printResult({ json }: OutputOptions, value: unknown, text: string): void {
-  console.log(json ? JSON.stringify(value) : text);
+  process.stdout.write(`${json ? JSON.stringify(value) : text}\n`);
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect } from "chai";
 import { readSettings } from "../../src/app/settings.js";
 import { DEFAULT_LIMITS, limitName } from "../../src/values/limits.js";
@@ -20,6 +21,12 @@ describe("settings", () => {
       const { limits } = readSettings({ [limitName(limit)]: "7" });
       expect(limits).to.deep.equal({ ...DEFAULT_LIMITS, [limit]: 7 });
     }
+  });
+
+  it("has each limit in the manual", () => {
+    const manual = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
+    const names = Object.keys(DEFAULT_LIMITS).map((limit) => limitName(limit).split("LIMIT_")[1]);
+    expect(names.filter((name) => !manual.includes(`\`${name}\``))).to.deep.equal([]);
   });
 
   it("spells origins as browsers send them", () => {

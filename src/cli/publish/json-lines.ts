@@ -1,30 +1,22 @@
-import { limitName, type Limits } from "../../values/limits.js";
+import type { Limits } from "../../values/limits.js";
+import { parseJsonLine } from "../json-line.js";
 import type { Entry, IdSource } from "./entry.js";
 import { type Line, splitLines } from "./lines.js";
 
 const FIELDS = ["message", "payload", "id", "thread", "waitToken"];
-const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** The entries of a file of JSON Lines, in groups as they arrive. Blank lines are left out. */
 export async function* readJsonLines(
   chunks: AsyncIterable<Buffer>,
   deriveId: IdSource,
-  { requestBytes }: Limits,
+  limits: Limits,
 ): AsyncGenerator<Entry[]> {
-  const tooLong = `the line is over ${requestBytes} bytes (${limitName("requestBytes")})`;
-
-  function toEntries({ number: line, bytes }: Line): Entry[] {
-    if (!bytes) return [{ line, fault: tooLong }];
-    let text: string;
-    let input: unknown;
-    try {
-      text = decoder.decode(bytes).trim();
-      if (text === "") return [];
-      input = JSON.parse(text);
-    } catch (error) {
-      const fault = error instanceof SyntaxError ? `not JSON: ${error.message}` : "not UTF-8 text";
-      return [{ line, fault }];
-    }
+  function toEntries(read: Line): Entry[] {
+    const line = read.number;
+    const parsed = parseJsonLine(read, limits);
+    if (!parsed) return [];
+    if ("fault" in parsed) return [{ line, fault: parsed.fault }];
+    const { text, input } = parsed;
     const fault = faultOf(input);
     if (fault) return [{ line, fault }];
 
@@ -35,7 +27,7 @@ export async function* readJsonLines(
     return [{ line, json, hasDerivedId }];
   }
 
-  for await (const lines of splitLines(chunks, requestBytes)) yield lines.flatMap(toEntries);
+  for await (const lines of splitLines(chunks, limits.requestBytes)) yield lines.flatMap(toEntries);
 }
 
 /** GraphQL refuses a whole request for one input of the wrong shape, so that is checked here. */

@@ -1,0 +1,48 @@
+import type { SourceFile } from "../compiler/compilation.js";
+import { deploy, type Deployment } from "../runtime/deploy/deploy.js";
+import { createKey } from "../store/keys.js";
+import type { StartOptions } from "./app.js";
+import { loadConfig } from "./config.js";
+import { migrate } from "./database.js";
+import { gitCommit } from "./git-commit.js";
+import { createLog } from "./log.js";
+import { listen, type Platform, startPlatform } from "./platform.js";
+import { startEmbeddedPostgres } from "./postgres/embedded.js";
+import { readSettings } from "./settings.js";
+import type { Teardown } from "./teardown.js";
+
+/** `dev` and the library work in one tenant, under one name in the audit. */
+export const LOCAL = { tenant: "default", actor: "local" };
+
+/** Everything in one process, on a database that it brings up to date itself. */
+export async function startLocal(options: StartOptions, teardown: Teardown): Promise<Platform> {
+  const settings = readSettings();
+  const log = createLog(settings.logLevel ?? "warn");
+  const config = await loadConfig(options.dir ?? ".");
+  let databaseUrl = options.databaseUrl ?? settings.databaseUrl;
+  if (databaseUrl === undefined) {
+    const postgres = await startEmbeddedPostgres(options.data ?? ".waybill");
+    teardown.defer(() => postgres.stop());
+    databaseUrl = postgres.url;
+  }
+  await migrate(databaseUrl);
+  return startPlatform({ ...settings, databaseUrl, config, log, worker: true }, teardown);
+}
+
+export async function deployLocal(
+  platform: Platform,
+  dir: string,
+  files: readonly SourceFile[],
+): Promise<Deployment> {
+  const deployment = await deploy(platform, { ...LOCAL, files, commit: gitCommit(dir) });
+  await platform.engine.releases.refresh(LOCAL.tenant);
+  return deployment;
+}
+
+/** Serves the API on the loopback address, and gives its URL with a new admin key. */
+export async function listenLocal(platform: Platform, port: number, teardown: Teardown) {
+  const url = await listen(platform, { host: "127.0.0.1", port }, teardown);
+  const request = { tenant: LOCAL.tenant, subject: LOCAL.actor, grants: ["admin"] };
+  const { key } = await createKey(platform.database.pool, request);
+  return { url, key };
+}

@@ -1,0 +1,56 @@
+import type { Logger } from "pino";
+import type { Config } from "../executors/config.js";
+import type { Engine } from "../runtime/engine.js";
+import { Feed } from "../runtime/feed/feed.js";
+import { startEngine } from "../runtime/start-engine.js";
+import type { Database } from "../store/database.js";
+import { openDatabase } from "./database.js";
+import type { Settings } from "./settings.js";
+import { SetupError } from "./setup-error.js";
+import type { Teardown } from "./teardown.js";
+
+/** The parts of one process, which `dev`, `serve` and the library all put together alike. */
+export interface Platform extends Settings {
+  readonly databaseUrl: string;
+  readonly database: Database;
+  readonly feed: Feed;
+  readonly engine: Engine;
+  readonly log: Logger;
+}
+
+export interface PlatformOptions extends Settings {
+  readonly databaseUrl: string;
+  readonly config: Config;
+  /** Whether this process runs tasks and timers. */
+  readonly worker: boolean;
+  readonly log: Logger;
+}
+
+export async function startPlatform(
+  options: PlatformOptions,
+  teardown: Teardown,
+): Promise<Platform> {
+  const { databaseUrl, listenUrl = databaseUrl, log } = options;
+  const database = await openDatabase(options);
+  teardown.defer(() => database.close());
+  const feed = await Feed.open({ database, listenUrl, log });
+  teardown.defer(() => feed.close());
+  const engine = await startEngine({ ...options, database, feed });
+  teardown.defer(() => engine.stop());
+  return { ...options, database, feed, engine };
+}
+
+/** Serves the API and gives its URL. A process that never calls this loads no HTTP stack. */
+export async function listen(
+  platform: Platform,
+  { host, port }: { host: string; port: number },
+  teardown: Teardown,
+): Promise<string> {
+  const { createServer } = await import("../api/server.js");
+  const server = await createServer(platform);
+  teardown.defer(() => server.close());
+  return server.listen({ host, port }).catch((cause: NodeJS.ErrnoException) => {
+    const reason = cause.code === "EADDRINUSE" ? "it is in use. Choose another" : cause.message;
+    throw new SetupError(`Cannot listen on port ${port} of ${host}: ${reason}.`, { cause });
+  });
+}
