@@ -1,7 +1,7 @@
 import type { Type } from "../values/type.js";
 import { findDefinition } from "./catalog.js";
 import type { Program, Workflow } from "./definition.js";
-import { mismatches } from "./mismatch.js";
+import { isReadable } from "./mismatch.js";
 import type { Block, FanNode, LetNode, Node, StepNode } from "./node.js";
 import { namesIn, workflowsOf } from "./references.js";
 import { blocksOf, isStep, keywordOf, nodesOf, withoutBlocks } from "./tree.js";
@@ -28,7 +28,7 @@ export function isAlwaysMigratable(from: Program, to: Program, name: string): bo
   const before = findDefinition(from, "process", name);
   if (!before || before.caseType !== findDefinition(to, "process", name)?.caseType) return false;
   const fits = (written: Type, read: Type) =>
-    mismatches({ program: from, type: written }, { program: to, type: read }).length === 0;
+    isReadable({ program: from, type: written }, { program: to, type: read });
   return workflowsOf(from, before).every((workflow) => {
     const successor = findDefinition(to, "workflow", workflow.name);
     return successor?.caseType === workflow.caseType && canFollow(workflow, successor, fits);

@@ -1,4 +1,5 @@
 import type { Field, Type } from "../values/type.js";
+import type { Value } from "../values/value.js";
 import { findDefinition, findShape } from "./catalog.js";
 import type { Program } from "./definition.js";
 import { hashOf } from "./hash.js";
@@ -11,12 +12,14 @@ export interface Declared {
   readonly type: Type;
 }
 
-/** A way in which a value of one type may be unreadable as another. `path` skips over lists. */
+/** A way in which a value of one type may not survive being read as another. `path` skips over lists. */
 export type Mismatch = { readonly path: readonly string[] } & (
   | { readonly cause: "type"; readonly written: Type; readonly read: Type }
   | { readonly cause: "null" }
   /** The reader requires a field that the writer lacks. */
   | { readonly cause: "absent" }
+  /** The reader lacks the field. It can still read the rest, but loses any value but `unset`. */
+  | { readonly cause: "dropped"; readonly unset: Value }
   | { readonly cause: "member"; readonly member: string }
   /** The reader has a rule on these fields that the writer lacks. */
   | { readonly cause: "ensure"; readonly fields: readonly string[]; readonly rule: string }
@@ -29,16 +32,17 @@ interface Walk {
   readonly compared: Set<string>;
 }
 
-/**
- * None if whatever is written can be read, given that a reader fills in the optional and defaulted
- * fields that are missing and drops those that it does not know. Names of types do not matter.
- */
+/** A reader fills in missing optional and defaulted fields. The names of types do not matter. */
 export function mismatches(written: Declared, read: Declared, path: string[] = []): Mismatch[] {
   const walk = { writer: written.program, reader: read.program, compared: new Set<string>() };
   return compare(walk, written.type, read.type, path);
 }
 
-export function isRequired(field: Field): boolean {
+export function isReadable(written: Declared, read: Declared): boolean {
+  return mismatches(written, read).every((it) => it.cause === "dropped");
+}
+
+function isRequired(field: Field): boolean {
   return field.type.kind !== "optional" && field.default === undefined;
 }
 
@@ -67,7 +71,11 @@ function compare(walk: Walk, written: Type, read: Type, path: string[]): Mismatc
   const from = recordOf(walk.writer, written);
   const to = recordOf(walk.reader, read);
   if (from && to) {
-    return [...compareFields(walk, from, to, path), ...compareRules(walk, from, to, path)];
+    return [
+      ...compareFields(walk, from, to, path),
+      ...compareRules(walk, from, to, path),
+      ...droppedFields(from, to, path),
+    ];
   }
   if (written.kind === read.kind || (written.kind === "Code" && read.kind === "Text")) return [];
   return [{ path, cause: "type", written, read }];
@@ -78,7 +86,7 @@ interface RecordShape {
   readonly ensure: readonly Ensure[];
 }
 
-export function recordOf(program: Program, type: Type): RecordShape | undefined {
+function recordOf(program: Program, type: Type): RecordShape | undefined {
   if (type.kind === "struct") return { fields: type.fields, ensure: [] };
   return type.kind === "record" ? findShape(program, type.name) : undefined;
 }
@@ -87,9 +95,17 @@ function compareFields(walk: Walk, from: RecordShape, to: RecordShape, path: str
   const written = new Map(from.fields.map((field) => [field.name, field.type]));
   return to.fields.flatMap((field): Mismatch[] => {
     const type = written.get(field.name);
-    if (type) return compare(walk, type, field.type, [...path, field.name]);
-    return isRequired(field) ? [{ path: [...path, field.name], cause: "absent" }] : [];
+    if (!type) return isRequired(field) ? [{ path: [...path, field.name], cause: "absent" }] : [];
+    const nullIsFilled = type.kind === "optional" && !isRequired(field);
+    return compare(walk, nullIsFilled ? type.inner : type, field.type, [...path, field.name]);
   });
+}
+
+function droppedFields(from: RecordShape, to: RecordShape, path: string[]): Mismatch[] {
+  const known = new Set(to.fields.map((field) => field.name));
+  return from.fields
+    .filter((field) => !known.has(field.name))
+    .map((it) => ({ path: [...path, it.name], cause: "dropped", unset: it.default ?? null }));
 }
 
 function compareRules(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {
@@ -104,6 +120,6 @@ function compareRules(walk: Walk, from: RecordShape, to: RecordShape, path: stri
 }
 
 /** Rewording a rule's message does not change it, and editing a function that it calls does. */
-function meaningOf(program: Program, { condition }: Ensure): string {
+export function meaningOf(program: Program, { condition }: Ensure): string {
   return hashOf([condition, calledBy(program, condition)]);
 }

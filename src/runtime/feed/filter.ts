@@ -1,11 +1,12 @@
 import type { EventRow } from "../../store/feed/event-rows.js";
 import type { EventFilter } from "../../store/feed/read-history.js";
 import { Refusal } from "../../values/refusal.js";
+import { isStorable } from "../../values/text.js";
 
 /** PostgreSQL takes no such text, and one subscriber's filter must not fail the read for all. */
 export function checkFilter(filter: EventFilter): void {
   for (const field of ["caseType", "process", "role"] as const) {
-    if (/[\0\p{Surrogate}]/u.test(filter[field] ?? "")) {
+    if (!isStorable(filter[field] ?? "")) {
       const message = `\`filter.${field}\` holds a NUL or half of a surrogate pair`;
       throw new Refusal("BAD_USER_INPUT", message, ["filter", field]);
     }

@@ -1,0 +1,130 @@
+import { findDefinition } from "../../ir/catalog.js";
+import {
+  type Conflict,
+  identityProblem,
+  liveConflicts,
+  type Problem,
+  type Shared,
+  storedRisks,
+} from "../../ir/compatibility.js";
+import type { Program } from "../../ir/definition.js";
+import { hashOf } from "../../ir/hash.js";
+import type { Mismatch } from "../../ir/mismatch.js";
+import type { Release } from "../../ir/release.js";
+import type { Queryable } from "../../store/database.js";
+import {
+  hasCases,
+  type Holders,
+  type LiveProcess,
+  readLiveProcesses,
+  readStoredValues,
+} from "../../store/deploy/dependents.js";
+import type { Limits } from "../../values/limits.js";
+import { dataSignature, type History } from "./history.js";
+import { type Inspect, inspectChanges, inspectReading } from "./stored-values.js";
+
+/** A reason to refuse a deploy, and who has it. */
+export interface Objection extends Conflict {
+  readonly from: Holders | LiveProcess;
+}
+
+export interface Proposal {
+  readonly client: Queryable;
+  readonly tenant: string;
+  readonly limits: Limits;
+  readonly history: History;
+  readonly current: Release;
+  readonly next: Release;
+}
+
+/**
+ * Live instances are judged by their text, since they go on writing. Stored values are judged by
+ * what they hold, and are read only if the text leaves a doubt.
+ */
+export async function findObjections(proposal: Proposal): Promise<Objection[]> {
+  const { current, next } = proposal;
+  if (dataSignature(current) === dataSignature(next)) return [];
+  const objections: Objection[] = [];
+  for (const definition of current.program.definitions) {
+    if (definition.kind !== "case") continue;
+    const problem = identityProblem(definition, next.program);
+    if (problem && (await hasCases(proposal.client, proposal.tenant, definition.name))) {
+      objections.push({ subject: definition, problem, older: "writes", from: "cases" });
+    }
+  }
+  if (objections.length > 0) return objections;
+
+  objections.push(...(await liveObjections(proposal)));
+  const earlier: Program[] = [];
+  for (const { number } of proposal.history.distinct(dataSignature)) {
+    earlier.push(await proposal.history.program(number));
+  }
+  for (const definition of next.program.definitions) {
+    if (definition.kind !== "case" && definition.kind !== "message") continue;
+    objections.push(...(await storedObjections(proposal, definition, earlier)));
+  }
+  return objections;
+}
+
+async function liveObjections({ client, tenant, history, next }: Proposal): Promise<Objection[]> {
+  const objections: Objection[] = [];
+  for (const live of await readLiveProcesses(client, tenant)) {
+    const program = await history.program(live.release);
+    const running =
+      findDefinition(program, "process", live.process) ??
+      findDefinition(program, "router", live.process);
+    const conflicts = running ? liveConflicts(program, running, next.program) : [];
+    objections.push(...conflicts.map((conflict) => ({ ...conflict, from: live })));
+  }
+  return objections;
+}
+
+async function storedObjections(
+  { client, tenant, limits, current, next }: Proposal,
+  subject: Shared,
+  earlier: readonly Program[],
+): Promise<Objection[]> {
+  /** Stops at the first batch that has any, since dispatches wait for the deploy. */
+  async function search(from: Holders, inspect: Inspect): Promise<Objection[]> {
+    for await (const values of readStoredValues(client, tenant, from, subject.name)) {
+      const problems = new Map<string, Problem>(
+        values.flatMap(inspect).map((it) => [hashOf(it), it]),
+      );
+      if (problems.size === 0) continue;
+      return [...problems.values()].map((problem) => ({ subject, problem, older: "writes", from }));
+    }
+    return [];
+  }
+  const changes = storedRisks(current.program, next.program, subject);
+  const changesBy = (cause: Mismatch["cause"]) => changes.filter((it) => it.cause === cause);
+  const objections: Objection[] = [];
+
+  const risks = earlier.flatMap((program) => newRisks(program, current, next, subject));
+  if (risks.length > 0) {
+    const reading = inspectReading(next.program, subject, risks, limits);
+    const retyped = changesBy("type");
+    const retyping =
+      retyped.length > 0 ? inspectChanges(current.program, subject, retyped) : () => [];
+    const holders = subject.kind === "case" ? "cases" : "kept messages";
+    objections.push(...(await search(holders, (value) => [...retyping(value), ...reading(value)])));
+  }
+  // A case that has ended is not written again, so it keeps what a removed fact held.
+  const dropped = subject.kind === "case" ? changesBy("dropped") : [];
+  if (dropped.length > 0) {
+    objections.push(
+      ...(await search("live cases", inspectChanges(current.program, subject, dropped))),
+    );
+  }
+  return objections;
+}
+
+/**
+ * Stored values may still hold a field that was removed long ago, so every earlier shape counts.
+ * What the current release risked too was looked into when that was deployed.
+ */
+function newRisks(earlier: Program, current: Release, next: Release, subject: Shared): Mismatch[] {
+  const settled = new Set(storedRisks(earlier, current.program, subject).map(hashOf));
+  return storedRisks(earlier, next.program, subject).filter(
+    (risk) => risk.cause !== "dropped" && !settled.has(hashOf(risk)),
+  );
+}

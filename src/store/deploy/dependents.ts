@@ -1,0 +1,61 @@
+import type { Fields } from "../../values/value.js";
+import type { Queryable } from "../database.js";
+
+/* What is stored or live under a tenant's releases, and so may stand against a deploy. */
+
+export interface LiveProcess {
+  readonly release: number;
+  readonly process: string;
+  readonly instances: number;
+}
+
+/** Naming the states lets the partial index on them serve. */
+const IS_LIVE = "state in ('RUNNING', 'HELD', 'ENDING')";
+
+export async function readLiveProcesses(client: Queryable, tenant: string): Promise<LiveProcess[]> {
+  const { rows } = await client.query<LiveProcess>(
+    `select release, process, count(*) as instances from waybill.processes
+     where tenant = $1 and ${IS_LIVE} group by release, process order by release, process`,
+    [tenant],
+  );
+  return rows;
+}
+
+export async function hasCases(client: Queryable, tenant: string, type: string): Promise<boolean> {
+  const { rowCount } = await client.query(
+    "select from waybill.cases where tenant = $1 and type = $2 limit 1",
+    [tenant, type],
+  );
+  return rowCount === 1;
+}
+
+const VALUES = {
+  cases: "select facts as value from waybill.cases where tenant = $1 and type = $2",
+  "live cases": `
+    select facts as value from waybill.cases where tenant = $1 and type = $2
+      and id in (select case_id from waybill.processes where tenant = $1 and ${IS_LIVE})`,
+  "kept messages": `
+    select payload as value from waybill.dispatches where tenant = $1 and message = $2 and live`,
+};
+
+export type Holders = keyof typeof VALUES;
+
+/** The facts or payloads of one type, a batch at a time. `client` must be in a transaction. */
+export async function* readStoredValues(
+  client: Queryable,
+  tenant: string,
+  holders: Holders,
+  name: string,
+): AsyncGenerator<Fields[]> {
+  await client.query(`declare stored_values cursor for ${VALUES[holders]}`, [tenant, name]);
+  try {
+    for (;;) {
+      const { rows } = await client.query<{ value: Fields }>("fetch 200 from stored_values");
+      if (rows.length === 0) return;
+      yield rows.map((row) => row.value);
+    }
+  } finally {
+    // If this fails the transaction has, and the first error is the one that says why.
+    await client.query("close stored_values").catch(() => {});
+  }
+}

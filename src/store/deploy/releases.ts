@@ -1,0 +1,57 @@
+import type { DefinitionSource } from "../../compiler/compilation.js";
+import type { Contract } from "../../ir/contract.js";
+import type { Program } from "../../ir/definition.js";
+import type { Release } from "../../ir/release.js";
+import type { Lineage } from "../../ir/versions.js";
+import type { Queryable } from "../database.js";
+
+export interface StoredRelease extends Release {
+  readonly commit: string | null;
+  readonly deployedAt: Date;
+  readonly deployedBy: string;
+  /** The only part that may change: a deploy that alters no IR still brings its comments. */
+  readonly sources: readonly DefinitionSource[];
+  readonly contracts: readonly Contract[];
+  readonly lineage: Lineage;
+}
+
+/** The newest, unless a number is given. */
+export async function readRelease(
+  client: Queryable,
+  tenant: string,
+  number?: number | null,
+): Promise<StoredRelease | null> {
+  const { rows } = await client.query<StoredRelease>(
+    `select number, commit, deployed_at as "deployedAt", deployed_by as "deployedBy",
+       program, versions, sources, contracts, lineage
+     from waybill.releases
+     where tenant = $1 and number = coalesce($2, (select release from waybill.tenants where tenant = $1))`,
+    [tenant, number],
+  );
+  return rows[0] ?? null;
+}
+
+/** Of every release, oldest first. */
+export async function readVersions(
+  client: Queryable,
+  tenant: string,
+): Promise<Omit<Release, "program">[]> {
+  const { rows } = await client.query<Omit<Release, "program">>(
+    "select number, versions from waybill.releases where tenant = $1 order by number",
+    [tenant],
+  );
+  return rows;
+}
+
+export async function readProgram(
+  client: Queryable,
+  tenant: string,
+  number: number,
+): Promise<Program> {
+  const { rows } = await client.query<Pick<Release, "program">>(
+    "select program from waybill.releases where tenant = $1 and number = $2",
+    [tenant, number],
+  );
+  if (!rows[0]) throw new Error(`Tenant ${tenant} has no release ${number}`);
+  return rows[0].program;
+}
