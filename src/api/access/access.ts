@@ -1,0 +1,170 @@
+import type { CaseType, Role } from "../../ir/definition.js";
+import { readableFacts } from "../../kernel/facts.js";
+import type { LinkedRelease } from "../../kernel/outcome.js";
+import type { LinkedProgram } from "../../rules/linked-program.js";
+import type { Grant } from "../../store/keys.js";
+import type { Membership, Viewer } from "../../store/reads/viewer.js";
+import { fieldOf } from "../../values/fields.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Fields, Value } from "../../values/value.js";
+
+/** Who is calling, as their key or token says. */
+export interface Principal {
+  readonly tenant: string;
+  readonly subject: string;
+  readonly grants: readonly string[];
+  readonly roles: readonly string[];
+  readonly party: string | null;
+}
+
+/** What an operation asks of its caller: a grant, or that they are a member of some role. */
+export type Need = Grant | "role";
+
+/**
+ * What a principal may see and do under the tenant's newest release. Every decision about access
+ * is made here, for both transports; the store applies it to lists as a `Viewer`.
+ */
+export class Access implements Viewer {
+  readonly tenant: string;
+  readonly subject: string;
+  readonly readsAll: boolean;
+  readonly memberships: readonly Membership[];
+  /** Those of the principal's roles that the release defines. */
+  readonly roles: readonly Role[];
+
+  constructor(
+    readonly principal: Principal,
+    /** Null until the tenant's first deploy. */
+    readonly release: LinkedRelease | null,
+  ) {
+    this.tenant = principal.tenant;
+    this.subject = principal.subject;
+    this.readsAll = this.has("read");
+    const linked = release?.linked;
+    this.roles = principal.roles.flatMap((name) => linked?.find("role", name) ?? []);
+    this.memberships = linked
+      ? this.roles.flatMap((role) => membershipsOf(linked, role, principal.party))
+      : [];
+  }
+
+  has(need: Need): boolean {
+    const { grants, roles } = this.principal;
+    if (grants.includes("admin")) return true;
+    if (need === "role") return roles.length > 0;
+    return grants.includes(need) || (need === "read" && grants.includes("operate"));
+  }
+
+  /** Any one of the needs is enough. */
+  require(...needs: readonly Need[]): void {
+    if (needs.some((need) => this.has(need))) return;
+    const wanted = needs.map((need) => (need === "role" ? "a role" : `the grant \`${need}\``));
+    throw new Refusal("FORBIDDEN", `this needs ${wanted.join(" or ")}`);
+  }
+
+  /** The facts that decide which cases are the caller's. */
+  get scopeFacts(): string[] {
+    return this.memberships.flatMap(({ scope }) => scope?.fact ?? []);
+  }
+
+  /** The roles that the caller holds on a case with these facts. */
+  rolesOn(caseType: string, facts: Fields): string[] {
+    return this.memberships
+      .filter((membership) => membership.caseType === caseType)
+      .filter(({ scope }) => !scope || fieldOf(facts, scope.fact) === scope.value)
+      .map(({ role }) => role);
+  }
+
+  /** Whether the caller, who holds `held` on a case, sees the inside of a role's work on it. */
+  seesWorkOf(role: string | null, held: readonly string[]): boolean {
+    return this.readsAll || (role !== null && held.includes(role));
+  }
+
+  /** To decide a role's reviews, and to assign and finish its human tasks. */
+  requireRole(role: string, held: readonly string[]): void {
+    if (this.has("admin") || held.includes(role)) return;
+    throw new Refusal("FORBIDDEN", `this needs the role ${role} on this case`);
+  }
+
+  /** Whether they are told which tasks took their message and why, whoever owns those tasks. */
+  get seesDispatching(): boolean {
+    return this.readsAll || this.has("publish");
+  }
+
+  cutFacts(caseType: string, held: readonly string[], facts: Fields): Fields {
+    if (this.readsAll) return facts;
+    const readable = this.memberships
+      .filter((membership) => membership.caseType === caseType && held.includes(membership.role))
+      .flatMap(({ reads }) => reads);
+    return Object.fromEntries(Object.entries(facts).filter(([name]) => readable.includes(name)));
+  }
+
+  /** Whether there may be cases of the type on which the caller reads the fact. */
+  readsFact(caseType: string, fact: string): boolean {
+    return (
+      this.readsAll ||
+      this.memberships.some((each) => each.caseType === caseType && each.reads.includes(fact))
+    );
+  }
+
+  seesCaseType(caseType: string): boolean {
+    return this.readsAll || this.memberships.some((each) => each.caseType === caseType);
+  }
+
+  /** Where the caller may publish a message: on any case, or where they hold one of these roles. */
+  publishes(message: string): "anywhere" | readonly string[] {
+    if (this.has("publish")) return "anywhere";
+    const caseType = this.release?.linked.find("message", message)?.caseType;
+    const roles = this.roles.filter((role) => role.publishes.includes(message));
+    const unscoped = roles.some((role) => role.scopes.every((each) => each.caseType !== caseType));
+    return unscoped ? "anywhere" : roles.map(({ name }) => name);
+  }
+
+  /** Whoever may publish or finish something. */
+  get mayStoreEvidence(): boolean {
+    const workflows = this.release?.linked.all("workflow") ?? [];
+    return (
+      this.has("publish") ||
+      this.has("work") ||
+      this.has("operate") ||
+      this.roles.some(
+        (role) => role.publishes.length > 0 || workflows.some(({ owner }) => owner === role.name),
+      )
+    );
+  }
+}
+
+function membershipsOf(linked: LinkedProgram, role: Role, party: string | null): Membership[] {
+  return linked.all("case").flatMap((caseType): Membership[] => {
+    const held = { role: role.name, caseType: caseType.name, reads: readableFacts(role, caseType) };
+    const scopes = role.scopes.filter((scope) => scope.caseType === caseType.name);
+    if (scopes.length > 0) {
+      return scopes.flatMap(({ fact }) => {
+        const value = partyAsFact(linked, caseType, fact, party);
+        return value === null || value === "" ? [] : [{ ...held, scope: { fact, value } }];
+      });
+    }
+    const owns = linked
+      .all("workflow")
+      .some((workflow) => workflow.owner === role.name && workflow.caseType === caseType.name);
+    return owns ? [{ ...held, scope: null }] : [];
+  });
+}
+
+/** The party in the fact's own form, so `acme` equals the Code `ACME`. Null if it has none. */
+function partyAsFact(
+  linked: LinkedProgram,
+  caseType: CaseType,
+  fact: string,
+  party: string | null,
+): Value {
+  const declared = caseType.fields.find((field) => field.name === fact)?.type;
+  if (!party || !declared) return null;
+  const type = declared.kind === "optional" ? declared.inner : declared;
+  const given = type.kind === "Int" && /^-?\d+$/.test(party) ? Number(party) : party;
+  try {
+    return linked.decode(type, given, Date.now());
+  } catch (error) {
+    if (error instanceof Refusal) return null;
+    throw error;
+  }
+}

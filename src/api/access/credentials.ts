@@ -1,0 +1,56 @@
+import { LRUCache } from "lru-cache";
+import { findKeys, findReleaseNumbers, isApiKey } from "../../store/keys.js";
+import { Refusal } from "../../values/refusal.js";
+import { batchLoader } from "../batched.js";
+import type { Services } from "../context.js";
+import { Access, type Principal } from "./access.js";
+import { tokenVerifier, type JwtSettings } from "./tokens.js";
+
+/**
+ * Gives its bearer's access as it is at that moment, or throws UNAUTHENTICATED. It asks the
+ * database each time, so a revocation or a deploy on any node counts from the very next request.
+ */
+export type Credential = () => Promise<Access>;
+
+/** Reads the value of an `Authorization` header. */
+export type Identify = (authorization: unknown) => Promise<Credential>;
+
+export function identifier({ database, engine }: Services, jwt?: JwtSettings): Identify {
+  const keys = batchLoader((given: readonly string[]) => findKeys(database.pool, given));
+  const releases = batchLoader((given: readonly string[]) =>
+    findReleaseNumbers(database.pool, given),
+  );
+  const verify = jwt && tokenVerifier(jwt);
+  // Equal callers get the same object, under which their reads are batched together.
+  const known = new LRUCache<string, Access>({ max: 10_000 });
+
+  async function accessOf(principal: Principal, number: number): Promise<Access> {
+    const release = number === 0 ? null : await engine.releases.get(principal.tenant, number);
+    const name = JSON.stringify([principal, number]);
+    const access = known.get(name) ?? new Access(principal, release ?? null);
+    known.set(name, access);
+    return access;
+  }
+
+  async function byKey(key: string): Promise<Access> {
+    const found = await keys.load(key);
+    if (!found) throw unauthenticated("the API key is unknown, or has been revoked");
+    const { tenant, subject, grants, roles, party } = found;
+    return accessOf({ tenant, subject, grants, roles, party }, found.release);
+  }
+
+  return async (authorization) => {
+    const bearer = typeof authorization === "string" && /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+    if (!bearer) throw unauthenticated("send `Authorization: Bearer` with an API key or a token");
+    if (isApiKey(bearer) || !verify) return () => byKey(bearer);
+    const { principal, expiresAt } = await verify(bearer);
+    return async () => {
+      if (Date.now() >= expiresAt) throw unauthenticated("the token has expired");
+      return accessOf(principal, await releases.load(principal.tenant));
+    };
+  };
+}
+
+function unauthenticated(why: string): Refusal {
+  return new Refusal("UNAUTHENTICATED", why);
+}

@@ -1,0 +1,59 @@
+import { ArgsType, Field, ID } from "type-graphql";
+import type { Command } from "../kernel/commands.js";
+import type { CaseAddress } from "../kernel/rows.js";
+import { resultTypeOf } from "../kernel/steps/result.js";
+import type { Executed } from "../runtime/engine.js";
+import type { Seen } from "../store/reads/tables.js";
+import { Refusal } from "../values/refusal.js";
+import { IsFilled, IsStorable } from "./arguments.js";
+import type { Context } from "./context.js";
+import { citedIn, requireCitable } from "./evidence/citations.js";
+import { releaseOf } from "./lookups.js";
+import { Json, NULLABLE } from "./types/scalars.js";
+
+/** What an operator gives: the row, and the reason that the audit keeps. */
+@ArgsType()
+export class OperatorArgs {
+  @Field(() => ID) id!: string;
+  @Field(() => String) @IsFilled() @IsStorable() reason!: string;
+}
+
+@ArgsType()
+export class ResultArgs {
+  @Field(() => Json, NULLABLE) result?: unknown;
+  @Field(() => [ID], NULLABLE) @IsStorable() evidence?: string[] | null;
+}
+
+/** Commits a command in the caller's name. The kernel refuses what has ended with CONFLICT. */
+export function execute(
+  { engine, access }: Context,
+  address: CaseAddress,
+  command: Command,
+): Promise<Executed> {
+  return engine.execute(access.tenant, address, { ...command, actor: access.subject });
+}
+
+/** Gives the task as the command left it, or its follow-up. */
+export async function executeOnTask(
+  context: Context,
+  task: Seen<"tasks">,
+  command: Command,
+): Promise<Seen<"tasks">> {
+  return { ...task, ...(await execute(context, task.address, command)).task };
+}
+
+/** A result may cite only evidence that the caller stored or may see. */
+export async function requireCitableResult(
+  context: Context,
+  task: Seen<"tasks">,
+  result: unknown,
+  evidence?: readonly string[] | null,
+): Promise<void> {
+  const release = await releaseOf(context, task.release);
+  const within = citedIn(release.linked, resultTypeOf(release, task), result);
+  await requireCitable(context, [...(evidence ?? []), ...within]);
+}
+
+export function isConflict(error: unknown): boolean {
+  return error instanceof Refusal && error.code === "CONFLICT";
+}

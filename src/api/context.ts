@@ -1,0 +1,28 @@
+import type { Logger } from "pino";
+import type { Engine } from "../runtime/engine.js";
+import type { Feed } from "../runtime/feed/feed.js";
+import type { Database } from "../store/database.js";
+import type { Limits } from "../values/limits.js";
+import type { Access } from "./access/access.js";
+
+export interface Services {
+  readonly engine: Engine;
+  readonly feed: Feed;
+  readonly database: Database;
+  readonly log: Logger;
+  readonly limits: Limits;
+}
+
+/** What every resolver of one operation is given. */
+export interface Context extends Services {
+  /** A subscription's changes with `refresh`. */
+  access: Access;
+  /** The scheme and host by which the caller reached this server. */
+  readonly origin: string;
+  /** How many items the lists of this answer have so far. */
+  items: number;
+  /** Looks at the caller's access again. Throws once their key is revoked or their token expired. */
+  refresh(): Promise<void>;
+  /** Runs something that waits. The signal aborts when the caller leaves or the server stops. */
+  whileConnected<Result>(wait: (signal: AbortSignal) => Promise<Result>): Promise<Result>;
+}

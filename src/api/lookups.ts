@@ -1,0 +1,88 @@
+import { addressCase } from "../kernel/dispatch/address.js";
+import type { LinkedRelease } from "../kernel/outcome.js";
+import type { CaseAddress, Id } from "../kernel/rows.js";
+import { parseGlobalId, type NodeType, type RowKey } from "../store/global-id.js";
+import { readCasesAt, readCasesById } from "../store/reads/cases.js";
+import { readRows } from "../store/reads/rows.js";
+import type { Seen, Table } from "../store/reads/tables.js";
+import { Refusal } from "../values/refusal.js";
+import type { Access } from "./access/access.js";
+import { batched } from "./batched.js";
+import type { Context } from "./context.js";
+
+/* Each of these gives null alike for what does not exist and for what the caller may not see. */
+
+type Load<Name extends Table> = (context: Context, key: RowKey) => Promise<Seen<Name> | null>;
+
+function loaderOf<Name extends Table>(table: Name): Load<Name> {
+  const load = batched((keys: readonly RowKey[], { database }, access) =>
+    readRows(database.pool, access, table, keys),
+  );
+  return (context, { caseId, id }) => load(context, { caseId, id });
+}
+
+export const loadProcess = loaderOf("processes");
+export const loadWorkflow = loaderOf("workflows");
+export const loadTask = loaderOf("tasks");
+export const loadDispatch = loaderOf("dispatches");
+export const loadDelivery = loaderOf("deliveries");
+export const loadAlert = loaderOf("alerts");
+
+export const loadCase = batched((ids: readonly Id[], { database }, access) =>
+  readCasesById(database.pool, access, ids),
+);
+
+export const loadCaseAt = batched((addresses: readonly CaseAddress[], { database }, access) =>
+  readCasesAt(database.pool, access, addresses),
+);
+
+/** The row that a global id names, if the id is of one of these types. */
+export async function byId<Name extends Table>(
+  context: Context,
+  load: Load<Name>,
+  id: string,
+  ...types: readonly NodeType[]
+): Promise<Seen<Name> | null> {
+  const key = parseGlobalId(id);
+  return key && types.includes(key.type) ? load(context, key) : null;
+}
+
+/** For what must be there: what a mutation names, or what a field may not leave null. */
+export function found<Found>(value: Found | null | undefined, noun: string): Found {
+  if (value === null || value === undefined) {
+    throw new Refusal("NOT_FOUND", `there is no such ${noun}`);
+  }
+  return value;
+}
+
+/** The release that a stored row is pinned to. */
+export async function releaseOf(
+  { engine, access }: Context,
+  number: number,
+): Promise<LinkedRelease> {
+  return found(await engine.releases.get(access.tenant, number), "release");
+}
+
+/** The key made canonical. For a type that the caller cannot see, no error may tell that it exists. */
+export function addressOf(access: Access, type: string, key: readonly string[]): CaseAddress {
+  const { release } = access;
+  const isKnown = release?.linked.find("case", type) && access.seesCaseType(type);
+  return release && isKnown ? addressCase(release, type, key) : { type, key };
+}
+
+/** What a key names under the type, or else under each type that it fits. */
+export function addressesOf(
+  access: Access,
+  type: string | null | undefined,
+  key: readonly string[],
+): CaseAddress[] {
+  if (typeof type === "string") return [addressOf(access, type, key)];
+  return (access.release?.linked.all("case") ?? []).flatMap(({ name }) => {
+    try {
+      return access.seesCaseType(name) ? [addressOf(access, name, key)] : [];
+    } catch (error) {
+      if (error instanceof Refusal) return [];
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,116 @@
+import { ArgsType, Field, Int } from "type-graphql";
+import type { RowKey } from "../store/global-id.js";
+import { countList, readList, type List, type Slice } from "../store/reads/lists.js";
+import {
+  countChildren,
+  readChildren,
+  type ChildPage,
+  type ChildTable,
+} from "../store/reads/rows.js";
+import type { Seen, Table } from "../store/reads/tables.js";
+import { Refusal } from "../values/refusal.js";
+import { batched } from "./batched.js";
+import type { Context } from "./context.js";
+import { limitExceeded } from "./limit-exceeded.js";
+import { connection, type Connection } from "./types/connection.js";
+
+const DEFAULT_PAGE = 50;
+
+@ArgsType()
+export class PageArgs {
+  @Field(() => Int, { nullable: true, defaultValue: DEFAULT_PAGE }) first?: number | null;
+  @Field(() => String, { nullable: true }) after?: string | null;
+}
+
+/** For the lists inside one instance. */
+@ArgsType()
+export class InnerPageArgs {
+  @Field(() => Int, { nullable: true, defaultValue: 100 }) first?: number | null;
+  @Field(() => String, { nullable: true }) after?: string | null;
+}
+
+export function pageSize({ limits }: Context, { first }: PageArgs): number {
+  const size = first ?? Math.min(DEFAULT_PAGE, limits.page);
+  if (size < 0) throw new Refusal("BAD_USER_INPUT", "`first` must not be negative", ["first"]);
+  if (size > limits.page) throw limitExceeded(limits, "page", "items in a page");
+  return size;
+}
+
+/** Every list counts its items here, which bounds an answer however its query nests. */
+export function counted<Item>(context: Context, items: readonly Item[]): readonly Item[] {
+  context.items += items.length;
+  if (context.items > context.limits.queryItems) throw tooManyItems(context);
+  return items;
+}
+
+function tooManyItems({ limits }: Pick<Context, "limits">): Refusal {
+  return limitExceeded(limits, "queryItems", "items in the lists of one answer");
+}
+
+export interface KeysetSource<Row> {
+  read(slice: Slice): Promise<readonly Row[]>;
+  count(): Promise<number>;
+}
+
+/** A cursor is a row's key, so a page costs the same however far in it is, and rows never shift. */
+export function keysetConnection<Row extends { id: number; caseId?: number }, Item>(
+  context: Context,
+  page: PageArgs,
+  source: KeysetSource<Row>,
+  present: (row: Row) => Item,
+): Connection<Item> {
+  const size = pageSize(context, page);
+  const after = typeof page.after === "string" ? parseCursor(page.after) : null;
+  const read = async () => {
+    const rows = await source.read({ after, limit: size + 1 });
+    const edges = counted(context, rows.slice(0, size)).map((row) => ({
+      cursor: cursorOf({ id: row.id, caseId: row.caseId ?? row.id }),
+      node: present(row),
+    }));
+    return { edges, hasNextPage: rows.length > size, hasPreviousPage: after !== null };
+  };
+  return connection(read, () => source.count());
+}
+
+export function listConnection<Name extends Table, Item>(
+  context: Context,
+  page: PageArgs,
+  list: List<Name>,
+  present: (row: Seen<Name>) => Item,
+): Connection<Item> {
+  const { database, access } = context;
+  const read = (slice: Slice) => readList(database.pool, access, list, slice);
+  const count = () => countList(database.pool, access, list);
+  return keysetConnection(context, page, { read, count }, present);
+}
+
+/** A parent's children in a table. All the parents in an answer share one statement. */
+export function childrenIn<Name extends ChildTable>(
+  table: Name,
+): (context: Context, parent: RowKey) => KeysetSource<Seen<Name>> {
+  const read = batched(async (pages: readonly ChildPage[], services, access) => {
+    // Each page reads one row more than it shows.
+    const most = services.limits.queryItems + pages.length;
+    const children = await readChildren(services.database.pool, access, table, pages, most + 1);
+    if (children.flat().length > most) throw tooManyItems(services);
+    return children;
+  });
+  const count = batched((parents: readonly RowKey[], { database }, access) =>
+    countChildren(database.pool, access, table, parents),
+  );
+  return (context, { caseId, id }) => ({
+    read: ({ after, limit }) => read(context, { caseId, id, after: after?.id ?? 0, limit }),
+    count: () => count(context, { caseId, id }),
+  });
+}
+
+function cursorOf({ id, caseId }: RowKey): string {
+  return `${id.toString(36)}-${caseId.toString(36)}`;
+}
+
+function parseCursor(cursor: string): RowKey {
+  const [id = NaN, caseId = NaN] = cursor.split("-", 2).map((part) => parseInt(part, 36));
+  const isWhole = Number.isSafeInteger(id) && Number.isSafeInteger(caseId);
+  if (isWhole && cursorOf({ id, caseId }) === cursor) return { id, caseId };
+  throw new Refusal("BAD_USER_INPUT", "`after` is not a cursor of this list", ["after"]);
+}

@@ -1,0 +1,104 @@
+import {
+  Arg,
+  Args,
+  ArgsType,
+  Authorized,
+  Ctx,
+  Field,
+  Int,
+  Mutation,
+  Query,
+  Resolver,
+  Root,
+  Subscription,
+} from "type-graphql";
+import { factsType } from "../../kernel/types.js";
+import { countCases, readCaseList, type SeenCase } from "../../store/reads/cases.js";
+import type { Slice } from "../../store/reads/lists.js";
+import { IsFilled, IsStorable, UNVALIDATED } from "../arguments.js";
+import { caseChanges } from "../case-changes.js";
+import { caseFilter } from "../case-filter.js";
+import { execute } from "../commands.js";
+import type { Context } from "../context.js";
+import { requireCitableIn } from "../evidence/citations.js";
+import { addressOf, found, loadCaseAt } from "../lookups.js";
+import { keysetConnection, PageArgs } from "../paging.js";
+import { Case, CaseConnection } from "../types/case.js";
+import type { Connection } from "../types/connection.js";
+import { Json, NULLABLE } from "../types/scalars.js";
+
+@ArgsType()
+class CaseArgs {
+  @Field(() => String) @IsStorable() type!: string;
+  @Field(() => [String], { description: "A single key may be given as a string." })
+  @IsStorable()
+  key!: string[];
+}
+
+@ArgsType()
+class CorrectionArgs extends CaseArgs {
+  @Field(() => Json) facts!: unknown;
+  @Field(() => Int) expectedVersion!: number;
+  @Field(() => String) @IsFilled() @IsStorable() reason!: string;
+}
+
+@Resolver()
+export class CaseResolver {
+  @Authorized("read", "role")
+  @Query(() => Case, NULLABLE)
+  async case(
+    @Ctx() context: Context,
+    @Args(() => CaseArgs) { type, key }: CaseArgs,
+  ): Promise<Case | null> {
+    const row = await loadCaseAt(context, addressOf(context.access, type, key));
+    return row && new Case(row);
+  }
+
+  @Authorized("read", "role")
+  @Query(() => CaseConnection, {
+    description: "`facts` matches cases whose facts equal those given.",
+  })
+  cases(
+    @Ctx() context: Context,
+    @Args(() => PageArgs) page: PageArgs,
+    @Arg("type", () => String, NULLABLE) type?: string | null,
+    @Arg("facts", () => Json, NULLABLE) facts?: unknown,
+  ): Connection<Case> {
+    const { database, access } = context;
+    const filter = caseFilter(access, type ?? null, facts);
+    const read = (slice: Slice) => readCaseList(database.pool, access, filter, slice);
+    const count = () => countCases(database.pool, access, filter);
+    return keysetConnection(context, page, { read, count }, (row) => new Case(row));
+  }
+
+  @Authorized("operate")
+  @Mutation(() => Case, { description: "Sets the facts that are given, and leaves the others." })
+  async correctFacts(
+    @Ctx() context: Context,
+    @Args(() => CorrectionArgs) { type, key, facts, expectedVersion, reason }: CorrectionArgs,
+  ): Promise<Case> {
+    const address = addressOf(context.access, type, key);
+    const before = found(await loadCaseAt(context, address), "case");
+    const linked = context.access.release?.linked;
+    const caseType = linked?.find("case", type);
+    if (linked && caseType) await requireCitableIn(context, linked, factsType(caseType), facts);
+    const done = await execute(context, address, {
+      kind: "correctFacts",
+      facts,
+      expectedVersion,
+      reason,
+    });
+    return new Case({ ...before, version: done.case.version, facts: done.case.facts });
+  }
+
+  @Subscription(() => Case, {
+    description: "The case as it is now, and again after it changes.",
+    subscribe: ({ context, args }: { context: Context; args: CaseArgs }) => {
+      context.access.require("read", "role");
+      return caseChanges(context, args.type, args.key);
+    },
+  })
+  caseChanged(@Root() row: SeenCase, @Args(() => CaseArgs, UNVALIDATED) _: CaseArgs): Case {
+    return new Case(row);
+  }
+}

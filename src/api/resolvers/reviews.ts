@@ -1,0 +1,83 @@
+import {
+  Arg,
+  Args,
+  ArgsType,
+  Authorized,
+  Ctx,
+  Field,
+  ID,
+  InputType,
+  Int,
+  Mutation,
+  Query,
+  Resolver,
+} from "type-graphql";
+import type * as rows from "../../kernel/rows.js";
+import { reviewList } from "../../store/reads/filters.js";
+import { IsStorable } from "../arguments.js";
+import { executeOnTask, requireCitableResult } from "../commands.js";
+import type { Context } from "../context.js";
+import { byId, found, loadTask } from "../lookups.js";
+import { listConnection, PageArgs } from "../paging.js";
+import type { Connection } from "../types/connection.js";
+import { ReviewDecision } from "../types/enums.js";
+import { Review, ReviewConnection } from "../types/review.js";
+import { Json, NULLABLE } from "../types/scalars.js";
+
+@ArgsType()
+class ReviewListArgs extends PageArgs {
+  @Field(() => String, NULLABLE) @IsStorable() role?: string | null;
+  @Field(() => String, NULLABLE) @IsStorable() assignee?: string | null;
+}
+
+@InputType({ description: "`reason` is required to reject, and `correction` to correct." })
+class DecideReviewInput {
+  @Field(() => ID) id!: string;
+  @Field(() => Int) expectedVersion!: number;
+  @Field(() => ReviewDecision) decision!: rows.ReviewDecision;
+  @Field(() => Json, NULLABLE) correction?: unknown;
+  @Field(() => String, NULLABLE) @IsStorable() reason?: string | null;
+}
+
+@Resolver()
+export class ReviewResolver {
+  @Authorized("read", "role")
+  @Query(() => Review, { ...NULLABLE, description: "By its own id or its task's." })
+  async review(@Ctx() context: Context, @Arg("id", () => ID) id: string): Promise<Review | null> {
+    return Review.of(await byId(context, loadTask, id, "Review", "Task"));
+  }
+
+  @Authorized("read", "role")
+  @Query(() => ReviewConnection, {
+    description: "The open reviews that the caller may see, oldest first.",
+  })
+  reviews(
+    @Ctx() context: Context,
+    @Args(() => ReviewListArgs) args: ReviewListArgs,
+  ): Connection<Review> {
+    return listConnection(context, args, reviewList(args), (row) =>
+      found(Review.of(row), "review"),
+    );
+  }
+
+  @Authorized("role")
+  @Mutation(() => Review)
+  async decideReview(
+    @Ctx() context: Context,
+    @Arg("input", () => DecideReviewInput) input: DecideReviewInput,
+  ): Promise<Review> {
+    const { id, expectedVersion, decision, correction, reason } = input;
+    const { row } = found(await this.review(context, id), "review");
+    context.access.requireRole(row.role, row.roles);
+    await requireCitableResult(context, row, correction);
+    const decided = await executeOnTask(context, row, {
+      kind: "decideReview",
+      taskId: row.id,
+      expectedVersion,
+      decision,
+      correction,
+      reason: reason ?? undefined,
+    });
+    return found(Review.of(decided), "review");
+  }
+}

@@ -1,0 +1,172 @@
+import {
+  Arg,
+  Args,
+  ArgsType,
+  Authorized,
+  Ctx,
+  Field,
+  ID,
+  Int,
+  Mutation,
+  Query,
+  Resolver,
+} from "type-graphql";
+import type { RowKey } from "../../store/global-id.js";
+import { taskList } from "../../store/reads/filters.js";
+import { readList, type List } from "../../store/reads/lists.js";
+import type { Seen } from "../../store/reads/tables.js";
+import { IsFilled, IsStorable } from "../arguments.js";
+import {
+  executeOnTask,
+  isConflict,
+  OperatorArgs,
+  requireCitableResult,
+  ResultArgs,
+} from "../commands.js";
+import type { Context } from "../context.js";
+import { addressesOf, byId, found, loadTask } from "../lookups.js";
+import { listConnection, PageArgs } from "../paging.js";
+import type { Connection } from "../types/connection.js";
+import { TaskKind, TaskState } from "../types/enums.js";
+import { NULLABLE } from "../types/scalars.js";
+import { Task, TaskConnection } from "../types/task.js";
+
+const RETRIES_AT_ONCE = 200;
+
+@ArgsType()
+class TaskListArgs extends PageArgs {
+  @Field(() => String, NULLABLE) @IsStorable() role?: string | null;
+  @Field(() => String, NULLABLE) @IsStorable() step?: string | null;
+  @Field(() => [TaskKind], NULLABLE) kinds?: string[] | null;
+  @Field(() => [TaskState], NULLABLE) states?: string[] | null;
+  @Field(() => Boolean, NULLABLE) held?: boolean | null;
+  @Field(() => String, NULLABLE) @IsStorable() assignee?: string | null;
+  @Field(() => String, NULLABLE) @IsStorable() caseType?: string | null;
+  @Field(() => [String], NULLABLE) @IsStorable() caseKey?: string[] | null;
+}
+
+@ArgsType()
+class AssignArgs {
+  @Field(() => ID) id!: string;
+  @Field(() => String, NULLABLE) @IsFilled() @IsStorable() assignee?: string | null;
+}
+
+@ArgsType()
+class RetryAllArgs {
+  @Field(() => String) @IsStorable() skill!: string;
+  @Field(() => String) @IsFilled() @IsStorable() reason!: string;
+}
+
+@Resolver()
+export class TaskResolver {
+  @Authorized("read", "role")
+  @Query(() => Task, NULLABLE)
+  async task(@Ctx() context: Context, @Arg("id", () => ID) id: string): Promise<Task | null> {
+    const row = await byId(context, loadTask, id, "Task");
+    return row && new Task(row);
+  }
+
+  @Authorized("read", "role")
+  @Query(() => TaskConnection)
+  tasks(@Ctx() context: Context, @Args(() => TaskListArgs) args: TaskListArgs): Connection<Task> {
+    const cases = args.caseKey && addressesOf(context.access, args.caseType, args.caseKey);
+    return listConnection(context, args, taskList(args, cases), (row) => new Task(row));
+  }
+
+  @Authorized("operate", "role")
+  @Mutation(() => Task, {
+    description:
+      "Gives a human task its result. With `operate`, also a held step, through a follow-up task.",
+  })
+  async finishTask(
+    @Ctx() context: Context,
+    @Arg("id", () => ID) id: string,
+    @Args(() => ResultArgs) { result = null, evidence }: ResultArgs,
+  ): Promise<Task> {
+    const task = await namedTask(context, id);
+    // What has ended is CONFLICT for an operator, as it is for the role's members.
+    const isOperators = task.held || (!task.live && context.access.has("operate"));
+    if (isOperators) context.access.require("operate");
+    else context.access.requireRole(task.role, task.roles);
+    await requireCitableResult(context, task, result, evidence);
+    const command = {
+      kind: "finishTask",
+      taskId: task.id,
+      result,
+      evidence: evidence ?? [],
+    } as const;
+    return new Task(await executeOnTask(context, task, command));
+  }
+
+  @Authorized("role")
+  @Mutation(() => Task, {
+    description: "Says who is on a review or a human task; null gives it back.",
+  })
+  async assignTask(
+    @Ctx() context: Context,
+    @Args(() => AssignArgs) { id, assignee = null }: AssignArgs,
+  ): Promise<Task> {
+    const task = await namedTask(context, id);
+    context.access.requireRole(task.role, task.roles);
+    return new Task(
+      await executeOnTask(context, task, { kind: "assignTask", taskId: task.id, assignee }),
+    );
+  }
+
+  @Authorized("operate")
+  @Mutation(() => Task, { description: "Gives the follow-up of a held task." })
+  async retryTask(
+    @Ctx() context: Context,
+    @Args(() => OperatorArgs) { id, reason }: OperatorArgs,
+  ): Promise<Task> {
+    return new Task(await retry(context, await namedTask(context, id), reason));
+  }
+
+  @Authorized("operate")
+  @Mutation(() => Int, { description: "Retries every held task of a skill, and says how many." })
+  async retryTasks(
+    @Ctx() context: Context,
+    @Args(() => RetryAllArgs) { skill, reason }: RetryAllArgs,
+  ): Promise<number> {
+    const { database, access } = context;
+    // Newest first, so that a follow-up which fails at once is not met again.
+    const held: List<"tasks"> = { table: "tasks", among: { held: [true], skill: [skill] } };
+    const retryIfHeld = (task: Seen<"tasks">) =>
+      retry(context, task, reason).catch((error: unknown) =>
+        isConflict(error) ? null : Promise.reject(error),
+      );
+    let retried = 0;
+    let after: RowKey | null = null;
+    do {
+      const tasks: Seen<"tasks">[] = await readList(database.pool, access, held, {
+        after,
+        limit: RETRIES_AT_ONCE,
+      });
+      retried += (await Promise.all(tasks.map(retryIfHeld))).filter(Boolean).length;
+      after = tasks[RETRIES_AT_ONCE - 1] ?? null;
+    } while (after);
+    if (retried === 0) found(access.release?.linked.find("skill", skill), "skill");
+    return retried;
+  }
+
+  @Authorized("operate")
+  @Mutation(() => Task, { description: "The task's step is then held." })
+  async cancelTask(
+    @Ctx() context: Context,
+    @Args(() => OperatorArgs) { id, reason }: OperatorArgs,
+  ): Promise<Task> {
+    const task = await namedTask(context, id);
+    return new Task(
+      await executeOnTask(context, task, { kind: "cancelTask", taskId: task.id, reason }),
+    );
+  }
+}
+
+/** A review's id names its task too. */
+async function namedTask(context: Context, id: string): Promise<Seen<"tasks">> {
+  return found(await byId(context, loadTask, id, "Task", "Review"), "task");
+}
+
+function retry(context: Context, task: Seen<"tasks">, reason: string): Promise<Seen<"tasks">> {
+  return executeOnTask(context, task, { kind: "retryTask", taskId: task.id, reason });
+}

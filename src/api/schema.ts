@@ -1,0 +1,54 @@
+import "reflect-metadata";
+import type { GraphQLSchema } from "graphql";
+import { buildSchemaSync, type AuthChecker, type PubSub } from "type-graphql";
+import type { Need } from "./access/access.js";
+import { validateArgument } from "./arguments.js";
+import type { Context } from "./context.js";
+import { AlertResolver } from "./resolvers/alerts.js";
+import { CaseResolver } from "./resolvers/cases.js";
+import { DeliveryResolver } from "./resolvers/deliveries.js";
+import { EventResolver } from "./resolvers/events.js";
+import { InstanceResolver } from "./resolvers/instances.js";
+import { KeyResolver } from "./resolvers/keys.js";
+import { LeaseResolver } from "./resolvers/leases.js";
+import { MessageResolver } from "./resolvers/messages.js";
+import { NodeResolver } from "./resolvers/node.js";
+import { ReleaseResolver } from "./resolvers/releases.js";
+import { ReviewResolver } from "./resolvers/reviews.js";
+import { TaskResolver } from "./resolvers/tasks.js";
+
+/** `@Authorized("read", "role")` lets in a caller with either. What they then see is up to `Access`. */
+const authChecker: AuthChecker<Context, Need> = ({ context }, needs) => {
+  context.access.require(...needs);
+  return true;
+};
+
+// TypeGraphQL insists on one, though every subscription here reads the feed itself.
+const pubSub = {} as PubSub;
+
+let schema: GraphQLSchema | undefined;
+
+/** The schema at `/graphql`. */
+export function coreSchema(): GraphQLSchema {
+  return (schema ??= buildSchemaSync({
+    resolvers: [
+      KeyResolver,
+      NodeResolver,
+      ReleaseResolver,
+      CaseResolver,
+      InstanceResolver,
+      TaskResolver,
+      ReviewResolver,
+      LeaseResolver,
+      MessageResolver,
+      DeliveryResolver,
+      AlertResolver,
+      EventResolver,
+    ],
+    authChecker,
+    validateFn: validateArgument,
+    pubSub,
+    // The check runs a whole introspection at each start; a test makes it instead.
+    skipCheck: true,
+  }));
+}

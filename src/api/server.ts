@@ -1,0 +1,87 @@
+import { setMaxListeners } from "node:events";
+import cors from "@fastify/cors";
+import Fastify, { type FastifyInstance } from "fastify";
+import { Refusal } from "../values/refusal.js";
+import { identifier } from "./access/credentials.js";
+import type { JwtSettings } from "./access/tokens.js";
+import type { Services } from "./context.js";
+import { serveEvidence } from "./evidence/routes.js";
+import { coreSchema } from "./schema.js";
+import type { Gateway } from "./transport/endpoint.js";
+import { registerGraphiql } from "./transport/graphiql.js";
+import { answerErrors } from "./transport/http-errors.js";
+import { serveHttp } from "./transport/http.js";
+import { Quotas } from "./transport/quotas.js";
+import { serveSockets } from "./transport/sockets.js";
+
+export interface ServerOptions extends Services {
+  /** The origins from which browsers may call. */
+  readonly corsOrigins: readonly string[];
+  readonly jwt?: JwtSettings | undefined;
+}
+
+/** A client has this long to send a whole request. The answer may take longer. */
+const REQUEST_TIMEOUT_MS = 5 * 60_000;
+const READY_TIMEOUT_MS = 2000;
+
+/** The whole HTTP side, ready to `listen`. Its `close` lets requests finish and ends every stream. */
+export async function createServer(options: ServerOptions): Promise<FastifyInstance> {
+  const { engine, feed, database, log, limits, corsOrigins, jwt } = options;
+  const services: Services = { engine, feed, database, log, limits };
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const schema = coreSchema();
+  const gateway: Gateway = {
+    services,
+    endpoints: [{ path: "/graphql", schemaFor: () => schema }],
+    identify: identifier(services, jwt),
+    quotas: new Quotas(limits),
+    closing: closing.signal,
+  };
+
+  const app = Fastify({
+    bodyLimit: limits.requestBytes,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    return503OnClosing: false,
+    // Such names are a user's to choose: they stay own fields, and the value's type judges them.
+    onProtoPoisoning: "ignore",
+    onConstructorPoisoning: "ignore",
+  });
+  answerErrors(app, services);
+  await app.register(cors, {
+    origin: corsOrigins.includes("*") ? "*" : [...corsOrigins],
+    methods: ["GET", "POST"],
+    maxAge: 3600,
+  });
+  drainOnClose(app, closing, serveSockets(app.server, gateway));
+
+  serveHttp(app, gateway);
+  await serveEvidence(app, gateway);
+  for (const { path } of gateway.endpoints) registerGraphiql(app, path);
+  app.get("/healthz", async () => ({ status: "ok" }));
+  app.get("/readyz", async () => {
+    const probe = { text: "select 1", query_timeout: READY_TIMEOUT_MS };
+    await database.pool.query(probe);
+    return { status: "ok" };
+  });
+  return app;
+}
+
+function drainOnClose(
+  app: FastifyInstance,
+  closing: AbortController,
+  closeSockets: () => void,
+): void {
+  app.addHook("preClose", async () => {
+    closing.abort();
+    closeSockets();
+  });
+  app.addHook("onRequest", (_request, _reply, done) => {
+    done(closing.signal.aborted ? new Refusal("UNAVAILABLE", "the server is stopping") : undefined);
+  });
+  // Kept alive after its last answer, a connection would hold the server open.
+  app.addHook("onSend", (_request, reply, _payload, done) => {
+    if (closing.signal.aborted) reply.header("connection", "close");
+    done();
+  });
+}

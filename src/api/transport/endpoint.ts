@@ -1,0 +1,49 @@
+import type { EventEmitter } from "node:events";
+import type { IncomingHttpHeaders } from "node:http";
+import type { GraphQLSchema } from "graphql";
+import type { Access } from "../access/access.js";
+import type { Identify } from "../access/credentials.js";
+import type { Context, Services } from "../context.js";
+import type { Quotas } from "./quotas.js";
+
+/** A path that speaks GraphQL, over HTTP and WebSocket. */
+export interface Endpoint {
+  readonly path: string;
+  /** Asked for each operation. What is kept for a schema lasts as long as the schema object. */
+  schemaFor(access: Access): GraphQLSchema | Promise<GraphQLSchema>;
+}
+
+/** What the two transports share, so that a caller is treated alike on both. */
+export interface Gateway {
+  readonly services: Services;
+  readonly endpoints: readonly Endpoint[];
+  readonly identify: Identify;
+  readonly quotas: Quotas;
+  /** Aborts when the server begins to stop. */
+  readonly closing: AbortSignal;
+}
+
+/** A context's `whileConnected`, for a response or a socket. */
+export function whileOpen(
+  connection: EventEmitter,
+  { closing }: Gateway,
+): Context["whileConnected"] {
+  return async (wait) => {
+    const ending = new AbortController();
+    const end = () => ending.abort();
+    if (closing.aborted) end();
+    connection.once("close", end);
+    closing.addEventListener("abort", end);
+    try {
+      return await wait(ending.signal);
+    } finally {
+      connection.off("close", end);
+      closing.removeEventListener("abort", end);
+    }
+  };
+}
+
+/** The address by which the caller reached this server, also through a proxy that ends TLS. */
+export function originOf(headers: IncomingHttpHeaders): string {
+  return `${headers["x-forwarded-proto"] === "https" ? "https" : "http"}://${headers.host ?? ""}`;
+}

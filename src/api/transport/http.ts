@@ -1,0 +1,139 @@
+import { ApolloServer, type ApolloServerPlugin } from "@apollo/server";
+import * as disabled from "@apollo/server/plugin/disabled";
+import { fastifyApolloHandler } from "@as-integrations/fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest, RouteHandlerMethod } from "fastify";
+import { GraphQLError, OperationTypeNode, type GraphQLSchema } from "graphql";
+import { Refusal } from "../../values/refusal.js";
+import type { Access } from "../access/access.js";
+import type { Credential } from "../access/credentials.js";
+import type { Context } from "../context.js";
+import { originOf, whileOpen, type Gateway } from "./endpoint.js";
+import { showError } from "./errors.js";
+import { checkOperation, checkQueryText } from "./query-limits.js";
+
+type Handler = RouteHandlerMethod;
+
+interface Caller {
+  readonly credential: Credential;
+  readonly access: Access;
+}
+
+/** Serves each endpoint by GraphQL over HTTP. */
+export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
+  // An Apollo server has one schema, and holds nothing that needs stopping.
+  const handlers = new WeakMap<GraphQLSchema, Promise<Handler>>();
+  app.decorateRequest("caller");
+
+  for (const endpoint of gateway.endpoints) {
+    app.route({
+      method: ["GET", "POST"],
+      url: endpoint.path,
+      // Before the body is read, so that a stranger cannot have it parsed.
+      onRequest: async (request, reply) => {
+        request.setDecorator("caller", await admitCaller(gateway, request, reply));
+      },
+      handler: async (request, reply) => {
+        const { query } = ((request.method === "GET" ? request.query : request.body) ?? {}) as {
+          query?: unknown;
+        };
+        if (typeof query === "string") checkQueryText(query, gateway.services.limits);
+        const schema = await endpoint.schemaFor(request.getDecorator<Caller>("caller").access);
+        const handler = handlers.get(schema) ?? startApollo(schema, gateway);
+        handlers.set(schema, handler);
+        reply.header("cache-control", "no-store");
+        return (await handler).call(app, request, reply);
+      },
+    });
+  }
+}
+
+/** Who is calling, for any route that takes a bearer. The request counts towards their rate. */
+export async function admitRequest(
+  gateway: Gateway,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<Access> {
+  return (await admitCaller(gateway, request, reply)).access;
+}
+
+async function admitCaller(
+  { identify, quotas }: Gateway,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<Caller> {
+  const credential = await identify(request.headers.authorization);
+  const access = await credential();
+  try {
+    quotas.countRequest(access.principal);
+  } catch (error) {
+    reply.code(429);
+    throw error;
+  }
+  return { credential, access };
+}
+
+async function startApollo(schema: GraphQLSchema, gateway: Gateway): Promise<Handler> {
+  const { services } = gateway;
+  const apollo = new ApolloServer<Context>({
+    schema,
+    logger: services.log,
+    introspection: true,
+    persistedQueries: false,
+    stopOnTerminationSignals: false,
+    // No cookie authenticates, so there is no request to forge.
+    csrfPrevention: false,
+    formatError: (_formatted, error) => showError(error, services.log),
+    plugins: [
+      disabled.ApolloServerPluginCacheControlDisabled(),
+      disabled.ApolloServerPluginInlineTraceDisabled(),
+      disabled.ApolloServerPluginLandingPageDisabled(),
+      disabled.ApolloServerPluginSchemaReportingDisabled(),
+      disabled.ApolloServerPluginUsageReportingDisabled(),
+      requestRules,
+    ],
+  });
+  await apollo.start();
+  return fastifyApolloHandler(apollo, {
+    context: async (request, reply) => {
+      const { credential, access } = request.getDecorator<Caller>("caller");
+      return {
+        ...services,
+        access,
+        origin: originOf(request.headers),
+        items: 0,
+        async refresh(this: Context) {
+          this.access = await credential();
+        },
+        whileConnected: whileOpen(reply.raw, gateway),
+      };
+    },
+  });
+}
+
+const requestRules: ApolloServerPlugin<Context> = {
+  requestDidStart: async () => ({
+    async didResolveOperation({ schema, document, operation, request, contextValue }) {
+      if (!operation) return;
+      try {
+        if (operation.operation === OperationTypeNode.SUBSCRIPTION) {
+          throw new Refusal("BAD_USER_INPUT", "subscribe over a WebSocket, with graphql-ws");
+        }
+        const { variables } = request;
+        checkOperation({ schema, document, operation, variables }, contextValue.limits);
+      } catch (error) {
+        const originalError = error as Error;
+        const extensions = { http: { status: 400 } };
+        const nodes = error instanceof GraphQLError ? error.nodes : undefined;
+        throw new GraphQLError(originalError.message, { originalError, nodes, extensions });
+      }
+    },
+
+    /** Under plain `application/json`, GraphQL over HTTP answers any well-formed request with 200. */
+    async willSendResponse({ source, request, response }) {
+      const accept = request.http?.headers.get("accept") ?? "";
+      const isPlain = !accept.includes("application/graphql-response+json");
+      if (source !== undefined && response.http.status === 400 && isPlain)
+        response.http.status = 200;
+    },
+  }),
+};

@@ -1,0 +1,188 @@
+import type { Server } from "node:http";
+import {
+  getOperationAST,
+  GraphQLError,
+  locatedError,
+  parse,
+  subscribe,
+  validate,
+  type DocumentNode,
+  type ExecutionArgs,
+  type GraphQLSchema,
+} from "graphql";
+import { CloseCode, type ServerOptions, type SubscribePayload } from "graphql-ws";
+import { useServer, type Extra } from "graphql-ws/use/ws";
+import { LRUCache } from "lru-cache";
+import { WebSocketServer } from "ws";
+import { Refusal } from "../../values/refusal.js";
+import type { Context } from "../context.js";
+import { limitExceeded } from "../limit-exceeded.js";
+import { originOf, whileOpen, type Endpoint, type Gateway } from "./endpoint.js";
+import { showError } from "./errors.js";
+import { checkOperation, checkQueryText } from "./query-limits.js";
+import { SocketSession } from "./socket-session.js";
+
+/** How soon an idle stream learns that its key is revoked. A busy one checks before it sends. */
+const RECHECK_MS = 500;
+/** How long a client has to answer the close of a server that is stopping. */
+const GOING_AWAY_MS = 1000;
+const TRY_AGAIN_LATER = 1013;
+const GOING_AWAY = 1001;
+
+type Sessions = Map<Extra["socket"], SocketSession>;
+
+interface SocketContext extends Context {
+  readonly session: SocketSession;
+}
+
+/** Serves each endpoint by graphql-ws. Gives the function that closes every socket. */
+export function serveSockets(http: Server, gateway: Gateway): () => void {
+  const sessions: Sessions = new Map();
+  const maxPayload = gateway.services.limits.requestBytes;
+  const servers = new Map(
+    gateway.endpoints.map((endpoint) => {
+      const server = new WebSocketServer({ noServer: true, maxPayload });
+      useServer({ ...protocolFor(endpoint, gateway, sessions), isProd: true }, server);
+      return [endpoint.path, server];
+    }),
+  );
+
+  http.on("upgrade", (request, socket, head) => {
+    const server = servers.get(request.url?.split("?")[0] ?? "");
+    if (server) {
+      server.handleUpgrade(request, socket, head, (each) =>
+        server.emit("connection", each, request),
+      );
+    } else {
+      socket.on("error", () => socket.destroy());
+      socket.end("HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n", () => socket.destroy());
+    }
+  });
+
+  // All in one turn, so that they are looked up in one statement, and never two rounds at once.
+  const recheck = setTimeout(() => {
+    const checks = [...sessions.values()].map((session) => session.currentAccess());
+    void Promise.allSettled(checks).then(() => gateway.closing.aborted || recheck.refresh());
+  }, RECHECK_MS).unref();
+
+  return () => {
+    clearTimeout(recheck);
+    for (const server of servers.values()) {
+      server.close();
+      for (const socket of server.clients) {
+        socket.close(GOING_AWAY, "The server is stopping");
+        setTimeout(() => socket.terminate(), GOING_AWAY_MS).unref();
+      }
+    }
+  };
+}
+
+function protocolFor(
+  endpoint: Endpoint,
+  gateway: Gateway,
+  sessions: Sessions,
+): ServerOptions<Record<string, unknown> | undefined, Extra> {
+  const { log } = gateway.services;
+  return {
+    async onConnect({ connectionParams: given, extra: { socket, request } }) {
+      try {
+        const authorization = given?.authorization ?? given?.Authorization;
+        const credential = await gateway.identify(authorization ?? request.headers.authorization);
+        const session = new SocketSession(socket, credential, await credential());
+        if (socket.readyState === socket.OPEN) sessions.set(socket, session);
+        // Each claim that waits listens for its close.
+        socket.setMaxListeners(0);
+        return true;
+      } catch (error) {
+        const { code } = showError(error, log).extensions;
+        socket.close(code === "UNAUTHENTICATED" ? CloseCode.Forbidden : TRY_AGAIN_LATER, code);
+        return false;
+      }
+    },
+    onClose: ({ extra }) => void sessions.delete(extra.socket),
+
+    async onSubscribe({ extra }, _id, payload) {
+      try {
+        const session = sessions.get(extra.socket);
+        if (!session) throw new Refusal("UNAVAILABLE", "the connection has closed");
+        return await prepare(endpoint, gateway, session, extra, payload);
+      } catch (error) {
+        return [locatedError(error, undefined)];
+      }
+    },
+    async subscribe(args) {
+      const context = args.contextValue as SocketContext;
+      try {
+        const close = gateway.quotas.openSubscription(context.access.principal);
+        const stream = await subscribe(args);
+        if (Symbol.asyncIterator in stream) return context.session.adopt(stream, context, close);
+        close();
+        return stream;
+      } catch (error) {
+        return { errors: [locatedError(error, undefined)] };
+      }
+    },
+
+    onNext: (_context, _id, _payload, _args, { data, errors }) =>
+      errors && { data, errors: errors.map((error) => showError(error, log)) },
+    onError: (_context, _id, _payload, errors) => errors.map((error) => showError(error, log)),
+  };
+}
+
+/** Takes an operation through the checks that Apollo and its plugin make over HTTP. */
+async function prepare(
+  endpoint: Endpoint,
+  gateway: Gateway,
+  session: SocketSession,
+  { socket, request }: Extra,
+  { query, operationName, variables }: SubscribePayload,
+): Promise<ExecutionArgs | readonly GraphQLError[]> {
+  const { services, quotas } = gateway;
+  const { limits } = services;
+  if (socket.bufferedAmount > limits.unreadBytes) {
+    throw limitExceeded(limits, "unreadBytes", "bytes of answers not yet read");
+  }
+  const access = await session.currentAccess();
+  quotas.countRequest(access.principal);
+  checkQueryText(query, limits);
+  const schema = await endpoint.schemaFor(access);
+  const document = validDocument(schema, query);
+  if (!("kind" in document)) return document;
+  const operation = getOperationAST(document, operationName);
+  if (!operation) throw new GraphQLError("operationName must name one operation of the query");
+  checkOperation({ schema, document, operation, variables }, limits);
+
+  const context: SocketContext = {
+    ...services,
+    session,
+    access,
+    origin: originOf(request.headers),
+    items: 0,
+    async refresh() {
+      context.access = await session.knownAccess();
+    },
+    whileConnected: whileOpen(socket, gateway),
+  };
+  return { schema, document, operationName, variableValues: variables, contextValue: context };
+}
+
+const documents = new WeakMap<GraphQLSchema, LRUCache<string, DocumentNode>>();
+const CACHED_QUERY_TEXT = 200_000;
+
+/** Thousands of subscribers send the same text, and share one document for as long as they stay. */
+function validDocument(
+  schema: GraphQLSchema,
+  query: string,
+): DocumentNode | readonly GraphQLError[] {
+  const cache =
+    documents.get(schema) ??
+    new LRUCache({ maxSize: CACHED_QUERY_TEXT, sizeCalculation: (_, text) => text.length });
+  documents.set(schema, cache);
+  const known = cache.get(query);
+  if (known) return known;
+  const document = parse(query);
+  const errors = validate(schema, document);
+  if (errors.length > 0) return errors;
+  cache.set(query, document);
+  return document;
+}

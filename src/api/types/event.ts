@@ -1,0 +1,135 @@
+import { Ctx, Field, ID, ObjectType } from "type-graphql";
+import type { Id } from "../../kernel/rows.js";
+import type { EventPage, FeedEvent } from "../../runtime/feed/feed.js";
+import { globalId, type NodeType, type RowKey } from "../../store/global-id.js";
+import type { SeenCase } from "../../store/reads/cases.js";
+import type { Fields } from "../../values/value.js";
+import { cutEvent, eventCondition } from "../access/events.js";
+import { batched } from "../batched.js";
+import type { Context } from "../context.js";
+import { loadCase, loadProcess } from "../lookups.js";
+import { counted, pageSize, type PageArgs } from "../paging.js";
+import { Case } from "./case.js";
+import { connection, connectionType, type Connection } from "./connection.js";
+import { EventKind } from "./enums.js";
+import { ProcessInstance } from "./instance.js";
+import { DateTime, Json, NULLABLE } from "./scalars.js";
+import { Task } from "./task.js";
+
+const AS_IT_IS_NOW = { ...NULLABLE, description: "As it is now, not as it was." };
+
+@ObjectType()
+export class Event {
+  /** The event has been cut to what the caller may see. */
+  constructor(private readonly event: FeedEvent) {}
+
+  @Field(() => String) get cursor(): string {
+    return this.event.cursor;
+  }
+  @Field(() => EventKind) get kind(): string {
+    return this.event.kind;
+  }
+  @Field(() => DateTime) get at(): number {
+    return this.event.at;
+  }
+  @Field(() => String, NULLABLE) get actor(): string | null {
+    return this.event.actor;
+  }
+  @Field(() => String, NULLABLE) get caseType(): string | null {
+    return this.event.caseType;
+  }
+  @Field(() => [String], NULLABLE) get caseKey(): readonly string[] | null {
+    return this.event.caseKey;
+  }
+  @Field(() => ID, NULLABLE) get processInstanceId(): string | null {
+    return this.idOf("ProcessInstance", this.event.processId);
+  }
+  @Field(() => ID, NULLABLE) get workflowInstanceId(): string | null {
+    return this.idOf("WorkflowInstance", this.event.workflowId);
+  }
+  @Field(() => ID, NULLABLE) get taskId(): string | null {
+    return this.idOf("Task", this.event.taskId);
+  }
+  @Field(() => Json) get data(): Fields {
+    return this.event.data;
+  }
+
+  @Field(() => Case, AS_IT_IS_NOW)
+  case(@Ctx() context: Context): Promise<Case | null> {
+    return Case.load(context, this.event.caseId);
+  }
+
+  @Field(() => ProcessInstance, AS_IT_IS_NOW)
+  async processInstance(@Ctx() context: Context): Promise<ProcessInstance | null> {
+    const key = this.keyOf(this.event.processId);
+    const row = key && (await loadProcess(context, key));
+    return row && new ProcessInstance(row);
+  }
+
+  @Field(() => Task, AS_IT_IS_NOW)
+  async task(@Ctx() context: Context): Promise<Task | null> {
+    const key = this.keyOf(this.event.taskId);
+    return key && Task.load(context, key);
+  }
+
+  private keyOf(id: Id | null): RowKey | null {
+    const { caseId } = this.event;
+    return caseId === null || id === null ? null : { caseId, id };
+  }
+
+  private idOf(type: NodeType, id: Id | null): string | null {
+    const key = this.keyOf(id);
+    return key && globalId(type, key.caseId, key.id);
+  }
+}
+
+export const EventConnection = connectionType("Event", () => Event, { counted: false });
+
+/** `read` has selected the events by `eventCondition`; here their data is cut to match. */
+export function eventConnection(
+  context: Context,
+  page: PageArgs,
+  read: (first: number) => Promise<EventPage>,
+): Connection<Event> {
+  const { access } = context;
+  const first = pageSize(context, page);
+  const cut = async (event: FeedEvent): Promise<FeedEvent[]> => {
+    if (access.readsAll || event.caseId === null) return cutEvent(access, [], event);
+    return cutEvent(access, (await loadCase(context, event.caseId))?.roles ?? [], event);
+  };
+  return connection(async () => {
+    const { events, hasNextPage } = await read(first);
+    const shown = (await Promise.all(counted(context, events).map(cut))).flat();
+    const edges = shown.map((event) => ({ cursor: event.cursor, node: new Event(event) }));
+    return { edges, hasNextPage, hasPreviousPage: typeof page.after === "string" };
+  });
+}
+
+interface HistoryKey {
+  readonly caseId: Id;
+  readonly first: number;
+  readonly after: string | null;
+}
+
+const NO_EVENTS: EventPage = { events: [], hasNextPage: false };
+
+/** The cases that ask for the same page share a read, and one bad cursor fails only its own. */
+const loadHistory = batched(async (keys: readonly HistoryKey[], { feed }, access) => {
+  const reads = new Map<string, Promise<Map<Id, EventPage>>>();
+  return keys.map(({ caseId, first, after }) => async (): Promise<EventPage> => {
+    const name = JSON.stringify([first, after]);
+    if (!reads.has(name)) {
+      const alike = keys.filter((key) => key.first === first && key.after === after);
+      const request = { tenant: access.tenant, first, after, condition: eventCondition(access) };
+      reads.set(name, feed.casePages({ ...request, caseIds: alike.map((key) => key.caseId) }));
+    }
+    return (await reads.get(name))?.get(caseId) ?? NO_EVENTS;
+  });
+});
+
+export function caseEvents(context: Context, { id }: SeenCase, page: PageArgs): Connection<Event> {
+  return eventConnection(context, page, async (first) => {
+    const read = await loadHistory(context, { caseId: id, first, after: page.after ?? null });
+    return read();
+  });
+}

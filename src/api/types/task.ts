@@ -1,0 +1,137 @@
+import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { resultTypeOf } from "../../kernel/steps/result.js";
+import { globalId, type RowKey } from "../../store/global-id.js";
+import type { Seen } from "../../store/reads/tables.js";
+import type { Value } from "../../values/value.js";
+import type { Context } from "../context.js";
+import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
+import { found, loadDelivery, loadTask, loadWorkflow, releaseOf } from "../lookups.js";
+
+import { connectionType } from "./connection.js";
+import { Delivery } from "./delivery.js";
+import { TaskKind, TaskState } from "./enums.js";
+import { Execution } from "./execution.js";
+import { WorkflowInstance } from "./instance.js";
+import { Node } from "./node.js";
+import { Review } from "./review.js";
+import { DateTime, Json, NULLABLE, timeOfId } from "./scalars.js";
+
+@ObjectType({ implements: Node })
+export class Task {
+  constructor(readonly row: Seen<"tasks">) {}
+
+  static async load(context: Context, key: RowKey): Promise<Task | null> {
+    const row = await loadTask(context, key);
+    return row && new Task(row);
+  }
+
+  @Field(() => ID) get id(): string {
+    return globalId("Task", this.row.caseId, this.row.id);
+  }
+  @Field(() => String) get step(): string {
+    return this.row.step;
+  }
+  @Field(() => Int, { description: "Changes when the step's own definition does." })
+  get stepVersion(): number {
+    return this.row.detail.stepVersion;
+  }
+  @Field(() => [String], {
+    description: "The keys of the `each` branches and `repeat` rounds around it, outermost first.",
+  })
+  get branch(): readonly string[] {
+    return this.row.detail.branch ?? [];
+  }
+  @Field(() => TaskKind) get kind(): string {
+    return this.row.kind;
+  }
+  @Field(() => String, NULLABLE) get skill(): string | null {
+    return this.row.skill;
+  }
+  @Field(() => Int, NULLABLE) get skillVersion(): number | undefined {
+    return this.row.detail.skillVersion;
+  }
+  @Field(() => TaskState) get state(): string {
+    return this.row.state;
+  }
+  @Field(() => [TaskState]) get history(): readonly string[] {
+    return this.row.detail.history;
+  }
+  @Field(() => Boolean, { description: "Its step waits for an operator." })
+  get held(): boolean {
+    return this.row.held;
+  }
+  @Field(() => String, NULLABLE) get assignee(): string | null {
+    return this.row.assignee;
+  }
+  @Field(() => Json, NULLABLE) get input(): Value {
+    return this.row.input;
+  }
+  @Field(() => Json, NULLABLE) get result(): Value {
+    return this.row.result;
+  }
+  @Field(() => String, NULLABLE) get error(): string | undefined {
+    return this.row.detail.error;
+  }
+  @Field(() => String, NULLABLE) get waitToken(): string | undefined {
+    return this.row.detail.waitToken;
+  }
+  @Field(() => DateTime, NULLABLE) get dueAt(): number | undefined {
+    return this.row.detail.dueAt;
+  }
+
+  @Field(() => Review, NULLABLE) get review(): Review | null {
+    return Review.of(this.row);
+  }
+  @Field(() => DateTime) get createdAt(): number {
+    return timeOfId(this.row.id);
+  }
+  @Field(() => DateTime, NULLABLE) get endedAt(): number | null {
+    return this.row.endedAt;
+  }
+
+  @Field(() => ID, NULLABLE) get parentTaskId(): string | null {
+    const { caseId, detail } = this.row;
+    return detail.parentTaskId === undefined ? null : globalId("Task", caseId, detail.parentTaskId);
+  }
+
+  @Field(() => Json, {
+    ...NULLABLE,
+    description: "JSON Schema, from which a client can build a form.",
+  })
+  async resultSchema(@Ctx() context: Context): Promise<Value> {
+    const release = await releaseOf(context, this.row.release);
+    const type = resultTypeOf(release, this.row);
+    return type ? release.linked.jsonSchema(type) : null;
+  }
+
+  @Field(() => [Execution])
+  executions(@Ctx() { access }: Context): readonly Execution[] {
+    const { executions = [] } = this.row.detail;
+    if (access.readsAll) return executions;
+    // The reason for a cancellation comes from outside the workflow, and may quote any fact.
+    return executions.map((it) => (it.state === "CANCELLED" ? { ...it, error: undefined } : it));
+  }
+
+  @Field(() => [Evidence])
+  evidence(@Ctx() context: Context): Promise<Evidence[]> {
+    return loadEvidence(context, this.row.detail.evidence);
+  }
+
+  @Field(() => Delivery, NULLABLE)
+  async delivery(@Ctx() context: Context): Promise<Delivery | null> {
+    const { caseId, detail } = this.row;
+    if (detail.deliveryId === undefined) return null;
+    const row = await loadDelivery(context, { caseId, id: detail.deliveryId });
+    return row && new Delivery(row);
+  }
+
+  @Field(() => WorkflowInstance)
+  async workflowInstance(@Ctx() context: Context): Promise<WorkflowInstance> {
+    // A worker is given the tasks that it holds, and nothing around them.
+    context.access.require("read", "role");
+    const row = await loadWorkflow(context, { caseId: this.row.caseId, id: this.row.workflowId });
+    return new WorkflowInstance(found(row, "workflow instance"));
+  }
+}
+
+export const TaskConnection = connectionType("Task", () => Task);

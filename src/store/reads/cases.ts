@@ -1,0 +1,118 @@
+import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import type { CaseAddress, CaseRow, Id } from "../../kernel/rows.js";
+import type { Value } from "../../values/value.js";
+import type { Queryable } from "../database.js";
+import type { Slice } from "./lists.js";
+import { allOf, anyOf, byPlace, select, type Bind } from "./select.js";
+import { readsFact, rolesHeld, seesCase, type Viewer } from "./viewer.js";
+
+/** It has all its facts: the API cuts them to the roles. */
+export interface SeenCase extends Omit<CaseRow, "ledger"> {
+  readonly roles: readonly string[];
+}
+
+export interface FactTest {
+  readonly name: string;
+  readonly value: Value;
+  /** A case that was last written before the fact was declared has this value too. */
+  readonly orAbsent: boolean;
+}
+
+/** The cases that are of one of these types and pass its tests. Null for every declared type. */
+export type CaseFilter = readonly { type: string; facts: readonly FactTest[] }[] | null;
+
+export function seenCaseColumns(viewer: Viewer, bind: Bind): string {
+  return `c.id, c.type, c.key::json, c.version, c.facts, ${rolesHeld(viewer, bind)} as roles`;
+}
+
+export function readCasesById(
+  client: Queryable,
+  viewer: Viewer,
+  ids: readonly Id[],
+): Promise<(SeenCase | null)[]> {
+  return readWanted(client, viewer, ids, "id = wanted.id", (bind) => {
+    return `unnest(${bind(ids)}::bigint[]) with ordinality wanted (id, place)`;
+  });
+}
+
+export function readCasesAt(
+  client: Queryable,
+  viewer: Viewer,
+  addresses: readonly CaseAddress[],
+): Promise<(SeenCase | null)[]> {
+  return readWanted(
+    client,
+    viewer,
+    addresses,
+    "type = wanted.type and key = wanted.key",
+    (bind) => {
+      const types = bind(addresses.map(({ type }) => type));
+      const keys = bind(addresses.map(({ key }) => JSON.stringify(key)));
+      return `unnest(${types}::text[], ${keys}::text[]) with ordinality wanted (type, key, place)`;
+    },
+  );
+}
+
+async function readWanted(
+  client: Queryable,
+  viewer: Viewer,
+  keys: readonly unknown[],
+  match: string,
+  wanted: (bind: Bind) => string,
+): Promise<(SeenCase | null)[]> {
+  const rows = await select<SeenCase & { place: number }>(
+    client,
+    (bind) => `
+      select ${seenCaseColumns(viewer, bind)}, wanted.place from ${wanted(bind)}, lateral (
+        select * from waybill.cases where tenant = ${bind(viewer.tenant)} and ${match} limit 1
+      ) c
+      where ${seesCase(viewer, bind)}`,
+  );
+  return byPlace(keys, rows).map(([row]) => row ?? null);
+}
+
+/** Newest first. */
+export function readCaseList(
+  client: Queryable,
+  viewer: Viewer,
+  filter: CaseFilter,
+  { after, limit }: Slice,
+): Promise<SeenCase[]> {
+  return select<SeenCase>(
+    client,
+    (bind) => `
+      select ${seenCaseColumns(viewer, bind)} ${fromMatching(viewer, filter, bind)}
+        and ${after ? `c.id < ${bind(after.id)}` : "true"}
+      order by c.id desc limit ${bind(limit)}`,
+  );
+}
+
+export async function countCases(
+  client: Queryable,
+  viewer: Viewer,
+  filter: CaseFilter,
+): Promise<number> {
+  const [found] = await select<{ count: number }>(
+    client,
+    (bind) => `select count(*) ${fromMatching(viewer, filter, bind)}`,
+  );
+  return found?.count ?? 0;
+}
+
+function fromMatching(viewer: Viewer, filter: CaseFilter, bind: Bind): string {
+  const passes = ({ name, value, orAbsent }: FactTest): string => {
+    // Containment is what the index knows, and for a list or a record it is less than equality.
+    const tests = [`c.facts @> ${bind({ [name]: value })}`];
+    if (typeof value === "object")
+      tests.push(`c.facts -> ${bind(name)} = ${bind(JSON.stringify(value))}`);
+    const equal = orAbsent ? anyOf([allOf(tests), `not c.facts ? ${bind(name)}`]) : allOf(tests);
+    return `${equal} and ${readsFact(viewer, bind, name)}`;
+  };
+  const matching = filter
+    ? anyOf(
+        filter.map(({ type, facts }) => allOf([`c.type = ${bind(type)}`, ...facts.map(passes)])),
+      )
+    : `c.type <> ${bind(ROUTER_CASE)}`;
+  return `from waybill.cases c
+    where c.tenant = ${bind(viewer.tenant)} and ${seesCase(viewer, bind)} and ${matching}`;
+}

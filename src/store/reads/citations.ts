@@ -1,0 +1,70 @@
+import type { Queryable } from "../database.js";
+import { seenCaseColumns, type SeenCase } from "./cases.js";
+import { anyOf, select, type Bind } from "./select.js";
+import { WITH_CASE } from "./tables.js";
+import { seesCase, seesWork, type Viewer } from "./viewer.js";
+
+export interface Reader extends Viewer {
+  readonly subject: string;
+  readonly party: string | null;
+  /** Also sees the external tasks that it has claimed. */
+  readonly works: boolean;
+}
+
+/** Those of the files that exist and that the reader stored, or that a task which they see cites. */
+export async function readSeenEvidence(
+  client: Queryable,
+  reader: Reader,
+  ids: readonly string[],
+): Promise<string[]> {
+  const rows = await select<{ id: string }>(client, (bind) => {
+    const isOwn = `e.stored_by = ${bind(reader.subject)} and e.party is not distinct from ${bind(reader.party)}`;
+    const isCited = `exists (
+      select from waybill.tasks r ${WITH_CASE}
+      where r.tenant = e.tenant and ${mentions("r.detail", "array[e.id]")}
+        and (r.detail -> 'evidence')::jsonb ? e.id
+        and ${anyOf([seesWork(reader, bind, "r.role"), claimedBy(reader, bind)])}
+      offset 0
+    )`;
+    return `
+      select id from waybill.evidence e
+      where tenant = ${bind(reader.tenant)} and id = any(${bind(ids)})
+        and ${anyOf([String(reader.readsAll), isOwn, isCited])}`;
+  });
+  return rows.map(({ id }) => id);
+}
+
+/**
+ * The cases whose facts mention one of the files and that the reader sees, or has a running task on.
+ * `workingFor` has the roles of those tasks.
+ */
+export function readCasesMentioning(
+  client: Queryable,
+  reader: Reader,
+  ids: readonly string[],
+): Promise<(SeenCase & { workingFor: string[] })[]> {
+  return select(
+    client,
+    (bind) => `
+      select ${seenCaseColumns(reader, bind)}, work.roles as "workingFor"
+      from waybill.cases c, lateral (
+        select coalesce(array_agg(distinct r.role), '{}') as roles from waybill.tasks r
+        where r.tenant = c.tenant and r.case_id = c.id and r.live and r.state = 'RUNNING'
+          and ${claimedBy(reader, bind)}
+      ) work
+      where c.tenant = ${bind(reader.tenant)} and ${mentions("c.facts", `${bind(ids)}::text[]`)}
+        and (${seesCase(reader, bind)} or cardinality(work.roles) > 0)`,
+  );
+}
+
+/** In the words of the partial indexes that answer it. */
+function mentions(column: string, ids: string): string {
+  return `strpos(${column}::text, '"ev_') > 0
+    and waybill.evidence_ids(${column}::text) && ${ids} collate "default"`;
+}
+
+function claimedBy({ works, subject }: Reader, bind: Bind): string {
+  if (!works) return "false";
+  const claim = bind(JSON.stringify([{ worker: subject }]));
+  return `r.kind = 'EXTERNAL' and (r.detail -> 'executions')::jsonb @> ${claim}`;
+}
