@@ -15,6 +15,7 @@ export const DEFAULT_LIMITS = {
   modelRequests: 32,
   sourceBytes: 2 * 1024 * 1024,
   sourceDepth: 200,
+  parallelBranches: 1000,
   publishMany: 1000,
   page: 500,
   /** The words and signs in a query's text, and the fields that it names. */

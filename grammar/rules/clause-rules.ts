@@ -1,0 +1,261 @@
+import type { IOrAlt } from "chevrotain";
+import { anyOf, keyword, WORD_GROUPS } from "../keywords.js";
+import type { Name } from "../syntax/span.js";
+import type { Amount, Block, Clause, FailurePolicy } from "../syntax/statement.js";
+import * as token from "../tokens.js";
+import { type Bare, ExpressionRules } from "./expression-rules.js";
+import type { ClauseWords, Rule } from "./token-rules.js";
+
+export function clauseWords(
+  withMore: readonly string[],
+  alone: readonly string[] = [],
+): ClauseWords {
+  return (word) => {
+    if (alone.includes(word)) return "alone";
+    return withMore.includes(word) ? "with more" : undefined;
+  };
+}
+
+const { access, grant, skillFlag, skillName, skillValue, stepValue } = WORD_GROUPS;
+export const ROLE_WORDS = [...access, ...grant, "owner", "scope", "context", "budget"];
+const IN_ROLE = clauseWords(ROLE_WORDS);
+const IN_SKILL = clauseWords(
+  [...skillValue, ...skillName, "tools", "evidence", "ensure"],
+  skillFlag,
+);
+const IN_STEP = clauseWords(
+  [...stepValue, "by", "ensure", "undo", "attach", "after", "remind", "on"],
+  ["await"],
+);
+
+type Alternatives = IOrAlt<Bare<Clause>>[];
+
+export abstract class ClauseRules extends ExpressionRules {
+  protected abstract readonly block: Rule<Block>;
+
+  protected readonly ensureClause: Rule<Clause> = this.RULE("ensureClause", () =>
+    this.spanned(() => ({
+      kind: "ensure",
+      condition: this.after(keyword.ensure),
+      message: this.after(keyword.else, 1),
+    })),
+  );
+
+  /** What may end a `parallel` or an `each`, as well as stand on any other step. */
+  protected readonly handler: Rule<Clause> = this.RULE("handler", () =>
+    this.clause([
+      {
+        ALT: () => ({
+          kind: "after",
+          at: this.after(keyword.after),
+          body: this.SUBRULE(this.block),
+        }),
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.remind);
+          const every = this.OPTION({
+            GATE: () =>
+              ![token.LeftBrace, token.Operator, token.Accessor].some((type) => this.at(type, 2)),
+            DEF: () => this.CONSUME(keyword.every),
+          });
+          const at = this.SUBRULE1(this.expression);
+          return { kind: every ? "remind every" : "remind", at, body: this.SUBRULE1(this.block) };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.on);
+          return this.SUBRULE(this.reaction);
+        },
+      },
+    ]),
+  );
+
+  private readonly reaction: Rule<Bare<Clause>> = this.RULE("reaction", (): Bare<Clause> =>
+    this.OR<Bare<Clause>>({
+      ERR_MSG: "`failure` or `reject`",
+      DEF: [
+        {
+          ALT: () => {
+            this.CONSUME(keyword.reject);
+            return { kind: "on reject", body: this.SUBRULE(this.block) };
+          },
+        },
+        {
+          ALT: () => {
+            this.CONSUME(keyword.failure);
+            const response = this.OR2<FailurePolicy | Block>({
+              ERR_MSG: "`hold`, `review`, `compensate`, `fail` or a block",
+              DEF: [{ ALT: () => this.word("policy") }, { ALT: () => this.SUBRULE2(this.block) }],
+            });
+            return { kind: "on failure", response };
+          },
+        },
+      ],
+    }),
+  );
+
+  private readonly filter: Rule<Clause> = this.RULE("filter", () =>
+    this.spanned(() => ({ kind: this.word("filter"), value: this.SUBRULE(this.expression) })),
+  );
+
+  private readonly attachment: Rule<Bare<Clause>> = this.RULE("attachment", (): Bare<Clause> => {
+    this.CONSUME(keyword.attach);
+    const message = this.SUBRULE(this.name);
+    const clauses: Clause[] = [];
+    this.MANY({
+      GATE: () => !this.at(token.Comma) || this.at(anyOf.filter, 2),
+      DEF: () => {
+        this.OPTION2(() => this.CONSUME(token.Comma));
+        clauses.push(this.SUBRULE(this.filter));
+      },
+    });
+    return { kind: "attach", message, clauses };
+  });
+
+  private readonly stepClause: Rule<Clause> = this.RULE("stepClause", () =>
+    this.clause([
+      { ALT: () => ({ kind: this.word("stepValue"), value: this.SUBRULE(this.expression) }) },
+      { ALT: () => this.SUBRULE(this.handler) },
+      { ALT: () => this.SUBRULE(this.ensureClause) },
+      { ALT: () => this.SUBRULE(this.attachment) },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.await);
+          return { kind: "await" };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.undo);
+          return { kind: "undo", call: this.SUBRULE(this.call) };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.by);
+          this.CONSUME(keyword.other);
+          this.CONSUME(keyword.than);
+          return { kind: "by other than", names: this.SUBRULE(this.names, { ARGS: [IN_STEP] }) };
+        },
+      },
+    ]),
+  );
+
+  private readonly skillClause: Rule<Clause> = this.RULE("skillClause", () =>
+    this.clause([
+      { ALT: () => ({ kind: this.word("skillValue"), value: this.SUBRULE(this.expression) }) },
+      { ALT: () => ({ kind: this.word("skillName"), name: this.SUBRULE(this.name) }) },
+      { ALT: () => ({ kind: this.word("skillFlag") }) },
+      { ALT: () => this.SUBRULE(this.ensureClause) },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.tools);
+          return { kind: "tools", names: this.SUBRULE(this.names, { ARGS: [IN_SKILL] }) };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.evidence);
+          this.CONSUME(keyword.required);
+          return { kind: "evidence required" };
+        },
+      },
+    ]),
+  );
+
+  private readonly roleClause: Rule<Clause> = this.RULE("roleClause", () =>
+    this.clause([
+      { ALT: () => ({ kind: "owner", value: this.after(keyword.owner) }) },
+      {
+        ALT: () => ({
+          kind: this.word("access"),
+          names: this.OR2<Name[] | "*">({
+            ERR_MSG: "a fact's name or `*`",
+            DEF: [
+              { ALT: () => this.CONSUME(token.Star).image as "*" },
+              { ALT: () => this.SUBRULE(this.names, { ARGS: [IN_ROLE] }) },
+            ],
+          }),
+        }),
+      },
+      {
+        ALT: () => ({
+          kind: this.word("grant"),
+          names: this.SUBRULE2(this.names, { ARGS: [IN_ROLE] }),
+        }),
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.scope);
+          const caseType = this.SUBRULE(this.name);
+          this.CONSUME(token.Dot);
+          return { kind: "scope", caseType, fact: this.SUBRULE2(this.name) };
+        },
+      },
+      {
+        ALT: () => {
+          const value = this.after(keyword.context, 1);
+          this.OR3({
+            ERR_MSG: "`messages`",
+            DEF: [
+              { ALT: () => this.CONSUME(keyword.messages) },
+              { ALT: () => this.CONSUME(keyword.message) },
+            ],
+          });
+          return { kind: "context", value };
+        },
+      },
+      { ALT: () => this.SUBRULE(this.budget) },
+    ]),
+  );
+
+  private readonly budget: Rule<Bare<Clause>> = this.RULE("budget", (): Bare<Clause> => {
+    const amounts: Amount[] = [];
+    this.CONSUME(keyword.budget);
+    this.AT_LEAST_ONE({
+      ERR_MSG: "a number of calls or tokens",
+      DEF: () => {
+        amounts.push(
+          this.spanned(() => ({ value: this.SUBRULE(this.number), unit: this.word("unit") })),
+        );
+        if (this.at(token.Integer, 2)) this.skipComma();
+      },
+    });
+    return { kind: "budget", amounts };
+  });
+
+  private readonly channelClause: Rule<Clause> = this.RULE("channelClause", () =>
+    this.spanned(() => ({ kind: this.word("channelValue"), value: this.SUBRULE(this.expression) })),
+  );
+
+  protected readonly stepClauses = this.braced("stepClauses", this.stepClause, "a clause");
+  protected readonly skillClauses = this.braced("skillClauses", this.skillClause, "a clause");
+  protected readonly roleClauses = this.braced("roleClauses", this.roleClause, "a clause");
+  protected readonly channelClauses = this.braced("channelClauses", this.channelClause, "a clause");
+
+  private clause(alternatives: Alternatives): Clause {
+    return this.spanned(() => this.OR(alternatives));
+  }
+
+  /** Defines a rule for items between braces. */
+  protected braced<Item>(name: string, item: Rule<Item>, expected: string): Rule<Item[]> {
+    return this.RULE(name, () => {
+      this.CONSUME(token.LeftBrace);
+      const items = this.items(item);
+      this.CONSUME(token.RightBrace, { ERR_MSG: `${expected} or \`}\`` });
+      return items;
+    });
+  }
+
+  /** Any number of them. `index` tells apart several uses in one rule. */
+  protected items<Item>(item: Rule<Item>, index = 0): Item[] {
+    const items: Item[] = [];
+    this.many(index, () => {
+      items.push(this.subrule(index, item));
+      this.skipComma();
+    });
+    return items;
+  }
+}

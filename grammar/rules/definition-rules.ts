@@ -1,0 +1,227 @@
+import type { IToken, TokenType } from "chevrotain";
+import { EOF } from "../chevrotain.js";
+import { keyword } from "../keywords.js";
+import type * as syntax from "../syntax/definition.js";
+import type { Field, TypeReference } from "../syntax/expression.js";
+import type { Name } from "../syntax/span.js";
+import type { Clause, Statement } from "../syntax/statement.js";
+import * as token from "../tokens.js";
+import { clauseWords } from "./clause-rules.js";
+import { ProcessRules } from "./process-rules.js";
+import type { Rule, Source } from "./token-rules.js";
+
+type Named = syntax.DefinitionBody & { name: Name };
+
+const NO_CLAUSES = clauseWords([]);
+
+/** The last layer, and so the whole grammar. */
+export class DefinitionRules extends ProcessRules {
+  /** Validation proves the grammar unambiguous. It is slow, so only a test asks for it. */
+  constructor({ validate }: { validate: boolean }) {
+    super(validate);
+    this.performSelfAnalysis();
+  }
+
+  /** Adds each whole declaration to `declarations`, up to the first error. */
+  read(source: Source, tokens: IToken[], declarations: syntax.Declaration[]): void {
+    this.begin(source, tokens);
+    this.inWorkflow = false;
+    this.file(declarations);
+  }
+
+  private readonly file: Rule<void, [syntax.Declaration[]]> = this.RULE("file", (declarations) => {
+    this.MANY(() => {
+      const declaration = this.OR<syntax.Declaration>([
+        { ALT: () => this.SUBRULE(this.scenario) },
+        { ALT: () => this.SUBRULE(this.definition) },
+      ]);
+      this.ACTION(() => declarations.push(declaration));
+    });
+    this.CONSUME(EOF, { ERR_MSG: "a definition" });
+  });
+
+  private readonly definition: Rule<syntax.Definition> = this.RULE("definition", () =>
+    this.documented(() =>
+      this.OR<Named>(
+        [
+          ...[this.enumDefinition, this.typeDefinition, this.caseDefinition],
+          ...[this.messageDefinition, this.functionDefinition, this.decisionDefinition],
+          ...[this.roleDefinition, this.toolDefinition, this.channelDefinition],
+          ...[this.skillDefinition, this.workflowDefinition, this.processDefinition],
+          this.routerDefinition,
+        ].map((rule) => ({ ALT: () => this.SUBRULE(rule) })),
+      ),
+    ),
+  );
+
+  private readonly member: Rule<syntax.Member> = this.RULE("member", () =>
+    this.documented(() => ({ name: this.SUBRULE(this.name) })),
+  );
+
+  private readonly members = this.braced("members", this.member, "a member");
+
+  private readonly enumDefinition: Rule<Named> = this.RULE("enumDefinition", (): Named => ({
+    kind: "enum",
+    name: this.nameAfter(keyword.enum),
+    members: this.SUBRULE(this.members),
+  }));
+
+  private readonly shape: Rule<syntax.Shape> = this.RULE("shape", () => {
+    const fields: Field[] = [];
+    const clauses: Clause[] = [];
+    this.CONSUME(token.LeftBrace);
+    this.MANY(() => {
+      this.OR([
+        {
+          GATE: () => !this.at(token.Colon, 2),
+          ALT: () => clauses.push(this.SUBRULE(this.ensureClause)),
+        },
+        { ALT: () => fields.push(this.SUBRULE(this.field)) },
+      ]);
+      this.skipComma();
+    });
+    this.CONSUME(token.RightBrace, { ERR_MSG: "a field or `}`" });
+    return { fields, clauses };
+  });
+
+  private readonly typeDefinition: Rule<Named> = this.RULE("typeDefinition", (): Named => ({
+    kind: "type",
+    name: this.nameAfter(keyword.type),
+    ...this.SUBRULE(this.shape),
+  }));
+
+  private readonly caseDefinition: Rule<Named> = this.RULE("caseDefinition", (): Named => {
+    const name = this.nameAfter(keyword.case);
+    this.CONSUME(keyword.key);
+    const key = this.SUBRULE(this.names, { ARGS: [NO_CLAUSES] });
+    return { kind: "case", name, key, ...this.SUBRULE(this.shape) };
+  });
+
+  private readonly messageDefinition: Rule<Named> = this.RULE("messageDefinition", (): Named => {
+    const name = this.nameAfter(keyword.message);
+    const caseType = this.heading(keyword.for, 1);
+    const keep = this.OPTION(() => this.after(keyword.keep));
+    this.skipComma();
+    const broadcast = this.OPTION2(() => this.CONSUME(keyword.broadcast)) !== undefined;
+    return { kind: "message", name, caseType, keep, broadcast, ...this.SUBRULE(this.shape) };
+  });
+
+  private readonly parameterList: Rule<Field[]> = this.RULE("parameterList", () => {
+    this.CONSUME(token.LeftParen);
+    const parameters = this.items(this.field);
+    this.CONSUME(token.RightParen, { ERR_MSG: "a parameter or `)`" });
+    return parameters;
+  });
+
+  private parameters(): Field[] {
+    return this.OPTION8(() => this.SUBRULE(this.parameterList)) ?? [];
+  }
+
+  private result(): TypeReference {
+    this.CONSUME(token.Arrow);
+    return this.SUBRULE(this.typeReference);
+  }
+
+  /** One part of a definition's first line, such as `for BOOKING`. */
+  private heading(introduction: TokenType, index: number): Name {
+    const name = this.nameAfter(introduction, index);
+    this.skipComma();
+    return name;
+  }
+
+  private failurePolicy(): syntax.Policy | undefined {
+    return this.OPTION(() => {
+      this.CONSUME(keyword.on);
+      this.CONSUME(keyword.failure);
+      return this.spanned(() => ({ text: this.word("policy") }));
+    });
+  }
+
+  private readonly functionDefinition: Rule<Named> = this.RULE("functionDefinition", (): Named => ({
+    kind: "function",
+    name: this.nameAfter(keyword.function),
+    parameters: this.parameters(),
+    result: this.result(),
+    body: this.after(token.Equals),
+  }));
+
+  private readonly decisionDefinition: Rule<Named> = this.RULE("decisionDefinition", (): Named => ({
+    kind: "decision",
+    name: this.nameAfter(keyword.decision),
+    parameters: this.parameters(),
+    result: this.result(),
+    ...this.SUBRULE(this.table),
+  }));
+
+  private readonly roleDefinition: Rule<Named> = this.RULE("roleDefinition", (): Named => ({
+    kind: "role",
+    name: this.nameAfter(keyword.role),
+    clauses: this.OPTION(() => this.SUBRULE(this.roleClauses)) ?? [],
+  }));
+
+  private readonly toolDefinition: Rule<Named> = this.RULE("toolDefinition", (): Named => ({
+    kind: "tool",
+    name: this.nameAfter(keyword.tool),
+    parameters: this.parameters(),
+    result: this.OPTION(() => this.result()),
+  }));
+
+  private readonly channelDefinition: Rule<Named> = this.RULE("channelDefinition", (): Named => ({
+    kind: "channel",
+    name: this.nameAfter(keyword.channel),
+    parameters: this.parameters(),
+    clauses: this.OPTION(() => this.SUBRULE(this.channelClauses)) ?? [],
+  }));
+
+  private readonly skillDefinition: Rule<Named> = this.RULE("skillDefinition", (): Named => ({
+    kind: "skill",
+    name: this.nameAfter(keyword.skill),
+    parameters: this.parameters(),
+    result: this.OPTION(() => this.result()),
+    clauses: this.SUBRULE(this.skillClauses),
+  }));
+
+  private readonly outcome: Rule<syntax.Outcome> = this.RULE("outcome", () =>
+    this.documented(() => ({ name: this.nameAfter(keyword.outcome), fields: this.parameters() })),
+  );
+
+  private readonly workflowDefinition: Rule<Named> = this.RULE("workflowDefinition", (): Named => {
+    const name = this.nameAfter(keyword.workflow);
+    const parameters = this.parameters();
+    const caseType = this.heading(keyword.for, 1);
+    const owner = this.heading(keyword.owner, 2);
+    const onFailure = this.failurePolicy();
+    const outcomes: syntax.Outcome[] = [];
+    const statements: Statement[] = [];
+    const first = this.CONSUME(token.LeftBrace);
+    this.inWorkflow = true;
+    this.MANY(() => {
+      this.OR([
+        { ALT: () => outcomes.push(this.SUBRULE(this.outcome)) },
+        { ALT: () => statements.push(this.SUBRULE(this.statement)) },
+      ]);
+      this.skipComma();
+    });
+    this.inWorkflow = false;
+    this.CONSUME(token.RightBrace, { ERR_MSG: "a statement or `}`" });
+    const body = { statements, span: this.spanFrom(first) };
+    return { kind: "workflow", name, parameters, caseType, owner, onFailure, outcomes, body };
+  });
+
+  private readonly processDefinition: Rule<Named> = this.RULE("processDefinition", (): Named => ({
+    kind: "process",
+    name: this.nameAfter(keyword.process),
+    caseType: this.heading(keyword.for, 1),
+    onFailure: this.failurePolicy(),
+    rules: this.SUBRULE(this.processRules),
+  }));
+
+  private readonly routerDefinition: Rule<Named> = this.RULE("routerDefinition", (): Named => ({
+    kind: "router",
+    name: this.nameAfter(keyword.router),
+    channel: this.heading(keyword.for, 1),
+    post: this.heading(keyword.as, 2),
+    owner: this.heading(keyword.owner, 3),
+    rules: this.SUBRULE(this.routes),
+  }));
+}

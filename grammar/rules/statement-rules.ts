@@ -1,0 +1,225 @@
+import type { IOrAlt } from "chevrotain";
+import { KEYWORDS, keyword } from "../keywords.js";
+import type { Expression } from "../syntax/expression.js";
+import type { Name } from "../syntax/span.js";
+import type { Block, Branch, Clause, Join, Statement, StepAction } from "../syntax/statement.js";
+import * as token from "../tokens.js";
+import { ClauseRules, clauseWords } from "./clause-rules.js";
+import type { Bare } from "./expression-rules.js";
+import type { Rule } from "./token-rules.js";
+
+type BareStep = StepAction & { name: Name; clauses: Clause[] };
+
+const IN_BRANCH = clauseWords(["when"]);
+
+export class StatementRules extends ClauseRules {
+  /** In a workflow the word after `complete` is an outcome, even if it is also a keyword. */
+  protected inWorkflow = false;
+
+  protected readonly block: Rule<Block> = this.RULE("block", () =>
+    this.spanned(() => {
+      this.CONSUME(token.LeftBrace);
+      const statements = this.nested(() => this.items(this.statement));
+      this.CONSUME(token.RightBrace, { ERR_MSG: "a statement or `}`" });
+      return { statements };
+    }),
+  );
+
+  protected readonly statement: Rule<Statement> = this.RULE("statement", () =>
+    this.OR<Statement>([
+      { ALT: () => this.documented(() => this.OR2(this.steps)) },
+      { ALT: () => this.spanned(() => this.OR3(this.actions)) },
+    ]),
+  );
+
+  private readonly steps: IOrAlt<BareStep>[] = [
+    { ALT: () => this.SUBRULE(this.callStep) },
+    { ALT: () => this.SUBRULE(this.valueStep) },
+    { ALT: () => this.SUBRULE(this.waitStep) },
+    { ALT: () => this.SUBRULE(this.parallelStep) },
+    { ALT: () => this.SUBRULE(this.eachStep) },
+    { ALT: () => this.SUBRULE(this.repeatStep) },
+  ];
+
+  private readonly actions: IOrAlt<Bare<Exclude<Statement, { doc: unknown }>>>[] = [
+    { ALT: () => this.SUBRULE(this.ifStatement) },
+    { ALT: () => ({ kind: this.word("callAction"), call: this.SUBRULE(this.call) }) },
+    { ALT: () => ({ kind: this.word("valueAction"), value: this.SUBRULE(this.expression) }) },
+    {
+      ALT: () => {
+        this.CONSUME(keyword.let);
+        return { kind: "let", name: this.SUBRULE(this.name), value: this.after(token.Equals, 1) };
+      },
+    },
+    {
+      ALT: () => ({
+        kind: "set",
+        target: this.after(keyword.set, 2),
+        operator: this.CONSUME(token.Assignment).image as "=" | "+=",
+        value: this.SUBRULE3(this.expression),
+      }),
+    },
+    {
+      ALT: () => {
+        this.CONSUME(keyword.for);
+        const item = this.SUBRULE2(this.name);
+        const list = this.after(keyword.in, 4);
+        return { kind: "for", item, list, body: this.SUBRULE(this.block) };
+      },
+    },
+    {
+      ALT: () => {
+        this.CONSUME(keyword.complete);
+        const call = this.OPTION({
+          GATE: () => this.inWorkflow || !KEYWORDS.has(this.LA(1).image),
+          DEF: () => this.SUBRULE2(this.call),
+        });
+        return { kind: "complete", call };
+      },
+    },
+    {
+      ALT: () => {
+        this.CONSUME(keyword.compensate);
+        return { kind: "compensate" };
+      },
+    },
+  ];
+
+  private readonly ifStatement: Rule<Statement & { kind: "if" }> = this.RULE("ifStatement", () =>
+    this.spanned(() => ({
+      kind: "if",
+      condition: this.after(keyword.if),
+      whenTrue: this.SUBRULE(this.block),
+      whenFalse: this.OPTION(() => {
+        this.CONSUME(keyword.else);
+        return this.OR<Block>({
+          ERR_MSG: "`{` or `if`",
+          DEF: [
+            { ALT: () => this.SUBRULE2(this.block) },
+            {
+              ALT: () =>
+                this.spanned(() => ({
+                  statements: [this.nested(() => this.SUBRULE(this.ifStatement))],
+                })),
+            },
+          ],
+        });
+      }),
+    })),
+  );
+
+  /** `name =` */
+  protected readonly assigned: Rule<Name> = this.RULE("assigned", () => {
+    const name = this.SUBRULE(this.name);
+    this.CONSUME(token.Equals);
+    return name;
+  });
+
+  private readonly callStep: Rule<BareStep> = this.RULE("callStep", (): BareStep => ({
+    kind: this.word("callStep"),
+    name: this.SUBRULE(this.assigned),
+    call: this.SUBRULE(this.call),
+    clauses: this.optionalClauses(),
+  }));
+
+  private readonly valueStep: Rule<BareStep> = this.RULE("valueStep", (): BareStep => ({
+    kind: this.word("valueStep"),
+    name: this.SUBRULE(this.assigned),
+    value: this.SUBRULE(this.expression),
+    clauses: this.optionalClauses(),
+  }));
+
+  private readonly waitStep: Rule<BareStep> = this.RULE("waitStep", (): BareStep => {
+    this.CONSUME(keyword.wait);
+    const name = this.SUBRULE(this.assigned);
+    const message = this.SUBRULE(this.name);
+    return { kind: "wait", name, message, clauses: this.optionalClauses() };
+  });
+
+  private optionalClauses(): Clause[] {
+    return this.OPTION(() => this.SUBRULE(this.stepClauses)) ?? [];
+  }
+
+  private readonly join: Rule<Join> = this.RULE("join", () =>
+    this.spanned(() => {
+      this.CONSUME(keyword.join);
+      const policy = this.OR<Join["policy"]>({
+        ERR_MSG: "`all`, `any` or `quorum`",
+        DEF: [{ ALT: () => this.word("joinPolicy") }, { ALT: () => this.after(keyword.quorum) }],
+      });
+      this.skipComma();
+      const keepFirst = this.OPTION(() => this.CONSUME(keyword.keep));
+      this.skipComma();
+      const limit = this.OPTION2(() => this.after(keyword.limit, 1));
+      this.skipComma();
+      const keepLast = this.OPTION3(() => this.CONSUME2(keyword.keep));
+      return { policy, keep: (keepFirst ?? keepLast) !== undefined, limit };
+    }),
+  );
+
+  private readonly parallelStep: Rule<BareStep> = this.RULE("parallelStep", (): BareStep => {
+    this.CONSUME(keyword.parallel);
+    const name = this.SUBRULE(this.name);
+    const join = this.SUBRULE(this.join);
+    this.CONSUME(token.LeftBrace);
+    const branches = this.nested(() => this.items(this.branch));
+    return { kind: "parallel", name, join, branches, clauses: this.lastClauses("`branch`") };
+  });
+
+  private readonly branch: Rule<Branch> = this.RULE("branch", () =>
+    this.documented(() => {
+      this.CONSUME(keyword.branch);
+      const name = this.SUBRULE(this.name);
+      const needs = this.OPTION(() => {
+        this.CONSUME(keyword.needs);
+        return this.SUBRULE(this.names, { ARGS: [IN_BRANCH] });
+      });
+      return { name, needs: needs ?? [], when: this.guard(), body: this.SUBRULE(this.block) };
+    }),
+  );
+
+  private readonly eachStep: Rule<BareStep> = this.RULE("eachStep", (): BareStep => {
+    this.CONSUME(keyword.each);
+    const name = this.SUBRULE(this.assigned);
+    const item = this.SUBRULE(this.name);
+    const list = this.after(keyword.in);
+    this.skipComma();
+    const key = this.OPTION(() => this.after(keyword.key, 1));
+    this.skipComma();
+    const join = this.SUBRULE(this.join);
+    const body = this.spanned(() => {
+      this.CONSUME(token.LeftBrace);
+      return { statements: this.nested(() => this.items(this.statement)) };
+    });
+    const clauses = this.lastClauses("a statement");
+    return { kind: "each", name, item, list, key, join, body, clauses };
+  });
+
+  /** The timers and `on failure` of a `parallel` or an `each`, and its closing brace. */
+  private lastClauses(before: string): Clause[] {
+    const clauses = this.items(this.handler, 1);
+    const expected = clauses.length === 0 ? before : "`after`, `remind`, `on failure`";
+    this.CONSUME(token.RightBrace, { ERR_MSG: `${expected} or \`}\`` });
+    return clauses;
+  }
+
+  private readonly repeatStep: Rule<BareStep> = this.RULE("repeatStep", (): BareStep => {
+    this.CONSUME(keyword.repeat);
+    const name = this.SUBRULE(this.name);
+    this.CONSUME(keyword.up);
+    const rounds = this.after(keyword.to);
+    const body = this.SUBRULE(this.block);
+    const until = this.after(keyword.until, 1);
+    const otherwise = this.OPTION(() => {
+      this.CONSUME(keyword.else);
+      return this.SUBRULE2(this.block);
+    });
+    return { kind: "repeat", name, rounds, body, until, otherwise, clauses: [] };
+  });
+
+  /** `[when condition]` */
+  protected guard(): Expression | undefined {
+    this.skipComma();
+    return this.OPTION9(() => this.after(keyword.when, 9));
+  }
+}

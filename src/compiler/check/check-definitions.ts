@@ -1,0 +1,49 @@
+import type { Definition } from "../../ir/definition.js";
+import { checkDecision, proveDecisions } from "./definitions/decision.js";
+import { checkDefaults, Constants, validateDefaults } from "./definitions/constants.js";
+import { checkEnum, checkFunction, checkShape, reportEndless } from "./definitions/data.js";
+import { checkProcess } from "./definitions/process.js";
+import { checkRole, factNames } from "./definitions/role.js";
+import { checkRouters } from "./definitions/router.js";
+import { checkChannel, checkSkill, checkTool } from "./definitions/skill.js";
+import { checkWorkflow } from "./definitions/workflow.js";
+import type { Checker } from "./scope.js";
+
+/** Checks and lowers every definition. The result is a program only if no error was reported. */
+export function checkDefinitions(checker: Checker): Definition[] {
+  const { catalogue } = checker;
+
+  // First all that is pure, since constants may call it and everything else may use those.
+  const constants = new Constants(checker);
+  checkDefaults(constants, checker);
+  const shapes = catalogue.all("type", "message", "case");
+  const pure: Definition[] = [
+    ...catalogue.all("enum").map((entry) => checkEnum(entry, checker)),
+    ...shapes.map((entry) => checkShape(entry, checker)),
+    ...catalogue.all("function").map((entry) => checkFunction(entry, checker)),
+    ...catalogue.all("decision").map((entry) => checkDecision(entry, constants, checker)),
+  ];
+  const hasEndless = reportEndless(checker);
+  const linked = constants.settle(pure);
+  validateDefaults(linked, checker);
+  if (!hasEndless) proveDecisions(linked, checker);
+
+  const facts = factNames(checker);
+  const roles = catalogue.all("role").map((entry) => checkRole(entry, facts, checker));
+  const skills = catalogue.all("skill").map((entry) => checkSkill(entry, checker));
+  const staff = { roles: byName(roles), skills: byName(skills) };
+  return [
+    ...pure,
+    ...roles,
+    ...skills,
+    ...catalogue.all("tool").map(checkTool),
+    ...catalogue.all("channel").map((entry) => checkChannel(entry, checker)),
+    ...catalogue.all("workflow").map((entry) => checkWorkflow(entry, staff, checker)),
+    ...catalogue.all("process").map((entry) => checkProcess(entry, checker)),
+    ...checkRouters(staff, checker),
+  ];
+}
+
+function byName<Named extends Definition>(definitions: readonly Named[]): Map<string, Named> {
+  return new Map(definitions.map((definition) => [definition.name, definition]));
+}

@@ -1,0 +1,135 @@
+import type * as syntax from "../../../grammar/syntax/expression.js";
+import type { Span } from "../../../grammar/syntax/span.js";
+import type { Clause, ClauseOf } from "../../../grammar/syntax/statement.js";
+import type { Ensure, Retry } from "../../ir/node.js";
+import { isStorable } from "../../values/text.js";
+import type { Reporter } from "../reporter.js";
+import { checkCondition, expectType } from "./expressions/check-expression.js";
+import { plainText } from "./expressions/literals.js";
+import type { Scope } from "./scope.js";
+import { TEXT } from "./types.js";
+
+type Kind = Clause["kind"];
+type ValueKind = Extract<Clause, { value: unknown }>["kind"];
+
+const REPEATABLE = new Set<Kind>([
+  ...(["ensure", "attach", "after", "remind", "remind every", "by other than"] as const),
+  ...(["reads", "writes", "tools", "channels", "publishes", "scope", "budget"] as const),
+]);
+
+export const DEFAULT_RETRY: Retry = { attempts: 3, backoffMs: 5000, maxBackoffMs: 3_600_000 };
+
+/** The clauses of a step or a definition, of which most may be given only once. */
+export class Clauses {
+  constructor(
+    private readonly clauses: readonly Clause[],
+    private readonly report: Reporter,
+  ) {
+    const seen = new Set<Kind>();
+    for (const clause of clauses) {
+      if (seen.has(clause.kind) && !REPEATABLE.has(clause.kind)) {
+        const hint = clause.kind === "where" ? "join the conditions with `and`" : undefined;
+        report.error("duplicate-clause", headOf(clause), `\`${clause.kind}\` is given twice`, hint);
+      }
+      seen.add(clause.kind);
+    }
+  }
+
+  all<Of extends Kind>(...kinds: Of[]): ClauseOf<Of>[] {
+    return this.clauses.filter((clause): clause is ClauseOf<Of> =>
+      kinds.includes(clause.kind as Of),
+    );
+  }
+
+  one<Of extends Kind>(kind: Of): ClauseOf<Of> | undefined {
+    return this.all(kind)[0];
+  }
+
+  has(kind: Kind): boolean {
+    return this.one(kind) !== undefined;
+  }
+
+  value(kind: ValueKind): syntax.Expression | undefined {
+    return this.one(kind)?.value;
+  }
+
+  count(kind: ValueKind, least = 1): number | undefined {
+    return writtenCount(this.value(kind), kind, least, this.report);
+  }
+
+  milliseconds(kind: ValueKind, least = 1): number | undefined {
+    return writtenDuration(this.value(kind), kind, least, this.report);
+  }
+
+  text(kind: ValueKind): string | undefined {
+    const node = this.value(kind);
+    const text = node && plainText(node);
+    if (!node || (text?.trim() && isStorable(text))) return text;
+    const message = `\`${kind}\` takes plain text in quotes, which is not empty`;
+    this.report.error("invalid-clause", node.span, message);
+    return "";
+  }
+
+  /** Only the parts that are written. */
+  retry(): Partial<Retry> {
+    const backoffMs = this.milliseconds("backoff", 0);
+    // A first delay above the usual cap would otherwise be cut short without a word.
+    const needed = (backoffMs ?? 0) > DEFAULT_RETRY.maxBackoffMs ? backoffMs : undefined;
+    const maxBackoffMs = this.milliseconds("max", 0) ?? needed;
+    return defined({ attempts: this.count("attempts"), backoffMs, maxBackoffMs });
+  }
+
+  ensure(scope: Scope): Ensure[] {
+    return this.all("ensure").map((clause) => {
+      const condition = checkCondition(clause.condition, scope);
+      const [message] = scope.known.explore(condition.whenFalse, () =>
+        expectType(clause.message, TEXT, scope),
+      );
+      return { condition: condition.ir, message };
+    });
+  }
+}
+
+/** The first word of a clause or a statement. */
+export function headOf({ kind, span }: { readonly kind: string; readonly span: Span }): Span {
+  return { ...span, end: span.start + (kind.split(" ")[0] ?? "").length };
+}
+
+export function writtenCount(
+  node: syntax.Expression | undefined,
+  word: string,
+  least: number,
+  report: Reporter,
+): number | undefined {
+  if (!node) return undefined;
+  const count = node.kind === "integer" ? Number(node.digits) : NaN;
+  if (Number.isSafeInteger(count) && count >= least) return count;
+  report.error("invalid-clause", node.span, `\`${word}\` takes a whole number, ${least} or more`);
+  return undefined;
+}
+
+export function writtenDuration(
+  node: syntax.Expression | undefined,
+  word: string,
+  least: number,
+  report: Reporter,
+): number | undefined {
+  if (!node) return undefined;
+  const milliseconds = node.kind === "duration" ? node.milliseconds : NaN;
+  if (Number.isSafeInteger(milliseconds) && milliseconds >= least) return milliseconds;
+  const message = `\`${word}\` takes a duration${least > 0 ? " above zero" : ""}`;
+  report.error(
+    "invalid-clause",
+    node.span,
+    message,
+    "write it out, as in `90s`, `15m`, `2h` or `7d`",
+  );
+  return undefined;
+}
+
+/** Leaves out the keys that are undefined, so that the IR is the same after a trip through JSON. */
+export function defined<const Node extends object>(node: Node): Node {
+  return Object.fromEntries(
+    Object.entries(node).filter(([, value]) => value !== undefined),
+  ) as Node;
+}

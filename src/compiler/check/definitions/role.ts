@@ -1,0 +1,87 @@
+import { ROLE_WORDS } from "../../../../grammar/rules/clause-rules.js";
+import type { ClauseOf } from "../../../../grammar/syntax/statement.js";
+import type { Role } from "../../../ir/definition.js";
+import { withoutNull } from "../../../values/declarations.js";
+import { describeType } from "../../../values/describe-type.js";
+import type { Entry } from "../catalogue.js";
+import { Clauses, defined, writtenCount } from "../clauses.js";
+import { findFact } from "../expressions/paths.js";
+import type { Checker } from "../scope.js";
+import { isOneOf, UNKNOWN } from "../types.js";
+
+/** A role is not tied to one case type, so it may name a fact of any. */
+export function factNames({ catalogue }: Checker): ReadonlySet<string> {
+  return new Set(catalogue.all("case").flatMap(({ slots }) => [...slots.keys()]));
+}
+
+export function checkRole(
+  entry: Entry<"role">,
+  facts: ReadonlySet<string>,
+  checker: Checker,
+): Role {
+  const clauses = new Clauses(entry.node.clauses, checker.report);
+  return defined({
+    kind: "role",
+    name: entry.name,
+    owner: clauses.text("owner"),
+    scopes: checkScopes(clauses.all("scope"), checker),
+    reads: checkFacts(clauses.all("reads"), facts, checker),
+    writes: checkFacts(clauses.all("writes"), facts, checker),
+    tools: checkGrants(clauses.all("tools"), "tool", checker),
+    channels: checkGrants(clauses.all("channels"), "channel", checker),
+    publishes: checkGrants(clauses.all("publishes"), "message", checker),
+    contextMessages: clauses.count("context", 0) ?? 0,
+    budget: checkBudget(clauses.all("budget"), checker),
+  });
+}
+
+export function checkGrants(
+  clauses: readonly ClauseOf<"tools" | "channels" | "publishes">[],
+  kind: "tool" | "channel" | "message",
+  { catalogue }: Checker,
+): string[] {
+  const entries = clauses.flatMap(({ names }) => names).map((name) => catalogue.find(name, kind));
+  return [...new Set(entries.flatMap((entry) => entry?.name ?? []))];
+}
+
+function checkFacts(
+  clauses: readonly ClauseOf<"reads" | "writes">[],
+  facts: ReadonlySet<string>,
+  { catalogue, report }: Checker,
+): Role["reads"] {
+  const names = clauses.flatMap((clause) => (clause.names === "*" ? [] : clause.names));
+  for (const { text, span } of names) {
+    if (facts.has(text) || catalogue.brokenKinds.has("case") || catalogue.isBroken(text)) continue;
+    const hint = report.didYouMean(text, () => [...facts, ...ROLE_WORDS]);
+    report.error("unknown-fact", span, `no case has a fact \`${text}\``, hint);
+  }
+  if (clauses.some((clause) => clause.names === "*")) return "*";
+  return [...new Set(names.map(({ text }) => text))];
+}
+
+function checkScopes(clauses: readonly ClauseOf<"scope">[], checker: Checker): Role["scopes"] {
+  const { catalogue, report } = checker;
+  const scoped = new Set<string>();
+  return clauses.map(({ caseType, fact }) => {
+    const slot = findFact(fact, catalogue.find(caseType, "case"), checker);
+    const type = withoutNull(slot?.field.type ?? UNKNOWN);
+    if (type !== UNKNOWN && type.kind !== "enum" && !isOneOf(type, ["Text", "Code", "Int"])) {
+      const message = `\`${fact.text}\` is ${describeType(type)}, which cannot equal a party`;
+      report.error("invalid-scope", fact.span, message, "scope the role by a Text or a Code");
+    }
+    if (scoped.has(caseType.text)) {
+      report.error("duplicate-clause", caseType.span, `${caseType.text} already has a \`scope\``);
+    }
+    scoped.add(caseType.text);
+    return { caseType: caseType.text, fact: fact.text };
+  });
+}
+
+function checkBudget(clauses: readonly ClauseOf<"budget">[], { report }: Checker): Role["budget"] {
+  const given = new Map<string, number | undefined>();
+  for (const { unit, value, span } of clauses.flatMap(({ amounts }) => amounts)) {
+    if (given.has(unit)) report.error("duplicate-clause", span, `\`${unit}\` is given twice`);
+    given.set(unit, writtenCount(value, "budget", 0, report));
+  }
+  return defined({ calls: given.get("calls"), tokens: given.get("tokens") });
+}

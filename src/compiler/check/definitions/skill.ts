@@ -1,0 +1,70 @@
+import type { Channel, Skill, Tool } from "../../../ir/definition.js";
+import { type Entry, fieldsOf } from "../catalogue.js";
+import { Clauses, DEFAULT_RETRY, defined } from "../clauses.js";
+import { expectType } from "../expressions/check-expression.js";
+import { bindSlots, type Checker, createScope } from "../scope.js";
+import { TEXT } from "../types.js";
+import { series, ticked } from "../wording.js";
+import { checkGrants } from "./role.js";
+
+const EXECUTORS = ["code", "ai", "hybrid", "human", "external"] as const;
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
+  const { name, node, slots, result } = entry;
+  const clauses = new Clauses(node.clauses, checker.report);
+  const executor = checkExecutor(entry, clauses, checker);
+  const scope = createScope(checker, { description: "a skill" });
+  bindSlots(slots, scope);
+  const written = clauses.value("instructions");
+  const instructions = written && expectType(written, TEXT, scope);
+  if (result) scope.names.bindAs({ text: "result", span: node.name.span }, result);
+  const usualTimeout = executor === "human" ? undefined : DEFAULT_TIMEOUT_MS;
+  return defined({
+    kind: "skill",
+    name,
+    parameters: fieldsOf(slots),
+    result,
+    executor,
+    handler: clauses.one("handler")?.name.text ?? name,
+    model: clauses.one("model")?.name.text ?? "default",
+    instructions,
+    tools: checkGrants(clauses.all("tools"), "tool", checker),
+    evidenceRequired: clauses.has("evidence required"),
+    timeoutMs: clauses.milliseconds("timeout") ?? usualTimeout,
+    retry: { ...DEFAULT_RETRY, ...clauses.retry() },
+    concurrency: clauses.count("concurrency"),
+    unrepeatable: clauses.has("unrepeatable"),
+    fresh: clauses.has("fresh"),
+    ensure: clauses.ensure(scope),
+  });
+}
+
+function checkExecutor({ name, node }: Entry<"skill">, clauses: Clauses, { report }: Checker) {
+  const written = clauses.one("executor")?.name;
+  const executor = EXECUTORS.find((known) => known === written?.text);
+  const choice = series(ticked(EXECUTORS), "or");
+  if (!written) {
+    const hint = `add \`executor\` and one of ${choice}`;
+    report.error("missing-executor", node.name.span, `${name} does not say who runs it`, hint);
+  } else if (!executor) {
+    const hint = report.didYouMean(written.text, () => EXECUTORS) ?? `write ${choice}`;
+    report.error("invalid-clause", written.span, `\`${written.text}\` is not an executor`, hint);
+  }
+  return executor ?? "code";
+}
+
+export function checkTool({ name, slots, result }: Entry<"tool">): Tool {
+  return defined({ kind: "tool", name, parameters: fieldsOf(slots), result });
+}
+
+export function checkChannel({ name, node, slots }: Entry<"channel">, checker: Checker): Channel {
+  const clauses = new Clauses(node.clauses, checker.report);
+  return defined({
+    kind: "channel",
+    name,
+    parameters: fieldsOf(slots),
+    title: clauses.text("title"),
+    albumMs: clauses.milliseconds("album", 0),
+  });
+}

@@ -1,0 +1,57 @@
+import type { Workflow } from "../../../ir/definition.js";
+import { type Entry, fieldsOf } from "../catalogue.js";
+import { ENDINGS } from "../expressions/workflow-queries.js";
+import { checkBlock } from "../flow/block.js";
+import { Capabilities, type Staff } from "../flow/capabilities.js";
+import type { WorkflowFlow } from "../flow/flow.js";
+import { Steps } from "../flow/steps.js";
+import { bindSlots, type Checker, createScope, type Place } from "../scope.js";
+
+export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: Checker): Workflow {
+  const { name, node, slots, outcomes } = entry;
+  const { catalogue, report } = checker;
+  const caseType = catalogue.find(node.caseType, "case");
+  const may = new Capabilities(node.owner, caseType, staff, checker);
+  may.ownWorkflow(node.owner);
+  for (const outcome of outcomes.values()) {
+    if (!ENDINGS.includes(outcome.name.text)) continue;
+    const message = `every workflow already has \`${outcome.name.text}\``;
+    report.error("reserved-name", outcome.name.span, message, "choose another name");
+  }
+
+  const steps = new Steps(entry, staff, report);
+  const place: Place = {
+    description: "a workflow",
+    facts: { entry: caseType, read: (fact, use) => may.read(fact, use) },
+    forms: steps.forms(),
+    explain: (unseen) => steps.explain(unseen),
+  };
+  const scope = createScope(checker, place);
+  for (const step of steps.names()) scope.names.reserved.add(step);
+  bindSlots(slots, scope);
+  const flow: WorkflowFlow = { in: "workflow", scope, workflow: entry, may, steps, timed: false };
+  const body = checkBlock(node.body, flow);
+  if (!scope.known.ended) {
+    const { span } = node.body;
+    const [outcome = "OUTCOME"] = outcomes.keys();
+    report.error(
+      "missing-end",
+      { ...span, start: span.end - 1 },
+      `a path through ${name} gets here without ending`,
+      `end it with \`complete ${outcome}\` or \`fail "why"\``,
+    );
+  }
+  return {
+    kind: "workflow",
+    name,
+    parameters: fieldsOf(slots),
+    caseType: node.caseType.text,
+    owner: node.owner.text,
+    onFailure: node.onFailure?.text ?? "hold",
+    outcomes: Array.from(outcomes, ([text, { slots }]) => ({
+      name: text,
+      fields: fieldsOf(slots),
+    })),
+    body,
+  };
+}

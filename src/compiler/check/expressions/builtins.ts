@@ -1,0 +1,160 @@
+import type * as syntax from "../../../../grammar/syntax/expression.js";
+import type { BuiltinName, Expression } from "../../../ir/expression.js";
+import { IR_FORMAT } from "../../../ir/definition.js";
+import { EvaluationError } from "../../../rules/evaluation-error.js";
+import { link } from "../../../rules/link.js";
+import { pureScope } from "../../../rules/scope.js";
+import { lazy } from "../../../values/per-type.js";
+import type { ScalarKind, Type } from "../../../values/type.js";
+import type { Value } from "../../../values/value.js";
+import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { BOOL, CODE, DATE, DECIMAL, INSTANT, INT, isOneOf, listOf, NUMBERS } from "../types.js";
+import { optionalOf, SUMMABLE, TEXT, widened } from "../types.js";
+import { checkExpression, expectType } from "./check-expression.js";
+import { requireKind } from "./coerce.js";
+import { checkListFunction, isListFunction, LIST_FUNCTIONS } from "./list-functions.js";
+import { matchArguments, reportMissing } from "./records.js";
+
+interface Parameter {
+  readonly name: string;
+  /** One type, a choice of kinds, or anything at all. */
+  readonly takes?: Type | readonly ScalarKind[];
+  readonly fallback?: Value;
+  /** A good value, which lets each literal argument be tried out on its own. */
+  readonly sample?: Value;
+}
+
+interface Signature {
+  readonly parameters: readonly Parameter[];
+  readonly result: (first: Type) => Type;
+}
+
+const text = { name: "text", takes: TEXT, sample: "" };
+const pattern = { name: "pattern", takes: TEXT, sample: "" };
+const zone = { name: "zone", takes: TEXT, sample: "UTC" };
+const number = { name: "x", takes: NUMBERS };
+const numeral = { name: "x", takes: [...NUMBERS, "Text", "Code"] } as const;
+
+function gives(result: Type, ...parameters: Parameter[]): Signature {
+  return { parameters, result: () => result };
+}
+
+/** Reading a number from text may fail. */
+function converts(result: Type): Signature {
+  const isText = (first: Type) => isOneOf(first, ["Text", "Code"]);
+  return {
+    parameters: [numeral],
+    result: (first) => (isText(first) ? optionalOf(result) : result),
+  };
+}
+
+const SIGNATURES = new Map<string, Signature>(
+  Object.entries({
+    range: gives(listOf(INT), { name: "a", takes: INT }, { name: "b", takes: INT }),
+    round: { parameters: [number, { name: "places", takes: INT, fallback: 0 }], result: (x) => x },
+    floor: gives(INT, number),
+    ceil: gives(INT, number),
+    abs: { parameters: [{ name: "x", takes: SUMMABLE }], result: (x) => x },
+    lower: gives(TEXT, text),
+    upper: gives(TEXT, text),
+    trim: gives(TEXT, text),
+    contains: gives(BOOL, text, { name: "part", takes: TEXT }),
+    startsWith: gives(BOOL, text, { name: "prefix", takes: TEXT }),
+    matches: gives(BOOL, text, pattern),
+    extract: gives(optionalOf(TEXT), text, pattern),
+    text: gives(TEXT, { name: "x" }),
+    code: gives(CODE, { name: "text", takes: ["Text", "Code", "Int"] }),
+    int: converts(INT),
+    decimal: converts(DECIMAL),
+    date: gives(DATE, { name: "instant", takes: INSTANT, sample: "2030-01-01T00:00:00Z" }, zone),
+    instant: gives(
+      INSTANT,
+      { name: "date", takes: DATE, sample: "2030-01-01" },
+      { name: "time", takes: TEXT, sample: "12:00" },
+      zone,
+    ),
+    isContainerNo: gives(BOOL, text),
+  } satisfies Partial<Record<BuiltinName, Signature>>),
+);
+
+export const BUILTIN_NAMES = [...LIST_FUNCTIONS, ...SIGNATURES.keys()];
+
+/** Undefined if there is no such built-in function. */
+export function checkBuiltin(call: syntax.Call, scope: Scope, hint?: Type): Typed | undefined {
+  if (isListFunction(call.name.text)) return checkListFunction(call.name.text, call, scope, hint);
+  const signature = SIGNATURES.get(call.name.text);
+  if (!signature) return undefined;
+  const name = call.name.text as BuiltinName;
+  const { parameters } = signature;
+  const required = parameters.filter(({ fallback }) => fallback === undefined).length;
+  const nodes = builtinArguments(
+    call,
+    parameters.map((parameter) => parameter.name),
+    required,
+    scope,
+  );
+  if (!nodes) return FAULTY;
+
+  const args = parameters.map((parameter, index): Typed => {
+    const node = nodes[index];
+    if (!node) return { ir: { op: "literal", value: parameter.fallback ?? null }, type: INT };
+    const typed = checkArgument(node, parameter, scope);
+    if (index > 0 && parameter.sample !== undefined && node.kind === "text") {
+      tryOut(
+        name,
+        parameters.map((other) => (other === parameter ? typed.ir : sampleOf(other))),
+        node,
+        scope,
+      );
+    }
+    return typed;
+  });
+  const type = widened(args[0]?.type ?? TEXT);
+  const ir: Expression = { op: "builtin", name, args: args.map((arg) => arg.ir), type };
+  return { ir, type: signature.result(type) };
+}
+
+/** The arguments in the order of the parameters, or undefined if they do not match them. */
+export function builtinArguments(
+  { name, args }: syntax.Call,
+  parameters: readonly string[],
+  required: number,
+  scope: Scope,
+): (syntax.Expression | undefined)[] | undefined {
+  const owner = { name: `\`${name.text}\``, noun: "parameter", span: name.span } as const;
+  const { given, allMatched } = matchArguments(args, new Set(parameters), owner, scope);
+  if (!allMatched) return undefined;
+  const missing = parameters.slice(0, required).filter((parameter) => !given.has(parameter));
+  reportMissing(missing, owner, scope);
+  return missing.length > 0
+    ? undefined
+    : parameters.map((parameter) => given.get(parameter)?.value);
+}
+
+function checkArgument(node: syntax.Expression, { takes }: Parameter, scope: Scope): Typed {
+  if (takes && "kind" in takes) return { ir: expectType(node, takes, scope), type: takes };
+  const typed = checkExpression(node, scope, TEXT);
+  return takes ? requireKind(typed, takes, node.span, scope) : typed;
+}
+
+function sampleOf({ sample }: Parameter): Expression {
+  return { op: "literal", value: sample ?? null };
+}
+
+const emptyProgram = lazy(() => link({ format: IR_FORMAT, definitions: [] }));
+
+/** Finds a bad pattern, zone or time of day now, rather than in a running case. */
+function tryOut(
+  name: BuiltinName,
+  args: Expression[],
+  node: syntax.Expression,
+  scope: Scope,
+): void {
+  if (args.some((arg) => arg.op !== "literal" || arg.value === null)) return;
+  try {
+    emptyProgram().evaluate({ op: "builtin", name, args, type: TEXT }, pureScope(0));
+  } catch (error) {
+    if (!(error instanceof EvaluationError)) throw error;
+    scope.report.error("invalid-literal", node.span, error.message);
+  }
+}

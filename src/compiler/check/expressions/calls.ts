@@ -1,0 +1,83 @@
+import type * as syntax from "../../../../grammar/syntax/expression.js";
+import type { Type } from "../../../values/type.js";
+import { type Entry, isKind } from "../catalogue.js";
+import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { INT, listOf, optionalOf, UNKNOWN } from "../types.js";
+import { article } from "../wording.js";
+import { BUILTIN_NAMES, checkBuiltin } from "./builtins.js";
+import { checkArguments, skipArguments } from "./records.js";
+
+const IN_WORKFLOWS = "it belongs in a workflow";
+const IN_PROCESSES = "only a process knows of workflows: test it in a rule, and pass the answer";
+const IN_SCENARIOS = "it belongs in a scenario";
+
+/** Functions that mean something only in some places, and where. */
+const HOMES = new Map([
+  ...["token", "actor", "reason"].map((name) => [name, IN_WORKFLOWS] as const),
+  ...["reached", "times", "running"].map((name) => [name, IN_PROCESSES] as const),
+  ...["runs", "calls", "sent", "photo"].map((name) => [name, IN_SCENARIOS] as const),
+]);
+
+/** How to use what looks as if it could be called. */
+const USES = new Map([
+  ["skill", "run it as a step: `task name = Skill(…)`"],
+  ["channel", "send to it as a step: `send name = CHANNEL(…)`"],
+  ["workflow", "only a process's rule starts a workflow, with `start`"],
+  ["tool", "only a skill's executor uses a tool"],
+  ["type", "write a record in braces: `{ field: value }`"],
+]);
+
+/** A definition hides a built-in function, so that adding one to the language breaks no program. */
+export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefined): Typed {
+  const { catalogue, place, report } = scope;
+  const { text, span } = call.name;
+  const entry = catalogue.get(text);
+  if (entry && isKind(entry, ["function", "decision"])) return checkDefined(entry, call, scope);
+  if (catalogue.isBroken(text)) return skipArguments(call.args, scope);
+  const typed = place.forms?.get(text)?.(call, scope) ?? checkBuiltin(call, scope, hint);
+  if (typed) return typed;
+
+  const home = HOMES.get(text);
+  if (home) {
+    report.error("not-available", span, `\`${text}\` cannot be used in ${place.description}`, home);
+    return FAULTY;
+  }
+  if (entry) {
+    const message = `\`${text}\` is ${article(entry.node.kind)}, not a function`;
+    report.error("wrong-kind", span, message, USES.get(entry.node.kind));
+  } else {
+    catalogue.reportMissing(call.name, "function", () => [
+      ...catalogue.all("function", "decision").map(({ name }) => name),
+      ...BUILTIN_NAMES,
+      ...(place.forms?.keys() ?? []),
+    ]);
+  }
+  return skipArguments(call.args, scope);
+}
+
+function checkDefined(
+  entry: Entry<"function" | "decision">,
+  call: syntax.Call,
+  scope: Scope,
+): Typed {
+  scope.report.refer(call.name.span, entry.node.name.span);
+  if (!scope.unit.uses.has(entry.unit)) scope.unit.uses.set(entry.unit, call.name.span);
+  const { fields } = checkArguments(call, entry.slots, "parameter", scope);
+  const args = fields.map((field) => field.value);
+  return { ir: { op: "call", name: entry.name, args }, type: resultOf(entry) };
+}
+
+function resultOf({ node, result = UNKNOWN }: Entry<"function" | "decision">): Type {
+  switch (node.kind === "decision" && node.policy.text) {
+    case "collect":
+    case "collect priority":
+      return listOf(result);
+    case "collect min":
+    case "collect max":
+      return optionalOf(result);
+    case "collect count":
+      return INT;
+    default:
+      return result;
+  }
+}

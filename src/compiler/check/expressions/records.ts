@@ -1,0 +1,130 @@
+import type * as syntax from "../../../../grammar/syntax/expression.js";
+import type { Span } from "../../../../grammar/syntax/span.js";
+import type { Expression, RecordExpression } from "../../../ir/expression.js";
+import { withoutNull } from "../../../values/declarations.js";
+import type { Field, Type } from "../../../values/type.js";
+import type { Slots } from "../catalogue.js";
+import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { UNKNOWN } from "../types.js";
+import { counted, series, ticked } from "../wording.js";
+import { checkExpression, expectType } from "./check-expression.js";
+
+/** A record literal takes the expected type, or else a structural one. */
+export function checkRecord(node: syntax.ExpressionOf<"record">, scope: Scope, hint?: Type): Typed {
+  const wanted = hint && withoutNull(hint);
+  if (wanted === UNKNOWN) return skipArguments(node.fields, scope);
+  const entry = wanted?.kind === "record" ? scope.catalogue.get(wanted.name) : undefined;
+  if (wanted && entry) {
+    const owner = { name: entry.name, noun: "field", span: node.span } as const;
+    return { ir: fillSlots(node.fields, entry.slots, owner, scope), type: wanted };
+  }
+
+  const hints = new Map(wanted?.kind === "struct" ? wanted.fields.map(toPair) : []);
+  const owner = { name: "this record", noun: "field", span: node.span } as const;
+  const names = new Set(node.fields.map((field) => field.name?.text ?? ""));
+  const given = [...matchArguments(node.fields, names, owner, scope).given].map(
+    ([name, field]) => ({
+      name,
+      ...checkExpression(field.value, scope, hints.get(name)),
+    }),
+  );
+  if (given.some(({ type }) => type === UNKNOWN)) return FAULTY;
+  return {
+    ir: { op: "record", fields: given.map(({ name, ir }) => ({ name, value: ir })) },
+    type: { kind: "struct", fields: given.map(({ name, type }) => ({ name, type })) },
+  };
+}
+
+function toPair({ name, type }: Field): [string, Type] {
+  return [name, type];
+}
+
+/** What takes the arguments, as an error speaks of it. */
+export interface Owner {
+  readonly name: string;
+  readonly noun: "field" | "parameter";
+  /** Where to report what is missing. */
+  readonly span: Span;
+}
+
+/** The arguments of a call. With no `slots`, its name had an error. */
+export function checkArguments(
+  { name, args }: syntax.Call,
+  slots: Slots | undefined,
+  noun: Owner["noun"],
+  scope: Scope,
+): RecordExpression {
+  if (slots) return fillSlots(args, slots, { name: name.text, noun, span: name.span }, scope);
+  skipArguments(args, scope);
+  return { op: "record", fields: [] };
+}
+
+/** Looks for the errors within arguments that have nothing to be checked against. */
+export function skipArguments(args: readonly syntax.Argument[], scope: Scope): Typed {
+  for (const { value } of args) checkExpression(value, scope, UNKNOWN);
+  return FAULTY;
+}
+
+function fillSlots(
+  args: readonly syntax.Argument[],
+  slots: Slots,
+  owner: Owner,
+  scope: Scope,
+): RecordExpression {
+  const { given, allMatched } = matchArguments(args, slots, owner, scope);
+  const missing: string[] = [];
+  const fields = Array.from(slots, ([name, { node, field, fallback }]) => {
+    const argument = given.get(name);
+    if (argument?.name) scope.report.refer(argument.name.span, node.name.span, field.type);
+    if (argument) return { name, value: expectType(argument.value, field.type, scope) };
+    if (fallback) scope.unit.uses.set(fallback.unit, owner.span);
+    else if (field.type.kind !== "optional" && field.type !== UNKNOWN) missing.push(name);
+    return { name, value: fallback?.ir ?? NO_VALUE };
+  });
+  // An argument that matched nothing is most likely the one that is missing.
+  if (allMatched) reportMissing(missing, owner, scope);
+  return { op: "record", fields };
+}
+
+const NO_VALUE: Expression = { op: "literal", value: null };
+
+export function reportMissing(missing: readonly string[], owner: Owner, { report }: Scope): void {
+  if (missing.length === 0) return;
+  const code = owner.noun === "field" ? "missing-field" : "missing-argument";
+  report.error(code, owner.span, `${owner.name} needs ${series(ticked(missing), "and")}`);
+}
+
+/** Pairs positional and named arguments with the names that they are for. */
+export function matchArguments(
+  args: readonly syntax.Argument[],
+  names: ReadonlySet<string> | Slots,
+  owner: Owner,
+  scope: Scope,
+): { given: Map<string, syntax.Argument>; allMatched: boolean } {
+  const { report } = scope;
+  const given = new Map<string, syntax.Argument>();
+  const positions = names.keys();
+  for (const argument of args) {
+    const name = argument.name?.text ?? positions.next().value;
+    const { span } = argument.name ?? argument;
+    if (name === undefined) {
+      const message = `${owner.name} has only ${counted(names.size, owner.noun)}`;
+      report.error("too-many-arguments", span, message);
+    } else if (!names.has(name)) {
+      const message = `${owner.name} has no ${owner.noun} \`${name}\``;
+      report.error(
+        `unknown-${owner.noun}`,
+        span,
+        message,
+        report.didYouMean(name, () => names.keys()),
+      );
+    } else if (given.has(name)) {
+      report.error("duplicate-argument", span, `\`${name}\` is given twice`);
+    } else {
+      given.set(name, argument);
+      continue;
+    }
+    skipArguments([argument], scope);
+  }
+  return { given, allMatched: given.size === args.length };
+}

@@ -1,0 +1,106 @@
+import type { Call } from "../../../../grammar/syntax/expression.js";
+import type { Name, Span } from "../../../../grammar/syntax/span.js";
+import type { StatementOf } from "../../../../grammar/syntax/statement.js";
+import type { DoNode, Listener, SkillCall } from "../../../ir/node.js";
+import type { Type } from "../../../values/type.js";
+import { type Clauses, defined } from "../clauses.js";
+import { checkCondition, checkExpression, expectType } from "../expressions/check-expression.js";
+import { checkArguments } from "../expressions/records.js";
+import type { Scope } from "../scope.js";
+import { BOOL, INSTANT, optionalOf, structOf, TEXT, UNKNOWN, widened } from "../types.js";
+import type { Capabilities } from "./capabilities.js";
+import { findForCase, type WorkflowFlow } from "./flow.js";
+import { checkEvidence, checkKey, checkMoment } from "./operands.js";
+
+const RECEIPT = structOf({ id: TEXT, receipt: optionalOf(TEXT) });
+
+export type DoStep = StatementOf<"task" | "wait" | "review" | "send" | "sleep">;
+
+/** What a step does, and the type of its result. */
+export function checkAction(
+  step: DoStep,
+  clauses: Clauses,
+  { scope, may, steps }: WorkflowFlow,
+): Pick<DoNode, "action" | "type"> {
+  const idempotency = checkKey(clauses.value("idempotency"), scope);
+  switch (step.kind) {
+    case "task": {
+      const { type, ...call } = checkSkillCall(step.call, may, scope);
+      const [retry, timeoutMs] = [clauses.retry(), clauses.milliseconds("timeout")];
+      return { action: defined({ kind: "task", ...call, retry, timeoutMs, idempotency }), type };
+    }
+    case "wait": {
+      const { type, ...listener } = checkListener(step.message, clauses, scope);
+      return { action: steps.withTokenDepth(step, { kind: "wait" as const, ...listener }), type };
+    }
+    case "review": {
+      const candidate = checkExpression(step.value, scope);
+      const type = widened(candidate.type);
+      const evidence = clauses.value("evidence");
+      const others = clauses.all("by other than").flatMap(({ names }) => names);
+      const action = defined({
+        kind: "review",
+        candidate: candidate.ir,
+        evidence: evidence && checkEvidence(evidence, scope),
+        otherThan: others.filter((name) => steps.findDecided(name, scope)).map(({ text }) => text),
+        ensure: whileOpen(type, step.name.span, scope, () => clauses.ensure(scope)),
+      });
+      return { action, type };
+    }
+    case "send": {
+      const { name } = step.call;
+      const channel = scope.catalogue.find(name, "channel");
+      if (channel) may.send(name);
+      const to = clauses.value("to");
+      const action = defined({
+        kind: "send",
+        channel: name.text,
+        payload: checkArguments(step.call, channel?.slots, "parameter", scope),
+        to: to && expectType(to, TEXT, scope),
+        await: clauses.has("await"),
+        idempotency,
+      });
+      return { action, type: RECEIPT };
+    }
+    case "sleep":
+      return { action: { kind: "sleep", until: checkMoment(step.value, scope) }, type: INSTANT };
+  }
+}
+
+export function checkSkillCall(
+  call: Call,
+  may: Capabilities,
+  scope: Scope,
+): SkillCall & { type: Type } {
+  const entry = scope.catalogue.find(call.name, "skill");
+  may.run(call.name);
+  const input = checkArguments(call, entry?.slots, "parameter", scope);
+  return { skill: call.name.text, input, type: entry ? (entry.result ?? BOOL) : UNKNOWN };
+}
+
+export function checkListener(
+  message: Name,
+  clauses: Clauses,
+  scope: Scope,
+): Listener & { type: Type } {
+  const entry = findForCase(message, "message", scope.place.facts?.entry, scope);
+  const type: Type = entry ? { kind: "record", name: entry.name } : UNKNOWN;
+  const [where, thread] = [clauses.value("where"), clauses.value("thread")];
+  return defined({
+    message: message.text,
+    where: where && whileOpen(type, message.span, scope, () => checkCondition(where, scope).ir),
+    thread: thread && expectType(thread, optionalOf(TEXT), scope),
+    type,
+  });
+}
+
+/** Checks what is evaluated for an `it` that comes later, by when the facts may have changed. */
+function whileOpen<Result>(it: Type, span: Span, scope: Scope, check: () => Result): Result {
+  return scope.names.within(() => {
+    scope.names.bindAs({ text: "it", span }, it);
+    return scope.known.explore(undefined, () => {
+      scope.known.forgetCase();
+      return check();
+    })[0];
+  });
+}

@@ -1,0 +1,70 @@
+import type { Name, Span } from "../../../../grammar/syntax/span.js";
+import type { Role, Skill } from "../../../ir/definition.js";
+import type { Entry } from "../catalogue.js";
+import type { Checker } from "../scope.js";
+
+/** The roles and the skills, which are lowered before any body that uses them. */
+export interface Staff {
+  readonly roles: ReadonlyMap<string, Role>;
+  readonly skills: ReadonlyMap<string, Skill>;
+}
+
+/** Reports what a workflow or a router does beyond its role. Silent if the role was not found. */
+export class Capabilities {
+  private readonly role: Role | undefined;
+  private readonly declared: Span | undefined;
+
+  constructor(
+    owner: Name,
+    private readonly caseType: Entry<"case"> | undefined,
+    private readonly staff: Staff,
+    private readonly checker: Checker,
+  ) {
+    this.declared = checker.catalogue.find(owner, "role")?.node.span;
+    this.role = staff.roles.get(owner.text);
+  }
+
+  ownWorkflow({ span }: Name): void {
+    if (this.role?.owner !== undefined) return;
+    const fault = "owns a workflow, so it needs an accountable person";
+    this.refuse("role-needs-owner", span, fault, 'owner "name"');
+  }
+
+  read({ text }: Name, use: Span): void {
+    const isKey = this.caseType?.node.key.some((field) => field.text === text);
+    if (isKey || allows(this.role?.reads, text) || allows(this.role?.writes, text)) return;
+    this.refuse("role-cannot-read", use, `may not read \`${text}\``, `reads ${text}`);
+  }
+
+  write({ text }: Name, use: Span): void {
+    if (allows(this.role?.writes, text)) return;
+    const writer = [...this.staff.roles.values()].find((role) => allows(role.writes, text));
+    const otherwise = writer ? `, or hand off to a workflow of ${writer.name}` : "";
+    this.refuse("role-cannot-write", use, `may not write \`${text}\``, `writes ${text}`, otherwise);
+  }
+
+  send({ text, span }: Name): void {
+    if (allows(this.role?.channels, text)) return;
+    this.refuse("role-cannot-send", span, `may not send to ${text}`, `channels ${text}`);
+  }
+
+  run({ text, span }: Name): void {
+    for (const tool of this.staff.skills.get(text)?.tools ?? []) {
+      if (allows(this.role?.tools, tool)) continue;
+      const fault = `may not use \`${tool}\`, a tool of ${text}`;
+      this.refuse("role-cannot-use", span, fault, `tools ${tool}`);
+    }
+  }
+
+  private refuse(code: string, span: Span, fault: string, clause: string, otherwise = ""): void {
+    if (!this.role || !this.declared) return;
+    const { report } = this.checker;
+    const { name } = this.role;
+    const hint = `add \`${clause}\` to role ${name} (${report.cite(this.declared)})${otherwise}`;
+    report.error(code, span, `${name} ${fault}`, hint);
+  }
+}
+
+function allows(granted: "*" | readonly string[] | undefined, name: string): boolean {
+  return granted === "*" || granted?.includes(name) === true;
+}

@@ -1,0 +1,44 @@
+import type { Name } from "../../../../grammar/syntax/span.js";
+import type { Expression } from "../../../ir/expression.js";
+import type { Entry } from "../catalogue.js";
+import type { Checked } from "../expressions/together.js";
+import type { Checker, Scope } from "../scope.js";
+import type { Capabilities } from "./capabilities.js";
+import type { Steps } from "./steps.js";
+
+/** Where a statement stands. */
+export type Flow = WorkflowFlow | { readonly in: "rule" | "router"; readonly scope: Scope };
+
+export interface WorkflowFlow {
+  readonly in: "workflow";
+  readonly scope: Scope;
+  readonly workflow: Entry<"workflow">;
+  readonly may: Capabilities;
+  readonly steps: Steps;
+  /** A step around this has an `after`. */
+  readonly timed: boolean;
+  /** Those of the `each` whose own branch this is. */
+  readonly yields?: Yield[] | undefined;
+}
+
+/** Its node's value is converted once the type of all the yields is known. */
+export interface Yield {
+  readonly checked: Checked;
+  readonly node: { readonly node: "exit"; readonly kind: "yield"; value: Expression };
+}
+
+/** A message or a workflow, which must belong to the given case type. */
+export function findForCase<Kind extends "message" | "workflow">(
+  name: Name,
+  kind: Kind,
+  caseType: Entry<"case"> | undefined,
+  { catalogue, report }: Checker,
+): Entry<Kind> | undefined {
+  const entry = catalogue.find(name, kind);
+  const own = (entry as Entry<"message" | "workflow"> | undefined)?.node.caseType.text;
+  if (own && caseType && own !== caseType.name && catalogue.get(own)?.node.kind === "case") {
+    const hint = "one case reaches another only by a message that a rule publishes";
+    report.error("wrong-case", name.span, `${name.text} is for ${own}, not ${caseType.name}`, hint);
+  }
+  return entry;
+}

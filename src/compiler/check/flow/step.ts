@@ -1,0 +1,121 @@
+import type * as syntax from "../../../../grammar/syntax/statement.js";
+import type { DoNode, StepNode } from "../../../ir/node.js";
+import type { Type } from "../../../values/type.js";
+import { Clauses, defined, headOf } from "../clauses.js";
+import { checkCondition } from "../expressions/check-expression.js";
+import type { Scope } from "../scope.js";
+import { INT, optionalOf, widened } from "../types.js";
+import { article, series, ticked } from "../wording.js";
+import { checkAction, checkListener, checkSkillCall, type DoStep } from "./actions.js";
+import { checkArm, checkBlock } from "./block.js";
+import { checkFan } from "./fan.js";
+import type { WorkflowFlow } from "./flow.js";
+import { checkHandlers, checkTimes } from "./handlers.js";
+import { checkCount } from "./operands.js";
+
+type ClauseKind = syntax.Clause["kind"];
+
+const TIMERS: ClauseKind[] = ["after", "remind", "remind every"];
+const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
+  task: [
+    "attempts",
+    "backoff",
+    "max",
+    "timeout",
+    "idempotency",
+    "undo",
+    "attach",
+    "on failure",
+    ...TIMERS,
+  ],
+  wait: ["where", "thread", ...TIMERS],
+  review: ["evidence", "by other than", "ensure", "attach", "on reject", ...TIMERS],
+  send: ["to", "await", "idempotency", "undo", "on failure", ...TIMERS],
+  sleep: [],
+  parallel: ["on failure", ...TIMERS],
+  each: ["on failure", ...TIMERS],
+  repeat: [],
+};
+
+export function checkStep(step: syntax.Step, flow: WorkflowFlow): StepNode {
+  if (step.kind === "repeat") return checkRepeat(step, flow);
+  const clauses = allowedClauses(step, flow.scope);
+  const waits =
+    step.kind === "send"
+      ? clauses.has("await")
+      : step.kind === "task"
+        ? flow.steps.isHumanTask(step)
+        : step.kind !== "sleep";
+  if (waits && !flow.timed && !clauses.has("after")) {
+    const hint = 'add `after 1d { fail "why" }` to it, or to a step around it';
+    const message = `\`${step.name.text}\` could wait for ever`;
+    flow.scope.report.error("missing-after", step.name.span, message, hint);
+  }
+  if (step.kind === "parallel" || step.kind === "each") return checkFan(step, clauses, flow);
+  return checkDo(step, clauses, flow);
+}
+
+function allowedClauses({ kind, clauses }: syntax.Step, { report }: Scope): Clauses {
+  const allowed = CLAUSES[kind];
+  for (const clause of clauses.filter((given) => !allowed.includes(given.kind))) {
+    const message = `${article(`\`${kind}\``)} has no \`${clause.kind}\` clause`;
+    const hint = allowed.length > 0 ? `it takes ${series(ticked(allowed), "and")}` : undefined;
+    report.error("misplaced-clause", headOf(clause), message, hint);
+  }
+  return new Clauses(
+    clauses.filter((clause) => allowed.includes(clause.kind)),
+    report,
+  );
+}
+
+/** Brings a step's result into sight, on a path where it has succeeded. */
+export function succeed({ name }: syntax.Step, type: Type, { names, known }: Scope): void {
+  // Whether the result is there is known just as whether any optional value is.
+  const binding = names.create(name, optionalOf(widened(type)));
+  if (known.step(name.text)) return;
+  known.declare([binding]);
+  if (type.kind !== "optional") known.assume([String(binding.id)]);
+}
+
+function checkDo(step: DoStep, clauses: Clauses, flow: WorkflowFlow): DoNode {
+  const { scope } = flow;
+  const { action, type } = checkAction(step, clauses, flow);
+  const attach = clauses.all("attach").map((clause) => {
+    const filters = new Clauses(clause.clauses, scope.report);
+    const { message, where, thread } = checkListener(clause.message, filters, scope);
+    return defined({ message, where, thread });
+  });
+  const times = checkTimes(clauses, scope);
+  scope.known.forgetCase();
+  const { arms, onReject, ...handlers } = checkHandlers(step, clauses, times, [], flow);
+  const [undo, succeeded] = scope.known.explore(undefined, () => {
+    succeed(step, type, scope);
+    const call = clauses.one("undo")?.call;
+    if (!call) return undefined;
+    const { skill, input } = checkSkillCall(call, flow.may, scope);
+    return { skill, input };
+  });
+  scope.known.merge([succeeded, ...arms]);
+  return defined({
+    node: "do",
+    name: step.name.text,
+    type,
+    action: action.kind === "review" && onReject ? { ...action, onReject } : action,
+    ...handlers,
+    undo,
+    attach,
+  });
+}
+
+function checkRepeat(step: syntax.StatementOf<"repeat">, flow: WorkflowFlow): StepNode {
+  const { scope } = flow;
+  const rounds = checkCount(step.rounds, "up to", scope);
+  scope.known.forgetCase();
+  const body = flow.steps.inLoop(step, () => checkBlock(step.body, flow));
+  const until = checkCondition(step.until, scope);
+  const [, held] = checkArm(undefined, until.whenTrue, flow);
+  const [otherwise, neverHeld] = checkArm(step.otherwise, until.whenFalse, flow);
+  scope.known.merge([held, neverHeld]);
+  succeed(step, INT, scope);
+  return { node: "loop", name: step.name.text, rounds, body, until: until.ir, otherwise };
+}

@@ -1,0 +1,39 @@
+import type { Span } from "../../../grammar/syntax/span.js";
+import type { Expression } from "../../ir/expression.js";
+import type { Value } from "../../values/value.js";
+
+/** Something that is evaluated as a whole: a function, a decision, a constant or a condition. */
+export interface Unit {
+  readonly name: string;
+  /** The functions, decisions and defaults that it needs, each with a place where it does. */
+  readonly uses: Map<Unit, Span>;
+  /** Where it reads `now`, or calls what does. */
+  now?: { readonly span: Span; readonly through?: string };
+  /** It has an error, or needs what has one, and so must not be evaluated. */
+  faulty: boolean;
+  constant?: Constant;
+}
+
+/** A default or a cell, whose value is put into the IR once all that it uses has been checked. */
+export interface Constant {
+  readonly expression: Expression;
+  readonly span: Span;
+  settle(value: Value): void;
+}
+
+export function createUnit(name: string): Unit {
+  return { name, uses: new Map(), faulty: false };
+}
+
+/** Takes on the faults and the clock of the units that it uses, which must have done so already. */
+export function inherit(unit: Unit): void {
+  for (const [used, span] of unit.uses) {
+    unit.faulty ||= used.faulty;
+    if (used.now && !used.constant) unit.now ??= { span, through: used.name };
+  }
+}
+
+/** The end of a sentence that says what may not depend on the time. */
+export function describeNow({ through }: NonNullable<Unit["now"]>): string {
+  return through === undefined ? "`now`" : `\`now\`, which \`${through}\` reads`;
+}

@@ -1,0 +1,29 @@
+import { IR_FORMAT } from "../ir/definition.js";
+import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
+import { Catalogue } from "./check/catalogue.js";
+import { checkDefinitions } from "./check/check-definitions.js";
+import type { Compilation, SourceFile } from "./compilation.js";
+import { readFiles } from "./read-files.js";
+import { compareText, Reporter } from "./reporter.js";
+import { sourceOf } from "./sources.js";
+
+/** Compiles a whole folder. Whatever the text, the answer is diagnostics and never an exception. */
+export function compile(
+  files: readonly SourceFile[],
+  limits: Limits = DEFAULT_LIMITS,
+): Compilation {
+  const report = new Reporter(files);
+  const ordered = files.toSorted((left, right) => compareText(left.path, right.path));
+  const parsed = readFiles(ordered, limits, report) ?? [];
+  const catalogue = new Catalogue(parsed, report);
+  const definitions = checkDefinitions({ catalogue, report, limits }).sort(
+    (left, right) => compareText(left.kind, right.kind) || compareText(left.name, right.name),
+  );
+  const texts = new Map(files.map(({ path, text }) => [path, text]));
+  return {
+    program: report.errorCount > 0 ? null : { format: IR_FORMAT, definitions },
+    diagnostics: report.diagnostics(),
+    sources: catalogue.entries.map(({ node }) => sourceOf(node, texts.get(node.span.path) ?? "")),
+    references: report.references,
+  };
+}
