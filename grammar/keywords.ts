@@ -5,8 +5,15 @@ import { Identifier, Operator } from "./tokens.js";
 /** Words that the grammar takes in the same place. */
 export const WORD_GROUPS = {
   stepValue: [
-    ...["where", "thread", "idempotency", "evidence", "to"],
-    ...["attempts", "backoff", "max", "timeout"],
+    "where",
+    "thread",
+    "idempotency",
+    "evidence",
+    "to",
+    "attempts",
+    "backoff",
+    "max",
+    "timeout",
   ],
   filter: ["where", "thread"],
   skillValue: ["instructions", "timeout", "attempts", "backoff", "max", "concurrency"],
@@ -29,21 +36,23 @@ export const WORD_GROUPS = {
   plainDecision: ["approve", "retry"],
 } as const;
 
+// prettier-ignore
 export const DEFINITION_WORDS = [
-  ...["enum", "type", "case", "message", "function", "decision", "role", "tool", "channel"],
-  ...["skill", "workflow", "process", "router", "scenario"],
+  "enum", "type", "case", "message", "function", "decision", "role", "tool", "channel",
+  "skill", "workflow", "process", "router", "scenario",
 ] as const;
 
 const OPERATOR_WORDS = ["and", "or", "in"] as const;
 
+// prettier-ignore
 const OTHER_WORDS = [
-  ...["if", "then", "else", "not", "null", "key", "for", "keep", "broadcast", "ensure"],
-  ...["collect", "when", "otherwise", "owner", "scope", "context", "messages", "budget"],
-  ...["required", "on", "failure", "outcome", "begin", "rule", "as", "at", "ask"],
-  ...["wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch"],
-  ...["needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than"],
-  ...["after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance"],
-  ...["correct", "finish", "with", "deliver", "refused", "expect", "is"],
+  "if", "then", "else", "not", "null", "key", "for", "keep", "broadcast", "ensure",
+  "collect", "when", "otherwise", "owner", "scope", "context", "messages", "budget",
+  "required", "on", "failure", "outcome", "begin", "rule", "as", "at", "ask",
+  "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
+  "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
+  "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
+  "correct", "finish", "with", "deliver", "refused", "expect", "is",
 ] as const;
 
 export type WordGroup = keyof typeof WORD_GROUPS;

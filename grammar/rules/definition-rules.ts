@@ -44,10 +44,18 @@ export class DefinitionRules extends ProcessRules {
     this.documented(() =>
       this.OR<Named>(
         [
-          ...[this.enumDefinition, this.typeDefinition, this.caseDefinition],
-          ...[this.messageDefinition, this.functionDefinition, this.decisionDefinition],
-          ...[this.roleDefinition, this.toolDefinition, this.channelDefinition],
-          ...[this.skillDefinition, this.workflowDefinition, this.processDefinition],
+          this.enumDefinition,
+          this.typeDefinition,
+          this.caseDefinition,
+          this.messageDefinition,
+          this.functionDefinition,
+          this.decisionDefinition,
+          this.roleDefinition,
+          this.toolDefinition,
+          this.channelDefinition,
+          this.skillDefinition,
+          this.workflowDefinition,
+          this.processDefinition,
           this.routerDefinition,
         ].map((rule) => ({ ALT: () => this.SUBRULE(rule) })),
       ),

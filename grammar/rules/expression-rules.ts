@@ -13,9 +13,23 @@ import * as token from "../tokens.js";
 import { type Rule, TokenRules } from "./token-rules.js";
 
 export const PRECEDENCE = {
-  ...{ or: 1, and: 2, not: 3 },
-  ...{ "==": 4, "!=": 4, "<": 4, "<=": 4, ">": 4, ">=": 4, in: 4 },
-  ...{ "??": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7, negate: 8 },
+  or: 1,
+  and: 2,
+  not: 3,
+  "==": 4,
+  "!=": 4,
+  "<": 4,
+  "<=": 4,
+  ">": 4,
+  ">=": 4,
+  in: 4,
+  "??": 5,
+  "+": 6,
+  "-": 6,
+  "*": 7,
+  "/": 7,
+  "%": 7,
+  negate: 8,
 } satisfies Record<BinaryOperator | "not" | "negate", number>;
 
 export type Bare<Node> = Node extends unknown ? Omit<Node, "span"> : never;

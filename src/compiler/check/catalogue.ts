@@ -213,8 +213,13 @@ export class Catalogue {
 /** What other languages call the built-in types. */
 const FAMILIAR_TYPES = new Map(
   Object.entries({
-    ...{ string: "Text", boolean: "Bool", integer: "Int", number: "Decimal", float: "Decimal" },
-    ...{ datetime: "Instant", timestamp: "Instant" },
+    string: "Text",
+    boolean: "Bool",
+    integer: "Int",
+    number: "Decimal",
+    float: "Decimal",
+    datetime: "Instant",
+    timestamp: "Instant",
   }),
 );
 

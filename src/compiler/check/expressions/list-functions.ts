@@ -9,8 +9,16 @@ import { coerce, requireItems, requireKind } from "./coerce.js";
 import { itemOf } from "./literals.js";
 
 export const LIST_FUNCTIONS = [
-  ...["count", "any", "all", "filter", "find"],
-  ...["map", "distinct", "sum", "min", "max"],
+  "count",
+  "any",
+  "all",
+  "filter",
+  "find",
+  "map",
+  "distinct",
+  "sum",
+  "min",
+  "max",
 ] as const;
 
 type ListFunction = (typeof LIST_FUNCTIONS)[number];

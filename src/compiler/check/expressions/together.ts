@@ -49,7 +49,7 @@ export function checkTogether(
   check = (node: syntax.Expression, wanted: Type | undefined, _index: number) =>
     checkExpression(node, scope, wanted),
 ): Checked[] {
-  const results = new Array<Checked>(nodes.length);
+  const results = Array.from<Checked>({ length: nodes.length });
   const late = nodes.map((node) => nodes.length > 1 && needsHint(node, scope));
   let seen = NEVER;
   for (const pass of [false, true]) {

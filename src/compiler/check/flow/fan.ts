@@ -59,7 +59,7 @@ function checkItems(step: syntax.StatementOf<"each">, flow: WorkflowFlow): Fanne
     const [body] = flow.steps.inLoop(step, () =>
       checkArm(step.body, undefined, { ...flow, yields }),
     );
-    return defined({ kind: "items", item, list: list.ir, key, body });
+    return defined({ kind: "items", item, itemType, list: list.ir, key, body });
   });
   const { type, values } = unify(
     yields.map(({ checked }) => checked),
