@@ -111,7 +111,7 @@ describe("a code handler", () => {
     ["NUL and half a pair", new Error("a\0b\ud800"), "a\uFFFDb\uFFFD"],
     ["50 MB of text", "x".repeat(50e6), "xxx…"],
   ]) {
-    it(`fails its attempt by throwing ${name}`, async () => {
+    it(`fails its attempt by throwing ${String(name)}`, async () => {
       const { task } = await runTask(ONCE, work(throwing(thrown)));
       expect(task.state).to.equal("FAILED");
       expect(task.detail.error).to.include(error).and.have.length.within(1, 2000);
@@ -148,7 +148,7 @@ describe("a code handler", () => {
     ["NUL", ["\0"], "NUL"],
     ["the wrong type", [1], "Text"],
   ]) {
-    it(`fails its attempt by returning ${name}`, async () => {
+    it(`fails its attempt by returning ${String(name)}`, async () => {
       const { task } = await runTask(
         { ...ONCE, result: "[Text?]" },
         work(() => returned),
@@ -239,7 +239,7 @@ describe("a handler's evidence", () => {
     ["cited", ({ note }, { cite }) => cite(note)],
     ["returned", ({ note }) => note],
   ]) {
-    it(`cannot be ${name} by an id that came as mere text`, async () => {
+    it(`cannot be ${String(name)} by an id that came as mere text`, async () => {
       const options = { files: files(), payload };
       const { task } = await runTask({ ...ONCE, result: "Evidence?" }, work(handler), options);
       expect(task.detail.error).to.include('was not given the evidence "other"');

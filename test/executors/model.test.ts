@@ -109,7 +109,7 @@ describe("a model", () => {
     ["Reading?", null],
     ["[Box]", [{ inner: [{ inner: [], label: "b" }], label: "a" }]],
   ]) {
-    it(`gives a result of type ${result} inside an object`, async () => {
+    it(`gives a result of type ${String(result)} inside an object`, async () => {
       const { task } = await ask([answer({ result: given })], { result });
       expect(task).to.deep.include({ state: "SUCCEEDED", result: given });
     });
@@ -275,7 +275,7 @@ describe("a model", () => {
         2,
       ],
     ]) {
-      it(`with ${name} is ${attempts > 1 ? "tried again" : "final"}`, async () => {
+      it(`with ${String(name)} is ${attempts > 1 ? "tried again" : "final"}`, async () => {
         const { task, executions, bodies } = await ask([reply], { skill: "attempts 2" });
         expect(task.detail.errorCode).to.equal(code);
         expect([executions.length, bodies.length]).to.deep.equal([attempts, attempts]);
@@ -327,7 +327,7 @@ describe("a model", () => {
         hybrid(() => GOOD),
       );
       expect(answered.executions[0]).to.include({ state: "SUCCEEDED", executor: "Work" });
-      expect(answered.executions[0]).not.to.have.property("model");
+      expect(answered.executions[0].model).to.equal(undefined);
       const threw = await ask(
         [],
         hybrid(() => Promise.reject(new Error("broken"))),
@@ -340,7 +340,7 @@ describe("a model", () => {
       [undefined, "declined"],
       [BAD, "confidence is a fraction"],
     ]) {
-      it(`is asked in the same attempt after "${why}"`, async () => {
+      it(`is asked in the same attempt after "${String(why)}"`, async () => {
         const { task, executions } = await ask(
           [answer(GOOD)],
           hybrid(() => returned),

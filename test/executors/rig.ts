@@ -77,7 +77,12 @@ export async function runTask(shape, config, options = {}) {
 
   apply(publish);
   for (let attempt; (attempt = leased.shift());) {
-    const running = startAttempt(config, host, { tenant: "acme", address, linked }, attempt);
+    const running = startAttempt(
+      config,
+      host,
+      { tenant: "acme", address, caseId: 1, linked },
+      attempt,
+    );
     onStart(running);
     const report = await running.report;
     seen.reports.push(report);

@@ -5,10 +5,10 @@ import { folderWith } from "../support/folder.js";
 const refusal = (tenant, name) => readSecret(tenant, name).catch((error) => error.message);
 
 describe("a secret", () => {
-  before(async () => {
+  before(() => {
     process.env.WAYBILL_SECRET__ACME__ERP = "from the variable";
     process.env.WAYBILL_SECRET__ACME__EU__ERP = "nobody's";
-    process.env.WAYBILL_SECRETS_DIR = await folderWith({
+    process.env.WAYBILL_SECRETS_DIR = folderWith({
       "acme/erp": "shadowed",
       "acme/llm": "\uFEFFfrom the file\r\n",
       "globex/bank": "globex's",

@@ -41,7 +41,7 @@ describe("the tool broker", () => {
     ["evidence that the task was not given", "fetchScan", { like: "x" }, /^FORBIDDEN/],
     ["a tool that only Object.prototype has", "toString", {}, /^UNAVAILABLE.*no tool toString/],
   ]) {
-    it(`refuses ${name}, and runs nothing`, async () => {
+    it(`refuses ${String(name)}, and runs nothing`, async () => {
       let runs = 0;
       const count = () => String(++runs);
       const { seen } = await called(tool, input, {

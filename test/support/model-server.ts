@@ -7,9 +7,9 @@ import { json } from "node:stream/consumers";
  * not strict and a tool call left unanswered, and otherwise gives its scripted replies in turn. The
  * last reply is repeated.
  */
-export async function startModelServer(replies, { apiKey = undefined } = {}) {
+export async function startModelServer(replies, { apiKey } = {}) {
   const requests = [];
-  const server = createServer(async (request, response) => {
+  async function respond(request, response) {
     const body = await json(request);
     const reply =
       refusalOf(request, body, apiKey) ?? replies[Math.min(requests.length, replies.length - 1)];
@@ -20,7 +20,8 @@ export async function startModelServer(replies, { apiKey = undefined } = {}) {
     if (reply === RESET) return request.socket.destroy();
     response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
-  });
+  }
+  const server = createServer((request, response) => void respond(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     baseUrl: `http://127.0.0.1:${server.address().port}/v1`,

@@ -33,7 +33,11 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
     profile: skill.model,
     model: profile.model,
     promptVersion: promptVersion(run, shapes),
-    ...{ requests: 0, questions: 0, inputTokens: 0, outputTokens: 0, totalTokens: 0 },
+    requests: 0,
+    questions: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+    totalTokens: 0,
     ...(handlerFault !== undefined && { handler: cleanText(handlerFault, NOTE_LENGTH) }),
   });
   const endpoint = await endpointOf(site.tenant, skill.model, profile);
