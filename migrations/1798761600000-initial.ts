@@ -111,6 +111,7 @@ create table waybill.processes (${ROW},
 );
 create index processes_case on waybill.processes (tenant, case_id, live, version);
 create index processes_facets on waybill.processes (tenant, state, process, id, case_id);
+create index processes_live on waybill.processes (tenant, process, id, case_id) where live;
 create index processes_release on waybill.processes (tenant, release, id, case_id);
 
 create table waybill.workflows (${ROW},

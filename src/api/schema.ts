@@ -12,6 +12,7 @@ import { InstanceResolver } from "./resolvers/instances.js";
 import { KeyResolver } from "./resolvers/keys.js";
 import { LeaseResolver } from "./resolvers/leases.js";
 import { MessageResolver } from "./resolvers/messages.js";
+import { MigrationResolver } from "./resolvers/migrations.js";
 import { NodeResolver } from "./resolvers/node.js";
 import { ReleaseResolver } from "./resolvers/releases.js";
 import { ReviewResolver } from "./resolvers/reviews.js";
@@ -44,6 +45,7 @@ export function coreSchema(): GraphQLSchema {
       DeliveryResolver,
       AlertResolver,
       EventResolver,
+      MigrationResolver,
     ],
     authChecker,
     validateFn: validateArgument,

@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { describeFailure } from "./failure.js";
+import { parseRename } from "./renames.js";
 
 const DEFAULT_PORT = 4000;
 const WRONG_USAGE = 2;
@@ -41,6 +42,11 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError("A port is a whole number from 0 to 65535.");
 }
 
+function parseRelease(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("A release is a whole number from 1.");
+}
+
 function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -65,6 +71,33 @@ command(program, "decide", "evaluate a decision for each JSON line", () => impor
 command(program, "deploy", "deploy the definitions to WAYBILL_URL", () => import("./deploy.js"))
   .argument(...DIR)
   .option("--dry-run", "say what would change, and change nothing");
+
+const RENAME = [
+  "--rename <old=new>",
+  "of WORKFLOW.step, a workflow or a rule; repeatable",
+  parseRename,
+] as const;
+
+command(program, "diff", "say what a deploy would change", () => import("./diff.js"))
+  .argument(...DIR)
+  .option(...RENAME);
+
+command(
+  program,
+  "migrate",
+  "plan or apply a migration of live instances",
+  () => import("./migrate.js"),
+)
+  .argument("<process>")
+  .option("--to <release>", "by default the newest", parseRelease)
+  .option(...RENAME)
+  .option("--results <file>", 'JSON such as {"WORKFLOW.step": result}, for what instances lack')
+  .option("--apply", "migrate, rather than only plan")
+  .option("--reason <text>", "why, for the audit; required with --apply")
+  .hook("preAction", (migrate) => {
+    const { apply, reason } = migrate.opts<{ apply?: boolean; reason?: string }>();
+    if (apply && !reason?.trim()) migrate.error("error: --apply needs a --reason");
+  });
 
 command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish.js")).argument(
   "<file>",

@@ -3,6 +3,7 @@ import type * as compiler from "../../compiler/diagnostic.js";
 import { definitionsOf } from "../../runtime/deploy/definitions.js";
 import type { StoredRelease } from "../../store/deploy/releases.js";
 import { Severity } from "./enums.js";
+import { Difference } from "./migration.js";
 import { DateTime, Json, NULLABLE } from "./scalars.js";
 
 @ObjectType({ simpleResolvers: true })
@@ -13,6 +14,12 @@ export class Definition {
   @Field(() => Int) version!: number;
   @Field(() => String) source!: string;
   @Field(() => Json) ir!: object;
+  @Field(() => Json, {
+    ...NULLABLE,
+    description:
+      "For a process: processCode, version, correlation { businessType, keyFields }, workflows [{ code, version, ownerRole }], compatibleVersions.",
+  })
+  contract!: object | null;
 }
 
 @ObjectType()
@@ -60,4 +67,5 @@ export class Deployment {
   @Field(() => [Diagnostic]) diagnostics!: readonly Diagnostic[];
   @Field(() => [Definition]) changed!: readonly Definition[];
   @Field(() => [Definition]) removed!: readonly Definition[];
+  @Field(() => [Difference]) differences!: readonly Difference[];
 }

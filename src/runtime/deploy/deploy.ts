@@ -3,7 +3,7 @@ import { compile } from "../../compiler/compile.js";
 import type { Diagnostic } from "../../compiler/diagnostic.js";
 import { IR_FORMAT, type Program } from "../../ir/definition.js";
 import { type Difference, diffPrograms } from "../../ir/diff.js";
-import { versionKey } from "../../ir/release.js";
+import { type Release, versionKey } from "../../ir/release.js";
 import { assignVersions } from "../../ir/versions.js";
 import type { Database, Queryable } from "../../store/database.js";
 import { readRelease, type StoredRelease } from "../../store/deploy/releases.js";
@@ -44,6 +44,8 @@ export interface Deployment {
   readonly changed: readonly DeployedDefinition[];
   readonly removed: readonly DeployedDefinition[];
   readonly differences: readonly Difference[];
+  /** What is, or after a dry run would be, in force. Absent after an error. */
+  readonly draft?: Release;
 }
 
 interface Compiled {
@@ -94,9 +96,9 @@ async function release(
 
   const differences = diffPrograms(current?.program ?? NO_PROGRAM, program);
   if (current && differences.length === 0) {
-    if (dryRun) return NOTHING;
+    if (dryRun) return { ...NOTHING, draft: current };
     await updateSources(client, tenant, inForce, sources);
-    return { ...NOTHING, release: { ...current, sources } };
+    return { ...NOTHING, release: { ...current, sources }, draft: current };
   }
 
   const versioned = assignVersions(program, current?.lineage ?? {});
@@ -120,7 +122,7 @@ async function release(
   const next = { ...draft, contracts, commit, deployedBy: actor };
   const changed = among(definitionsOf(next), differences, ["added", "changed"]);
   const removed = among(current ? definitionsOf(current) : [], differences, ["removed"]);
-  const deployment = { ...NOTHING, changed, removed, differences };
+  const deployment = { ...NOTHING, changed, removed, differences, draft };
   if (dryRun) return deployment;
 
   const brief = ({ kind, name, version }: DeployedDefinition) => ({ kind, name, version });

@@ -1,0 +1,176 @@
+import {
+  Arg,
+  Args,
+  ArgsType,
+  Authorized,
+  Ctx,
+  Field,
+  FieldResolver,
+  Int,
+  Mutation,
+  Query,
+  Resolver,
+  Root,
+} from "type-graphql";
+import type { Migrate } from "../../kernel/commands.js";
+import { checkNames } from "../../kernel/migrate/names.js";
+import type { LinkedRelease } from "../../kernel/outcome.js";
+import { link } from "../../rules/link.js";
+import type * as deploying from "../../runtime/deploy/deploy.js";
+import { planMigrations } from "../../runtime/migration/plan.js";
+import { surveyMigrations } from "../../runtime/migration/survey.js";
+import { globalId } from "../../store/global-id.js";
+import { countList, readList, type Slice } from "../../store/reads/lists.js";
+import { liveProcessNames, migrationList } from "../../store/reads/migration.js";
+import { Refusal } from "../../values/refusal.js";
+import { didYouMean } from "../../values/suggest.js";
+import { execute } from "../commands.js";
+import type { Context } from "../context.js";
+import { byId, found, loadProcess, releaseOf } from "../lookups.js";
+import { keysetConnection } from "../paging.js";
+import type { Connection } from "../types/connection.js";
+import {
+  MigrateInput,
+  Migration,
+  MigrationConnection,
+  MigrationSurvey,
+  PlanMigrationInput,
+  Rename,
+  type MigrationAids,
+} from "../types/migration.js";
+import { Deployment } from "../types/release.js";
+import { NULLABLE } from "../types/scalars.js";
+
+@ArgsType()
+class PlanPageArgs {
+  @Field(() => Int, { ...NULLABLE, defaultValue: 500 }) first?: number | null;
+  @Field(() => String, NULLABLE) after?: string | null;
+}
+
+/** So many share a few commits, and leave room in the queue for other traffic. */
+const MIGRATIONS_AT_ONCE = 250;
+
+@Resolver(() => Deployment)
+export class MigrationResolver {
+  @Authorized("read")
+  @Query(() => MigrationConnection, { description: "What `migrate` would do. It changes nothing." })
+  async planMigration(
+    @Ctx() context: Context,
+    @Arg("input", () => PlanMigrationInput) input: PlanMigrationInput,
+    @Args(() => PlanPageArgs) page: PlanPageArgs,
+  ): Promise<Connection<Migration>> {
+    const { access, database } = context;
+    const request = await prepare(context, input);
+    await requireProcess(context, request.target, input.process);
+    const named =
+      input.ids &&
+      (await Promise.all(input.ids.map((id) => byId(context, loadProcess, id, "ProcessInstance"))));
+    const keys = named?.map((row) =>
+      found(row?.process === input.process ? row : null, `instance of ${input.process}`),
+    );
+    const list = migrationList(input.process, request.target.number, keys);
+    const read = async (slice: Slice) => {
+      const rows = await readList(database.pool, access, list, slice);
+      const plans = await planMigrations(context, request, rows);
+      return rows.map(({ id, caseId }, index) => ({ id, caseId, plan: plans[index]! }));
+    };
+    const count = () => countList(database.pool, access, list);
+    return keysetConnection(context, page, { read, count }, ({ id, caseId, plan }) => ({
+      ...plan,
+      processInstanceId: globalId("ProcessInstance", caseId, id),
+    }));
+  }
+
+  @Authorized("operate")
+  @Mutation(() => [Migration], {
+    description: "Each instance moves whole or not at all, whatever happens to the others.",
+  })
+  async migrate(
+    @Ctx() context: Context,
+    @Arg("input", () => MigrateInput) input: MigrateInput,
+  ): Promise<Migration[]> {
+    const { renames, results, target } = await prepare(context, input);
+    const shared = {
+      kind: "migrate",
+      toRelease: target.number,
+      renames,
+      results,
+      reason: input.reason,
+    } as const;
+    const migrations: Migration[] = [];
+    for (let first = 0; first < input.instances.length; first += MIGRATIONS_AT_ONCE) {
+      const batch = input.instances.slice(first, first + MIGRATIONS_AT_ONCE);
+      migrations.push(
+        ...(await Promise.all(
+          batch.map((it) =>
+            migrateOne(context, it.id, { ...shared, expectedVersion: it.expectedVersion }),
+          ),
+        )),
+      );
+    }
+    return migrations;
+  }
+
+  @Authorized("deploy")
+  @FieldResolver(() => [MigrationSurvey], {
+    description: "How many live instances could move to these definitions, also after a dry run.",
+  })
+  async migrations(
+    @Ctx() context: Context,
+    @Root() { draft }: Pick<deploying.Deployment, "draft">,
+    @Arg("renames", () => [Rename], NULLABLE) renames?: Rename[] | null,
+  ): Promise<MigrationSurvey[]> {
+    if (!draft) return [];
+    const target = { ...draft, linked: link(draft.program, context.limits) };
+    const aids = { renames: renames ?? [], results: [] };
+    checkNames(aids, target);
+    return surveyMigrations(context, {
+      tenant: context.access.tenant,
+      target,
+      current: target,
+      ...aids,
+    });
+  }
+}
+
+async function prepare(context: Context, input: MigrationAids & { toRelease?: number | null }) {
+  const { tenant } = context.access;
+  const current = found(await context.engine.releases.refresh(tenant), "release");
+  const target = await releaseOf(context, input.toRelease ?? current.number);
+  const aids = { renames: input.renames ?? [], results: input.results ?? [] };
+  checkNames(aids, target);
+  return { tenant, current, target, ...aids };
+}
+
+/** A misspelt name must not look like a process with nothing left to migrate. */
+async function requireProcess(
+  { database, access }: Context,
+  { linked }: LinkedRelease,
+  name: string,
+): Promise<void> {
+  const defined = [...linked.all("process"), ...linked.all("router")].map((it) => it.name);
+  if (
+    defined.includes(name) ||
+    (await liveProcessNames(database.pool, access.tenant)).includes(name)
+  )
+    return;
+  throw new Refusal("NOT_FOUND", `there is no such process${didYouMean(name, defined)}`, [
+    "process",
+  ]);
+}
+
+async function migrateOne(
+  context: Context,
+  id: string,
+  command: Omit<Migrate, "processId">,
+): Promise<Migration> {
+  const row = await byId(context, loadProcess, id, "ProcessInstance");
+  if (!row) {
+    const blockers = [
+      { code: "NOT_FOUND", step: null, message: "There is no such process instance" },
+    ];
+    return { processInstanceId: id, version: 0, state: "BLOCKED", blockers, effects: [] };
+  }
+  const { migration } = await execute(context, row.address, { ...command, processId: row.id });
+  return { ...migration!, processInstanceId: id };
+}

@@ -1,0 +1,88 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Migrate } from "../../kernel/commands.js";
+import { decide } from "../../kernel/decide.js";
+import type { LinkedRelease, Migration, Releases } from "../../kernel/outcome.js";
+import type { CaseAddress, Id } from "../../kernel/rows.js";
+import type { CaseState } from "../../kernel/state.js";
+import { loadCases } from "../../store/cases/load-cases.js";
+import type { Database } from "../../store/database.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Engine } from "../engine.js";
+
+export interface MigrationServices {
+  readonly engine: Engine;
+  readonly database: Database;
+}
+
+export interface Instance {
+  readonly id: Id;
+  readonly address: CaseAddress;
+  readonly version: number;
+}
+
+export interface PlanRequest extends Pick<Migrate, "renames" | "results"> {
+  readonly tenant: string;
+  readonly target: LinkedRelease;
+  /** The release in force, or one that would be if it were deployed. */
+  readonly current: LinkedRelease;
+}
+
+export interface Plan extends Omit<Migration, "state"> {
+  readonly state: "READY" | "BLOCKED" | "CONFLICT";
+}
+
+/** Few enough that other work gets its turn every few milliseconds. */
+const CASES_AT_ONCE = 100;
+
+/** Migrates each instance in a copy of its case that is then thrown away. */
+export async function planMigrations(
+  { engine, database }: MigrationServices,
+  request: PlanRequest,
+  instances: readonly Instance[],
+): Promise<Plan[]> {
+  const { tenant, target, current } = request;
+  const linked = new Map([target, current].map((release) => [release.number, release]));
+  const releases: Releases = { current, get: (number) => linked.get(number)! };
+  const plans: Plan[] = [];
+  for (let first = 0; first < instances.length; first += CASES_AT_ONCE) {
+    const batch = instances.slice(first, first + CASES_AT_ONCE);
+    const wanted = batch.map(({ address }) => ({
+      tenant,
+      address,
+      known: undefined,
+      messageIds: [],
+    }));
+    for (const [index, { snapshot }] of (await loadCases(database, wanted)).entries()) {
+      for (const number of snapshot.state.releases()) {
+        if (!linked.has(number)) linked.set(number, (await engine.releases.get(tenant, number))!);
+      }
+      plans.push(planOne(releases, snapshot.state, batch[index]!, request, engine.now()));
+    }
+    await nextTurn();
+  }
+  return plans;
+}
+
+function planOne(
+  releases: Releases,
+  state: CaseState,
+  instance: Instance,
+  request: PlanRequest,
+  now: number,
+): Plan {
+  const { target, renames, results } = request;
+  const version = state.case.ledger.instances[instance.id] ?? instance.version;
+  const move = { processId: instance.id, toRelease: target.number, renames, results };
+  for (;;) {
+    const command = { kind: "migrate", ...move, reason: "a plan" } as const;
+    const { answer } = decide(releases, state, command, { now, seed: "plan" });
+    if (answer === "again") continue;
+    if (answer instanceof Refusal) throw answer;
+    const migration = answer.migration!;
+    return {
+      ...migration,
+      version,
+      state: migration.state === "MIGRATED" ? "READY" : migration.state,
+    };
+  }
+}
