@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { GraphQLError, type GraphQLFormattedError } from "graphql";
 import type { Logger } from "pino";
 import { isTransient } from "../../store/failures.js";
+import { limitName } from "../../values/limits.js";
 import { Refusal, type RefusalCode } from "../../values/refusal.js";
 
 export interface ShownError extends GraphQLFormattedError {
@@ -16,7 +17,7 @@ export interface ShownError extends GraphQLFormattedError {
 export function showError(error: unknown, log: Logger): ShownError {
   const place =
     error instanceof GraphQLError ? { locations: error.locations, path: error.path } : {};
-  const cause = causeOf(error);
+  const cause = withoutOverflow(causeOf(error));
   if (cause instanceof Refusal) {
     const path = cause.path && { path: cause.path };
     return { message: cause.message, ...place, extensions: { code: cause.code, ...path } };
@@ -34,6 +35,12 @@ export function showError(error: unknown, log: Logger): ShownError {
   log.error({ err: cause, reference }, "a request failed");
   const message = `internal error, logged under ${reference}`;
   return { message, ...place, extensions: { code: "INTERNAL_SERVER_ERROR", reference } };
+}
+
+/** TypeGraphQL recurses through an argument's lists before its type can judge how deep they go. */
+function withoutOverflow(cause: unknown): unknown {
+  if (!(cause instanceof RangeError && cause.message.includes("call stack"))) return cause;
+  return new Refusal("LIMIT_EXCEEDED", `a value is nested too deep (${limitName("valueDepth")})`);
 }
 
 function causeOf(error: unknown): unknown {

@@ -1,4 +1,5 @@
 import {
+  getVariableValues,
   GraphQLError,
   Kind,
   Lexer,
@@ -62,6 +63,11 @@ export function checkOperation(request: Operation, limits: Limits): void {
   const fragments = document.definitions.filter((each) => each.kind === Kind.FRAGMENT_DEFINITION);
   const bodies = new Map(fragments.map(({ name, selectionSet }) => [name.value, selectionSet]));
   if (depthOf(operation.selectionSet, bodies, new Map()) > limits.queryDepth) throw tooDeep(limits);
+
+  // The cost's library would report every fault in the variables, which may be millions.
+  const definitions = operation.variableDefinitions ?? [];
+  const { errors } = getVariableValues(schema, definitions, variables ?? {}, { maxErrors: 1 });
+  if (errors) throw errors[0];
 
   // A page past its limit counts as full here, and is refused by name when it is asked for.
   const estimate: ComplexityEstimator = ({ args, childComplexity, field }) => {
