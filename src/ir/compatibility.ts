@@ -2,7 +2,7 @@ import type { Field } from "../values/type.js";
 import { findDefinition } from "./catalog.js";
 import type { CaseType, Message, Process, Program, Router } from "./definition.js";
 import { sameIr } from "./hash.js";
-import { type Declared, type Mismatch, mismatches } from "./mismatch.js";
+import { type Declared, dropped, type Mismatch, mismatches } from "./mismatch.js";
 import { type Uses, usesOf } from "./references.js";
 
 /** The definitions whose values all releases share. */
@@ -65,7 +65,7 @@ function factConflicts(from: Program, to: Program, before: CaseType, uses: Uses)
     if (!reads && !writes) continue;
     const next = after.fields.find((field) => field.name === old.name);
     if (!next) {
-      add(writes ? "writes" : "reads", [{ cause: "removed", path: [old.name] }]);
+      add(writes ? "writes" : "reads", [dropped(old, [])]);
       continue;
     }
     if (writes) add("writes", unreadable(fact(from, old), fact(to, next)));
@@ -78,6 +78,11 @@ function factConflicts(from: Program, to: Program, before: CaseType, uses: Uses)
       it.cause === "ensure" && it.path.length === 0 && it.fields.some((f) => uses.writes.has(f)),
   );
   add("writes", rules);
+  // An instance checks all of its own release's rules on the case whenever it writes a fact.
+  const relaxed = storedRisks(to, from, before).filter(
+    (it) => it.cause === "ensure" && it.path.length === 0,
+  );
+  if (uses.writes.size > 0) add("reads", relaxed);
   return conflicts;
 }
 

@@ -1,4 +1,4 @@
-import type { Type } from "../values/type.js";
+import type { Field, Type } from "../values/type.js";
 import { findDefinition } from "./catalog.js";
 import type { Program, Workflow } from "./definition.js";
 import { isReadable } from "./mismatch.js";
@@ -36,8 +36,12 @@ export function isAlwaysMigratable(from: Program, to: Program, name: string): bo
 }
 
 function canFollow(from: Workflow, to: Workflow, fits: (from: Type, to: Type) => boolean): boolean {
-  const parametersOf = (it: Workflow): Type => ({ kind: "struct", fields: it.parameters });
-  if (!fits(parametersOf(from), parametersOf(to))) return false;
+  const struct = (fields: readonly Field[]): Type => ({ kind: "struct", fields });
+  const outcomesFit = from.outcomes.every(({ name, fields }) => {
+    const match = to.outcomes.find((outcome) => outcome.name === name);
+    return !match || fits(struct(fields), struct(match.fields));
+  });
+  if (!outcomesFit || !fits(struct(from.parameters), struct(to.parameters))) return false;
 
   const results = new Map(resultsIn(to.body).map((node) => [node.name, node]));
   const resultsFit = resultsIn(from.body).every((node) => {

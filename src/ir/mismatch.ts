@@ -18,7 +18,7 @@ export type Mismatch = { readonly path: readonly string[] } & (
   | { readonly cause: "null" }
   /** The reader requires a field that the writer lacks. */
   | { readonly cause: "absent" }
-  /** The reader lacks the field. It can still read the rest, but loses any value but `unset`. */
+  /** The reader lacks the field. It can still read the rest, but not a value there other than `unset`. */
   | { readonly cause: "dropped"; readonly unset: Value }
   | { readonly cause: "member"; readonly member: string }
   /** The reader has a rule on these fields that the writer lacks. */
@@ -103,9 +103,11 @@ function compareFields(walk: Walk, from: RecordShape, to: RecordShape, path: str
 
 function droppedFields(from: RecordShape, to: RecordShape, path: string[]): Mismatch[] {
   const known = new Set(to.fields.map((field) => field.name));
-  return from.fields
-    .filter((field) => !known.has(field.name))
-    .map((it) => ({ path: [...path, it.name], cause: "dropped", unset: it.default ?? null }));
+  return from.fields.filter((field) => !known.has(field.name)).map((field) => dropped(field, path));
+}
+
+export function dropped(field: Field, within: readonly string[]): Mismatch {
+  return { path: [...within, field.name], cause: "dropped", unset: field.default ?? null };
 }
 
 function compareRules(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {

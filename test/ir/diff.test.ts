@@ -22,8 +22,14 @@ describe("the difference between two programs", () => {
     expect(
       diff(before, "enum E { B, A, C } type New { x: Int } type T { a: Text, c: Int }"),
     ).to.eql([
-      ...["changed enum E", "added member C", "changed clause order", "added type New"],
-      ...["changed type T", "changed field a", "added field c", "removed field b"],
+      "changed enum E",
+      "added member C",
+      "changed clause order",
+      "added type New",
+      "changed type T",
+      "changed field a",
+      "added field c",
+      "removed field b",
       "removed type Gone",
     ]);
   });
@@ -34,8 +40,13 @@ describe("the difference between two programs", () => {
     expect(
       diff(before, withWorkflow('task a = Count(n: 1) task c = Label() alert "x"', rule)),
     ).to.eql([
-      ...["changed process FULFIL", "added rule paid", "changed workflow SHIP"],
-      ...["changed step a", "added step c", "changed clause statements", "removed step b"],
+      "changed process FULFIL",
+      "added rule paid",
+      "changed workflow SHIP",
+      "changed step a",
+      "added step c",
+      "changed clause statements",
+      "removed step b",
     ]);
   });
 
@@ -51,14 +62,19 @@ describe("the difference between two programs", () => {
     const table = (rows) => `decision D(n: Int) -> Int first { ${rows} otherwise 0 }`;
     const before = table("when 1 then 1  when 2 then 2  when 3 then 3");
     expect(diff(before, table("when 9 then 9  when 1 then 1  when 2 then 5"))).to.eql([
-      ...["changed decision D", "added row 1", "changed row 3", "removed row 3"],
+      "changed decision D",
+      "added row 1",
+      "changed row 3",
+      "removed row 3",
     ]);
   });
 
   it("uses the language's words for clauses", () => {
     const skill = (clauses) => `skill S() { executor code ${clauses} }`;
     expect(diff(skill(""), skill("timeout 5s concurrency 2"))).to.have.members([
-      ...["changed skill S", "changed clause timeout", "added clause concurrency"],
+      "changed skill S",
+      "changed clause timeout",
+      "added clause concurrency",
     ]);
   });
 });

@@ -54,16 +54,26 @@ export async function findObjections(proposal: Proposal): Promise<Objection[]> {
   }
   if (objections.length > 0) return objections;
 
-  objections.push(...(await liveObjections(proposal)));
   const earlier: Program[] = [];
   for (const { number } of proposal.history.distinct(dataSignature)) {
     earlier.push(await proposal.history.program(number));
   }
+  objections.push(...(await liveObjections(proposal)));
   for (const definition of next.program.definitions) {
     if (definition.kind !== "case" && definition.kind !== "message") continue;
     objections.push(...(await storedObjections(proposal, definition, earlier)));
   }
-  return objections;
+  // Removing a fact erases nothing, and releases that declare it go on using it. It is refused
+  // because it hides what live work holds, as a misspelt name would; a rollback means to.
+  return objections.filter(
+    ({ subject, problem }) =>
+      problem.cause !== "dropped" || !earlier.some((it) => hasSameShape(it, next.program, subject)),
+  );
+}
+
+function hasSameShape(left: Program, right: Program, subject: Shared): boolean {
+  const differences = [...storedRisks(left, right, subject), ...storedRisks(right, left, subject)];
+  return !!findDefinition(left, subject.kind, subject.name) && differences.length === 0;
 }
 
 async function liveObjections({ client, tenant, history, next }: Proposal): Promise<Objection[]> {
@@ -108,7 +118,6 @@ async function storedObjections(
     const holders = subject.kind === "case" ? "cases" : "kept messages";
     objections.push(...(await search(holders, (value) => [...retyping(value), ...reading(value)])));
   }
-  // A case that has ended is not written again, so it keeps what a removed fact held.
   const dropped = subject.kind === "case" ? changesBy("dropped") : [];
   if (dropped.length > 0) {
     objections.push(

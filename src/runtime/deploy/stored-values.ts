@@ -12,7 +12,7 @@ import type { Fields, Value } from "../../values/value.js";
 /** Gives what is wrong with one stored value. It never quotes it: a deployer may not see cases. */
 export type Inspect = (stored: Fields) => Problem[];
 
-/** Finds the values that would change their type, or be lost, as they are under `current`. */
+/** Finds the values that would change their type, or be hidden, as they are under `current`. */
 export function inspectChanges(current: Program, subject: Shared, risks: Mismatch[]): Inspect {
   const type: Type = { kind: "record", name: subject.name };
   const linked = link(current);

@@ -18,7 +18,7 @@ export function wordObjection(objection: Objection): Wording {
   }
   const count = from.instances === 1 ? "1 live instance" : `${from.instances} live instances`;
   const verb = VERBS[subject.kind][older];
-  const manner = problem.cause === "removed" ? "it" : "it as it was";
+  const manner = problem.cause === "removed" || problem.cause === "dropped" ? "it" : "it as it was";
   return {
     code,
     message: `${change}, and ${count} of ${from.process} on release ${from.release} may still ${verb} ${manner}`,
@@ -28,7 +28,7 @@ export function wordObjection(objection: Objection): Wording {
 
 const STORED = {
   cases: "stored cases could not be read that way",
-  "live cases": "cases with live instances would lose what they hold in it",
+  "live cases": "cases with live instances still hold a value in it",
   "kept messages": "messages that are still on offer could not be read that way",
 };
 

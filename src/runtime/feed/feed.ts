@@ -65,7 +65,7 @@ export class Feed {
   readonly #subscriptions = new Set<Subscription>();
   readonly #closing = new AbortController();
   readonly #listening: Promise<void>;
-  readonly #poll = setInterval(() => this.#sequence(), POLL_MS);
+  readonly #poll = setInterval(() => void this.#sequence(), POLL_MS);
   #gathering: NodeJS.Timeout | undefined;
   #reader: Reader;
 
@@ -83,7 +83,7 @@ export class Feed {
     });
     this.#listening = listenForHeads(
       listenUrl,
-      { listening: () => this.#sequence(), heard: (it) => this.#sequencer.advance(it) },
+      { listening: () => void this.#sequence(), heard: (it) => this.#sequencer.advance(it) },
       this.#closing.signal,
       (error) =>
         log.warn({ err: error }, "Cannot LISTEN: events will be late until it works again"),
@@ -94,8 +94,8 @@ export class Feed {
   committed(commitId: number, kinds: Iterable<EventKind>): void {
     if (this.#closing.signal.aborted) return;
     this.#sequencer.acknowledge(commitId);
-    if (this.#reader.audience.wantsAny(kinds)) this.#sequence();
-    else this.#gathering ??= setTimeout(() => this.#sequence(), GATHER_MS);
+    if (this.#reader.audience.wantsAny(kinds)) void this.#sequence();
+    else this.#gathering ??= setTimeout(() => void this.#sequence(), GATHER_MS);
   }
 
   /** The feed's end. What a later query does not show comes after it. */
@@ -150,18 +150,18 @@ export class Feed {
 
   /** Ends every stream. The database must stay open until this has settled. */
   async close(): Promise<void> {
-    if (this.#gathering) this.#sequence();
+    const lastRound = this.#sequence();
     this.#closing.abort();
     clearInterval(this.#poll);
     for (const subscription of this.#subscriptions) subscription.end();
-    await Promise.all([this.#listening, this.#sequencer.settled(), this.#reader.stop()]);
+    await Promise.all([this.#listening, lastRound, this.#reader.stop()]);
   }
 
-  #sequence(): void {
+  async #sequence(): Promise<void> {
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
     if (this.#closing.signal.aborted) return;
-    this.#sequencer.catchUp().catch((error: unknown) => {
+    await this.#sequencer.catchUp().catch((error: unknown) => {
       // The poll tries again.
       if (!isTransient(error)) this.#log.error({ err: error }, "Could not sequence the feed");
     });

@@ -1,5 +1,6 @@
 import type { Database } from "../../store/database.js";
 import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+import { singleFlight } from "../single-flight.js";
 
 export interface HeadWatcher {
   advanced(): void;
@@ -11,12 +12,12 @@ export interface HeadWatcher {
 export class Sequencer {
   /** Never ahead of the database. */
   head: Head;
+  /** Gives a head that includes all that committed before the call. */
+  readonly catchUp = singleFlight(() => this.#round());
   readonly #database: Database;
   readonly #watcher: HeadWatcher;
   /** The commits of this process that `head` may not include yet. */
   #acknowledged: number[] = [];
-  #last: Promise<unknown> = Promise.resolve();
-  #next: Promise<Head> | undefined;
 
   constructor(database: Database, head: Head, watcher: HeadWatcher) {
     this.#database = database;
@@ -32,15 +33,6 @@ export class Sequencer {
     return new Set(this.#acknowledged);
   }
 
-  /** A head that includes all that committed before the call. Callers that wait share a round. */
-  catchUp(): Promise<Head> {
-    if (!this.#next) {
-      this.#next = this.#last.then(() => this.#round());
-      this.#last = this.#next.catch(() => {});
-    }
-    return this.#next;
-  }
-
   /** Another process's round has reached this head. */
   advance(head: Head): void {
     if (head.epoch !== this.head.epoch || head.position <= this.head.position) return;
@@ -48,12 +40,7 @@ export class Sequencer {
     this.#watcher.advanced();
   }
 
-  async settled(): Promise<void> {
-    await this.#last;
-  }
-
   async #round(): Promise<Head> {
-    this.#next = undefined;
     const known = this.head;
     const covered = this.#acknowledged.length;
     const head = await sequenceCommits(this.#database);

@@ -43,7 +43,10 @@ export async function insertRelease(
      )
      select deployed_at as "deployedAt", id as "commitId" from batch, release`,
     [
-      ...[tenant, release.number, release.commit, release.deployedBy],
+      tenant,
+      release.number,
+      release.commit,
+      release.deployedBy,
       ...documents.map((document) => JSON.stringify(document)),
     ],
   );

@@ -54,8 +54,12 @@ const CHANGES: Record<string, [text: () => string, Verdicts]> = {
   "optional and defaulted fields are added": [
     () =>
       edit(
-        ...["spare: Int?", 'spare: Int? note: Text? rank: Int = 1 ensure rank > 0 else "rank"'],
-        ...["seal: Text?", "seal: Text?, kilos: Int = 0", "ref: Text", "ref: Text, bank: Text?"],
+        "spare: Int?",
+        'spare: Int? note: Text? rank: Int = 1 ensure rank > 0 else "rank"',
+        "seal: Text?",
+        "seal: Text?, kilos: Int = 0",
+        "ref: Text",
+        "ref: Text, bank: Text?",
       ),
     ALWAYS,
   ],
@@ -97,7 +101,7 @@ const CHANGES: Record<string, [text: () => string, Verdicts]> = {
     {
       "a stored case": null,
       "a live instance": null,
-      "a live case": "`ORDER.spare` is removed, and cases with live instances would lose",
+      "a live case": "`ORDER.spare` is removed, and cases with live instances still hold",
     },
   ],
   "a fact that a workflow used is removed": [
@@ -205,6 +209,30 @@ describe("a change to shared data", () => {
     await tenant.storeCase({ ...HELD, note: null }, 2);
     await tenant.keepMessage("Paid", { amount: 1, ref: "r", bank: "b" });
     expect((await tenant.deploy(owned(ORDER))).release?.number).to.equal(3);
+  });
+
+  it("is rolled back past a fact that live instances use and hold", async () => {
+    const tenant = await tenantWith();
+    const noted = edit(
+      "spare: Int?",
+      "spare: Int? note: Text?",
+      'alert "prepaid"',
+      'set case.note = "n"',
+    );
+    expect(await refusals(tenant, noted)).to.eql([]);
+    await tenant.storeCase({ ...HELD, note: "n" }, 2);
+    expect(await refusals(tenant, noted.replaceAll("note", "remark"))).to.have.length(1);
+    expect(await refusals(tenant, ORDER)).to.eql([]);
+    expect(await refusals(tenant, edit("spare: Int?", "spare: Int? note: Int?"))).to.have.length(1);
+  });
+
+  it("cannot relax a case's rule that a live instance will check again", async () => {
+    const tenant = await tenantWith(
+      edit("spare: Int?", 'spare: Int? ensure total < 99 else "much"'),
+    );
+    await tenant.storeCase(HELD, 1);
+    const [refusal] = await refusals(tenant, ORDER);
+    expect(refusal.message).to.contain("`ORDER` loses an `ensure` on `total`");
   });
 
   it("cannot give a removed fact's name to a type that its stored values do not fit", async () => {
