@@ -37,13 +37,13 @@ const DECIMAL_OPERATIONS: Record<Operator, (left: Big, right: Big) => Big> = {
 export function operationOf(operator: Operator, leftKind: Kind, rightKind: Kind): Operation {
   if (leftKind === "Decimal" || operator === "/") {
     const operate = DECIMAL_OPERATIONS[operator];
-    const stepsPerDigit = operator === "/" || operator === "%" ? DECIMAL_DIGITS : 1;
+    const divides = operator === "/" || operator === "%";
     const read = (value: Value) =>
       leftKind === "Duration" ? new Decimal(durationToMs(asText(value))) : toBig(value);
     return (left, right, meter) => {
       const [first, second] = [read(left), read(right)];
       const digits = first.c.length + second.c.length + Math.abs(first.e) + Math.abs(second.e);
-      meter.spend(20 + digits * stepsPerDigit);
+      meter.spend(divides ? 100 + 8 * digits : 20 + digits);
       return fromBig(operate(first, second));
     };
   }

@@ -1,8 +1,8 @@
 import type { Expression } from "../ir/expression.js";
 import type { Declarations } from "../values/declarations.js";
 import { equal } from "../values/equal.js";
-import { fieldOf, setField } from "../values/fields.js";
-import { lazy } from "../values/per-type.js";
+import { fieldOf, isList, setField } from "../values/fields.js";
+import { lazy, remember } from "../values/per-type.js";
 import type { Value } from "../values/value.js";
 import { meteredComparison } from "./aggregate.js";
 import { operationOf, toInstant, zeroOf } from "./arithmetic.js";
@@ -108,7 +108,14 @@ export function compileExpression(
       case "convert": {
         const of = compile(node.of);
         const convert = converterOf(node.from, node.to, links);
-        return (frame) => frame.meter.made(convert(frame.meter.read(of(frame))));
+        // `code in texts` within a lambda converts the same list for every item.
+        const converted = new WeakMap<readonly Value[], Value>();
+        return (frame) => {
+          const value = of(frame);
+          if (!isList(value)) return frame.meter.made(convert(frame.meter.read(value)));
+          frame.meter.readOnce(value);
+          return frame.meter.made(remember(converted, value, convert, value));
+        };
       }
       case "builtin": {
         const lambda = node.lambda && {

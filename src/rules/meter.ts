@@ -33,7 +33,7 @@ export class Meter {
     return value;
   }
 
-  /** Pays for indexing a list, which one evaluation need only do once. */
+  /** Pays for indexing or converting a list, which one evaluation need only do once. */
   readOnce(list: readonly Value[]): void {
     this.#read ??= new WeakSet();
     if (this.#read.has(list)) return;

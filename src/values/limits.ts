@@ -40,7 +40,7 @@ export const DEFAULT_LIMITS = {
   cacheBytes: 64 * 1024 * 1024,
   eachItems: 100_000,
   /** The work of one expression, with all that it calls. A step is about one operator. */
-  evaluationSteps: 20_000_000,
+  evaluationSteps: 50_000_000,
   /** A text, list or record that an expression makes. */
   evaluationBytes: 64 * 1024 * 1024,
   /** Rule firings that start or publish something, in a row with no cause from outside. */

@@ -5,7 +5,7 @@ import { cleanText, quote } from "../../values/text.js";
 import { EvaluationError } from "../evaluation-error.js";
 import type { Meter } from "../meter.js";
 
-/** Compiling is not metered, and a pattern may come from a message. */
+/** A pattern may come from a message, and its cost is known only once it is compiled. */
 const LONGEST_PATTERN = 4000;
 
 // Loaded at first use, since most programs have no pattern and `check` should start quickly.
@@ -15,6 +15,9 @@ const compiledPatterns = lazy(() => {
   const { LRUCache } = require("lru-cache") as typeof import("lru-cache");
   return new LRUCache<string, RE2JS>({ max: 200 });
 });
+
+/** Each evaluation pays once for compiling a pattern, whether or not another already has. */
+const paidFor = new WeakMap<Meter, Map<string, RE2JS>>();
 
 export function matches(text: string, pattern: string, meter: Meter): boolean {
   return prepare(text, pattern, meter).test(text);
@@ -28,7 +31,13 @@ export function extract(text: string, pattern: string, meter: Meter): string | n
 }
 
 function prepare(text: string, pattern: string, meter: Meter): RE2JS {
-  const compiled = remember<string, string, RE2JS>(compiledPatterns(), pattern, compile, pattern);
+  const patterns = remember(paidFor, meter, () => new Map<string, RE2JS>(), meter);
+  let compiled = patterns.get(pattern);
+  if (!compiled) {
+    compiled = remember<string, string, RE2JS>(compiledPatterns(), pattern, compile, pattern);
+    patterns.set(pattern, compiled);
+    meter.spend(5000 + 50 * compiled.programSize());
+  }
   // At worst each character visits each instruction.
   meter.spend((text.length + 32) * (1 + compiled.programSize() / 8));
   return compiled;
