@@ -8,7 +8,7 @@ import { copyOf } from "./json-form.js";
 import { checkResult, invalidResult } from "./result.js";
 import { Run } from "./run.js";
 import { executorName, findHandler } from "./serving.js";
-import { Task } from "./task-context.js";
+import { taskContext } from "./task-context.js";
 
 /** `setTimeout` fires at once past this. The kernel keeps a longer timeout by itself. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -67,7 +67,7 @@ async function execute(run: Run): Promise<Value> {
   if (!handler) {
     throw new AttemptError("NO_HANDLER", `the configuration has no handler ${skill.handler}`, true);
   }
-  const returned: unknown = await handler(copyOf(task.input as Fields), new Task(run));
+  const returned: unknown = await handler(copyOf(task.input as Fields), taskContext(run));
   if (run.ended) return null;
   const hybrid = skill.executor === "hybrid";
   if (hybrid && returned === undefined) return askModel(run, "it declined");

@@ -5,7 +5,7 @@ import type { Config } from "./config.js";
 import { failureOf } from "./failure.js";
 import type { Host, Site } from "./host.js";
 import { Run } from "./run.js";
-import { Task } from "./task-context.js";
+import { taskContext } from "./task-context.js";
 import { callTool } from "./tool-broker.js";
 
 const TOOL_TIMEOUT_MS = 60_000;
@@ -37,7 +37,7 @@ export async function callToolFor(
     }, TOOL_TIMEOUT_MS);
   });
   try {
-    return await Promise.race([callTool(run, tool, input, new Task(run)), timedOut]);
+    return await Promise.race([callTool(run, tool, input, taskContext(run)), timedOut]);
   } catch (thrown) {
     if (thrown instanceof Refusal) throw thrown;
     // What a tool throws is for the operator's log, not for a caller outside.

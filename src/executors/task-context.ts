@@ -7,73 +7,47 @@ import { mediaTypeOf } from "./media-type.js";
 import type { Run } from "./run.js";
 import { callTool } from "./tool-broker.js";
 
-/** A class, because getters on a prototype cost nothing until they are used. */
-export class Task implements TaskContext {
-  readonly tenant: string;
-  readonly caseType: string;
-  readonly caseKey: readonly string[];
-  readonly attempt: number;
-  readonly skillVersion: number;
-  readonly idempotencyKey: string;
-  // Private at run time too: user code must not reach the lease or the host through its context.
-  readonly #run: Run;
-  #facts: Fields | undefined;
-  #messages: TaskContext["messages"] | undefined;
-  #attached: TaskContext["attached"] | undefined;
-  #log: TaskLog | undefined;
-
-  constructor(run: Run) {
-    this.#run = run;
-    this.tenant = run.site.tenant;
-    this.caseType = run.site.address.type;
-    this.caseKey = [...run.site.address.key];
-    this.attempt = run.attempt.attempt;
-    this.skillVersion = run.attempt.skillVersion;
-    this.idempotencyKey = run.attempt.idempotencyKey;
-  }
-
-  get id(): string {
-    return taskIdOf(this.#run);
-  }
-
-  get signal(): AbortSignal {
-    return this.#run.signal;
-  }
-
-  get facts(): Fields {
-    return (this.#facts ??= copyOf(this.#run.attempt.facts));
-  }
-
-  get messages(): TaskContext["messages"] {
-    return (this.#messages ??= structuredClone(this.#run.messages));
-  }
-
-  get attached(): TaskContext["attached"] {
-    return (this.#attached ??= structuredClone(this.#run.attempt.task.detail.attached ?? []));
-  }
-
-  get call(): TaskContext["call"] {
-    return (tool, input) => handled(callTool(this.#run, tool, input, this));
-  }
-
-  get read(): TaskContext["read"] {
-    return (id) => handled(readEvidence(this.#run, id));
-  }
-
-  get cite(): TaskContext["cite"] {
-    return (id) => {
-      this.#run.evidence.require(id);
-      (this.#run.cited ??= new Set()).add(id);
-    };
-  }
-
-  get store(): TaskContext["store"] {
-    return (bytes, mediaType) => handled(storeEvidence(this.#run, bytes, mediaType));
-  }
-
-  get log(): TaskLog {
-    return (this.#log ??= logOf(this.#run));
-  }
+/** Every member is an own property, so that a handler may destructure or spread it. */
+export function taskContext(run: Run): TaskContext {
+  const { site, attempt } = run;
+  let facts: Fields | undefined;
+  let messages: TaskContext["messages"] | undefined;
+  let attached: TaskContext["attached"] | undefined;
+  let log: TaskLog | undefined;
+  const context: TaskContext = {
+    tenant: site.tenant,
+    caseType: site.address.type,
+    caseKey: [...site.address.key],
+    attempt: attempt.attempt,
+    skillVersion: attempt.skillVersion,
+    idempotencyKey: attempt.idempotencyKey,
+    call: (tool, input) => handled(callTool(run, tool, input, context)),
+    read: (id) => handled(readEvidence(run, id)),
+    store: (bytes, mediaType) => handled(storeEvidence(run, bytes, mediaType)),
+    cite(id) {
+      run.evidence.require(id);
+      (run.cited ??= new Set()).add(id);
+    },
+    get id() {
+      return taskIdOf(run);
+    },
+    get signal() {
+      return run.signal;
+    },
+    get facts() {
+      return (facts ??= copyOf(attempt.facts));
+    },
+    get messages() {
+      return (messages ??= structuredClone(run.messages));
+    },
+    get attached() {
+      return (attached ??= structuredClone(attempt.task.detail.attached ?? []));
+    },
+    get log() {
+      return (log ??= logOf(run));
+    },
+  };
+  return context;
 }
 
 /** A rejection that the handler never awaits would otherwise end the process. */

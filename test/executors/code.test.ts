@@ -20,7 +20,7 @@ describe("a code handler", () => {
     const { task, logs, historyAsked } = await runTask(
       {},
       work((input, context) => {
-        const { log } = (given = context);
+        const { log } = (given = { ...context });
         log("read %d", 1);
         log.warn({ seal: "S1" });
         return input.note.length;
@@ -110,8 +110,8 @@ describe("a code handler", () => {
     ["a toString that throws", { toString: boom }, "the handler threw"],
     ["NUL and half a pair", new Error("a\0b\ud800"), "a\uFFFDb\uFFFD"],
     ["50 MB of text", "x".repeat(50e6), "xxx…"],
-  ]) {
-    it(`fails its attempt by throwing ${String(name)}`, async () => {
+  ] as const) {
+    it(`fails its attempt by throwing ${name}`, async () => {
       const { task } = await runTask(ONCE, work(throwing(thrown)));
       expect(task.state).to.equal("FAILED");
       expect(task.detail.error).to.include(error).and.have.length.within(1, 2000);
@@ -147,8 +147,8 @@ describe("a code handler", () => {
     ["a getter that throws", Object.defineProperty([], 0, { get: boom }), "boom"],
     ["NUL", ["\0"], "NUL"],
     ["the wrong type", [1], "Text"],
-  ]) {
-    it(`fails its attempt by returning ${String(name)}`, async () => {
+  ] as const) {
+    it(`fails its attempt by returning ${name}`, async () => {
       const { task } = await runTask(
         { ...ONCE, result: "[Text?]" },
         work(() => returned),
@@ -238,8 +238,8 @@ describe("a handler's evidence", () => {
     ["read", ({ note }, { read }) => read(note)],
     ["cited", ({ note }, { cite }) => cite(note)],
     ["returned", ({ note }) => note],
-  ]) {
-    it(`cannot be ${String(name)} by an id that came as mere text`, async () => {
+  ] as const) {
+    it(`cannot be ${name} by an id that came as mere text`, async () => {
       const options = { files: files(), payload };
       const { task } = await runTask({ ...ONCE, result: "Evidence?" }, work(handler), options);
       expect(task.detail.error).to.include('was not given the evidence "other"');

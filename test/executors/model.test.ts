@@ -108,8 +108,8 @@ describe("a model", () => {
     ["[Int]", [1, 2]],
     ["Reading?", null],
     ["[Box]", [{ inner: [{ inner: [], label: "b" }], label: "a" }]],
-  ]) {
-    it(`gives a result of type ${String(result)} inside an object`, async () => {
+  ] as const) {
+    it(`gives a result of type ${result} inside an object`, async () => {
       const { task } = await ask([answer({ result: given })], { result });
       expect(task).to.deep.include({ state: "SUCCEEDED", result: given });
     });
@@ -154,6 +154,16 @@ describe("a model", () => {
     const { task, bodies } = await ask(replies, { result: "Evidence" }, options);
     expect(lastOf(bodies[1])).to.include("was not given");
     expect(task.result).to.equal("a");
+  });
+
+  it("is shown a photo that was stored with no type", async () => {
+    const jpeg = Buffer.from([0xff, 0xd8, 0xff, 0xe0]);
+    const options = {
+      payload: { photos: ["a"] },
+      files: { a: ["application/octet-stream", jpeg] },
+    };
+    const { bodies } = await ask([answer(GOOD)], {}, options);
+    expect(lastOf(bodies[0])[2].image_url.url).to.match(/^data:image\/jpeg;/);
   });
 
   it("is not asked about evidence that it cannot be shown", async () => {
@@ -240,15 +250,13 @@ describe("a model", () => {
   });
 
   describe("that fails", () => {
+    const answering = (status: number) => [`HTTP ${status}`, httpError(status, "no")] as const;
     const REFUSAL = { refusal: "I cannot" };
     for (const [name, reply, code, attempts] of [
-      ...[408, 409, 429, 500, 503].map((status) => [
-        status,
-        httpError(status, "no"),
-        "MODEL_UNAVAILABLE",
-        2,
-      ]),
-      ...[400, 401, 404].map((status) => [status, httpError(status, "no"), "MODEL_REJECTED", 1]),
+      ...[408, 409, 429, 500, 503].map(
+        (status) => [...answering(status), "MODEL_UNAVAILABLE", 2] as const,
+      ),
+      ...[400, 401, 404].map((status) => [...answering(status), "MODEL_REJECTED", 1] as const),
       ["a proxy's page", { status: 502, body: "<h1>Bad gateway" }, "MODEL_UNAVAILABLE", 2],
       ["a body that is no completion", { status: 200, body: "<html>" }, "MODEL_UNAVAILABLE", 2],
       ["no choices", { status: 200, body: { choices: [] } }, "MODEL_UNAVAILABLE", 2],
@@ -274,8 +282,8 @@ describe("a model", () => {
         "MODEL_TRUNCATED",
         2,
       ],
-    ]) {
-      it(`with ${String(name)} is ${attempts > 1 ? "tried again" : "final"}`, async () => {
+    ] as const) {
+      it(`with ${name} is ${attempts > 1 ? "tried again" : "final"}`, async () => {
         const { task, executions, bodies } = await ask([reply], { skill: "attempts 2" });
         expect(task.detail.errorCode).to.equal(code);
         expect([executions.length, bodies.length]).to.deep.equal([attempts, attempts]);
@@ -286,7 +294,7 @@ describe("a model", () => {
     for (const headers of [
       { "retry-after": "90" },
       { "retry-after-ms": "90000", "retry-after": "1" },
-    ]) {
+    ] as const) {
       it(`is left alone for ${JSON.stringify(headers)}`, async () => {
         const { executions } = await ask([httpError(429, "slow", { headers }), answer(GOOD)]);
         expect(executions[1].startedAt - executions[0].endedAt).to.be.within(90_000, 110_000);
@@ -339,8 +347,8 @@ describe("a model", () => {
     for (const [returned, why] of [
       [undefined, "declined"],
       [BAD, "confidence is a fraction"],
-    ]) {
-      it(`is asked in the same attempt after "${String(why)}"`, async () => {
+    ] as const) {
+      it(`is asked in the same attempt after "${why}"`, async () => {
         const { task, executions } = await ask(
           [answer(GOOD)],
           hybrid(() => returned),

@@ -46,6 +46,11 @@ function pack({ tool = "rate", versioned = "" } = {}) {
     tool rate(lane: Code) -> Text
     tool spot(lane: Code) -> Text
     tool broken()
+    channel CHAT(text: Text) { title "Chat" }
+    skill Classify(text: Text) -> Text { executor ai }
+    router CHATS for CHAT as post owner CLERK {
+      rule moved ask lane = Classify(text: post.text) { publish Moved(no: "R", lane: lane) }
+    }
     ${flows.join("")}`;
 }
 
@@ -182,6 +187,15 @@ describe("executors in the running product", () => {
     expect(nodes.map(({ data }) => [data.tool, data.input])).to.deep.equal([
       ["rate", { lane: "A" }],
     ]);
+  });
+
+  it("answer a router's question with a model, which the dispatch records", async () => {
+    const input = `{ channel: "CHAT", id: "1", sender: "an", thread: "t", text: "moved" }`;
+    await stack.data(`mutation { post(input: ${input}) { id } }`);
+    await until(async () => (await stack.app.case("JOB", "R"))?.facts.lane === "read");
+    const { nodes } = await stack.data("{ dispatches(first: 1) { nodes { message model } } }");
+    expect(nodes[0].message).to.equal("Moved");
+    expect(nodes[0].model).to.include({ model: "local", totalTokens: 120 });
   });
 
   it("broker an external worker's tool calls", async () => {

@@ -40,8 +40,8 @@ describe("the tool broker", () => {
     ["an input with no JSON form", "rate", { lane: 1n }, /^BAD_USER_INPUT.*BigInt/],
     ["evidence that the task was not given", "fetchScan", { like: "x" }, /^FORBIDDEN/],
     ["a tool that only Object.prototype has", "toString", {}, /^UNAVAILABLE.*no tool toString/],
-  ]) {
-    it(`refuses ${String(name)}, and runs nothing`, async () => {
+  ] as const) {
+    it(`refuses ${name}, and runs nothing`, async () => {
       let runs = 0;
       const count = () => String(++runs);
       const { seen } = await called(tool, input, {

@@ -6,7 +6,7 @@ import { AttemptError, failureOf } from "../failure.js";
 import { checkResult, invalidResult, type Checked } from "../result.js";
 import type { Run } from "../run.js";
 import { findProfile } from "../serving.js";
-import { Task } from "../task-context.js";
+import { taskContext } from "../task-context.js";
 import { callTool } from "../tool-broker.js";
 import { allowance, earlierRecords, withReply, type ModelRecord } from "./budget.js";
 import { complete, endpointOf, type ModelReply, type ToolRequest } from "./client.js";
@@ -102,7 +102,7 @@ function readAnswer(run: Run, answer: AnswerShape | undefined, text: string): Ch
 
 /** One at a time and in order, since a later call may count on what an earlier one did. */
 async function runTools(run: Run, calls: readonly ToolRequest[]): Promise<ToolResultPart[]> {
-  const context = new Task(run);
+  const context = taskContext(run);
   const results: ToolResultPart[] = [];
   for (const { toolCallId, toolName, input } of calls) {
     const output = await callTool(run, toolName, input, context).then(
