@@ -6,9 +6,11 @@ import { readMessages } from "../store/read-messages.js";
 import { msToInstant } from "../values/instant.js";
 import type { Limits } from "../values/limits.js";
 import type { Clock } from "./clock.js";
+import { patiently } from "./feed/patience.js";
 import type { CaseQueue } from "./queue/case-queue.js";
 import { placeOf } from "./queue/line.js";
-import { refuseIfAway } from "./unavailable.js";
+
+const PATIENCE_MS = 60_000;
 
 interface HostServices {
   readonly database: Database;
@@ -26,7 +28,9 @@ export function createHost({ database, limits, log, clock, queue }: HostServices
     taskId: ({ caseId }, task) => globalId("Task", caseId, task.id),
     callTool: ({ tenant, address }, command) => queue.submit(placeOf(tenant, address), command),
     async messages({ tenant, caseId }, count) {
-      const stored = await readMessages(database.pool, tenant, caseId, count).catch(refuseIfAway);
+      // An attempt should not be used up by a database that restarts.
+      const read = () => readMessages(database.pool, tenant, caseId, count);
+      const stored = await patiently(read, AbortSignal.timeout(PATIENCE_MS));
       return stored.map(({ id, message, payload }) => ({
         message: message ?? "post",
         payload,

@@ -144,7 +144,10 @@ export function useInstallation(ownUrl?) {
         /** To the others, as if its process had been killed. */
         kill() {
           node.dead = true;
-          return database.close();
+          const gone = () => Promise.reject(new Error("The process has died"));
+          for (const pool of [database.pool, database.writePool, database.jobPool]) {
+            Object.assign(pool, { query: gone, connect: gone });
+          }
         },
       };
       node.engine = await startEngine({
@@ -214,9 +217,9 @@ export function useInstallation(ownUrl?) {
 
   afterEach(async () => {
     await Promise.all(
-      nodes.map(async ({ engine, database, dead }) => {
+      nodes.map(async ({ engine, database }) => {
         await engine.stop();
-        if (!dead) await database.close();
+        await database.close();
       }),
     );
     expect(site.errors).to.deep.equal([]);

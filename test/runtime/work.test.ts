@@ -90,7 +90,7 @@ describe("background work", () => {
       const Work = slowHandler();
       const node = await site.node({ handlers: { ...HANDLERS, Work } });
       await Promise.all(upTo(500).map((n) => node.publish("Run", { id: `c${n}` })));
-      expect(Work.tasks).to.have.length(500);
+      await until(() => Work.tasks.length === 500);
       Work.open();
       await site.completed(500);
     });
@@ -255,7 +255,7 @@ describe("background work", () => {
     it("runs again elsewhere when its worker dies", async () => {
       const dying = await site.node({ handlers: { Work: slowHandler() } });
       await dying.publish("Run", { id: "a" });
-      await dying.kill();
+      dying.kill();
       await site.node({ handlers: HANDLERS, silenceMs: 1000 });
       await site.completed();
       expect(await site.executions("first")).to.deep.equal(["LOST", "SUCCEEDED"]);
@@ -330,7 +330,7 @@ describe("background work", () => {
       };
       await dying.publish("Forward", { id: "a", to: "b", count: 700 });
       await until(() => site.facts("b"));
-      await dying.kill();
+      dying.kill();
       frozen.open();
       await site.sql("update waybill.cases set wake_at = 1 where wake_at notnull");
       await Promise.all(upTo(2).map(() => site.node({ handlers: HANDLERS })));

@@ -18,6 +18,9 @@ import type { Services } from "./services.js";
 /** Work that is ready is looked for again this soon, and less often the longer it has waited. */
 const BACKSTOP_MS = { least: 5000, most: 60_000 };
 
+/** How many workers one commit calls on. Each of those calls on more, if work is left. */
+const JOBS_PER_SKILL = 3;
+
 /** All that a commit can set going in this process. */
 export interface Crew {
   readonly services: Services;
@@ -31,6 +34,7 @@ export interface Crew {
 interface Ready {
   readonly skill: Skill;
   readonly version: number;
+  readonly count: number;
   /** This process could run it. */
   readonly mine: boolean;
 }
@@ -78,11 +82,13 @@ export class FollowUp implements Sequel {
   plan(draft: Draft, state: CaseState, now: Time): Plan {
     const { releases, config } = this.crew.services;
     const { tenant } = this.place;
-    this.ready = state.readySkills().map(({ skill: name, skillVersion: version, release }) => {
-      const skill = releases.loaded(tenant).get(release).linked.get("skill", name);
-      const served = executorName(config, tenant, skill, version) !== undefined;
-      return { skill, version, mine: served && this.workerId !== undefined };
-    });
+    this.ready = state
+      .readySkills()
+      .map(({ skill: name, skillVersion: version, release, count }) => {
+        const skill = releases.loaded(tenant).get(release).linked.get("skill", name);
+        const served = executorName(config, tenant, skill, version) !== undefined;
+        return { skill, version, count, mine: served && this.workerId !== undefined };
+      });
     const { dueAt } = state;
     const overdue = dueAt !== null && dueAt <= now;
     this.wakeAt = dueAt;
@@ -92,7 +98,7 @@ export class FollowUp implements Sequel {
       this.wakeAt = overdue ? backstop : Math.min(backstop, dueAt ?? Infinity);
     }
     const passesOn = this.ready.length > 0 && (draft.changes.length > 0 || isFromJob(draft));
-    const jobs = passesOn ? this.ready.flatMap((ready) => this.jobFor(ready) ?? []) : [];
+    const jobs = passesOn ? this.ready.flatMap((ready) => this.jobsFor(ready)) : [];
     return { wakeAt: this.wakeAt, jobs: jobs.length > 1 ? [...new Set(jobs)] : jobs };
   }
 
@@ -114,18 +120,19 @@ export class FollowUp implements Sequel {
     if (this.ready.length > 0) this.pursueReady(draft);
   }
 
-  /** A job for another worker to take over a skill's ready tasks, if one should. */
-  private jobFor(ready: Ready): string | undefined {
+  /** The jobs by which other workers take over a skill's ready tasks, if any should. */
+  private jobsFor(ready: Ready): string[] {
     const able = this.othersServing(ready);
-    const idle = able.filter(({ hasRoom }) => hasRoom);
     // A worker does not queue jobs for any worker, since it could take them back itself.
     if (this.workerId === undefined && able.length === this.crew.services.roster.workers.length) {
-      return ANY_WORKER;
+      return [ANY_WORKER];
     }
-    if (ready.mine && ready.skill.concurrency !== undefined) return undefined;
+    if (ready.mine && ready.skill.concurrency !== undefined) return [];
+    const idle = able.filter(({ hasRoom }) => hasRoom);
     const choice = idle.length > 0 || ready.mine ? idle : able;
-    const chosen = choice.length > 0 ? choice[randomInt(choice.length)] : undefined;
-    return chosen && jobFor(chosen.id);
+    const first = randomInt(Math.max(1, choice.length));
+    const chosen = [...choice.slice(first), ...choice.slice(0, first)];
+    return chosen.slice(0, Math.min(ready.count, JOBS_PER_SKILL)).map(({ id }) => jobFor(id));
   }
 
   private othersServing({ skill, version }: Ready): Colleague[] {

@@ -27,8 +27,6 @@ export interface WorkerOptions {
 
 /** This process as a worker: its identity, its heartbeat, its jobs and its attempts. */
 export class LocalWorker {
-  /** Undefined while it may not lease: before it has joined, after it is reaped, as it stops. */
-  id: string | undefined;
   readonly slots: Slots;
   readonly attempts: Attempts;
   private registeredId: string | undefined;
@@ -55,6 +53,12 @@ export class LocalWorker {
     this.upkeep = new Routine(options.silenceMs / 10, () => this.keepUp(), report);
   }
 
+  /** Undefined while it may not lease: as it stops, or once others may have taken it for dead. */
+  get id(): string | undefined {
+    const heard = performance.now() - this.beatAt < this.options.silenceMs;
+    return heard && !this.stopping ? this.registeredId : undefined;
+  }
+
   async start(): Promise<void> {
     await this.beat();
     this.heartbeat.within(Infinity);
@@ -69,7 +73,6 @@ export class LocalWorker {
 
   async drain(patienceMs: number): Promise<void> {
     this.stopping = true;
-    this.id = undefined;
     this.heartbeat.within(0);
     await Promise.all([this.jobs?.stop(), this.attempts.drain(patienceMs)]);
   }
@@ -92,7 +95,7 @@ export class LocalWorker {
     const id = this.registeredId;
     if (id !== undefined && !(await writeHeartbeat(database, this.describe(id)))) {
       host.log.warn({ worker: id }, "This worker was taken for dead; it gives up its attempts");
-      this.id = this.registeredId = undefined;
+      this.registeredId = undefined;
       this.attempts.loseAll();
       this.sweptAt = -Infinity;
     }
@@ -109,7 +112,6 @@ export class LocalWorker {
     await addWorker(this.services.database, this.describe(id));
     this.registeredId = id;
     this.announced = "";
-    if (!this.stopping) this.id = id;
     await this.renewJobs(id);
   }
 
@@ -154,6 +156,11 @@ export class LocalWorker {
   private async sweep(): Promise<void> {
     const { database, queue, report } = this.services;
     const orphans = await readOrphans(database, ORPHANS_AT_ONCE);
+    if (orphans.some(({ workers }) => workers.some((id) => id === this.registeredId))) {
+      // It must take its new id first, or it would lease them again under the old one.
+      this.heartbeat.within(0);
+      return;
+    }
     await Promise.all(
       orphans.map(({ tenant, address, workers }) =>
         queue
