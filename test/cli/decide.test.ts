@@ -7,7 +7,7 @@ const SOURCE = `
   function share(pieces: Int) -> Decimal = 1 / pieces`;
 
 async function decide(name, input, source = SOURCE) {
-  const dir = await folderWith({ "fees.way": source });
+  const dir = folderWith({ "fees.way": source });
   const { status, stdout, stderr } = await waybill(["decide", dir, name], { input });
   const answers = stdout
     .split("\n")

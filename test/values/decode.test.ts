@@ -11,6 +11,7 @@ import { Refusal } from "../../src/values/refusal.js";
 const list = (item) => ({ kind: "list", item });
 const optional = (inner) => ({ kind: "optional", inner });
 const record = (name) => ({ kind: "record", name });
+const holes = (length) => Object.assign([], { length });
 const RECORDS = {
   Leg: [
     { name: "legId", type: { kind: "Code" } },
@@ -156,8 +157,8 @@ describe("decoding", () => {
   });
 
   it("reads a hole in a list as a missing item", () => {
-    expect(decode(list(optional({ kind: "Int" })), new Array(2))).to.deep.equal([null, null]);
-    expect(refusalOf(list({ kind: "Int" }), new Array(2)).path).to.deep.equal([0]);
+    expect(decode(list(optional({ kind: "Int" })), holes(2))).to.deep.equal([null, null]);
+    expect(refusalOf(list({ kind: "Int" }), holes(2)).path).to.deep.equal([0]);
   });
 
   it("refuses a value whose getter throws", () => {
@@ -180,7 +181,7 @@ describe("decoding", () => {
   it("stops at the limit in a vast list, or in parts that are shared", () => {
     let doubled = [];
     for (let level = 0; level < 60; level++) doubled = [doubled, doubled];
-    for (const input of [new Array(2 ** 32 - 1), doubled]) {
+    for (const input of [holes(2 ** 32 - 1), doubled]) {
       expect(refusalOf(list({ kind: "Int" }), input).message).to.include("VALUE_BYTES");
     }
   });

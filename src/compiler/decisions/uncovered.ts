@@ -14,12 +14,13 @@ export function* uncoveredParts(box: Box, rows: readonly Row[], effort: Effort):
   const pending = [{ part: box, candidates: rows }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { part, candidates } = next;
-    const { touching, largest, largestShare } = survey(part, candidates, effort);
+    const { touching, largest, largestShare, totalShare } = survey(part, candidates, effort);
     if (!largest) {
       yield part;
       continue;
     }
-    const worthCutting = largestShare < 0.5 && touching.length > 4;
+    // Where one row covers most, or all of them together cover little, the end is near anyway.
+    const worthCutting = largestShare < 0.5 && totalShare > 0.5 && touching.length > 4;
     const cut = worthCutting ? cutBetweenRows(part, touching, effort) : undefined;
     for (const rest of (cut ?? subtract(part, largest.box)).reverse()) {
       pending.push({ part: rest, candidates: touching });
@@ -33,6 +34,7 @@ function survey(part: Box, candidates: readonly Row[], effort: Effort) {
   const touching: Row[] = [];
   let largest: Row | undefined;
   let largestShare = -1;
+  let totalShare = 0;
   let steps = STEPS_PER_PART;
   for (const row of candidates) {
     steps += (weight + row.weight) / 2;
@@ -44,11 +46,12 @@ function survey(part: Box, candidates: readonly Row[], effort: Effort) {
     }
     if (shared === 0) continue;
     touching.push(row);
+    totalShare += share;
     if (share > largestShare) [largest, largestShare] = [row, share];
     if (share === 1) break;
   }
   effort.spend(steps);
-  return { touching, largest, largestShare };
+  return { touching, largest, largestShare, totalShare };
 }
 
 /** Boxes that do not overlap, at most one for each axis. */

@@ -17,7 +17,7 @@ export interface Column {
   readonly segmentCount: number;
   /** For each row, the segments that its cell takes. */
   readonly cells: readonly Spans[];
-  segmentOf(value: Value): number;
+  readonly segmentOf: (value: Value) => number;
 }
 
 export function columnOf(type: Type, cells: readonly Cell[], declarations: Declarations): Column {

@@ -18,7 +18,7 @@ export function compileDecision(decision: Decision, links: Links): Compiled {
   const wanted = policy === "unique" || policy === "first" ? 1 : Infinity;
   const singleHit = !policy.startsWith("collect");
 
-  const results = new Array<Compiled | undefined>(rows.length + 1);
+  const results = Array.from<Compiled | undefined>({ length: rows.length + 1 });
   const applyPolicy = policyOf(decision, links, (row, frame) => {
     const expression = rows[row]?.result ?? otherwise!;
     const result = (results[row] ??= compileExpression(expression, parameters, links));
