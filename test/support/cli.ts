@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -34,10 +35,11 @@ export function spawnWaybill(words: string[], { env, cwd = ROOT }: Options = {})
 /** Runs a command to its end. */
 export async function waybill(
   words: string[],
-  { input, ...options }: Options & { input?: string | Uint8Array } = {},
+  { input, ...options }: Options & { input?: string | Uint8Array | Readable } = {},
 ) {
   const child = spawnWaybill(words, options);
-  child.stdin.end(input);
+  if (input instanceof Readable) input.pipe(child.stdin);
+  else child.stdin.end(input);
   const [stdout, stderr, [status]] = await Promise.all([
     text(child.stdout),
     text(child.stderr),

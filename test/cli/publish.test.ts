@@ -1,0 +1,93 @@
+import { once } from "node:events";
+import { join } from "node:path";
+import { expect } from "chai";
+import { graphql, jsonLines, spawnWaybill, startServer, waybill } from "../support/cli.js";
+import { folderWith } from "../support/folder.js";
+import { ordersPack, placed } from "../support/orders.js";
+import { freshDatabase } from "../support/postgres.js";
+import { until } from "../support/until.js";
+
+const noted = (no, note) => ({ message: "Noted", payload: { no, note } });
+const NONE = { assigned: 0, attached: 0, ignored: 0, duplicate: 0, refused: 0 };
+
+describe("publish", () => {
+  let server;
+  before(async () => {
+    // Lower than the command's own, so that it has to find out what this server takes.
+    const limits = { WAYBILL_LIMIT_PUBLISH_MANY: "100", WAYBILL_LIMIT_REQUEST_BYTES: "100000" };
+    const env = { DATABASE_URL: await freshDatabase(), ...limits };
+    server = await startServer(["dev", ordersPack()], { env });
+  });
+  after(() => server.stop());
+
+  async function publish(content, name = "messages.jsonl") {
+    const file = join(folderWith({ [name]: content }), name);
+    const { stdout, ...rest } = await waybill(["publish", file, "--json"], { env: server.env });
+    return { totals: JSON.parse(stdout), ...rest };
+  }
+
+  const notesOf = async (no) =>
+    (await graphql(server, `{ case(type: "ORDER", key: "${no}") { facts } }`)).case?.facts.notes;
+
+  it("keeps a case's order across batches", async () => {
+    const notes = Array.from({ length: 1100 }, (_, index) => String(index));
+    const { totals } = await publish(jsonLines(notes.map((note) => noted(`O${note % 4}`, note))));
+    expect(totals).to.deep.equal({ ...NONE, assigned: 1100 });
+    expect(await notesOf("O1")).to.deep.equal(notes.filter((note) => note % 4 === 1));
+  });
+
+  it("names each refused line with its cause, and goes on", async () => {
+    const refused = [
+      [JSON.stringify(placed("B2", "heavy")), "weight"],
+      ['{"message": "Placed", "payload": {"no": "B3", "weight": 1e999}}', "weight"],
+      ['{"message": "Plaiced", "payload": {}}', "Plaiced"],
+      ['{"message": "Placed", ', "not JSON"],
+      ["[1]", "one object on each line"],
+      ['{"message": "Placed"}', "payload"],
+      ['{"message": "Placed", "payload": {}, "ID": "x"}', 'unknown field "ID"'],
+      ['{"message": "Placed", "payload": {}, "id": 12345678901234567890}', "id: expected text"],
+      [JSON.stringify(placed("B1", 2)), "CONFLICT"],
+      [JSON.stringify(noted("B4", "\0")), "note"],
+      [JSON.stringify(noted("B5", "x".repeat(200_000))), "WAYBILL_LIMIT_REQUEST_BYTES"],
+      ["x".repeat(11_000_000), "WAYBILL_LIMIT_REQUEST_BYTES"],
+      [`{"message": "Noted", "payload": ${"[".repeat(20_000)}${"]".repeat(20_000)}}`, ""],
+      ['{"message": "Noted", "payload": {"no": "B6", "note": "caf\xe9"}}', "not UTF-8"],
+    ];
+    const [first, last] = [placed("B1"), placed("B7")].map((line) => JSON.stringify(line));
+    const text = [first, "", ...refused.map(([line]) => line), last].join("\n");
+    const { status, totals, stderr } = await publish(Buffer.from(text, "latin1"));
+    expect(totals).to.deep.equal({ ...NONE, assigned: 2, refused: refused.length });
+    expect(status).to.equal(1);
+    for (const [index, note] of stderr.trim().split("\n").entries()) {
+      expect(note)
+        .to.include(`messages.jsonl, line ${index + 3}: `)
+        .and.include(refused[index][1]);
+    }
+  });
+
+  it("takes equal lines with no id as different messages, once, however the file is saved", async () => {
+    const text = jsonLines([noted("C", "x"), noted("C", "x")]);
+    expect((await publish(text)).totals).to.deep.equal({ ...NONE, assigned: 2 });
+
+    const again = await publish(`\uFEFF${text.replaceAll("\n", "\r\n\r\n")}${text.split("\n")[0]}`);
+    expect(again).to.deep.include({ status: 0, totals: { ...NONE, duplicate: 2, assigned: 1 } });
+    expect(again.stderr).to.match(/line 1: skipped as a duplicate.*\n.*line 3: skipped/);
+
+    expect((await publish(text, "tomorrow.jsonl")).totals.assigned).to.equal(2);
+    expect(await notesOf("C")).to.have.length(5);
+  });
+
+  it("sends a line as soon as it comes", async () => {
+    const command = spawnWaybill(["publish", "-"], { env: server.env });
+    command.stdin.write(jsonLines([noted("D", "first")]));
+    await until(() => notesOf("D"));
+    command.stdin.end();
+    expect(await once(command, "exit")).to.deep.equal([0, null]);
+  });
+
+  it("names a file that is not there", async () => {
+    const { status, stderr } = await waybill(["publish", "absent.jsonl"], { env: server.env });
+    expect(status).to.equal(1);
+    expect(stderr).to.match(/^error: .*no such file.*absent.jsonl'\n$/);
+  });
+});
