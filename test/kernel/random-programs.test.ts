@@ -1,0 +1,97 @@
+import { expect } from "chai";
+import { decide } from "../../src/kernel/decide.js";
+import { caseWrite } from "../../src/store/cases/case-write.js";
+import { commitCases } from "../../src/store/cases/commit-cases.js";
+import { loadCases } from "../../src/store/cases/load-cases.js";
+import { Database } from "../../src/store/database.js";
+import { migrateDatabase } from "../../src/store/migrate.js";
+import { verifyDatabase } from "../../src/store/verify.js";
+import { freshDatabase } from "../support/postgres.js";
+import { asJson, reloaded, watcher } from "../support/random/invariants.js";
+import { randomProgram } from "../support/random/program.js";
+import { forSeeds } from "../support/random/seeds.js";
+import { releaseOf, Walk } from "../support/random/walk.js";
+
+const walkOf = (seed, key?) => new Walk(seed, releaseOf(randomProgram(seed).text), key);
+const told = ({ changes, answer }) => asJson([changes, answer.message ?? answer]);
+
+describe("random programs under random commands", () => {
+  it("keep the invariants, and come to an end once all is answered", () =>
+    forSeeds(150, (seed) => {
+      const walk = walkOf(seed);
+      const check = watcher(walk.subject);
+      for (let step = 0; step < 60; step++) check(walk.apply(walk.next()));
+      const { workflows } = walk.subject.state.tables;
+      while (workflows.size > 0 && walk.steps < 3000)
+        check(walk.apply(walk.next({ helpful: true })));
+      expect([...workflows.values()]).to.eql([]);
+    }));
+
+  it("decide the same on a state that has just been loaded", () =>
+    forSeeds(60, (seed) => {
+      const walk = walkOf(seed);
+      for (let step = 0; step < 60; step++) {
+        const command = walk.next();
+        const afresh = decide(
+          walk.releases,
+          reloaded(walk.subject),
+          command,
+          walk.contextOf(command),
+        );
+        expect(told(afresh)).to.eql(told(walk.apply(command)));
+      }
+    }));
+
+  describe("on PostgreSQL, with the cache dropped after each command", () => {
+    let database;
+    before(async () => {
+      const databaseUrl = await freshDatabase();
+      await migrateDatabase(databaseUrl);
+      database = await Database.open({ databaseUrl });
+    });
+    after(() => database.close());
+
+    async function applyStored(tenant, walk, command) {
+      const messageIds = command.messageId ? [command.messageId] : [];
+      const request = { tenant, address: walk.subject.address, known: undefined, messageIds };
+      const [{ snapshot, earlier }] = await loadCases(database, [request]);
+      const context = { ...walk.contextOf(command), earlier: earlier[0] };
+      const outcome = decide(walk.releases, snapshot.state, command, context);
+      if (!outcome.changes) return outcome;
+      const stored = {
+        tenant,
+        snapshot,
+        changes: [outcome.changes],
+        jobs: [],
+        isLimited: () => false,
+      };
+      const write = caseWrite({
+        ...stored,
+        release: undefined,
+        now: walk.now,
+        wakeAt: snapshot.state.dueAt,
+      });
+      expect((await commitCases(database, [write])).lost).to.eql([]);
+      return outcome;
+    }
+
+    it("give the same history as in memory", async () => {
+      await forSeeds(25, async (seed) => {
+        const [tenant, walk] = [`t${seed}`, walkOf(seed)];
+        for (let step = 0; step < 50; step++) {
+          const command = walk.next();
+          expect(told(await applyStored(tenant, walk, command))).to.eql(told(walk.apply(command)));
+        }
+        const sql =
+          "select kind, version, data from waybill.events where tenant = $1 order by commit_id, n";
+        const history = walk.subject.events.map(({ kind, version, data }) => ({
+          kind,
+          version,
+          data,
+        }));
+        expect((await database.pool.query(sql, [tenant])).rows).to.eql(asJson(history));
+      });
+      expect(await verifyDatabase(database)).to.eql([]);
+    });
+  });
+});

@@ -1,0 +1,168 @@
+import { compile } from "../../../src/compiler/compile.js";
+import { SimulatedCase } from "../../../src/authoring/simulated-case.js";
+import { decide } from "../../../src/kernel/decide.js";
+import { addressMessage } from "../../../src/kernel/dispatch/address.js";
+import { byAge } from "../../../src/kernel/state.js";
+import { link } from "../../../src/rules/link.js";
+import { dice } from "./dice.js";
+
+const MINUTE = 60_000;
+
+export function releaseOf(text, number = 1) {
+  const { program, diagnostics } = compile([{ path: "random.way", text }]);
+  const [error] = diagnostics.filter(({ severity }) => severity === "ERROR");
+  if (error)
+    throw new Error(
+      `${error.message} at ${error.line}:${error.column}\n${text.split("\n")[error.line - 1]}`,
+    );
+  return { number, program, versions: {}, linked: link(program) };
+}
+
+/** One case under random commands. What it does next depends only on its seed and the live rows. */
+export class Walk {
+  subject;
+  now = Date.UTC(2030, 0, 1);
+  steps = 0;
+  #random;
+  #deployed = new Map();
+  releases = { current: undefined, get: (number) => this.#deployed.get(number) };
+
+  constructor(seed, release, key = "k") {
+    this.#random = dice(seed);
+    this.subject = new SimulatedCase({ type: "C", key: [key] });
+    this.deploy(release);
+  }
+
+  deploy(release) {
+    this.#deployed.set(release.number, release);
+    this.releases.current = release;
+  }
+
+  /** The context of a command, which is the same each time it is asked for. */
+  contextOf(command) {
+    const earlier = command.messageId && this.subject.dispatchOf(command.messageId);
+    return { now: this.now, seed: `seed${this.steps}`, earlier, exactTimes: true };
+  }
+
+  apply(command) {
+    const outcome = decide(this.releases, this.subject.state, command, this.contextOf(command));
+    if (outcome.changes) this.subject.keep(outcome.changes);
+    return outcome;
+  }
+
+  /** With `helpful`, only what brings the case nearer to its end. */
+  next({ helpful = false } = {}) {
+    const random = this.#random;
+    const { tasks, deliveries, processes, workflows } = this.subject.state.tables;
+    this.steps++;
+    this.now += MINUTE;
+    if (this.steps === 1) return this.#message("Go", {});
+    const choices = [
+      ...byAge(tasks.values()).flatMap((task) => this.#forTask(task, helpful)),
+      ...byAge(deliveries.values()).map(({ id }) => [2, () => this.#settle(id, helpful)]),
+      ...byAge(processes.values()).flatMap((process) => this.#forProcess(process, helpful)),
+      [3, () => this.#pass()],
+    ];
+    if (!helpful) {
+      const reason = "at random";
+      choices.push([
+        4,
+        () =>
+          this.#message(random.pick(["Ping", "Ping", "All", "Note", "Poke"]), {
+            ref: random.below(3),
+          }),
+      ]);
+      if (processes.size === 0) choices.push([10, () => this.#message("Go", {})]);
+      for (const { id: workflowId } of random.chance(15) ? byAge(workflows.values()) : []) {
+        choices.push([1, () => ({ kind: "cancelWorkflow", workflowId, reason })]);
+      }
+    }
+    return random.weighted(choices)();
+  }
+
+  #pass() {
+    this.now += this.#random.pick([10, 30, 60, 150]) * MINUTE;
+    return { kind: "wake" };
+  }
+
+  #message(message, fields) {
+    const id = `m${this.#random.chance(10) ? this.#random.below(this.steps) : this.steps}`;
+    const payload = { k: this.subject.address.key[0], ...fields };
+    return addressMessage(this.releases.current, { message, id, payload }, this.now).command;
+  }
+
+  #settle(deliveryId, helpful) {
+    const state = helpful ? "SENT" : this.#random.pick(["SENT", "SENT", "UNKNOWN", "FAILED"]);
+    return { kind: "settleDelivery", deliveryId, state, receipt: "receipt" };
+  }
+
+  #forProcess({ id: processId, state }, helpful) {
+    const reason = "at random";
+    const correct = () => {
+      const { version, facts } = this.subject.state.case;
+      return { kind: "correctFacts", facts: { n: facts.n + 1 }, expectedVersion: version, reason };
+    };
+    const cancel = () => ({
+      kind: "cancelProcess",
+      processId,
+      reason,
+      force: this.#random.chance(30),
+    });
+    return [
+      [state === "HELD" ? 2 : 0, () => ({ kind: "resumeProcess", processId, reason })],
+      [state === "HELD" ? 1 : 0, correct],
+      [!helpful && this.#random.chance(10) ? 1 : 0, cancel],
+    ];
+  }
+
+  #forTask(task, helpful) {
+    const random = this.#random;
+    const { id: taskId, state, kind, detail } = task;
+    const unkind = (weight) => (helpful ? 0 : weight);
+    const reason = "at random";
+    const finish = () => ({ kind: "finishTask", taskId, result: random.below(5), actor: "clerk" });
+    if (task.held && task.endedAt !== null) {
+      return [
+        [3, () => ({ kind: "retryTask", taskId, reason })],
+        [unkind(1), finish],
+      ];
+    }
+    const choices = [
+      [unkind(random.chance(15) ? 1 : 0), () => ({ kind: "cancelTask", taskId, reason })],
+    ];
+    const end = (end) => ({
+      kind: "endAttempt",
+      taskId,
+      token: detail.executions.at(-1).token,
+      end,
+    });
+    const decision = (decision, more = {}) => ({
+      kind: "decideReview",
+      taskId,
+      expectedVersion: detail.review.version,
+      decision,
+      actor: "clerk",
+      ...more,
+    });
+    if (state === "PLANNED") {
+      choices.push([
+        8,
+        () => ({ kind: "claim", taskIds: [taskId], worker: "w", leaseMs: 45 * MINUTE }),
+      ]);
+    } else if (state === "RUNNING") {
+      choices.push(
+        [6, () => end({ state: "SUCCEEDED", result: random.below(5) })],
+        [unkind(2), () => end({ state: "FAILED", error: "no", retryable: random.chance(40) })],
+      );
+    } else if (state === "WAITING_REVIEW") {
+      choices.push(
+        [2, () => decision("APPROVE")],
+        [2, () => decision("CORRECT", { correction: random.below(5) })],
+        [1, () => decision("REJECT", { reason })],
+      );
+    } else if (kind === "HUMAN") {
+      choices.push([3, finish]);
+    }
+    return choices;
+  }
+}
