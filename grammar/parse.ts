@@ -109,12 +109,15 @@ function beginsDefinition(
   next: IToken | undefined,
   text: string,
 ): boolean {
-  if (!DEFINITIONS.has(word.image) || !tokenMatcher(word, Identifier) || !name) return false;
+  if (!tokenMatcher(word, Identifier) || !name) return false;
   if (word.image === "scenario") return tokenMatcher(name, TextOpen);
   if (!tokenMatcher(name, Identifier)) return false;
   const beginsLine = /[\r\n]/.test(text.charAt(word.startOffset - 1));
   // A value may be called `type` too, and be followed by `key (…)` or `if (…)`, but not by a name.
-  return beginsLine || (name.tokenType === Identifier && AFTER_NAME.has(next?.image ?? ""));
+  const hasHeading = name.tokenType === Identifier && AFTER_NAME.has(next?.image ?? "");
+  if (DEFINITIONS.has(word.image)) return beginsLine || hasHeading;
+  // Its keyword may be misspelt.
+  return word.tokenType === Identifier && beginsLine && hasHeading;
 }
 
 function describeBroken([first, ...rest]: readonly IToken[]): BrokenDefinition {

@@ -68,7 +68,7 @@ export function checkDecision(
       });
       // In a row's result, a parameter is not null if its cell does not match null.
       const present = parameters
-        .filter((_, column) => refusesNull(row.cells[column]))
+        .filter((_, column) => refusesNull(row.cells[column], cells[column]))
         .map((parameter) => String(scope.names.get(parameter.name)?.id));
       const [value] = scope.known.explore(present, () => expectType(row.result, result, scope));
       return { cells, result: value };
@@ -79,15 +79,11 @@ export function checkDecision(
   });
 }
 
-function refusesNull(cell: syntax.Cell | undefined): boolean {
-  if (!cell || cell.tests.length === 0) return false;
-  const isNull = (test: syntax.CellTest) => test.kind === "value" && test.value.kind === "null";
-  if (isNegated(cell)) return cell.tests.some(isNull);
-  return cell.tests.every(
-    (test) =>
-      test.kind === "range" ||
-      !["null", "call", "group", "if", "binary", "field", "index"].includes(test.value.kind),
-  );
+/** A constant that is still to be worked out stands as null in the IR, and may well be. */
+function refusesNull(written: syntax.Cell | undefined, cell: ir.Cell | undefined): boolean {
+  if (!written || !cell) return false;
+  if (!cell.not) return cell.tests.every((test) => test.kind === "range" || test.value !== null);
+  return written.tests.some((test) => test.kind === "value" && test.value.kind === "null");
 }
 
 function isNegated({ not, tests: [first] }: syntax.Cell): boolean {
@@ -112,7 +108,7 @@ function checkCell(cell: syntax.Cell, type: Type, settle: Settle, { report }: Ch
   if (cell.tests.length === 0) return null;
   const ordered = withoutNull(type);
   const tests = cell.tests.map((test): ir.CellTest => {
-    if (test.kind === "value" && (test.operator ?? "==").match(/^[=!]=$/)) {
+    if (test.kind === "value" && ["==", "!="].includes(test.operator ?? "==")) {
       if (test.operator === "!=" && cell.tests.length > 1) {
         const hint = "to leave out several values, write `not` before the list";
         report.error("invalid-cell", test.span, "`!=` must stand alone in its cell", hint);

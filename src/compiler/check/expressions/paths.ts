@@ -6,7 +6,7 @@ import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
 import type { Entry, Slot } from "../catalogue.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
-import { INT, optionalOf, UNKNOWN } from "../types.js";
+import { INT, optionalOf, UNKNOWN, widened } from "../types.js";
 import { checkExpression, expectType } from "./check-expression.js";
 import { required, requireItems } from "./coerce.js";
 import { bindingOf, member, narrowed, reportUnknownMember } from "./name.js";
@@ -47,7 +47,7 @@ export function checkIndex(node: syntax.ExpressionOf<"index">, scope: Scope): Ty
   const item = requireItems({ ...of, type: of.inChain ?? of.type }, node.of.span, scope);
   const index = expectType(node.index, INT, scope);
   const key = node.index.kind === "integer" ? `[${node.index.digits}]` : undefined;
-  const typed = { ir: { op: "index", of: of.ir, index }, type: optionalOf(item) } as const;
+  const typed = { ir: { op: "index", of: of.ir, index }, type: optionalOf(widened(item)) } as const;
   return along(typed, of, key, of.inChain !== undefined, scope);
 }
 
@@ -72,7 +72,7 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
   if (slot) report.refer(name.span, slot.node.name.span, slot.field.type);
   const fields = of.kind === "struct" ? of.fields : [];
   const field = slot?.field ?? fields.find((candidate) => candidate.name === name.text);
-  if (field) return field.type;
+  if (field) return widened(field.type);
   const hint =
     of.kind === "list"
       ? "it is a list: use a function such as `count`, `map` or `find`"

@@ -72,6 +72,10 @@ function fillSlots(
   scope: Scope,
 ): RecordExpression {
   const { given, allMatched } = matchArguments(args, slots, owner, scope);
+  if (!scope.catalogue.mayFillIn(slots.size - given.size, owner.span)) {
+    scope.unit.faulty = true;
+    return { op: "record", fields: [] };
+  }
   const missing: string[] = [];
   const fields = Array.from(slots, ([name, { node, field, fallback }]) => {
     const argument = given.get(name);
