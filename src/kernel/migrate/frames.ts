@@ -82,7 +82,8 @@ function valuesLacked(move: WorkflowMove, path: Path, place: Place, fan?: Place<
   const { t, newPlan } = move;
   const { over } = fan?.at ?? {};
   const branch = over?.kind === "branches" ? over.branches[path.index!] : undefined;
-  const later = branch ? readAfter(newPlan, fan!, branch.name) : [];
+  const isKept = t.state.frame("fan", path.parent)?.kept !== undefined;
+  const later = branch ? readAfter(newPlan, fan!, branch.name, isKept) : [];
   const find = (name: string) => lookUp(t, path, name);
   if (hasEnded(path)) {
     if (!branch || path.status !== "succeeded") return {};

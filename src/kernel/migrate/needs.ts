@@ -146,9 +146,15 @@ function lookAhead(plan: Plan, from: Place): Ahead {
   return { reads, defines };
 }
 
-/** The names that are read once a branch of a `parallel` has ended: beside it, or after the join. */
-export function readAfter(plan: Plan, fan: Place<FanNode>, branch: string): Set<string> {
+/** The names that are read once a branch of a `parallel` has ended: beside it, or after its join. */
+export function readAfter(
+  plan: Plan,
+  fan: Place<FanNode>,
+  branch: string,
+  isKept: boolean,
+): Set<string> {
   const starts = [...fan.blocks].filter(([label]) => label !== `branch ${branch}`);
-  const places = [fan.next, ...starts.map(([, place]) => place)];
+  const beside = starts.filter(([label]) => !isKept || label.startsWith("branch "));
+  const places = [...(isKept ? [] : [fan.next]), ...beside.map(([, place]) => place)];
   return join(...places.map((place) => aheadOf(plan, place).reads));
 }

@@ -95,7 +95,8 @@ export function fillNeeds(
       continue;
     const parameter = workflow.parameters.find((it) => it.name === name);
     const fallback = parameter?.default ?? (parameter && mayBeNull ? null : undefined);
-    const found = suppliedValue(move, name) ?? fallback;
+    const supplied = suppliedValue(move, name);
+    const found = supplied === undefined ? fallback : supplied;
     if (found !== undefined) {
       filled.push([name, found]);
     } else if (certain(name)) {

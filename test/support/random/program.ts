@@ -130,7 +130,8 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
         names.push(name("branch"));
         return `branch ${names.at(-1)} ${needs} ${when} ${block(deeper(scope, { yields: false }), { ends: 12 })}`;
       });
-      if (edits(20)) branches.push(`branch added${count} { task extra${count} = Do(n: 0) }`);
+      if (edits(20))
+        branches.push(`branch added${++inserted} { task extra${inserted} = Do(n: 0) }`);
       return `parallel ${id} ${join()} { ${branches.join("\n")} ${guards(scope, { needsAfter: true })} }`;
     },
     each(scope, id = name("each"), item = name("item")) {
