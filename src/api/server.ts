@@ -13,6 +13,7 @@ import { answerErrors } from "./transport/http-errors.js";
 import { serveHttp } from "./transport/http.js";
 import { Quotas } from "./transport/quotas.js";
 import { serveSockets } from "./transport/sockets.js";
+import { typedEndpoint } from "./typed/endpoint.js";
 
 export interface ServerOptions extends Services {
   /** The origins from which browsers may call. */
@@ -33,7 +34,7 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   const schema = coreSchema();
   const gateway: Gateway = {
     services,
-    endpoints: [{ path: "/graphql", schemaFor: () => schema }],
+    endpoints: [{ path: "/graphql", schemaFor: () => schema }, typedEndpoint(services)],
     identify: identifier(services, jwt),
     quotas: new Quotas(limits),
     closing: closing.signal,

@@ -155,6 +155,11 @@ describe("lists", () => {
       await count(`processInstances(process: "SHIPPING", startedAfter: "${startedAt}")`),
     ).to.equal(2);
     expect(await count(`deliveries(channel: "ERP", states: ACCEPTED)`)).to.equal(8);
+    const window = `startedAfter: "${startedAt}", startedBefore: "9999-01-01T00:00:00Z"`;
+    expect(await count(`processInstances(states: HELD, ${window})`)).to.equal(1);
+    expect(await count(`processInstances(states: HELD, startedBefore: "${startedAt}")`)).to.equal(
+      1,
+    );
     expect(await count(`deliveries(states: SENT)`)).to.equal(0);
     expect(await count(`dispatches(kinds: ASSIGN)`)).to.equal(6);
     expect(await count(`tasks(assignee: "dana", caseType: "BOOKING")`)).to.equal(1);

@@ -106,6 +106,14 @@ export class Access implements Viewer {
     );
   }
 
+  /** For each way in which the caller may come to see such a case, the facts that they then read. */
+  readingsOf(caseType: CaseType): string[][] {
+    if (this.readsAll) return [caseType.fields.map(({ name }) => name)];
+    return this.roles
+      .filter((role) => this.release && concerns(this.release.linked, role, caseType))
+      .map((role) => readableFacts(role, caseType));
+  }
+
   seesCaseType(caseType: string): boolean {
     return this.readsAll || this.memberships.some((each) => each.caseType === caseType);
   }
@@ -143,11 +151,16 @@ function membershipsOf(linked: LinkedProgram, role: Role, party: string | null):
         return value === null || value === "" ? [] : [{ ...held, scope: { fact, value } }];
       });
     }
-    const owns = linked
-      .all("workflow")
-      .some((workflow) => workflow.owner === role.name && workflow.caseType === caseType.name);
-    return owns ? [{ ...held, scope: null }] : [];
+    return concerns(linked, role, caseType) ? [{ ...held, scope: null }] : [];
   });
+}
+
+/** Whether the role has a scope on the type of case, or owns one of its workflows. */
+function concerns(linked: LinkedProgram, role: Role, { name }: CaseType): boolean {
+  return (
+    role.scopes.some(({ caseType }) => caseType === name) ||
+    linked.all("workflow").some(({ owner, caseType }) => owner === role.name && caseType === name)
+  );
 }
 
 /** The party in the fact's own form, so `acme` equals the Code `ACME`. Null if it has none. */

@@ -13,7 +13,7 @@ import {
 } from "type-graphql";
 import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
-import { readList, type List } from "../../store/reads/lists.js";
+import { readList } from "../../store/reads/lists.js";
 import type { Seen } from "../../store/reads/tables.js";
 import { IsFilled, IsStorable } from "../arguments.js";
 import {
@@ -130,7 +130,7 @@ export class TaskResolver {
   ): Promise<number> {
     const { database, access } = context;
     // Newest first, so that a follow-up which fails at once is not met again.
-    const held: List<"tasks"> = { table: "tasks", among: { held: [true], skill: [skill] } };
+    const held = taskList({ held: true, skill });
     const retryIfHeld = (task: Seen<"tasks">) =>
       retry(context, task, reason).catch((error: unknown) =>
         isConflict(error) ? null : Promise.reject(error),

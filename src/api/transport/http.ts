@@ -1,8 +1,9 @@
 import { ApolloServer, type ApolloServerPlugin } from "@apollo/server";
 import * as disabled from "@apollo/server/plugin/disabled";
+import { InMemoryLRUCache } from "@apollo/utils.keyvaluecache";
 import { fastifyApolloHandler } from "@as-integrations/fastify";
 import type { FastifyInstance, FastifyReply, FastifyRequest, RouteHandlerMethod } from "fastify";
-import { GraphQLError, OperationTypeNode, type GraphQLSchema } from "graphql";
+import { GraphQLError, OperationTypeNode, type DocumentNode, type GraphQLSchema } from "graphql";
 import { Refusal } from "../../values/refusal.js";
 import type { Access } from "../access/access.js";
 import type { Credential } from "../access/credentials.js";
@@ -17,6 +18,9 @@ interface Caller {
   readonly credential: Credential;
   readonly access: Access;
 }
+
+/** Left to itself, Apollo would keep up to 30 MB of parsed queries for each schema. */
+const documentStore = new InMemoryLRUCache<DocumentNode>();
 
 /** Serves each endpoint by GraphQL over HTTP. */
 export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
@@ -76,6 +80,7 @@ async function startApollo(schema: GraphQLSchema, gateway: Gateway): Promise<Han
   const { services } = gateway;
   const apollo = new ApolloServer<Context>({
     schema,
+    documentStore,
     logger: services.log,
     introspection: true,
     persistedQueries: false,

@@ -13,6 +13,7 @@ import {
 import { getComplexity, type ComplexityEstimator } from "graphql-query-complexity";
 import type { Limits } from "../../values/limits.js";
 import { limitExceeded } from "../limit-exceeded.js";
+import { detachVariables } from "./detach-variables.js";
 
 const OPENERS = new Set<TokenKind>([TokenKind.BRACE_L, TokenKind.BRACKET_L]);
 const CLOSERS = new Set<TokenKind>([TokenKind.BRACE_R, TokenKind.BRACKET_R]);
@@ -64,6 +65,7 @@ export function checkOperation(request: Operation, limits: Limits): void {
   const bodies = new Map(fragments.map(({ name, selectionSet }) => [name.value, selectionSet]));
   if (depthOf(operation.selectionSet, bodies, new Map()) > limits.queryDepth) throw tooDeep(limits);
 
+  detachVariables(schema, variables);
   // The cost's library would report every fault in the variables, which may be millions.
   const definitions = operation.variableDefinitions ?? [];
   const { errors } = getVariableValues(schema, definitions, variables ?? {}, { maxErrors: 1 });

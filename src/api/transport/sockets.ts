@@ -4,7 +4,6 @@ import {
   GraphQLError,
   locatedError,
   parse,
-  subscribe,
   validate,
   type DocumentNode,
   type ExecutionArgs,
@@ -21,6 +20,7 @@ import { originOf, whileOpen, type Endpoint, type Gateway } from "./endpoint.js"
 import { showError } from "./errors.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
 import { SocketSession } from "./socket-session.js";
+import { subscribe } from "./subscribe.js";
 
 /** How soon an idle stream learns that its key is revoked. A busy one checks before it sends. */
 const RECHECK_MS = 500;
@@ -33,6 +33,8 @@ type Sessions = Map<Extra["socket"], SocketSession>;
 
 interface SocketContext extends Context {
   readonly session: SocketSession;
+  /** The schema that goes with `access`. Throws if a deploy has left the operation invalid. */
+  readonly currentSchema: () => Promise<GraphQLSchema>;
 }
 
 /** Serves each endpoint by graphql-ws. Gives the function that closes every socket. */
@@ -114,8 +116,8 @@ function protocolFor(
       const context = args.contextValue as SocketContext;
       try {
         const close = gateway.quotas.openSubscription(context.access.principal);
-        const stream = await subscribe(args);
-        if (Symbol.asyncIterator in stream) return context.session.adopt(stream, context, close);
+        const stream = await subscribe(args, context.currentSchema);
+        if ("next" in stream) return context.session.adopt(stream, context, close);
         close();
         return stream;
       } catch (error) {
@@ -152,6 +154,7 @@ async function prepare(
   if (!operation) throw new GraphQLError("operationName must name one operation of the query");
   checkOperation({ schema, document, operation, variables }, limits);
 
+  let validated = { access, schema };
   const context: SocketContext = {
     ...services,
     session,
@@ -160,6 +163,13 @@ async function prepare(
     items: 0,
     async refresh() {
       context.access = await session.knownAccess();
+    },
+    async currentSchema() {
+      if (context.access === validated.access) return validated.schema;
+      validated = { access: context.access, schema: await endpoint.schemaFor(context.access) };
+      const checked = validDocument(validated.schema, query);
+      if (!("kind" in checked)) throw checked[0];
+      return validated.schema;
     },
     whileConnected: whileOpen(socket, gateway),
   };

@@ -21,7 +21,7 @@ export async function readSeenEvidence(
     const isOwn = `e.stored_by = ${bind(reader.subject)} and e.party is not distinct from ${bind(reader.party)}`;
     const isCited = `exists (
       select from waybill.tasks r ${WITH_CASE}
-      where r.tenant = e.tenant and ${mentions("r.detail", "array[e.id]")}
+      where ${mentions("r", "detail", "e.tenant", "array[e.id]")}
         and (r.detail -> 'evidence')::jsonb ? e.id
         and ${anyOf([seesWork(reader, bind, "r.role"), claimedBy(reader, bind)])}
       offset 0
@@ -52,15 +52,19 @@ export function readCasesMentioning(
         where r.tenant = c.tenant and r.case_id = c.id and r.live and r.state = 'RUNNING'
           and ${claimedBy(reader, bind)}
       ) work
-      where c.tenant = ${bind(reader.tenant)} and ${mentions("c.facts", `${bind(ids)}::text[]`)}
+      where ${mentions("c", "facts", bind(reader.tenant), `${bind(ids)}::text[]`)}
         and (${seesCase(reader, bind)} or cardinality(work.roles) > 0)`,
   );
 }
 
-/** In the words of the partial indexes that answer it. */
-function mentions(column: string, ids: string): string {
-  return `strpos(${column}::text, '"ev_') > 0
-    and waybill.evidence_ids(${column}::text) && ${ids} collate "default"`;
+/**
+ * In the words of the partial indexes that answer it. Unlike "=", this test of the tenant cannot
+ * tempt a planner with no statistics to read all the tenant's rows by another index.
+ */
+function mentions(row: string, column: string, tenant: string, ids: string): string {
+  const text = `${row}.${column}::text`;
+  return `${row}.tenant is not distinct from ${tenant} and strpos(${text}, '"ev_') > 0
+    and waybill.evidence_ids(${text}) && ${ids} collate "default"`;
 }
 
 function claimedBy({ works, subject }: Reader, bind: Bind): string {

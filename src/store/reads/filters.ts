@@ -17,17 +17,22 @@ export function processList(
     startedBefore: Date;
   }>,
 ): List<"processes"> {
-  const [from, to] = [filter.startedAfter?.getTime(), filter.startedBefore?.getTime()];
-  const where: Sql[] = [];
-  if (from !== undefined) {
-    where.push((bind) => `r.started_at > ${bind(from)} and r.id >= ${bind(from * 1000)}`);
+  const { process, states, releaseNumber, startedAfter, startedBefore } = filter;
+  const where = equalTo({ "r.release": releaseNumber });
+  const ids: [number, number] = [0, Number.MAX_SAFE_INTEGER];
+  if (startedAfter) {
+    const time = startedAfter.getTime();
+    ids[0] = time * 1000;
+    // The range drops the earlier rows. Were they to fail here, a scan would pass over them all.
+    where.push((bind) => `r.started_at > ${bind(time)} or r.id < ${bind(ids[0])}`);
   }
-  if (to !== undefined) {
-    where.push((bind) => `r.started_at < ${bind(to)} and r.id < ${bind((to + ID_LEAD_MS) * 1000)}`);
+  if (startedBefore) {
+    const time = startedBefore.getTime();
+    ids[1] = (time + ID_LEAD_MS) * 1000;
+    where.push((bind) => `r.started_at < ${bind(time)}`);
   }
-  const { process, states, releaseNumber } = filter;
-  const among = { state: states, process: only(process), release: only(releaseNumber) };
-  return { table: "processes", among, where };
+  const among = { state: states, process: only(process) };
+  return { table: "processes", among, where, ids, isNarrow: isGiven(releaseNumber) };
 }
 
 export function taskList(
@@ -36,15 +41,20 @@ export function taskList(
     step: string;
     kinds: readonly string[];
     states: readonly string[];
+    skill: string;
     held: boolean;
     assignee: string;
     caseType: string;
   }>,
   cases?: readonly CaseAddress[] | null,
 ): List<"tasks"> {
-  const { role, step, kinds, states, held, assignee, caseType } = filter;
-  const where: Sql[] = [];
-  if (typeof caseType === "string") where.push((bind) => `c.type = ${bind(caseType)}`);
+  const { role, step, kinds, states, skill, held, assignee, caseType } = filter;
+  const where = equalTo({
+    "r.held": held,
+    "r.assignee": assignee,
+    "r.skill": skill,
+    "c.type": caseType,
+  });
   if (cases) {
     where.push((bind) =>
       anyOf(
@@ -52,12 +62,9 @@ export function taskList(
       ),
     );
   }
-  const facets = { state: states, role: only(role), step: only(step), kind: kinds };
-  return {
-    table: "tasks",
-    among: { ...facets, held: only(held), assignee: only(assignee) },
-    where,
-  };
+  const among = { state: states, role: only(role), step: only(step), kind: kinds };
+  const isNarrow = held === true || [assignee, caseType, cases].some(isGiven);
+  return { table: "tasks", among, where, isNarrow };
 }
 
 export function reviewList(filter: Filter<{ role: string; assignee: string }>): List<"tasks"> {
@@ -77,9 +84,23 @@ export function dispatchList(filter: Filter<{ kinds: readonly string[] }>): List
 }
 
 export function alertList(filter: Filter<{ open: boolean }>): List<"alerts"> {
-  return { table: "alerts", among: { live: only(filter.open) } };
+  return { table: "alerts", among: {}, where: equalTo({ "r.live": filter.open }) };
 }
 
-function only<Item>(value: Item | null | undefined): Item[] | undefined {
-  return value === null || value === undefined ? undefined : [value];
+function equalTo(columns: Readonly<Record<string, unknown>>): Sql[] {
+  return Object.entries(columns)
+    .filter(([, value]) => isGiven(value))
+    .map(
+      ([column, value]) =>
+        (bind) =>
+          `${column} = ${bind(value)}`,
+    );
+}
+
+function only(value: unknown): unknown[] | undefined {
+  return isGiven(value) ? [value] : undefined;
+}
+
+function isGiven(value: unknown): boolean {
+  return value !== null && value !== undefined;
 }

@@ -8,10 +8,14 @@ import { isScoped, type Viewer } from "./viewer.js";
 /** Some of a table's rows across a tenant's cases, newest first unless it says otherwise. */
 export interface List<Name extends Table> {
   readonly table: Name;
-  /** The values that each column may have. One that is absent may have any. */
+  /** The values that each of the table's facets may have. One that is absent may have any. */
   readonly among: Readonly<Record<string, readonly unknown[] | null | undefined>>;
   /** Of the row `r` and its case `c`. */
   readonly where?: readonly Sql[];
+  /** The ids lie from the first of these to just before the second. */
+  readonly ids?: readonly [number, number];
+  /** A condition has an index of its own, which finds fewer rows than any facet would. */
+  readonly isNarrow?: boolean;
   readonly oldestFirst?: boolean;
 }
 
@@ -49,10 +53,15 @@ export async function countList(
 }
 
 function fromMatching(viewer: Viewer, list: List<Table>, bind: Bind): string {
+  const range = list.ids && `r.id >= ${bind(list.ids[0])} and r.id < ${bind(list.ids[1])}`;
+  return `${fromSeen(viewer, list, bind)} and ${isAmong(list.among, "r", bind)} and ${range ?? "true"}`;
+}
+
+function fromSeen(viewer: Viewer, { table, where = [] }: List<Table>, bind: Bind): string {
   return `
-    from waybill.${list.table} r ${WITH_CASE}
-    where r.tenant = ${bind(viewer.tenant)} and ${seesRow(list.table, viewer, bind)}
-      and ${isAmong(list.among, "r", bind)} and ${allOf(list.where?.map((it) => it(bind)) ?? [])}`;
+    from waybill.${table} r ${WITH_CASE}
+    where r.tenant = ${bind(viewer.tenant)} and ${seesRow(table, viewer, bind)}
+      and ${allOf(where.map((condition) => condition(bind)))}`;
 }
 
 function keysByPlanner(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
@@ -64,15 +73,10 @@ function keysByPlanner(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bi
     order by ${ordered(list, ["r.id", "r.case_id"])} limit ${bind(limit)}`;
 }
 
-/** Any other condition has an index of its own, which finds fewer rows. */
 function suitsFacets(viewer: Viewer, list: List<Table>): boolean {
-  const columns = Object.entries(facetValues(viewer, list)).filter(([, values]) => values);
-  return (
-    !isScoped(viewer) &&
-    !list.where?.length &&
-    columns.length > 0 &&
-    columns.every(([column]) => LAYOUTS[list.table].facets.includes(column))
-  );
+  const wanted = facetValues(viewer, list);
+  const hasFacet = LAYOUTS[list.table].facets.some((facet) => wanted[facet]);
+  return hasFacet && !list.isNarrow && !isScoped(viewer);
 }
 
 function facetValues({ readsAll, memberships }: Viewer, list: List<Table>): List<Table>["among"] {
@@ -92,8 +96,8 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
   const { facets } = LAYOUTS[table];
   const [names, last] = [facets.join(", "), facets.at(-1) ?? ""];
   const [tenant, limit] = [bind(viewer.tenant), bind(slice.limit)];
-  const edge = oldestFirst ? 0 : Number.MAX_SAFE_INTEGER;
-  const { id, caseId } = slice.after ?? { id: edge, caseId: edge };
+  const [from, to] = list.ids ?? [0, Number.MAX_SAFE_INTEGER];
+  const { id, caseId } = slice.after ?? { id: oldestFirst ? from : to, caseId: 0 };
   const first = `select ${names} from waybill.${table} where tenant = ${tenant}`;
   return `
     with recursive combination as (
@@ -105,14 +109,14 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
       ) next
     )
     select r.* from combination f, lateral (
-      select r.id, r.case_id from waybill.${table} r ${WITH_CASE}
-      where r.tenant = ${tenant} and ${seesRow(table, viewer, bind)}
+      select r.id, r.case_id ${fromSeen(viewer, list, bind)}
         and ${allOf(facets.slice(0, -1).map((facet) => `r.${facet} = f.${facet}`))}
         and r.${last} ${oldestFirst ? "<=" : ">="} f.${last}
         and (r.${last}, r.id, r.case_id) ${beyond(list)} (f.${last}, ${bind(id)}, ${bind(caseId)})
       order by ${ordered(list, [`r.${last}`, "r.id", "r.case_id"])} limit ${limit}
     ) r
     where ${isAmong(facetValues(viewer, list), "f", bind)}
+      and r.id >= ${bind(from)} and r.id < ${bind(to)}
     order by ${ordered(list, ["r.id", "r.case_id"])} limit ${limit}`;
 }
 

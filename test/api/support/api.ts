@@ -76,7 +76,7 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
           });
           sockets.push(socket);
         }
-        const stream = { items: [], error: undefined, stop: () => {}, ready: undefined };
+        const stream = { items: [], error: undefined, stop: () => {} };
         const errorOf = ([{ message, extensions }]) => ({ message, ...extensions });
         stream.stop = socket.subscribe(
           { query, variables },
@@ -91,10 +91,10 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
           },
         );
         const settled = (resolve) => ({ next: () => {}, error: resolve, complete: resolve });
-        stream.ready = new Promise((resolve) =>
+        const ready = new Promise((resolve) =>
           socket.subscribe({ query: "{ me { subject } }" }, settled(resolve)),
         );
-        return stream;
+        return Object.assign(stream, { ready });
       },
     };
     return client;
