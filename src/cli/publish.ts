@@ -1,20 +1,23 @@
 import { createReadStream } from "node:fs";
 import { basename } from "node:path";
-import { PassThrough, pipeline } from "node:stream";
+import { PassThrough, pipeline, type Readable } from "node:stream";
 import { readLimits } from "../app/limit-settings.js";
 import { SetupError } from "../app/setup-error.js";
-import { type ApiClient, createApiClient, RequestFailure } from "./api-client.js";
+import { createApiClient, RequestFailure } from "./api-client.js";
 import { type OutputOptions, printResult } from "./output.js";
 import { inBatches } from "./publish/batches.js";
 import { derivedIds, type Entry } from "./publish/entry.js";
 import { readJsonLines } from "./publish/json-lines.js";
-import { type PublishResult, type Results, send } from "./publish/send.js";
+import { type Answers, type CaseFinder, Lanes } from "./publish/lanes.js";
+import type { PublishResult } from "./publish/send.js";
 
 type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "refused";
 type Tally = (line: number, outcome: Outcome, note?: string) => void;
 
 const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
 const READ_AHEAD_BYTES = 1024 * 1024;
+/** From here on, it is worth fetching the release to tell the cases apart. */
+const LONG_BATCH = 300;
 
 export async function run(file: string, options: OutputOptions): Promise<void> {
   const api = createApiClient();
@@ -25,9 +28,24 @@ export async function run(file: string, options: OutputOptions): Promise<void> {
     if (note) console.error(`${file === "-" ? "" : `${file}, `}line ${line}: ${note}`);
   };
 
-  const entries = readJsonLines(readAhead(file), derivedIds(basename(file)), limits);
-  // One batch at a time keeps each case's order, which only the server can tell from a payload.
-  for await (const batch of inBatches(entries, limits)) await publishBatch(api, batch, tally);
+  const input = readAhead(file);
+  const entries = readJsonLines(input, derivedIds(basename(file)), limits);
+  const lanes = new Lanes(api);
+  let caseOf: CaseFinder | undefined;
+  let reported = Promise.resolve();
+  for await (const batch of inBatches(entries, limits)) {
+    if (!caseOf && batch.length >= LONG_BATCH) {
+      caseOf = await (await import("./publish/case-finder.js")).loadCaseFinder(api, limits);
+    }
+    const sendable = batch.filter((entry) => "json" in entry);
+    const answers = lanes.send(sendable, caseOf);
+    const earlier = reported;
+    reported = earlier.then(async () => report(batch, await answers, tally));
+    // A failure must not wait for more input, which may be long in coming.
+    reported.catch((error: Error) => input.destroy(error));
+    await earlier;
+  }
+  await reported;
 
   const summary = Object.entries(totals).map(([outcome, count]) => `${count} ${outcome}`);
   printResult(options, totals, summary.join(", "));
@@ -35,19 +53,13 @@ export async function run(file: string, options: OutputOptions): Promise<void> {
 }
 
 /** Goes on reading while a batch is at the server, so that the next ones are full. */
-function readAhead(file: string): AsyncIterable<Buffer> {
+function readAhead(file: string): Readable {
   const source = file === "-" ? process.stdin : createReadStream(file);
   // An error reaches the reader, through the stream that is returned.
   return pipeline(source, new PassThrough({ highWaterMark: READ_AHEAD_BYTES }), () => {});
 }
 
-async function publishBatch(api: ApiClient, batch: Entry[], tally: Tally): Promise<void> {
-  const results: Results = new Map();
-  const sendable = batch.filter((entry) => "json" in entry);
-  const failure = await send(api, sendable, results).catch((error: unknown) => {
-    if (error instanceof RequestFailure) return error;
-    throw error;
-  });
+function report(batch: Entry[], { results, failure }: Answers, tally: Tally): void {
   for (const entry of batch) {
     if ("fault" in entry) {
       tally(entry.line, "refused", entry.fault);
@@ -55,8 +67,9 @@ async function publishBatch(api: ApiClient, batch: Entry[], tally: Tally): Promi
     }
     const result = results.get(entry);
     if (!result) {
+      if (!(failure instanceof RequestFailure)) throw failure;
       throw new SetupError(
-        `${failure?.message}\nStopped at line ${entry.line}. ` +
+        `${failure.message}\nStopped at line ${entry.line}. ` +
           "Publish the same input again to go on: what has arrived is skipped.",
       );
     }

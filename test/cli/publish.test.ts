@@ -29,12 +29,22 @@ describe("publish", () => {
   const notesOf = async (no) =>
     (await graphql(server, `{ case(type: "ORDER", key: "${no}") { facts } }`)).case?.facts.notes;
 
-  it("keeps a case's order across batches", async () => {
-    const notes = Array.from({ length: 1100 }, (_, index) => String(index));
-    const { totals } = await publish(jsonLines(notes.map((note) => noted(`O${note % 4}`, note))));
-    expect(totals).to.deep.equal({ ...NONE, assigned: 1100 });
-    expect(await notesOf("O1")).to.deep.equal(notes.filter((note) => note % 4 === 1));
-  });
+  for (const grant of ["admin", "publish"]) {
+    it(`keeps a case's order across batches, however its key is spelt, with ${grant}`, async () => {
+      const create = `mutation { createKey(subject: "erp", grants: ["${grant}"]) { key } }`;
+      const env = { ...server.env, WAYBILL_KEY: (await graphql(server, create)).createKey.key };
+      const spellings = [grant, grant.toUpperCase(), grant[0].toUpperCase() + grant.slice(1)];
+      const numbers = Array.from({ length: 2100 }, (_, index) => index);
+      const lines = numbers.map((n) => noted(`${spellings[n % 3]}${n % 20}`, String(n)));
+      const input = jsonLines([...lines.slice(0, 1000), noted(null, ""), ...lines.slice(1000)]);
+      const { stdout } = await waybill(["publish", "-", "--json"], { env, input });
+      expect(JSON.parse(stdout)).to.deep.equal({ ...NONE, assigned: 2100, refused: 1 });
+      for (const no of numbers.slice(0, 20)) {
+        const expected = numbers.filter((n) => n % 20 === no).map(String);
+        expect(await notesOf(`${grant}${no}`)).to.deep.equal(expected);
+      }
+    });
+  }
 
   it("names each refused line with its cause, and goes on", async () => {
     const refused = [

@@ -5,7 +5,9 @@ export type Entry = Sendable | { line: number; fault: string };
 
 export interface Sendable {
   line: number;
-  /** A `PublishInput`, as JSON. */
+  message: string;
+  payload: unknown;
+  /** The whole `PublishInput`, as JSON. */
   json: string;
   hasDerivedId: boolean;
 }

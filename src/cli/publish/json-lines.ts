@@ -21,10 +21,10 @@ export async function* readJsonLines(
     if (fault) return [{ line, fault }];
 
     // The text goes out as it was written: JSON.stringify would turn 1e999 into null.
-    const { id } = input as { id?: unknown };
+    const { id, message, payload } = input as { id?: unknown; message: string; payload: unknown };
     const hasDerivedId = id === undefined || id === null;
     const json = hasDerivedId ? `${text.slice(0, -1)},"id":"${deriveId(text)}"}` : text;
-    return [{ line, json, hasDerivedId }];
+    return [{ line, message, payload, json, hasDerivedId }];
   }
 
   for await (const lines of splitLines(chunks, limits.requestBytes)) yield lines.flatMap(toEntries);
