@@ -50,9 +50,9 @@ function asMarkdown({ diagnostics, differences, migrations }: Diff): string {
     ...parts.map((part) => `  - ${part.change} ${part.kind} \`${part.name}\``),
   ]);
   return [
-    ...["### Definitions", ""],
+    "### Definitions\n",
     ...(changes.length > 0 ? changes : ["Nothing changes."]),
-    ...["", "### Live instances", ""],
+    "\n### Live instances\n",
     ...(migrations.length > 0
       ? migrations.flatMap(describeSurvey)
       : ["None would be left on another release."]),

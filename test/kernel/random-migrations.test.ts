@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { isAlwaysMigratable } from "../../src/ir/migratable.js";
 import { decide } from "../../src/kernel/decide.js";
 import { dice } from "../support/random/dice.js";
 import { asJson, reloaded, watcher } from "../support/random/invariants.js";
@@ -91,6 +92,9 @@ describe("migrating random programs at random points", () => {
       expect(asJson(outcome.answer)).to.eql(asJson(plan.answer));
       for (const { code } of [...blockers, ...effects]) seen.add(code);
       if (state === "BLOCKED") {
+        const [from, to] = [1, 2].map((number) => walk.releases.get(number).program);
+        const isAtStep = blockers.every(({ code }) => code !== "STATEMENT_UNMATCHED");
+        expect(isAtStep && isAlwaysMigratable(from, to, "P"), "called compatible").to.equal(false);
         expect(outcome.changes).to.equal(null);
         expect(liveRows(walk.subject)).to.eql(before);
       }
