@@ -65,7 +65,7 @@ describe("waybill diff and waybill migrate", () => {
     expect((await run("migrate", "SALE", "--rename", "paid")).status).to.equal(2);
     expect(await run("migrate", "SALES")).to.include({
       status: 1,
-      stderr: "there is no such process; did you mean `SALE`?\n",
+      stderr: "error: there is no such process; did you mean `SALE`?\n",
     });
   });
 
