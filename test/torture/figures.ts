@@ -1,0 +1,38 @@
+import { indexBy } from "./checks.js";
+
+/** What a run went through. These show that the faults did hit work in flight. */
+export function figuresOf({ told, stored }) {
+  const executions = stored.tasks.flatMap((task) => task.executions ?? []);
+  const tasks = indexBy(stored.tasks, "id");
+  const count = (rows, field, value) => rows.filter((row) => row[field] === value).length;
+  const cameTooLate = ({ what, taskId, attempt, at }) => {
+    const execution = tasks.get(taskId)?.executions?.[attempt - 1];
+    return what === "returned" && execution?.state === "LOST" && at > execution.endedAt;
+  };
+  return {
+    cases: stored.cases.length,
+    steps: stored.tasks.length,
+    "attempts lost": count(executions, "state", "LOST"),
+    "attempts timed out": count(executions, "state", "TIMED_OUT"),
+    "results returned after the lease was lost": stored.journal.filter(cameTooLate).length,
+    "external results refused": count(told.completions, "outcome", "refused"),
+    "messages acknowledged": told.messages.length,
+    "decisions acknowledged": count(told.decisions, "outcome", "accepted"),
+    "decisions refused": count(told.decisions, "outcome", "refused"),
+  };
+}
+
+/** For each kill that cost attempts, the seconds until the last of their tasks was running again. */
+export function recoverySeconds({ stored }, kills): number[] {
+  const retried = stored.tasks.filter(({ executions }) => executions?.length > 1);
+  return kills.flatMap(({ worker, killedAt }) => {
+    const restarts = retried.flatMap(({ executions }) =>
+      executions.filter((_, index) => {
+        const before = executions[index - 1];
+        return before && before.worker === worker && before.state !== "FAILED";
+      }),
+    );
+    const seconds = restarts.map(({ startedAt }) => (startedAt - killedAt) / 1000);
+    return seconds.length > 0 ? [Math.max(...seconds)] : [];
+  });
+}

@@ -1,0 +1,44 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { folderWith } from "../support/folder.js";
+import { ownCluster } from "../support/postgres.js";
+import { clientOf } from "./client.js";
+import { startCuttingProxy } from "./cutting-proxy.js";
+import { deploy, prepareDatabase } from "./prepare.js";
+import { Supervised } from "./supervised.js";
+
+const PACK = join(import.meta.dirname, "pack");
+
+export type Rig = Awaited<ReturnType<typeof buildRig>>;
+
+/** An API and three workers, which reach a cluster of their own through the proxy. */
+export async function buildRig() {
+  const cluster = await ownCluster();
+  const key = await prepareDatabase(cluster.url);
+  const proxy = await startCuttingProxy(cluster.url);
+  const journal = join(folderWith(), "journal");
+  const env = { DATABASE_URL: proxy.url, TORTURE_JOURNAL: journal };
+  const complaints: string[] = [];
+  const complain = (complaint: string) => void complaints.push(complaint);
+  const [api, ...workers] = ["api", "worker", "worker", "worker"].map(
+    (part) => new Supervised(["serve", PACK, "--only", part], env, complain),
+  );
+  const client = clientOf(api, key);
+  const processes = [api, ...workers];
+  const stopping = new AbortController();
+  return {
+    ...{ cluster, proxy, api, workers, key, client, journal, complaints, complain },
+    /** Aborted when the run is over, however it ends. */
+    signal: stopping.signal,
+    async start() {
+      await Promise.all(processes.map((it) => it.start()));
+      await deploy(client, readFileSync(join(PACK, "load.way"), "utf8"));
+    },
+    /** Leaves only the database running. */
+    async halt() {
+      stopping.abort();
+      await Promise.all(processes.map((it) => it.close()));
+      proxy.close();
+    },
+  };
+}
