@@ -67,11 +67,16 @@ function read(rules: DefinitionRules, source: Source, tokens: IToken[], follows:
   try {
     rules.read(source, [...tokens], declarations);
   } catch (error) {
-    if (!(error instanceof TooDeep)) throw error;
+    // The stack itself runs out only if the limit has been raised.
+    if (!(error instanceof TooDeep || error instanceof RangeError)) throw error;
+    const end = declarations.at(-1)?.span.end ?? 0;
+    const token =
+      error instanceof TooDeep ? error.token : tokens.find((next) => next.startOffset >= end);
+    const depth = error instanceof TooDeep ? `${source.maxDepth} levels` : "the stack allows";
     const problem: SyntaxProblem = {
       code: "too-deep",
-      message: `this is nested or chained more than ${source.maxDepth} levels deep`,
-      span: { path, start: error.token.startOffset, end: endOf(error.token) },
+      message: `this is nested or chained deeper than ${depth}`,
+      span: { path, start: token?.startOffset ?? end, end: token ? endOf(token) : end },
     };
     return { declarations, problem };
   }

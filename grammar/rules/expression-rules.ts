@@ -91,9 +91,9 @@ export class ExpressionRules extends TokenRules {
 
   private readonly primaries: IOrAlt<Bare<Expression>>[] = [
     { ALT: () => this.SUBRULE(this.number) },
-    { ALT: () => this.SUBRULE(this.text) },
+    { ALT: () => this.nested(() => this.SUBRULE(this.text)) },
     { ALT: () => this.SUBRULE(this.list) },
-    { ALT: () => this.SUBRULE(this.record) },
+    { ALT: () => this.nested(() => this.SUBRULE(this.record)) },
     { ALT: () => this.SUBRULE(this.group) },
     { ALT: () => this.SUBRULE(this.conditional) },
     { ALT: () => ({ kind: "boolean", value: this.word("boolean") === "true" }) },
@@ -121,7 +121,7 @@ export class ExpressionRules extends TokenRules {
 
   private readonly named: Rule<Bare<Expression>> = this.RULE("named", (): Bare<Expression> => {
     const name = this.SUBRULE(this.name);
-    const args = this.OPTION(() => this.SUBRULE(this.argumentList));
+    const args = this.OPTION(() => this.nested(() => this.SUBRULE(this.argumentList)));
     const body = this.OPTION2({
       GATE: () => args === undefined,
       DEF: () => {

@@ -27,7 +27,7 @@ export class StatementRules extends ClauseRules {
 
   protected readonly statement: Rule<Statement> = this.RULE("statement", () =>
     this.OR<Statement>([
-      { ALT: () => this.documented(() => this.OR2(this.steps)) },
+      { ALT: () => this.nested(() => this.documented(() => this.OR2(this.steps))) },
       { ALT: () => this.spanned(() => this.OR3(this.actions)) },
     ]),
   );
@@ -137,7 +137,7 @@ export class StatementRules extends ClauseRules {
   });
 
   private optionalClauses(): Clause[] {
-    return this.OPTION(() => this.SUBRULE(this.stepClauses)) ?? [];
+    return this.OPTION(() => this.nested(() => this.SUBRULE(this.stepClauses))) ?? [];
   }
 
   private readonly join: Rule<Join> = this.RULE("join", () =>
@@ -197,7 +197,7 @@ export class StatementRules extends ClauseRules {
 
   /** The timers and `on failure` of a `parallel` or an `each`, and its closing brace. */
   private lastClauses(before: string): Clause[] {
-    const clauses = this.items(this.handler, 1);
+    const clauses = this.nested(() => this.items(this.handler, 1));
     const expected = clauses.length === 0 ? before : "`after`, `remind`, `on failure`";
     this.CONSUME(token.RightBrace, { ERR_MSG: `${expected} or \`}\`` });
     return clauses;

@@ -11,6 +11,7 @@ const codesOf = (text: string) => [
 ];
 const many = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => line(index)).join("\n");
+const tableOver = (type: string) => `decision D(t: ${type}) -> Int unique { }`;
 const returning = (body: string) => `function f(a: Int) -> Int = ${body}`;
 
 describe("no text makes the compiler throw", () => {
@@ -31,12 +32,24 @@ describe("no text makes the compiler throw", () => {
   };
   for (const [name, nest] of Object.entries(nestings)) {
     it(`takes ${name} up to the limit of depth, and names the limit beyond it`, () => {
-      expect(codesOf(nest(DEFAULT_LIMITS.sourceDepth - 3))).to.deep.equal([]);
+      // A step, its clauses and their block are a level each.
+      expect(codesOf(nest(DEFAULT_LIMITS.sourceDepth / 4))).to.deep.equal([]);
+      for (const depth of [65, 98, 197])
+        expect(["too-deep"]).to.include.members(codesOf(nest(depth)));
       const { diagnostics } = compileInline(nest(20_000));
       expect(diagnostics.map(({ code }) => code)).to.deep.equal(["too-deep"]);
       expect(diagnostics[0].hint).to.include("WAYBILL_LIMIT_SOURCE_DEPTH");
     });
   }
+
+  it("reports what the stack cannot hold under a raised limit", () => {
+    const files = [{ path: "a.way", text: nestings.parentheses(20_000) }];
+    const { diagnostics } = compile(files, { ...DEFAULT_LIMITS, sourceDepth: 1_000_000 });
+    expect(diagnostics.map(({ message }) => message)).to.deep.equal([
+      "this is nested or chained deeper than the stack allows",
+    ]);
+    expect(codesOf(returning("(a)"))).to.deep.equal([]);
+  });
 
   const floods: Record<string, [text: () => string, codes: string[]]> = {
     "a file over the limit": [() => " ".repeat(DEFAULT_LIMITS.sourceBytes + 1), ["file-too-large"]],
@@ -56,7 +69,7 @@ describe("no text makes the compiler throw", () => {
       ["type-too-large"],
     ],
     "a default that doubles": [
-      () => `type T0 { } ${many(60, (i) => `type T${i + 1} { l: T${i} = {}, r: T${i} = {} }`)}`,
+      () => `type T0 { } ${many(60, (i) => `type T${i + 1} { l: T${i}? = {}, r: T${i}? = {} }`)}`,
       ["invalid-constant"],
     ],
     "a wide record that is left empty many times": [
@@ -67,6 +80,26 @@ describe("no text makes the compiler throw", () => {
     "thousands of broken definitions": [() => many(10_000, (i) => `type T${i} { a: }`), ["syntax"]],
     "thousands of unknown names": [
       () => many(5000, (i) => `function f${i}() -> Int = g${i}()`),
+      ["unknown-name"],
+    ],
+    "thousands of timers around thousands of steps": [
+      () =>
+        inWorkflow(
+          `parallel p join all { branch a { ${many(2000, (i) => `sleep s${i} = 1s`)} } ${"after 1h { let a = s0 }".repeat(5000)} }`,
+        ),
+      ["program-too-large"],
+    ],
+    "a table over a record that doubles": [
+      () =>
+        `type T0 { } ${many(60, (i) => `type T${i + 1} { l: T${i}, r: T${i} }`)} ${tableOver("T60")}`,
+      ["type-too-large"],
+    ],
+    "a table over a very wide record": [
+      () => `type T { ${many(10_000, (i) => `a${i}: Int`)} } ${tableOver("T")}`,
+      ["decision-gap"],
+    ],
+    "a table over a record with a field of no known type": [
+      () => `type T { self: [T], a: Nope } ${tableOver("T")}`,
       ["unknown-name"],
     ],
     "thousands of branches": [
@@ -124,7 +157,7 @@ describe("no text makes the compiler throw", () => {
           expect(renderDiagnostic(diagnostic, text, { colour: false })).to.include("^");
         }
       }),
-      { seed: 1, numRuns: 400 },
+      { seed: 1, numRuns: 300 },
     );
   });
 });

@@ -1,10 +1,11 @@
 import type { ParsedFile } from "../../../grammar/parse.js";
 import type * as syntax from "../../../grammar/syntax/definition.js";
 import type * as expression from "../../../grammar/syntax/expression.js";
-import type { Name, Span } from "../../../grammar/syntax/span.js";
+import type { Name } from "../../../grammar/syntax/span.js";
 import type { Field, Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Reporter } from "../reporter.js";
+import { Growth } from "./growth.js";
 import { listOf, optionalOf, SCALARS, UNKNOWN } from "./types.js";
 import { uniqueByName } from "./unique.js";
 import { createUnit, type Unit } from "./unit.js";
@@ -35,9 +36,6 @@ export interface Slot {
   readonly fallback?: { readonly unit: Unit; readonly ir: { op: "literal"; value: Value } };
 }
 
-/** The IR spells out what is left out, so it can grow as the square of the source. */
-const MOST_LEFT_OUT = 1_000_000;
-
 export const RECORD_KINDS = ["type", "message", "case"] as const;
 
 export function fieldsOf(slots: Slots): Field[] {
@@ -55,7 +53,7 @@ export class Catalogue {
   readonly builtInEnums = new Map<string, readonly string[]>();
   /** The kinds of the definitions that have a syntax error. */
   readonly brokenKinds = new Set<string>();
-  private leftOut = 0;
+  readonly growth: Growth;
   private readonly brokenNames = new Set<string>();
   private readonly nodes: ReadonlyMap<string, syntax.Definition>;
   private readonly byName = new Map<string, Entry>();
@@ -66,6 +64,7 @@ export class Catalogue {
     files: readonly ParsedFile[],
     private readonly report: Reporter,
   ) {
+    this.growth = new Growth(report);
     for (const { keyword, names } of files.flatMap((file) => file.broken)) {
       this.brokenKinds.add(keyword);
       for (const name of names) this.brokenNames.add(name);
@@ -112,16 +111,6 @@ export class Catalogue {
   /** It may be the name of a definition that has a syntax error. */
   isBroken(name: string): boolean {
     return this.brokenNames.has(name);
-  }
-
-  /** Counts fields and arguments that were left out, and reports when there are too many. */
-  mayFillIn(count: number, span: Span): boolean {
-    if (this.leftOut > MOST_LEFT_OUT) return false;
-    this.leftOut += count;
-    if (this.leftOut <= MOST_LEFT_OUT) return true;
-    const message = `a folder may leave out at most ${MOST_LEFT_OUT} fields and arguments in all`;
-    this.report.error("program-too-large", span, message, "build the record once, in a function");
-    return false;
   }
 
   enumsWith(member: string): readonly Entry[] {

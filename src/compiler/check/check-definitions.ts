@@ -1,7 +1,8 @@
 import type { Definition } from "../../ir/definition.js";
 import { checkDecision, proveDecisions } from "./definitions/decision.js";
 import { checkDefaults, Constants, validateDefaults } from "./definitions/constants.js";
-import { checkEnum, checkFunction, checkShape, reportEndless } from "./definitions/data.js";
+import { checkEnum, checkFunction, checkShape } from "./definitions/data.js";
+import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
 import { checkRole, factNames } from "./definitions/role.js";
 import { checkRouters } from "./definitions/router.js";
@@ -23,10 +24,10 @@ export function checkDefinitions(checker: Checker): Definition[] {
     ...catalogue.all("function").map((entry) => checkFunction(entry, checker)),
     ...catalogue.all("decision").map((entry) => checkDecision(entry, constants, checker)),
   ];
-  const hasEndless = reportEndless(checker);
+  const recordsAreSound = checkNesting(checker);
   const linked = constants.settle(pure);
   validateDefaults(linked, checker);
-  if (!hasEndless) proveDecisions(linked, checker);
+  proveDecisions(linked, recordsAreSound, checker);
 
   const facts = factNames(checker);
   const roles = catalogue.all("role").map((entry) => checkRole(entry, facts, checker));

@@ -23,10 +23,16 @@ export function* valuesOf(type: Type, declarations: Declarations): Generator<Val
   }
 }
 
+/** By halves, so that a record with thousands of fields does not exhaust the stack. */
 function* recordsOf(fields: readonly Field[], declarations: Declarations): Generator<Fields> {
-  const [field, ...others] = fields;
+  const [field] = fields;
   if (!field) return yield {};
-  for (const value of valuesOf(field.type, declarations)) {
-    for (const rest of recordsOf(others, declarations)) yield { [field.name]: value, ...rest };
+  if (fields.length === 1) {
+    for (const value of valuesOf(field.type, declarations)) yield { [field.name]: value };
+    return;
+  }
+  const half = fields.length >> 1;
+  for (const front of recordsOf(fields.slice(0, half), declarations)) {
+    for (const back of recordsOf(fields.slice(half), declarations)) yield { ...front, ...back };
   }
 }

@@ -4,7 +4,6 @@ import { describeType } from "../../../values/describe-type.js";
 import { fit } from "../fit.js";
 import { type Entry, fieldsOf, RECORD_KINDS } from "../catalogue.js";
 import { Clauses, writtenDuration } from "../clauses.js";
-import { dependencyOrder, describeCycle } from "../dependency-order.js";
 import { expectType } from "../expressions/check-expression.js";
 import { findFact } from "../expressions/paths.js";
 import { bindSlots, type Checker, createScope, watchingForFaults } from "../scope.js";
@@ -106,26 +105,4 @@ export function checkFunction(entry: Entry<"function">, checker: Checker): ir.Pu
   bindSlots(slots, scope);
   const body = watchingForFaults(scope, () => expectType(node.body, result, scope));
   return { kind: "function", name, parameters: fieldsOf(slots), result, body };
-}
-
-/** A record may hold its own type in a list or an optional field, but must be able to end. */
-export function reportEndless({ catalogue, report }: Checker): boolean {
-  const errors = report.errorCount;
-  const parts = (entry: Entry) =>
-    new Set(
-      fieldsOf(entry.slots).flatMap(({ type }) =>
-        type.kind === "record" ? (catalogue.get(type.name) ?? []) : [],
-      ),
-    );
-  dependencyOrder<Entry>(catalogue.all(...RECORD_KINDS), parts, (from, to, around) => {
-    const cycle = describeCycle(around().map(({ name }) => name));
-    const message = `${to.name} always contains itself, so it has no value: ${cycle}`;
-    report.error(
-      "recursion",
-      from.node.name.span,
-      message,
-      "make one of the fields optional, or a list",
-    );
-  });
-  return report.errorCount > errors;
 }

@@ -153,14 +153,25 @@ function checkPolicy(
   }
 }
 
-export function proveDecisions(linked: LinkedProgram, { catalogue, report }: Checker): void {
+export function proveDecisions(
+  linked: LinkedProgram,
+  recordsAreSound: boolean,
+  { catalogue, report }: Checker,
+): void {
   for (const { name, node, unit } of catalogue.all("decision")) {
-    if (unit.faulty) continue;
-    for (const finding of proveDecision(linked.get("decision", name), linked)) {
+    const decision = linked.get("decision", name);
+    const takesRecord = decision.parameters.some(({ type }) => holdsRecord(type));
+    if (unit.faulty || (takesRecord && !recordsAreSound)) continue;
+    for (const finding of proveDecision(decision, linked)) {
       const row = node.rows[(finding.rows.at(-1) ?? 0) - 1];
       const { span } = row?.cells[finding.column ?? -1] ?? row ?? node.name;
       const tell = finding.severity === "error" ? "error" : "warn";
       report[tell](finding.code, span, finding.message, finding.help);
     }
   }
+}
+
+function holdsRecord(type: Type): boolean {
+  const present = withoutNull(type);
+  return present.kind === "list" ? holdsRecord(present.item) : present.kind === "record";
 }

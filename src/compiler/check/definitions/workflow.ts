@@ -24,7 +24,7 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
     description: "a workflow",
     facts: { entry: caseType, read: (fact, use) => may.read(fact, use) },
     forms: steps.forms(),
-    explain: (unseen) => steps.explain(unseen),
+    explain: (unseen) => catalogue.growth.isExhausted || steps.explain(unseen),
   };
   const scope = createScope(checker, place);
   for (const step of steps.names()) scope.names.reserved.add(step);

@@ -72,7 +72,7 @@ function fillSlots(
   scope: Scope,
 ): RecordExpression {
   const { given, allMatched } = matchArguments(args, slots, owner, scope);
-  if (!scope.catalogue.mayFillIn(slots.size - given.size, owner.span)) {
+  if (!scope.catalogue.growth.allows("left out", slots.size - given.size, owner.span)) {
     scope.unit.faulty = true;
     return { op: "record", fields: [] };
   }

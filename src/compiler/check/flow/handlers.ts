@@ -43,11 +43,11 @@ export function checkHandlers(
   inner: readonly Binding[],
   flow: WorkflowFlow,
 ): Handlers {
-  const { known, names, report } = flow.scope;
+  const { catalogue, known, names, report } = flow.scope;
   const arms: Arm[] = [];
   const instead = (block: syntax.Block): Block => {
     const [body, arm] = known.explore(undefined, () => {
-      known.declare(inner);
+      if (catalogue.growth.allows("in sight", inner.length, step.name.span)) known.declare(inner);
       return checkBlock(block, flow);
     });
     arms.push(arm);

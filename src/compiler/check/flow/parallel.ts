@@ -43,7 +43,10 @@ export function checkBranches(step: Parallel, join: FanNode["join"], flow: Workf
     const message = `this join needs more branches than the ${step.branches.length} that it has`;
     scope.report.error("invalid-join", step.join.span, message);
   }
-  const { certain, ended } = outlook(branches, needed);
+  const { certain, ended } = outlook(
+    branches,
+    branches.length > scope.limits.parallelBranches ? undefined : needed,
+  );
   return {
     over: { kind: "branches", branches: branches.map(({ ir }) => ir) },
     type: listOf(TEXT),
@@ -64,6 +67,8 @@ function checkBranch(
   const { known } = flow.scope;
   return known.explore(undefined, () => {
     for (const earlier of before) {
+      const count = earlier.arm.steps.length + earlier.arm.present.length;
+      if (!flow.scope.catalogue.growth.allows("in sight", count, branch.name.span)) break;
       known.declare(earlier.arm.steps);
       known.assume(lasting(earlier));
     }
