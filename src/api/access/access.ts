@@ -31,6 +31,8 @@ export class Access implements Viewer {
   readonly memberships: readonly Membership[];
   /** Those of the principal's roles that the release defines. */
   readonly roles: readonly Role[];
+  /** The facts that decide which cases are the caller's. */
+  readonly scopeFacts: readonly string[];
 
   constructor(
     readonly principal: Principal,
@@ -45,6 +47,7 @@ export class Access implements Viewer {
     this.memberships = linked
       ? this.roles.flatMap((role) => membershipsOf(linked, role, principal.party))
       : [];
+    this.scopeFacts = this.memberships.flatMap(({ scope }) => scope?.fact ?? []);
   }
 
   has(need: Need): boolean {
@@ -59,11 +62,6 @@ export class Access implements Viewer {
     if (needs.some((need) => this.has(need))) return;
     const wanted = needs.map((need) => (need === "role" ? "a role" : `the grant \`${need}\``));
     throw new Refusal("FORBIDDEN", `this needs ${wanted.join(" or ")}`);
-  }
-
-  /** The facts that decide which cases are the caller's. */
-  get scopeFacts(): string[] {
-    return this.memberships.flatMap(({ scope }) => scope?.fact ?? []);
   }
 
   /** The roles that the caller holds on a case with these facts. */

@@ -23,7 +23,7 @@ import { SocketSession } from "./socket-session.js";
 import { subscribe } from "./subscribe.js";
 
 /** How soon an idle stream learns that its key is revoked. A busy one checks before it sends. */
-const RECHECK_MS = 500;
+const RECHECK_MS = 1000;
 /** How long a client has to answer the close of a server that is stopping. */
 const GOING_AWAY_MS = 1000;
 const TRY_AGAIN_LATER = 1013;

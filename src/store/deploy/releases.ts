@@ -31,6 +31,25 @@ export async function readRelease(
   return rows[0] ?? null;
 }
 
+export interface ReleaseKey {
+  readonly tenant: string;
+  readonly number: number;
+}
+
+/** For each release, a mark that changes whenever its sources do: the transaction that wrote it. */
+export async function readSourceStamps(
+  client: Queryable,
+  releases: readonly ReleaseKey[],
+): Promise<(string | null)[]> {
+  const { rows } = await client.query<{ stamp: string | null }>(
+    `select r.xmin::text as stamp
+     from unnest($1::text[], $2::integer[]) with ordinality wanted (tenant, number, place)
+     left join waybill.releases r using (tenant, number) order by wanted.place`,
+    [releases.map(({ tenant }) => tenant), releases.map(({ number }) => number)],
+  );
+  return rows.map(({ stamp }) => stamp);
+}
+
 /** Of every release, oldest first. */
 export async function readVersions(
   client: Queryable,

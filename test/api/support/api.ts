@@ -38,7 +38,7 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
   const sockets = [];
 
   /** A client with this key or token. */
-  function as(bearer) {
+  function as(bearer, path = "/graphql") {
     const authorization = bearer ? { authorization: `Bearer ${bearer}` } : {};
     let socket;
     const client = {
@@ -48,7 +48,7 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
       async ask(query, variables?) {
         const body = JSON.stringify({ query, variables });
         const { headers } = client;
-        const response = await fetch(`${url}/graphql`, { method: "POST", headers, body });
+        const response = await fetch(url + path, { method: "POST", headers, body });
         return { status: response.status, ...(await response.json()) };
       },
       /** The one root field's value, of a request that must succeed. */
@@ -69,7 +69,7 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
       subscribe(query, variables?) {
         if (!socket) {
           socket = createClient({
-            url: `${url.replace("http", "ws")}/graphql`,
+            url: url.replace("http", "ws") + path,
             webSocketImpl: WebSocket,
             connectionParams: authorization,
             retryAttempts: 0,

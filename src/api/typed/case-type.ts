@@ -1,0 +1,77 @@
+import {
+  getNullableType,
+  GraphQLList,
+  GraphQLNonNull,
+  GraphQLObjectType,
+  type GraphQLFieldConfig,
+  type GraphQLOutputType,
+} from "graphql";
+import type { CaseType } from "../../ir/definition.js";
+import type { Fields } from "../../values/value.js";
+import type { Context } from "../context.js";
+import type { Case } from "../types/case.js";
+import type { Catalogue } from "./catalogue.js";
+import { allot, asWritten, type Names } from "./names.js";
+import type { CaseSight } from "./sight.js";
+import type { ValueTypes } from "./value-types.js";
+
+/** The facts come first, so that one called `id` or `version` keeps its name. */
+export function caseFieldNames(catalogue: Catalogue, { fields }: CaseType): Names {
+  const inherited = Object.keys(catalogue.coreType("Case").getFields());
+  return allot([
+    ...asWritten(fields.map(({ name }) => name)),
+    ...inherited.map((name) => [`Case.${name}`, name] as const),
+  ]);
+}
+
+/** The facts that the caller reads, and every field of `Case`, whose values it shares. */
+export function caseObjectType(
+  catalogue: Catalogue,
+  values: ValueTypes,
+  { name, facts, assured }: CaseSight,
+): GraphQLObjectType<Case, Context> {
+  const caseType = catalogue.linked.get("case", name);
+  const nameOf = caseFieldNames(catalogue, caseType);
+  const fields: Record<string, GraphQLFieldConfig<Case, Context>> = {};
+  for (const fact of caseType.fields.filter((field) => facts.includes(field.name))) {
+    const field = values.outputField(name, fact, factsOf);
+    const type = assured.includes(fact.name) ? field.type : getNullableType(field.type);
+    fields[nameOf(fact.name)] = { ...field, type };
+  }
+  for (const [inherited, field] of Object.entries(catalogue.coreType("Case").toConfig().fields)) {
+    fields[nameOf(`Case.${inherited}`)] = field;
+  }
+  const description = catalogue.doc(name);
+  return new GraphQLObjectType({ name: catalogue.names.type("case", name), description, fields });
+}
+
+const shownFacts = new WeakMap<Case, Fields>();
+
+/** Cut once for all the fields of a case in an answer. */
+function factsOf(found: Case, context: Context): Fields {
+  const facts = shownFacts.get(found) ?? found.facts(context);
+  shownFacts.set(found, facts);
+  return facts;
+}
+
+/** `CaseConnection` and `CaseEdge`, with another type of node. */
+export function caseConnectionType(
+  catalogue: Catalogue,
+  caseType: string,
+  node: GraphQLObjectType,
+): GraphQLObjectType {
+  const { names } = catalogue;
+  const fieldsOf = (core: string) => catalogue.coreType(core).toConfig().fields;
+  const edge = new GraphQLObjectType({
+    name: names.type("edge", caseType),
+    fields: { ...fieldsOf("CaseEdge"), node: { type: new GraphQLNonNull(node) } },
+  });
+  return new GraphQLObjectType({
+    name: names.type("connection", caseType),
+    fields: { ...fieldsOf("CaseConnection"), nodes: listOf(node), edges: listOf(edge) },
+  });
+}
+
+function listOf(item: GraphQLObjectType): { type: GraphQLOutputType } {
+  return { type: new GraphQLNonNull(new GraphQLList(new GraphQLNonNull(item))) };
+}
