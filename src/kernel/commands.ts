@@ -1,4 +1,5 @@
 import type { Fields, Value } from "../values/value.js";
+import type { Chain } from "./dispatch/chain.js";
 import type { DeliveryState, Id, ReviewDecision } from "./rows.js";
 
 /**
@@ -36,8 +37,8 @@ export interface Publish {
   readonly release: number;
   readonly thread?: string;
   readonly waitToken?: string;
-  /** From a relay: how many publishes led to it, and the model that a router asked. */
-  readonly hops?: number;
+  /** From a relay: the publishes that led to it, and the model that a router asked. */
+  readonly chain?: Chain;
   readonly model?: Value;
 }
 
@@ -81,7 +82,7 @@ export type WorkerCommand =
     })
   /** Checks a tool call against the pinned role, skill and budget, counts it and audits it. */
   | (Lease & { readonly kind: "callTool"; readonly tool: string; readonly input: unknown })
-  /** Leases those of these external tasks that are still PLANNED. */
+  /** Leases those of these tasks that are still PLANNED. */
   | {
       readonly kind: "claim";
       readonly taskIds: readonly Id[];
@@ -110,6 +111,8 @@ export type PersonCommand =
       readonly result: unknown;
       readonly evidence?: readonly string[];
     }
+  /** The person cannot do a human task, which has just the one attempt. */
+  | { readonly kind: "abandonTask"; readonly taskId: Id; readonly error: string }
   | { readonly kind: "assignTask"; readonly taskId: Id; readonly assignee: string | null };
 
 export type OperatorCommand = { readonly reason: string } & (

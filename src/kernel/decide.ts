@@ -3,6 +3,7 @@ import type { Command } from "./commands.js";
 import { derive } from "./digest.js";
 import { keyFacts } from "./dispatch/address.js";
 import { post } from "./dispatch/album.js";
+import { goesRound, NO_CHAIN } from "./dispatch/chain.js";
 import { forgetExpired } from "./dispatch/kept.js";
 import { publish } from "./dispatch/publish.js";
 import { acknowledgeRelays } from "./dispatch/relay.js";
@@ -12,15 +13,18 @@ import type { Answer, Context, Outcome, Releases } from "./outcome.js";
 import { settle } from "./settle.js";
 import type { CaseState } from "./state.js";
 import { endAttempt, reap } from "./steps/attempt.js";
-import { assignTask, finishTask } from "./steps/follow-up.js";
+import { abandonTask, assignTask, finishTask } from "./steps/follow-up.js";
 import { alertUnserved, claim, heartbeat, leasedTask, leaseReady } from "./steps/lease.js";
 import { decideReview, reviseForFacts } from "./steps/review.js";
 import { settleDelivery } from "./steps/send.js";
 import { callTool } from "./steps/tool-call.js";
 import { Transition } from "./transition.js";
 
-/** A message this far down a chain of publishes is no longer taken for a cause from outside. */
-const DEEP_HOPS = 16;
+/** What a round of publishes brings about by itself, and so does not make its count start again. */
+const FROM_WITHIN = new Set<Command["kind"]>([
+  ...(["wake", "relayed", "settleDelivery"] as const),
+  ...(["claim", "heartbeat", "callTool", "endAttempt"] as const),
+]);
 
 /**
  * One transition of one case. It depends on its arguments alone and does no I/O. It advances `state`
@@ -44,9 +48,8 @@ export function decide(
   let answer: Outcome["answer"] = "again";
   let isSettled = settle(t);
   if (isSettled || isCancel) {
-    const hops = command.kind === "publish" ? (command.hops ?? 0) : 0;
-    t.hops = hops;
-    t.firings = hops >= DEEP_HOPS ? (surge?.firings ?? 0) : 0;
+    t.chain = (command.kind === "publish" && command.chain) || NO_CHAIN;
+    t.firings = goesRound(t.chain) ? (surge?.firings ?? 0) : 0;
     t.actor = command.actor ?? null;
     answer = applyOrRefuse(t, command);
     isSettled = settle(t);
@@ -56,14 +59,16 @@ export function decide(
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 
-  const goesOn = !isSettled || t.hops >= DEEP_HOPS;
-  const lasting = command.kind === "relayed" ? surge : undefined;
-  const changes = t.close(goesOn ? { hops: t.hops, firings: t.firings } : lasting);
+  const goesOn = !isSettled || goesRound(t.chain);
+  const lasts = surge && goesRound(surge.chain) && FROM_WITHIN.has(command.kind);
+  const changes = t.close(
+    goesOn ? { chain: t.chain, firings: t.firings } : lasts ? surge : undefined,
+  );
   if (typeof answer === "object" && !(answer instanceof Refusal) && answer.task) {
     const { id } = answer.task;
     answer = { ...answer, task: changes?.tasks.find((task) => task.id === id) ?? answer.task };
   }
-  return { changes, answer, started: t.started, ended: t.ended };
+  return { changes, answer, started: t.started, ended: t.ended, blocks: t.blocks };
 }
 
 function createCase(t: Transition): void {
@@ -110,6 +115,8 @@ function apply(t: Transition, command: Command): Answer | Refusal {
       return { task: decideReview(t, command) };
     case "finishTask":
       return { task: finishTask(t, command) };
+    case "abandonTask":
+      return { task: abandonTask(t, command.taskId, command.error) };
     case "assignTask":
       return { task: assignTask(t, command.taskId, command.assignee) };
     case "migrate":

@@ -1,4 +1,5 @@
 import type { Fields, Value } from "../values/value.js";
+import type { Chain } from "./dispatch/chain.js";
 import type { Id, Row, Time } from "./rows.js";
 
 /** The kernel's working memory: rows that no caller sees. */
@@ -102,7 +103,7 @@ export interface Relay extends Row {
   readonly message: string;
   readonly messageId: string;
   readonly payload: Fields;
-  readonly hops: number;
+  readonly chain: Chain;
   readonly thread?: string;
   readonly model?: Value;
 }

@@ -102,6 +102,14 @@ export interface MigrationNote {
   readonly message: string;
 }
 
+/** A `parallel`, an `each` or a `repeat` has opened or ended. It has no task to tell of that. */
+export interface BlockChange {
+  readonly workflowId: rows.Id;
+  readonly step: string;
+  readonly keys: readonly string[];
+  readonly state: "RUNNING" | "SUCCEEDED" | "FAILED" | "CANCELLED";
+}
+
 export interface Outcome {
   /** Null if nothing changed. Such an outcome counts only on state known to be current. */
   readonly changes: Changes | null;
@@ -113,4 +121,6 @@ export interface Outcome {
   readonly started: readonly Attempt[];
   /** The lease tokens of attempts that have ended, whose executors should be aborted. */
   readonly ended: readonly string[];
+  /** In order. The first end of a block is the one that counts. */
+  readonly blocks: readonly BlockChange[];
 }

@@ -1,5 +1,6 @@
 import type { Retry } from "../ir/node.js";
 import type { Fields, Value } from "../values/value.js";
+import type { Chain } from "./dispatch/chain.js";
 import type { Work } from "./work.js";
 
 /**
@@ -45,7 +46,7 @@ export interface Ledger {
   /** What the last transition had no room for. */
   readonly backlog?: readonly Work[];
   /** How far rules and publishes have set each other off with no cause from outside. */
-  readonly surge?: { readonly hops: number; readonly firings: number };
+  readonly surge?: { readonly chain: Chain; readonly firings: number };
 }
 
 /** What an event or an alert is about. */
@@ -117,7 +118,7 @@ export interface WorkflowRow extends Row {
     readonly routing?: {
       readonly posts: readonly Id[];
       readonly thread: string;
-      readonly published: readonly string[];
+      readonly ledTo?: string;
       readonly why?: string;
       readonly model?: Value;
     };
@@ -255,6 +256,8 @@ export interface DispatchRow extends Row {
     /** The first is the answer that the sender got. */
     readonly decisions: readonly DispatchDecision[];
     readonly keptUntil?: Time;
+    /** For a post: the id of the first message that was published from it. */
+    readonly ledTo?: string;
     readonly thread?: string;
     readonly waitToken?: string;
     readonly model?: Value;

@@ -1,8 +1,9 @@
 import type { Limits } from "../values/limits.js";
 import type { Fields } from "../values/value.js";
+import { NO_CHAIN } from "./dispatch/chain.js";
 import type { CaseEvent, EventKind } from "./events.js";
 import type { Attempt, Changes, Context, LinkedRelease, Releases } from "./outcome.js";
-import type { TableName, Tables } from "./outcome.js";
+import type { BlockChange, TableName, Tables } from "./outcome.js";
 import type { CaseRow, Id, Ledger, Source, Time } from "./rows.js";
 import type { CaseState } from "./state.js";
 import { tidyEvents } from "./tidy-events.js";
@@ -30,6 +31,7 @@ export interface Mark {
   readonly events: number;
   readonly work: number;
   readonly ended: number;
+  readonly blocks: number;
   readonly case: CaseRow;
 }
 
@@ -45,9 +47,10 @@ export class Transition {
   readonly agenda = new Agenda();
   readonly started: Attempt[] = [];
   readonly ended: string[] = [];
+  readonly blocks: BlockChange[] = [];
   /** Who the events are put down to. */
   actor: string | null = null;
-  hops = 0;
+  chain = NO_CHAIN;
   firings = 0;
 
   readonly #before: CaseRow;
@@ -120,6 +123,7 @@ export class Transition {
       events: this.#events.length,
       work: this.agenda.added,
       ended: this.ended.length,
+      blocks: this.blocks.length,
       case: this.state.case,
     };
   }
@@ -131,6 +135,7 @@ export class Transition {
     }
     this.#events.length = mark.events;
     this.ended.length = mark.ended;
+    this.blocks.length = mark.blocks;
     this.agenda.truncate(mark.work);
     this.state.case = mark.case;
   }

@@ -52,11 +52,11 @@ export function addressRelay(
   relay: Relay,
   now: number,
 ): { address: CaseAddress; command: Publish } {
-  const { message, messageId: id, thread, hops, model } = relay;
+  const { message, messageId: id, thread, chain, model } = relay;
   const known = release.linked.find("message", message);
   const payload = known && release.linked.conform(payloadType(known), relay.payload);
   const { address, command } = addressMessage(release, { message, id, payload, thread }, now);
-  return { address, command: { ...command, hops, model } };
+  return { address, command: { ...command, chain, model } };
 }
 
 export interface PostInput {

@@ -36,12 +36,14 @@ export function post(t: Transition, { messageId, sender, text, photos, album }: 
       album !== undefined,
     );
     const posts = [...open.posts, dispatch.id];
-    t.put("frames", { ...open, posts, until: t.now + (posts.length < MOST_POSTS ? windowMs : 0) });
+    // Only a photo keeps an album open: a caption joins it as it is.
+    const until = photos.length === 0 && posts.length > 1 ? open.until : t.now + windowMs;
+    t.put("frames", { ...open, posts, until: posts.length < MOST_POSTS ? until : t.now });
   }
   return { dispatch, duplicate: false };
 }
 
-function albumFor(t: Transition, key: string, named: boolean): Omit<Album, "version" | "until"> {
+function albumFor(t: Transition, key: string, named: boolean): Omit<Album, "version"> {
   const known = t.state.indexes.named.any(key);
   if (known !== undefined) return t.state.frame("album", known)!;
   const id = t.newId();
@@ -54,6 +56,7 @@ function albumFor(t: Transition, key: string, named: boolean): Omit<Album, "vers
     named,
     submissionId: submission,
     posts: [],
+    until: t.now,
     late: false,
   };
 }

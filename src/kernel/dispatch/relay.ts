@@ -7,6 +7,7 @@ import type { Id } from "../rows.js";
 import type { CaseScope } from "../scope.js";
 import { NO_SOURCE, type Transition } from "../transition.js";
 import { addressMessage } from "./address.js";
+import { extendChain } from "./chain.js";
 import { notePublished } from "./route.js";
 
 /**
@@ -14,7 +15,7 @@ import { notePublished } from "./route.js";
  * id of its own and sent on later: sending it twice is then harmless.
  */
 export function relay(t: Transition, scope: CaseScope, message: string, payload: Fields): void {
-  if (t.hops >= t.limits.publishHops) {
+  if (t.chain.hops >= t.limits.publishHops) {
     const limit = `${t.limits.publishHops} times (${limitName("publishHops")})`;
     throw new EvaluationError(`one publish has led to another ${limit} and they do not settle`);
   }
@@ -23,8 +24,8 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
   // Refused here, it holds its rule; refused at its case, it could only raise an alert.
   addressMessage(scope.release, { message, id: messageId, payload }, t.now);
   const { workflowId } = scope.source;
-  const { thread, model } = workflowId === null ? {} : notePublished(t, workflowId, message);
-  const hops = t.hops + 1;
+  const { thread, model } = workflowId === null ? {} : notePublished(t, workflowId, messageId);
+  const chain = extendChain(t.chain, message);
   t.put("frames", {
     kind: "relay",
     id,
@@ -32,7 +33,7 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
     message,
     messageId,
     payload,
-    hops,
+    chain,
     thread,
     model,
   });

@@ -20,7 +20,7 @@ export function route(
   const release = t.releases.current;
   const [channel, providerThread] = t.state.case.key as [string, string];
   const thread = channelThread(channel, providerThread);
-  const routing = { posts: ids, thread, published: [] };
+  const routing = { posts: ids, thread };
   const router = release.linked.all("router").find((it) => it.channel === channel);
   if (!router) return settlePosts(t, { ...routing, why: `${channel} has no router` });
 
@@ -61,20 +61,19 @@ export function noteModel(t: Transition, workflowId: Id, model: Value): void {
 }
 
 /** Gives what the message carries from its post. */
-export function notePublished(t: Transition, workflowId: Id, message: string): Partial<Routing> {
-  const add = ({ published }: Routing) => ({ published: [...new Set([...published, message])] });
-  return noteRouting(t, workflowId, add) ?? {};
+export function notePublished(t: Transition, workflowId: Id, messageId: string): Partial<Routing> {
+  return noteRouting(t, workflowId, ({ ledTo = messageId }) => ({ ledTo })) ?? {};
 }
 
 export function endRouting(t: Transition, { progress, reason }: WorkflowRow): void {
   settlePosts(t, { why: reason ?? undefined, ...progress.routing! });
 }
 
-function settlePosts(t: Transition, { posts, published, why, model }: Routing): void {
+function settlePosts(t: Transition, { posts, ledTo, why, model }: Routing): void {
   for (const id of posts) {
     const post = t.state.tables.dispatches.get(id)!;
-    const dispatch = { ...post, live: false, detail: { ...post.detail, model } };
-    if (published.length > 0) {
+    const dispatch = { ...post, live: false, detail: { ...post.detail, model, ledTo } };
+    if (ledTo !== undefined) {
       t.put("dispatches", dispatch);
     } else {
       const verdict = { kind: "IGNORE", reason: "NO_ROUTE", detail: why } as const;

@@ -3,6 +3,7 @@ import type { Fields } from "../../values/value.js";
 import type { Path } from "../frames.js";
 import { releaseHolds } from "../holds.js";
 import { dropTask } from "../steps/drop.js";
+import { noteFan, noteLoopsLeft } from "./blocks.js";
 import { cursorAt, type Cursor, type Flow, type StepCursor } from "./cursor.js";
 import { closeFan, dropFan } from "./join.js";
 import { makeUndosDue } from "./undo.js";
@@ -11,7 +12,10 @@ import { makeUndosDue } from "./undo.js";
 export function cancelStep(cursor: StepCursor, why: string, { timedOut = false } = {}): Fields {
   const { t, path } = cursor;
   const fan = t.state.frame("fan", path.open!.child);
-  if (fan) return closeFan(cursor as Cursor<FanNode>, fan, why, false);
+  if (fan) {
+    noteFan(cursor, fan, "CANCELLED");
+    return closeFan(cursor as Cursor<FanNode>, fan, why, false);
+  }
   dropTask(cursor as Cursor<DoNode>, why, timedOut ? "CANCELLED" : "SUCCEEDED");
   return {};
 }
@@ -19,6 +23,7 @@ export function cancelStep(cursor: StepCursor, why: string, { timedOut = false }
 /** Stops what a path is doing, and its reminders. Its undos, and branches that it kept, remain. */
 export function stopPath(flow: Flow, path: Path, why: string): void {
   const { t } = flow;
+  noteLoopsLeft(flow, path, "CANCELLED");
   if (path.status === "open") cancelStep(cursorAt(t, path.id), why);
   if (path.status === "held") releaseHolds(t, path.id, why);
   for (const child of t.state.children(path.id)) {

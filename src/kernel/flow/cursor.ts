@@ -75,7 +75,8 @@ export function scopeAt(cursor: Cursor): CaseScope {
 export function scopeIn(flow: Flow, frame: Path | Undo, keys: () => readonly string[]): CaseScope {
   return new CaseScope(flow.t, flow.release, sourceOf(flow), {
     name: (name) => lookUp(flow.t, frame, name) ?? null,
-    query: (ask) => (ask.for === "token" ? waitToken(flow, ask.step, keys()) : null),
+    query: (ask) =>
+      ask.for === "token" ? waitToken(flow.t.state.case.ledger.salt, flow, ask.step, keys()) : null,
   });
 }
 
@@ -107,14 +108,15 @@ export function capture({ t, path, plan }: Cursor, ir: object): Fields {
 }
 
 export function waitToken(
-  { t, workflow, plan }: Flow,
+  salt: string,
+  { workflow, plan }: Pick<Flow, "workflow" | "plan">,
   step: string,
   keys: readonly string[],
 ): string {
   const node: StepNode = plan.steps.get(step)!.at;
   const depth = node.node === "do" && node.action.kind === "wait" ? node.action.tokenDepth : 0;
   const name = own(workflow.progress.tokenNames, step) ?? step;
-  return derive(t.state.case.ledger.salt, workflow.id, name, ...keys.slice(0, depth));
+  return derive(salt, workflow.id, name, ...keys.slice(0, depth));
 }
 
 /** The step that a value belongs to: `r` for `r`, `r.actor` and `r.error`. */

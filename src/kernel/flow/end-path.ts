@@ -1,6 +1,7 @@
 import type { Failure, Path, PathEnd } from "../frames.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition.js";
+import { noteLoopsLeft } from "./blocks.js";
 import { cancelPath, stopPath } from "./cancel.js";
 import { cursorAt, type Cursor } from "./cursor.js";
 import { handUndos, makeUndosDue } from "./undo.js";
@@ -8,10 +9,12 @@ import { failWorkflow } from "./workflow.js";
 
 /** Ends a branch or a reminder. What still runs beside it goes to the path around it. */
 export function endPath(
-  { t, path }: Cursor,
+  cursor: Cursor,
   status: PathEnd,
   end: Omit<NonNullable<Path["ended"]>, "version"> = {},
 ): void {
+  const { t, path } = cursor;
+  noteLoopsLeft(cursor, path, "SUCCEEDED");
   const fan = t.state.frame("fan", path.parent);
   const around = fan?.parent ?? path.parent;
   const isUndone = status === "failed" || fan?.kept?.undo === true;
@@ -43,6 +46,7 @@ export function handOverRunning(t: Transition, from: Id, parent: Id, isUndone = 
 /** `fail` ends the branch it is in, or else the workflow. `undo` overrides the policy `fail`. */
 export function failPath(cursor: Cursor, error: Failure, { undo = false } = {}): void {
   const { t, path } = cursor;
+  noteLoopsLeft(cursor, path, "FAILED");
   switch (path.role) {
     case "root":
       return failWorkflow(cursor, error.text, undo || cursor.plan.workflow.onFailure !== "fail");

@@ -5,6 +5,7 @@ import type { Fields, Value } from "../../values/value.js";
 import { hasEnded, type Fan, type Path } from "../frames.js";
 import type { CaseScope } from "../scope.js";
 import { emptyTally, started, type Tally } from "../state/indexes.js";
+import { noteFan } from "./blocks.js";
 import { keysOf, scopeAt, stepOfValue, type Cursor, type Flow } from "./cursor.js";
 import type { Place } from "./plan.js";
 import { armTimers } from "./timers.js";
@@ -35,6 +36,7 @@ export function openFan(cursor: Cursor<FanNode>): void {
     ...(over.kind === "items" && { items: listItems(cursor, scope, over) }),
   });
   t.put("frames", { ...path, status: "open", open });
+  noteFan(cursor, fan, "RUNNING");
   t.agenda.add({ do: "join", id: fan.id });
 }
 

@@ -4,6 +4,7 @@ import { hasEnded, type Fan, type Path } from "../frames.js";
 import type { Id } from "../rows.js";
 import { started } from "../state/indexes.js";
 import type { Transition } from "../transition.js";
+import { noteFan } from "./blocks.js";
 import { cancelPath } from "./cancel.js";
 import { capture, cursorAt, flowOf, resumeAt, type Cursor, type Flow } from "./cursor.js";
 import { failStep } from "./failure.js";
@@ -52,6 +53,7 @@ function meet(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
     ? counted.map((branch) => branch.ended!.yielded).filter((value) => value !== undefined)
     : counted.map((branch) => branch.name!);
   const { keep } = cursor.place.at;
+  noteFan(cursor, fan, "SUCCEEDED");
   const results = closeFan(
     cursor,
     fan,
@@ -67,6 +69,7 @@ function miss(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
   const error = failures.sort(inOrderOfFinishing)[0]?.ended!.error ?? {
     text: `\`${fan.step}\` needs ${needed} of its branches to succeed, and has too few`,
   };
+  noteFan(cursor, fan, "FAILED");
   const results = closeFan(cursor, fan, "its join can no longer be met", cursor.place.at.keep);
   failStep(cursor, error, results);
 }

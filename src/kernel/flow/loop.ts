@@ -1,6 +1,7 @@
 import type { LoopNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
+import { noteLoop } from "./blocks.js";
 import { resumeAt, scopeAt, stepOfValue, type Cursor } from "./cursor.js";
 
 export function openLoop(cursor: Cursor<LoopNode>): void {
@@ -11,6 +12,7 @@ export function openLoop(cursor: Cursor<LoopNode>): void {
     const limit = `${most} rounds (${limitName("eachItems")})`;
     throw new EvaluationError(`a repeat runs from 1 to ${limit}, not ${rounds}`);
   }
+  noteLoop(cursor, name, "RUNNING");
   startRound(cursor, name, 1, rounds);
 }
 
@@ -18,6 +20,7 @@ export function endRound(cursor: Cursor, loop: LoopNode): void {
   const { round, rounds } = cursor.path.loops![loop.name]!;
   const holds = scopeAt(cursor).evaluate(loop.until);
   if (!holds && round < rounds) return startRound(cursor, loop.name, round + 1, rounds);
+  noteLoop(cursor, loop.name, "SUCCEEDED");
   const place = cursor.plan.steps.get(loop.name)!;
   resumeAt(cursor, holds ? place.next : place.blocks.get("else")!, { [loop.name]: round });
 }

@@ -1,8 +1,10 @@
 import type { DoNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { Refusal } from "../../values/refusal.js";
+import { cleanText } from "../../values/text.js";
 import type { PersonCommand } from "../commands.js";
 import { cursorOf, flowOf, scopeAt, type Cursor } from "../flow/cursor.js";
+import { failTask } from "../flow/failure.js";
 import { openUndoTask } from "../flow/unwind.js";
 import type { Id, TaskRow } from "../rows.js";
 import { tryOrUndo } from "../scope.js";
@@ -114,6 +116,15 @@ function standIn(t: Transition, held: TaskRow): TaskRow {
     input,
     detail: inherited(parent),
   });
+}
+
+export function abandonTask(t: Transition, id: Id, error: string): TaskRow {
+  const task = liveTask(t, id);
+  if (task.endedAt !== null || task.kind !== "HUMAN") {
+    throw new Refusal("CONFLICT", "Only an open human task can be abandoned");
+  }
+  failTask(t, task, { text: cleanText(error) });
+  return task;
 }
 
 export function assignTask(t: Transition, id: Id, assignee: string | null): TaskRow {

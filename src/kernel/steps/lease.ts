@@ -36,7 +36,7 @@ export function leaseReady(t: Transition, worker: Worker): void {
 export function claim(t: Transition, ids: readonly Id[], worker: string, leaseMs: number): void {
   for (const id of ids) {
     const task = t.state.tables.tasks.get(id);
-    if (task?.kind !== "EXTERNAL" || task.state !== "PLANNED") continue;
+    if (task?.state !== "PLANNED") continue;
     startAttempt(t, task, worker, "external", t.now + leaseMs);
   }
 }

@@ -20,8 +20,10 @@ export function listen(cursor: Cursor<DoNode>, scope: CaseScope, task: TaskRow):
   if (listeners.length === 0 && !task.detail.listens) return task;
   const listens = listeners.map((listener) => listeningFor(t, scope, listener));
   const isWait = task.kind === "WAIT";
+  const { salt } = t.state.case.ledger;
   const token =
-    task.detail.waitToken ?? (isWait ? waitToken(cursor, place.id, keysOf(cursor)) : undefined);
+    task.detail.waitToken ??
+    (isWait ? waitToken(salt, cursor, place.id, keysOf(cursor)) : undefined);
   const listening = t.put("tasks", {
     ...task,
     detail: { ...task.detail, listens, waitToken: token },

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
-import type { Outcome, Releases } from "../../kernel/outcome.js";
+import type { Changes, Outcome, Releases } from "../../kernel/outcome.js";
 import type { Id, TaskRow, Time } from "../../kernel/rows.js";
-import { caseWrite } from "../../store/cases/case-write.js";
+import type { WriteRequest } from "../../store/cases/case-write.js";
+import type { CommitBatch } from "../../store/cases/commit-batch.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Clock } from "../clock.js";
@@ -42,13 +43,20 @@ export class Drafter {
   ) {}
 
   /** `slots` are the free ones of the first request's limited skill. Throws a `DecisionFault`. */
-  draft(line: Line, snapshot: Snapshot, sequence: number, slots = 0): Draft {
+  draft(
+    line: Line,
+    snapshot: Snapshot,
+    sequence: number,
+    batch: CommitBatch,
+    slots: number,
+  ): Draft {
     const sequel = this.sequelOf(line.place);
     // prettier-ignore
     const draft: Draft = {
       line, sequel, sequence, write: undefined,
-      requests: [], answers: [], changes: [], started: [], ended: [],
+      requests: [], answers: [], changed: false, started: [], ended: [],
     };
+    const changes: Changes[] = [];
     const releases = this.releases.loaded(line.place.tenant);
     const now = this.clock.now();
     const most = line.suspects > 0 ? 1 : COMMANDS_PER_WRITE;
@@ -59,18 +67,20 @@ export class Drafter {
         if (later && (request.options.limited || line.lacksId(request))) break;
         draft.requests.push(request);
         const outcome = this.decide(draft, snapshot, releases, request, now, slots);
-        if (outcome.changes) draft.changes.push(outcome.changes);
+        if (outcome.changes) changes.push(outcome.changes);
         for (const attempt of outcome.started) draft.started.push(attempt);
         for (const token of outcome.ended) draft.ended.push(token);
         const { answer, started } = outcome;
         if (answer === "again") break;
         draft.answers.push(
-          answer instanceof Refusal ? answer : { ...answer, case: snapshot.state.case, started },
+          answer instanceof Refusal ? answer : { case: snapshot.state.case, started, ...answer },
         );
         events += outcome.changes?.events.length ?? 0;
         if (draft.requests.length === most || events >= EVENTS_PER_WRITE) break;
       }
-      this.prepareWrite(draft, snapshot, releases, now);
+      draft.changed = changes.length > 0;
+      const request = this.writeOf(draft, snapshot, changes, releases, now);
+      draft.write = request && batch.add(request);
     } catch (error) {
       sequel.abandoned();
       throw new DecisionFault(draft.requests.at(-1) as Request, error);
@@ -92,7 +102,7 @@ export class Drafter {
       command = commandOf(request, releases, slots);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return { changes: null, answer: error, started: [], ended: [] };
+      return { changes: null, answer: error, started: [], ended: [], blocks: [] };
     }
     const messageId = messageIdOf(command);
     const firstId = Math.max(now * 1000, this.lastId + 1);
@@ -111,14 +121,20 @@ export class Drafter {
     return outcome;
   }
 
-  private prepareWrite(draft: Draft, snapshot: Snapshot, releases: Releases, now: Time): void {
-    const { requests, changes, sequel, line } = draft;
+  private writeOf(
+    draft: Draft,
+    snapshot: Snapshot,
+    changes: readonly Changes[],
+    releases: Releases,
+    now: Time,
+  ): WriteRequest | undefined {
+    const { requests, sequel, line } = draft;
     // The scheduler has put off the wake of a case that it made a job for, which must be set right.
     const rearms =
       snapshot.stamp !== null && requests.some(({ options }) => options.cause === "job");
     const { wakeAt, jobs } = sequel.plan(draft, snapshot.state, now);
-    if (changes.length === 0 && !rearms) return;
-    draft.write = caseWrite({
+    if (changes.length === 0 && !rearms) return undefined;
+    return {
       tenant: line.place.tenant,
       snapshot,
       changes,
@@ -127,14 +143,15 @@ export class Drafter {
       wakeAt,
       jobs,
       isLimited: (task) => concurrencyOf(releases, task) !== undefined,
-    });
+    };
   }
 }
 
 function commandOf({ command, options }: Request, releases: Releases, slots: number): Command {
   const { reading, limited } = options;
-  if (reading && reading.release !== releases.current.number)
+  if (reading && reading.release !== releases.current.number) {
     return reading.again(releases.current);
+  }
   if (limited && command.kind === "claim") {
     return { ...command, taskIds: command.taskIds.slice(0, slots) };
   }
