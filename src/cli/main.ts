@@ -64,9 +64,17 @@ command(program, "serve", "run in production, on DATABASE_URL", () => import("./
 
 command(program, "check", "compile the definitions", () => import("./check.js")).argument(...DIR);
 
+command(program, "test", "run the scenarios, with no database", () => import("./test.js"))
+  .argument(...DIR)
+  .option("--grep <text>", "only those whose name holds this text");
+
 command(program, "decide", "evaluate a decision for each JSON line", () => import("./decide.js"))
   .argument("<dir>", "the folder of .way files")
   .argument("<name>", "a decision or a function, whose arguments come on standard input");
+
+command(program, "schema", "print the typed GraphQL schema", () => import("./schema.js"))
+  .argument(...DIR)
+  .option("--role <role>", "as a member of the role sees it, not an admin; repeatable", repeatable);
 
 command(program, "deploy", "deploy the definitions to WAYBILL_URL", () => import("./deploy.js"))
   .argument(...DIR)

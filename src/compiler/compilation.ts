@@ -1,5 +1,6 @@
 import type { Span } from "../../grammar/syntax/span.js";
 import type { Definition, Program } from "../ir/definition.js";
+import type { Scenario } from "../ir/scenario.js";
 import type { Type } from "../values/type.js";
 import type { Diagnostic } from "./diagnostic.js";
 
@@ -11,6 +12,8 @@ export interface SourceFile {
 export interface Compilation {
   /** Null if any diagnostic is an error. */
   readonly program: Program | null;
+  /** To be run only if there is a program. */
+  readonly scenarios: readonly Scenario[];
   /** In order of path and position. */
   readonly diagnostics: readonly Diagnostic[];
   readonly sources: readonly DefinitionSource[];

@@ -5,6 +5,7 @@ import { checkDefinitions } from "./check/check-definitions.js";
 import type { Compilation, SourceFile } from "./compilation.js";
 import { readFiles } from "./read-files.js";
 import { compareText, Reporter } from "./reporter.js";
+import { checkScenarios } from "./scenarios/check-scenarios.js";
 import { sourceOf } from "./sources.js";
 
 /** Compiles a whole folder. Whatever the text, the answer is diagnostics and never an exception. */
@@ -16,12 +17,15 @@ export function compile(
   const ordered = files.toSorted((left, right) => compareText(left.path, right.path));
   const parsed = readFiles(ordered, limits, report) ?? [];
   const catalogue = new Catalogue(parsed, report);
-  const definitions = checkDefinitions({ catalogue, report, limits }).sort(
+  const checker = { catalogue, report, limits };
+  const definitions = checkDefinitions(checker).sort(
     (left, right) => compareText(left.kind, right.kind) || compareText(left.name, right.name),
   );
+  const scenarios = checkScenarios(parsed, definitions, checker);
   const texts = new Map(files.map(({ path, text }) => [path, text]));
   return {
     program: report.errorCount > 0 ? null : { format: IR_FORMAT, definitions },
+    scenarios,
     diagnostics: report.diagnostics(),
     sources: catalogue.entries.map(({ node }) => sourceOf(node, texts.get(node.span.path) ?? "")),
     references: report.references,

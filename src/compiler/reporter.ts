@@ -43,14 +43,23 @@ export class Reporter {
 
   /** `payment.way:1` */
   cite(span: Span): string {
-    return `${span.path}:${this.position(span.path, span.start).line}`;
+    return `${span.path}:${this.lineOf(span)}`;
+  }
+
+  lineOf({ path, start }: Span): number {
+    return this.position(path, start).line;
+  }
+
+  /** The source, on one line. */
+  textOf({ path, start, end }: Span): string {
+    return (this.texts.get(path) ?? "").slice(start, end).replace(/\s+/g, " ");
   }
 
   /** The source itself, if it is short enough to stand in a message. */
   quote(span: Span): string | undefined {
     if (span.end - span.start > 60) return undefined;
-    const text = this.texts.get(span.path)?.slice(span.start, span.end);
-    return text && `\`${text.replace(/\s+/g, " ")}\``;
+    const text = this.textOf(span);
+    return text && `\`${text}\``;
   }
 
   diagnostics(): Diagnostic[] {

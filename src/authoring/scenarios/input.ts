@@ -1,0 +1,47 @@
+import type { Action, Post, Publish } from "../../ir/scenario.js";
+import { addressCase, addressMessage, type PostInput } from "../../kernel/dispatch/address.js";
+import type { DispatchRow } from "../../kernel/rows.js";
+import type { Fields } from "../../values/value.js";
+import type { SimulatedCase } from "../simulated-case.js";
+import type { Stage } from "./stage.js";
+import { tokenOf } from "./subjects.js";
+
+export function publish(stage: Stage, action: Publish): void {
+  const { simulation, release } = stage;
+  const input = {
+    message: action.message,
+    id: stage.optional(action.id) ?? stage.freshName("message"),
+    payload: stage.evaluate(action.payload),
+    thread: stage.optional(action.thread),
+  };
+  const { address, command } = addressMessage(release, input, simulation.clock.now);
+  const subject = simulation.caseAt(address);
+  stage.choose(subject);
+  const waitToken = action.for && tokenOf(stage, action.for);
+  const { dispatch, duplicate } = simulation.execute(subject, { ...command, waitToken });
+  stage.dispatch = () => (duplicate ? dispatch : subject.dispatchOf(input.id));
+}
+
+export function post(stage: Stage, { channel, input }: Post): void {
+  const given = stage.evaluate<Fields>(input) as Partial<PostInput>;
+  const id = given.id ?? stage.freshName("post");
+  const sender = given.sender || "sender";
+  const thread = given.thread || "thread";
+  const { case: subject } = stage.simulation.post({ ...given, channel, id, sender, thread });
+  stage.choose(subject);
+  stage.dispatch = () => ledTo(stage, subject, id);
+}
+
+/** A post from which nothing was published has a decision of its own. */
+function ledTo({ simulation }: Stage, from: SimulatedCase, id: string): DispatchRow | undefined {
+  const record = from.dispatchOf(id)!;
+  const messageId = record.detail.ledTo;
+  if (messageId === undefined) return record;
+  const cases = [...simulation.cases.values()];
+  return cases.map((subject) => subject.dispatchOf(messageId)).find(Boolean);
+}
+
+export function use(stage: Stage, { caseType, key }: Extract<Action, { kind: "use" }>): void {
+  const parts = key.map((part) => stage.evaluate<string>(part));
+  stage.choose(stage.simulation.caseAt(addressCase(stage.release, caseType, parts)));
+}
