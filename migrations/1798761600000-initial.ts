@@ -154,6 +154,7 @@ create table waybill.tasks (${ROW},
   kind text collate "C" not null,
   skill text collate "C",
   state text collate "C" not null,
+  case_type text collate "C" not null,
   assignee text collate "C",
   worker text collate "C",
   input json not null,
@@ -162,7 +163,8 @@ create table waybill.tasks (${ROW},
   primary key (tenant, id, case_id)
 ) with (${UNCOMPRESSED});
 create index tasks_case on waybill.tasks (tenant, case_id, live, version);
-create index tasks_facets on waybill.tasks (tenant, state, role, step, kind, id, case_id);
+create index tasks_facets on waybill.tasks
+  (tenant, state, role, step, kind, case_type, id, case_id);
 create index tasks_planned on waybill.tasks (tenant, skill, id, case_id) where state = 'PLANNED';
 create index tasks_slots on waybill.tasks (tenant, skill) where holds_slot;
 create index tasks_held on waybill.tasks (tenant, id, case_id) where held;

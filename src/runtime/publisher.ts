@@ -97,9 +97,9 @@ export class Publisher {
         throw new Refusal("UNAVAILABLE", "A deploy has just moved this message. Send it again.");
       };
       const executed = await this.services.queue.submit(place, reading.command, {
-        ...letter.options,
         reading: { release: release?.number ?? 0, again },
         bytes: letter.outside ? REQUEST_BYTES + JSON.stringify(reading.command).length : 0,
+        ...letter.options,
       });
       const dispatch = executed.dispatch as DispatchRow;
       return { case: executed.case, dispatch, duplicate: executed.duplicate ?? false };
@@ -108,7 +108,7 @@ export class Publisher {
 }
 
 function signed({ address, command }: Addressed, actor: string | undefined): Addressed {
-  return { address, command: { ...command, actor } };
+  return { address, command: { actor, ...command } };
 }
 
 function tryToRead(letter: Letter, release: LinkedRelease | undefined): Addressed | Refusal {

@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import fc from "fast-check";
-import { binaryArray } from "../../src/store/cases/binary-array.js";
+import { BinaryArray } from "../../src/store/cases/binary-array.js";
 import { Database } from "../../src/store/database.js";
 import { freshDatabase } from "../support/postgres.js";
 
@@ -22,13 +22,10 @@ describe("a binary array", () => {
     it(`of ${type} is read by PostgreSQL as it was given`, () =>
       fc.assert(
         fc.asyncProperty(fc.array(fc.option(cell)), async (cells) => {
-          const array = binaryArray(
-            type,
-            cells.map((value) => [value]),
-            0,
-          );
+          const array = new BinaryArray(type);
+          for (const value of cells) array.push(value);
           const { rows } = await database.pool.query(`select unnest($1::${type}[])::text as it`, [
-            array,
+            array.parameter(),
           ]);
           expect(rows.map(({ it }) => it)).to.deep.equal(cells.map((it) => it?.toString() ?? null));
         }),

@@ -1,4 +1,4 @@
-import type { Attempt, Changes, Worker } from "../../kernel/outcome.js";
+import type { Attempt, Worker } from "../../kernel/outcome.js";
 import type { Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
@@ -11,7 +11,8 @@ export interface Draft {
   /** The commands that went into it. The last may have no answer yet, and be decided again. */
   readonly requests: Request[];
   readonly answers: (Executed | Error)[];
-  readonly changes: Changes[];
+  /** It holds a transition. A write with none only sets the case's `wake_at` and adds jobs. */
+  changed: boolean;
   readonly started: Attempt[];
   readonly ended: string[];
   readonly sequel: Sequel;

@@ -8,6 +8,9 @@ import type { Draft } from "./draft.js";
 /** The most commands of one case that share a write. */
 export const COMMANDS_PER_WRITE = 256;
 
+/** After one loss a case tries again in a batch, since its cache was probably just stale. */
+export const LOSSES_BEFORE_LOCK = 2;
+
 /** What a waiting command takes up beyond its message. */
 export const REQUEST_BYTES = 2048;
 
@@ -76,7 +79,7 @@ export class Line {
   ) {}
 
   get needsLock(): boolean {
-    if (this.doubt || this.losses > 1 || this.suspects > 0) return true;
+    if (this.doubt || this.losses >= LOSSES_BEFORE_LOCK || this.suspects > 0) return true;
     return this.requests[0]?.options.limited !== undefined;
   }
 

@@ -1,8 +1,8 @@
 import type pg from "pg";
 import type { Host } from "../../executors/host.js";
-import type { EventKind } from "../../kernel/events.js";
+
 import type { CaseWrite } from "../../store/cases/case-write.js";
-import { type Commit, commitCases } from "../../store/cases/commit-cases.js";
+import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
 import { loadCases } from "../../store/cases/load-cases.js";
 import type { Database } from "../../store/database.js";
 import { isTransient, wasRolledBack } from "../../store/failures.js";
@@ -14,7 +14,7 @@ import type { ReleaseCache } from "../release-cache.js";
 import { databaseAway, isUnavailable, stopping } from "../unavailable.js";
 import type { Draft } from "./draft.js";
 import { DecisionFault, type Drafter } from "./drafter.js";
-import { COMMANDS_PER_WRITE, type Line, usesNewestRelease } from "./line.js";
+import { COMMANDS_PER_WRITE, type Line, LOSSES_BEFORE_LOCK, usesNewestRelease } from "./line.js";
 import type { Lines } from "./lines.js";
 
 /** A batch is closed once it is this big, or has kept the thread this long. */
@@ -37,6 +37,7 @@ export interface RoundServices {
 
 /** The steps of the transition protocol. None of them rejects, and each hands its lines back. */
 export class Rounds {
+  private readonly spareBatches: CommitBatch[] = [];
   private givenUp = false;
   private complainedAt = -Infinity;
 
@@ -57,41 +58,54 @@ export class Rounds {
 
   /** Decides the lines that `next` gives, and commits them in one statement. */
   async commit(next: () => Line | undefined): Promise<void> {
+    const { database, pause } = this.services;
     const closesAt = performance.now() + BATCH_MS;
+    const batch = this.spareBatches.pop() ?? new CommitBatch();
     const drafts: Draft[] = [];
-    let bytes = 0;
-    for (let line; bytes < BATCH_BYTES && performance.now() < closesAt && (line = next());) {
-      const draft = this.decide(line);
-      if (draft?.write) {
-        drafts.push(draft);
-        bytes += draft.write.bytes;
-        continue;
-      }
-      if (draft) this.confirm(draft);
-      this.handBack(line);
+    while (batch.bytes < BATCH_BYTES && performance.now() < closesAt) {
+      const line = next();
+      if (!line) break;
+      const draft = this.decide(line, batch);
+      if (draft?.write) drafts.push(draft);
+      else this.concludeUnwritten(line, draft);
     }
-    if (drafts.length > 0) await this.send(drafts);
+    let commit: Commit | undefined;
+    try {
+      if (drafts.length > 0) {
+        if (pause) await pause("before-commit");
+        commit = await batch.commit(database);
+        if (pause) await pause("after-commit");
+      }
+    } catch (error) {
+      for (const draft of drafts) this.failed(draft.line, error, draft);
+      return;
+    }
+    this.spareBatches.push(batch);
+    if (commit) this.conclude(drafts, commit);
   }
 
   /** Waits for the case's lock, and only then reads, decides and writes, so it cannot lose. */
   async alone(line: Line): Promise<void> {
     const { database, pause } = this.services;
+    const batch = this.spareBatches.pop() ?? new CommitBatch();
     let draft: Draft | undefined;
+    let commit: Commit | undefined;
     try {
-      const commit = await inTransaction(database.writePool, async (client) => {
+      commit = await inTransaction(database.writePool, async (client) => {
         await lockCase(client, line.place.tenant, line.place.address);
         await pause?.("locked");
         if (await this.resolveDoubt(line, client)) return undefined;
-        draft = await this.decideLocked(line, client);
-        return draft?.write && commitCases(database, [draft.write], client);
+        draft = this.decide(line, batch, await this.readLocked(line, client));
+        return draft?.write && batch.commit(database, client);
       });
       if (commit) await pause?.("after-commit");
-      if (draft && commit) this.conclude([draft], commit);
-      else this.concludeUnwritten(line, draft);
     } catch (error) {
-      if (draft) this.setAside(draft, error);
-      this.failed(line, error);
+      this.failed(line, error, draft);
+      return;
     }
+    this.spareBatches.push(batch);
+    if (draft && commit) this.conclude([draft], commit);
+    else this.concludeUnwritten(line, draft);
   }
 
   /** Refuses all that still waits. */
@@ -104,7 +118,8 @@ export class Rounds {
     const { database, releases } = this.services;
     const { sequence } = this.lines;
     const requests = lines.map((line) => ({
-      ...line.place,
+      tenant: line.place.tenant,
+      address: line.place.address,
       known: line.snapshot,
       insist: line.doubt !== undefined,
       messageIds: line.messageIds(),
@@ -122,10 +137,10 @@ export class Rounds {
     for (const line of lines) Object.assign(line, { confirmedUpTo: sequence, mustLoad: false });
   }
 
-  private decide(line: Line, slots?: number): Draft | undefined {
+  private decide(line: Line, batch: CommitBatch, slots = 0): Draft | undefined {
     if (!line.snapshot || line.requests.length === 0) return undefined;
     try {
-      return this.services.drafter.draft(line, line.snapshot, this.lines.sequence, slots);
+      return this.services.drafter.draft(line, line.snapshot, this.lines.sequence, batch, slots);
     } catch (error) {
       if (!(error instanceof DecisionFault)) throw error;
       line.snapshot = undefined;
@@ -134,7 +149,8 @@ export class Rounds {
     }
   }
 
-  private async decideLocked(line: Line, client: pg.PoolClient): Promise<Draft | undefined> {
+  /** Gives the free slots of the skill that the first command may lease. */
+  private async readLocked(line: Line, client: pg.PoolClient): Promise<number> {
     const { tenant } = line.place;
     if (line.requests.some(usesNewestRelease)) {
       this.services.releases.forgetAfter(tenant, await shareRelease(client, tenant));
@@ -143,7 +159,7 @@ export class Rounds {
     const taken =
       limited && (await lockSlots(this.services.database, tenant, limited.skill, client));
     await this.read([line], client);
-    return this.decide(line, Math.max(0, (limited?.concurrency ?? 0) - (taken ?? 0)));
+    return Math.max(0, (limited?.concurrency ?? 0) - (taken ?? 0));
   }
 
   /** Whether the write in doubt did commit, which it did if the stored case descends from it. */
@@ -161,35 +177,8 @@ export class Rounds {
     return line.doubt !== undefined;
   }
 
-  private async send(drafts: readonly Draft[]): Promise<void> {
-    const { database, pause } = this.services;
-    let commit: Commit;
-    try {
-      if (pause) await pause("before-commit");
-      const writes = drafts.map(({ write }) => write as CaseWrite);
-      commit = await commitCases(database, writes);
-      if (pause) await pause("after-commit");
-    } catch (error) {
-      if (drafts.length > 1 && wasRolledBack(error) && !isTransient(error)) {
-        const half = drafts.length >> 1;
-        await this.send(drafts.slice(0, half));
-        return this.send(drafts.slice(half));
-      }
-      for (const draft of drafts) {
-        this.setAside(draft, error);
-        this.failed(draft.line, error);
-      }
-      return;
-    }
-    this.conclude(drafts, commit);
-  }
-
-  private conclude(drafts: readonly Draft[], { id, lost }: Commit): void {
+  private conclude(drafts: readonly Draft[], { id, lost, kinds }: Commit): void {
     const losers = new Set(lost);
-    const kinds = new Set<EventKind>();
-    for (const { changes } of drafts) {
-      for (const { events } of changes) for (const { kind } of events) kinds.add(kind);
-    }
     if (id !== null) this.services.feed.committed(id, kinds);
     drafts.forEach((draft, place) => {
       const { line, write, sequence } = draft;
@@ -243,8 +232,8 @@ export class Rounds {
 
   /** After an error that leaves it open whether a write has committed, only the case can tell. */
   private setAside(draft: Draft, error: unknown): void {
-    const { line, write, changes } = draft;
-    if (!write || changes.length === 0 || wasRolledBack(error)) {
+    const { line, write, changed } = draft;
+    if (!write || !changed || wasRolledBack(error)) {
       this.abandon(draft);
       return;
     }
@@ -252,11 +241,16 @@ export class Rounds {
     line.doubt = draft;
   }
 
-  private failed(line: Line, error: unknown): void {
+  /** A statement that fails is split: into its cases, and then a case into its commands. */
+  private failed(line: Line, error: unknown, draft?: Draft): void {
+    const wasAlone = line.needsLock;
+    if (draft) this.setAside(draft, error);
     line.mustLoad = true;
     if (this.givenUp) return;
     if (isTransient(error) || isUnavailable(error)) {
       this.refuseOverdue(line, error);
+    } else if (!wasAlone) {
+      line.losses = LOSSES_BEFORE_LOCK;
     } else if (line.suspects === 0) {
       line.suspects = Math.min(line.requests.length, COMMANDS_PER_WRITE);
     } else {

@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
 import type { Attempt, Worker } from "../../kernel/outcome.js";
-import type { Time } from "../../kernel/rows.js";
+import type { TaskRow, Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
 import type { Draft, Plan, Sequel } from "../queue/draft.js";
@@ -97,7 +97,7 @@ export class FollowUp implements Sequel {
       const backstop = now + Math.min(Math.max(least, now - state.case.ledger.at), most);
       this.wakeAt = overdue ? backstop : Math.min(backstop, dueAt ?? Infinity);
     }
-    const passesOn = this.ready.length > 0 && (draft.changes.length > 0 || isFromJob(draft));
+    const passesOn = this.ready.length > 0 && (draft.changed || isFromJob(draft));
     const jobs = passesOn ? this.ready.flatMap((ready) => this.jobsFor(ready)) : [];
     return { wakeAt: this.wakeAt, jobs: jobs.length > 1 ? [...new Set(jobs)] : jobs };
   }
@@ -112,7 +112,7 @@ export class FollowUp implements Sequel {
     if (this.wakeAt !== null) scheduler.expect(this.wakeAt);
     const { dueAt } = state;
     const overdue = dueAt !== null && dueAt <= services.clock.now();
-    if (overdue && draft.changes.length > 0 && draft.line.requests.length === 0) {
+    if (overdue && draft.changed && draft.line.requests.length === 0) {
       services.queue.submit(this.place, { kind: "wake" }).catch(services.report);
     }
     relays.follow(this.place, state);
@@ -153,18 +153,18 @@ export class FollowUp implements Sequel {
   }
 
   /** Tells those that wait for a skill of the tasks that became ready, and the slots set free. */
-  private tellOfTasks({ changes, ended }: Draft): void {
+  private tellOfTasks({ write, ended }: Draft): void {
     const { services, claims, limitedSkills } = this.crew;
     const { tenant } = this.place;
-    for (const { tasks } of changes) {
-      for (const { skill, kind, state, release } of tasks) {
-        if (skill === null || state === "RUNNING") continue;
-        if (kind === "EXTERNAL") {
-          if (state === "PLANNED") claims.announce(tenant, skill);
-        } else if (ended.length > 0 && this.workerId !== undefined) {
-          const { linked } = services.releases.loaded(tenant).get(release);
-          if (linked.find("skill", skill)?.concurrency) limitedSkills.fill(tenant, skill);
-        }
+    for (const { table, row } of write?.rows ?? []) {
+      if (table !== "tasks") continue;
+      const { skill, kind, state, release } = row as TaskRow;
+      if (skill === null || state === "RUNNING") continue;
+      if (kind === "EXTERNAL") {
+        if (state === "PLANNED") claims.announce(tenant, skill);
+      } else if (ended.length > 0 && this.workerId !== undefined) {
+        const { linked } = services.releases.loaded(tenant).get(release);
+        if (linked.find("skill", skill)?.concurrency) limitedSkills.fill(tenant, skill);
       }
     }
   }
@@ -172,7 +172,7 @@ export class FollowUp implements Sequel {
   private pursueReady(draft: Draft): void {
     const { services, worker, limitedSkills } = this.crew;
     // Something that achieved nothing is not simply done again: that would spin.
-    const progressed = draft.changes.length > 0;
+    const progressed = draft.changed;
     const wasFilling = draft.requests.every(({ options }) => options.limited);
     let wantsSlot = this.wantedSlot;
     for (const { skill, mine } of this.ready) {

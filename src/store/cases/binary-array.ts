@@ -1,8 +1,3 @@
-/*
- * A column of values as one array parameter in PostgreSQL's binary format (`array_recv`). The
- * driver's text format would escape every quote of every JSON value, and PostgreSQL undo that.
- */
-
 const ELEMENT_OIDS = { boolean: 16, bigint: 20, integer: 23, text: 25, json: 114 };
 
 export type ColumnType = keyof typeof ELEMENT_OIDS;
@@ -12,45 +7,78 @@ export type Cell = string | number | boolean | null;
 
 const HEADER_BYTES = 20;
 const SHORT_TEXT = 40;
+const FIRST_BYTES = 256;
+/** A buffer that has grown past this is not kept for the next statement. */
+const KEPT_BYTES = 1024 * 1024;
 
-export function binaryArray(type: ColumnType, rows: readonly Cell[][], column: number): Buffer {
-  let room = HEADER_BYTES + rows.length * 12;
-  for (const row of rows) {
-    const cell = row[column];
-    if (typeof cell === "string") room += cell.length * 3;
-  }
-  const buffer = Buffer.allocUnsafe(room);
-  // One dimension, which may hold nulls, counted from 1.
-  let at = 0;
-  for (const word of [1, 1, ELEMENT_OIDS[type], rows.length, 1]) at = put(buffer, word, at);
+/**
+ * A column of values as one array parameter in PostgreSQL's binary format (`array_recv`). The
+ * driver's text format would escape every quote of every JSON value, and PostgreSQL undo that.
+ */
+export class BinaryArray {
+  length = 0;
+  private buffer = Buffer.allocUnsafe(FIRST_BYTES);
+  private end = HEADER_BYTES;
 
-  for (const row of rows) {
-    const cell = row[column] ?? null;
-    if (cell === null) {
-      at = put(buffer, -1, at);
-    } else if (typeof cell === "string") {
-      const length = putText(buffer, cell, at + 4);
-      at = put(buffer, length, at) + length;
+  constructor(private readonly type: ColumnType) {}
+
+  push(cell: Cell): void {
+    this.length++;
+    this.reserve(typeof cell === "string" ? 4 + cell.length * 3 : 12);
+    const { buffer, end } = this;
+    let bytes = 0;
+    if (typeof cell === "string") {
+      bytes = putText(buffer, cell, end + 4);
     } else if (typeof cell === "boolean") {
-      at = put(buffer, 1, at);
-      buffer[at++] = Number(cell);
-    } else if (type === "bigint") {
-      at = put(buffer, 8, at);
-      at = put(buffer, Math.floor(cell / 2 ** 32), at);
-      at = put(buffer, cell % 2 ** 32, at);
-    } else {
-      at = put(buffer, cell, put(buffer, 4, at));
+      buffer[end + 4] = cell ? 1 : 0;
+      bytes = 1;
+    } else if (cell !== null && this.type === "bigint") {
+      const high = Math.floor(cell / 2 ** 32);
+      put(buffer, high, end + 4);
+      put(buffer, (cell - high * 2 ** 32) | 0, end + 8);
+      bytes = 8;
+    } else if (cell !== null) {
+      put(buffer, cell, end + 4);
+      bytes = 4;
     }
+    put(buffer, cell === null ? -1 : bytes, end);
+    this.end = end + 4 + bytes;
   }
-  return buffer.subarray(0, at);
+
+  /** Valid until `clear`. The header says: one dimension, which may hold nulls, counted from 1. */
+  parameter(): Buffer {
+    const { buffer } = this;
+    put(buffer, 1, 0);
+    put(buffer, 1, 4);
+    put(buffer, ELEMENT_OIDS[this.type], 8);
+    put(buffer, this.length, 12);
+    put(buffer, 1, 16);
+    return buffer.subarray(0, this.end);
+  }
+
+  clear(): void {
+    this.length = 0;
+    this.end = HEADER_BYTES;
+    if (this.buffer.length > KEPT_BYTES) this.buffer = Buffer.allocUnsafe(FIRST_BYTES);
+  }
+
+  private reserve(bytes: number): void {
+    if (this.end + bytes <= this.buffer.length) return;
+    const larger = Buffer.allocUnsafe(this.end * 2 + bytes);
+    this.buffer.copy(larger, 0, 0, this.end);
+    this.buffer = larger;
+  }
 }
 
-function put(buffer: Buffer, word: number, at: number): number {
+export function pushRow(columns: readonly BinaryArray[], cells: readonly Cell[]): void {
+  for (let index = 0; index < columns.length; index++) columns[index]?.push(cells[index] ?? null);
+}
+
+function put(buffer: Buffer, word: number, at: number): void {
   buffer[at] = word >> 24;
   buffer[at + 1] = word >> 16;
   buffer[at + 2] = word >> 8;
   buffer[at + 3] = word;
-  return at + 4;
 }
 
 /** Short ASCII, which is most cells, is quicker to copy here than through a native call. */

@@ -21,18 +21,17 @@ export interface WriteRequest {
   isLimited(task: TaskRow): boolean;
 }
 
-/** All that a commit writes for one case. */
+/** What a snapshot needs to know of a write, to follow it or to go back. */
 export interface CaseWrite {
   readonly stamp: number;
-  /** The first cell of each is left for the case's place in the commit. */
-  readonly records: readonly { readonly part: Part; readonly cells: Cell[] }[];
-  readonly rows: readonly {
-    readonly table: TableName;
-    readonly row: Row;
-    readonly bytes: number;
-  }[];
+  readonly rows: readonly WrittenRow[];
   /** Undefined if the facts have not changed. */
   readonly factsBytes: number | undefined;
+}
+
+interface WrittenRow {
+  readonly table: TableName;
+  readonly row: Row;
   readonly bytes: number;
 }
 
@@ -40,15 +39,15 @@ export interface CaseWrite {
 export type CaseJob = [tenant: string, type: string, key: readonly string[]];
 
 /** Merges the transitions into one write, in which each row appears once, as it ended up. */
-export function caseWrite(request: WriteRequest): CaseWrite {
+export function caseWrite(request: WriteRequest, place: number) {
   const { tenant, snapshot, changes } = request;
   const { id, type, key, version, facts, ledger } = snapshot.state.case;
   const previous = snapshot.stamp;
   const stamp = changes.length === 0 && previous !== null ? previous : randomInt(2 ** 48 - 1);
   const factsText =
     previous !== null && facts === snapshot.stored.facts ? null : JSON.stringify(facts);
-  const records: CaseWrite["records"][number][] = [];
-  const rows: CaseWrite["rows"][number][] = [];
+  const records: { part: Part; cells: Cell[] }[] = [];
+  const rows: WrittenRow[] = [];
   let bytes = 0;
   const add = (part: Part, cells: Cell[]) => {
     let size = 0;
@@ -60,7 +59,7 @@ export function caseWrite(request: WriteRequest): CaseWrite {
 
   // prettier-ignore
   add(CASES, [
-    0, tenant, id, type, JSON.stringify(key), version, previous, stamp,
+    place, tenant, id, type, JSON.stringify(key), version, previous, stamp,
     request.release ?? null, request.now, request.wakeAt, factsText, JSON.stringify(ledger),
   ]);
   for (const { table, insert, update } of ROW_PARTS) {
@@ -68,7 +67,7 @@ export function caseWrite(request: WriteRequest): CaseWrite {
       const stored = snapshot.rows.get(row.id)?.row;
       // A frame that began and ended within this write has been seen by no other process.
       if (table.name === "frames" && !stored && !row.live) continue;
-      const cells: Cell[] = [0, tenant, id, row.id, row.version, row.live];
+      const cells: Cell[] = [place, tenant, id, row.id, row.version, row.live];
       for (const column of table.columns) cells.push(cellOf(column, row, stored, request));
       rows.push({ table: table.name, row, bytes: add(stored ? update : insert, cells) });
     }
@@ -79,15 +78,16 @@ export function caseWrite(request: WriteRequest): CaseWrite {
       const data = JSON.stringify(event.data);
       // prettier-ignore
       add(EVENTS, [
-        0, tenant, id, type, stamp, kind, event.version, at, actor && storable(actor),
+        place, tenant, id, type, stamp, kind, event.version, at, actor && storable(actor),
         processId, process, workflowId, role, taskId, data,
       ]);
     }
   }
   for (const identifier of request.jobs) {
-    add(JOBS, [0, identifier, JSON.stringify([tenant, type, key] satisfies CaseJob)]);
+    add(JOBS, [place, identifier, JSON.stringify([tenant, type, key] satisfies CaseJob)]);
   }
-  return { stamp, records, rows, factsBytes: factsText?.length, bytes };
+  const write: CaseWrite = { stamp, rows, factsBytes: factsText?.length };
+  return { write, records, bytes };
 }
 
 function lastStates(changes: readonly Changes[], table: TableName): Iterable<Row> {
@@ -101,6 +101,8 @@ function cellOf(column: RowColumn, row: Row, stored: Row | undefined, request: W
   switch (column.property) {
     case "body":
       return row.live ? JSON.stringify(row) : "null";
+    case "caseType":
+      return stored ? null : request.snapshot.state.case.type;
     case "worker":
       return workerOf(row as TaskRow);
     case "holdsSlot":

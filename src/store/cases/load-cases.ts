@@ -4,7 +4,7 @@ import { CaseState } from "../../kernel/state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
 import { caseAt, exactly } from "../look-up.js";
-import { binaryArray, type Cell } from "./binary-array.js";
+import { BinaryArray, pushRow } from "./binary-array.js";
 import { DERIVED_PROPERTIES, ROW_TABLES, type RowTable } from "./row-tables.js";
 import { Snapshot } from "./snapshot.js";
 
@@ -109,16 +109,19 @@ export async function loadCases(
   requests: readonly LoadRequest[],
   client?: Queryable,
 ): Promise<Loaded[]> {
-  const wanted = requests.map(({ tenant, address, known, insist, messageIds }): Cell[] => [
-    tenant,
-    address.type,
-    JSON.stringify(address.key),
-    known?.stamp ?? null,
-    known?.stored.version ?? null,
-    insist ? 2 ** 31 - 1 : 256 + (known?.rows.size ?? 0),
-    messageIds.length > 0 ? JSON.stringify(messageIds) : null,
-  ]);
-  const values = TYPES.map((type, column) => binaryArray(type, wanted, column));
+  const columns = TYPES.map((type) => new BinaryArray(type));
+  for (const { tenant, address, known, insist, messageIds } of requests) {
+    pushRow(columns, [
+      tenant,
+      address.type,
+      JSON.stringify(address.key),
+      known?.stamp ?? null,
+      known?.stored.version ?? null,
+      insist ? 2 ** 31 - 1 : 256 + (known?.rows.size ?? 0),
+      messageIds.length > 0 ? JSON.stringify(messageIds) : null,
+    ]);
+  }
+  const values = columns.map((column) => column.parameter());
   const rows = await database.run<LoadedRow>(LOAD, values, client);
   return rows.map((row, index) => ({
     snapshot: snapshotOf(row, requests[index] as LoadRequest),

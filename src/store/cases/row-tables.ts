@@ -43,4 +43,4 @@ export const ROW_TABLES: readonly RowTable[] = Object.entries(ENTITIES).map(([na
 }));
 
 /** Columns of `tasks` that are worked out for the store's own queries, and never loaded. */
-export const DERIVED_PROPERTIES: readonly string[] = ["worker", "holdsSlot"];
+export const DERIVED_PROPERTIES: readonly string[] = ["caseType", "worker", "holdsSlot"];

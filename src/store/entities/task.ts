@@ -16,6 +16,8 @@ export class TaskEntity extends RowEntity implements TaskRow {
   @Column("boolean") held!: boolean;
   @Column("text", { nullable: true }) assignee!: string | null;
   @Column("bigint", { nullable: true }) endedAt!: Time | null;
+  /** That of its case, which lists are filtered by. */
+  @Column("text") caseType!: string;
   /** The worker process that is running it, if one is. */
   @Column("text", { nullable: true }) worker!: string | null;
   /** It is running, and counts towards its skill's `concurrency`. */
