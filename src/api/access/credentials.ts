@@ -16,7 +16,11 @@ export type Credential = () => Promise<Access>;
 export type Identify = (authorization: unknown) => Promise<Credential>;
 
 export function identifier({ database, engine }: Services, jwt?: JwtSettings): Identify {
-  const keys = batchLoader((given: readonly string[]) => findKeys(database.pool, given));
+  const keys = batchLoader(async (given: readonly string[]) => {
+    const found = await findKeys(database.pool, given);
+    // Each in a promise of its own, so that one tenant's release cannot fail another's callers.
+    return found.map((key) => ({ access: key && accessOf(key, key.release) }));
+  });
   const releases = batchLoader((given: readonly string[]) =>
     findReleaseNumbers(database.pool, given),
   );
@@ -24,8 +28,12 @@ export function identifier({ database, engine }: Services, jwt?: JwtSettings): I
   // Equal callers get the same object, under which their reads are batched together.
   const known = new LRUCache<string, Access>({ max: 10_000 });
 
-  async function accessOf(principal: Principal, number: number): Promise<Access> {
-    const release = number === 0 ? null : await engine.releases.get(principal.tenant, number);
+  async function accessOf(
+    { tenant, subject, grants, roles, party }: Principal,
+    number: number,
+  ): Promise<Access> {
+    const principal = { tenant, subject, grants, roles, party };
+    const release = number === 0 ? null : await engine.releases.get(tenant, number);
     const name = JSON.stringify([principal, number]);
     const access = known.get(name) ?? new Access(principal, release ?? null);
     known.set(name, access);
@@ -33,10 +41,9 @@ export function identifier({ database, engine }: Services, jwt?: JwtSettings): I
   }
 
   async function byKey(key: string): Promise<Access> {
-    const found = await keys.load(key);
-    if (!found) throw unauthenticated("the API key is unknown, or has been revoked");
-    const { tenant, subject, grants, roles, party } = found;
-    return accessOf({ tenant, subject, grants, roles, party }, found.release);
+    const { access } = await keys.load(key);
+    if (!access) throw unauthenticated("the API key is unknown, or has been revoked");
+    return access;
   }
 
   return async (authorization) => {

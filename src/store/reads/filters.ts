@@ -53,7 +53,6 @@ export function taskList(
     "r.held": held,
     "r.assignee": assignee,
     "r.skill": skill,
-    "c.type": caseType,
   });
   if (cases) {
     where.push((bind) =>
@@ -62,8 +61,14 @@ export function taskList(
       ),
     );
   }
-  const among = { state: states, role: only(role), step: only(step), kind: kinds };
-  const isNarrow = held === true || [assignee, caseType, cases].some(isGiven);
+  const among = {
+    state: states,
+    role: only(role),
+    step: only(step),
+    kind: kinds,
+    case_type: only(caseType),
+  };
+  const isNarrow = held === true || [assignee, cases].some(isGiven);
   return { table: "tasks", among, where, isNarrow };
 }
 

@@ -46,7 +46,7 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
       ...(["state", "held", "assignee", "input", "result", "endedAt", "detail"] as const),
     ],
     seenBy: "members of its role",
-    facets: ["state", "role", "step", "kind"],
+    facets: ["state", "role", "step", "kind", "case_type"],
   },
   dispatches: {
     fields: ["messageId", "message", "payload", "kind", "detail"],
