@@ -57,7 +57,7 @@ export interface Fan extends Row {
   /** Its join is decided and its branches run on. Its path has moved on, so it has its own copy. */
   readonly kept?: {
     readonly values: Fields;
-    /** The step's `after`, which still ends the branches. */
+    /** The `after` of the step, or of the nearest around it, which still ends the branches. */
     readonly until: Time | null;
     /** The branch around it failed, so what succeeds is undone. */
     readonly undo?: boolean;

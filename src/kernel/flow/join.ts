@@ -1,7 +1,7 @@
 import type { FanNode } from "../../ir/node.js";
 import type { Fields, Value } from "../../values/value.js";
 import { hasEnded, type Fan, type Path } from "../frames.js";
-import type { Id } from "../rows.js";
+import type { Id, Time } from "../rows.js";
 import { started } from "../state/indexes.js";
 import type { Transition } from "../transition.js";
 import { noteFan } from "./blocks.js";
@@ -10,7 +10,7 @@ import { capture, cursorAt, flowOf, resumeAt, type Cursor, type Flow } from "./c
 import { failStep } from "./failure.js";
 import { branchesOf, resultsOf, startBranches, tallyOf, widthOf } from "./fan.js";
 import { deadlineOf } from "./timers.js";
-import { handUndos, makeUndosDue } from "./undo.js";
+import { handUndos, lineageOf, makeUndosDue } from "./undo.js";
 
 /** Decides a join if its branches allow that, and starts more of them if not. */
 export function checkJoin(t: Transition, id: Id): void {
@@ -97,11 +97,23 @@ export function closeFan(
     else makeUndosDue(t, branch.id);
   }
   if (keep) {
-    const until = deadlineOf(place.at.timers, path.open!.timers);
+    const until = nearestDeadline(cursor);
     t.put("frames", { ...fan, kept: { values: capture(cursor, place.at.over), until } });
     t.agenda.add({ do: "join", id: fan.id });
   } else {
     dropFan(cursor, fan, why);
   }
   return results;
+}
+
+/** A step needs no `after` if one around it has one, and the branches that it keeps outlast both. */
+function nearestDeadline({ t, path: own, plan }: Cursor): Time | null {
+  for (const path of lineageOf(t, own)) {
+    const { at } = plan.places.get(path.at)!;
+    const deadline = path.open && "timers" in at ? deadlineOf(at.timers, path.open.timers) : null;
+    if (deadline !== null) return deadline;
+    const kept = t.state.frame("fan", path.parent)?.kept;
+    if (kept) return kept.until;
+  }
+  return null;
 }
