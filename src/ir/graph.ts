@@ -1,0 +1,24 @@
+import type { Definition, Program } from "./definition.js";
+import { drawFlow } from "./graph/flow.js";
+import { drawNeighbours } from "./graph/neighbours.js";
+import { drawProcess } from "./graph/process.js";
+import { Sketch, type Graph } from "./graph/sketch.js";
+
+export type { Graph, GraphEdge, GraphNode } from "./graph/sketch.js";
+
+/**
+ * A definition as plain nodes and edges: the task graph of a workflow or a router; the messages,
+ * rules and workflows of a process; and for any other, what it uses and what uses it.
+ * A `parallel` with more branches than `widest` has the rest folded into one node.
+ */
+export function graphOf(program: Program, definition: Definition, widest = Infinity): Graph {
+  const sketch = new Sketch();
+  if (definition.kind === "workflow" || definition.kind === "router") {
+    drawFlow(sketch, definition, widest);
+  } else if (definition.kind === "process") {
+    drawProcess(sketch, program, definition);
+  } else {
+    drawNeighbours(sketch, program, definition);
+  }
+  return { nodes: sketch.nodes, edges: sketch.edges };
+}
