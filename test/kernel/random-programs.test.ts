@@ -1,7 +1,6 @@
 import { expect } from "chai";
 import { decide } from "../../src/kernel/decide.js";
-import { caseWrite } from "../../src/store/cases/case-write.js";
-import { commitCases } from "../../src/store/cases/commit-cases.js";
+import { CommitBatch } from "../../src/store/cases/commit-batch.js";
 import { loadCases } from "../../src/store/cases/load-cases.js";
 import { Database } from "../../src/store/database.js";
 import { migrateDatabase } from "../../src/store/migrate.js";
@@ -65,13 +64,14 @@ describe("random programs under random commands", () => {
         jobs: [],
         isLimited: () => false,
       };
-      const write = caseWrite({
+      const batch = new CommitBatch();
+      batch.add({
         ...stored,
         release: undefined,
         now: walk.now,
         wakeAt: snapshot.state.dueAt,
       });
-      expect((await commitCases(database, [write])).lost).to.eql([]);
+      expect((await batch.commit(database)).lost).to.eql([]);
       return outcome;
     }
 
