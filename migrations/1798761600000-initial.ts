@@ -243,9 +243,84 @@ create index cases_evidence on waybill.cases using gin (waybill.evidence_ids(fac
 create index tasks_evidence on waybill.tasks using gin (waybill.evidence_ids(detail::text))
   where strpos(detail::text, '"ev_') > 0;`;
 
+/**
+ * A delivery's place in the outbox is fixed by the statement that writes it, so the binding that it
+ * takes is exactly the one in force. `arrivals` is only ever appended to by commits, which
+ * therefore never wait for each other, or for a worker, over a destination.
+ */
+const OUTBOX = `
+create table waybill.bindings (
+  tenant text collate "C" not null references waybill.tenants,
+  channel text collate "C" not null,
+  version integer not null,
+  connector text not null,
+  settings json not null,
+  place text not null,
+  route integer not null,
+  bound_by text not null,
+  bound_at timestamptz not null default now(),
+  primary key (tenant, channel, version)
+);
+
+create table waybill.provider_tokens (
+  tenant text collate "C" not null,
+  name text collate "C" not null,
+  version integer not null,
+  sealed bytea,
+  renewing_until timestamptz not null,
+  primary key (tenant, name)
+);
+
+create table waybill.arrivals (
+  destination text collate "C" not null,
+  tenant text collate "C" not null,
+  channel text collate "C" not null
+);
+
+create table waybill.destinations (
+  id text collate "C" primary key,
+  tenant text collate "C" not null,
+  channel text collate "C" not null,
+  holder text collate "C",
+  due_at bigint,
+  memory json not null default '{}'
+);
+create index destinations_due on waybill.destinations (tenant, channel, due_at);
+create index destinations_held on waybill.destinations (holder) where holder is not null;
+
+alter table waybill.deliveries
+  add binding_version integer,
+  add destination text collate "C" not null,
+  add position bigint generated always as identity;
+create index deliveries_waiting on waybill.deliveries (destination, position)
+  where state = 'ACCEPTED';
+create index deliveries_doubted on waybill.deliveries (((detail ->> 'askAt')::bigint))
+  where state = 'UNKNOWN';
+
+create function waybill.enter_outbox() returns trigger language plpgsql as $$
+declare
+  binding record;
+begin
+  if tg_op = 'INSERT' then
+    select version, route, settings ->> 'to' as usual into binding from waybill.bindings
+    where tenant = new.tenant and channel = new.channel order by version desc limit 1;
+    new.binding_version := binding.version;
+    new.destination := md5(concat_ws(' ',
+      new.tenant, new.channel, coalesce(binding.route, 1), nullif(new.detail ->> 'to', binding.usual)));
+  end if;
+  insert into waybill.arrivals values (new.destination, new.tenant, new.channel);
+  return new;
+end $$;
+create trigger accepted before insert on waybill.deliveries
+  for each row execute function waybill.enter_outbox();
+-- One that is to go again, or that no longer keeps those behind it waiting.
+create trigger requeued before update on waybill.deliveries for each row
+  when (old.state <> new.state and (new.state = 'ACCEPTED' or old.detail -> 'retryAt' is not null))
+  execute function waybill.enter_outbox();`;
+
 export class Initial1798761600000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query([TENANTS, CASES, INSTANCES, TASKS, MESSAGES, EVIDENCE].join("\n"));
+    await runner.query([TENANTS, CASES, INSTANCES, TASKS, MESSAGES, OUTBOX, EVIDENCE].join("\n"));
   }
 
   async down(runner: QueryRunner): Promise<void> {
@@ -253,7 +328,8 @@ export class Initial1798761600000 implements MigrationInterface {
       drop table waybill.alerts, waybill.deliveries, waybill.dispatches, waybill.tasks,
         waybill.frames, waybill.workflows, waybill.processes, waybill.events, waybill.cases,
         waybill.workers, waybill.releases, waybill.api_keys, waybill.tenants, waybill.evidence,
-        waybill.evidence_chunks;
-      drop function waybill.evidence_ids`);
+        waybill.evidence_chunks, waybill.bindings, waybill.provider_tokens, waybill.arrivals,
+        waybill.destinations;
+      drop function waybill.evidence_ids, waybill.enter_outbox`);
   }
 }

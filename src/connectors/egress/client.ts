@@ -1,0 +1,119 @@
+import { lookup } from "node:dns";
+import { isIP, type LookupFunction } from "node:net";
+import { Agent, buildConnector, errors, request as send } from "undici";
+import type { HttpAnswer, HttpRequest, HttpStream } from "../connector.js";
+import { messageOf, NotSent } from "../not-sent.js";
+import type { EgressRule } from "./rule.js";
+
+const CONNECT_MS = 10_000;
+const MOST_REDIRECTS = 5;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+/** Enough for the column of ids of a full spreadsheet. */
+const ANSWER_BYTES = 32 * 1024 * 1024;
+
+/** The only way out. Each connection is checked at the address that it is really made to. */
+export class HttpClient {
+  private readonly agent: Agent;
+
+  constructor(rule: EgressRule) {
+    this.agent = new Agent({
+      connect: guardedConnect(rule),
+      // A server that closes an idle connection as a command is written to it makes that command
+      // UNKNOWN, so this side closes first.
+      keepAliveTimeout: 1000,
+      keepAliveMaxTimeout: 1000,
+    });
+  }
+
+  async request(request: HttpRequest, signal: AbortSignal): Promise<HttpAnswer> {
+    const { status, headers, body } = await this.stream(request, signal);
+    // The status alone may settle a command, whatever becomes of the body.
+    const text = await readText(body).catch(() => "");
+    return { status, headers, text, json: parseJson(text) };
+  }
+
+  async stream(request: HttpRequest, signal: AbortSignal): Promise<HttpStream> {
+    const { body, type } = bodyOf(request);
+    const { method = body === undefined ? "GET" : "POST" } = request;
+    let headers: HttpRequest["headers"] = { "content-type": type, ...request.headers };
+    let url = webUrl(request.url);
+    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      const options = { method, headers, body, signal, dispatcher: this.agent };
+      const answer = await send(url, options).catch(refuseMalformed);
+      const { location } = answer.headers;
+      if (method !== "GET" || !REDIRECTS.has(answer.statusCode) || typeof location !== "string") {
+        // A caller that destroys the body unread must not crash the process.
+        answer.body.on("error", () => {});
+        return { status: answer.statusCode, headers: answer.headers, body: answer.body };
+      }
+      await answer.body.dump();
+      const next = webUrl(location, url);
+      // Credentials are for the origin that they were given for.
+      if (next.origin !== url.origin) headers = {};
+      url = next;
+    }
+    throw new NotSent(`it was redirected more than ${MOST_REDIRECTS} times`, "never");
+  }
+
+  close(): Promise<void> {
+    return this.agent.destroy();
+  }
+}
+
+/** Whatever goes wrong before there is a connection proves that nothing was sent. */
+function guardedConnect(rule: EgressRule): buildConnector.connector {
+  return (options, callback) => {
+    const { hostname: host, protocol } = options;
+    const port = Number(options.port) || (protocol === "https:" ? 443 : 80);
+    const refusal = () =>
+      new NotSent(`${host} is not a public address, nor listed in WAYBILL_EGRESS_ALLOW`, "never");
+    // Node looks up no literal address.
+    if (isIP(host) && !rule(host, port, host)) return process.nextTick(callback, refusal(), null);
+    const checkedLookup: LookupFunction = (name, wanted, found) =>
+      lookup(name, { ...wanted, all: true }, (error, addresses = []) => {
+        const allowed = addresses.filter(({ address }) => rule(host, port, address));
+        found(error ?? (allowed.length > 0 ? null : refusal()), allowed);
+      });
+    const settings = { timeout: CONNECT_MS, autoSelectFamily: true, lookup: checkedLookup };
+    buildConnector(settings)(options, (error, socket) => {
+      if (!error) return callback(null, socket);
+      const why = `${host} could not be reached (${messageOf(error)})`;
+      callback(error instanceof NotSent ? error : new NotSent(why, "later"), null);
+    });
+  };
+}
+
+/** The URL is not quoted, since it may hold a secret. */
+function webUrl(given: string | URL, base?: URL): URL {
+  const url = URL.parse(String(given), base?.href);
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw new NotSent("the address is not an http or https URL", "never");
+}
+
+function refuseMalformed(error: unknown): never {
+  throw error instanceof errors.InvalidArgumentError ? new NotSent(error.message, "never") : error;
+}
+
+function bodyOf({ body, json, form }: HttpRequest): { body?: string; type?: string } {
+  if (json !== undefined) return { body: JSON.stringify(json), type: "application/json" };
+  if (!form) return { body };
+  return { body: String(new URLSearchParams(form)), type: "application/x-www-form-urlencoded" };
+}
+
+async function readText(body: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    if ((bytes += chunk.length) > ANSWER_BYTES) return "";
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return text === "" ? undefined : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,5 @@
+import type { Connector } from "../connector.js";
+import { pace, send } from "./send.js";
+import { type Settings, settings } from "./settings.js";
+
+export const connector: Connector<Settings> = { settings, send, pace };
