@@ -1,6 +1,8 @@
 import { Console } from "node:console";
+import type { Logger } from "pino";
 import type { Platform } from "../app/platform.js";
 import { Teardown } from "../app/teardown.js";
+import { failureOf } from "../executors/failure.js";
 
 /**
  * Runs what `start` starts until a signal comes, then drains it and exits. A second signal exits
@@ -12,15 +14,26 @@ export async function runServer(start: (teardown: Teardown) => Promise<Platform>
   const signalled = untilSignal();
   await Teardown.around(async (teardown) => {
     const { log } = await start(teardown);
-    // A handler's stray promise or timer belongs to no attempt, and must not stop the other cases.
-    process.on("uncaughtException", (error, origin) => {
-      log.error({ err: error, origin }, "Nothing caught this error, which may be a handler's");
-    });
+    outliveStrayErrors(log);
     log.info({ signal: await signalled }, "Draining");
     await teardown.run();
   });
   // A handler may have left a connection or a timer open.
   process.exit();
+}
+
+/** A handler's stray promise or timer belongs to no attempt, and must not stop the other cases. */
+function outliveStrayErrors(log: Logger): void {
+  const message = "Nothing caught this error, which may be a handler's";
+  function note(thrown: unknown): void {
+    try {
+      log.error({ err: thrown }, message);
+    } catch {
+      // Reading it ran a getter or a proxy that threw in its turn.
+      log.error({ err: failureOf(thrown).error }, message);
+    }
+  }
+  process.on("uncaughtException", note).on("unhandledRejection", note);
 }
 
 function untilSignal(): Promise<NodeJS.Signals> {

@@ -10,7 +10,13 @@ import { until } from "../support/until.js";
 const CONFIG = `import { rate } from "./rates.js";
 console.log("A configuration may print");
 export default { handlers: { Price({ weight }: { weight: number }) {
-  if (weight === 13) void Promise.reject(new Error("a stray promise"));
+  if (weight === 13) {
+    const { proxy, revoke } = Proxy.revocable({}, {});
+    revoke();
+    void Promise.reject(proxy);
+    setTimeout(() => { throw { get message() { throw 1; } }; });
+    setTimeout(() => Promise.reject(new Error("a stray promise")));
+  }
   return weight * rate;
 } } };`;
 
