@@ -26,10 +26,14 @@ for (const [option, choices] of Object.entries(CHOICES)) {
 
 function measure(engine, workload) {
   const script = join(import.meta.dirname, "measure.mjs");
-  const output = execFileSync(process.execPath, [script, engine, workload, values.seconds], {
-    stdio: ["ignore", "pipe", "inherit"],
-    timeout: RUN_TIMEOUT_MS,
-  });
+  const output = execFileSync(
+    process.execPath,
+    ["--no-deprecation", script, engine, workload, values.seconds],
+    {
+      stdio: ["ignore", "pipe", "inherit"],
+      timeout: RUN_TIMEOUT_MS,
+    },
+  );
   const result = JSON.parse(output);
   console.error(`${workload} on ${engine}: ${Math.round(result.stepsPerSecond)} steps/s`);
   return { engine, ...result };

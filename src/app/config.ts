@@ -5,6 +5,7 @@ import type { Config } from "../executors/config.js";
 import { SetupError } from "./setup-error.js";
 
 const CONFIG_FILES = ["waybill.config.ts", "waybill.config.mjs"];
+const ESM_HINT = '\nPut a package.json with { "type": "module" } beside it.';
 
 /**
  * The configuration in `dir`, or an empty one. With `fresh`, it and all that it imports are read
@@ -16,7 +17,9 @@ export async function loadConfig(dir: string, { fresh = false } = {}): Promise<C
   if (rival !== undefined) throw new SetupError(`There are both ${file} and ${rival}. Keep one.`);
 
   const exported = await importDefault(file, fresh).catch((cause: unknown) => {
-    throw new SetupError(`${file} could not be loaded: ${String(cause)}`, { cause });
+    const reason = String(cause);
+    const hint = reason.includes("Top-level await") ? ESM_HINT : "";
+    throw new SetupError(`${file} could not be loaded: ${reason}${hint}`, { cause });
   });
   const { checkConfig } = await import("./config-schema.js");
   return checkConfig(exported, file);

@@ -32,4 +32,9 @@ describe("loading the configuration", () => {
       "Keep one",
     );
   });
+
+  it("says how to allow a top-level await", async () => {
+    const message = await failureOf({ "waybill.config.ts": "export default await {}" });
+    expect(message).to.include('{ "type": "module" }');
+  });
 });

@@ -23,10 +23,15 @@ describe("settings", () => {
     }
   });
 
-  it("has each limit in the manual", () => {
+  it("has each limit in the manual, with its default", () => {
     const manual = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
-    const names = Object.keys(DEFAULT_LIMITS).map((limit) => limitName(limit).split("LIMIT_")[1]);
-    expect(names.filter((name) => !manual.includes(`\`${name}\``))).to.deep.equal([]);
+    for (const [limit, value] of Object.entries(DEFAULT_LIMITS)) {
+      const name = limitName(limit).replace("WAYBILL_LIMIT_", "");
+      const shown = value % 2 ** 20 === 0 ? `${value / 2 ** 20} MiB` : value.toLocaleString("en");
+      expect(manual.replace(/ +/g, " ").includes(`| \`${name}\` | ${shown} |`), name).to.equal(
+        true,
+      );
+    }
   });
 
   it("spells origins as browsers send them", () => {

@@ -31,7 +31,7 @@ describe("the command line", () => {
     ["serve", {}, "DATABASE_URL is not set"],
     ["dev", { WAYBILL_LIMIT_PAGE: "many" }, "WAYBILL_LIMIT_PAGE must be a whole number"],
     ["db verify", { DATABASE_URL: `postgresql://a@b/c?host=${folderWith()}` }, "cannot be reached"],
-  ]) {
+  ] as const) {
     it(`exits with 1 and one line for: ${cause}`, async () => {
       const { status, stderr } = await waybill(command.split(" "), { env, cwd: folderWith() });
       expect(status).to.equal(1);
