@@ -83,7 +83,9 @@ describe("the HTTP side", () => {
 
   it("serves a GraphiQL page that may load nothing from elsewhere", async () => {
     const response = await fetch(`${api.url}/graphiql`);
-    const markup = (await response.text()).replace(/(<(script|style)>).*?(<\/\2>)/gs, "$1$3");
+    const page = await response.text();
+    expect(page.slice(-600)).to.include("connectionParams: ");
+    const markup = page.replace(/(<(script|style)>).*?(<\/\2>)/gs, "$1$3");
     expect(response.headers.get("content-security-policy"))
       .to.include("default-src 'none'")
       .and.not.include("http");

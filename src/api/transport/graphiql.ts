@@ -11,7 +11,7 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-const WELCOME = `# Put your API key or token under Headers, below, and run this.
+const WELCOME = `# Put your key under Headers, below.
 {
   me {
     tenant
@@ -21,6 +21,12 @@ const WELCOME = `# Put your API key or token under Headers, below, and run this.
   }
 }
 `;
+
+/** The page does not give its headers to a WebSocket by itself, and takes options only as JSON. */
+const LAST_OPTION = `"shouldPersistHeaders":false`;
+const HEADERS_TO_SOCKET = `${LAST_OPTION},
+  onEditHeaders: (text) => (self.editedHeaders = text),
+  connectionParams: () => JSON.parse(self.editedHeaders || "{}")`;
 
 /** Serves GraphiQL for an endpoint: `/graphiql` for `/graphql`. The page holds no data. */
 export function registerGraphiql(app: FastifyInstance, endpoint: string): void {
@@ -34,7 +40,7 @@ export function registerGraphiql(app: FastifyInstance, endpoint: string): void {
       defaultQuery: WELCOME,
       defaultHeaders: JSON.stringify({ authorization: "Bearer " }, null, 2),
       shouldPersistHeaders: false,
-    });
+    }).replace(LAST_OPTION, HEADERS_TO_SOCKET);
     return reply
       .type("text/html; charset=utf-8")
       .header("content-security-policy", POLICY)
