@@ -1,41 +1,66 @@
 import pg from "pg";
 
-const TABLES = ["cases", "processes", "workflows", "tasks", "dispatches"];
-const DAY_IN_IDS = 86_400_000_000;
-export const CUSTOMERS = 1000;
+const TABLES = ["cases", "processes", "workflows", "tasks", "dispatches", "deliveries", "alerts"];
+const IDS = ["id", "case_id", "process_id", "workflow_id", "task_id"];
+const MINUTE_IN_IDS = 60_000_000;
+
+/** Events outnumber all other rows together, so only this share of the copies gets them. */
+export const SHARE_WITH_EVENTS = 1 / 20;
 
 /**
- * Stores `count` copies of a finished case, spread over the day after it. Running that many
- * would take minutes and measure nothing about reads. The copies have no events.
+ * Stores `times` finished copies of each case whose key begins with `prefix`, a minute apart. To
+ * run so many would take long, and measure nothing about reads. `M7` gives `M7-1`, `M7-2`…
  */
-export async function copyCase(databaseUrl: string, key: string, count: number) {
+export async function copyCases(databaseUrl: string, prefix: string, times: number) {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   const rowsOf = async (text, values?) => (await client.query(text, values)).rows;
-  const [{ id }] = await rowsOf("select id from waybill.cases where key = $1", [
-    JSON.stringify([key]),
-  ]);
-  const moved = (column) => `${column} + n * ${Math.floor(DAY_IN_IDS / count)}::bigint`;
-  const changed = {
-    ...Object.fromEntries(
-      ["id", "case_id", "process_id", "workflow_id"].map((it) => [it, moved(it)]),
-    ),
-    started_at: `(${moved("id")}) / 1000`,
-    key: `'["C' || n || '"]'`,
-    facts: `facts || jsonb_build_object('no', 'C' || n, 'customer', 'customer' || n % ${CUSTOMERS})`,
-  };
-  for (const table of TABLES) {
+  await client.query(`
+    set synchronous_commit = off;
+    set gin_pending_list_limit = '64MB';
+    create temporary table model as select id from waybill.cases where key like '["${prefix}%'`);
+
+  const moved = (column) => `${column} + copy * ${MINUTE_IN_IDS}::bigint`;
+  const movedIds = Object.fromEntries(IDS.map((column) => [column, moved(column)]));
+
+  async function copy(table, count, changed) {
     const columns = await rowsOf(
-      "select column_name as name from information_schema.columns where (table_schema, table_name) = ('waybill', $1)",
+      `select column_name as name from information_schema.columns
+       where (table_schema, table_name, is_identity) = ('waybill', $1, 'NO')`,
       [table],
     );
     await client.query(`
+      -- Naming the copy in the lateral makes the rows come in the order of their ids, with no sort.
+      with original as materialized (
+        select * from waybill.${table} where ${table === "cases" ? "id" : "case_id"} in (table model)
+        order by ${table === "events" ? "commit_id, n" : "id"}
+      )
       insert into waybill.${table} (${columns.map(({ name }) => name).join()})
-      select ${columns.map(({ name }) => changed[name] ?? name).join()}
-      from generate_series(1, ${count}) n, waybill.${table} original
-      where ${table === "cases" ? "id" : "case_id"} = ${id} order by n`);
-    await client.query(`vacuum analyze waybill.${table}`);
+      select ${columns.map(({ name }) => changed[name] ?? movedIds[name] ?? name).join()}
+      from generate_series(1, ${count}) copy, lateral (select *, copy as _ from original offset 0) o`);
   }
+
+  for (const table of TABLES) {
+    await copy(table, times, {
+      key: `'["' || (key::json ->> 0) || '-' || copy || '"]'`,
+      facts: `facts || jsonb_build_object('no', (facts ->> 'no') || '-' || copy)`,
+      started_at: `(${moved("id")}) / 1000`,
+      resolved_at: `(${moved("id")}) / 1000`,
+      wake_at: "null",
+      live: "false",
+      ...(table === "deliveries" && { state: "'SENT'" }),
+    });
+  }
+
+  // The copies' commits get ids far above those in use, and their places from the real sequencer.
+  const commitId = "commit_id + copy * 1000000000::bigint";
+  await copy("events", Math.ceil(times * SHARE_WITH_EVENTS), { commit_id: commitId });
+  await client.query(`
+    insert into waybill.commits (id) overriding system value
+    select distinct commit_id from waybill.events where commit_id > 1000000000`);
+  await client.query("select waybill.sequence_commits()");
+
+  await client.query("vacuum analyze");
   await client.query("checkpoint");
   await client.end();
 }

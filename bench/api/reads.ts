@@ -1,53 +1,89 @@
+import assert from "node:assert";
 import { graphql } from "../../test/support/cli.js";
+import { filtersAt } from "./filters.js";
 import { percentile } from "./percentile.js";
+import { callerWith, MODELS } from "./populate.js";
 
-const ROUNDS = 100;
-const TASKS = "{ nodes { id step state input result } }";
-const INSTANCES = "{ nodes { id state case { key } } }";
-const CASES = "{ nodes { key facts } }";
+const WARM_UP = 2;
+/** A read that is far too slow shows that in fewer rounds. */
+const MS_PER_ROUND = 25;
 
-/** What is rare here is also oldest, which is the worst case for a list that begins at the newest. */
-export async function timeReads(server, partner, count: number) {
-  const anyCase = () => `C${1 + Math.floor(Math.random() * count)}`;
-  const midday = new Date(Date.now() + 12 * 3_600_000).toISOString();
-  const reads = {
-    "a case with its instances and tasks": () => `case(type: "BOOKING", key: "${anyCase()}") {
-      facts processInstances { state workflowInstances { nodes { state tasks ${TASKS} } } } }`,
-    "cases of a type": () => `cases(type: "BOOKING") ${CASES}`,
-    "cases with a fact (1 in 1,000)": () => `cases(facts: { customer: "customer7" }) ${CASES}`,
-    "cases with a fact (one)": () => `cases(facts: { no: "${anyCase()}" }) ${CASES}`,
-    "cases with a fact (all)": () => `cases(facts: { price: 2 }) ${CASES}`,
-    "instances of a rare process": () => `processInstances(process: "TRACKING") ${INSTANCES}`,
-    "instances in two states": () => `processInstances(states: [RUNNING, COMPLETED]) ${INSTANCES}`,
-    "instances of a release (none)": () => `processInstances(releaseNumber: 2) ${INSTANCES}`,
-    "instances started before": () => `processInstances(startedBefore: "${midday}") ${INSTANCES}`,
-    "running instances started before": () =>
-      `processInstances(states: RUNNING, startedBefore: "${midday}") ${INSTANCES}`,
-    "tasks of a common role": () => `tasks(role: "DESK") ${TASKS}`,
-    "tasks of a rare kind": () => `tasks(kinds: [REVIEW, HUMAN]) ${TASKS}`,
-    "tasks of a step, not held": () => `tasks(step: "checked", held: false) ${TASKS}`,
-    "tasks of a rare role and a type": () => `tasks(role: "AUDIT", caseType: "BOOKING") ${TASKS}`,
-    "tasks of a type (none)": () => `tasks(caseType: "OTHER") ${TASKS}`,
-    "tasks of a case": () => `tasks(caseKey: "${anyCase()}") ${TASKS}`,
-    "held tasks (none)": () => `tasks(held: true) ${TASKS}`,
-    "open reviews": () => "reviews { nodes { id candidate } }",
-    "ignored dispatches (none)": () => "dispatches(kinds: IGNORE) { nodes { id payload } }",
-    dispatches: () => "dispatches { nodes { id payload } }",
-    "a partner's cases": () => `cases ${CASES}`,
-    "a partner's instances": () => `processInstances ${INSTANCES}`,
-    "a partner's running instances": () => `processInstances(states: RUNNING) ${INSTANCES}`,
-    "a partner's tasks (none)": () => `tasks ${TASKS}`,
-  };
-  const rows = [];
-  for (const [read, selection] of Object.entries(reads)) {
-    const caller = read.startsWith("a partner") ? partner : server;
-    const times = [];
-    for (let round = -10; round < ROUNDS; round++) {
-      const began = performance.now();
-      await graphql(caller, `{ ${selection()} }`);
-      if (round >= 0) times.push(performance.now() - began);
+const CALLERS = {
+  reader: 'grants: "read"',
+  "busy role": 'roles: "DESK"',
+  "rare role": 'roles: "AUDIT"',
+  "partner 1/5": 'roles: "SHIPPER", party: "large"',
+  "partner 1/1000": 'roles: "SHIPPER", party: "usual"',
+  "partner of 2": 'roles: "SHIPPER", party: "small0"',
+};
+
+const FIELDS = {
+  cases: "key facts",
+  processInstances: "id state case { key }",
+  tasks: "id step state input result",
+  reviews: "id candidate",
+  deliveries: "id state payload",
+  dispatches: "id payload",
+  alerts: "id text",
+  events: "cursor kind data",
+};
+
+/** A row for each read, with each caller's median and p99 in milliseconds. */
+export async function timeReads(server, cases: number, rounds: number) {
+  const callers = {};
+  for (const [name, rights] of Object.entries(CALLERS)) {
+    callers[name] = await callerWith(server, name, rights);
+  }
+  async function timeRead(read: string, queryFor: (caller: string) => string, check) {
+    const row = { read };
+    for (const [name, caller] of Object.entries(callers)) {
+      const times = [];
+      const end = performance.now() + rounds * MS_PER_ROUND;
+      while (
+        times.length <= WARM_UP ||
+        (times.length < WARM_UP + rounds && performance.now() < end)
+      ) {
+        const began = performance.now();
+        const { found } = await graphql(caller, `{ found: ${queryFor(name)} }`);
+        times.push(performance.now() - began);
+        check(found, name);
+      }
+      row[name] = [50, 99].map((it) => percentile(times.slice(WARM_UP), it).toFixed(1)).join(" / ");
     }
-    rows.push({ read, "median ms": percentile(times, 50), "p99 ms": percentile(times, 99) });
+    return row;
+  }
+
+  const copies = Math.ceil(cases / MODELS);
+  const anyCaseOf = (caller) => {
+    if (caller === "partner of 2") return "W0";
+    const model = caller === "partner 1/1000" ? 1 : 5 * Math.floor((Math.random() * MODELS) / 5);
+    return `M${model}-${1 + Math.floor(Math.random() * copies)}`;
+  };
+  const rows = [
+    await timeRead(
+      "a case with its instances and tasks",
+      (caller) => `case(type: "BOOKING", key: "${anyCaseOf(caller)}") { facts processInstances {
+        state workflowInstances { nodes { state tasks { nodes { ${FIELDS.tasks} } } } } } }`,
+      (found) => assert.equal(found.processInstances.at(-1).state, "COMPLETED"),
+    ),
+  ];
+
+  const { processInstances } = await graphql(
+    server,
+    "{ processInstances { nodes { startedAt } } }",
+  );
+  const middle = Date.parse(processInstances.nodes[0].startedAt) - (copies / 2) * 60_000;
+  const filters = filtersAt(JSON.stringify(new Date(middle)));
+  for (const [list, filter, expected] of filters) {
+    const read = filter ? `${list}(${filter})` : list;
+    rows.push(
+      await timeRead(
+        read.replace(/"\d{4}-.*?"/, "…"),
+        () => `${read} { nodes { ${FIELDS[list]} } }`,
+        ({ nodes }, caller) =>
+          assert(caller === "reader" ? nodes.length === expected : nodes.length <= expected, read),
+      ),
+    );
   }
   return rows;
 }

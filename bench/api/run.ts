@@ -1,60 +1,45 @@
-// Reads and subscriptions through `waybill dev`, from another process. BENCH_CASES sets how many
-// cases are stored; a million take some minutes to store.
+// Reads and subscriptions through `waybill dev`, from another process.
+//   --cases N    how many are stored; a million take some minutes to store
+//   --rounds N   how often each read is timed; below 100, its p99 is its slowest
+//   --data DIR   keeps the database, for further runs with the same --cases
+//   --only reads|subscribers
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { graphql, startServer } from "../../test/support/cli.js";
-import { until } from "../../test/support/until.js";
 import { printTable } from "../report.mjs";
-import { copyCase, CUSTOMERS } from "./copy-cases.js";
+import { populate, WATCHED } from "./populate.js";
 import { timeReads } from "./reads.js";
-import { PUBLISH_MANY, SUBSCRIBERS, timeSubscribers } from "./subscribers.js";
+import { timeSubscribers } from "./subscribers.js";
 
-const cases = Number(process.env.BENCH_CASES ?? 50_000);
+const { values: options } = parseArgs({
+  options: {
+    cases: { type: "string", default: "50000" },
+    rounds: { type: "string", default: "10" },
+    data: { type: "string" },
+    only: { type: "string" },
+  },
+});
+const cases = Number(options.cases);
 const folder = mkdtempSync(join(tmpdir(), "waybill-bench-"));
 chmodSync(folder, 0o755);
-const server = await startServer(["dev", import.meta.dirname, "--data", join(folder, "data")]);
-
-async function book(payloads) {
-  const inputs = payloads.map((payload) => ({ message: "Booked", payload }));
-  while (inputs.length > 0) await graphql(server, PUBLISH_MANY, { inputs: inputs.splice(0, 1000) });
-  const pricing = `{ processInstances(process: "PRICING", states: RUNNING) { totalCount } }`;
-  await until(async () => (await graphql(server, pricing)).processInstances.totalCount === 0);
-}
-
-async function partnerKey(number) {
-  const rights = `subject: "partner${number}", roles: "SHIPPER", party: "customer${number}"`;
-  return (await graphql(server, `mutation { createKey(${rights}) { key } }`)).createKey.key;
-}
+const data = options.data ?? join(folder, "data");
+const server = await startServer(["dev", import.meta.dirname, "--data", data]);
 
 try {
-  const watched = Array.from({ length: SUBSCRIBERS }, (_, index) => ({
-    no: `W${index}`,
-    customer: `customer${index % CUSTOMERS}`,
-    doubtful: true,
-  }));
-  await book([...watched, { no: "ORIGINAL", customer: "" }]);
-  await copyCase(server.databaseUrl, "ORIGINAL", cases);
-  const partners = await Promise.all(
-    Array.from({ length: CUSTOMERS }, (_, number) => partnerKey(number)),
-  );
-
-  console.log(`With ${cases.toLocaleString("en-US")} cases stored, a first page of 50:`);
-  printTable(await timeReads(server, { url: server.url, key: partners[7] }, cases));
-
-  console.log(
-    `\n${SUBSCRIBERS} subscribers and 1,050 events/s, from sending a message to seeing it:`,
-  );
-  printTable([
-    {
-      stream: "events, by a reader",
-      ...(await timeSubscribers(server, "events", () => server.key)),
-    },
-    {
-      stream: "caseChanged, by partners",
-      ...(await timeSubscribers(server, "caseChanged", (index) => partners[index % CUSTOMERS])),
-    },
-  ]);
+  const stored = await graphql(server, "{ cases(first: 1) { nodes { id } } }");
+  if (stored.cases.nodes.length === 0) await populate(server, cases);
+  if (options.only !== "subscribers") {
+    console.log(`With ${cases.toLocaleString("en-US")} cases, pages of 50, median / p99 in ms:`);
+    printTable(await timeReads(server, cases, Number(options.rounds)));
+  }
+  if (options.only !== "reads") {
+    console.log(
+      `\n${WATCHED} subscribers and 1,050 events/s, from sending a message to seeing it:`,
+    );
+    printTable(await timeSubscribers(server));
+  }
 } finally {
   await server.stop();
   rmSync(folder, { recursive: true });

@@ -5,43 +5,56 @@ import { WebSocket } from "ws";
 import { graphql } from "../../test/support/cli.js";
 import { until } from "../../test/support/until.js";
 import { percentile } from "./percentile.js";
-
-export const SUBSCRIBERS = 2000;
-export const PUBLISH_MANY =
-  "mutation ($inputs: [PublishInput!]!) { publishMany(inputs: $inputs) { error } }";
+import { callerWith, customerOfWatched, PUBLISH_MANY, WATCHED } from "./populate.js";
 
 /** A message gives three events, so this is 1,050 events a second. */
 const [MESSAGES_PER_TICK, TICK_MS, TICKS] = [7, 20, 280];
 
-const STREAMS = {
-  events: (no, after) =>
-    `events(filter: { caseType: "BOOKING", caseKey: "${no}" }, after: "${after}") { kind data }`,
-  caseChanged: (no) => `caseChanged(type: "BOOKING", key: "${no}") { facts }`,
-};
-
 /** Each subscriber has a socket and a case of its own. The time includes the message's commit. */
-export async function timeSubscribers(
-  server,
-  stream: keyof typeof STREAMS,
-  keyOf: (index: number) => string,
-) {
+export async function timeSubscribers(server) {
+  const partners = [];
+  for (let index = 0; index < WATCHED; index += 2) {
+    const party = customerOfWatched(index);
+    partners.push(callerWith(server, party, `roles: "SHIPPER", party: "${party}"`));
+    if (index % 100 === 0) await partners.at(-1);
+  }
+  const keys = (await Promise.all(partners)).map(({ key }) => key);
   const { cursor } = await graphql(server, "{ cursor }");
-  const began = performance.now();
+  return [
+    await timeStream(server, {
+      name: "events, by a reader",
+      path: "/graphql",
+      keyOf: () => server.key,
+      field: `events(filter: { caseType: "BOOKING", caseKey: [$no] }, after: "${cursor}") { kind data }`,
+      factsOf: ({ events }) => events.data.facts,
+    }),
+    await timeStream(server, {
+      name: "bookingChanged, by 1,000 partners",
+      path: "/graphql/typed",
+      keyOf: (index) => keys[Math.floor(index / 2)],
+      field: "bookingChanged(no: $no) { no price movedAt }",
+      factsOf: ({ bookingChanged }) => bookingChanged,
+    }),
+  ];
+}
+
+async function timeStream(server, { name, path, keyOf, field, factsOf }) {
+  const now = () => performance.timeOrigin + performance.now();
+  const began = now();
   const delays = [];
   const clients = [];
-  for (let index = 0; index < SUBSCRIBERS; index++) {
+  for (let index = 0; index < WATCHED; index++) {
     const client = createClient({
-      url: `${server.url.replace("http", "ws")}/graphql`,
+      url: server.url.replace("http", "ws") + path,
       webSocketImpl: WebSocket,
       connectionParams: { authorization: `Bearer ${keyOf(index)}` },
     });
     clients.push(client);
+    const query = `subscription ($no: String!) { ${field} }`;
     void (async () => {
-      for await (const { data } of client.iterate({
-        query: `subscription { ${STREAMS[stream](`W${index}`, cursor)} }`,
-      })) {
-        const sentAt = Number((data.caseChanged ?? data.events.data).facts?.movedAt);
-        if (sentAt > began) delays.push(performance.now() - sentAt);
+      for await (const { data } of client.iterate({ query, variables: { no: `W${index}` } })) {
+        const sentAt = Number(factsOf(data)?.movedAt);
+        if (sentAt > began) delays.push(now() - sentAt);
       }
     })();
     if (index % 50 === 49) await client.iterate({ query: "{ cursor }" }).next();
@@ -53,15 +66,16 @@ export async function timeSubscribers(
     await sleep(start + tick * TICK_MS - performance.now());
     const inputs = Array.from({ length: MESSAGES_PER_TICK }, (_, place) => ({
       message: "Moved",
-      payload: { no: `W${tick * MESSAGES_PER_TICK + place}`, sentAt: performance.now().toFixed(1) },
+      payload: { no: `W${tick * MESSAGES_PER_TICK + place}`, sentAt: now().toFixed(1) },
     }));
     sent.push(graphql(server, PUBLISH_MANY, { inputs }));
   }
   await Promise.all(sent);
-  await until(() => delays.length === TICKS * MESSAGES_PER_TICK);
+  await until(() => delays.length === TICKS * MESSAGES_PER_TICK, 60_000);
   const kilobytes = Number(execFileSync("ps", ["-o", "rss=", "-p", String(server.child.pid)]));
   for (const client of clients) await client.dispose();
   return {
+    stream: name,
     "median ms": percentile(delays, 50),
     "p99 ms": percentile(delays, 99),
     "server MB": kilobytes / 1024,
