@@ -85,7 +85,8 @@ export class Transition {
     table: Name,
     draft: Row,
   ): Row & { readonly version: number } {
-    const written = Object.assign(draft, { version: this.version });
+    const written = draft as Row & { version: number };
+    written.version = this.version;
     const row = written as unknown as Tables[Name];
     this.#writes.push({ table, row, previous: this.state.replace(table, row.id, row) });
     return written;
@@ -161,8 +162,8 @@ export class Transition {
       begun,
       changed,
       instances: this.#instanceVersions(),
-      ...(!this.agenda.isEmpty && { backlog: this.agenda.waiting() }),
-      ...(surge && { surge }),
+      backlog: this.agenda.isEmpty ? undefined : this.agenda.waiting(),
+      surge,
     };
     this.state.case = { ...this.state.case, version: this.version, ledger };
     return this.#changes();

@@ -12,7 +12,7 @@ export function recordDecision(
   verdict: Verdict,
   isKept: boolean,
 ): DispatchRow {
-  const decision = { ...verdict, release: t.releases.current.number, at: t.now };
+  const decision = { release: t.releases.current.number, at: t.now, ...verdict };
   const { kind: earlier, detail } = dispatch;
   const kind = earlier && WEIGHT[earlier] > WEIGHT[verdict.kind] ? earlier : verdict.kind;
   const decisions = [...detail.decisions, decision];

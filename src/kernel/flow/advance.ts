@@ -3,6 +3,7 @@ import type { Fields } from "../../values/value.js";
 import { applyEffect } from "../effects.js";
 import { checkCaseRules } from "../facts.js";
 import { hold } from "../holds.js";
+import { patched } from "../patched.js";
 import type { Id } from "../rows.js";
 import { tryOrUndo } from "../scope.js";
 import { openStep } from "../steps/open.js";
@@ -74,7 +75,7 @@ function moveTo({ t, path }: Cursor, place: Place, values?: Fields): true {
   t.put("frames", {
     ...path,
     at: place.id,
-    values: values ? { ...path.values, ...values } : path.values,
+    values: values ? patched(path.values, values) : path.values,
   });
   return true;
 }

@@ -4,6 +4,7 @@ import type { Fields, Value } from "../../values/value.js";
 import { derive } from "../digest.js";
 import type { Fan, Path, Undo } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
+import { patched } from "../patched.js";
 import type { Id, Source, TaskRow, WorkflowRow } from "../rows.js";
 import { CaseScope, own } from "../scope.js";
 import { workflowSource } from "../source.js";
@@ -53,11 +54,12 @@ export function sourceOf({ t, workflow }: Flow): Source {
 
 /** Moves a path on, to run from `place` when its turn comes. */
 export function resumeAt({ t, path }: Cursor, place: Place, values?: Fields): void {
-  const moved = { at: place.id, status: "ready", open: undefined } as const;
   t.put("frames", {
     ...path,
-    ...moved,
-    values: values ? { ...path.values, ...values } : path.values,
+    at: place.id,
+    status: "ready",
+    open: undefined,
+    values: values ? patched(path.values, values) : path.values,
   });
   t.agenda.add({ do: "advance", id: path.id });
 }

@@ -29,7 +29,7 @@ export function endPath(
     status,
     values,
     open: undefined,
-    ended: { ...end, version: t.version },
+    ended: { version: t.version, ...end },
   });
   t.agenda.add({ do: "join", id: fan.id });
 }

@@ -130,6 +130,8 @@ function startBranch(
     parent: fan.id,
     at: first.id,
     status: "ready",
+    open: undefined,
+    ended: undefined,
     ...start,
   });
 }

@@ -53,6 +53,7 @@ export function startWorkflow(
     at: plan.start.id,
     status: "ready",
     values: progress.input,
+    open: undefined,
   });
   t.agenda.add({ do: "advance", id: root.id });
 }

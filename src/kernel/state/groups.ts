@@ -11,7 +11,7 @@ export class Groups<Key> {
     } else if (group) {
       group.add(id);
     } else {
-      this.#groups.set(key, new Set([id]));
+      this.#groups.set(key, new Set<Id>().add(id));
     }
   }
 
@@ -27,6 +27,6 @@ export class Groups<Key> {
   /** A copy, oldest first, so that the order does not depend on how the state was loaded. */
   list(key: Key): Id[] {
     const group = this.#groups.get(key);
-    return group ? [...group].sort((a, b) => a - b) : [];
+    return group ? Array.from(group).sort((a, b) => a - b) : [];
   }
 }

@@ -9,7 +9,7 @@ import { factsReadBy } from "../facts.js";
 import { failTask } from "../flow/failure.js";
 import { dropUndo } from "../flow/unwind.js";
 import type { Failure } from "../frames.js";
-import type { Execution, ExecutionState, TaskRow } from "../rows.js";
+import type { ExecutionState, TaskRow } from "../rows.js";
 import { own } from "../scope.js";
 import type { Transition } from "../transition.js";
 import { currentExecution, skillOf, timeoutOf, withExecution } from "./lease.js";
@@ -172,7 +172,14 @@ export function close(
 ): TaskRow {
   const current = currentExecution(task);
   t.ended.push(current.token);
-  const change: Partial<Execution> = { state, endedAt: t.now, error, outputHash, model };
-  const executions = withExecution(task, { ...change, executor: executor ?? current.executor });
+  const end = {
+    state,
+    executor: executor ?? current.executor,
+    endedAt: t.now,
+    error,
+    outputHash,
+    model,
+  };
+  const executions = withExecution(task, end);
   return { ...task, detail: { ...task.detail, executions } };
 }

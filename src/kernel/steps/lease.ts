@@ -5,6 +5,7 @@ import { sha256 } from "../digest.js";
 import { factsAs, factsReadBy } from "../facts.js";
 import { hold } from "../holds.js";
 import type { Worker } from "../outcome.js";
+import { patched } from "../patched.js";
 import type { Execution, Id, TaskRow, Time } from "../rows.js";
 import { taskSource } from "../source.js";
 import { earliest } from "../state/indexes.js";
@@ -91,7 +92,7 @@ export function currentExecution(task: TaskRow): Execution {
 
 /** The task's attempts, with its current one changed. */
 export function withExecution(task: TaskRow, change: Partial<Execution>): readonly Execution[] {
-  return task.detail.executions!.with(-1, { ...currentExecution(task), ...change });
+  return task.detail.executions!.with(-1, patched(currentExecution(task), change));
 }
 
 /** Nothing that a worker says counts unless it holds the task's current token. */

@@ -4,6 +4,7 @@ import { calledBy, expressionsIn } from "../../ir/references.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import { keysOf, waitToken, type Cursor } from "../flow/cursor.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import { patched } from "../patched.js";
 import type { Listening, TaskRow } from "../rows.js";
 import { tryOrUndo, type CaseScope } from "../scope.js";
 import type { Transition } from "../transition.js";
@@ -26,7 +27,7 @@ export function listen(cursor: Cursor<DoNode>, scope: CaseScope, task: TaskRow):
     (isWait ? waitToken(salt, cursor, place.id, keysOf(cursor)) : undefined);
   const listening = t.put("tasks", {
     ...task,
-    detail: { ...task.detail, listens, waitToken: token },
+    detail: patched(task.detail, { listens, waitToken: token }),
   });
   if (listens.some((it) => t.state.indexes.mailroom.hasKeptFor(it))) {
     t.agenda.add({ do: "offer", id: task.id });

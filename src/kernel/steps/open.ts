@@ -1,11 +1,12 @@
 import type { DoNode } from "../../ir/node.js";
 import type { Fields, Value } from "../../values/value.js";
-import { cursorAt, cursorOf, keysOf, resumeAt, scopeAt, type Cursor } from "../flow/cursor.js";
+import { cursorOf, keysOf, resumeAt, scopeAt, type Cursor } from "../flow/cursor.js";
 import { armTimers, deadlineOf, timeOf } from "../flow/timers.js";
 import { addUndo } from "../flow/undo.js";
 import { dropUndo, undoAwaited } from "../flow/unwind.js";
 import type { OpenStep } from "../frames.js";
 import { releaseHolds } from "../holds.js";
+import { patched } from "../patched.js";
 import type { TaskRow } from "../rows.js";
 import type { CaseScope } from "../scope.js";
 import type { Transition } from "../transition.js";
@@ -30,7 +31,11 @@ export function openTask(
   const { t, path, place } = cursor;
   const scope = scopeAt(cursor);
   const task = listen(cursor, scope, createByKind(siteOf(cursor, open, parent), scope, place.at));
-  t.put("frames", { ...path, status: "open", open: { ...open, child: task.id } });
+  t.put("frames", {
+    ...path,
+    status: "open",
+    open: { since: open.since, timers: open.timers, child: task.id },
+  });
   const { action } = place.at;
   if (action.kind !== "send" || action.await) return task;
   return succeed(t, task, sendResult(t, task.detail.deliveryId!, null));
@@ -74,7 +79,7 @@ export function succeed(
 ): TaskRow {
   const { doomed, undoId } = task.detail;
   if (task.detail.listens) releaseHolds(t, task.id, "its step has ended");
-  const ended = moveTask(t, task, doomed?.end ?? "SUCCEEDED", { ...change, result });
+  const ended = moveTask(t, task, doomed?.end ?? "SUCCEEDED", patched(change, { result }));
   const isVoid = task.skill !== null && !t.release(task).linked.get("skill", task.skill).result;
   const value = isVoid ? true : result;
   if (doomed) undoAwaited(t, doomed.undoId, value);
@@ -84,11 +89,11 @@ export function succeed(
 }
 
 function goOn(cursor: Cursor<DoNode>, task: TaskRow, result: Value): void {
-  const { t, path, place, release } = cursor;
+  const { place, release } = cursor;
   const isOwn = task.release === release.number;
   const value = isOwn ? result : release.linked.conform(place.at.type, result);
   if (place.at.undo) addUndo(cursor, { result: value });
-  resumeAt(cursorAt(t, path.id), place.next, { [place.id]: value, ...whoAndWhy(task) });
+  resumeAt(cursor, place.next, { [place.id]: value, ...whoAndWhy(task) });
 }
 
 /** What `actor(step)` and `reason(step)` give. */

@@ -4,6 +4,7 @@ import type { Fields, Value } from "../../values/value.js";
 import { derive } from "../digest.js";
 import type { Flow } from "../flow/cursor.js";
 import { hold, releaseHolds } from "../holds.js";
+import { patched } from "../patched.js";
 import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../rows.js";
 import { taskSource } from "../source.js";
 import { readyKey } from "../state/indexes.js";
@@ -89,19 +90,19 @@ export function moveTask(
   const { held = task.held, result = task.result, assignee = task.assignee } = change;
   const { history, wakeAt, listens } = task.detail;
   const hasEnded = isTerminal(state);
-  const detail: TaskDetail = {
-    ...task.detail,
-    history: isMove ? [...history, ...routeBetween(task.state, state)] : history,
+  const moves = {
+    history: isMove ? history.concat(routeBetween(task.state, state)) : history,
     wakeAt: isMove ? undefined : wakeAt,
     listens: hasEnded ? undefined : listens,
-    ...change.detail,
   };
+  const detail = patched(task.detail, moves, change.detail);
   const endedAt = task.endedAt ?? (hasEnded ? t.now : null);
   const live = held || !hasEnded;
   const moved = t.put("tasks", { ...task, live, state, held, result, assignee, endedAt, detail });
-  const error = change.detail?.error;
-  const data = { step: task.step, state, ...(held && { held }), ...(error && { error }) };
-  t.emit("TASK_CHANGED", taskSource(t, moved), { ...data, ...change.audit });
+  const data: Record<string, Value> = { step: task.step, state };
+  if (held) data.held = held;
+  if (change.detail?.error) data.error = change.detail.error;
+  t.emit("TASK_CHANGED", taskSource(t, moved), Object.assign(data, change.audit));
   if (isMove && task.state === "PLANNED") releaseUnserved(t, task, state);
   return moved;
 }
