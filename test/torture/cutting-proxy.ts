@@ -34,6 +34,7 @@ export async function startCuttingProxy(databaseUrl: string) {
       cutting?.done();
     });
     client.on("data", (chunk) => {
+      if (server.destroyed) return;
       if (!cutting && wanted.length > 0 && COMMITS.some((it) => chunk.includes(it))) {
         cutting = wanted.shift();
       }

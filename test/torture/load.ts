@@ -7,8 +7,8 @@ import { drawJob, KINDS, upTo } from "./jobs.js";
 import type { Rig } from "./rig.js";
 
 /** No job is begun while this many are unfinished, so a slow machine only takes longer. */
-const OPEN_JOBS = 1500;
-const LEASE_SECONDS = 3;
+const OPEN_JOBS = 600;
+const LEASE_SECONDS = 5;
 
 const REVIEWS = "{ reviews(first: 100) { nodes { id version } } }";
 const COMPLETIONS = `subscription ($after: String) {
@@ -18,8 +18,9 @@ const COMPLETIONS = `subscription ($after: String) {
 /** The people and systems around Waybill. They use only its API, and note what it tells them. */
 export class Load {
   readonly told = { jobs: [], messages: [], decisions: [], completions: [], events: [] };
-  /** Those of all the jobs that have been begun. */
+  /** Those of the jobs that have been seen to finish. */
   steps = 0;
+  private readonly stepsOf = new Map<string, number>();
   private feeding = true;
   private readonly errands = new Set<Promise<void>>();
 
@@ -59,7 +60,7 @@ export class Load {
       const job = drawJob(drawing, this.told.jobs.length);
       const steps = KINDS[job.kind].steps(job.size);
       this.told.jobs.push(job);
-      this.steps += steps;
+      this.stepsOf.set(job.no, steps);
       dueAt = Math.max(dueAt, Date.now() - 1000) + (steps / stepsPerSecond) * 1000;
       this.begin(this.send(job, drawing.chance(10)));
     }
@@ -124,6 +125,7 @@ export class Load {
     try {
       for await (const item of socket.iterate({ query: COMPLETIONS, variables: { after } })) {
         if (item.errors) return void refused(item.errors);
+        this.steps += this.stepsOf.get(item.data.events.caseKey[0]);
         if (this.told.events.push(item.data.events) % 100 === 0) return;
       }
     } catch (error) {

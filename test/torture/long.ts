@@ -1,5 +1,6 @@
 // `npm run torture [-- SEED]`
 import { randomInt } from "node:crypto";
+import { mochaHooks } from "../support/postgres.js";
 import { CHECKS } from "./checks.js";
 import { FAULTS } from "./faults.js";
 import { figuresOf, recoverySeconds } from "./figures.js";
@@ -10,8 +11,10 @@ const RECOVERY_SECONDS = 15;
 
 const seed = process.argv[2] === undefined ? randomInt(2 ** 30) : Number(process.argv[2]);
 if (!Number.isSafeInteger(seed)) throw new Error("The seed must be a whole number");
-// Exiting stops the processes and the database, which a signal's own ending would leave running.
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+// A signal's own ending would leave the processes running, and the database on the disk.
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.once(signal, () => void mochaHooks.afterAll().finally(() => process.exit(1)));
+}
 console.log(`Seed ${seed}`);
 
 const run = await torture(LONG, seed, console.error);

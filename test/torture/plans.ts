@@ -1,7 +1,7 @@
 import type { FAULTS } from "./faults.js";
 
 export interface Plan {
-  /** The load runs at `stepsPerSecond` until it has begun this many, and every fault is over. */
+  /** The load runs at `stepsPerSecond` until this many are done, and every fault is over. */
   readonly steps: number;
   readonly stepsPerSecond: number;
   /** The faults of one lane follow one another, and those of different lanes overlap. */
@@ -25,8 +25,8 @@ const cuts = (each: number, ofAll: number) => ({
 
 /** One worker is spared: only one that has been up for ten seconds takes over from others. */
 export const SHORT: Plan = {
-  steps: 3000,
-  stepsPerSecond: 400,
+  steps: 1000,
+  stepsPerSecond: 300,
   lanes: [
     { victim: 0, faults: { "SIGSTOP, SIGCONT": 1 } },
     { victim: 1, faults: { "kill -9": 1, SIGTERM: 1 } },
@@ -39,7 +39,7 @@ export const SHORT: Plan = {
 
 export const LONG: Plan = {
   steps: 200_000,
-  stepsPerSecond: 600,
+  stepsPerSecond: 800,
   lanes: [
     ...[0, 1, 2].map((victim) => ({
       victim,

@@ -12,22 +12,36 @@ const PACK = join(import.meta.dirname, "pack");
 export type Rig = Awaited<ReturnType<typeof buildRig>>;
 
 /** An API and three workers, which reach a cluster of their own through the proxy. */
-export async function buildRig() {
+export async function buildRig(report: (line: string) => void) {
   const cluster = await ownCluster();
   const key = await prepareDatabase(cluster.url);
   const proxy = await startCuttingProxy(cluster.url);
   const journal = join(folderWith(), "journal");
   const env = { DATABASE_URL: proxy.url, TORTURE_JOURNAL: journal };
   const complaints: string[] = [];
-  const complain = (complaint: string) => void complaints.push(complaint);
+  function complain(complaint: string): void {
+    complaints.push(complaint);
+    report(complaint);
+  }
   const [api, ...workers] = ["api", "worker", "worker", "worker"].map(
     (part) => new Supervised(["serve", PACK, "--only", part], env, complain),
   );
   const client = clientOf(api, key);
   const processes = [api, ...workers];
   const stopping = new AbortController();
+  const killAll = () => Promise.all(processes.map((it) => it.close()));
+  // One that is frozen would not obey a gentler signal.
+  process.once("exit", () => void killAll());
   return {
-    ...{ cluster, proxy, api, workers, key, client, journal, complaints, complain },
+    cluster,
+    proxy,
+    api,
+    workers,
+    key,
+    client,
+    journal,
+    complaints,
+    complain,
     /** Aborted when the run is over, however it ends. */
     signal: stopping.signal,
     async start() {
@@ -37,7 +51,7 @@ export async function buildRig() {
     /** Leaves only the database running. */
     async halt() {
       stopping.abort();
-      await Promise.all(processes.map((it) => it.close()));
+      await killAll();
       proxy.close();
     },
   };

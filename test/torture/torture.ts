@@ -19,12 +19,12 @@ const UNSETTLED = "select from waybill.cases where wake_at notnull limit 1";
  * places of the faults; how they interleave is up to the machine.
  */
 export async function torture(plan: Plan, seed: number, report = (_progress: string) => {}) {
-  const rig = await buildRig();
+  const rig = await buildRig(report);
   const load = new Load(rig, seed);
   const faults = [];
   const timedKills = [];
   const progress = setInterval(() => {
-    report(`${faults.length} faults, ${load.steps} steps begun, ${load.openJobs} cases open`);
+    report(`${faults.length} faults, ${load.steps} steps, ${load.openJobs} cases open`);
   }, 15_000);
 
   async function drive(): Promise<void> {
@@ -62,12 +62,15 @@ export async function torture(plan: Plan, seed: number, report = (_progress: str
   }
 }
 
-/** A lane's faults in a seeded order, each due when the load has begun a share of its steps. */
+/**
+ * A lane's faults in a seeded order, each due once a share of the steps is done. By the clock, they
+ * would come faster than a slow machine recovers, and hit processes that have nothing to lose.
+ */
 function schedule({ faults }: Lane, { below }) {
   const fraction = () => below(1_000_000) / 1_000_000;
   return Object.entries(faults)
     .flatMap(([kind, count]) => Array.from({ length: count }, () => kind))
-    .map((kind) => ({ kind, share: 0.05 + 0.9 * fraction(), chance: fraction() }))
+    .map((kind) => ({ kind, share: 0.95 * fraction(), chance: fraction() }))
     .sort((one, other) => one.share - other.share);
 }
 
