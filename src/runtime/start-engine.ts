@@ -10,6 +10,8 @@ import { isStorable } from "../values/text.js";
 import { Clock } from "./clock.js";
 import type * as api from "./engine.js";
 import { createHost } from "./host.js";
+import type { CourierOptions } from "./outbox/courier.js";
+import { Outbox } from "./outbox/outbox.js";
 import { Publisher } from "./publisher.js";
 import { CaseQueue } from "./queue/case-queue.js";
 import { Drafter } from "./queue/drafter.js";
@@ -26,7 +28,7 @@ import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
 import type { Services } from "./work/services.js";
 
-export interface EngineOptions extends Pick<RoundServices, "feed" | "log" | "pause"> {
+export interface EngineOptions extends Pick<RoundServices, "feed" | "log" | "pause">, CourierOptions {
   readonly database: Database;
   readonly limits: Limits;
   readonly config: Config;
@@ -79,9 +81,12 @@ class PostgresEngine implements api.Engine {
     this.host = host;
     this.services = services;
     this.publisher = new Publisher(services);
+    const worker = options.worker ? new LocalWorker(services, { concurrency, silenceMs }) : undefined;
+    const destinations = limits.channelDestinations;
     this.crew = {
       services,
-      worker: options.worker ? new LocalWorker(services, { concurrency, silenceMs }) : undefined,
+      worker,
+      outbox: worker && new Outbox(services, worker, { ...options, destinations }),
       scheduler: new Scheduler(services),
       relays: new Relays(services, this.publisher),
       limitedSkills: new LimitedSkills(services),
@@ -92,6 +97,7 @@ class PostgresEngine implements api.Engine {
   async start(): Promise<void> {
     await this.crew.scheduler.start();
     await this.crew.worker?.start();
+    this.crew.outbox?.wake();
   }
 
   get config(): Config {
@@ -148,9 +154,10 @@ class PostgresEngine implements api.Engine {
   }
 
   private async drain(): Promise<void> {
-    const { worker, scheduler, claims } = this.crew;
+    const { worker, outbox, scheduler, claims } = this.crew;
+    const { drainMs = 20_000 } = this.options;
     claims.stop();
-    await Promise.all([scheduler.stop(), worker?.drain(this.options.drainMs ?? 20_000)]);
+    await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
     await this.services.queue.close(CLOSING_MS);
     await worker?.leave();
   }

@@ -60,6 +60,8 @@ export class Database {
       new pg.Pool({
         ...connection,
         max: 12,
+        // A new connection has to plan its statements again.
+        idleTimeoutMillis: 60_000,
         // A connection whose other end has vanished must not hold its cases for ever.
         query_timeout: 60_000,
         ...(this.preparedStatements && { options: plans }),

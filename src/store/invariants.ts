@@ -110,6 +110,35 @@ export const INVARIANTS: readonly Invariant[] = [
       ${endTold("workflows", "workflow_id", "WORKFLOW")}`,
   },
   {
+    invariant: "a delivery goes out again only after a definite failure or an audited decision",
+    sql: `
+      select tenant, case_id, format('The delivery of task %s began attempt %s after %s',
+        task_id, data ->> 'attempt', before)
+      from (
+        select tenant, case_id, task_id, data,
+          lag(data) over (partition by tenant, case_id, task_id order by version, commit_id, n) as before
+        from waybill.events where kind = 'DELIVERY_CHANGED'
+      ) changes
+      where data -> 'attempt' notnull
+        and (before ->> 'state' <> 'ACCEPTED' or before -> 'attempt' notnull)
+      union all
+      select d.tenant, d.case_id, format('Delivery %s has had %s attempts, and %s were told of',
+        d.id, d.detail ->> 'attempts', coalesce(told, 0))
+      from waybill.deliveries d left join (
+        select tenant, case_id, task_id, count(*) as told from waybill.events
+        where kind = 'DELIVERY_CHANGED' and data -> 'attempt' notnull group by 1, 2, 3
+      ) e using (tenant, case_id, task_id)
+      where (d.detail ->> 'attempts')::integer <> coalesce(told, 0)`,
+  },
+  {
+    invariant: "a delivery that is waiting is in the outbox",
+    sql: `
+      select tenant, case_id, format('Nothing will send delivery %s', id) from waybill.deliveries
+      where state = 'ACCEPTED' and destination not in (
+        select id from waybill.destinations union all select destination from waybill.arrivals
+      )`,
+  },
+  {
     invariant: "every row belongs to a version of its case",
     sql: `
       select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)

@@ -15,6 +15,8 @@ export const DEFAULT_LIMITS = {
   modelRequests: 32,
   sourceBytes: 2 * 1024 * 1024,
   sourceDepth: 200,
+  /** How long the API plays one scenario. */
+  scenarioSeconds: 10,
   parallelBranches: 1000,
   publishMany: 1000,
   page: 500,
@@ -36,8 +38,10 @@ export const DEFAULT_LIMITS = {
   leaseSeconds: 24 * 60 * 60,
   /** Commands that wait in one process for their commit, of which a tenant may take up half. */
   queueBytes: 128 * 1024 * 1024,
-  /** The cases that one process keeps in memory, as JSON. */
+  /** About how much memory one process spends on the cases that it keeps at hand. */
   cacheBytes: 64 * 1024 * 1024,
+  /** The destinations of one channel that a worker sends to at once. */
+  channelDestinations: 500,
   eachItems: 100_000,
   /** The work of one expression, with all that it calls. A step is about one operator. */
   evaluationSteps: 50_000_000,

@@ -139,6 +139,13 @@ describe("background work", () => {
       expect(await site.sql("select live from waybill.alerts")).to.deep.equal([{ live: false }]);
     });
 
+    it("raises it too when the last worker has died", async () => {
+      (await site.node({ handlers: HANDLERS })).kill();
+      await site.sql("update waybill.workers set heartbeat_at = now() - interval '1 minute'");
+      await (await site.node()).publish("Run", { id: "a" });
+      await until(() => site.count("waybill.alerts where live"));
+    });
+
     it("runs when the configuration gains its handler", async () => {
       const node = await site.node({ handlers: {} });
       await node.publish("Run", { id: "a" });

@@ -2,6 +2,7 @@ import type { Command } from "../../kernel/commands.js";
 import type { Limits } from "../../values/limits.js";
 import type { Executed } from "../engine.js";
 import { stopping } from "../unavailable.js";
+import { waitAtMost } from "../wait-at-most.js";
 import { FairQueue } from "./fair-queue.js";
 import type { Line, Place, RequestOptions } from "./line.js";
 import { Lines } from "./lines.js";
@@ -48,12 +49,7 @@ export class CaseQueue {
   async close(patienceMs: number): Promise<void> {
     this.closed = true;
     if (this.lines.size === 0) return;
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve) => {
-      this.onIdle = resolve;
-      timer = setTimeout(resolve, patienceMs);
-    });
-    clearTimeout(timer);
+    await waitAtMost(patienceMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
     this.rounds.giveUp();
   }
 

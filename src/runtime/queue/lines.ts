@@ -8,7 +8,7 @@ import { Line, type Place, type Request, type RequestOptions } from "./line.js";
 import { Tally } from "./tally.js";
 
 /** What a cached case takes up beyond its JSON. */
-const SNAPSHOT_BYTES = 4096;
+const SNAPSHOT_BYTES = 7680;
 const ROW_BYTES = 256;
 
 /** The cases that have commands waiting, and a bounded cache of those that lately had. */

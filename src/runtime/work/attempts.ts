@@ -7,6 +7,7 @@ import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Place } from "../queue/line.js";
 import { isUnavailable } from "../unavailable.js";
+import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
 import type { Slots } from "./slots.js";
 
@@ -82,12 +83,7 @@ export class Attempts {
 
   private async idle(patienceMs: number): Promise<void> {
     if (this.unfinished === 0) return;
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve) => {
-      this.onIdle = resolve;
-      timer = setTimeout(resolve, patienceMs);
-    });
-    clearTimeout(timer);
+    await waitAtMost(patienceMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
   }
 
   private wake(place: Place): void {

@@ -2,9 +2,10 @@ import { randomInt } from "node:crypto";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
 import type { Attempt, Worker } from "../../kernel/outcome.js";
-import type { TaskRow, Time } from "../../kernel/rows.js";
+import type { DeliveryRow, TaskRow, Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
+import type { Outbox } from "../outbox/outbox.js";
 import type { Draft, Plan, Sequel } from "../queue/draft.js";
 import type { Place, Request } from "../queue/line.js";
 import type { Claims } from "./claims.js";
@@ -25,6 +26,7 @@ const JOBS_PER_SKILL = 3;
 export interface Crew {
   readonly services: Services;
   readonly worker: LocalWorker | undefined;
+  readonly outbox: Outbox | undefined;
   readonly scheduler: Scheduler;
   readonly relays: Relays;
   readonly limitedSkills: LimitedSkills;
@@ -157,6 +159,7 @@ export class FollowUp implements Sequel {
     const { services, claims, limitedSkills } = this.crew;
     const { tenant } = this.place;
     for (const { table, row } of write?.rows ?? []) {
+      if (table === "deliveries" && isUntried(row as DeliveryRow)) this.crew.outbox?.wake();
       if (table !== "tasks") continue;
       const { skill, kind, state, release } = row as TaskRow;
       if (skill === null || state === "RUNNING") continue;
@@ -199,6 +202,10 @@ export class FollowUp implements Sequel {
     if (skills.length > 0) await queue.submit(this.place, { kind: "unserved", skills });
     else await queue.submit(this.place, { kind: "wake" }, { cause: "job" });
   }
+}
+
+function isUntried({ state, detail }: DeliveryRow): boolean {
+  return state === "ACCEPTED" && detail.lease === undefined;
 }
 
 function isFromJob({ requests }: Draft): boolean {

@@ -2,10 +2,12 @@ import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker
 import type { CaseJob } from "../../store/cases/case-write.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
 import { placeOf } from "../queue/line.js";
+import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
 
 /** A job lasts only until its case's next commit; this many make a full batch. */
 const JOBS_AT_ONCE = 256;
+const STOPPING_MS = 3000;
 
 /**
  * Takes Graphile Worker's jobs, each of which says "run what is ready on this case". A job is
@@ -49,6 +51,8 @@ export class JobPool {
   }
 
   async stop(): Promise<void> {
-    if (!this.hasFailed) await Promise.resolve(this.pool.gracefulShutdown()).catch(() => {});
+    if (this.hasFailed) return;
+    // With the database away it would keep trying for minutes.
+    await waitAtMost(STOPPING_MS, Promise.allSettled([this.pool.gracefulShutdown()]));
   }
 }

@@ -7,6 +7,8 @@ import { singleFlight } from "../single-flight.js";
 
 /** A worker that has missed this much of its heartbeats is given no jobs if another will do. */
 const DOUBTFUL_MS = 3000;
+/** Only a worker reaps, so the row of the last one to die stays. */
+const GONE_MS = 30_000;
 
 export interface Colleague extends StoredWorker {
   serves(tenant: string, skill: Skill, skillVersion: number): boolean;
@@ -39,6 +41,7 @@ function colleagueOf(worker: StoredWorker): Colleague {
   return {
     ...worker,
     hasRoom: worker.hasRoom && worker.silentMs < DOUBTFUL_MS,
-    serves: (tenant, skill, version) => executorName(outline, tenant, skill, version) !== undefined,
+    serves: (tenant, skill, version) =>
+      worker.silentMs < GONE_MS && executorName(outline, tenant, skill, version) !== undefined,
   };
 }
