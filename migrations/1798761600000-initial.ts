@@ -194,7 +194,7 @@ create table waybill.deliveries (${ROW},
   primary key (tenant, id, case_id)
 );
 create index deliveries_case on waybill.deliveries (tenant, case_id, live, version);
-create index deliveries_facets on waybill.deliveries (tenant, state, channel, id, case_id);
+create index deliveries_facets on waybill.deliveries (tenant, state, channel, role, id, case_id);
 
 create table waybill.alerts (${ROW},
   text text not null,
@@ -205,6 +205,7 @@ create table waybill.alerts (${ROW},
   primary key (tenant, id, case_id)
 );
 create index alerts_case on waybill.alerts (tenant, case_id, live, version);
+create index alerts_role on waybill.alerts (tenant, role, live, id, case_id);
 create index alerts_open on waybill.alerts (tenant, id, case_id) where live;`;
 
 /** The last two indexes find what may cite a file. They hold only the rows that mention one. */

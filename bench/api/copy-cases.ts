@@ -17,6 +17,8 @@ export async function copyCases(databaseUrl: string, prefix: string, times: numb
   const rowsOf = async (text, values?) => (await client.query(text, values)).rows;
   await client.query(`
     set synchronous_commit = off;
+    -- No trigger is to queue the copied deliveries, which are stored as sent.
+    set session_replication_role = replica;
     set gin_pending_list_limit = '64MB';
     create temporary table model as select id from waybill.cases where key like '["${prefix}%'`);
 

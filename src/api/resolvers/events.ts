@@ -12,6 +12,9 @@ import {
 } from "type-graphql";
 import type * as kernel from "../../kernel/events.js";
 import type * as feed from "../../runtime/feed/feed.js";
+import { seesFewCases } from "../../store/reads/few-cases.js";
+import type { Bind } from "../../store/reads/select.js";
+import { seesCase } from "../../store/reads/viewer.js";
 import type { Access } from "../access/access.js";
 import { admitEvents, eventCondition } from "../access/events.js";
 import { UNVALIDATED } from "../arguments.js";
@@ -47,14 +50,18 @@ export class EventResolver {
     @Args(() => PageArgs) page: PageArgs,
     @Arg("filter", () => EventFilter, NULLABLE) given?: EventFilter | null,
   ): Connection<Event> {
-    const { feed, access } = context;
+    const { feed, database, access } = context;
     const request = {
       tenant: access.tenant,
       filter: canonical(access, given),
       after: page.after,
       condition: eventCondition(access),
     };
-    return eventConnection(context, page, (first) => feed.page({ ...request, first }));
+    return eventConnection(context, page, async (first) => {
+      const isFew = await seesFewCases(database.pool, access);
+      const fewCases = isFew ? (bind: Bind) => seesCase(access, bind) : undefined;
+      return feed.page({ ...request, fewCases, first });
+    });
   }
 
   @Authorized("read", "role")

@@ -43,6 +43,7 @@ export interface PageRequest {
   readonly after?: string | null | undefined;
   readonly first: number;
   readonly condition?: Condition | undefined;
+  readonly fewCases?: HistoryRequest["fewCases"];
 }
 
 /** A page of very large events may be shorter than was asked for, and still have a next. */
@@ -174,7 +175,7 @@ export class Feed {
   }
 
   async #resolve(request: PageRequest): Promise<{ epoch: string; history: HistoryRequest }> {
-    const { tenant, condition, first: limit } = request;
+    const { tenant, condition, fewCases, first: limit } = request;
     const filter = request.filter ?? {};
     checkFilter(filter);
     const cursor = typeof request.after === "string" ? decodeCursor(request.after) : undefined;
@@ -183,7 +184,7 @@ export class Feed {
     const range = { after: cursor ?? endOf(0), through: head.position };
     return {
       epoch: head.epoch,
-      history: { tenant, filter, condition, ...range, limit, scopeFacts: [] },
+      history: { tenant, filter, condition, fewCases, ...range, limit, scopeFacts: [] },
     };
   }
 }

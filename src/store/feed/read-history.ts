@@ -8,6 +8,7 @@ import {
   selectRows,
   takeRows,
 } from "./event-rows.js";
+import { rarestTopics, type Topics } from "./rarest-topics.js";
 
 /** Each part that is given must match. */
 export interface EventFilter {
@@ -29,6 +30,8 @@ export interface HistoryRequest {
   readonly tenant: string;
   readonly filter: EventFilter;
   readonly condition?: Condition | undefined;
+  /** SQL over a case `c`. Given when few cases pass it, and `condition` admits no others' events. */
+  readonly fewCases?: Condition | undefined;
   readonly after: Place;
   /** The last position to read. */
   readonly through: number;
@@ -39,9 +42,12 @@ export interface HistoryRequest {
 /** A tenant's events that match, oldest first. Every filter has an index behind it. */
 export async function readHistory(client: Queryable, request: HistoryRequest): Promise<EventRows> {
   const { values, bind } = parameters();
-  const candidates = request.filter.caseKey
-    ? eventsOfCases(casesWithKey(request, bind), request, bind)
-    : eventsOfTopics(request, bind);
+  const cases = request.filter.caseKey
+    ? casesWithKey(request, bind)
+    : casesFirstTold(request, bind);
+  const candidates = cases
+    ? eventsOfCases(cases, request, bind)
+    : eventsOfTopics(await rarestTopics(client, request), request, bind);
   const events = `${candidates} order by position, n limit ${bind(request.limit + 1)}`;
   const text = selectRows(events, bind(request.scopeFacts));
   return takeRows((await client.query<SelectedRow>(text, values)).rows, request.limit);
@@ -70,11 +76,11 @@ function parameters(): { values: unknown[]; bind: Bind } {
 }
 
 /** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
-function eventsOfTopics(request: HistoryRequest, bind: Bind): string {
-  const { filter, after } = request;
+function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): string {
+  const { after } = request;
   const [position, limit] = [bind(after.position), bind(request.limit + 1)];
   return `
-    select e.* from unnest(${bind(topicsOf(filter))}::text[]) wanted(topic), lateral (
+    select e.* from unnest(${bind(topics.names)}::text[]) wanted(topic), lateral (
       select e.*, told.position
       from (
         select * from waybill.feed_topics
@@ -88,18 +94,11 @@ function eventsOfTopics(request: HistoryRequest, bind: Bind): string {
           and e.n > case when told.position = ${position} then ${bind(after.offset)} else -1 end
           -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
           and e.tenant is not distinct from told.tenant
-          and ${filter.kinds ? "e.kind = told.topic" : "true"} and ${matching(request, bind)}
+          and ${topics.areKinds ? "e.kind = told.topic" : "true"} and ${matching(request, bind)}
         order by e.n limit ${limit}
       ) e
       order by told.position fetch first (${limit}) rows with ties
     ) e`;
-}
-
-function topicsOf({ kinds, role, process, caseType }: EventFilter): string[] {
-  if (kinds) return [...new Set(kinds)];
-  if (role) return [`role ${role}`];
-  if (process) return [`process ${process}`];
-  return [caseType ? `type ${caseType}` : "*"];
 }
 
 /**
@@ -127,6 +126,18 @@ function eventsOfCases(cases: string, request: HistoryRequest, bind: Bind): stri
         order by e.commit_id fetch first (${limit}) rows with ties
       ) e order by position, n limit ${limit}
     ) e`;
+}
+
+/** Of a few cases, those whose next events come first. No other can have one on the page. */
+function casesFirstTold(request: HistoryRequest, bind: Bind): string | undefined {
+  if (!request.fewCases) return undefined;
+  const tenant = bind(request.tenant);
+  const cases = `select * from waybill.cases c where tenant = ${tenant} and ${request.fewCases(bind)}`;
+  return `
+    select * from waybill.cases where tenant = ${tenant} and id = any(array(
+      select case_id from (${eventsOfCases(cases, { ...request, limit: 0 }, bind)}) next
+      order by position, n limit ${bind(request.limit + 1)}
+    ))`;
 }
 
 /** Without a type, the key is tried under each type, and the types are found by skipping. */

@@ -8,6 +8,8 @@ type Filter<Parts> = { readonly [Name in keyof Parts]?: Parts[Name] | null | und
 /** An id is its row's time in microseconds, raised by one for each row made in the same instant. */
 const ID_LEAD_MS = 2000;
 
+const ENDED = ["COMPLETED", "FAILED", "CANCELLED"];
+
 export function processList(
   filter: Filter<{
     process: string;
@@ -32,7 +34,10 @@ export function processList(
     where.push((bind) => `r.started_at < ${bind(time)}`);
   }
   const among = { state: states, process: only(process) };
-  return { table: "processes", among, where, ids, isNarrow: isGiven(releaseNumber) };
+  // A release may have all the instances there ever were, and those that are live are few.
+  const mayHaveEnded = states?.some((state) => ENDED.includes(state)) ?? true;
+  const isNarrow = isGiven(releaseNumber) && mayHaveEnded;
+  return { table: "processes", among, where, ids, isNarrow };
 }
 
 export function taskList(

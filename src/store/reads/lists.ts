@@ -1,16 +1,17 @@
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
+import { seesFewCases } from "./few-cases.js";
 import { rowAt } from "./rows.js";
 import { allOf, select, type Bind, type Sql } from "./select.js";
 import { LAYOUTS, seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
-import { isScoped, type Viewer } from "./viewer.js";
+import { seesCase, type Viewer } from "./viewer.js";
 
 /** Some of a table's rows across a tenant's cases, newest first unless it says otherwise. */
 export interface List<Name extends Table> {
   readonly table: Name;
   /** The values that each of the table's facets may have. One that is absent may have any. */
   readonly among: Readonly<Record<string, readonly unknown[] | null | undefined>>;
-  /** Of the row `r` and its case `c`. */
+  /** Of the row `r` and, in a list that `isNarrow`, its case `c`. */
   readonly where?: readonly Sql[];
   /** The ids lie from the first of these to just before the second. */
   readonly ids?: readonly [number, number];
@@ -24,13 +25,13 @@ export interface Slice {
   readonly limit: number;
 }
 
-export function readList<Name extends Table>(
+export async function readList<Name extends Table>(
   client: Queryable,
   viewer: Viewer,
   list: List<Name>,
   slice: Slice,
 ): Promise<Seen<Name>[]> {
-  const find = suitsFacets(viewer, list) ? keysByFacets : keysByPlanner;
+  const find = await wayTo(client, viewer, list);
   return select<Seen<Name>>(
     client,
     (bind) => `
@@ -47,41 +48,73 @@ export async function countList(
 ): Promise<number> {
   const [found] = await select<{ count: number }>(
     client,
-    (bind) => `select count(*) ${fromMatching(viewer, list, bind)}`,
+    (bind) => `
+      select count(*) from waybill.${list.table} r ${WITH_CASE}
+      where ${matches(viewer, list, bind)} and ${seesRow(list.table, viewer, bind)}`,
   );
   return found?.count ?? 0;
 }
 
-function fromMatching(viewer: Viewer, list: List<Table>, bind: Bind): string {
-  const range = list.ids && `r.id >= ${bind(list.ids[0])} and r.id < ${bind(list.ids[1])}`;
-  return `${fromSeen(viewer, list, bind)} and ${isAmong(list.among, "r", bind)} and ${range ?? "true"}`;
+/** The SQL of the keys of a slice's rows. */
+type Way = (viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind) => string;
+
+async function wayTo(client: Queryable, viewer: Viewer, list: List<Table>): Promise<Way> {
+  // Every row of a role that has no scope is seen, so its own index passes over nothing.
+  const isByRole =
+    LAYOUTS[list.table].seenBy !== "members of the case" &&
+    viewer.memberships.every(({ scope }) => !scope);
+  if (!isByRole && (await seesFewCases(client, viewer))) return keysByCases;
+  const wanted = facetValues(viewer, list);
+  const hasFacet = LAYOUTS[list.table].facets.some((facet) => wanted[facet]);
+  return hasFacet && !list.isNarrow ? keysByFacets : keysByPlanner;
 }
 
-function fromSeen(viewer: Viewer, { table, where = [] }: List<Table>, bind: Bind): string {
+/** Visits each case that the viewer sees. The `offset`s keep the planner to that. */
+function keysByCases(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
+  const tenant = bind(viewer.tenant);
   return `
-    from waybill.${table} r ${WITH_CASE}
-    where r.tenant = ${bind(viewer.tenant)} and ${seesRow(table, viewer, bind)}
-      and ${allOf(where.map((condition) => condition(bind)))}`;
+    select r.id, r.case_id from (
+      select * from waybill.cases c where c.tenant = ${tenant} and ${seesCase(viewer, bind)} offset 0
+    ) c, lateral (
+      select * from waybill.${list.table} where tenant = ${tenant} and case_id = c.id offset 0
+    ) r
+    where ${matches(viewer, list, bind)} and ${seesRow(list.table, viewer, bind)}
+      ${sliced(list, slice, bind)}`;
 }
 
 function keysByPlanner(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
-  const { after, limit } = slice;
-  const start =
-    after && `(r.id, r.case_id) ${beyond(list)} (${bind(after.id)}, ${bind(after.caseId)})`;
   return `
-    select r.id, r.case_id ${fromMatching(viewer, list, bind)} and ${start ?? "true"}
-    order by ${ordered(list, ["r.id", "r.case_id"])} limit ${bind(limit)}`;
+    select r.id, r.case_id from waybill.${list.table} r ${WITH_CASE}
+    where ${matches(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
+      ${sliced(list, slice, bind)}`;
 }
 
-function suitsFacets(viewer: Viewer, list: List<Table>): boolean {
-  const wanted = facetValues(viewer, list);
-  const hasFacet = LAYOUTS[list.table].facets.some((facet) => wanted[facet]);
-  return hasFacet && !list.isNarrow && !isScoped(viewer);
+function sliced(list: List<Table>, { after, limit }: Slice, bind: Bind): string {
+  const start =
+    after && `(r.id, r.case_id) ${beyond(list)} (${bind(after.id)}, ${bind(after.caseId)})`;
+  return `and ${start ?? "true"} order by ${ordered(list, ["r.id", "r.case_id"])} limit ${bind(limit)}`;
+}
+
+function matches(viewer: Viewer, list: List<Table>, bind: Bind): string {
+  const range = list.ids && `r.id >= ${bind(list.ids[0])} and r.id < ${bind(list.ids[1])}`;
+  const among = isAmong(facetValues(viewer, list), "r", bind);
+  return `${meetsConditions(viewer, list, bind)} and ${among} and ${range ?? "true"}`;
+}
+
+function meetsConditions({ tenant }: Viewer, { where = [] }: List<Table>, bind: Bind): string {
+  return `r.tenant = ${bind(tenant)} and ${allOf(where.map((condition) => condition(bind)))}`;
+}
+
+/** Asked of each row in turn. Given a join, the planner may read and sort all of a role's rows. */
+function isSeen(viewer: Viewer, { table }: List<Table>, bind: Bind): string {
+  const sees = seesRow(table, viewer, bind);
+  if (viewer.readsAll || LAYOUTS[table].seenBy === "nobody") return sees;
+  return `(select ${sees} from waybill.cases c where c.tenant = r.tenant and c.id = r.case_id)`;
 }
 
 function facetValues({ readsAll, memberships }: Viewer, list: List<Table>): List<Table>["among"] {
-  if (readsAll || !LAYOUTS[list.table].facets.includes("role")) return list.among;
-  const roles = memberships.map(({ role }) => role);
+  if (readsAll || LAYOUTS[list.table].seenBy !== "members of its role") return list.among;
+  const roles = [...new Set(memberships.map(({ role }) => role))];
   return { ...list.among, role: roles.filter((role) => list.among.role?.includes(role) ?? true) };
 }
 
@@ -109,7 +142,8 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
       ) next
     )
     select r.* from combination f, lateral (
-      select r.id, r.case_id ${fromSeen(viewer, list, bind)}
+      select r.id, r.case_id from waybill.${table} r
+      where ${meetsConditions(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
         and ${allOf(facets.slice(0, -1).map((facet) => `r.${facet} = f.${facet}`))}
         and r.${last} ${oldestFirst ? "<=" : ">="} f.${last}
         and (r.${last}, r.id, r.case_id) ${beyond(list)} (f.${last}, ${bind(id)}, ${bind(caseId)})

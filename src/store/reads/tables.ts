@@ -15,11 +15,15 @@ export interface Setting {
 }
 
 /** A row as a viewer reads it. */
-export type Seen<Name extends Table> = Omit<Tables[Name], "progress"> & Setting;
+export type Seen<Name extends Table> = Omit<Stored<Name>, "progress"> & Setting;
+
+/** The database notes the binding in force as it writes a delivery. */
+type Stored<Name extends Table> = Tables[Name] &
+  (Name extends "deliveries" ? { readonly bindingVersion: number | null } : unknown);
 
 interface Layout<Name extends Table> {
   /** Beside `id`, `version` and `live`. */
-  readonly fields: readonly (keyof Tables[Name] & string)[];
+  readonly fields: readonly (keyof Stored<Name> & string)[];
   /** Who sees a row, beside those who read everything. */
   readonly seenBy: "members of the case" | "members of its role" | "nobody";
   /** The columns of its index on (tenant, …facets, id, case_id). Each has few distinct values. */
@@ -54,9 +58,9 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
     facets: ["kind"],
   },
   deliveries: {
-    fields: ["taskId", "role", "channel", "state", "payload", "detail"],
+    fields: ["taskId", "role", "channel", "state", "payload", "detail", "bindingVersion"],
     seenBy: "members of its role",
-    facets: ["state", "channel"],
+    facets: ["state", "channel", "role"],
   },
   alerts: {
     fields: ["text", "role", "owner", "taskId", "resolvedAt"],

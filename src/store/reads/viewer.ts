@@ -55,11 +55,6 @@ export function rolesHeld({ memberships }: Viewer, bind: Bind): string {
   return `array_remove(array[${roles.join(", ")}]::text[], null)`;
 }
 
-/** Whether the viewer sees so few cases that a list is best found by starting from those. */
-export function isScoped({ readsAll, memberships }: Viewer): boolean {
-  return !readsAll && memberships.some(({ scope }) => scope);
-}
-
 function throughAny(viewer: Viewer, bind: Bind, also: (membership: Membership) => string): string {
   if (viewer.readsAll) return "true";
   return anyOf(viewer.memberships.map((it) => `${holds(it, bind)} and ${also(it)}`));

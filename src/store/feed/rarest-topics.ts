@@ -1,0 +1,33 @@
+import type { Queryable } from "../database.js";
+import type { HistoryRequest } from "./read-history.js";
+
+/** Between them, these topics have every commit that one part of a filter matches. */
+export interface Topics {
+  readonly names: readonly string[];
+  readonly areKinds: boolean;
+}
+
+const SAMPLE = 100;
+
+/** Of a filter's parts, the one that reaches furthest into the feed in as many commits. */
+export async function rarestTopics(client: Queryable, request: HistoryRequest): Promise<Topics> {
+  const { kinds, role, process, caseType } = request.filter;
+  const choices: Topics[] = [
+    ...(kinds ? [{ names: [...new Set(kinds)], areKinds: true }] : []),
+    ...Object.entries({ role, process, type: caseType }).flatMap(([part, name]) =>
+      name ? { names: [`${part} ${name}`], areKinds: false } : [],
+    ),
+  ];
+  if (choices.length <= 1) return choices[0] ?? { names: ["*"], areKinds: false };
+  const { rows } = await client.query<{ place: number }>(
+    `select place from json_array_elements($1) with ordinality choice (names, place)
+     order by (
+       select min(position) from json_array_elements_text(names) name, lateral (
+         select position from waybill.feed_topics where tenant = $2 and topic = name and position >= $3
+         order by position offset ${SAMPLE} limit 1
+       ) reached
+     ) desc nulls first, place limit 1`,
+    [JSON.stringify(choices.map(({ names }) => names)), request.tenant, request.after.position],
+  );
+  return choices[rows[0]!.place - 1]!;
+}

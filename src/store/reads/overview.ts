@@ -1,0 +1,145 @@
+import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import type { Id, Time } from "../../kernel/rows.js";
+import type { Queryable } from "../database.js";
+import type { RowKey } from "../global-id.js";
+import { select, type Bind } from "./select.js";
+import { seesRow, WITH_CASE, type Table } from "./tables.js";
+import type { Viewer } from "./viewer.js";
+
+/* Totals are counted when they are asked for, so that keeping them costs a step nothing. */
+
+export interface ProcessCount {
+  readonly process: string;
+  readonly state: string;
+  readonly count: number;
+}
+
+export function countProcesses(
+  client: Queryable,
+  viewer: Viewer,
+  routers: readonly string[],
+): Promise<ProcessCount[]> {
+  return select<ProcessCount>(
+    client,
+    (bind) => `
+      select r.process, r.state, count(*) ${fromSeen("processes", viewer, bind)}
+        and r.process <> all(${bind(routers)})
+      group by r.state, r.process order by r.process, r.state`,
+  );
+}
+
+export interface Periods {
+  readonly from: Time;
+  readonly lengthMs: number;
+  readonly count: number;
+}
+
+export interface Happenings {
+  /** From 0. */
+  readonly period: number;
+  /** `STARTED`, or the state in which they ended. */
+  readonly what: string;
+  readonly count: number;
+}
+
+export function countHappenings(
+  client: Queryable,
+  viewer: Viewer,
+  routers: readonly string[],
+  { from, lengthMs, count }: Periods,
+): Promise<Happenings[]> {
+  return select<Happenings>(client, (bind) => {
+    const [start, end] = [`${bind(from)}::bigint`, `${bind(from + lengthMs * count)}::bigint`];
+    const counted = (time: string, what: string, also: string) => `
+      select (${time} - ${start}) / ${bind(lengthMs)}::bigint as period, ${what} as what, count(*)
+      ${fromSeen("processes", viewer, bind)} and r.process <> all(${bind(routers)})
+        and ${time} >= ${start} and ${time} < ${end} and ${also}
+      group by 1, 2`;
+    // An id is no earlier than its start, which lets the primary key find those that started.
+    return `${counted("r.started_at", "'STARTED'::text", `r.id >= ${start} * 1000`)}
+      union all ${counted("r.ended_at", "r.state", "not r.live")}`;
+  });
+}
+
+export interface StepCount {
+  readonly step: string;
+  readonly state: string;
+  readonly count: number;
+}
+
+const OPEN = ["PLANNED", "RUNNING", "WAITING_INPUT", "WAITING_REVIEW", "RETRY_WAIT"];
+const STATE_OR_HELD = "case when r.held then 'HELD' else r.state end";
+
+/** The open and held tasks of a workflow, over all of its instances. */
+export function countOpenSteps(
+  client: Queryable,
+  viewer: Viewer,
+  workflow: string,
+): Promise<StepCount[]> {
+  return select<StepCount>(
+    client,
+    (bind) => `
+      select r.step, ${STATE_OR_HELD} as state, count(*) ${fromSeen("tasks", viewer, bind)}
+        and (r.state = any(${bind(OPEN)}) or r.held) and r.detail ->> 'workflow' = ${bind(workflow)}
+      group by 1, 2`,
+  );
+}
+
+/** The live workflows of a process, over all of its instances. */
+export function countLiveWorkflows(
+  client: Queryable,
+  viewer: Viewer,
+  process: string,
+): Promise<StepCount[]> {
+  return select<StepCount>(
+    client,
+    (bind) => `
+      select 'workflow ' || r.workflow as step, r.state, count(*)
+      ${fromSeen("workflows", viewer, bind)} and r.live and (r.case_id, r.process_id) in (
+        select case_id, id from waybill.processes
+        where tenant = ${bind(viewer.tenant)} and process = ${bind(process)} and live
+      )
+      group by 1, 2`,
+  );
+}
+
+/** All the tasks of one workflow instance. */
+export function countSteps(
+  client: Queryable,
+  viewer: Viewer,
+  { caseId, id }: RowKey,
+): Promise<StepCount[]> {
+  return select<StepCount>(
+    client,
+    (bind) => `
+      select r.step, ${STATE_OR_HELD} as state, count(*) ${fromSeen("tasks", viewer, bind)}
+        and r.case_id = ${bind(caseId)} and r.workflow_id = ${bind(id)}
+      group by 1, 2`,
+  );
+}
+
+/** Most urgent first. A case wakes no later than its first deadline, so only those are searched. */
+export function findOverdueTasks(
+  client: Queryable,
+  viewer: Viewer,
+  by: Time,
+  limit: number,
+): Promise<RowKey[]> {
+  return select<{ id: Id; caseId: Id }>(
+    client,
+    (bind) => `
+      select r.id, c.id as "caseId" from waybill.cases c, lateral (
+        select id, role, kind, (detail ->> 'dueAt')::bigint as due_at from waybill.tasks
+        where tenant = c.tenant and case_id = c.id and live order by version offset 0
+      ) r
+      where c.tenant = ${bind(viewer.tenant)} and c.wake_at <= ${bind(by)}
+        and c.type <> ${bind(ROUTER_CASE)} and ${seesRow("tasks", viewer, bind)}
+        and r.kind <> 'SLEEP' and r.due_at <= ${bind(by)}
+      order by r.due_at, r.id limit ${bind(limit)}`,
+  );
+}
+
+function fromSeen(table: Table, viewer: Viewer, bind: Bind): string {
+  return `from waybill.${table} r ${WITH_CASE}
+    where r.tenant = ${bind(viewer.tenant)} and ${seesRow(table, viewer, bind)}`;
+}
