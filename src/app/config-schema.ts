@@ -6,10 +6,8 @@ const name = z
   .string()
   .regex(/^[a-z0-9]+(_[a-z0-9]+)*$/, "expected a name in lower case, such as acme or erp_token");
 
-const functions = z.record(
-  z.string(),
-  z.custom((value) => typeof value === "function", "expected a function"),
-);
+const aFunction = z.custom((value) => typeof value === "function", "expected a function");
+const functions = z.record(z.string(), aFunction);
 
 const modelProfile = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
@@ -34,6 +32,7 @@ const config = z
       tools: functions,
       models: z.record(z.string(), modelProfile),
       channels: z.record(z.string(), channel),
+      connectors: z.record(z.string(), z.object({ send: aFunction, lookUp: aFunction.optional() })),
       tenants: z.array(name),
     },
     {

@@ -1,6 +1,9 @@
-import type { Config } from "../executors/config.js";
+import type { ConnectorConfig as Config } from "../connectors/connector.js";
 import type { App, StartOptions } from "./app.js";
 
+export type { Config };
+export type * from "../connectors/connector.js";
+export type * from "../connectors/receiver.js";
 export type * from "../executors/config.js";
 export type { Fields, Value } from "../values/value.js";
 export { Refusal, type RefusalCode } from "../values/refusal.js";

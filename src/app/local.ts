@@ -1,14 +1,17 @@
 import type { SourceFile } from "../compiler/compilation.js";
 import { deploy, type Deployment } from "../runtime/deploy/deploy.js";
 import { createKey } from "../store/keys.js";
+import { Refusal } from "../values/refusal.js";
 import type { StartOptions } from "./app.js";
 import { loadConfig } from "./config.js";
 import { migrate } from "./database.js";
+import { hasErrors } from "./diagnostics.js";
 import { gitCommit } from "./git-commit.js";
 import { createLog } from "./log.js";
 import { listen, type Platform, startPlatform } from "./platform.js";
 import { startEmbeddedPostgres } from "./postgres/embedded.js";
 import { readSettings } from "./settings.js";
+import { SetupError } from "./setup-error.js";
 import type { Teardown } from "./teardown.js";
 
 /** `dev` and the library work in one tenant, under one name in the audit. */
@@ -26,7 +29,8 @@ export async function startLocal(options: StartOptions, teardown: Teardown): Pro
     databaseUrl = postgres.url;
   }
   await migrate(databaseUrl);
-  return startPlatform({ ...settings, databaseUrl, config, log, worker: true }, teardown);
+  const duties = { worker: true, sandbox: true };
+  return startPlatform({ ...settings, ...duties, databaseUrl, config, log }, teardown);
 }
 
 export async function deployLocal(
@@ -36,7 +40,21 @@ export async function deployLocal(
 ): Promise<Deployment> {
   const deployment = await deploy(platform, { ...LOCAL, files, commit: gitCommit(dir) });
   await platform.engine.releases.refresh(LOCAL.tenant);
+  if (!hasErrors(deployment.diagnostics)) await bindLocal(platform);
   return deployment;
+}
+
+/** Binds the configuration's channels. One that has not changed keeps its version. */
+export async function bindLocal(platform: Platform): Promise<void> {
+  const { channels = {}, tenants = [LOCAL.tenant] } = platform.engine.config;
+  if (!tenants.includes(LOCAL.tenant)) return;
+  for (const [channel, binding] of Object.entries(channels)) {
+    const { bindChannel } = await import("../runtime/outbox/bind-channel.js");
+    await bindChannel(platform, { ...LOCAL, channel, ...binding }).catch((cause: unknown) => {
+      if (!(cause instanceof Refusal)) throw cause;
+      throw new SetupError(`waybill.config: channels.${channel}: ${cause.message}`, { cause });
+    });
+  }
 }
 
 /** Serves the API on the loopback address, and gives its URL with a new admin key. */

@@ -35,6 +35,7 @@ export class Links {
     };
     const redact = (text: string) => [...secrets].reduce(withoutSecret, text);
     let expired = false;
+    let stopWaiting: (() => void) | undefined;
     let made = 0;
     const counted = async <Answer>(request: () => Promise<Answer>) => {
       if (expired) throw new NotSent("time ran out before the request was made", "later");
@@ -66,7 +67,12 @@ export class Links {
         // Neither a renewal counts, nor the request that was refused for its stale token.
         const before = stale === undefined ? made : Math.max(0, made - 1);
         try {
-          return conceal(await this.tokens.get(tenant, guarded(source), stale));
+          // The renewal goes on when this call has given up on it, so that its grant is not lost.
+          const token = await new Promise<string>((resolve, reject) => {
+            stopWaiting = () => reject(new NotSent("no access token came in time", "later"));
+            this.tokens.get(tenant, guarded(source), stale).then(resolve, reject);
+          });
+          return conceal(token);
         } catch (error) {
           throw noToken(error, redact);
         } finally {
@@ -74,7 +80,11 @@ export class Links {
         }
       },
     };
-    return { link, redact, expire: () => (expired = true), mayHaveActed: () => made > 0 };
+    const expire = () => {
+      expired = true;
+      stopWaiting?.();
+    };
+    return { link, redact, expire, mayHaveActed: () => made > 0 };
   }
 
   close(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Fields, Value } from "../values/value.js";
 import type { Chain } from "./dispatch/chain.js";
-import type { DeliveryState, Id, ReviewDecision } from "./rows.js";
+import type { DeliveryState, Id, ReviewDecision, Time } from "./rows.js";
 
 /**
  * Every change is a command on one case. Access has been checked by then. A command that names a
@@ -12,19 +12,12 @@ export type Command = { readonly actor?: string } & (
   | WorkerCommand
   | PersonCommand
   | OperatorCommand
+  | DeliveryCommand
   | Migrate
   /** Fires what is due, and leases what is ready if the context has a worker. */
   | { readonly kind: "wake" }
   /** These relays have been published. One that was refused for good raises an alert. */
   | { readonly kind: "relayed"; readonly relays: readonly { id: Id; error?: string }[] }
-  | {
-      readonly kind: "settleDelivery";
-      readonly deliveryId: Id;
-      readonly state: Exclude<DeliveryState, "ACCEPTED">;
-      readonly receipt?: string;
-      readonly error?: string;
-      readonly reason?: string;
-    }
 );
 
 /** Made by `addressMessage`, which decodes the payload and finds its case. */
@@ -123,6 +116,50 @@ export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
   | { readonly kind: "resolveAlert"; readonly alertId: Id }
 );
+
+export interface Settlement {
+  readonly state: Exclude<DeliveryState, "ACCEPTED">;
+  readonly receipt?: string;
+  readonly error?: string;
+  readonly reason?: string;
+  /** For UNKNOWN: when to ask the provider, if it can be asked. */
+  readonly askAt?: Time | undefined;
+}
+
+export type DeliveryEnd =
+  | Settlement
+  /** It is certain that nothing was sent, and it is to be tried again. */
+  | {
+      readonly state: "ACCEPTED";
+      readonly error: string;
+      readonly retryAt: Time;
+      readonly alert: boolean;
+    };
+
+export type DeliveryFinding = "SENT" | "FAILED" | "RESEND";
+
+export type DeliveryCommand = { readonly deliveryId: Id } &
+  /** Once this has committed, the request may leave. */
+  (
+    | {
+        readonly kind: "beginDelivery";
+        readonly attempt: number;
+        readonly lease: string;
+        readonly bindingVersion: number | undefined;
+      }
+    | { readonly kind: "endDelivery"; readonly lease: string; readonly end: DeliveryEnd }
+    | ({ readonly kind: "settleDelivery" } & Settlement)
+    /** It cannot be tried at all: raises an alert, once. */
+    | { readonly kind: "stallDelivery"; readonly error: string }
+    /** Takes the inquiry that was due, so that only one worker makes it. */
+    | { readonly kind: "askAboutDelivery"; readonly dueAt?: Time; readonly nextAt?: Time }
+    | {
+        readonly kind: "reconcileDelivery";
+        readonly finding: DeliveryFinding;
+        readonly receipt?: string | undefined;
+        readonly reason: string;
+      }
+  );
 
 /** Its plan is the same command, decided on a state that is then thrown away. */
 export interface Migrate {

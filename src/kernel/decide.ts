@@ -13,16 +13,16 @@ import type { Answer, Context, Outcome, Releases } from "./outcome.js";
 import { settle } from "./settle.js";
 import type { CaseState } from "./state.js";
 import { endAttempt, reap } from "./steps/attempt.js";
+import { moveDelivery } from "./steps/delivery.js";
 import { abandonTask, assignTask, finishTask } from "./steps/follow-up.js";
 import { alertUnserved, claim, heartbeat, leasedTask, leaseReady } from "./steps/lease.js";
 import { decideReview, reviseForFacts } from "./steps/review.js";
-import { settleDelivery } from "./steps/send.js";
 import { callTool } from "./steps/tool-call.js";
 import { Transition } from "./transition.js";
 
 /** What a round of publishes brings about by itself, and so does not make its count start again. */
 const FROM_WITHIN = new Set<Command["kind"]>([
-  ...(["wake", "relayed", "settleDelivery"] as const),
+  ...(["wake", "relayed", "beginDelivery", "endDelivery", "settleDelivery"] as const),
   ...(["claim", "heartbeat", "callTool", "endAttempt"] as const),
 ]);
 
@@ -133,8 +133,13 @@ function apply(t: Transition, command: Command): Answer | Refusal {
     case "relayed":
       acknowledgeRelays(t, command.relays);
       return {};
+    case "beginDelivery":
+    case "endDelivery":
     case "settleDelivery":
-      settleDelivery(t, command);
+    case "stallDelivery":
+    case "askAboutDelivery":
+    case "reconcileDelivery":
+      moveDelivery(t, command);
       return {};
     case "wake":
       return {};

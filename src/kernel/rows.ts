@@ -279,8 +279,19 @@ export interface DeliveryRow extends Row {
     readonly owner?: string;
     readonly to?: string;
     readonly idempotencyKey: string;
+    /** The payload's fields that are `Decimal`s. */
+    readonly decimals?: readonly string[];
     readonly attempts: number;
+    /** The one that it has been tried under. */
     readonly bindingVersion?: number;
+    /** Names the attempt whose request may have left, until its outcome is known. */
+    readonly lease?: string;
+    readonly retryAt?: Time;
+    /** While it is UNKNOWN: when its provider is next asked, and how often it has been. */
+    readonly askAt?: Time;
+    readonly asked?: number;
+    /** An operator has decided that it goes again. */
+    readonly resent?: boolean;
     readonly receipt?: string;
     readonly error?: string;
     /** The alert that closes when it is settled. */

@@ -28,7 +28,8 @@ import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
 import type { Services } from "./work/services.js";
 
-export interface EngineOptions extends Pick<RoundServices, "feed" | "log" | "pause">, CourierOptions {
+export interface EngineOptions
+  extends Pick<RoundServices, "feed" | "log" | "pause">, CourierOptions {
   readonly database: Database;
   readonly limits: Limits;
   readonly config: Config;
@@ -81,7 +82,9 @@ class PostgresEngine implements api.Engine {
     this.host = host;
     this.services = services;
     this.publisher = new Publisher(services);
-    const worker = options.worker ? new LocalWorker(services, { concurrency, silenceMs }) : undefined;
+    const worker = options.worker
+      ? new LocalWorker(services, { concurrency, silenceMs })
+      : undefined;
     const destinations = limits.channelDestinations;
     this.crew = {
       services,

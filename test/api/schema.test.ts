@@ -3,10 +3,6 @@ import { expect } from "chai";
 import { buildSchema, findBreakingChanges, findDangerousChanges, validateSchema } from "graphql";
 import { coreSchema } from "../../src/api/schema.js";
 
-/** What belongs to migration and to channels, which are not served yet. */
-const NOT_SERVED =
-  /migrat|Rename|SuppliedResult|InstanceVersion|contract|ChannelBinding|bindChannel|DeliveryFinding|reconcileDelivery/i;
-
 describe("the schema", () => {
   const promised = buildSchema(readFileSync(new URL("core.graphql", import.meta.url), "utf8"));
 
@@ -16,7 +12,7 @@ describe("the schema", () => {
 
   it("breaks no name that clients rely on", () => {
     const changes = findBreakingChanges(promised, coreSchema()).map((it) => it.description);
-    expect(changes.filter((change) => !NOT_SERVED.test(change))).to.deep.equal([]);
+    expect(changes).to.deep.equal([]);
   });
 
   it("keeps every default value", () => {

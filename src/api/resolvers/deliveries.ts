@@ -1,17 +1,26 @@
-import { Args, ArgsType, Authorized, Ctx, Field, Query, Resolver } from "type-graphql";
+import { Args, ArgsType, Authorized, Ctx, Field, Mutation, Query, Resolver } from "type-graphql";
+import type { DeliveryFinding as Finding } from "../../kernel/commands.js";
 import { deliveryList } from "../../store/reads/filters.js";
 import { IsStorable } from "../arguments.js";
+import { execute, OperatorArgs } from "../commands.js";
 import type { Context } from "../context.js";
+import { byId, found, loadDelivery } from "../lookups.js";
 import { listConnection, PageArgs } from "../paging.js";
 import type { Connection } from "../types/connection.js";
 import { Delivery, DeliveryConnection } from "../types/delivery.js";
-import { DeliveryState } from "../types/enums.js";
+import { DeliveryFinding, DeliveryState } from "../types/enums.js";
 import { NULLABLE } from "../types/scalars.js";
 
 @ArgsType()
 class DeliveryListArgs extends PageArgs {
   @Field(() => String, NULLABLE) @IsStorable() channel?: string | null;
   @Field(() => [DeliveryState], NULLABLE) states?: string[] | null;
+}
+
+@ArgsType()
+class ReconcileArgs extends OperatorArgs {
+  @Field(() => DeliveryFinding) finding!: Finding;
+  @Field(() => String, NULLABLE) @IsStorable() receipt?: string | null;
 }
 
 @Resolver()
@@ -23,5 +32,20 @@ export class DeliveryResolver {
     @Args(() => DeliveryListArgs) args: DeliveryListArgs,
   ): Connection<Delivery> {
     return listConnection(context, args, deliveryList(args), (row) => new Delivery(row));
+  }
+
+  @Authorized("operate")
+  @Mutation(() => Delivery, {
+    description:
+      "Settles one that is UNKNOWN. SENT needs a `receipt`. FAILED also withdraws one that is waiting to be tried again.",
+  })
+  async reconcileDelivery(
+    @Ctx() context: Context,
+    @Args(() => ReconcileArgs) { id, finding, receipt, reason }: ReconcileArgs,
+  ): Promise<Delivery> {
+    const row = found(await byId(context, loadDelivery, id, "Delivery"), "delivery");
+    const decision = { deliveryId: row.id, finding, receipt: receipt ?? undefined, reason };
+    await execute(context, row.address, { kind: "reconcileDelivery", ...decision });
+    return new Delivery(found(await loadDelivery(context, row), "delivery"));
   }
 }

@@ -30,7 +30,7 @@ export class Delivery {
     return this.row.detail.to;
   }
   @Field(() => Int, NULLABLE) get bindingVersion(): number | undefined {
-    return this.row.detail.bindingVersion;
+    return this.row.bindingVersion ?? this.row.detail.bindingVersion;
   }
   @Field(() => Int) get attempts(): number {
     return this.row.detail.attempts;

@@ -1,4 +1,5 @@
 import { EVENT_KINDS } from "../../kernel/events.js";
+import type { DeliveryFinding as Finding } from "../../kernel/commands.js";
 import type * as rows from "../../kernel/rows.js";
 import { enumOf } from "./scalars.js";
 
@@ -53,6 +54,7 @@ export const IgnoreReason = enumOf<rows.IgnoreReason>("IgnoreReason", [
   "NO_ROUTE",
 ]);
 
+export const DeliveryFinding = enumOf<Finding>("DeliveryFinding", ["SENT", "FAILED", "RESEND"]);
 export const DeliveryState = enumOf<rows.DeliveryState>("DeliveryState", [
   "ACCEPTED",
   "SENT",

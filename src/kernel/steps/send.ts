@@ -4,11 +4,11 @@ import { Refusal } from "../../values/refusal.js";
 import { cleanText } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
 import { ownerOf, raiseAlert, resolveAlert } from "../alerts.js";
-import type { Command } from "../commands.js";
+import type { Settlement } from "../commands.js";
 import { derive } from "../digest.js";
 import { providerThread } from "../dispatch/address.js";
 import { failTask } from "../flow/failure.js";
-import type { DeliveryRow, Id, TaskRow } from "../rows.js";
+import type { DeliveryRow, Id, Ledger, TaskRow } from "../rows.js";
 import type { CaseScope } from "../scope.js";
 import { taskSource } from "../source.js";
 import type { Transition } from "../transition.js";
@@ -28,10 +28,11 @@ export function openSend(site: Site, scope: CaseScope, action: SendAction): Task
   if (to === null || to?.trim() === "") throw new EvaluationError("its `to` is empty");
   const given = action.idempotency && scope.evaluate<string>(action.idempotency);
   const idempotencyKey = idempotencyKeyAt(site, given);
-  const cited = release.linked.evidenceIn(
-    inputType(release.linked.get("channel", channel)),
-    payload,
-  );
+  const definition = release.linked.get("channel", channel);
+  const cited = release.linked.evidenceIn(inputType(definition), payload);
+  const decimals = definition.parameters
+    .filter(({ type }) => (type.kind === "optional" ? type.inner : type).kind === "Decimal")
+    .map(({ name }) => name);
   const id = t.newId();
   const task = createTask(site, {
     kind: "SEND",
@@ -46,47 +47,58 @@ export function openSend(site: Site, scope: CaseScope, action: SendAction): Task
     owner,
     to: to && providerThread(channel, to),
     idempotencyKey,
+    decimals,
     attempts: 0,
   };
   const row = { id, live: true, taskId: task.id, role: task.role, channel, payload, detail };
-  record(t, { ...row, state: "ACCEPTED" }, {});
+  recordDelivery(t, { ...row, state: "ACCEPTED" }, {});
   return task;
 }
 
 export function sendResult(t: Transition, deliveryId: Id, receipt: string | null): Fields {
-  return { id: derive(t.state.case.ledger.salt, "delivery", deliveryId), receipt };
+  return { id: commandId(t.state.case.ledger, deliveryId), receipt };
 }
 
-function record(t: Transition, delivery: Omit<DeliveryRow, "version">, audit: Fields): void {
+/** The id by which the workflow and the provider know a delivery. */
+export function commandId({ salt }: Ledger, deliveryId: Id): string {
+  return derive(salt, "delivery", deliveryId);
+}
+
+export function recordDelivery(
+  t: Transition,
+  delivery: Omit<DeliveryRow, "version">,
+  audit: Fields,
+): void {
   const { channel, state, detail } = t.put("deliveries", delivery);
   t.emit("DELIVERY_CHANGED", detail.source, { channel, state, ...audit });
 }
 
-export function settleDelivery(
-  t: Transition,
-  command: Extract<Command, { kind: "settleDelivery" }>,
-): void {
-  const { deliveryId, state, reason } = command;
-  const delivery = t.state.tables.deliveries.get(deliveryId);
+export function liveDelivery(t: Transition, id: Id): DeliveryRow {
+  const delivery = t.state.tables.deliveries.get(id);
   if (!delivery) throw new Refusal("CONFLICT", "The delivery is already settled");
+  return delivery;
+}
+
+export function settle(t: Transition, delivery: DeliveryRow, settlement: Settlement): void {
+  const { state, reason, askAt } = settlement;
   if (delivery.state === state) return;
   const { source, owner = null, alertId: earlierAlert } = delivery.detail;
-  const receipt = command.receipt && cleanText(command.receipt);
-  const error = command.error && cleanText(command.error);
+  const receipt = settlement.receipt && cleanText(settlement.receipt);
+  const error = settlement.error && cleanText(settlement.error);
   const outcome = state === "UNKNOWN" ? "may or may not have been sent" : "failed";
   const why = `A delivery to ${delivery.channel} ${outcome}${error ? `: ${error}` : ""}`;
 
   if (earlierAlert !== undefined) resolveAlert(t, earlierAlert, `the delivery is ${state}`);
   const alertId = state === "UNKNOWN" ? raiseAlert(t, source, why, owner) : undefined;
-  const detail = { ...delivery.detail, receipt, error, alertId };
+  const detail = { ...delivery.detail, receipt, error, alertId, askAt, retryAt: undefined };
   const audit = { ...(error && { error }), ...(reason && { reason }) };
-  record(t, { ...delivery, live: state === "UNKNOWN", state, detail }, audit);
+  recordDelivery(t, { ...delivery, live: state === "UNKNOWN", state, detail }, audit);
   if (state === "UNKNOWN") return;
 
   const task = t.state.tables.tasks.get(delivery.taskId);
   const awaiting = task?.endedAt === null ? task : undefined;
   if (state === "SENT") {
-    if (awaiting) succeed(t, awaiting, sendResult(t, deliveryId, receipt ?? null));
+    if (awaiting) succeed(t, awaiting, sendResult(t, delivery.id, receipt ?? null));
   } else if (awaiting && !awaiting.detail.doomed) {
     failTask(t, awaiting, { text: why });
   } else {

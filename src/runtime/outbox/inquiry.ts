@@ -1,0 +1,22 @@
+import type { Queued } from "../../store/outbox/deliveries.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Courier } from "./courier.js";
+
+export const FIRST_INQUIRY_MS = 1000;
+/** A provider may take minutes to finish a request, and its search an hour to show it. */
+const LATER_INQUIRIES_MS = [5, 30, 240, 900, 3600, 14_400].map((seconds) => seconds * 1000);
+
+/** Asks the provider about a command that is UNKNOWN. Not finding it proves nothing. */
+export async function inquire(courier: Courier, delivery: Queued): Promise<void> {
+  const { id: deliveryId, detail } = delivery;
+  const waitMs = LATER_INQUIRIES_MS[detail.asked ?? 0];
+  const times = { dueAt: detail.askAt, nextAt: waitMs && courier.now() + waitMs };
+  const asking = await courier.commit(delivery, { kind: "askAboutDelivery", deliveryId, ...times });
+  const route = await courier.routeOf(delivery);
+  if (!asking || route instanceof Refusal) return;
+  const command = courier.outgoing(delivery, route, asking, detail.attempts);
+  const receipt = await courier.lookUp(delivery.tenant, route, command);
+  if (receipt === undefined) return;
+  const found = { state: "SENT", receipt, reason: "the provider has it" } as const;
+  await courier.commit(delivery, { kind: "settleDelivery", deliveryId, ...found });
+}

@@ -1,0 +1,139 @@
+import { type Queued, readDoubted, readWaiting } from "../../store/outbox/deliveries.js";
+import {
+  absorbArrivals,
+  claimDestinations,
+  type Destination,
+  freeDestinations,
+  returnDestinations,
+  type Returned,
+} from "../../store/outbox/destinations.js";
+import { Routine } from "../routine.js";
+import { waitAtMost } from "../wait-at-most.js";
+import type { Services } from "../work/services.js";
+import type { Courier, CourierOptions } from "./courier.js";
+import { inquire } from "./inquiry.js";
+import { COMMANDS_PER_TURN, takeTurn } from "./turn.js";
+
+/** A worker hears at once of its own commits. The poll is for those of other processes. */
+const POLL_MS = 200;
+const UPKEEP_MS = 1000;
+const INQUIRIES_AT_ONCE = 32;
+/** How long a stop waits for the attempts that it has cut short to be recorded. */
+const RECORDING_MS = 2000;
+
+export interface OutboxOptions extends CourierOptions {
+  /** How many destinations of one channel this worker sends to at once. */
+  readonly destinations: number;
+}
+
+/** A worker's part in sending: it claims destinations, gives each a turn, and hands them back. */
+export class Outbox {
+  private readonly routine: Routine;
+  private readonly turns = new Map<Destination, Promise<void>>();
+  private readonly inquiries = new Set<Promise<void>>();
+  private returned: Returned[] = [];
+  private courier: Promise<Courier> | undefined;
+  private keptUpAt = -Infinity;
+
+  constructor(
+    private readonly services: Services,
+    private readonly worker: { readonly id: string | undefined },
+    private readonly options: OutboxOptions,
+  ) {
+    this.routine = new Routine(POLL_MS, () => this.round(), services.report);
+  }
+
+  /** Looks for work now, and from then on. */
+  wake(): void {
+    this.routine.within(0);
+  }
+
+  /** Lets the attempts that are under way finish for a while. The rest become UNKNOWN. */
+  async drain(patienceMs: number): Promise<void> {
+    await this.routine.stop();
+    if (!this.courier) return;
+    const courier = await this.courier;
+    await this.restWithin(patienceMs);
+    await courier.close();
+    await this.restWithin(RECORDING_MS);
+    await this.handBack().catch(this.services.report);
+  }
+
+  private restWithin(ms: number): Promise<void> {
+    return waitAtMost(ms, Promise.all([...this.turns.values(), ...this.inquiries]));
+  }
+
+  private async round(): Promise<void> {
+    const { database, clock } = this.services;
+    await this.handBack();
+    const holder = this.worker.id;
+    if (holder === undefined) return;
+    if (performance.now() - this.keptUpAt >= UPKEEP_MS) await this.keepUp(holder);
+    const now = clock.now();
+    await absorbArrivals(database, now);
+    const most = this.options.destinations;
+    const claimed = await claimDestinations(database, { holder, now, most, busy: this.busy() });
+    if (claimed.length === 0) return;
+    const waiting = new Map(claimed.map(({ id }) => [id, [] as Queued[]]));
+    const rows = await readWaiting(database, [...waiting.keys()], { most: COMMANDS_PER_TURN });
+    for (const row of rows) waiting.get(row.destination)?.push(row);
+    const courier = await this.loadCourier();
+    for (const destination of claimed) {
+      const turn = this.giveTurn(courier, holder, destination, waiting.get(destination.id) ?? []);
+      this.turns.set(destination, turn);
+    }
+  }
+
+  private async giveTurn(courier: Courier, holder: string, to: Destination, waiting: Queued[]) {
+    const { clock, report } = this.services;
+    const isHeld = () => this.worker.id === holder;
+    const next = await takeTurn({ courier, memory: to.memory, isHeld }, waiting).catch((error) => {
+      report(error);
+      return clock.now() + UPKEEP_MS;
+    });
+    this.turns.delete(to);
+    this.returned.push({ id: to.id, holder, dueAt: next && Math.ceil(next), memory: to.memory });
+    this.wake();
+  }
+
+  /** If this fails, the next upkeep frees them. */
+  private async handBack(): Promise<void> {
+    const { returned } = this;
+    this.returned = [];
+    if (returned.length > 0) await returnDestinations(this.services.database, returned);
+  }
+
+  private async keepUp(holder: string): Promise<void> {
+    const { database, clock, report } = this.services;
+    const now = clock.now();
+    const held = [...this.turns.keys(), ...this.returned].map(({ id }) => id);
+    await freeDestinations(database, { holder, held, now });
+    for (const doubted of await readDoubted(
+      database,
+      now,
+      INQUIRIES_AT_ONCE - this.inquiries.size,
+    )) {
+      const inquiry: Promise<void> = inquire(await this.loadCourier(), doubted)
+        .catch(report)
+        .finally(() => this.inquiries.delete(inquiry));
+      this.inquiries.add(inquiry);
+    }
+    this.keptUpAt = performance.now();
+  }
+
+  private busy(): Record<string, number> {
+    const busy: Record<string, number> = {};
+    for (const { tenant, channel } of this.turns.keys()) {
+      const name = `${tenant} ${channel}`;
+      busy[name] = (busy[name] ?? 0) + 1;
+    }
+    return busy;
+  }
+
+  /** A process that sends nothing loads no connector and no HTTP client. */
+  private loadCourier(): Promise<Courier> {
+    return (this.courier ??= import("./courier.js").then(
+      ({ Courier }) => new Courier(this.services, this.options),
+    ));
+  }
+}

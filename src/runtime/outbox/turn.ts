@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto";
+import type { Pace, SendResult } from "../../connectors/connector.js";
+import type { Bound } from "../../connectors/registry.js";
+import type { DeliveryEnd } from "../../kernel/commands.js";
+import type { Time } from "../../kernel/rows.js";
+import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
+import type { Memory } from "../../store/outbox/destinations.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Courier, Route } from "./courier.js";
+import type { Handed } from "./hand-over.js";
+import { FIRST_INQUIRY_MS } from "./inquiry.js";
+
+/** After so many, a destination goes to the back of its channel's queue. */
+export const COMMANDS_PER_TURN = 16;
+
+const RETRY_MS = { first: 1000, most: 300_000 };
+/** A provider that answers every request with a 500 must not make a whole backlog UNKNOWN at once. */
+const DOUBT_MS = { first: 100, most: 60_000 };
+const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
+const ATTEMPTS_BEFORE_ALERT = 5;
+/** Binding a channel wakes its destinations. This is for a worker that gains a missing connector. */
+const STALLED_MS = 10_000;
+const STALLED_AT_ONCE = 200;
+
+export interface Turn {
+  readonly courier: Courier;
+  /** The destination's, which the turn changes. */
+  readonly memory: Memory;
+  /** False once this worker stops, or may have been taken for dead. */
+  readonly isHeld: () => boolean;
+}
+
+/** Sends one destination's first commands, one after another. Gives when it is next due, if ever. */
+export async function takeTurn(turn: Turn, waiting: readonly Queued[]): Promise<Time | null> {
+  const { courier, memory } = turn;
+  for (const delivery of waiting) {
+    if (!turn.isHeld()) return courier.now();
+    const resumeAt = await advance(turn, delivery);
+    if (resumeAt !== undefined) return resumeAt;
+  }
+  if (waiting.length === COMMANDS_PER_TURN) return courier.now();
+  const remembersUntil = Math.max(memory.pausedUntil ?? 0, memory.refilledAt ?? 0);
+  return remembersUntil > courier.now() ? remembersUntil : null;
+}
+
+/** Gives a time if the command is still first in line. */
+async function advance(turn: Turn, delivery: Queued): Promise<Time | undefined> {
+  const { courier, memory } = turn;
+  const { id: deliveryId, detail } = delivery;
+  const route = await courier.routeOf(delivery);
+  if (detail.lease !== undefined) {
+    const lost = { state: "UNKNOWN", error: "its worker was lost while sending it" } as const;
+    const end = {
+      ...lost,
+      askAt: inquiryTime(courier, route instanceof Refusal ? undefined : route),
+    };
+    await courier.commit(delivery, { kind: "endDelivery", deliveryId, lease: detail.lease, end });
+    return undefined;
+  }
+  if (route instanceof Refusal) return stall(turn, delivery, route.message);
+  const pace = route.connector.pace?.(route.settings);
+  const dueAt = Math.max(detail.retryAt ?? 0, memory.pausedUntil ?? 0, pacedUntil(memory, pace));
+  if (dueAt > courier.now()) return dueAt;
+  if (pace) memory.refilledAt = Math.max(memory.refilledAt ?? 0, courier.now()) + pace.everyMs;
+
+  const end = await attempt(turn, delivery, route);
+  if (!end) return courier.now();
+  if (end.state === "ACCEPTED") return end.retryAt;
+  memory.doubts = end.state === "UNKNOWN" ? (memory.doubts ?? 0) + 1 : 0;
+  if (memory.doubts > 0) memory.pausedUntil = courier.now() + backOff(DOUBT_MS, memory.doubts);
+  return undefined;
+}
+
+/** Nothing leaves until it is on record that it may have. Undefined if the command has moved on. */
+async function attempt({ courier, isHeld }: Turn, delivery: Queued, route: Route) {
+  const named = { deliveryId: delivery.id, lease: randomUUID() };
+  const number = delivery.detail.attempts + 1;
+  const begin = { ...named, attempt: number, bindingVersion: route.version };
+  const begun = await courier.commit(delivery, { kind: "beginDelivery", ...begin });
+  if (!begun) return undefined;
+  const record = async (result: SendResult, needsPerson = false) => {
+    const end = endOf(courier, route, number, result, needsPerson);
+    await courier.commit(delivery, { kind: "endDelivery", ...named, end });
+    return end;
+  };
+  const command = courier.outgoing(delivery, route, begun, number);
+  const handed: Handed = isHeld()
+    ? await courier.send(delivery.tenant, route, command)
+    : { result: { state: "FAILED", error: "its worker stopped first", retryable: true } };
+  const end = await record(handed.result, handed.needsPerson);
+  handed.late?.then(({ result }) => record(result)).catch(courier.services.report);
+  return end;
+}
+
+function endOf(
+  courier: Courier,
+  route: Route,
+  attempt: number,
+  result: SendResult,
+  needsPerson: boolean,
+): DeliveryEnd {
+  if (result.state === "SENT") return result;
+  const { state, error } = result;
+  if (state === "UNKNOWN") return { state, error, askAt: inquiryTime(courier, route) };
+  if (!result.retryable || attempt >= route.attempts) return { state, error };
+  const asked = Math.min(result.retryAfterMs ?? 0, LONGEST_WAIT_MS);
+  const retryAt = Math.ceil(courier.now() + Math.max(asked, backOff(RETRY_MS, attempt)));
+  const alert = needsPerson || attempt >= ATTEMPTS_BEFORE_ALERT;
+  return { state: "ACCEPTED", error, retryAt, alert };
+}
+
+/** Raises an alert for each of the destination's commands that has not had one. */
+async function stall({ courier, memory }: Turn, first: Queued, error: string): Promise<Time> {
+  const page = { most: STALLED_AT_ONCE, after: memory.stalledUpTo };
+  const stalled = await readWaiting(courier.services.database, [first.destination], page);
+  await Promise.all(
+    stalled.map((it) => courier.commit(it, { kind: "stallDelivery", deliveryId: it.id, error })),
+  );
+  memory.stalledUpTo = stalled.at(-1)?.position ?? memory.stalledUpTo;
+  return courier.now() + (stalled.length === STALLED_AT_ONCE ? 0 : STALLED_MS);
+}
+
+function inquiryTime(courier: Courier, bound: Bound | undefined): Time | undefined {
+  return bound?.connector.lookUp && courier.now() + FIRST_INQUIRY_MS;
+}
+
+function pacedUntil({ refilledAt = 0 }: Memory, pace: Pace | undefined): Time {
+  return pace ? refilledAt - (pace.burst - 1) * pace.everyMs : 0;
+}
+
+function backOff({ first, most }: { first: number; most: number }, failures: number): number {
+  return Math.min(first * 2 ** (failures - 1), most) * (1 + Math.random() / 5);
+}

@@ -1,0 +1,117 @@
+import type { Time } from "../../kernel/rows.js";
+import type { Database } from "../database.js";
+
+/*
+ * A destination has a row while it has commands to send or a pause to keep, and one worker at a
+ * time holds it. `due_at` is cleared when it is claimed, so one that is set while it is held tells
+ * of a command that the holder may have missed. Whatever waits for these rows locks them in order
+ * of id, and the rest skips those that are locked, so there is no deadlock.
+ */
+
+/** What a destination remembers from one turn to the next. */
+export interface Memory {
+  /** Attempts in a row that ended UNKNOWN. */
+  doubts?: number;
+  pausedUntil?: Time;
+  /** When it will have its whole burst again. */
+  refilledAt?: Time;
+  /** The position of the last command that has been told that it cannot be sent. */
+  stalledUpTo?: number;
+}
+
+export interface Destination {
+  readonly id: string;
+  readonly tenant: string;
+  readonly channel: string;
+  readonly memory: Memory;
+}
+
+/** Makes due the destinations that commits have written to. */
+export async function absorbArrivals(database: Database, now: Time): Promise<void> {
+  const text = `
+    with arrived as (
+      delete from waybill.arrivals
+      where ctid = any (array(select ctid from waybill.arrivals limit 50000 for update skip locked))
+      returning *
+    )
+    insert into waybill.destinations as d (id, tenant, channel, due_at)
+    select distinct on (destination) destination, tenant, channel, $1::bigint
+    from arrived order by destination
+    on conflict (id) do update set due_at = $1 where d.due_at isnull or d.due_at > $1`;
+  await database.run({ name: "waybill_arrivals", text }, [now]);
+}
+
+/**
+ * Up to `most` for each channel, less those that are `busy` under "tenant channel". Each channel is
+ * visited by one step along the index, so a backlog in one costs the others nothing.
+ */
+export function claimDestinations(
+  database: Database,
+  claim: { holder: string; now: Time; most: number; busy: Record<string, number> },
+): Promise<Destination[]> {
+  const text = `
+    with recursive channels as (
+      (select tenant, channel from waybill.destinations order by tenant, channel limit 1)
+      union all
+      select next.* from channels c, lateral (
+        select tenant, channel from waybill.destinations
+        where (tenant, channel) > (c.tenant, c.channel) order by tenant, channel limit 1
+      ) next
+    )
+    update waybill.destinations set holder = $1, due_at = null
+    where id = any (array(
+      select due.id from channels c, lateral (
+        select id from waybill.destinations
+        where tenant = c.tenant and channel = c.channel and due_at <= $2 and holder isnull
+        order by due_at
+        limit $3 - coalesce(($4::jsonb ->> (c.tenant || ' ' || c.channel))::integer, 0)
+        for update skip locked
+      ) due
+    ))
+    returning id, tenant, channel, memory`;
+  const { holder, now, most, busy } = claim;
+  return database.run({ name: "waybill_claim_destinations", text }, [holder, now, most, busy]);
+}
+
+export interface Returned {
+  readonly id: string;
+  readonly holder: string;
+  /** Null if there is nothing more to do. */
+  readonly dueAt: Time | null;
+  readonly memory: Memory;
+}
+
+export async function returnDestinations(database: Database, returned: readonly Returned[]) {
+  const text = `
+    with held as materialized (
+      select r.id, least(d.due_at, r."dueAt") as due_at, r.memory
+      from json_to_recordset($1) r (id text, holder text, "dueAt" bigint, memory json), lateral (
+        select due_at from waybill.destinations where id = r.id and holder = r.holder for update
+      ) d
+    ),
+    emptied as (
+      delete from waybill.destinations where id = any (array(select id from held where due_at isnull))
+    )
+    update waybill.destinations d set holder = null, due_at = held.due_at, memory = held.memory
+    from held where d.id = held.id and held.due_at notnull`;
+  const inOrder = returned.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  await database.run({ name: "waybill_return_destinations", text }, [JSON.stringify(inOrder)]);
+}
+
+/** Frees those of workers that are gone, and those that `holder` has lost track of. */
+export async function freeDestinations(
+  database: Database,
+  { holder, held, now }: { holder: string; held: readonly string[]; now: Time },
+): Promise<void> {
+  const text = `
+    update waybill.destinations set holder = null, due_at = $3
+    where id = any (array(
+      select id from waybill.destinations d
+      where holder notnull and case
+        when holder = $1 then id <> all ($2)
+        else not exists (select from waybill.workers where id = d.holder)
+      end
+      for update skip locked
+    ))`;
+  await database.run({ name: "waybill_free_destinations", text }, [holder, held, now]);
+}
