@@ -16,7 +16,7 @@ import { timeSubscribers } from "./subscribers.js";
 const { values: options } = parseArgs({
   options: {
     cases: { type: "string", default: "50000" },
-    rounds: { type: "string", default: "10" },
+    rounds: { type: "string", default: "5" },
     data: { type: "string" },
     only: { type: "string" },
   },
