@@ -48,7 +48,6 @@ describe("the typed schema's names", () => {
       task_: "Task_",
       tasks_: "TaskConnection_!",
       release_: "Release_",
-      releases: "ReleaseConnection!",
     });
     expect(fieldsOf(schema, "Task_")).to.include({
       id: "SafeInt!",
