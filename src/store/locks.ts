@@ -23,6 +23,23 @@ export async function lockCase(
   await client.query(`select pg_advisory_xact_lock(${lock})`, [tenant, type, JSON.stringify(key)]);
 }
 
+/** Says for each case whether it got the lock. */
+export async function tryLockCases(
+  client: Queryable,
+  cases: readonly { tenant: string; address: CaseAddress }[],
+): Promise<boolean[]> {
+  const { rows } = await client.query<{ locked: boolean }>(
+    `select pg_try_advisory_xact_lock(${caseLockKey("tenant", "type", "key")}) as locked
+     from unnest($1::text[], $2::text[], $3::text[]) wanted (tenant, type, key)`,
+    [
+      cases.map(({ tenant }) => tenant),
+      cases.map(({ address }) => address.type),
+      cases.map(({ address }) => JSON.stringify(address.key)),
+    ],
+  );
+  return rows.map(({ locked }) => locked);
+}
+
 /**
  * A deploy takes this before it updates the tenant's row. Commits share that row, and PostgreSQL
  * lets new sharers of a row overtake an update for ever; an advisory lock has a fair queue.

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { LOAD } from "../../src/store/cases/load-cases.js";
 import { lockCase, lockRelease } from "../../src/store/locks.js";
 import { inTransaction } from "../../src/store/transaction.js";
 import { Refusal } from "../../src/values/refusal.js";
@@ -31,6 +32,24 @@ describe("a transition", () => {
       expect((await site.facts("c1")).notes).to.deep.equal(upTo(1000).filter((n) => n % 3 === 1));
       expect(answers.slice(0, 4).map((answer) => answer.case.version)).to.deep.equal([1, 1, 1, 2]);
       expect(node.commits).to.be.within(1, 8);
+    });
+
+    it("loads and commits many cases to a statement, but no more than 256", async () => {
+      const { engine, database } = await site.node();
+      const run = database.run.bind(database);
+      let loads = 0;
+      database.run = (statement, ...rest) => {
+        if (statement === LOAD) loads++;
+        return run(statement, ...rest);
+      };
+      const inputs = upTo(600).map((n) => ({ message: "Count", payload: { id: `c${n}`, n } }));
+      await engine.publishMany(TENANT, inputs);
+
+      const [{ most }] = await site.sql(`
+        select max(cases) as most
+        from (select count(distinct case_id) as cases from waybill.events group by commit_id) commits`);
+      expect(loads).to.equal(3);
+      expect(most).to.be.within(2, 256);
     });
 
     it("has one commit in flight for a case, and answers only after it", async () => {
@@ -308,6 +327,25 @@ describe("a transition", () => {
         expect(await site.executions("first")).to.deep.equal(["SUCCEEDED"]);
       });
     }
+
+    it("looks into a batch of writes in doubt together", async () => {
+      const node = await site.node();
+      node.once["before-commit"] = cutConnection;
+      await Promise.all(upTo(12).map((n) => node.publish("Count", { id: `c${n}`, n: 1 })));
+      expect(await site.count(`waybill.cases where facts -> 'total' = '1'`)).to.equal(12);
+      expect(node.commits).to.be.below(6);
+    });
+
+    it("waits for the lock of a write in doubt, whose statement may still be running", async () => {
+      const node = await site.node();
+      const answers = [];
+      await inTransaction(site.database.pool, async (client) => {
+        node.once["after-commit"] = () => lockCase(client, TENANT, job("a")).then(cutConnection);
+        answers.push(node.publish("Count", { id: "a", n: 1 }));
+        await until(() => site.count("pg_locks where locktype = 'advisory' and not granted"));
+      });
+      expect(await answers[0]).to.include({ duplicate: false });
+    });
 
     it("does not refuse a command for its own commit, which was in doubt", async () => {
       const node = await site.node();

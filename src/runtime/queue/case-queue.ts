@@ -7,6 +7,7 @@ import { FairQueue } from "./fair-queue.js";
 import type { Line, Place, RequestOptions } from "./line.js";
 import { Lines } from "./lines.js";
 import { Rounds, type RoundServices } from "./rounds.js";
+import { Verdicts } from "./verdicts.js";
 
 /** The most cases in one statement. */
 const BATCH_CASES = 256;
@@ -18,7 +19,7 @@ interface Stage {
   readonly waiting: FairQueue<Line>;
   /** How many rounds may be under way at once. */
   readonly lanes: number;
-  readonly start: () => Promise<void>;
+  readonly start: (stage: Stage) => Promise<void>;
   active: number;
 }
 
@@ -29,16 +30,21 @@ interface Stage {
 export class CaseQueue {
   private readonly lines: Lines;
   private readonly rounds: Rounds;
-  private readonly loading = stage(2, () => this.rounds.load(take(this.loading, BATCH_CASES)));
-  private readonly committing = stage(2, () => this.commit());
-  private readonly locking = stage(4, () => this.rounds.alone(take(this.locking, 1)[0] as Line));
+  private readonly verdicts: Verdicts;
+  private readonly stages: Record<Line["next"], Stage> = {
+    load: stage(2, (it) => this.rounds.load([...take(it, BATCH_CASES)])),
+    commit: stage(2, (it) => this.rounds.commit(take(it, this.shareOf(it)))),
+    doubt: stage(1, (it) => this.rounds.resolveDoubts([...take(it, BATCH_CASES)])),
+    alone: stage(4, (it) => this.rounds.alone(take(it, 1).next().value as Line)),
+  };
   private pumping = false;
   private closed = false;
   private onIdle: (() => void) | undefined;
 
   constructor(services: RoundServices, limits: Limits) {
     this.lines = new Lines(limits, (line) => this.route(line));
-    this.rounds = new Rounds(services, this.lines, (line) => this.route(line));
+    this.verdicts = new Verdicts(services, this.lines, (line) => this.route(line));
+    this.rounds = new Rounds(services, this.lines, this.verdicts);
   }
 
   submit(place: Place, command: Command, options: RequestOptions = {}): Promise<Executed> {
@@ -50,7 +56,7 @@ export class CaseQueue {
     this.closed = true;
     if (this.lines.size === 0) return;
     await waitAtMost(patienceMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
-    this.rounds.giveUp();
+    this.verdicts.giveUp();
   }
 
   private route(line: Line): void {
@@ -60,8 +66,7 @@ export class CaseQueue {
       if (this.lines.size === 0) this.onIdle?.();
       return;
     }
-    const next = line.needsLock ? this.locking : line.needsLoad ? this.loading : this.committing;
-    next.waiting.push(line.place.tenant, line);
+    this.stages[line.next].waiting.push(line.place.tenant, line);
     this.pumpSoon();
   }
 
@@ -71,14 +76,14 @@ export class CaseQueue {
     this.pumping = true;
     setImmediate(() => {
       this.pumping = false;
-      for (const it of [this.loading, this.committing, this.locking]) this.pump(it);
+      for (const it of Object.values(this.stages)) this.pump(it);
     });
   }
 
   private pump(it: Stage): void {
     if (it.active === it.lanes || it.waiting.size === 0) return;
     it.active++;
-    void it.start().finally(() => {
+    void it.start(it).finally(() => {
       it.active--;
       this.pumpSoon();
     });
@@ -87,10 +92,8 @@ export class CaseQueue {
   }
 
   /** Half of the cases go in each lane, so that one half is decided while the other commits. */
-  private commit(): Promise<void> {
-    const share = Math.ceil(this.lines.size / this.committing.lanes);
-    let room = Math.min(BATCH_CASES, Math.max(SMALL_BATCH, share));
-    return this.rounds.commit(() => (room-- > 0 ? take(this.committing, 1)[0] : undefined));
+  private shareOf({ lanes }: Stage): number {
+    return Math.min(BATCH_CASES, Math.max(SMALL_BATCH, Math.ceil(this.lines.size / lanes)));
   }
 }
 
@@ -98,9 +101,11 @@ function stage(lanes: number, start: Stage["start"]): Stage {
   return { waiting: new FairQueue(), lanes, start, active: 0 };
 }
 
-function take({ waiting }: Stage, most: number): Line[] {
-  const lines: Line[] = [];
-  for (let line; lines.length < most && (line = waiting.shift()); lines.push(line))
+function* take({ waiting }: Stage, most: number): Generator<Line, void> {
+  for (let taken = 0; taken < most; taken++) {
+    const line = waiting.shift();
+    if (!line) return;
     line.busy = true;
-  return lines;
+    yield line;
+  }
 }

@@ -78,12 +78,15 @@ export class Line {
     public snapshot: Snapshot | undefined,
   ) {}
 
-  get needsLock(): boolean {
-    if (this.doubt || this.losses >= LOSSES_BEFORE_LOCK || this.suspects > 0) return true;
-    return this.requests[0]?.options.limited !== undefined;
+  /** The round that it needs. */
+  get next(): "alone" | "doubt" | "load" | "commit" {
+    const limited = this.requests[0]?.options.limited;
+    if (limited || this.losses >= LOSSES_BEFORE_LOCK || this.suspects > 0) return "alone";
+    if (this.doubt) return "doubt";
+    return this.needsLoad ? "load" : "commit";
   }
 
-  get needsLoad(): boolean {
+  private get needsLoad(): boolean {
     const [first] = this.requests;
     if (!this.snapshot || this.mustLoad || !first) return true;
     const unconfirmed = first.sequence > this.confirmedUpTo;

@@ -1,73 +1,58 @@
 import type pg from "pg";
-import type { Host } from "../../executors/host.js";
-
-import type { CaseWrite } from "../../store/cases/case-write.js";
 import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
 import { loadCases } from "../../store/cases/load-cases.js";
 import type { Database } from "../../store/database.js";
-import { isTransient, wasRolledBack } from "../../store/failures.js";
-import { lockCase, shareRelease } from "../../store/locks.js";
+import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
 import { inTransaction } from "../../store/transaction.js";
 import { lockSlots } from "../../store/work/tasks.js";
-import type { Feed } from "../feed/feed.js";
 import type { ReleaseCache } from "../release-cache.js";
-import { databaseAway, isUnavailable, stopping } from "../unavailable.js";
 import type { Draft } from "./draft.js";
 import { DecisionFault, type Drafter } from "./drafter.js";
-import { COMMANDS_PER_WRITE, type Line, LOSSES_BEFORE_LOCK, usesNewestRelease } from "./line.js";
+import { type Line, LOSSES_BEFORE_LOCK, usesNewestRelease } from "./line.js";
 import type { Lines } from "./lines.js";
+import { asError, type Verdicts, type VerdictServices } from "./verdicts.js";
 
 /** A batch is closed once it is this big, or has kept the thread this long. */
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_MS = 40;
-/** How long a command waits for a database that is away. */
-const PATIENCE_MS = 5000;
 
 /** Where a test can hold a round up, or make it fail. */
 export type PausePoint = "before-commit" | "after-commit" | "locked";
 
-export interface RoundServices {
+export interface RoundServices extends VerdictServices {
   readonly database: Database;
   readonly releases: ReleaseCache;
   readonly drafter: Drafter;
-  readonly feed: Pick<Feed, "committed">;
-  readonly log: Host["log"];
   readonly pause?: ((point: PausePoint) => Promise<void> | void) | undefined;
 }
 
 /** The steps of the transition protocol. None of them rejects, and each hands its lines back. */
 export class Rounds {
   private readonly spareBatches: CommitBatch[] = [];
-  private givenUp = false;
-  private complainedAt = -Infinity;
 
   constructor(
     private readonly services: RoundServices,
     private readonly lines: Lines,
-    private readonly handBack: (line: Line) => void,
+    private readonly verdicts: Verdicts,
   ) {}
 
   async load(lines: readonly Line[]): Promise<void> {
     try {
       await this.read(lines);
-      for (const line of lines) this.handBack(line);
+      for (const line of lines) this.verdicts.handBack(line);
     } catch (error) {
-      for (const line of lines) this.failed(line, error);
+      for (const line of lines) this.verdicts.failed(line, error);
     }
   }
 
-  /** Decides the lines that `next` gives, and commits them in one statement. */
-  async commit(next: () => Line | undefined): Promise<void> {
+  /** Decides as many of the lines as fit a batch, and commits them in one statement. */
+  async commit(lines: Iterator<Line, void>): Promise<void> {
     const { database, pause } = this.services;
-    const closesAt = performance.now() + BATCH_MS;
     const batch = this.spareBatches.pop() ?? new CommitBatch();
     const drafts: Draft[] = [];
-    while (batch.bytes < BATCH_BYTES && performance.now() < closesAt) {
-      const line = next();
-      if (!line) break;
-      const draft = this.decide(line, batch);
+    for (const [line, draft] of this.fill(batch, lines)) {
       if (draft?.write) drafts.push(draft);
-      else this.concludeUnwritten(line, draft);
+      else this.verdicts.concludeUnwritten(line, draft);
     }
     let commit: Commit | undefined;
     try {
@@ -77,41 +62,80 @@ export class Rounds {
         if (pause) await pause("after-commit");
       }
     } catch (error) {
-      for (const draft of drafts) this.failed(draft.line, error, draft);
+      for (const draft of drafts) this.verdicts.failed(draft.line, error, draft);
       return;
     }
     this.spareBatches.push(batch);
-    if (commit) this.conclude(drafts, commit);
+    if (commit) this.verdicts.conclude(drafts, commit);
   }
 
   /** Waits for the case's lock, and only then reads, decides and writes, so it cannot lose. */
-  async alone(line: Line): Promise<void> {
+  alone(line: Line): Promise<void> {
+    const { database, releases } = this.services;
+    const { tenant, address } = line.place;
+    return this.underLock([line], async (client) => {
+      await lockCase(client, tenant, address);
+      if (line.requests.some(usesNewestRelease)) {
+        releases.forgetAfter(tenant, await shareRelease(client, tenant));
+      }
+      const limited = line.requests[0]?.options.limited;
+      if (!limited) return { held: [line], slots: 0 };
+      const taken = await lockSlots(database, tenant, limited.skill, client);
+      return { held: [line], slots: Math.max(0, limited.concurrency - taken) };
+    });
+  }
+
+  /** Looks into the writes of a statement that gave no answer. A case that is locked goes alone. */
+  resolveDoubts(lines: readonly Line[]): Promise<void> {
+    return this.underLock(lines, async (client) => {
+      const locked = await tryLockCases(
+        client,
+        lines.map(({ place }) => place),
+      );
+      for (const line of lines.filter((_, index) => !locked[index]))
+        line.losses = LOSSES_BEFORE_LOCK;
+      return { held: lines.filter((_, index) => locked[index]), slots: 0 };
+    });
+  }
+
+  /**
+   * A write in doubt that turns out not to have committed is decided again before the lock is let
+   * go, so that its statement cannot still win if it arrives late.
+   */
+  private async underLock(
+    lines: readonly Line[],
+    lock: (client: pg.PoolClient) => Promise<{ held: readonly Line[]; slots: number }>,
+  ): Promise<void> {
     const { database, pause } = this.services;
     const batch = this.spareBatches.pop() ?? new CommitBatch();
-    let draft: Draft | undefined;
+    const decided = new Map<Line, Draft | undefined>();
+    const drafts: Draft[] = [];
     let commit: Commit | undefined;
     try {
-      commit = await inTransaction(database.writePool, async (client) => {
-        await lockCase(client, line.place.tenant, line.place.address);
+      await inTransaction(database.writePool, async (client) => {
+        const { held, slots } = await lock(client);
         await pause?.("locked");
-        if (await this.resolveDoubt(line, client)) return undefined;
-        draft = this.decide(line, batch, await this.readLocked(line, client));
-        return draft?.write && batch.commit(database, client);
+        await this.read(held, client);
+        for (const line of held) decided.set(line, undefined);
+        const certain = held.filter(({ doubt }) => !doubt);
+        for (const [line, draft] of this.fill(batch, certain.values(), slots)) {
+          decided.set(line, draft);
+          if (draft?.write) drafts.push(draft);
+        }
+        if (drafts.length > 0) commit = await batch.commit(database, client);
       });
       if (commit) await pause?.("after-commit");
     } catch (error) {
-      this.failed(line, error, draft);
+      for (const line of lines) this.verdicts.failed(line, error, decided.get(line));
       return;
     }
     this.spareBatches.push(batch);
-    if (draft && commit) this.conclude([draft], commit);
-    else this.concludeUnwritten(line, draft);
-  }
-
-  /** Refuses all that still waits. */
-  giveUp(): void {
-    this.givenUp = true;
-    for (const line of this.lines.all()) this.lines.answer(line, line.requests, stopping);
+    if (commit) this.verdicts.conclude(drafts, commit);
+    for (const line of lines) {
+      const draft = decided.get(line);
+      if (!decided.has(line)) this.verdicts.handBack(line);
+      else if (!draft?.write) this.verdicts.concludeUnwritten(line, draft);
+    }
   }
 
   private async read(lines: readonly Line[], client?: pg.PoolClient): Promise<void> {
@@ -127,6 +151,11 @@ export class Rounds {
     const loaded = await loadCases(database, requests, client);
     const waits = loaded.map(({ snapshot, release, earlier }, index) => {
       const line = lines[index] as Line;
+      // A write in doubt has committed only if the stored case descends from it.
+      if (line.doubt && snapshot !== line.snapshot) {
+        line.doubt.sequel.abandoned();
+        line.doubt = undefined;
+      }
       line.snapshot = snapshot;
       line.earlier.clear();
       for (const id of requests[index]?.messageIds ?? []) line.earlier.set(id, null);
@@ -137,7 +166,17 @@ export class Rounds {
     for (const line of lines) Object.assign(line, { confirmedUpTo: sequence, mustLoad: false });
   }
 
-  private decide(line: Line, batch: CommitBatch, slots = 0): Draft | undefined {
+  /** Takes lines, and decides them, until the batch is full. */
+  private *fill(batch: CommitBatch, lines: Iterator<Line, void>, slots = 0) {
+    const closesAt = performance.now() + BATCH_MS;
+    do {
+      const { value: line } = lines.next();
+      if (!line) return;
+      yield [line, this.decide(line, batch, slots)] as const;
+    } while (batch.bytes < BATCH_BYTES && performance.now() < closesAt);
+  }
+
+  private decide(line: Line, batch: CommitBatch, slots: number): Draft | undefined {
     if (!line.snapshot || line.requests.length === 0) return undefined;
     try {
       return this.services.drafter.draft(line, line.snapshot, this.lines.sequence, batch, slots);
@@ -148,138 +187,4 @@ export class Rounds {
       return undefined;
     }
   }
-
-  /** Gives the free slots of the skill that the first command may lease. */
-  private async readLocked(line: Line, client: pg.PoolClient): Promise<number> {
-    const { tenant } = line.place;
-    if (line.requests.some(usesNewestRelease)) {
-      this.services.releases.forgetAfter(tenant, await shareRelease(client, tenant));
-    }
-    const limited = line.requests[0]?.options.limited;
-    const taken =
-      limited && (await lockSlots(this.services.database, tenant, limited.skill, client));
-    await this.read([line], client);
-    return Math.max(0, (limited?.concurrency ?? 0) - (taken ?? 0));
-  }
-
-  /** Whether the write in doubt did commit, which it did if the stored case descends from it. */
-  private async resolveDoubt(line: Line, client: pg.PoolClient): Promise<boolean> {
-    const { doubt, snapshot: assumed } = line;
-    if (!doubt) return false;
-    try {
-      await this.read([line], client);
-    } finally {
-      if (line.snapshot !== assumed) {
-        line.doubt = undefined;
-        doubt.sequel.abandoned();
-      }
-    }
-    return line.doubt !== undefined;
-  }
-
-  private conclude(drafts: readonly Draft[], { id, lost, kinds }: Commit): void {
-    const losers = new Set(lost);
-    if (id !== null) this.services.feed.committed(id, kinds);
-    drafts.forEach((draft, place) => {
-      const { line, write, sequence } = draft;
-      if (losers.has(place)) {
-        line.losses++;
-        this.abandon(draft);
-      } else {
-        line.snapshot?.advance(write as CaseWrite);
-        line.confirmedUpTo = sequence;
-        this.act(draft);
-      }
-      this.handBack(line);
-    });
-  }
-
-  private concludeUnwritten(line: Line, draft: Draft | undefined): void {
-    const { doubt } = line;
-    line.doubt = undefined;
-    if (doubt) this.act(doubt);
-    if (draft) this.confirm(draft);
-    this.handBack(line);
-  }
-
-  /** An outcome that writes nothing counts only on state that is known to be current. */
-  private confirm(draft: Draft): void {
-    const { line, requests } = draft;
-    const unconfirmed = requests.findIndex(({ sequence }) => sequence > line.confirmedUpTo);
-    if (unconfirmed === 0) {
-      this.abandon(draft);
-      return;
-    }
-    if (unconfirmed > 0) draft.answers.splice(unconfirmed);
-    this.act(draft);
-  }
-
-  private act(draft: Draft): void {
-    const { line, requests, answers, sequel } = draft;
-    line.earlier.clear();
-    line.losses = line.failures = 0;
-    line.suspects = Math.max(0, line.suspects - answers.length);
-    this.lines.answer(line, requests, (index) => answers[index]);
-    if (line.snapshot) sequel.committed(draft, line.snapshot.state);
-  }
-
-  private abandon({ line, write, sequel }: Draft): void {
-    sequel.abandoned();
-    if (line.snapshot?.stamp === null) line.snapshot = undefined;
-    if (write) line.snapshot?.rewind(write);
-    line.mustLoad = true;
-  }
-
-  /** After an error that leaves it open whether a write has committed, only the case can tell. */
-  private setAside(draft: Draft, error: unknown): void {
-    const { line, write, changed } = draft;
-    if (!write || !changed || wasRolledBack(error)) {
-      this.abandon(draft);
-      return;
-    }
-    line.snapshot?.advance(write);
-    line.doubt = draft;
-  }
-
-  /** A statement that fails is split: into its cases, and then a case into its commands. */
-  private failed(line: Line, error: unknown, draft?: Draft): void {
-    const wasAlone = line.needsLock;
-    if (draft) this.setAside(draft, error);
-    line.mustLoad = true;
-    if (this.givenUp) return;
-    if (isTransient(error) || isUnavailable(error)) {
-      this.refuseOverdue(line, error);
-    } else if (!wasAlone) {
-      line.losses = LOSSES_BEFORE_LOCK;
-    } else if (line.suspects === 0) {
-      line.suspects = Math.min(line.requests.length, COMMANDS_PER_WRITE);
-    } else {
-      line.suspects--;
-      this.lines.answer(line, line.requests.slice(0, 1), () => asError(error));
-    }
-    line.busy = false;
-    const delayMs = line.failures === 0 ? 0 : Math.min(25 * 2 ** line.failures, 1000);
-    line.failures++;
-    setTimeout(() => this.givenUp || this.handBack(line), delayMs);
-  }
-
-  /** A line is refused whole, so that no command overtakes one that its caller will repeat. */
-  private refuseOverdue(failed: Line, error: unknown): void {
-    const now = performance.now();
-    const sweeps = now - this.complainedAt >= 1000;
-    if (sweeps) {
-      this.complainedAt = now;
-      this.services.log.warn({ err: error }, "The database is not answering");
-    }
-    for (const line of sweeps ? this.lines.all() : [failed]) {
-      const overdue = now - (line.requests[0]?.queuedAt ?? now) >= PATIENCE_MS;
-      if (overdue && (line === failed || !line.busy)) {
-        this.lines.answer(line, line.requests, databaseAway);
-      }
-    }
-  }
-}
-
-function asError(thrown: unknown): Error {
-  return thrown instanceof Error ? thrown : new Error(String(thrown));
 }
