@@ -319,9 +319,32 @@ create trigger requeued before update on waybill.deliveries for each row
   when (old.state <> new.state and (new.state = 'ACCEPTED' or old.detail -> 'retryAt' is not null))
   execute function waybill.enter_outbox();`;
 
+/** A queue: a row goes once its case has it, photos and all. */
+const INBOX = `
+create table waybill.inbox (
+  position bigint generated always as identity primary key,
+  tenant text collate "C" not null,
+  channel text collate "C" not null,
+  key text collate "C" not null,
+  thread text collate "C" not null,
+  binding_version integer not null,
+  item json not null,
+  post_id bigint,
+  results json not null default '[]',
+  tries integer not null default 0,
+  leased boolean not null default false,
+  due_at timestamptz not null default now(),
+  first_tried_at timestamptz,
+  unique (tenant, channel, key)
+);
+create index inbox_new on waybill.inbox (position) where post_id is null;
+create index inbox_postponed on waybill.inbox (due_at) where post_id is null;`;
+
 export class Initial1798761600000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query([TENANTS, CASES, INSTANCES, TASKS, MESSAGES, OUTBOX, EVIDENCE].join("\n"));
+    await runner.query(
+      [TENANTS, CASES, INSTANCES, TASKS, MESSAGES, OUTBOX, INBOX, EVIDENCE].join("\n"),
+    );
   }
 
   async down(runner: QueryRunner): Promise<void> {
@@ -330,7 +353,7 @@ export class Initial1798761600000 implements MigrationInterface {
         waybill.frames, waybill.workflows, waybill.processes, waybill.events, waybill.cases,
         waybill.workers, waybill.releases, waybill.api_keys, waybill.tenants, waybill.evidence,
         waybill.evidence_chunks, waybill.bindings, waybill.provider_tokens, waybill.arrivals,
-        waybill.destinations;
+        waybill.destinations, waybill.inbox;
       drop function waybill.evidence_ids, waybill.enter_outbox`);
   }
 }

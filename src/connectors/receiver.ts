@@ -1,28 +1,63 @@
-import type { Fields } from "../values/value.js";
+import type { Field } from "../values/type.js";
 import type { HttpStream, Link } from "./connector.js";
 
 /** A connector's receiving side. */
 export interface Receiver<Settings = unknown> {
-  /** Whether the request is the provider's own, judged on its raw bytes. */
-  verify(request: WebhookRequest, link: Link<Settings>): Promise<boolean>;
-  /** What a verified request holds. */
-  parse(request: WebhookRequest, link: Link<Settings>): Promise<readonly IncomingPost[]>;
-  /** Opens one of the photos that `parse` named. */
-  download?(photo: string, link: Link<Settings>): Promise<HttpStream>;
+  /** Returns only if the request is the provider's own, judged on its raw bytes. */
+  verify(request: WebhookRequest, link: Link<Settings>): Promise<void>;
+  /** What a verified POST holds. If it throws, the request is recorded with an alert. */
+  read(request: WebhookRequest, link: Link<Settings>): Incoming | Promise<Incoming>;
+  /** The answer to a verified GET, for a provider that tries the address in that way. */
+  greet?(request: WebhookRequest, link: Link<Settings>): Promise<string>;
+  /** Opens a photo that `read` named. By default its `source` is a URL. */
+  download?(photo: Photo, link: Link<Settings>): Promise<HttpStream>;
 }
 
 export interface WebhookRequest {
   readonly method: string;
+  /** By their names in lower case. */
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
-  readonly query: Fields;
+  readonly query: Readonly<Record<string, string | string[] | undefined>>;
   readonly body: Buffer;
+  /** When it came, in milliseconds since the epoch. */
+  readonly now: number;
+  /** The fields of a declared message. Throws if there is no such message. */
+  readonly fieldsOf: (message: string) => readonly Field[];
 }
 
+/** Its `id` is the same each time that the provider repeats it. */
+export type Incoming = IncomingPost | IncomingMessage | IncomingEvent;
+
 export interface IncomingPost {
+  readonly kind: "post";
   readonly id: string;
   readonly sender: string;
   readonly thread: string;
   readonly text: string;
-  readonly photos: readonly string[];
-  readonly album?: string;
+  readonly photos: readonly Photo[];
+  readonly album?: string | undefined;
+}
+
+export interface Photo {
+  /** A URL, or whatever `download` understands. */
+  readonly source: string;
+  /** Where the provider names the type in the post and not in the download. */
+  readonly mediaType?: string | undefined;
+}
+
+export interface IncomingMessage {
+  readonly kind: "message";
+  readonly id: string;
+  readonly message: string;
+  readonly payload: unknown;
+}
+
+/** Anything else, such as a read receipt. It is only recorded. */
+export interface IncomingEvent {
+  readonly kind: "event";
+  /** Without one, it is known by its bytes. */
+  readonly id?: string;
+  readonly type: string;
+  /** What to record, if not the request's body. */
+  readonly content?: string;
 }

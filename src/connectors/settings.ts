@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Fields } from "../values/value.js";
+import { NotSent } from "./not-sent.js";
 
 /** The message does not quote the value: the usual mistake is to write the secret itself. */
 export const secretName = z
@@ -25,12 +26,21 @@ export const identifier = z.union([z.string().min(1), z.int().transform(String)]
 
 /** A connector's `settings` function, from its schema. */
 export function settingsBy<Settings>(schema: z.ZodType<Settings>): (given: Fields) => Settings {
-  return (given) => {
-    const result = schema.safeParse(given);
-    if (result.success) return result.data;
-    const faults = result.error.issues.map(({ path, message }) =>
-      path.length > 0 ? `${path.join(".")}: ${message}` : message,
-    );
-    throw new Error(faults.join("; "));
-  };
+  return (given) => parseBy(schema, given);
+}
+
+/** Throws an error that names each field at fault. */
+export function parseBy<Output>(schema: z.ZodType<Output>, given: unknown): Output {
+  const result = schema.safeParse(given);
+  if (result.success) return result.data;
+  const faults = result.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join(".")}: ${message}` : message,
+  );
+  throw new Error(faults.join("; "));
+}
+
+/** For a setting that a binding which only receives may leave out. */
+export function neededToSend(name: string, value: string | undefined): string {
+  if (value !== undefined) return value;
+  throw new NotSent(`the binding only receives: it has no ${name}`, "never");
 }

@@ -9,6 +9,7 @@ import type { DeliveryState, Id, ReviewDecision, Time } from "./rows.js";
 export type Command = { readonly actor?: string } & (
   | Publish
   | Post
+  | Fetched
   | WorkerCommand
   | PersonCommand
   | OperatorCommand
@@ -43,6 +44,18 @@ export interface Post {
   readonly text: string;
   readonly photos: readonly string[];
   readonly album?: string;
+  /** Its photos follow, in `fetched`. Until then it keeps its place in its thread and its album. */
+  readonly fetching?: boolean;
+  /** It is only recorded, as IGNORE, and no router sees it. */
+  readonly ignored?: { readonly why: string; readonly alert: boolean };
+}
+
+export interface Fetched {
+  readonly kind: "fetched";
+  readonly postId: Id;
+  readonly photos: readonly string[];
+  /** For each photo that could not be fetched, why. */
+  readonly losses: readonly string[];
 }
 
 export interface Lease {

@@ -7,6 +7,7 @@ import { goesRound, NO_CHAIN } from "./dispatch/chain.js";
 import { forgetExpired } from "./dispatch/kept.js";
 import { publish } from "./dispatch/publish.js";
 import { acknowledgeRelays } from "./dispatch/relay.js";
+import { addPhotos } from "./dispatch/submissions.js";
 import { migrate } from "./migrate/migrate.js";
 import { operate } from "./operators.js";
 import type { Answer, Context, Outcome, Releases } from "./outcome.js";
@@ -129,6 +130,9 @@ function apply(t: Transition, command: Command): Answer | Refusal {
       return {};
     case "unserved":
       alertUnserved(t, command.skills);
+      return {};
+    case "fetched":
+      addPhotos(t, command);
       return {};
     case "relayed":
       acknowledgeRelays(t, command.relays);

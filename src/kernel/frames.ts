@@ -3,7 +3,7 @@ import type { Chain } from "./dispatch/chain.js";
 import type { Id, Row, Time } from "./rows.js";
 
 /** The kernel's working memory: rows that no caller sees. */
-export type Frame = Path | Fan | Undo | Hold | Relay | Album;
+export type Frame = Path | Fan | Undo | Hold | Relay | Album | Submission;
 
 /** One line of execution: a workflow's own, a branch, or a reminder beside its step. */
 export interface Path extends Row {
@@ -118,6 +118,11 @@ export interface Album extends Row {
   readonly posts: readonly Id[];
   readonly until: Time;
   readonly late: boolean;
+}
+
+/** A post or a closed album that waits for photos: its own, or those of one before it. */
+export interface Submission extends Row, Pick<Album, "submissionId" | "posts" | "late"> {
+  readonly kind: "submission";
 }
 
 export function hasEnded(path: Path): boolean {

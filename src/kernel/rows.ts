@@ -258,6 +258,8 @@ export interface DispatchRow extends Row {
     readonly keptUntil?: Time;
     /** For a post: the id of the first message that was published from it. */
     readonly ledTo?: string;
+    /** For a post: its photos are still to come. */
+    readonly fetching?: boolean;
     readonly thread?: string;
     readonly waitToken?: string;
     readonly model?: Value;

@@ -1,3 +1,4 @@
+import type { WebhookRequest } from "../connectors/receiver.js";
 import type { Command } from "../kernel/commands.js";
 import type { Answer, Attempt, LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, CaseRow, DispatchRow, Time } from "../kernel/rows.js";
@@ -26,6 +27,8 @@ export interface Engine {
     caller?: Caller,
   ): Promise<(Published | Refusal)[]>;
   post(tenant: string, input: PostInput, caller?: Caller): Promise<Published>;
+  /** Verifies a provider's webhook and stores it. Gives the text to acknowledge it with. */
+  receive(tenant: string, channel: string, webhook: Webhook): Promise<string>;
   execute(tenant: string, address: CaseAddress, command: Command): Promise<Executed>;
   /** Leases external tasks, oldest first. */
   claim(tenant: string, request: ClaimRequest): Promise<Claimed[]>;
@@ -66,7 +69,11 @@ export interface PostInput {
   readonly text?: string | null | undefined;
   readonly photos?: readonly string[] | null | undefined;
   readonly album?: string | null | undefined;
+  /** Its photos follow in a `fetched` command. */
+  readonly fetching?: boolean | undefined;
 }
+
+export type Webhook = Pick<WebhookRequest, "method" | "headers" | "query" | "body">;
 
 export interface Executed extends Answer {
   /** The case just after the command. */

@@ -10,6 +10,7 @@ import { isStorable } from "../values/text.js";
 import { Clock } from "./clock.js";
 import type * as api from "./engine.js";
 import { createHost } from "./host.js";
+import { Inbox } from "./inbox/inbox.js";
 import type { CourierOptions } from "./outbox/courier.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Publisher } from "./publisher.js";
@@ -63,6 +64,7 @@ class PostgresEngine implements api.Engine {
   private readonly services: Services;
   private readonly crew: Crew;
   private readonly publisher: Publisher;
+  private readonly inbox: Inbox;
   private stopped: Promise<void> | undefined;
 
   constructor(private readonly options: EngineOptions) {
@@ -82,6 +84,7 @@ class PostgresEngine implements api.Engine {
     this.host = host;
     this.services = services;
     this.publisher = new Publisher(services);
+    this.inbox = new Inbox({ ...options, engine: this, report, silenceMs });
     const worker = options.worker
       ? new LocalWorker(services, { concurrency, silenceMs })
       : undefined;
@@ -101,6 +104,7 @@ class PostgresEngine implements api.Engine {
     await this.crew.scheduler.start();
     await this.crew.worker?.start();
     this.crew.outbox?.wake();
+    this.inbox.start();
   }
 
   get config(): Config {
@@ -138,6 +142,11 @@ class PostgresEngine implements api.Engine {
     return posted as Promise<api.Published>;
   }
 
+  async receive(tenant: string, channel: string, webhook: api.Webhook): Promise<string> {
+    this.checkOpen();
+    return this.inbox.receive(tenant, channel, webhook);
+  }
+
   async execute(tenant: string, address: CaseAddress, command: Command): Promise<api.Executed> {
     this.checkOpen();
     for (const [field, value] of Object.entries(command)) {
@@ -160,9 +169,10 @@ class PostgresEngine implements api.Engine {
     const { worker, outbox, scheduler, claims } = this.crew;
     const { drainMs = 20_000 } = this.options;
     claims.stop();
+    const inboxStopped = this.inbox.stop();
     await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
     await this.services.queue.close(CLOSING_MS);
-    await worker?.leave();
+    await Promise.all([inboxStopped, worker?.leave()]);
   }
 
   private checkOpen(): void {

@@ -2,6 +2,7 @@ import pg from "pg";
 import { DataSource, DefaultNamingStrategy } from "typeorm";
 import { MIGRATIONS } from "../../migrations/index.js";
 import { CaseEntity, EventEntity } from "./entities/case.js";
+import { InboxEntity } from "./entities/inbox.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
 import { TaskEntity } from "./entities/task.js";
@@ -22,6 +23,7 @@ export const ENTITIES = [
   DispatchEntity,
   DeliveryEntity,
   AlertEntity,
+  InboxEntity,
 ];
 
 /** Every bigint that Waybill stores is a safe integer. */

@@ -9,6 +9,10 @@ export const DEFAULT_LIMITS = {
   /** A case's key, or a message's id, thread or wait token. */
   keyBytes: 512,
   evidenceBytes: 25 * 1024 * 1024,
+  webhookBytes: 2 * 1024 * 1024,
+  /** The photos that one webhook names, and how long each is tried for. */
+  postPhotos: 100,
+  photoSeconds: 900,
   /** All the evidence that one attempt shows to a model. */
   modelEvidenceBytes: 50 * 1024 * 1024,
   /** Requests to a model in one attempt, whatever the role's budget. */

@@ -3,14 +3,15 @@ import { byStatus, describe, sent, unknown } from "../answers.js";
 import type { HttpAnswer, Link, Outgoing, SendResult } from "../connector.js";
 import { NotSent } from "../not-sent.js";
 import { headerText } from "../payload.js";
+import { neededToSend } from "../settings.js";
 import type { Settings } from "./settings.js";
 
 export async function send(command: Outgoing, link: Link<Settings>): Promise<SendResult> {
-  const { url = "", urlSecret, tokenSecret, tokenHeader, signingSecret } = link.settings;
+  const { url, urlSecret, tokenSecret, tokenHeader, signingSecret } = link.settings;
   const body = JSON.stringify(command.payload);
   const token = tokenSecret && (await link.secret(tokenSecret));
   const answer = await link.request({
-    url: urlSecret ? await link.secret(urlSecret) : url,
+    url: urlSecret ? await link.secret(urlSecret) : neededToSend("url", url),
     body,
     headers: {
       "content-type": "application/json",

@@ -3,6 +3,7 @@ import { sha256 } from "../../kernel/digest.js";
 import { byStatus, describe, sent, unknown } from "../answers.js";
 import type { Link, Outgoing, SendResult } from "../connector.js";
 import { asText, field } from "../payload.js";
+import { neededToSend } from "../settings.js";
 import { inMinorUnits } from "./amounts.js";
 import type { Settings } from "./settings.js";
 
@@ -13,7 +14,8 @@ const Failure = z.object({ error: z.object({ type: z.string(), message: z.string
 /** The parameters that are the payment's own. Any other becomes metadata. */
 const OWN = ["amount", "currency", "description"];
 
-export function needs({ currency }: Settings): string[] {
+export function needs({ apiKeySecret, currency }: Settings): string[] {
+  if (!apiKeySecret) return [];
   return currency ? ["amount"] : ["amount", "currency"];
 }
 
@@ -67,5 +69,6 @@ function keyOf({ idempotencyKey: key }: Outgoing): string {
 }
 
 async function authorization(link: Link<Settings>) {
-  return { authorization: `Bearer ${await link.secret(link.settings.apiKeySecret)}` };
+  const key = await link.secret(neededToSend("apiKeySecret", link.settings.apiKeySecret));
+  return { authorization: `Bearer ${key}` };
 }

@@ -1,5 +1,6 @@
 import type { Connector } from "../connector.js";
+import { receiver } from "./receive.js";
 import { pace, send } from "./send.js";
 import { type Settings, settings } from "./settings.js";
 
-export const connector: Connector<Settings> = { settings, send, pace };
+export const connector: Connector<Settings> = { settings, send, pace, receiver };

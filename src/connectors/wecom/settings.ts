@@ -11,10 +11,19 @@ const schema = z
     audience: z.enum(["user", "group"]).default("user"),
     /** A group robot's key, with which it needs none of the above. */
     robotKeySecret: secretName.optional(),
+    /** The callback's Token and its EncodingAESKey. */
+    webhookSecret: secretName.optional(),
+    aesKeySecret: secretName.optional(),
   })
   .refine(
-    (it) => it.robotKeySecret ?? (it.corpId && it.corpSecret && it.agentId !== undefined),
-    "give corpId, corpSecret and agentId, or else robotKeySecret",
+    (it) =>
+      it.robotKeySecret ??
+      (it.corpSecret ? it.corpId && it.agentId !== undefined : it.webhookSecret),
+    "give corpId, corpSecret and agentId, or else robotKeySecret, or webhookSecret to receive only",
+  )
+  .refine(
+    (it) => !it.webhookSecret || (it.aesKeySecret && it.corpId),
+    "webhookSecret needs aesKeySecret and corpId",
   );
 
 export type Settings = z.output<typeof schema>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { noGrant } from "../answers.js";
 import type { Link, TokenSource } from "../connector.js";
+import { neededToSend } from "../settings.js";
 import type { Settings } from "./settings.js";
 
 export const STALE_TOKEN = [40014, 42001];
@@ -9,8 +10,9 @@ const Granted = z.object({ access_token: z.string().min(1), expires_in: z.number
 const Denied = z.object({ errcode: z.int(), errmsg: z.string() });
 
 export async function tokenSource(link: Link<Settings>): Promise<TokenSource> {
-  const { baseUrl, corpId = "", corpSecret = "" } = link.settings;
-  const query = new URLSearchParams({ corpid: corpId, corpsecret: await link.secret(corpSecret) });
+  const { baseUrl, corpId = "", corpSecret } = link.settings;
+  const secret = await link.secret(neededToSend("corpSecret", corpSecret));
+  const query = new URLSearchParams({ corpid: corpId, corpsecret: secret });
   const url = `${baseUrl}/cgi-bin/gettoken?${String(query)}`;
   return {
     credential: url,

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { z } from "zod";
 import { noGrant, withToken } from "../answers.js";
 import type { Grant, HttpAnswer, Link } from "../connector.js";
+import { neededToSend } from "../settings.js";
 import type { Settings } from "./settings.js";
 
 export const STALE_TOKEN = [-216, -220];
@@ -29,8 +30,8 @@ export interface ZaloAnswer extends HttpAnswer {
 /** Calls the Official Account API. */
 export async function call(link: Link<Settings>, path: string, json?: unknown) {
   const { baseUrl, appId, appSecret, refreshTokenSecret } = link.settings;
-  const key = await link.secret(appSecret);
-  const first = await link.secret(refreshTokenSecret);
+  const key = await link.secret(neededToSend("appSecret", appSecret));
+  const first = await link.secret(neededToSend("refreshTokenSecret", refreshTokenSecret));
   const source = {
     credential: `zalo ${appId} ${first}`,
     renew: (refreshToken = first) => refresh(link, key, refreshToken),

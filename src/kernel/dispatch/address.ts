@@ -14,6 +14,9 @@ import { payloadType } from "../types.js";
 
 export { ROUTER_CASE };
 
+/** The thread that has the record of a channel's webhooks which did not become posts or messages. */
+export const EVENTS_THREAD = "$events";
+
 export interface MessageInput {
   readonly message: string;
   readonly id: string;
@@ -67,6 +70,7 @@ export interface PostInput {
   readonly text?: string | null | undefined;
   readonly photos?: readonly string[] | null | undefined;
   readonly album?: string | null | undefined;
+  readonly fetching?: boolean | undefined;
 }
 
 const TEXT = { kind: "Text" } as const;
@@ -89,6 +93,7 @@ export function addressPost(
     text: linked.decode(TEXT, input.text ?? "", 0) as string,
     photos: input.photos ?? [],
     album: optionalLabel(release, "album", input.album || undefined),
+    fetching: input.fetching,
   };
   return { address, command };
 }

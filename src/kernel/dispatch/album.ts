@@ -5,7 +5,8 @@ import type { Answer } from "../outcome.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition.js";
 import { firstAnswer } from "./record.js";
-import { route } from "./route.js";
+import { ignorePost } from "./route.js";
+import { alertChannel, submit } from "./submissions.js";
 
 /** How long after an album was routed a photo with its id still joins it. */
 const LATE_MS = 30 * 24 * 60 * 60 * 1000;
@@ -13,7 +14,8 @@ const LATE_MS = 30 * 24 * 60 * 60 * 1000;
 const MOST_POSTS = 500;
 
 /** Records a post, and routes it at once or adds it to its album. */
-export function post(t: Transition, { messageId, sender, text, photos, album }: Post): Answer {
+export function post(t: Transition, command: Post): Answer {
+  const { messageId, sender, text, photos, album, fetching, ignored } = command;
   const { earlier } = t.context;
   if (earlier) return { dispatch: firstAnswer(earlier), duplicate: true };
   const [channel, thread] = t.state.case.key as [string, string];
@@ -24,10 +26,15 @@ export function post(t: Transition, { messageId, sender, text, photos, album }: 
     message: null,
     payload: { channel, thread, sender, text, photos, album: album ?? null },
     kind: null,
-    detail: { decisions: [], thread },
+    detail: { decisions: [], thread, fetching },
   });
-  if (photos.length === 0 && album === undefined) {
-    route(t, [dispatch.id], submissionId(t, dispatch.id), false);
+  const hasPhotos = photos.length > 0 || fetching === true;
+  if (ignored) {
+    ignorePost(t, dispatch, ignored.why);
+    if (ignored.alert)
+      alertChannel(t, `Webhook ${messageId} to ${channel} was not used. ${ignored.why}`);
+  } else if (!hasPhotos && album === undefined) {
+    submit(t, { posts: [dispatch.id], submissionId: submissionId(t, dispatch.id), late: false });
   } else {
     const windowMs = t.releases.current.linked.find("channel", channel)?.albumMs ?? 0;
     const open = albumFor(
@@ -37,7 +44,7 @@ export function post(t: Transition, { messageId, sender, text, photos, album }: 
     );
     const posts = [...open.posts, dispatch.id];
     // Only a photo keeps an album open: a caption joins it as it is.
-    const until = photos.length === 0 && posts.length > 1 ? open.until : t.now + windowMs;
+    const until = !hasPhotos && posts.length > 1 ? open.until : t.now + windowMs;
     t.put("frames", { ...open, posts, until: posts.length < MOST_POSTS ? until : t.now });
   }
   return { dispatch, duplicate: false };
@@ -69,5 +76,5 @@ function submissionId(t: Transition, identity: Id | string): string {
 export function closeAlbum(t: Transition, album: Album): void {
   if (album.named) t.put("frames", { ...album, posts: [], late: true, until: t.now + LATE_MS });
   else t.drop(album);
-  route(t, album.posts, album.submissionId, album.late);
+  submit(t, album);
 }

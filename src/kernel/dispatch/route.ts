@@ -3,7 +3,7 @@ import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
 import { startWorkflow } from "../flow/workflow.js";
 import { activeProcess, liveProcess, startProcess } from "../process/instance.js";
-import type { Id, WorkflowRow } from "../rows.js";
+import type { DispatchRow, Id, WorkflowRow } from "../rows.js";
 import type { Transition } from "../transition.js";
 import { channelThread } from "./address.js";
 import { announce, recordDecision } from "./record.js";
@@ -73,12 +73,13 @@ function settlePosts(t: Transition, { posts, ledTo, why, model }: Routing): void
   for (const id of posts) {
     const post = t.state.tables.dispatches.get(id)!;
     const dispatch = { ...post, live: false, detail: { ...post.detail, model, ledTo } };
-    if (ledTo !== undefined) {
-      t.put("dispatches", dispatch);
-    } else {
-      const verdict = { kind: "IGNORE", reason: "NO_ROUTE", detail: why } as const;
-      announce(t, dispatch)(verdict);
-      recordDecision(t, dispatch, verdict, false);
-    }
+    if (ledTo === undefined) ignorePost(t, dispatch, why);
+    else t.put("dispatches", dispatch);
   }
+}
+
+export function ignorePost(t: Transition, post: DispatchRow, why: string | undefined): void {
+  const verdict = { kind: "IGNORE", reason: "NO_ROUTE", detail: why } as const;
+  announce(t, post)(verdict);
+  recordDecision(t, post, verdict, false);
 }

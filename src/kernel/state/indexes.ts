@@ -16,7 +16,7 @@ export class Indexes {
   readonly tallies = new Map<Id, Tally>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
   readonly holds = new Groups<Id | string>();
-  /** Paths that wait for undos, by workflow; albums by key; and `reviews`. */
+  /** Paths that wait for undos, by workflow; albums by key; `submissions`; and `reviews`. */
   readonly named = new Groups<Id | string>();
   /** By workflow: first the undo that the others wait for, then the last to have succeeded. */
   readonly undos = new Rankings<Id>();
@@ -77,6 +77,8 @@ export class Indexes {
         return this.holds.set(frame.processId, id, isPresent);
       case "relay":
         return this.relays.set(null, id, isPresent);
+      case "submission":
+        return this.named.set("submissions", id, isPresent);
       case "album":
         this.named.set(frame.key, id, isPresent);
         if (frame.posts.length > 0) return this.#setTimer(id, frame.until, isPresent);

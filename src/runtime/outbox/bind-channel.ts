@@ -30,7 +30,9 @@ export async function bindChannel(
   const settings = checkSettings(request.settings, limits);
   const bound = await loadBinding(engine.config, tenant, { connector, settings });
   checkChannel(await engine.releases.refresh(tenant), channel, bound);
-  const address = Object.entries(ownSettings(settings)).filter(([name]) => !namesSecret(name));
+  const address = Object.entries(ownSettings(settings)).filter(
+    ([name]) => !namesSecret(name) && name !== "publish",
+  );
   const place = sha256(canonicalJson([connector, Object.fromEntries(address)]));
   return writeBinding(database.pool, { ...request, settings, place });
 }

@@ -1,4 +1,4 @@
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { DispatchRow, Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import { select, type Bind } from "./select.js";
@@ -41,6 +41,7 @@ export function readPosts(
       join waybill.dispatches r on r.tenant = c.tenant and r.case_id = c.id
       where ${isSeen(viewer, bind)} and c.type = ${bind(ROUTER_CASE)}
         and c.key::json ->> 0 = ${bind(channel)} and r.message is null
+        and c.key::json ->> 1 <> ${bind(EVENTS_THREAD)}
       order by r.id desc limit ${bind(limit)}`,
   );
 }

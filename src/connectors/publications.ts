@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { isDataObject } from "../values/check-size.js";
+import { didYouMean } from "../values/suggest.js";
+import type { Field, Type } from "../values/type.js";
+
+const path = z.string().regex(/^[^.]+(\.[^.]+)*$/, "expected a path such as data.amount");
+
+/** A message, and for each of its fields the path to the value in the event. */
+export const publication = z.strictObject({
+  message: z.string().min(1),
+  fields: z.record(z.string(), path),
+});
+
+/** What a binding's `publish` has for a type of event. `*` stands for every other type. */
+export function publicationFor<Entry>(
+  publish: Readonly<Record<string, Entry>>,
+  type: string,
+): Entry | undefined {
+  return Object.hasOwn(publish, type) ? publish[type] : publish["*"];
+}
+
+/** A field whose path leads nowhere is left out, and the message's own rules then judge that. */
+export function pickFields(
+  event: unknown,
+  { message, fields }: z.output<typeof publication>,
+  declared: readonly Field[],
+  convert: (value: unknown, kind: Type["kind"]) => unknown = (value) => value,
+): Record<string, unknown> {
+  const entries = Object.entries(fields).map(([name, from]): [string, unknown] => {
+    const type = declared.find((field) => field.name === name)?.type;
+    if (!type) {
+      const names = declared.map((field) => field.name);
+      throw new Error(`${message} has no field ${name}${didYouMean(name, names)}`);
+    }
+    const value = from.split(".").reduce(partOf, event);
+    return [name, convert(value, (type.kind === "optional" ? type.inner : type).kind)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function partOf(whole: unknown, name: string): unknown {
+  if (Array.isArray(whole)) return whole[Number(name)];
+  return isDataObject(whole) && Object.hasOwn(whole, name) ? whole[name] : undefined;
+}

@@ -1,0 +1,51 @@
+import type { Links } from "../../connectors/links.js";
+import type { Webhook } from "../engine.js";
+import { Downloads } from "./downloads.js";
+import { Intake } from "./intake.js";
+import type { InboxServices } from "./services.js";
+
+export interface InboxOptions extends Omit<InboxServices, "links"> {
+  /** Whether this process fetches photos. */
+  readonly worker: boolean;
+  readonly egressAllow?: readonly string[] | undefined;
+  /** How long a download stays with a worker that has fallen silent. */
+  readonly silenceMs: number;
+}
+
+/**
+ * A webhook is stored, then acknowledged, then handed to its case. A post takes its place in its
+ * thread and its album at once, and its photos follow, so how long they take changes neither.
+ */
+export class Inbox {
+  private readonly services: InboxServices;
+  private readonly intake: Intake;
+  private readonly downloads: Downloads | undefined;
+  private links: Promise<Links> | undefined;
+
+  constructor({ worker, egressAllow = [], silenceMs, ...services }: InboxOptions) {
+    const loadLinks = async () => {
+      const { Links } = await import("../../connectors/links.js");
+      return new Links(services.database.pool, egressAllow);
+    };
+    this.services = { ...services, links: () => (this.links ??= loadLinks()) };
+    this.downloads = worker ? new Downloads(this.services, silenceMs) : undefined;
+    this.intake = new Intake(this.services, () => this.downloads?.wake());
+  }
+
+  start(): void {
+    this.intake.wake();
+    this.downloads?.wake();
+  }
+
+  async receive(tenant: string, channel: string, webhook: Webhook): Promise<string> {
+    const { receive } = await import("./receive.js");
+    const answer = await receive(this.services, tenant, channel, webhook);
+    this.intake.wake();
+    return answer;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.intake.stop(), this.downloads?.stop()]);
+    await (await this.links)?.close();
+  }
+}

@@ -1,0 +1,72 @@
+import type { Id } from "../../kernel/rows.js";
+import type { Queryable } from "../database.js";
+import { type Entry, ENTRY_COLUMNS } from "./entries.js";
+
+/** What became of one photo, or null while it is still to be fetched. */
+export type PhotoResult = { readonly evidence: string } | { readonly lost: string } | null;
+
+export interface Download<Item> extends Entry<Item> {
+  readonly postId: Id;
+  /** From 1. It is also the lease: a worker whose entry has been taken over writes nothing. */
+  readonly tries: number;
+  /** Since the first try. */
+  readonly triedMs: number;
+  readonly results: readonly PhotoResult[];
+}
+
+export interface LeaseRequest {
+  readonly most: number;
+  /** Counting those that are leased already, so that one slow thread cannot take every slot. */
+  readonly perThread: number;
+  readonly leaseMs: number;
+}
+
+export async function leaseDownloads<Item>(
+  pool: Queryable,
+  { most, perThread, leaseMs }: LeaseRequest,
+): Promise<Download<Item>[]> {
+  const { rows } = await pool.query<Download<Item>>(
+    `with ranked as (
+       select position, row_number() over (
+         partition by tenant, channel, thread order by due_at <= now(), position
+       ) as rank
+       from waybill.inbox where post_id is not null and (leased or due_at <= now())
+     ), chosen as (
+       select position as taken from waybill.inbox join ranked using (position)
+       where rank <= $2 and due_at <= now() order by rank, position limit $1
+       for update of inbox skip locked
+     )
+     update waybill.inbox
+     set leased = true, tries = tries + 1, due_at = now() + $3 * interval '1 ms',
+       first_tried_at = coalesce(first_tried_at, now())
+     from chosen where position = taken
+     returning ${ENTRY_COLUMNS}, post_id as "postId", tries, results,
+       (extract(epoch from now() - first_tried_at) * 1000)::bigint as "triedMs"`,
+    [most, perThread, leaseMs],
+  );
+  return rows;
+}
+
+type Lease = Pick<Download<unknown>, "position" | "tries">;
+
+export async function renewLeases(pool: Queryable, leases: readonly Lease[], leaseMs: number) {
+  await pool.query(
+    `update waybill.inbox set due_at = now() + $3 * interval '1 ms'
+     where leased and (position, tries) in (select * from unnest($1::bigint[], $2::integer[]))`,
+    [leases.map((it) => it.position), leases.map((it) => it.tries), leaseMs],
+  );
+}
+
+/** Keeps what has been fetched, and leaves the rest for a later try. */
+export async function releaseDownload(
+  pool: Queryable,
+  { position, tries }: Lease,
+  results: readonly PhotoResult[],
+  delayMs: number,
+): Promise<void> {
+  await pool.query(
+    `update waybill.inbox set leased = false, results = $3, due_at = now() + $4 * interval '1 ms'
+     where position = $1 and tries = $2`,
+    [position, tries, JSON.stringify(results), delayMs],
+  );
+}

@@ -1,0 +1,62 @@
+import type { Id } from "../../kernel/rows.js";
+import type { Queryable } from "../database.js";
+
+/** A webhook that has been acknowledged, and has not wholly reached its case yet. */
+export interface Entry<Item> {
+  readonly position: number;
+  readonly tenant: string;
+  readonly channel: string;
+  readonly thread: string;
+  readonly bindingVersion: number;
+  readonly item: Item;
+}
+
+export const ENTRY_COLUMNS = `position, tenant, channel, thread, item,
+  binding_version as "bindingVersion"`;
+
+/** Does nothing while an entry with this `key` is there. Later, its case knows the repeat. */
+export async function addEntry(
+  pool: Queryable,
+  key: string,
+  { tenant, channel, thread, bindingVersion, item }: Omit<Entry<unknown>, "position">,
+): Promise<void> {
+  await pool.query(
+    `insert into waybill.inbox (tenant, channel, key, thread, binding_version, item)
+     values ($1, $2, $3, $4, $5, $6) on conflict do nothing`,
+    [tenant, channel, key, thread, bindingVersion, JSON.stringify(item)],
+  );
+}
+
+/** Those that their cases have not heard of, oldest first, except in threads that must wait. */
+export async function readNewEntries<Item>(pool: Queryable, most: number): Promise<Entry<Item>[]> {
+  const { rows } = await pool.query<Entry<Item>>(
+    `select ${ENTRY_COLUMNS} from waybill.inbox
+     where post_id is null and (tenant, channel, thread) not in (
+       select tenant, channel, thread from waybill.inbox where post_id is null and due_at > now()
+     )
+     order by position limit $1`,
+    [most],
+  );
+  return rows;
+}
+
+/** The entry stays for the sake of its photos, which any worker may now fetch. */
+export async function markPosted(pool: Queryable, position: number, postId: Id): Promise<void> {
+  await pool.query(
+    "update waybill.inbox set post_id = $2, due_at = now() where position = $1 and post_id is null",
+    [position, postId],
+  );
+}
+
+/** Keeps a new entry waiting, and with it the rest of its thread. */
+export async function postponeEntry(pool: Queryable, position: number, ms: number): Promise<void> {
+  await pool.query(
+    `update waybill.inbox set due_at = now() + $2 * interval '1 ms'
+     where position = $1 and post_id is null`,
+    [position, ms],
+  );
+}
+
+export async function removeEntry(pool: Queryable, position: number): Promise<void> {
+  await pool.query("delete from waybill.inbox where position = $1", [position]);
+}
