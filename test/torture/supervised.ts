@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startServer } from "../support/cli.js";
 
 const STARTS = 30;
+/** Twice what a drain is allowed. One that takes longer is killed, and complained of. */
+const DRAIN_MS = 40_000;
 
 /** One `waybill serve`, which is started again after each end, as a supervisor would. */
 export class Supervised {
@@ -47,9 +49,13 @@ export class Supervised {
   async stop(signal: "SIGTERM" | "SIGKILL"): Promise<void> {
     const { server } = this;
     this.server = this.url = undefined;
-    const status = await server?.stop(signal);
-    if (server && signal === "SIGTERM" && status !== 0) {
-      this.complain(`SIGTERM ended a process with ${status}: ${server.stderr().slice(-2000)}`);
+    if (!server) return;
+    const overdue = setTimeout(() => server.child.kill("SIGKILL"), DRAIN_MS);
+    const status = await server.stop(signal);
+    clearTimeout(overdue);
+    if (signal === "SIGTERM" && status !== 0) {
+      const ending = status === null ? "had to be killed" : `ended with ${status}`;
+      this.complain(`After SIGTERM a process ${ending}: ${server.stderr().slice(-2000)}`);
     }
   }
 
