@@ -18,7 +18,7 @@ const RETRY_MS = { first: 1000, most: 300_000 };
 const DOUBT_MS = { first: 100, most: 60_000 };
 const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
 const ATTEMPTS_BEFORE_ALERT = 5;
-/** Binding a channel wakes its destinations. This is for a worker that gains a missing connector. */
+/** A worker may gain a connector that it lacks, or a binding be committed just as it looks. */
 const STALLED_MS = 10_000;
 const STALLED_AT_ONCE = 200;
 
@@ -57,7 +57,7 @@ async function advance(turn: Turn, delivery: Queued): Promise<Time | undefined> 
     await courier.commit(delivery, { kind: "endDelivery", deliveryId, lease: detail.lease, end });
     return undefined;
   }
-  if (route instanceof Refusal) return stall(turn, delivery, route.message);
+  if (route instanceof Refusal) return stall(turn, delivery, route);
   const pace = route.connector.pace?.(route.settings);
   const dueAt = Math.max(detail.retryAt ?? 0, memory.pausedUntil ?? 0, pacedUntil(memory, pace));
   if (dueAt > courier.now()) return dueAt;
@@ -80,7 +80,14 @@ async function attempt({ courier, isHeld }: Turn, delivery: Queued, route: Route
   if (!begun) return undefined;
   const record = async (result: SendResult, needsPerson = false) => {
     const end = endOf(courier, route, number, result, needsPerson);
-    await courier.commit(delivery, { kind: "endDelivery", ...named, end });
+    const recorded = await courier.commit(delivery, { kind: "endDelivery", ...named, end });
+    if (!recorded && end.state === "SENT") {
+      const about = { tenant: delivery.tenant, case: delivery.address, receipt: end.receipt };
+      courier.services.host.log.warn(
+        about,
+        "A receipt came for a delivery that was already settled",
+      );
+    }
     return end;
   };
   const command = courier.outgoing(delivery, route, begun, number);
@@ -110,14 +117,18 @@ function endOf(
 }
 
 /** Raises an alert for each of the destination's commands that has not had one. */
-async function stall({ courier, memory }: Turn, first: Queued, error: string): Promise<Time> {
+async function stall({ courier, memory }: Turn, first: Queued, why: Refusal): Promise<Time> {
+  const error = why.message;
   const page = { most: STALLED_AT_ONCE, after: memory.stalledUpTo };
   const stalled = await readWaiting(courier.services.database, [first.destination], page);
   await Promise.all(
     stalled.map((it) => courier.commit(it, { kind: "stallDelivery", deliveryId: it.id, error })),
   );
   memory.stalledUpTo = stalled.at(-1)?.position ?? memory.stalledUpTo;
-  return courier.now() + (stalled.length === STALLED_AT_ONCE ? 0 : STALLED_MS);
+  if (stalled.length === STALLED_AT_ONCE) return courier.now();
+  // Binding a channel wakes its destinations, so any number of them can wait at no cost.
+  const awaitsBinding = why.code === "NOT_FOUND" && stalled.length === 0;
+  return courier.now() + (awaitsBinding ? LONGEST_WAIT_MS : STALLED_MS);
 }
 
 function inquiryTime(courier: Courier, bound: Bound | undefined): Time | undefined {
