@@ -46,7 +46,7 @@ async function measure(commands: number, destinations: number) {
   let sent = 0;
   for await (const { data } of events) {
     if (data.state === "SENT" && ++sent === commands) break;
-    if (data.error) throw new Error(String(data.error));
+    if (data.error) throw new Error(JSON.stringify(data));
   }
   const seconds = (performance.now() - startedAt) / 1000;
   await publishing;

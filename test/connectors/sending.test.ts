@@ -225,11 +225,12 @@ describe("connectors, sending", () => {
         [{ audience: "group" }, "depot", "/cgi-bin/appchat/send"],
         [{ robotKeySecret: "key" }, undefined, "/cgi-bin/webhook/send"],
       ]) {
-        const { receiver, send } = await standIn("wecom", settings);
+        const site = await standIn("wecom", settings);
+        const { receiver } = site;
         receiver.answer = () => ({
           json: { errcode: 0, access_token: "access", expires_in: 7200 },
         });
-        expect(await send({ to })).to.deep.equal({ state: "SENT", receipt: "errcode 0" });
+        expect(await site.send({ to })).to.deep.equal({ state: "SENT", receipt: "errcode 0" });
         expect(receiver.requests.at(-1).path).to.equal(path);
         expect(receiver.requests.at(-1).json.chatid).to.equal(to);
       }

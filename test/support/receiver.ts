@@ -9,8 +9,8 @@ export const HANG_UP = Symbol("hang up");
  * An HTTP server on the loopback address that keeps what it is sent. `answer` gives
  * `{ status?, headers?, json?, text? }`, and may be replaced.
  */
-export async function startReceiver(answer = (_request) => ({}), port = 0) {
-  const server = createServer(async (incoming, response) => {
+export async function startReceiver(answer: (request) => unknown = () => ({}), port = 0) {
+  async function serve(incoming, response) {
     const body = await text(incoming).catch(() => undefined);
     if (body === undefined) return;
     const { pathname, searchParams } = new URL(incoming.url, "http://receiver");
@@ -29,7 +29,8 @@ export async function startReceiver(answer = (_request) => ({}), port = 0) {
     if (given === HANG_UP) return void incoming.socket.destroy();
     response.writeHead(given?.status ?? 200, given?.headers);
     response.end(given?.text ?? JSON.stringify(given?.json));
-  });
+  }
+  const server = createServer((incoming, response) => void serve(incoming, response));
   await once(server.listen(port, "127.0.0.1"), "listening");
   const receiver = {
     port: server.address().port,

@@ -70,9 +70,10 @@ function guardedConnect(rule: EgressRule): buildConnector.connector {
     // Node looks up no literal address.
     if (isIP(host) && !rule(host, port, host)) return process.nextTick(callback, refusal(), null);
     const checkedLookup: LookupFunction = (name, wanted, found) =>
-      lookup(name, { ...wanted, all: true }, (error, addresses = []) => {
+      lookup(name, { ...wanted, all: true }, (error, addresses) => {
+        if (error) return found(error, []);
         const allowed = addresses.filter(({ address }) => rule(host, port, address));
-        found(error ?? (allowed.length > 0 ? null : refusal()), allowed);
+        found(allowed.length > 0 ? null : refusal(), allowed);
       });
     const settings = { timeout: CONNECT_MS, autoSelectFamily: true, lookup: checkedLookup };
     buildConnector(settings)(options, (error, socket) => {

@@ -11,10 +11,10 @@ const TOO_MANY_AT_ONCE = 45033;
 
 /** Any other code, even "system busy", leaves it open whether the text went out. */
 const REFUSALS = [
-  ...[40058, 44004, 45002], // the message
-  ...[40003, 81013, 82001, 86001, 86003, 86008, 93000], // the recipient
-  ...[40001, 40013, 40056, 41001, 48002, 60011, 60020, 301002, ...STALE_TOKEN], // the app
-];
+  [40058, 44004, 45002], // the message
+  [40003, 81013, 82001, 86001, 86003, 86008, 93000], // the recipient
+  [40001, 40013, 40056, 41001, 48002, 60011, 60020, 301002, ...STALE_TOKEN], // the app
+].flat();
 
 const Reply = z.object({
   errcode: z.int(),

@@ -11,10 +11,10 @@ const NIGHT_BAN = -234;
 
 /** Any other code leaves it open whether the text went out. */
 const REFUSALS = [
-  ...[-201, -210, -233, -248], // the message
-  ...[-213, -217, -218, -227, -230, -232, -237, -244, -403], // the recipient
-  ...[-204, -205, -209, -211, -212, -219, -221, -223, -224, -235, -242, -320, -321], // the account
-];
+  [-201, -210, -233, -248], // the message
+  [-213, -217, -218, -227, -230, -232, -237, -244, -403], // the recipient
+  [-204, -205, -209, -211, -212, -219, -221, -223, -224, -235, -242, -320, -321], // the account
+].flat();
 
 const Taken = z.object({ message_id: z.string().min(1) });
 
