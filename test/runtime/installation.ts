@@ -208,7 +208,10 @@ export function useInstallation(ownUrl?) {
       "events",
       "workers",
       "releases",
-      ...["bindings", "provider_tokens", "arrivals", "destinations"],
+      "bindings",
+      "provider_tokens",
+      "arrivals",
+      "destinations",
     ];
     await site.sql(`
       ${[...tables, "tenants"].map((table) => `delete from waybill.${table};`).join("")}
