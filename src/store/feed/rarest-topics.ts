@@ -7,9 +7,9 @@ export interface Topics {
   readonly areKinds: boolean;
 }
 
-const SAMPLE = 100;
+const SAMPLE = 1000;
 
-/** Of a filter's parts, the one that reaches furthest into the feed in as many commits. */
+/** Of a filter's parts, the one with the fewest commits left, or else with the most scattered. */
 export async function rarestTopics(client: Queryable, request: HistoryRequest): Promise<Topics> {
   const { kinds, role, process, caseType } = request.filter;
   const choices: Topics[] = [
@@ -20,13 +20,18 @@ export async function rarestTopics(client: Queryable, request: HistoryRequest): 
   ];
   if (choices.length <= 1) return choices[0] ?? { names: ["*"], areKinds: false };
   const { rows } = await client.query<{ place: number }>(
-    `select place from json_array_elements($1) with ordinality choice (names, place)
-     order by (
-       select min(position) from json_array_elements_text(names) name, lateral (
-         select position from waybill.feed_topics where tenant = $2 and topic = name and position >= $3
-         order by position offset ${SAMPLE} limit 1
-       ) reached
-     ) desc nulls first, place limit 1`,
+    `select place
+     from json_array_elements($1) with ordinality choice (names, place), lateral (
+       select count(*), max(position) as reach from (
+         select position from json_array_elements_text(names) name, lateral (
+           select position from waybill.feed_topics
+           where tenant = $2 and topic = name and position >= $3
+           order by position limit ${SAMPLE}
+         ) told
+         order by position limit ${SAMPLE}
+       ) first
+     ) sample
+     order by count, reach desc, place limit 1`,
     [JSON.stringify(choices.map(({ names }) => names)), request.tenant, request.after.position],
   );
   return choices[rows[0]!.place - 1]!;
