@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { query } from "../support/postgres.js";
 import type { Rig } from "./rig.js";
 import type { Supervised } from "./supervised.js";
 
@@ -74,7 +73,7 @@ async function busyWorker(rig: Rig, victim: Supervised): Promise<string | undefi
 /** The first rows that `accepts` takes, if any come in time. The database may be away meanwhile. */
 async function poll(rig: Rig, patienceMs: number, sql: string, values: unknown[], accepts) {
   for (const end = Date.now() + patienceMs; Date.now() < end && !rig.signal.aborted;) {
-    const rows = await query(rig.cluster.url, sql, values).catch(() => undefined);
+    const rows = await rig.look(sql, values).catch(() => undefined);
     if (rows && accepts(rows)) return rows;
     await sleep(200);
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import pg from "pg";
 import { folderWith } from "../support/folder.js";
 import { ownCluster } from "../support/postgres.js";
 import { clientOf } from "./client.js";
@@ -16,6 +17,7 @@ export async function buildRig(report: (line: string) => void) {
   const cluster = await ownCluster();
   const key = await prepareDatabase(cluster.url);
   const proxy = await startCuttingProxy(cluster.url);
+  const observer = new pg.Pool({ connectionString: cluster.url }).on("error", () => {});
   const journal = join(folderWith(), "journal");
   const env = { DATABASE_URL: proxy.url, TORTURE_JOURNAL: journal };
   const complaints: string[] = [];
@@ -42,6 +44,8 @@ export async function buildRig(report: (line: string) => void) {
     journal,
     complaints,
     complain,
+    /** Reads the database directly. It rejects while the database is away. */
+    look: async (sql: string, values?: unknown[]) => (await observer.query(sql, values)).rows,
     /** Aborted when the run is over, however it ends. */
     signal: stopping.signal,
     async start() {
@@ -53,6 +57,7 @@ export async function buildRig(report: (line: string) => void) {
       stopping.abort();
       await killAll();
       proxy.close();
+      if (!observer.ending) await observer.end();
     },
   };
 }

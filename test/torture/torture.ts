@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { query } from "../support/postgres.js";
 import { dice } from "../support/random/dice.js";
 import { FAULTS, untilReaped } from "./faults.js";
 import { Load } from "./load.js";
@@ -44,7 +43,7 @@ export async function torture(plan: Plan, seed: number, report = (_progress: str
     }
     load.stopFeeding();
     await waitFor(rig, () => load.openJobs <= 0);
-    await waitFor(rig, async () => (await query(rig.cluster.url, UNSETTLED)).length === 0);
+    await waitFor(rig, async () => (await rig.look(UNSETTLED)).length === 0);
   }
 
   try {
