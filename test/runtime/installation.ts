@@ -212,6 +212,7 @@ export function useInstallation(ownUrl?) {
       "provider_tokens",
       "arrivals",
       "destinations",
+      "inbox",
     ];
     await site.sql(`
       ${[...tables, "tenants"].map((table) => `delete from waybill.${table};`).join("")}

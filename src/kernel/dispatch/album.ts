@@ -31,8 +31,7 @@ export function post(t: Transition, command: Post): Answer {
   const hasPhotos = photos.length > 0 || fetching === true;
   if (ignored) {
     ignorePost(t, dispatch, ignored.why);
-    if (ignored.alert)
-      alertChannel(t, `Webhook ${messageId} to ${channel} was not used. ${ignored.why}`);
+    if (ignored.alert) alertChannel(t, `A webhook to ${channel} was not used. ${ignored.why}`);
   } else if (!hasPhotos && album === undefined) {
     submit(t, { posts: [dispatch.id], submissionId: submissionId(t, dispatch.id), late: false });
   } else {

@@ -3,7 +3,7 @@ import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { DispatchRow } from "../../kernel/rows.js";
 import * as entries from "../../store/inbox/entries.js";
 import { Refusal } from "../../values/refusal.js";
-import { cleanText } from "../../values/text.js";
+import { cleanText, quote } from "../../values/text.js";
 import { Routine } from "../routine.js";
 import { actorOf, type Item, type RecordItem } from "./item.js";
 import type { InboxServices } from "./services.js";
@@ -92,7 +92,7 @@ export class Intake {
       if (!(error instanceof Refusal) || error.code === "UNAVAILABLE") throw error;
       const isPost = item.kind === "post";
       const content = isPost ? JSON.stringify(item) : item.content;
-      const why = `${isPost ? "The post" : item.message} was refused: ${error.message}`;
+      const why = `${isPost ? "The post" : item.message} ${quote(item.id)} was refused: ${error.message}`;
       return this.record(entry, { kind: "record", id: item.id, content, why, alert: true });
     }
   }
@@ -102,7 +102,8 @@ export class Intake {
     const { dispatch } = await this.services.engine.execute(tenant, address, {
       kind: "post",
       actor: actorOf(channel),
-      messageId: /^[!-~]{1,128}$/.test(id) ? id : sha256(id),
+      // One that is sent again and fails in another way is a new record, with a new alert.
+      messageId: sha256(JSON.stringify([id, why])),
       sender: channel,
       text: cleanText(content, Infinity),
       photos: [],
