@@ -1,64 +1,108 @@
-// Starts the platform on a throwaway database, and flies three made-up shipments through it.
-import { spawn } from "node:child_process";
+// Runs a copy of dsl/shipment on a throwaway database, with bookings in several states.
+// On a terminal, or with --stay, it leaves one for you to finish. Otherwise it finishes that itself.
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { start } from "waybill";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { book, YOURS } from "./demonstration/bookings.mjs";
+import { clientFor, until } from "./demonstration/client.mjs";
 
-const PACK = "dsl/airfreight";
-const MESSAGES = `${PACK}/shipments.jsonl`;
-const SHIPMENTS = 3;
+const PACK = "dsl/shipment";
+const WAYBILL = "dist/src/cli/main.js";
+const BOOKINGS = `{ cases(type: "BOOKING") { nodes {
+  key facts processInstances { state workflowInstances { nodes { workflow endedAt } } }
+} } }`;
 
-async function waybill(words, { url, key, databaseUrl }) {
-  console.log(`\n$ waybill ${words.join(" ")}`);
-  const env = { ...process.env, WAYBILL_URL: url, WAYBILL_KEY: key, DATABASE_URL: databaseUrl };
-  const command = spawn(process.execPath, ["dist/src/cli/main.js", ...words], {
-    env,
-    stdio: "inherit",
+async function bookingsOf(api) {
+  const rows = (await api.ask(BOOKINGS)).nodes.map(
+    ({ key, facts, processInstances: [process] }) => {
+      const live = process.workflowInstances.nodes.filter(({ endedAt }) => !endedAt);
+      const working = live.map(({ workflow }) => workflow).join(", ");
+      return [key[0], { customer: facts.customer, state: process.state, working }];
+    },
+  );
+  return Object.fromEntries(rows.reverse());
+}
+
+/** A bill needs two people, so the demonstration is the first of them. */
+async function prepareBills(drafter) {
+  for (const review of await drafter.reviews()) {
+    // Someone in the console may have got there first.
+    if (review.step === "prepared")
+      await drafter.decide(review, { decision: "APPROVE" }).catch(() => {});
+  }
+}
+
+async function leaveItToThem({ url, key }, drafter) {
+  console.log(`
+Open the console:  ${url}/#key=${key}
+
+${YOURS.bookingNo} waits for you in the Inbox:
+  1. The seal's number was mistyped. Read it off the photo, and save the correction.
+  2. Its bill of lading then comes to be signed. Approve it, and the booking completes.
+
+Press Ctrl-C to stop.`);
+  while (!isInterrupted) await Promise.all([prepareBills(drafter).catch(() => {}), sleep(200)]);
+}
+
+async function finishIt({ databaseUrl }, api, drafter) {
+  const { bookingNo, ...correction } = YOURS;
+  console.log(`\nA clerk corrects the seal of ${bookingNo} from its photo, and signs its bill.`);
+  await api.decide(await api.awaitReview(bookingNo, "checked"), {
+    decision: "CORRECT",
+    correction,
   });
-  const [status] = await once(command, "exit");
-  if (status !== 0) throw new Error(`waybill ${words[0]} failed`);
+  await api.awaitReview(bookingNo, "prepared");
+  await prepareBills(drafter);
+  await api.decide(await api.awaitReview(bookingNo, "signed"), { decision: "APPROVE" });
+  await until(async () => (await bookingsOf(api))[bookingNo].state === "COMPLETED");
+  console.log(`${bookingNo} has completed.\n\n$ waybill db verify`);
+  const env = { ...process.env, DATABASE_URL: databaseUrl };
+  execFileSync(process.execPath, [WAYBILL, "db", "verify"], { env, stdio: "inherit" });
+  console.log("\nTo do this yourself, in the console: npm start -- --stay");
 }
 
-async function showShipments(app, completions) {
-  const shipments = {};
-  for await (const { caseKey } of completions) {
-    const { planned, actual, stagesOverPlan, verdict } = (await app.case("SHIPMENT", caseKey))
-      .facts;
-    shipments[caseKey[0]] = { planned, actual, stagesOverPlan, verdict };
-    if (Object.keys(shipments).length === SHIPMENTS) break;
-  }
-  console.log("\nEach shipment has completed. Its facts, with times in minutes:");
-  console.table(shipments);
+async function demonstrate(server) {
+  let opening = "";
+  const keep = (chunk) => (opening += chunk);
+  server.stderr.on("data", keep);
+  const { value: ready } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+  if (ready === undefined) throw new Error(`Waybill did not start.\n${opening}`);
+  // What it has said so far is the list of what it deployed.
+  server.stderr.off("data", keep).pipe(process.stderr);
+  const app = JSON.parse(ready);
+  const api = clientFor(app);
+  const { drafter } = await book(api);
+  console.log(`Waybill is running ${PACK}, with these made-up bookings:`);
+  console.table(await bookingsOf(api));
+  const isWatched = process.stdin.isTTY && process.stdout.isTTY && !process.env.CI;
+  if (isWatched || process.argv.includes("--stay")) await leaveItToThem(app, drafter);
+  else await finishIt(app, api, drafter);
+  console.log(`To work on it, with data that is kept: npx waybill dev ${PACK}`);
 }
 
-async function demonstrate(app) {
-  console.log(`Waybill is running ${PACK}/airfreight.way at ${app.url}`);
-  console.log("Carriers now report on three shipments: some reports come early, and one twice.");
-  const completions = app.events({ kinds: ["PROCESS_COMPLETED"] });
-  await waybill(["publish", MESSAGES], app);
-  await showShipments(app, completions);
-  await waybill(["db", "verify"], app);
-
-  if (process.stdin.isTTY && process.stdout.isTTY && !process.env.CI) {
-    console.log(`\nLook around at ${app.url}/#key=${app.key}\nPress Ctrl-C to stop.`);
-    await interrupted;
-  }
-  console.log(`\nTo work on it, with data that is kept: npx waybill dev ${PACK}`);
-}
-
-// The demonstration never writes to a database that is in use for something else.
+// The demonstration never writes to a database that is in use for something else, nor to the pack.
 delete process.env.DATABASE_URL;
-const interrupted = Promise.race(
-  ["SIGINT", "SIGTERM", "SIGHUP"].map((name) => once(process, name)),
+let isInterrupted = false;
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => (isInterrupted = true));
+const [pack, data] = ["pack", "data"].map((name) =>
+  mkdtempSync(join(tmpdir(), `waybill-${name}-`)),
 );
-const data = mkdtempSync(join(tmpdir(), "waybill-demonstration-"));
-let app;
+cpSync(PACK, pack, { recursive: true });
+const words = [WAYBILL, "dev", pack, "--data", data, "--port", "0", "--json"];
+const server = spawn(process.execPath, words, { stdio: ["ignore", "pipe", "pipe"] });
+const stopped = once(server, "exit");
 try {
-  app = await start({ dir: PACK, data, port: 0 });
-  await demonstrate(app);
+  await demonstrate(server);
+} catch (error) {
+  if (!isInterrupted) throw error;
 } finally {
-  await app?.stop();
-  rmSync(data, { recursive: true, force: true });
+  // Ctrl-C reaches the server too, and a second signal would cut its draining short.
+  await Promise.race([stopped, sleep(isInterrupted ? 2000 : 0)]);
+  server.kill();
+  await stopped;
+  for (const folder of [pack, data]) rmSync(folder, { recursive: true, force: true });
 }

@@ -1,19 +1,28 @@
 // Takes a fresh clone to where it can run: dependencies, the build and PostgreSQL's binaries.
+// With --browser, also Chromium, in which the console is tested.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { findChromium } from "./chromium.mjs";
 
 const isRoot = process.getuid?.() === 0;
 
-const POSTGRES_INSTALLERS = [
-  {
-    manager: "apt-get",
-    command: "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y postgresql",
-  },
-  { manager: "dnf", command: "dnf install -y postgresql-server" },
-  { manager: "apk", command: "apk add postgresql" },
-  { manager: "pacman", command: "pacman -S --noconfirm postgresql" },
-  { manager: "brew", command: "brew install postgresql@17 && brew link postgresql@17" },
-];
+const apt = (name) => `apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y ${name}`;
+
+/** By package manager. */
+const POSTGRES = {
+  "apt-get": apt("postgresql"),
+  dnf: "dnf install -y postgresql-server",
+  apk: "apk add postgresql",
+  pacman: "pacman -S --noconfirm postgresql",
+  brew: "brew install postgresql@17 && brew link postgresql@17",
+};
+const CHROMIUM = {
+  "apt-get": apt("chromium"),
+  dnf: "dnf install -y chromium",
+  apk: "apk add chromium",
+  pacman: "pacman -S --noconfirm chromium",
+  brew: "brew install --cask chromium",
+};
 
 function succeeds(command) {
   return spawnSync(command, { shell: true, stdio: "ignore" }).status === 0;
@@ -38,23 +47,36 @@ function installDependencies() {
   }
 }
 
+/** If it cannot be installed, gives what to do instead. */
+function install(commands, otherwise) {
+  const manager = Object.keys(commands).find((name) => succeeds(`command -v ${name}`));
+  if (!manager) return otherwise;
+  const needsSudo = !isRoot && manager !== "brew";
+  const command = needsSudo ? `sudo sh -c '${commands[manager]}'` : commands[manager];
+  const mayInstall = !needsSudo || succeeds("sudo --non-interactive true");
+  return mayInstall && run(command) ? undefined : `Install it with:\n\n  ${command}\n`;
+}
+
 async function installPostgres() {
   const { findBinaries, OLDEST_POSTGRES } = await import("../dist/src/app/postgres/binaries.js");
   if (findBinaries()) return;
 
   const need = `Waybill needs PostgreSQL ${OLDEST_POSTGRES} or later.`;
-  const installer = POSTGRES_INSTALLERS.find(({ manager }) => succeeds(`command -v ${manager}`));
-  if (!installer) fail(`${need} Install it, and put its initdb on the PATH.`);
-
-  const needsSudo = !isRoot && installer.manager !== "brew";
-  const command = needsSudo ? `sudo sh -c '${installer.command}'` : installer.command;
-  const mayInstall = !needsSudo || succeeds("sudo --non-interactive true");
-  if (!mayInstall || !run(command)) fail(`${need} Install it with:\n\n  ${command}\n`);
+  const advice = install(POSTGRES, "Install it, and put its initdb on the PATH.");
+  if (advice) fail(`${need} ${advice}`);
   if (!findBinaries()) {
     fail(`${need} This system's own is older: see https://www.postgresql.org/download/`);
   }
 }
 
+/** Without it the console's own tests fail, and the others still run. */
+function installChromium() {
+  if (findChromium()) return;
+  const advice = install(CHROMIUM, "Install it, or set CHROMIUM to its path.");
+  if (advice) console.error(`The console is tested in Chromium. ${advice}`);
+}
+
 installDependencies();
 if (!run("npm run --silent build")) fail("The build failed.");
 await installPostgres();
+if (process.argv.includes("--browser")) installChromium();

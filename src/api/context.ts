@@ -4,6 +4,7 @@ import type { Feed } from "../runtime/feed/feed.js";
 import type { Database } from "../store/database.js";
 import type { Limits } from "../values/limits.js";
 import type { Access } from "./access/access.js";
+import type { Folder } from "./console/folder.js";
 
 export interface Services {
   readonly engine: Engine;
@@ -11,6 +12,8 @@ export interface Services {
   readonly database: Database;
   readonly log: Logger;
   readonly limits: Limits;
+  /** Only under `dev`. */
+  readonly folder?: Folder | undefined;
 }
 
 /** What every resolver of one operation is given. */

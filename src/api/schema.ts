@@ -5,8 +5,11 @@ import type { Need } from "./access/access.js";
 import { validateArgument } from "./arguments.js";
 import type { Context } from "./context.js";
 import { AlertResolver } from "./resolvers/alerts.js";
+import { BindingResolver } from "./resolvers/bindings.js";
 import { CaseResolver } from "./resolvers/cases.js";
+import { CatalogueResolver } from "./resolvers/catalogue.js";
 import { DeliveryResolver } from "./resolvers/deliveries.js";
+import { DraftResolver } from "./resolvers/drafts.js";
 import { EventResolver } from "./resolvers/events.js";
 import { InstanceResolver } from "./resolvers/instances.js";
 import { KeyResolver } from "./resolvers/keys.js";
@@ -14,6 +17,9 @@ import { LeaseResolver } from "./resolvers/leases.js";
 import { MessageResolver } from "./resolvers/messages.js";
 import { MigrationResolver } from "./resolvers/migrations.js";
 import { NodeResolver } from "./resolvers/node.js";
+import { OverviewResolver } from "./resolvers/overview.js";
+import { PostResolver } from "./resolvers/posts.js";
+import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/release-history.js";
 import { ReleaseResolver } from "./resolvers/releases.js";
 import { ReviewResolver } from "./resolvers/reviews.js";
 import { TaskResolver } from "./resolvers/tasks.js";
@@ -43,9 +49,16 @@ export function coreSchema(): GraphQLSchema {
       LeaseResolver,
       MessageResolver,
       DeliveryResolver,
+      BindingResolver,
       AlertResolver,
       EventResolver,
       MigrationResolver,
+      OverviewResolver,
+      CatalogueResolver,
+      ReleaseHistoryResolver,
+      MigratedInstanceResolver,
+      DraftResolver,
+      PostResolver,
     ],
     authChecker,
     validateFn: validateArgument,

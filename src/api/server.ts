@@ -4,6 +4,7 @@ import Fastify, { type FastifyInstance } from "fastify";
 import { Refusal } from "../values/refusal.js";
 import { identifier } from "./access/credentials.js";
 import type { JwtSettings } from "./access/tokens.js";
+import { serveConsole } from "./console/serve.js";
 import type { Services } from "./context.js";
 import { serveEvidence } from "./evidence/routes.js";
 import { coreSchema } from "./schema.js";
@@ -14,6 +15,7 @@ import { serveHttp } from "./transport/http.js";
 import { Quotas } from "./transport/quotas.js";
 import { serveSockets } from "./transport/sockets.js";
 import { typedEndpoint } from "./typed/endpoint.js";
+import { serveWebhooks } from "./webhooks/routes.js";
 
 export interface ServerOptions extends Services {
   /** The origins from which browsers may call. */
@@ -28,7 +30,7 @@ const READY_TIMEOUT_MS = 2000;
 /** The whole HTTP side, ready to `listen`. Its `close` lets requests finish and ends every stream. */
 export async function createServer(options: ServerOptions): Promise<FastifyInstance> {
   const { engine, feed, database, log, limits, corsOrigins, jwt } = options;
-  const services: Services = { engine, feed, database, log, limits };
+  const services: Services = { engine, feed, database, log, limits, folder: options.folder };
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const schema = coreSchema();
@@ -58,7 +60,9 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
 
   serveHttp(app, gateway);
   await serveEvidence(app, gateway);
+  await serveWebhooks(app, services);
   for (const { path } of gateway.endpoints) registerGraphiql(app, path);
+  await serveConsole(app);
   app.get("/healthz", async () => ({ status: "ok" }));
   app.get("/readyz", async () => {
     const probe = { text: "select 1", query_timeout: READY_TIMEOUT_MS };

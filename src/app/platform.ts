@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { Folder } from "../api/console/folder.js";
 import type { Config } from "../executors/config.js";
 import type { Engine } from "../runtime/engine.js";
 import { Feed } from "../runtime/feed/feed.js";
@@ -15,6 +16,8 @@ export interface Platform extends Settings {
   readonly database: Database;
   readonly feed: Feed;
   readonly engine: Engine;
+  /** What the console may read and save, under `dev`. */
+  readonly folder?: Folder;
   readonly log: Logger;
 }
 
@@ -23,6 +26,8 @@ export interface PlatformOptions extends Settings {
   readonly config: Config;
   /** Whether this process runs tasks and timers. */
   readonly worker: boolean;
+  /** Whether a channel with no binding goes to the sandbox. */
+  readonly sandbox?: boolean;
   readonly log: Logger;
 }
 

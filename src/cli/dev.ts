@@ -1,6 +1,7 @@
 import { loadConfig } from "../app/config.js";
 import { hasErrors } from "../app/diagnostics.js";
-import { deployLocal, listenLocal, startLocal } from "../app/local.js";
+import { openFolder } from "../app/folder.js";
+import { bindLocal, deployLocal, listenLocal, startLocal } from "../app/local.js";
 import type { Platform } from "../app/platform.js";
 import { SetupError } from "../app/setup-error.js";
 import { readSources, requireSources } from "../app/sources.js";
@@ -19,7 +20,11 @@ export function run(dir: string, options: OutputOptions & { port: number; data: 
     if (files.length === 0) console.error(`There are no .way files in ${dir} yet.`);
     else await deployAndTell(platform, dir, files);
 
-    const { url, key } = await listenLocal(platform, options.port, teardown);
+    const { url, key } = await listenLocal(
+      { ...platform, folder: openFolder(dir) },
+      options.port,
+      teardown,
+    );
     teardown.defer(await watchPack(dir, options.data, reloaders(platform, dir)));
     const { databaseUrl } = platform;
     printResult(options, { url, key, databaseUrl }, welcome(url, key));
@@ -51,6 +56,7 @@ function reloaders(platform: Platform, dir: string): Watchers {
   const failed = (error: unknown) => console.error(describeFailure(error));
   async function reloadHandlers() {
     platform.engine.config = await loadConfig(dir, { fresh: true });
+    await bindLocal(platform);
     console.error("Reloaded the handlers.");
   }
   async function redeploy() {

@@ -4,13 +4,14 @@ import { expect } from "chai";
 import { ROOT } from "../support/cli.js";
 
 describe("the demonstration that npm start runs", () => {
-  it("flies its shipments to their verdicts, and ends", async () => {
+  it("shows bookings in several states and, with nobody watching, finishes one and ends", async () => {
     const script = ["scripts/demonstrate.mjs"];
     const { stdout } = await promisify(execFile)(process.execPath, script, { cwd: ROOT });
-    expect(stdout).to.include("1 duplicate, 0 refused");
-    expect(stdout).to.match(/738-1001 +│ 2280 +│ 2235 +│ 0 +│ 'ON_TIME'/);
-    expect(stdout).to.match(/738-1002 +│ 2280 +│ 2590 +│ 1 +│ 'LATE'/);
-    expect(stdout).to.match(/738-1003 +│ 3120 +│ 5020 +│ 1 +│ 'VERY_LATE'/);
+    expect(stdout).to.match(/BK1001 .* 'RUNNING' +│ 'CONT_SEAL_INSPECTION'/);
+    expect(stdout).to.match(/BK1004 .* 'CANCELLED'/);
+    expect(stdout).to.match(/BK1005 .* 'HELD'/);
+    expect(stdout).to.match(/BK1007 .* 'COMPLETED'/);
+    expect(stdout).to.include("BK1001 has completed");
     expect(stdout).to.include("Every invariant holds");
   });
 });

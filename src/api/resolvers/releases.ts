@@ -13,6 +13,7 @@ import {
   Resolver,
 } from "type-graphql";
 import { EvaluationError } from "../../rules/evaluation-error.js";
+import type { LinkedProgram } from "../../rules/linked-program.js";
 import { deploy } from "../../runtime/deploy/deploy.js";
 import { readRelease } from "../../store/deploy/releases.js";
 import { Refusal } from "../../values/refusal.js";
@@ -24,7 +25,7 @@ import { Json, NULLABLE } from "../types/scalars.js";
 import { IsFilled, IsStorable } from "../arguments.js";
 
 @InputType()
-class SourceFile {
+export class SourceFile {
   @Field(() => String) @IsFilled() @IsStorable() path!: string;
   @Field(() => String) text!: string;
 }
@@ -37,7 +38,7 @@ class DeployArgs {
 }
 
 @ObjectType({ simpleResolvers: true })
-class Evaluation {
+export class Evaluation {
   @Field(() => Json, NULLABLE) result!: Value;
   @Field(() => [Int], { description: "The rows that fired, from 1." }) rows!: readonly number[];
 }
@@ -67,12 +68,7 @@ export class ReleaseResolver {
   ): Promise<Evaluation> {
     const release =
       typeof number === "number" ? await releaseOf(context, number) : context.access.release;
-    try {
-      return found(release, "release").linked.call(decision, input, context.engine.now());
-    } catch (error) {
-      if (!(error instanceof EvaluationError)) throw error;
-      throw new Refusal("BAD_USER_INPUT", error.message, ["input"]);
-    }
+    return evaluateIn(found(release, "release").linked, decision, input, context.engine.now());
   }
 
   @Authorized("deploy")
@@ -89,5 +85,19 @@ export class ReleaseResolver {
     const done = await deploy(context, { tenant, actor, files, dryRun, commit, expectedRelease });
     if (done.release) await context.engine.releases.refresh(tenant);
     return { ...done, release: done.release && new Release(done.release) };
+  }
+}
+
+export function evaluateIn(
+  linked: LinkedProgram,
+  name: string,
+  input: unknown,
+  now: number,
+): Evaluation {
+  try {
+    return linked.call(name, input, now);
+  } catch (error) {
+    if (!(error instanceof EvaluationError)) throw error;
+    throw new Refusal("BAD_USER_INPUT", error.message, ["input"]);
   }
 }

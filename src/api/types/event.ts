@@ -1,4 +1,4 @@
-import { Ctx, Field, ID, ObjectType } from "type-graphql";
+import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
 import type { Id } from "../../kernel/rows.js";
 import type { EventPage, FeedEvent } from "../../runtime/feed/feed.js";
 import { globalId, type NodeType, type RowKey } from "../../store/global-id.js";
@@ -31,6 +31,10 @@ export class Event {
   }
   @Field(() => DateTime) get at(): number {
     return this.event.at;
+  }
+  @Field(() => Int, { ...NULLABLE, description: "The events of one transition share it." })
+  get caseVersion(): number | null {
+    return this.event.version;
   }
   @Field(() => String, NULLABLE) get actor(): string | null {
     return this.event.actor;

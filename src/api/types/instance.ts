@@ -78,6 +78,9 @@ export class WorkflowInstance {
   @Field(() => Int) get workflowVersion(): number {
     return this.row.workflowVersion;
   }
+  @Field(() => Int) get releaseNumber(): number {
+    return this.row.release;
+  }
   @Field(() => String) get role(): string {
     return this.row.role;
   }

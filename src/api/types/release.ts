@@ -24,7 +24,7 @@ export class Definition {
 
 @ObjectType()
 export class Release {
-  constructor(private readonly stored: StoredRelease) {}
+  constructor(readonly stored: StoredRelease) {}
 
   @Field(() => Int) get number(): number {
     return this.stored.number;
@@ -44,7 +44,7 @@ export class Release {
 }
 
 @ObjectType({ simpleResolvers: true })
-class Diagnostic implements compiler.Diagnostic {
+export class Diagnostic implements compiler.Diagnostic {
   @Field(() => Severity) severity!: compiler.Diagnostic["severity"];
   @Field(() => String) code!: string;
   @Field(() => String) message!: string;

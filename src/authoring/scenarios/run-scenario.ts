@@ -24,6 +24,10 @@ export interface Surroundings {
   /** For the code skills that are not stubbed. */
   readonly config: Config;
   readonly log: Host["log"];
+  /** Awaited before each piece of work. It may throw a `LineFailure` to end the scenario. */
+  readonly pause?: () => Promise<void>;
+  /** Called after each line, with why it failed if it did. */
+  readonly played?: (line: Line, stage: Stage, failure?: string) => void;
 }
 
 /** Runs a scenario in a world of its own, as far as the first line that fails. */
@@ -35,8 +39,10 @@ export async function runScenario(
   for (const line of lines) {
     try {
       await stage.pass(play(stage, line, line.action));
+      surroundings.played?.(line, stage);
     } catch (error) {
       stage.handlers.abortAll();
+      surroundings.played?.(line, stage, explain(error));
       const why = explain(error).replaceAll(/^/gm, "  ");
       const where = `${path}:${line.number}: ${line.text}`;
       return { name, passed: false, error: `${where}\n${why}${describeHistory(stage)}` };

@@ -29,9 +29,11 @@ export class Stage {
 
   /** By case type. */
   readonly #chosen = new Map<string, SimulatedCase>();
+  readonly #pause: Surroundings["pause"];
   #names = 0;
 
-  constructor({ release, config, log }: Surroundings) {
+  constructor({ release, config, log, pause }: Surroundings) {
+    this.#pause = pause;
     this.release = release;
     this.simulation = new Simulation(release, {
       serve: (skill) => this.stubs.runnerFor(skill) ?? this.handlers.runnerFor(skill),
@@ -49,7 +51,10 @@ export class Stage {
 
   /** Runs all that can run until `ms` from now. */
   async pass(ms: number): Promise<void> {
-    for (const pending of this.simulation.run(ms)) if (pending) await pending;
+    for (const pending of this.simulation.run(ms)) {
+      if (pending) await pending;
+      if (this.#pause) await this.#pause();
+    }
   }
 
   choose(subject: SimulatedCase): void {

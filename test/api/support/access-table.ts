@@ -1,3 +1,4 @@
+import { CONSOLE_FIELDS, consoleOperations } from "./console-access.js";
 import { PACK } from "./pack.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
@@ -40,6 +41,7 @@ const moved = ({ no }) =>
 const operate = (field, id) => (it) =>
   `mutation { ${field}(id: "${id(it)}", reason: "why") { id } }`;
 const lease = (field, rest) => (it) => `mutation { ${field}(leaseToken: "${it.lease}" ${rest} }`;
+const BIND = `mutation { bindChannel(channel: "CHAT", connector: "sandbox", settings: {}) { version } }`;
 const ownEvents = ({ no }) => `filter: { caseType: "BOOKING", caseKey: "${no}" }`;
 
 export const OPERATIONS = {
@@ -69,6 +71,7 @@ export const OPERATIONS = {
     ask: () => `{ evaluate(decision: "Band", input: { weight: 1 }) { result } }`,
     ok: [...READERS, "stranger"],
   },
+  ...consoleOperations({ READERS, ANYONE, OUTSIDERS, ofCase, ofStaff, ofReaders, ofReleases }),
 
   "Subscription.caseChanged": {
     ask: (it) => `subscription { caseChanged(${key(it)}) { id } }`,
@@ -138,6 +141,24 @@ export const OPERATIONS = {
     ...byOperators,
   },
   "Mutation.resolveAlert": { ask: operate("resolveAlert", (it) => it.alert), ...byOperators },
+  "Mutation.reconcileDelivery": {
+    // Only those who may decide learn that it is not UNKNOWN.
+    ask: (it) => `mutation {
+      reconcileDelivery(id: "${it.tasks.notice.delivery.id}", finding: RESEND, reason: "why") { id }
+    }`,
+    ok: [],
+    hidden: byOperators.hidden,
+    CONFLICT: byOperators.ok,
+  },
+  "Mutation.bindChannel": {
+    ask: () => BIND,
+    ok: ["admin", "stranger"],
+  },
+  "Query.channelBindings": {
+    prepare: (it) => it.home.admin.get(BIND),
+    ask: () => "{ channelBindings { channel } }",
+    ...ofReleases,
+  },
   "Mutation.createKey": {
     ask: () => `mutation { createKey(subject: "x") { id } }`,
     ok: ["admin", "stranger"],
@@ -202,7 +223,7 @@ export const FIELDS = {
     ask: node((it) => it.workflows.QUOTE),
     ...ofCase,
     fields: `id workflow workflowVersion role roleVersion state outcome reason processInstance tasks
-      startedAt endedAt`,
+      stepCounts releaseNumber startedAt endedAt`,
     only: { output: [...READERS, "finance"] },
   },
   Task: {
@@ -247,7 +268,7 @@ export const FIELDS = {
   Event: {
     ask: within((it) => it.id, "Case", ["events(first: 500)", "nodes"]),
     ...ofCase,
-    fields: `cursor kind at caseType caseKey processInstanceId workflowInstanceId taskId data case
+    fields: `cursor kind at caseVersion caseType caseKey processInstanceId workflowInstanceId taskId data case
       processInstance task`,
     only: { actor: READERS },
   },
@@ -264,15 +285,17 @@ export const FIELDS = {
   Release: {
     ask: (_, selection) => `{ release { ${selection} } }`,
     ...ofReleases,
-    fields: "number commit deployedAt deployedBy definitions",
+    fields: "number commit deployedAt deployedBy definitions differences outlines",
   },
   Definition: { fields: "kind name version source ir" },
   Deployment: { fields: "release diagnostics changed removed" },
   Diagnostic: { fields: "severity code message path line column endLine endColumn hint" },
+  ...CONSOLE_FIELDS,
   Evaluation: { fields: "result rows" },
   Claim: {
     fields: "leaseToken taskId skill skillVersion attempt idempotencyKey input facts expiresAt",
   },
+  ChannelBinding: { fields: "channel version connector settings" },
   NewKey: { fields: "id key" },
   Published: { fields: "dispatch duplicate" },
   PublishResult: { fields: "dispatch duplicate errorCode error" },

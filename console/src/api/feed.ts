@@ -1,0 +1,86 @@
+import { createClient, type Client } from "graphql-ws";
+import { createStore } from "../store";
+import { authorization } from "./credential";
+import { isRejected } from "./request";
+
+export interface Notice {
+  readonly kind: string;
+  readonly caseType: string | null;
+  readonly caseKey: readonly string[] | null;
+}
+
+/** Null says that anything may have changed. */
+type Listener = (notice: Notice | null) => void;
+
+export const connection = createStore<{ state: "connecting" | "live" | "lost"; since: number }>({
+  state: "connecting",
+  since: Date.now(),
+});
+
+const EVENTS = "subscription ($after: String) { events(after: $after) { kind caseType caseKey } }";
+const PING_MS = 5000;
+const LONGEST_RETRY_MS = 5000;
+const FORBIDDEN_CLOSE = 4403;
+
+const listeners = new Set<Listener>();
+
+export function listen(listener: Listener): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/**
+ * Follows the feed while the page is open. An event only says what to ask for again, and none is
+ * kept. So after a break it takes a new cursor and has everything asked again, which misses nothing
+ * and replays nothing, however long the break was.
+ */
+export async function followFeed(): Promise<void> {
+  for (let failures = 0; !isRejected.get(); failures++) {
+    const client = connect();
+    try {
+      const { value } = await client.iterate<{ cursor: string }>({ query: "{ cursor }" }).next();
+      const variables = { after: (value as { data: { cursor: string } }).data.cursor };
+      failures = 0;
+      connection.set({ state: "live", since: Date.now() });
+      for (const listener of listeners) listener(null);
+      for await (const { data } of client.iterate<{ events: Notice }>({
+        query: EVENTS,
+        variables,
+      })) {
+        for (const listener of listeners) listener(data?.events ?? null);
+      }
+    } catch (error) {
+      // Whatever else ended the stream, the remedy is to begin again.
+      const [first] = Array.isArray(error) ? (error as { extensions?: { code?: string } }[]) : [];
+      if (first?.extensions?.code === "UNAUTHENTICATED") isRejected.set(true);
+    }
+    client.terminate();
+    if (connection.get().state !== "lost") connection.set({ state: "lost", since: Date.now() });
+    const delay = Math.min(LONGEST_RETRY_MS, 250 * 2 ** failures) * (0.5 + Math.random() / 2);
+    await new Promise((resolve) => setTimeout(resolve, delay));
+  }
+}
+
+function connect(): Client {
+  let silence: number | undefined;
+  const client = createClient({
+    url: new URL("graphql", location.href).href.replace(/^http/, "ws"),
+    connectionParams: { authorization },
+    retryAttempts: 0,
+    lazyCloseTimeout: 1000,
+    connectionAckWaitTimeout: 2 * PING_MS,
+    keepAlive: PING_MS,
+    on: {
+      // A cut cable closes no socket.
+      ping(received) {
+        if (!received) silence = window.setTimeout(() => client.terminate(), PING_MS);
+      },
+      pong: (received) => received && clearTimeout(silence),
+      closed(event) {
+        clearTimeout(silence);
+        if ((event as CloseEvent).code === FORBIDDEN_CLOSE) isRejected.set(true);
+      },
+    },
+  });
+  return client;
+}

@@ -1,0 +1,60 @@
+import { createStore } from "../store";
+import { common } from "../words/common";
+import { authorization } from "./credential";
+
+export type Path = readonly (string | number)[];
+
+/** The API's refusal, or UNAVAILABLE where there was no answer. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly path: Path = [],
+  ) {
+    super(message);
+  }
+}
+
+/** The key has been revoked, has expired or never was one. */
+export const isRejected = createStore(false);
+
+/** A query's or mutation's text, which knows the shape of its answer. */
+export type Operation<Data> = string & { readonly answer?: Data };
+
+interface Failure {
+  errors?: { message: string; extensions?: { code?: string; path?: Path } }[];
+}
+
+export async function request<Data>(query: Operation<Data>, variables: object = {}): Promise<Data> {
+  const body = JSON.stringify({ query, variables });
+  return (await post<{ data: Data }>("graphql", body, "application/json")).data;
+}
+
+/** Gives the id of the stored file. */
+export async function storeEvidence(file: File): Promise<string> {
+  const type = file.type || "application/octet-stream";
+  return (await post<{ id: string }>("evidence", file, type)).id;
+}
+
+export async function fetchEvidence(id: string): Promise<Blob> {
+  const response = await fetch(`evidence/${id}`, { headers: { authorization } });
+  if (!response.ok) throw refusalOf((await response.json()) as Failure);
+  return response.blob();
+}
+
+async function post<Answer>(path: string, body: BodyInit, type: string): Promise<Answer> {
+  const headers = { authorization, "content-type": type };
+  const answer = await fetch(path, { method: "POST", headers, body })
+    .then((response) => response.json() as Promise<Answer & Failure>)
+    .catch(() => {
+      throw new Refusal("UNAVAILABLE", common.unreachable);
+    });
+  if (answer.errors) throw refusalOf(answer);
+  return answer;
+}
+
+function refusalOf({ errors: [error] = [] }: Failure): Refusal {
+  const code = error?.extensions?.code ?? "INTERNAL_SERVER_ERROR";
+  if (code === "UNAUTHENTICATED") isRejected.set(true);
+  return new Refusal(code, error?.message ?? code, error?.extensions?.path);
+}

@@ -1,0 +1,105 @@
+import "./canvas.css";
+import { useState } from "react";
+import { isRunnable, type GraphNode, type Outline } from "../api/outlines";
+import { PageHeader } from "../parts/layout";
+import { Empty, Loaded } from "../parts/loaded";
+import { Failure, Notice } from "../parts/notice";
+import { go, here, href, type Route } from "../shell/route";
+import { useDraft, type Compiled } from "./draft";
+import { FileActions } from "./file-actions";
+import { DefinitionPicker, ScenarioPicker } from "./pickers";
+import { Picture } from "./picture";
+import { Player, usePlay } from "./player";
+import { Source, type Spot } from "./source";
+import { words } from "./words";
+import { useWorkspace, type Workspace } from "./workspace";
+
+export default function Canvas(route: Route) {
+  const workspace = useWorkspace();
+  return (
+    <>
+      <PageHeader title={words.title} aside={<FileActions workspace={workspace} />} />
+      <Failure error={workspace.saving.error} />
+      <Loaded query={workspace.query}>
+        {() =>
+          workspace.files.length > 0 ? (
+            <Desk {...route} workspace={workspace} />
+          ) : (
+            <Empty>{words.empty}</Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function largestProcess(outlines: readonly Outline[]): Outline | undefined {
+  const processes = outlines.filter(({ kind }) => kind === "process");
+  return processes.sort((one, other) => other.graph.nodes.length - one.graph.nodes.length)[0];
+}
+
+function spotOf({ files }: Compiled, { path, offset }: Pick<Outline, "path" | "offset">): Spot {
+  const text = files.find((file) => file.path === path)?.text ?? "";
+  return { path, line: text.slice(0, offset).split("\n").length };
+}
+
+function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: Workspace }) {
+  const { query: draft, compiled } = useDraft(workspace.files);
+  const scenario = compiled?.scenarios.find((it) => it.name === query.get("scenario"));
+  const play = usePlay(compiled, scenario?.name, Number(query.get("line")));
+
+  const outlines = compiled?.outlines ?? [];
+  const outline =
+    outlines.find((it) => it.kind === kind && it.name === name) ??
+    outlines.find((it) => isRunnable(it) && it.name === play.moved) ??
+    largestProcess(outlines) ??
+    outlines[0];
+
+  // Where the viewer has pointed the editor holds until the address changes.
+  const address = here({});
+  const [pointed, setPointed] = useState<Spot & { address: string }>();
+  const point = (spot: Spot) => setPointed({ ...spot, address });
+  const played = scenario && play.moment && { path: scenario.path, line: play.moment.line };
+  const defined = compiled && outline && spotOf(compiled, outline);
+  const spot = pointed?.address === address ? pointed : (played ?? defined);
+
+  function choose(node: GraphNode): void {
+    const other = outlines.find((it) => it.kind === node.kind && it.name === node.label);
+    const part = outline?.parts.find((it) => it.name === (node.steps[0] ?? node.label));
+    if (other) go(href(["canvas", other.kind, other.name], Object.fromEntries(query)));
+    else if (compiled && outline && part) point(spotOf(compiled, { ...outline, ...part }));
+  }
+
+  return (
+    <div className="canvas">
+      <section className="panel picture" aria-label={words.definition}>
+        <div className="line padded">
+          <DefinitionPicker outlines={outlines} shown={outline} query={query} />
+          <ScenarioPicker scenarios={compiled?.scenarios ?? []} shown={scenario?.name} />
+        </div>
+        {compiled && draft.data?.outlines === null && <Notice tone="warn">{words.stale}</Notice>}
+        <Loaded query={draft}>
+          {() =>
+            compiled && outline ? (
+              <Picture
+                files={compiled.files}
+                outline={outline}
+                played={scenario && (play.moment?.tallies ?? [])}
+                onChoose={choose}
+              />
+            ) : (
+              <Empty>{words.noGraph}</Empty>
+            )
+          }
+        </Loaded>
+        {scenario && <Player play={play} />}
+      </section>
+      <Source
+        workspace={workspace}
+        spot={spot}
+        diagnostics={draft.data?.diagnostics}
+        onPoint={point}
+      />
+    </div>
+  );
+}

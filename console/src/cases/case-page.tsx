@@ -1,0 +1,84 @@
+import type { Operation } from "../api/request";
+import type { CaseAddress, Fields } from "../api/shapes";
+import { eventsOf, queries, useLive, type Follows } from "../api/use-live";
+import { CorrectFacts } from "../operations/correct-facts";
+import { caseName } from "../parts/case-link";
+import { PageHeader, Panel, Tabs } from "../parts/layout";
+import { Empty, Loaded } from "../parts/loaded";
+import { Value } from "../parts/value";
+import { here } from "../shell/route";
+import { common } from "../words/common";
+import { plain } from "../words/format";
+import { PROCESS, Process, type ProcessInstance } from "./process";
+import { Timeline } from "./timeline";
+import { words } from "./words";
+
+interface Case extends CaseAddress {
+  readonly id: string;
+  readonly version: number;
+  readonly facts: Fields;
+  readonly processInstances: readonly ProcessInstance[];
+}
+
+const CASE: Operation<{ case: Case | null }> = `query ($type: String!, $key: [String!]!) {
+  case(type: $type, key: $key) { id type key version facts processInstances { ${PROCESS} } }
+}`;
+
+export function CasePage({ address, query }: { address: CaseAddress; query: URLSearchParams }) {
+  // Events have the key in its proper form, which is known only once the case has been found.
+  const follows: Follows = (notice) => {
+    const known = queries.getQueryData<{ case: Case | null }>([CASE, address])?.case;
+    return known ? eventsOf(known)(notice) : notice.caseType === address.type;
+  };
+  const asked = useLive(CASE, address, follows);
+  const found = asked.data?.case;
+  const showsTimeline = query.get("tab") === "timeline";
+  const tabs = [
+    { label: words.progress, href: here({ tab: null }), current: !showsTimeline },
+    { label: words.timeline, href: here({ tab: "timeline" }), current: showsTimeline },
+  ];
+  return (
+    <>
+      <PageHeader
+        above={plain(address.type)}
+        title={caseName(found ?? address)}
+        aside={found && <Tabs label={caseName(found)} tabs={tabs} />}
+      />
+      <Loaded query={asked}>
+        {({ case: shown }) =>
+          shown ? (
+            <div className="case" key={shown.id}>
+              <div className="stack">
+                {showsTimeline ? (
+                  <Timeline address={shown} />
+                ) : (
+                  <Progress shown={shown} query={query} />
+                )}
+              </div>
+              <Panel title={common.facts} aside={<CorrectFacts subject={shown} />}>
+                <div className="padded">
+                  <Value of={shown.facts} />
+                </div>
+              </Panel>
+            </div>
+          ) : (
+            <Empty>{words.missing}</Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function Progress({ shown, query }: { shown: Case; query: URLSearchParams }) {
+  if (shown.processInstances.length === 0) return <Empty>{words.notBegun}</Empty>;
+  return shown.processInstances.map((instance, index) => (
+    <Process
+      key={instance.id}
+      instance={instance}
+      follows={eventsOf(shown)}
+      chosen={query.get("workflow")}
+      isNewest={index === 0}
+    />
+  ));
+}

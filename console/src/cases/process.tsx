@@ -1,0 +1,111 @@
+import { PAGE_INFO } from "../api/shapes";
+import { usePaged, type Follows, type ListOperation } from "../api/use-live";
+import { ProcessActions } from "../operations/instance-actions";
+import { Badge } from "../parts/badge";
+import { Panel } from "../parts/layout";
+import { Empty, Loaded, More } from "../parts/loaded";
+import { Notice } from "../parts/notice";
+import { Time } from "../parts/time";
+import { here } from "../shell/route";
+import { common } from "../words/common";
+import { plain } from "../words/format";
+import { wordFor } from "../words/language";
+import { isLive, states, toneOf } from "../words/states";
+import { words } from "./words";
+import { Workflow, type WorkflowInstance } from "./workflow";
+
+export interface ProcessInstance {
+  readonly id: string;
+  readonly process: string;
+  readonly state: string;
+  readonly reason: string | null;
+  readonly releaseNumber: number;
+  readonly startedAt: string;
+}
+
+export const PROCESS = "id process state reason releaseNumber startedAt";
+
+const WORKFLOWS: ListOperation<WorkflowInstance> = `query ($id: ID!, $after: String) {
+  parent: processInstance(id: $id) {
+    list: workflowInstances(after: $after) {
+      nodes { id workflow role state outcome reason releaseNumber } ${PAGE_INFO}
+    }
+  }
+}`;
+
+interface Props {
+  readonly instance: ProcessInstance;
+  readonly follows: Follows;
+  readonly chosen: string | null;
+  readonly isNewest: boolean;
+}
+
+export function Process({ instance, follows, chosen, isNewest }: Props) {
+  const { id, process, state, reason, releaseNumber, startedAt } = instance;
+  const query = usePaged(WORKFLOWS, { id }, follows);
+  const all = query.data ?? [];
+  const pressing =
+    all.find((it) => it.state === "HELD") ?? all.findLast((it) => isLive(it.state)) ?? all.at(-1);
+  const open = chosen ? all.find((it) => it.id === chosen) : isNewest ? pressing : undefined;
+  return (
+    <>
+      <Panel
+        title={
+          <span className="line">
+            {plain(process)} <Badge state={state} />
+          </span>
+        }
+        aside={
+          <>
+            <span className="dotted quiet">
+              <span>{common.release(releaseNumber)}</span>
+              <Time at={startedAt} />
+            </span>
+            <ProcessActions id={id} state={state} />
+          </>
+        }
+      >
+        {reason && <Notice tone={toneOf(state)}>{reason}</Notice>}
+        <Loaded query={query}>{() => <Lanes workflows={all} open={open} />}</Loaded>
+        <More query={query} />
+      </Panel>
+      {open && <Workflow key={open.id} instance={open} follows={follows} />}
+    </>
+  );
+}
+
+/** A row for each role. Each workflow stands to the right of the one that started before it. */
+function Lanes(props: {
+  workflows: readonly WorkflowInstance[];
+  open: WorkflowInstance | undefined;
+}) {
+  const { workflows, open } = props;
+  if (workflows.length === 0) return <Empty>{words.noWorkflows}</Empty>;
+  const gridTemplateColumns = `max-content repeat(${workflows.length + 1}, minmax(5.25rem, 7rem)) 1fr`;
+  return (
+    <div className="scrolling">
+      <ul className="lanes" style={{ gridTemplateColumns }}>
+        {[...new Set(workflows.map(({ role }) => role))].map((role) => (
+          <li key={role}>
+            <h3>{plain(role)}</h3>
+            {workflows.map(
+              (it, index) =>
+                it.role === role && (
+                  <a
+                    key={it.id}
+                    href={here({ workflow: it.id })}
+                    aria-current={it === open}
+                    data-tone={toneOf(it.state)}
+                    style={{ gridColumn: `${index + 2} / span 2` }}
+                  >
+                    <strong>{plain(it.workflow)}</strong>
+                    <span>{it.outcome ? plain(it.outcome) : wordFor(states, it.state)}</span>
+                  </a>
+                ),
+            )}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,161 @@
+import type { Operation } from "../api/request";
+import type { Evidence, Json } from "../api/shapes";
+import { useLive, type Follows } from "../api/use-live";
+import { Reconcile } from "../operations/reconcile";
+import { TaskActions } from "../operations/task-actions";
+import { Badge } from "../parts/badge";
+import { Disclosure } from "../parts/disclosure";
+import { Row } from "../parts/layout";
+import { Loaded } from "../parts/loaded";
+import { Thumbnail } from "../parts/stored-file";
+import { Time } from "../parts/time";
+import { Value } from "../parts/value";
+import { href } from "../shell/route";
+import { common } from "../words/common";
+import { plain } from "../words/format";
+import { words } from "./words";
+
+export interface ListedTask {
+  readonly id: string;
+  readonly step: string;
+  readonly branch: readonly string[];
+  readonly kind: string;
+  readonly state: string;
+  readonly held: boolean;
+  readonly createdAt: string;
+  readonly endedAt: string | null;
+  readonly dueAt: string | null;
+}
+
+export const TASK_ROW = "id step branch kind state held createdAt endedAt dueAt";
+
+interface Attempt {
+  readonly attempt: number;
+  readonly state: string;
+  readonly executor: string;
+  readonly error: string | null;
+  readonly startedAt: string;
+}
+
+interface Detail {
+  readonly input: Json;
+  readonly result: Json;
+  readonly error: string | null;
+  readonly evidence: readonly Evidence[];
+  readonly executions: readonly Attempt[];
+  readonly review: { decision: string | null; actor: string | null; reason: string | null } | null;
+  readonly delivery: { id: string; channel: string; state: string; error: string | null } | null;
+}
+
+const DETAIL: Operation<{ task: Detail | null }> = `query ($id: ID!) {
+  task(id: $id) {
+    input result error evidence { id url mediaType }
+    executions { attempt state executor error startedAt }
+    review { decision actor reason } delivery { id channel state error }
+  }
+}`;
+
+export function TaskRow({ task, follows }: { task: ListedTask; follows: Follows }) {
+  const { id, step, branch, kind, state, held, createdAt, endedAt, dueAt } = task;
+  const awaitsPerson = !endedAt && (kind === "REVIEW" || kind === "HUMAN");
+  const summary = (
+    <Row
+      title={[plain(step), ...branch].join(" · ")}
+      below={
+        <>
+          <Time at={endedAt ?? createdAt} />
+          {dueAt && !endedAt && (
+            <span>
+              {common.due} <Time at={dueAt} />
+            </span>
+          )}
+        </>
+      }
+    >
+      <Badge state={held ? "HELD" : state} />
+    </Row>
+  );
+  return (
+    <Disclosure summary={summary} open={branch.length === 0 && (held || awaitsPerson)}>
+      {awaitsPerson && <a href={href(["inbox", id])}>{words.openInInbox}</a>}
+      <TaskDetail task={task} follows={follows} />
+    </Disclosure>
+  );
+}
+
+function TaskDetail({ task, follows }: { task: ListedTask; follows: Follows }) {
+  return (
+    <Loaded query={useLive(DETAIL, { id: task.id }, follows)}>
+      {({ task: detail }) =>
+        detail && (
+          <>
+            {detail.error && <p className="fault">{detail.error}</p>}
+            <Part title={words.input} value={detail.input} />
+            <Part title={words.result} value={detail.result} />
+            <Decision review={detail.review} />
+            {detail.evidence.length > 0 && (
+              <div className="line">
+                {detail.evidence.map((file, index) => (
+                  <Thumbnail key={file.id} file={file} label={common.photo(index + 1)} />
+                ))}
+              </div>
+            )}
+            <Attempts attempts={detail.executions} />
+            {detail.delivery && (
+              <Row title={plain(detail.delivery.channel)} below={detail.delivery.error}>
+                <Badge state={detail.delivery.state} />
+                <Reconcile {...detail.delivery} />
+              </Row>
+            )}
+            <div className="line">
+              <TaskActions task={task} />
+            </div>
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Part({ title, value }: { title: string; value: Json }) {
+  if (value === null) return null;
+  return (
+    <div>
+      <h3>{title}</h3>
+      <Value of={value} />
+    </div>
+  );
+}
+
+function Decision({ review }: Pick<Detail, "review">) {
+  if (!review?.decision) return null;
+  return (
+    <p>
+      <Badge state={review.decision} /> {review.actor && common.by(review.actor)}{" "}
+      {review.reason && <q>{review.reason}</q>}
+    </p>
+  );
+}
+
+function Attempts({ attempts }: { attempts: readonly Attempt[] }) {
+  if (attempts.length === 0) return null;
+  return (
+    <div>
+      <h3>{words.attempts}</h3>
+      {attempts.map(({ attempt, state, executor, error, startedAt }, index) => (
+        <Row
+          key={index}
+          title={`${attempt}. ${executor}`}
+          below={
+            <>
+              <Time at={startedAt} />
+              {error && <span>{error}</span>}
+            </>
+          }
+        >
+          <Badge state={state} />
+        </Row>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import "./control-room.css";
+import { PageHeader } from "../parts/layout";
+import { clock } from "../parts/time";
+import type { Route } from "../shell/route";
+import { useSession } from "../shell/session";
+import { useStore } from "../store";
+import { formatTime } from "../words/format";
+import { LatestCases, OpenAlerts, Overdue, UnknownDeliveries } from "./lists";
+import { Processes, useProcessCounts } from "./processes";
+import { Throughput } from "./throughput";
+import { Tiles } from "./tiles";
+import { useTrouble } from "./trouble";
+import { words } from "./words";
+
+export function ControlRoom({ query }: Route) {
+  const { seesWork } = useSession();
+  const counts = useProcessCounts();
+  const trouble = useTrouble();
+  return (
+    <>
+      <PageHeader title={words.title} aside={<Clock />} />
+      <Tiles counts={counts.data?.processCounts} trouble={trouble.data} />
+      <div className="board">
+        <Throughput range={query.get("range")} />
+        <Processes query={counts} />
+      </div>
+      <div className="board lists">
+        <LatestCases />
+        {seesWork && <OpenAlerts query={trouble} />}
+        {seesWork && (
+          <div className="column">
+            <Overdue />
+            <UnknownDeliveries query={trouble} />
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Clock() {
+  const now = useStore(clock);
+  return (
+    <time className="quiet">{formatTime(now, { dateStyle: "full", timeStyle: "short" })}</time>
+  );
+}

@@ -1,0 +1,113 @@
+import { useQuery } from "@tanstack/react-query";
+import { request, type Operation } from "../api/request";
+import { PLACE, type Connection, type Placed } from "../api/shapes";
+import { kinds, useFollowing, useLive } from "../api/use-live";
+import { CASE_ROW, CaseRow, type ListedCase } from "../cases/case-row";
+import { CaseLink } from "../parts/case-link";
+import { Panel, Row } from "../parts/layout";
+import { Loaded, Rows, type Asked } from "../parts/loaded";
+import { Time } from "../parts/time";
+import { href } from "../shell/route";
+import { common } from "../words/common";
+import { plain } from "../words/format";
+import type { Trouble } from "./trouble";
+import { words } from "./words";
+
+const LATEST: Operation<{ cases: Connection<ListedCase> }> =
+  `{ cases(first: 6) { nodes { ${CASE_ROW} } } }`;
+
+const OVERDUE: Operation<{
+  overdueTasks: (Placed & { id: string; step: string; dueAt: string })[];
+}> = `query ($by: DateTime!) { overdueTasks(by: $by, first: 3) { id step dueAt ${PLACE} } }`;
+
+const DAY_MS = 86_400_000;
+
+const seeAll = (address: string) => <a href={address}>{common.seeAll}</a>;
+
+export function LatestCases() {
+  return (
+    <Panel title={words.latest} aside={seeAll(href(["cases"]))}>
+      <Loaded query={useLive(LATEST, {}, kinds("PROCESS_", "MESSAGE_", "FACTS_"))}>
+        {({ cases }) => (
+          <Rows items={cases.nodes} empty={words.noCases}>
+            {(listed) => <CaseRow listed={listed} />}
+          </Rows>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function OpenAlerts({ query }: { query: Asked<Trouble> }) {
+  return (
+    <Panel title={words.alerts} aside={seeAll(href(["operations", "alerts"]))}>
+      <Loaded query={query}>
+        {({ alerts }) => (
+          <Rows items={alerts.nodes} empty={words.noAlerts}>
+            {(alert) => (
+              <Row
+                title={<span className="clamped">{alert.text}</span>}
+                below={
+                  <>
+                    <CaseLink to={alert.case} />
+                    <Time at={alert.raisedAt} />
+                  </>
+                }
+              />
+            )}
+          </Rows>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function Overdue() {
+  useFollowing([OVERDUE], kinds("TASK_CHANGED", "PROCESS_MIGRATED"));
+  const query = useQuery({
+    queryKey: [OVERDUE],
+    queryFn: () => request(OVERDUE, { by: new Date(Date.now() + DAY_MS) }),
+    refetchInterval: 60_000,
+  });
+  return (
+    <Panel title={words.overdue}>
+      <Loaded query={query}>
+        {({ overdueTasks }) => (
+          <Rows items={overdueTasks} empty={words.noOverdue}>
+            {(task) => (
+              <Row title={<CaseLink to={task} />} below={plain(task.workflowInstance.workflow)}>
+                <span
+                  className="badge"
+                  data-tone={Date.parse(task.dueAt) < Date.now() ? "bad" : "warn"}
+                >
+                  <Time at={task.dueAt} />
+                </span>
+              </Row>
+            )}
+          </Rows>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function UnknownDeliveries({ query }: { query: Asked<Trouble> }) {
+  const all = href(["operations", "deliveries"], { state: "UNKNOWN" });
+  return (
+    <Panel title={words.unknown} aside={seeAll(all)}>
+      <Loaded query={query}>
+        {({ deliveries }) => (
+          <Rows items={deliveries.nodes} empty={words.noUnknown}>
+            {({ channel, task }) => (
+              <Row title={<CaseLink to={task} />} below={plain(channel)}>
+                <span className="quiet">
+                  <Time at={task.createdAt} />
+                </span>
+              </Row>
+            )}
+          </Rows>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,58 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { request, type Operation } from "../api/request";
+import { kinds, useFollowing } from "../api/use-live";
+import { Panel, Tabs } from "../parts/layout";
+import { Loaded } from "../parts/loaded";
+import { here } from "../shell/route";
+import { Chart, type Period } from "./chart";
+import { words } from "./words";
+
+const HOUR = 3600;
+const RANGES = [
+  { name: "hour", seconds: 120, first: 30 },
+  { name: "day", seconds: HOUR, first: 24 },
+  { name: "week", seconds: 6 * HOUR, first: 28 },
+  { name: "month", seconds: 24 * HOUR, first: 30 },
+] as const;
+
+const THROUGHPUT: Operation<{ throughput: Period[] }> = `
+  query ($from: DateTime!, $seconds: Int!, $first: Int!) {
+    throughput(from: $from, seconds: $seconds, first: $first) {
+      from started completed failed cancelled
+    }
+  }`;
+
+/** The last period holds the present, and periods begin on the viewer's own hours and days. */
+function startOf(seconds: number, periods: number): Date {
+  const [length, offset] = [seconds * 1000, new Date().getTimezoneOffset() * 60_000];
+  return new Date((Math.floor((Date.now() - offset) / length) - periods + 1) * length + offset);
+}
+
+export function Throughput({ range }: { range: string | null }) {
+  const { name, seconds, first } = RANGES.find((it) => it.name === range) ?? RANGES[0];
+  const queryKey = [THROUGHPUT, name];
+  useFollowing(queryKey, kinds("PROCESS_"));
+  const query = useQuery({
+    queryKey,
+    queryFn: () => request(THROUGHPUT, { from: startOf(seconds, first), seconds, first }),
+    placeholderData: keepPreviousData,
+    // Time moves the chart on even when nothing happens.
+    refetchInterval: 60_000,
+  });
+  const tabs = RANGES.map((it) => ({
+    label: words[it.name],
+    href: here({ range: it.name }),
+    current: it.name === name,
+  }));
+  return (
+    <Panel
+      className="throughput"
+      title={words.throughput}
+      aside={<Tabs label={words.throughput} tabs={tabs} />}
+    >
+      <Loaded query={query}>
+        {({ throughput }) => <Chart periods={throughput} byDate={seconds > HOUR} />}
+      </Loaded>
+    </Panel>
+  );
+}

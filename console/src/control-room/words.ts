@@ -1,0 +1,26 @@
+import { phrases } from "../words/language";
+
+export const words = phrases({
+  title: ["Control room", "Phòng điều hành"],
+  running: ["Running", "Đang chạy"],
+  held: ["Held for an operator", "Chờ điều hành viên"],
+  people: ["Waiting for people", "Chờ người xử lý"],
+  alerts: ["Open alerts", "Cảnh báo đang mở"],
+  noAlerts: ["No alert is open.", "Không có cảnh báo nào."],
+  unknown: ["Unknown deliveries", "Lệnh gửi chưa rõ"],
+  noUnknown: ["Every delivery is accounted for.", "Mọi lệnh gửi đều đã rõ kết quả."],
+  overdue: ["Overdue, or due within a day", "Quá hạn hoặc đến hạn trong một ngày"],
+  noOverdue: ["Nothing falls due within a day.", "Không có việc nào đến hạn trong một ngày."],
+  latest: ["Latest cases", "Hồ sơ mới nhất"],
+  noCases: ["There are no cases yet.", "Chưa có hồ sơ nào."],
+  processes: ["Processes", "Quy trình"],
+  noProcesses: ["No process has begun yet.", "Chưa có quy trình nào bắt đầu."],
+  throughput: ["Throughput", "Lưu lượng"],
+  started: ["Started", "Bắt đầu"],
+  completed: ["Completed", "Hoàn tất"],
+  stopped: ["Failed or cancelled", "Thất bại hoặc hủy"],
+  hour: ["Hour", "Giờ"],
+  day: ["Day", "Ngày"],
+  week: ["Week", "Tuần"],
+  month: ["Month", "Tháng"],
+});

@@ -1,0 +1,69 @@
+import { Graph as Layout, layout } from "@dagrejs/dagre";
+import type { Graph, GraphEdge, GraphNode } from "../api/outlines";
+
+interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface LaidOut extends Size {
+  /** Each at its top left corner. */
+  readonly nodes: readonly (GraphNode & Point & Size)[];
+  readonly edges: readonly (GraphEdge & { readonly path: string; readonly middle: Point })[];
+}
+
+const LETTER_WIDTH = 6.6;
+const CARD_WIDTH = 176;
+const PILLS = ["start", "join", "complete", "finish", "message"];
+
+export function isPill({ kind }: GraphNode): boolean {
+  return PILLS.includes(kind);
+}
+
+function sizeOf(node: GraphNode): Size {
+  if (!isPill(node)) return { width: CARD_WIDTH, height: 54 };
+  return { width: Math.min(260, Math.max(96, 56 + node.label.length * 8.4)), height: 32 };
+}
+
+export function layOut({ nodes, edges }: Graph, direction: "TB" | "LR"): LaidOut {
+  const graph = new Layout({ multigraph: true });
+  graph.setGraph({ rankdir: direction, nodesep: 16, ranksep: 34, edgesep: 14 });
+  for (const node of nodes) graph.setNode(node.id, { ...sizeOf(node) });
+  edges.forEach(({ from, to, kind, label }, index) => {
+    const room = label ? { width: label.length * LETTER_WIDTH, height: 14, labelpos: "c" } : {};
+    // The usual way pulls harder, which keeps it straight.
+    graph.setEdge(from, to, { ...room, weight: kind === "next" ? 4 : 1 }, String(index));
+  });
+  layout(graph);
+
+  const { width, height } = graph.graph() as Size;
+  return {
+    width,
+    height,
+    nodes: nodes.map((node) => {
+      const { x, y, width, height } = graph.node(node.id) as Point & Size;
+      return { ...node, width, height, x: x - width / 2, y: y - height / 2 };
+    }),
+    edges: edges.map((edge, index) => {
+      const placed = graph.edge(edge.from, edge.to, String(index)) as Point & { points: Point[] };
+      return { ...edge, path: curveThrough(placed.points), middle: { x: placed.x, y: placed.y } };
+    }),
+  };
+}
+
+/** Rounds off each bend. */
+function curveThrough(points: readonly Point[]): string {
+  const parts = points.map(({ x, y }, index) => {
+    const [next, afterNext] = [points[index + 1], points[index + 2]];
+    if (index === 0) return `M${x},${y}`;
+    if (!next) return "";
+    const end = afterNext ? { x: (x + next.x) / 2, y: (y + next.y) / 2 } : next;
+    return `Q${x},${y} ${end.x},${end.y}`;
+  });
+  return parts.join("");
+}

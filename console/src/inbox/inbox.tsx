@@ -1,0 +1,92 @@
+import "./inbox.css";
+import { useEffect } from "react";
+import { caseName, caseOf } from "../parts/case-link";
+import { PageHeader, Row, Tabs } from "../parts/layout";
+import { Empty, PagedRows } from "../parts/loaded";
+import { Time } from "../parts/time";
+import { go, href, type Route } from "../shell/route";
+import { useSession } from "../shell/session";
+import { common } from "../words/common";
+import { plain } from "../words/format";
+import { Item } from "./item";
+import { askOf } from "./open-task";
+import { useKeys } from "./use-keys";
+import { useWaiting, type Waiting } from "./waiting";
+import { words } from "./words";
+
+export default function Inbox({ path: [, id], query }: Route) {
+  const { me } = useSession();
+  const only = query.get("only");
+  const waiting = useWaiting(only === "mine" ? me.subject : null);
+  const items = waiting.data ?? [];
+  const index = items.findIndex((it) => it.id === id);
+  const addressOf = (item?: Waiting) => href(item ? ["inbox", item.id] : ["inbox"], { only });
+  const move = (item?: Waiting) => item && go(addressOf(item));
+  useKeys({ j: () => move(items[index + 1]), k: () => move(items[index - 1]) });
+
+  // Where there is room for both, the first is opened: by its address, so that it then stays put.
+  const first = !id && items[0] ? addressOf(items[0]) : undefined;
+  useEffect(() => {
+    if (first && matchMedia("(min-width: 1001px)").matches) go(first, { replace: true });
+  }, [first]);
+
+  const tabs = [
+    { label: common.all, href: href(["inbox"]), current: only !== "mine" },
+    { label: words.mine, href: href(["inbox"], { only: "mine" }), current: only === "mine" },
+  ];
+  const next = items[index + 1] ?? items.find((it) => it.id !== id);
+  return (
+    <div className={`inbox ${id ? "open" : ""}`}>
+      <div className="stack">
+        <PageHeader title={words.title} aside={<Tabs label={words.title} tabs={tabs} />} />
+        <div className="panel choices">
+          <PagedRows query={waiting} empty={words.empty}>
+            {(item) => (
+              <a href={addressOf(item)} aria-current={item.id === id}>
+                <Summary item={item} />
+              </a>
+            )}
+          </PagedRows>
+        </div>
+        <p className="quiet keys">
+          <span>
+            <kbd>J</kbd> <kbd>K</kbd> {words.nextAndPrevious}
+          </span>
+          <span>
+            <kbd>E</kbd> {words.edit}
+          </span>
+          <span>
+            <kbd>Enter</kbd> {words.submit}
+          </span>
+          <span>
+            <kbd>←</kbd> <kbd>→</kbd> {words.photos.toLowerCase()}
+          </span>
+        </p>
+      </div>
+      {id ? (
+        <Item key={id} id={id} back={addressOf()} onDone={() => go(addressOf(next))} />
+      ) : (
+        items.length > 0 && <Empty>{words.choose}</Empty>
+      )}
+    </div>
+  );
+}
+
+function Summary({ item }: { item: Waiting }) {
+  return (
+    <Row
+      title={
+        <>
+          <strong>{caseName(caseOf(item))}</strong> {plain(item.workflowInstance.workflow)}
+        </>
+      }
+      below={
+        <>
+          <span>{askOf(item)}</span>
+          <Time at={item.createdAt} />
+          {item.assignee && <span>{item.assignee}</span>}
+        </>
+      }
+    />
+  );
+}

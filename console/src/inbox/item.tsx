@@ -1,0 +1,99 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowLeft } from "lucide-react";
+import { request } from "../api/request";
+import { refreshAll, useLive } from "../api/use-live";
+import { CaseLink } from "../parts/case-link";
+import { Panel } from "../parts/layout";
+import { Empty, Loaded } from "../parts/loaded";
+import { Failure } from "../parts/notice";
+import { Time } from "../parts/time";
+import { Value } from "../parts/value";
+import { useSession } from "../shell/session";
+import { common } from "../words/common";
+import { plain } from "../words/format";
+import { Answer } from "./answer";
+import { TASK_EVENTS } from "./inbox-count";
+import { askOf, ASSIGN, factsOf, TASK, type OpenTask } from "./open-task";
+import { Photos } from "./photos";
+import { words } from "./words";
+
+export function Item({ id, back, onDone }: { id: string; back: string; onDone: () => void }) {
+  return (
+    <div className="stack item-view">
+      <Loaded query={useLive(TASK, { id }, TASK_EVENTS)}>
+        {({ task }) =>
+          task ? (
+            <>
+              <Heading task={task} back={back} />
+              <div className="desk">
+                {task.evidence.length > 0 && <Photos files={task.evidence} />}
+                <Answer task={task} onDone={onDone} />
+                <Background task={task} />
+              </div>
+            </>
+          ) : (
+            <Empty>{words.missing}</Empty>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}
+
+function Heading({ task, back }: { task: OpenTask; back: string }) {
+  const { id, assignee, dueAt, endedAt, workflowInstance } = task;
+  const { me, isIn } = useSession();
+  const isMine = assignee === me.subject;
+  const assign = useMutation({
+    mutationFn: () => request(ASSIGN, { id, assignee: isMine ? null : me.subject }),
+    onSettled: refreshAll,
+  });
+  return (
+    <>
+      <div className="item-heading">
+        <a className="button icon back" href={back} aria-label={common.back}>
+          <ArrowLeft />
+        </a>
+        <div>
+          <h2>
+            <CaseLink to={task} /> {plain(workflowInstance.workflow)}
+          </h2>
+          <p className="dotted quiet">
+            <span>{askOf(task)}</span>
+            <span>{assignee ?? plain(workflowInstance.role)}</span>
+            {dueAt && !endedAt && (
+              <span>
+                {common.due} <Time at={dueAt} />
+              </span>
+            )}
+          </p>
+        </div>
+        {!endedAt && isIn(workflowInstance.role) && (
+          <button className="small" onClick={() => assign.mutate()}>
+            {isMine ? words.giveBack : words.take}
+          </button>
+        )}
+      </div>
+      <Failure error={assign.error} />
+    </>
+  );
+}
+
+function Background({ task }: { task: OpenTask }) {
+  return (
+    <div className="stack background">
+      {!task.review && task.input !== null && (
+        <Panel title={words.given}>
+          <div className="padded">
+            <Value of={task.input} />
+          </div>
+        </Panel>
+      )}
+      <Panel title={common.facts}>
+        <div className="padded">
+          <Value of={factsOf(task)} />
+        </div>
+      </Panel>
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { phrases } from "../words/language";
+
+export const words = phrases({
+  title: ["Inbox", "Việc cần làm"],
+  empty: ["Nothing is waiting for you.", "Không có việc nào đang chờ bạn."],
+  mine: ["Mine", "Của tôi"],
+  choose: ["Choose something from the list.", "Hãy chọn một việc trong danh sách."],
+  missing: [
+    "There is no such task, or it is not yours to see.",
+    "Không có việc này, hoặc bạn không được xem.",
+  ],
+  check: ["Check this, and correct what is wrong", "Hãy kiểm tra và sửa chỗ sai"],
+  fillIn: ["Fill this in", "Hãy điền thông tin"],
+  review: ["Review", "Duyệt"],
+  answer: ["Answer", "Kết quả"],
+  approve: ["Approve", "Duyệt"],
+  correct: ["Save correction", "Lưu bản sửa"],
+  finish: ["Finish", "Hoàn thành"],
+  reject: ["Reject", "Từ chối"],
+  rejectEffect: [
+    "It is not accepted, and the workflow is told why.",
+    "Kết quả không được chấp nhận, và luồng việc sẽ nhận lý do.",
+  ],
+  undoEdits: ["Undo my edits", "Bỏ phần đã sửa"],
+  take: ["Take it", "Nhận việc"],
+  giveBack: ["Give it back", "Trả lại"],
+  notYours: [
+    (role: string) => `Only a member of ${role} may decide this.`,
+    (role: string) => `Chỉ thành viên của ${role} mới được quyết định.`,
+  ],
+  changed: ["This has changed since you opened it", "Việc này đã thay đổi từ khi bạn mở"],
+  newPhotos: [(count: number) => `New files: ${count}`, (count: number) => `Tệp mới: ${count}`],
+  seen: ["I have seen the changes", "Tôi đã xem thay đổi"],
+  closed: ["This is no longer open", "Việc này đã đóng"],
+  kept: ["What you typed is still below.", "Phần bạn đã nhập vẫn còn ở bên dưới."],
+  given: ["What came with it", "Dữ liệu kèm theo"],
+  attach: ["Add photos or files", "Thêm ảnh hoặc tệp"],
+  enlarge: ["Enlarge", "Phóng to"],
+  photos: ["Photos", "Ảnh"],
+  nextAndPrevious: ["next, previous", "sau, trước"],
+  edit: ["edit", "sửa"],
+  submit: ["submit", "gửi"],
+});

@@ -1,0 +1,59 @@
+import { PAGE_INFO, type CaseAddress } from "../api/shapes";
+import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { CaseLink } from "../parts/case-link";
+import { Panel, Row, Tabs } from "../parts/layout";
+import { PagedRows } from "../parts/loaded";
+import { Time } from "../parts/time";
+import { here } from "../shell/route";
+import { common } from "../words/common";
+import { Operate } from "./operate";
+import { words } from "./words";
+
+interface Alert {
+  readonly id: string;
+  readonly text: string;
+  readonly owner: string | null;
+  readonly raisedAt: string;
+  readonly case: CaseAddress | null;
+}
+
+const ALERTS: ListOperation<Alert> = `query ($open: Boolean, $after: String) {
+  list: alerts(open: $open, after: $after) {
+    nodes { id text owner raisedAt case { type key } } ${PAGE_INFO}
+  }
+}`;
+
+export function Alerts({ state }: { state: string | null }) {
+  const open = state !== "closed";
+  const tabs = [
+    { label: words.open, href: here({ state: null }), current: open },
+    { label: words.resolved, href: here({ state: "closed" }), current: !open },
+  ];
+  return (
+    <Panel title={words.alerts} aside={<Tabs label={common.state} tabs={tabs} />}>
+      <PagedRows query={usePaged(ALERTS, { open }, kinds("ALERT_"))} empty={words.noAlerts}>
+        {(alert) => (
+          <Row
+            title={alert.text}
+            below={
+              <>
+                <CaseLink to={alert.case} />
+                <Time at={alert.raisedAt} />
+                {alert.owner && <span>{alert.owner}</span>}
+              </>
+            }
+          >
+            {open && (
+              <Operate
+                mutation="resolveAlert"
+                id={alert.id}
+                label={words.resolve}
+                effect={words.resolveEffect}
+              />
+            )}
+          </Row>
+        )}
+      </PagedRows>
+    </Panel>
+  );
+}

@@ -1,0 +1,74 @@
+import { PAGE_INFO, PLACE, type Fields, type Placed } from "../api/shapes";
+import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { Badge } from "../parts/badge";
+import { CaseLink, caseName, caseOf } from "../parts/case-link";
+import { Disclosure } from "../parts/disclosure";
+import { Panel, Row } from "../parts/layout";
+import { PagedRows } from "../parts/loaded";
+import { Time } from "../parts/time";
+import { Value } from "../parts/value";
+import { plain } from "../words/format";
+import { Reconcile } from "./reconcile";
+import { StateTabs } from "./state-tabs";
+import { words } from "./words";
+
+export interface Delivery {
+  readonly id: string;
+  readonly channel: string;
+  readonly state: string;
+  readonly payload: Fields;
+  readonly to: string | null;
+  readonly receipt: string | null;
+  readonly error: string | null;
+  readonly task: Placed & { readonly createdAt: string };
+}
+
+export const DELIVERY = `id channel state payload to receipt error task { createdAt ${PLACE} }`;
+
+const DELIVERIES: ListOperation<Delivery> = `query ($states: [DeliveryState!], $after: String) {
+  list: deliveries(states: $states, after: $after) { nodes { ${DELIVERY} } ${PAGE_INFO} }
+}`;
+
+export function Deliveries({ state }: { state: string | null }) {
+  const query = usePaged(DELIVERIES, { states: state && [state] }, kinds("DELIVERY_"));
+  const tabs = <StateTabs all={["UNKNOWN", "FAILED", "ACCEPTED", "SENT"]} state={state} />;
+  return (
+    <Panel title={words.deliveries} aside={tabs}>
+      <PagedRows query={query} empty={words.noDeliveries}>
+        {(delivery) => <DeliveryRow delivery={delivery} />}
+      </PagedRows>
+    </Panel>
+  );
+}
+
+function DeliveryRow({ delivery }: { delivery: Delivery }) {
+  const { id, channel, state, payload, to, receipt, error, task } = delivery;
+  const summary = (
+    <Row
+      title={to ? `${plain(channel)} → ${to}` : plain(channel)}
+      below={
+        <>
+          <span>{caseName(caseOf(task))}</span>
+          <Time at={task.createdAt} />
+          {error && <span>{error}</span>}
+        </>
+      }
+    >
+      <Badge state={state} />
+    </Row>
+  );
+  return (
+    <Disclosure summary={summary} open={state === "UNKNOWN"}>
+      <Value of={payload} />
+      {receipt && (
+        <p className="quiet">
+          {words.receipt}: {receipt}
+        </p>
+      )}
+      <div className="line">
+        <CaseLink to={task} />
+        <Reconcile id={id} state={state} />
+      </div>
+    </Disclosure>
+  );
+}

@@ -1,0 +1,115 @@
+import { useQuery } from "@tanstack/react-query";
+import { diffLines } from "diff";
+import { request, type Operation } from "../api/request";
+import { Badge } from "../parts/badge";
+import { Disclosure } from "../parts/disclosure";
+import { Panel, Row } from "../parts/layout";
+import { Empty, Loaded, Rows } from "../parts/loaded";
+import { go, href } from "../shell/route";
+import { common } from "../words/common";
+import { wordFor } from "../words/language";
+import { states } from "../words/states";
+import { words } from "./words";
+
+interface Named {
+  readonly kind: string;
+  readonly name: string;
+}
+
+type Change = Named & { readonly change: string };
+type Sources = { readonly definitions: readonly (Named & { source: string })[] };
+
+const DIFFERENCES: Operation<{
+  before: Sources | null;
+  after: (Sources & { differences: (Change & { parts: Change[] })[] }) | null;
+}> = `query ($number: Int!, $from: Int!) {
+  before: release(number: $from) { definitions { kind name source } }
+  after: release(number: $number) {
+    definitions { kind name source }
+    differences(from: $from) { change kind name parts { change kind name } }
+  }
+}`;
+
+const MOST_OPEN = 8;
+
+function sourceOf(release: Sources | null, { kind, name }: Named): string {
+  const found = release?.definitions.find((it) => it.kind === kind && it.name === name);
+  return found ? `${found.source}\n` : "";
+}
+
+export function Differences(props: { number: number; from: number; choices: readonly number[] }) {
+  const { number, from, choices } = props;
+  const query = useQuery({
+    queryKey: [DIFFERENCES, number, from],
+    queryFn: () => request(DIFFERENCES, { number, from }),
+  });
+  const others = [...new Set([...choices, from, 0])].filter((it) => it !== number);
+  const comparison = (
+    <label className="check quiet">
+      {words.compare}
+      <select
+        value={from}
+        onChange={({ target }) => go(href(["releases", number], { from: target.value }))}
+      >
+        {others.map((other) => (
+          <option key={other} value={other}>
+            {other === 0 ? words.nothing : common.release(other)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+  return (
+    <Panel title={`${common.release(number)}: ${words.changes.toLowerCase()}`} aside={comparison}>
+      <Loaded query={query}>
+        {({ before, after }) =>
+          after ? (
+            <Rows
+              items={after.differences.map((it) => ({ ...it, id: `${it.kind} ${it.name}` }))}
+              empty={words.same}
+            >
+              {(it) => (
+                <Disclosure
+                  open={after.differences.length <= MOST_OPEN}
+                  summary={
+                    <Row title={it.id} below={it.parts.map(describePart).join(" · ")}>
+                      <Badge state={it.change} />
+                    </Row>
+                  }
+                >
+                  <Lines before={sourceOf(before, it)} after={sourceOf(after, it)} />
+                </Disclosure>
+              )}
+            </Rows>
+          ) : (
+            <Empty>{words.missing}</Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function describePart({ change, kind, name }: Change): string {
+  return `${wordFor(states, change)}: ${kind} ${name}`;
+}
+
+function Lines({ before, after }: { before: string; after: string }) {
+  const whole = [
+    { value: before, removed: true, added: false },
+    { value: after, removed: false, added: true },
+  ];
+  const parts = diffLines(before, after, { stripTrailingCr: true, timeout: 500 }) ?? whole;
+  return (
+    <pre className="difference">
+      {parts.map(({ added, removed, value }, index) => {
+        const Part = added ? "ins" : removed ? "del" : "span";
+        return (
+          <Part key={index} data-tone={added ? "good" : removed ? "bad" : undefined}>
+            {value.replaceAll(/^(?=.|\n)/gm, added ? "+ " : removed ? "− " : "  ")}
+          </Part>
+        );
+      })}
+    </pre>
+  );
+}

@@ -1,0 +1,27 @@
+import { WifiOff } from "lucide-react";
+import { connection } from "../api/feed";
+import { useStore } from "../store";
+import { formatTime } from "../words/format";
+import { words } from "./words";
+
+const TONES = { connecting: "quiet", live: "good", lost: "bad" };
+
+export function ConnectionState() {
+  const { state } = useStore(connection);
+  return (
+    <p className="connection" data-tone={TONES[state]} role="status">
+      {words[state]}
+    </p>
+  );
+}
+
+export function ConnectionLost() {
+  const { state, since } = useStore(connection);
+  if (state !== "lost") return null;
+  return (
+    <p className="notice disconnected" data-tone="bad" role="alert">
+      <WifiOff />
+      {words.lostSince(formatTime(since, { timeStyle: "short" }))}
+    </p>
+  );
+}

@@ -1,0 +1,32 @@
+import { phrases } from "./language";
+
+export const common = phrases({
+  loading: ["Loading…", "Đang tải…"],
+  unreachable: ["The server cannot be reached.", "Không kết nối được với máy chủ."],
+  failed: ["This could not be loaded", "Không tải được nội dung này"],
+  tryAgain: ["Try again", "Thử lại"],
+  more: ["Show more", "Xem thêm"],
+  all: ["All", "Tất cả"],
+  seeAll: ["See all", "Xem tất cả"],
+  yes: ["Yes", "Có"],
+  no: ["No", "Không"],
+  back: ["Back", "Quay lại"],
+  reason: ["Reason", "Lý do"],
+  reasonIsKept: [
+    "It is kept in the history, with your name.",
+    "Lý do được lưu vào lịch sử cùng tên của bạn.",
+  ],
+  done: ["Done", "Đã xong"],
+  add: ["Add", "Thêm"],
+  remove: ["Remove", "Xóa"],
+  given: ["Has a value", "Có giá trị"],
+  optional: ["optional", "không bắt buộc"],
+  showFile: ["Show file", "Xem tệp"],
+  file: ["File", "Tệp"],
+  photo: [(number: number) => `Photo ${number}`, (number: number) => `Ảnh ${number}`],
+  facts: ["Facts", "Thông tin"],
+  state: ["State", "Trạng thái"],
+  release: [(number: number) => `Release ${number}`, (number: number) => `Bản phát hành ${number}`],
+  by: [(name: string) => `by ${name}`, (name: string) => `bởi ${name}`],
+  due: ["due", "hạn"],
+});

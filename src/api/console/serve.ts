@@ -1,0 +1,53 @@
+import { randomBytes } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import serveFiles from "@fastify/static";
+import type { FastifyInstance } from "fastify";
+
+const BUILT = join(
+  createRequire(import.meta.url).resolve("waybill/package.json"),
+  "../dist/console",
+);
+
+/** The nonce is for the one style sheet that the source editor makes. No script has one. */
+function policy(nonce: string): string {
+  return [
+    "default-src 'none'",
+    "script-src 'self'",
+    `style-src 'self' 'nonce-${nonce}'`,
+    "img-src 'self' blob:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    "require-trusted-types-for 'script'",
+  ].join("; ");
+}
+
+/** The page holds no data and needs no key. Its views are told apart after the `#`. */
+export async function serveConsole(app: FastifyInstance): Promise<void> {
+  app.get("/", async (_request, reply) => {
+    const page = await readFile(join(BUILT, "index.html"), "utf8");
+    const nonce = randomBytes(16).toString("base64");
+    return reply
+      .type("text/html; charset=utf-8")
+      .headers({
+        "content-security-policy": policy(nonce),
+        "x-content-type-options": "nosniff",
+        "referrer-policy": "no-referrer",
+        "cache-control": "no-store",
+      })
+      .send(page.replace("STYLE_NONCE", nonce));
+  });
+  // Each asset is named for its content.
+  await app.register(serveFiles, {
+    root: join(BUILT, "assets"),
+    prefix: "/assets/",
+    index: false,
+    preCompressed: true,
+    immutable: true,
+    maxAge: "1y",
+  });
+}

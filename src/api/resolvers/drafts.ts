@@ -1,0 +1,76 @@
+import { Arg, Authorized, Ctx, Field, Mutation, ObjectType, Query, Resolver } from "type-graphql";
+import type { DefinitionSource } from "../../compiler/compilation.js";
+import { compile } from "../../compiler/compile.js";
+import { readRelease } from "../../store/deploy/releases.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Folder } from "../console/folder.js";
+import type { Context } from "../context.js";
+import { limitExceeded } from "../limit-exceeded.js";
+import { Draft } from "../types/draft.js";
+import { SourceFile } from "./releases.js";
+
+@ObjectType({ simpleResolvers: true })
+class Source {
+  @Field(() => String) path!: string;
+  @Field(() => String) text!: string;
+}
+
+@Resolver()
+export class DraftResolver {
+  @Query(() => Boolean, { description: "Whether `dev` deploys this tenant from a folder." })
+  developing(@Ctx() context: Context): boolean {
+    return folderOf(context) !== undefined;
+  }
+
+  @Authorized("read", "deploy")
+  @Query(() => [Source], {
+    description:
+      "Under `dev`, the folder's files. Otherwise the newest release's definitions by file, with none of the scenarios or comments that lay between them.",
+  })
+  async sources(@Ctx() context: Context): Promise<Source[]> {
+    const folder = folderOf(context);
+    if (folder) return folder.read();
+    const release = await readRelease(context.database.pool, context.access.tenant);
+    return filesOf(release?.sources ?? []);
+  }
+
+  @Authorized("read", "deploy")
+  @Query(() => Draft, { description: "Compiles a whole folder, and changes nothing." })
+  draft(@Ctx() { limits }: Context, @Arg("files", () => [SourceFile]) files: SourceFile[]): Draft {
+    return new Draft(compile(files, limits), limits);
+  }
+
+  @Authorized("deploy")
+  @Mutation(() => Boolean, {
+    description:
+      "Under `dev`, rewrites one of the folder's `.way` files, if it still holds `replacing`.",
+  })
+  async saveSource(
+    @Ctx() context: Context,
+    @Arg("path", () => String) path: string,
+    @Arg("text", () => String) text: string,
+    @Arg("replacing", () => String) replacing: string,
+  ): Promise<boolean> {
+    const folder = folderOf(context);
+    if (!folder) throw new Refusal("FORBIDDEN", "files are saved only under `waybill dev`");
+    if (Buffer.byteLength(text) > context.limits.sourceBytes) {
+      throw limitExceeded(context.limits, "sourceBytes", "bytes in a .way file");
+    }
+    await folder.save({ path, text }, replacing);
+    return true;
+  }
+}
+
+function folderOf({ folder, access }: Context): Folder | undefined {
+  return folder?.tenant === access.tenant ? folder : undefined;
+}
+
+function filesOf(sources: readonly DefinitionSource[]): Source[] {
+  const files = new Map<string, string>();
+  for (const { path, doc, text } of sources.toSorted((a, b) => a.span.start - b.span.start)) {
+    const comment = doc === undefined ? "" : `${doc.replaceAll(/^/gm, "/// ")}\n`;
+    const earlier = files.has(path) ? `${files.get(path)}\n` : "";
+    files.set(path, `${earlier}${comment}${text}\n`);
+  }
+  return [...files.keys()].sort().map((path) => ({ path, text: files.get(path)! }));
+}

@@ -1,0 +1,98 @@
+import { Arg, Ctx, Field, Int, ObjectType } from "type-graphql";
+import type { Compilation } from "../../compiler/compilation.js";
+import { link } from "../../rules/link.js";
+import type { LinkedProgram } from "../../rules/linked-program.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Fields } from "../../values/value.js";
+import type { Limits } from "../../values/limits.js";
+import type { Context } from "../context.js";
+import { found } from "../lookups.js";
+import { counted } from "../paging.js";
+import { Evaluation, evaluateIn } from "../resolvers/releases.js";
+import { Outline, StepCount } from "./outline.js";
+import { Diagnostic } from "./release.js";
+import { DateTime, Json, NULLABLE } from "./scalars.js";
+
+@ObjectType({ simpleResolvers: true })
+class Scenario {
+  @Field(() => String) name!: string;
+  @Field(() => String) path!: string;
+}
+
+@ObjectType({ simpleResolvers: true, description: "Of one workflow or process, over all cases." })
+class Tally {
+  @Field(() => String) definition!: string;
+  @Field(() => [StepCount]) counts!: readonly StepCount[];
+}
+
+@ObjectType({ simpleResolvers: true, description: "How things stand after a scenario's line." })
+class Moment {
+  @Field(() => Int) line!: number;
+  @Field(() => String) text!: string;
+  @Field(() => DateTime) at!: number;
+  @Field(() => String, NULLABLE) failure!: string | null;
+  @Field(() => String, { ...NULLABLE, description: "The definition in which it last moved." })
+  moved!: string | null;
+  @Field(() => Json, NULLABLE) facts!: Fields | null;
+  @Field(() => [Tally]) tallies!: readonly Tally[];
+}
+
+@ObjectType({ description: "Compiled text that is not deployed." })
+export class Draft {
+  private readonly linked: LinkedProgram | null;
+
+  constructor(
+    private readonly compilation: Compilation,
+    limits: Limits,
+  ) {
+    this.linked = compilation.program && link(compilation.program, limits);
+  }
+
+  @Field(() => [Diagnostic]) get diagnostics(): readonly Diagnostic[] {
+    return this.compilation.diagnostics;
+  }
+  @Field(() => [Scenario]) get scenarios(): readonly Scenario[] {
+    return this.compilation.scenarios;
+  }
+
+  @Field(() => [Outline], { ...NULLABLE, description: "Null while there is an error." })
+  outlines(@Ctx() context: Context): readonly Outline[] | null {
+    return this.linked && counted(context, Outline.allOf(this.linked, this.compilation.sources));
+  }
+
+  @Field(() => Evaluation)
+  evaluate(
+    @Ctx() { engine }: Context,
+    @Arg("decision", () => String) decision: string,
+    @Arg("input", () => Json) input: unknown,
+  ): Evaluation {
+    return evaluateIn(this.compiled(), decision, input, engine.now());
+  }
+
+  @Field(() => [Moment], {
+    description:
+      "As far as the first line that fails. Handlers run only under `dev`, and with `deploy`.",
+  })
+  async play(
+    @Ctx() context: Context,
+    @Arg("scenario", () => String) name: string,
+  ): Promise<readonly Moment[]> {
+    const { access, folder, engine, log } = context;
+    const linked = this.compiled();
+    const scenario = found(
+      this.compilation.scenarios.find((it) => it.name === name),
+      "scenario",
+    );
+    // A handler may act on the world, which on a real server no scenario may make it do.
+    const runsHandlers = folder?.tenant === access.tenant && access.has("deploy");
+    const release = { number: 1, program: linked.program, versions: {}, linked };
+    const { traceScenario } = await import("../../authoring/scenarios/trace.js");
+    const config = runsHandlers ? engine.config : {};
+    return counted(context, await traceScenario(scenario, { release, config, log }));
+  }
+
+  private compiled(): LinkedProgram {
+    if (!this.linked) throw new Refusal("BAD_USER_INPUT", "the text has errors", ["files"]);
+    return this.linked;
+  }
+}
