@@ -30,12 +30,14 @@ export async function killSenders({ commands, destinations, kills }) {
     return new Supervised(["serve", dir, "--only", "worker"], own, (it) => findings.push(it));
   });
   const restarts = [];
+  const down = new Set();
   const receiver = await startReceiver(async ({ headers, json }) => {
     const sender = workers[Number(headers.authorization.at(-1))];
     const isTime = receiver.requests.length >= ((restarts.length + 1) * commands) / (kills + 1);
-    if (isTime && restarts.length < kills && sender.url) {
+    if (isTime && restarts.length < kills && !down.has(sender)) {
+      down.add(sender);
       const killed = sender.stop("SIGKILL");
-      restarts.push(killed.then(() => sender.start()));
+      restarts.push(killed.then(() => sender.start()).then(() => down.delete(sender)));
       await killed;
     }
     return { json: { id: `receipt-${json.text}` } };
