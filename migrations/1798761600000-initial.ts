@@ -337,8 +337,7 @@ create table waybill.inbox (
   first_tried_at timestamptz,
   unique (tenant, channel, key)
 );
-create index inbox_new on waybill.inbox (position) where post_id is null;
-create index inbox_postponed on waybill.inbox (due_at) where post_id is null;`;
+create index inbox_new on waybill.inbox (position) where post_id is null;`;
 
 export class Initial1798761600000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {

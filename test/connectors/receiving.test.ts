@@ -78,6 +78,14 @@ describe("a webhook's signature", () => {
     });
   });
 
+  it("is not looked for in XML that is large or defines entities", async () => {
+    const { fault } = await receiverOf("wecom");
+    const webhook = SIGN.wecom(SAYS.wecom("hi"));
+    const after = (start) => fault({ ...webhook, body: Buffer.from(start + String(webhook.body)) });
+    expect(await after(" ".repeat(200_000))).to.contain("is over");
+    expect(await after('<!DOCTYPE xml [<!ENTITY a "b">]>')).to.contain("DOCTYPE");
+  });
+
   it("is refused if WeCom sealed it for another company", async () => {
     const webhook = SIGN.wecom(SAYS.wecom("hi"), { corpId: "other" });
     expect(await (await receiverOf("wecom")).fault(webhook)).to.contain("another corpId");
@@ -159,7 +167,11 @@ describe("what a webhook holds", () => {
       message: { message_id: "9", attachments },
     };
     expect(await read("zalo", { ...event, event_name: "user_send_group_image" })).to.deep.equal({
-      ...{ kind: "post", id: "9", sender: "ann", thread: "g", text: "" },
+      kind: "post",
+      id: "9",
+      sender: "ann",
+      thread: "g",
+      text: "",
       photos: [{ source: "http://127.0.0.1/a" }],
     });
     expect(await read("zalo", { ...event, event_name: "oa_send_group_text" })).to.include({
@@ -177,7 +189,12 @@ describe("what a webhook holds", () => {
       photo,
     };
     expect(await read("telegram", { update_id: 1, message })).to.deep.equal({
-      ...{ kind: "post", id: "1", sender: "7", thread: "-100", text: "BK1", album: "5" },
+      kind: "post",
+      id: "1",
+      sender: "7",
+      thread: "-100",
+      text: "BK1",
+      album: "5",
       photos: [{ source: "w1280", mediaType: "image/jpeg" }],
     });
     const channel_post = { chat: { id: 1 }, document: { file_id: "f", mime_type: "image/png" } };
@@ -198,7 +215,9 @@ describe("what a webhook holds", () => {
   });
 
   const paid = (currency, amount) => ({
-    ...{ id: "evt_1", type: "payment_intent.succeeded", created: 1700000000 },
+    id: "evt_1",
+    type: "payment_intent.succeeded",
+    created: 1700000000,
     data: { object: { amount_received: amount, currency, metadata: { n: "3" } } },
   });
   const publishing = (fields) => ({

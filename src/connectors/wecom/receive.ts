@@ -13,6 +13,8 @@ import { STALE_TOKEN, tokenSource } from "./token.js";
 
 /** WeCom names no window. Its retries come within seconds. */
 const REPLAY_SECONDS = 60 * 60;
+/** Many times the longest message. */
+const ENVELOPE_BYTES = 128 * 1024;
 /** Busy, too many calls, and too many at once. */
 const PASSING = [-1, 45009, 45033];
 
@@ -69,8 +71,9 @@ export const receiver: Receiver<Settings> = {
 function sealedIn({ method, query, body }: WebhookRequest): string {
   // A plus that the sender has not escaped arrives as a space.
   if (method === "GET") return single(query, "echostr").replaceAll(" ", "+");
+  // This is parsed before anything is known of the sender, so it must be cheap to parse.
+  if (body.length > ENVELOPE_BYTES) throw new Error(`the body is over ${ENVELOPE_BYTES} bytes`);
   const xml = new TextDecoder().decode(body);
-  // This is read before anything is known of the sender, so it may define no entities.
   if (xml.includes("<!DOCTYPE")) throw new Error("the body has a DOCTYPE");
   return parseBy(Envelope, fieldsOf(xml)).Encrypt;
 }

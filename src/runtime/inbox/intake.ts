@@ -12,7 +12,6 @@ type Entry = entries.Entry<Item>;
 
 /** A process is woken by its own webhooks. The poll is for those of one that has died. */
 const POLL_MS = 1000;
-const ENTRIES_PER_ROUND = 64;
 
 /**
  * Hands new entries to their cases, each thread's in order. It takes no lease: a case ignores what
@@ -37,10 +36,7 @@ export class Intake {
   }
 
   private async round(): Promise<void> {
-    const found = await entries.readNewEntries<Item>(
-      this.services.database.pool,
-      ENTRIES_PER_ROUND,
-    );
+    const found = await entries.readNewEntries<Item>(this.services.database.pool);
     const threads = new Map<string, Promise<boolean>>();
     for (const entry of found) {
       const thread = JSON.stringify([entry.tenant, entry.channel, entry.thread]);
@@ -51,7 +47,7 @@ export class Intake {
       );
     }
     await Promise.all(threads.values());
-    if (found.length === ENTRIES_PER_ROUND) this.wake();
+    if (found.length > 0) this.wake();
   }
 
   /** Says whether the next in its thread may follow. */

@@ -27,15 +27,18 @@ export async function addEntry(
   );
 }
 
-/** Those that their cases have not heard of, oldest first, except in threads that must wait. */
-export async function readNewEntries<Item>(pool: Queryable, most: number): Promise<Entry<Item>[]> {
+/**
+ * Those that their cases have not heard of: the oldest few of each thread, in order, so that a long
+ * thread does not keep the others waiting. Nothing passes an entry that is postponed.
+ */
+export async function readNewEntries<Item>(pool: Queryable): Promise<Entry<Item>[]> {
   const { rows } = await pool.query<Entry<Item>>(
-    `select ${ENTRY_COLUMNS} from waybill.inbox
-     where post_id is null and (tenant, channel, thread) not in (
-       select tenant, channel, thread from waybill.inbox where post_id is null and due_at > now()
-     )
-     order by position limit $1`,
-    [most],
+    `select ${ENTRY_COLUMNS} from (
+       select *, row_number() over thread as rank, max(due_at) over thread as ready_at
+       from waybill.inbox where post_id is null
+       window thread as (partition by tenant, channel, thread order by position)
+     ) ranked
+     where rank <= 8 and ready_at <= now() order by rank, position limit 128`,
   );
   return rows;
 }

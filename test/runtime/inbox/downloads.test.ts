@@ -81,7 +81,7 @@ describe("a post's photos", () => {
     stops: (node) => node.engine.stop(),
   })) {
     it(`go to another worker when theirs ${how}`, async () => {
-      slowly();
+      void slowly();
       await rig.post("CHAT", { photos: ["/slow"] });
       const first = await rig.worker({ silenceMs: how === "stops" ? 60_000 : 300 });
       await until(() => paths().length > 0);

@@ -55,7 +55,8 @@ describe("the inbox", () => {
     const fields = { id: "data.object.metadata.id", amount: "data.object.amount_received" };
     await rig.bind("PAYMENTS", "stripe", { publish: { paid: { message: "Paid", fields } } });
     const event = (id, metadata) => ({
-      ...{ id, type: "paid" },
+      id,
+      type: "paid",
       data: { object: { metadata, amount_received: 1999, currency: "usd" } },
     });
     for (const it of [event("evt_1", { id: "a" }), event("evt_2", {})]) {
