@@ -16,6 +16,8 @@ import { COMMANDS_PER_TURN, takeTurn } from "./turn.js";
 
 /** A worker hears at once of its own commits. The poll is for those of other processes. */
 const POLL_MS = 200;
+/** Under load, rounds that are this far apart each take many destinations. */
+const GAP_MS = 10;
 const UPKEEP_MS = 1000;
 const INQUIRIES_AT_ONCE = 32;
 /** How long a stop waits for the attempts that it has cut short to be recorded. */
@@ -33,6 +35,7 @@ export class Outbox {
   private readonly inquiries = new Set<Promise<void>>();
   private returned: Returned[] = [];
   private courier: Promise<Courier> | undefined;
+  private roundAt = 0;
   private keptUpAt = -Infinity;
 
   constructor(
@@ -45,7 +48,7 @@ export class Outbox {
 
   /** Looks for work now, and from then on. */
   wake(): void {
-    this.routine.within(0);
+    this.routine.within(this.roundAt + GAP_MS - performance.now());
   }
 
   /** Lets the attempts that are under way finish for a while. The rest become UNKNOWN. */
@@ -65,6 +68,7 @@ export class Outbox {
 
   private async round(): Promise<void> {
     const { database, clock } = this.services;
+    this.roundAt = performance.now();
     await this.handBack();
     const holder = this.worker.id;
     if (holder === undefined) return;

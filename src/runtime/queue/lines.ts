@@ -88,7 +88,8 @@ export class Lines {
   }
 }
 
-/** It does not exist, or all of its processes have ended. */
-function isAtRest({ stamp, stored: { ledger } }: Snapshot): boolean {
+/** It does not exist, or all of its processes and deliveries have ended. */
+function isAtRest({ stamp, state, stored: { ledger } }: Snapshot): boolean {
+  if (stamp !== null && state.tables.deliveries.size > 0) return false;
   return stamp === null || (ledger.begun.length > 0 && Object.keys(ledger.instances).length === 0);
 }
