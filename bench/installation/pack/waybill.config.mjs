@@ -1,0 +1,1 @@
+export default { handlers: { Price: ({ amount }) => amount * 2 } };
