@@ -136,7 +136,7 @@ create index workflows_case on waybill.workflows (tenant, case_id, live, version
 -- leave the indexes alone and reuse the page's own free space.
 create table waybill.frames (${ROW},
   era integer not null generated always as (version / 64) stored,
-  body json not null,
+  body text not null,
   primary key (tenant, id, case_id)
 ) with (fillfactor = 50, ${UNCOMPRESSED});
 create index frames_case on waybill.frames (tenant, case_id, live, era);`;

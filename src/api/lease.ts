@@ -1,4 +1,3 @@
-import { sha256 } from "../kernel/digest.js";
 import { readableFacts } from "../kernel/facts.js";
 import type { Attempt } from "../kernel/outcome.js";
 import type { Execution, Id } from "../kernel/rows.js";
@@ -9,6 +8,7 @@ import { readCase } from "../store/read-case.js";
 import { readRows } from "../store/reads/rows.js";
 import type { Seen } from "../store/reads/tables.js";
 import { fieldOf } from "../values/fields.js";
+import { equal } from "../values/equal.js";
 import { Refusal } from "../values/refusal.js";
 import { batched } from "./batched.js";
 import type { Context } from "./context.js";
@@ -47,8 +47,13 @@ export async function wasAccepted(
   if (execution.state !== "SUCCEEDED") return false;
   const release = await releaseOf(context, task.release);
   const type = resultTypeOf(release, task);
-  const given = type ? release.linked.decode(type, result, execution.endedAt ?? 0) : null;
-  return sha256(JSON.stringify(given)) === execution.outputHash;
+  try {
+    const given = type ? release.linked.decode(type, result, execution.endedAt ?? 0) : null;
+    return equal(given, task.result);
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
 }
 
 /** The attempt as a tool sees it, with the facts that its pinned role reads now. */
@@ -58,7 +63,7 @@ export async function attemptOf(
   { task, execution }: Leased,
 ): Promise<Attempt> {
   if (execution.state !== "RUNNING") throw new Refusal("CONFLICT", "the lease has ended");
-  const { facts } = found(await readCase(database.pool, access.tenant, task.address), "case");
+  const { facts } = found(await readCase(database, access.tenant, task.address), "case");
   const readable = readableFacts(
     linked.get("role", task.role),
     linked.get("case", task.address.type),

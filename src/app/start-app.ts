@@ -44,7 +44,7 @@ async function findCase(platform: Platform, type: string, key: string[]): Promis
   const release = await platform.engine.releases.current(LOCAL.tenant);
   if (!release) return null;
   const address = addressCase(release, type, key);
-  const found = await readCase(platform.database.pool, LOCAL.tenant, address);
+  const found = await readCase(platform.database, LOCAL.tenant, address);
   return found ? { facts: factsAs(release, found), version: found.version } : null;
 }
 

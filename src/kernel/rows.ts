@@ -167,6 +167,8 @@ export interface TaskDetail {
   readonly timeoutMs?: number;
   readonly idempotencyKey?: string;
   readonly parentTaskId?: Id;
+  /** The span of the message that led to it. */
+  readonly trace?: string;
   /** On the review that asks a person for a failed task's result: that task's input. */
   readonly skillInput?: Value;
   readonly error?: string;
@@ -218,8 +220,8 @@ export interface Execution {
   readonly worker: string;
   readonly executor: string;
   readonly caseVersion: number;
-  readonly inputHash: string;
-  readonly outputHash?: string;
+  /** Only if a migration has since changed the task's input, from which it is otherwise worked out. */
+  readonly inputHash?: string;
   readonly error?: string;
   readonly model?: Value;
   readonly toolCalls?: number;

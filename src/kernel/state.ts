@@ -64,20 +64,20 @@ export class CaseState {
   ): Tables[Name] | undefined {
     const rows: Map<Id, Tables[Name]> = this.tables[table];
     const previous = rows.get(id);
-    if (previous) this.#index(table, previous, false);
-    if (row?.live) {
-      rows.set(id, row);
-      this.#index(table, row, true);
-    } else {
-      rows.delete(id);
+    const next = row?.live ? row : undefined;
+    if (next) rows.set(id, next);
+    else rows.delete(id);
+    this.indexes.replace(table, previous, next);
+    if (table !== "frames") {
+      this.#pin(next, 1);
+      this.#pin(previous, -1);
     }
     return previous;
   }
 
-  #index<Name extends TableName>(table: Name, row: Tables[Name], isPresent: boolean): void {
-    this.indexes.set(table, row, isPresent);
-    if (!("release" in row)) return;
-    const pins = (this.#pins.get(row.release) ?? 0) + (isPresent ? 1 : -1);
+  #pin(row: Tables[TableName] | undefined, change: number): void {
+    if (!row || !("release" in row)) return;
+    const pins = (this.#pins.get(row.release) ?? 0) + change;
     if (pins > 0) this.#pins.set(row.release, pins);
     else this.#pins.delete(row.release);
   }

@@ -4,7 +4,7 @@ import type { Value } from "../../values/value.js";
 import { ExecutionState } from "./enums.js";
 import { DateTime, Json, NULLABLE } from "./scalars.js";
 
-/** The kernel's execution as it is. Its `token` is no field, and so never leaves. */
+/** The kernel's execution, with its hashes. Its `token` is no field, and so never leaves. */
 @ObjectType({ simpleResolvers: true })
 export class Execution implements Omit<rows.Execution, "token"> {
   @Field(() => Int) attempt!: number;

@@ -1,4 +1,5 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { hashOfValue } from "../../kernel/digest.js";
 import { resultTypeOf } from "../../kernel/steps/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
@@ -106,10 +107,14 @@ export class Task {
 
   @Field(() => [Execution])
   executions(@Ctx() { access }: Context): readonly Execution[] {
-    const { executions = [] } = this.row.detail;
-    if (access.readsAll) return executions;
-    // The reason for a cancellation comes from outside the workflow, and may quote any fact.
-    return executions.map((it) => (it.state === "CANCELLED" ? { ...it, error: undefined } : it));
+    const { input, result, detail } = this.row;
+    return (detail.executions ?? []).map((it) => ({
+      ...it,
+      inputHash: it.inputHash ?? hashOfValue(input),
+      outputHash: it.state === "SUCCEEDED" ? hashOfValue(result) : undefined,
+      // The reason for a cancellation comes from outside the workflow, and may quote any fact.
+      error: it.state === "CANCELLED" && !access.readsAll ? undefined : it.error,
+    }));
   }
 
   @Field(() => [Evidence])

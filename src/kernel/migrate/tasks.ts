@@ -2,6 +2,7 @@ import type { DoNode, SkillCall, TaskAction } from "../../ir/node.js";
 import { versionOf } from "../../ir/release.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
+import { hashOfValue } from "../digest.js";
 import { scopeAt, type Cursor } from "../flow/cursor.js";
 import type { Undo } from "../frames.js";
 import type { TaskRow, Time } from "../rows.js";
@@ -120,12 +121,12 @@ function adopt(
   const input = refit({ ...move, from: pinned }, given, inputType(before!), inputType(after!));
   if (input instanceof Refusal) return undefined;
   const { retry, timeoutMs } = call;
-  const detail = {
-    ...task.detail,
-    skillVersion: versionOf(to, "skill", call.skill),
-    retry,
-    timeoutMs,
-  };
+  const executions = task.detail.executions?.map((it) => ({
+    inputHash: hashOfValue(given),
+    ...it,
+  }));
+  const skillVersion = versionOf(to, "skill", call.skill);
+  const detail = { ...task.detail, skillVersion, retry, timeoutMs, executions };
   return isFollowUp
     ? { ...task, detail: { ...detail, skillInput: input } }
     : { ...task, input, detail };

@@ -28,8 +28,15 @@ export class Indexes {
   readonly expiries = new Ranking();
   readonly mailroom = new Mailroom();
 
-  /** Adds a live row, or takes out one that was added. */
-  set<Name extends TableName>(table: Name, row: Tables[Name], isPresent: boolean): void {
+  /** Either row may be absent. */
+  replace<Name extends TableName>(table: Name, before?: Tables[Name], after?: Tables[Name]): void {
+    if (table === "frames" && before && after && isSamePath(before as Frame, after as Frame))
+      return;
+    if (before) this.#set(table, before, false);
+    if (after) this.#set(table, after, true);
+  }
+
+  #set<Name extends TableName>(table: Name, row: Tables[Name], isPresent: boolean): void {
     if (table === "frames") this.#setFrame(row as Frame, isPresent);
     else if (table === "tasks") this.#setTask(row as TaskRow, isPresent);
     else if (table === "dispatches") this.#setDispatch(row as DispatchRow, isPresent);
@@ -102,6 +109,14 @@ export class Indexes {
   #setTimer(id: Id, due: Time | null, isPresent: boolean): void {
     if (due !== null) this.timers.set(id, isPresent ? due : undefined);
   }
+}
+
+/** Whether a path has only moved on, as it does several times a step, in a way that no index sees. */
+function isSamePath(before: Frame, after: Frame): boolean {
+  if (before.kind !== "path" || after.kind !== "path") return false;
+  const isPlain = ({ status, open }: Path) =>
+    status === "ready" || (status === "open" && open!.timers.length === 0);
+  return before.parent === after.parent && isPlain(before) && isPlain(after);
 }
 
 export function emptyTally(): Tally {

@@ -3,7 +3,7 @@ import { Refusal } from "../../values/refusal.js";
 import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
 import type { AttemptEnd } from "../commands.js";
-import { derive, sha256 } from "../digest.js";
+import { derive } from "../digest.js";
 import { noteModel } from "../dispatch/route.js";
 import { factsReadBy } from "../facts.js";
 import { failTask } from "../flow/failure.js";
@@ -74,7 +74,7 @@ function takeResult(
     return error;
   }
   const { result, evidence } = accepted;
-  const closed = close(t, task, "SUCCEEDED", metadata, undefined, sha256(JSON.stringify(result)));
+  const closed = close(t, task, "SUCCEEDED", metadata);
   succeed(t, closed, result, { detail: { evidence, error: undefined } });
   return undefined;
 }
@@ -168,7 +168,6 @@ export function close(
   state: ExecutionState,
   { executor, model }: Metadata,
   error?: string,
-  outputHash?: string,
 ): TaskRow {
   const current = currentExecution(task);
   t.ended.push(current.token);
@@ -177,7 +176,7 @@ export function close(
     executor: executor ?? current.executor,
     endedAt: t.now,
     error,
-    outputHash,
+
     model,
   };
   const executions = withExecution(task, end);

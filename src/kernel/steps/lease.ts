@@ -1,7 +1,7 @@
 import type { Skill } from "../../ir/definition.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Lease } from "../commands.js";
-import { sha256 } from "../digest.js";
+
 import { factsAs, factsReadBy } from "../facts.js";
 import { hold } from "../holds.js";
 import type { Worker } from "../outcome.js";
@@ -57,7 +57,7 @@ function startAttempt(
     worker,
     executor,
     caseVersion: t.version,
-    inputHash: sha256(JSON.stringify(task.input)),
+
     startedAt: t.now,
   };
   const timeout = timeoutOf(t, task, execution);

@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import type { EventKind } from "../../kernel/events.js";
 import type { Database, Queryable } from "../database.js";
 import { BinaryArray, pushRow } from "./binary-array.js";
@@ -10,6 +11,15 @@ export interface Commit {
   /** The places of the writes that did not meet the conditions of winning, and wrote nothing. */
   readonly lost: readonly number[];
   readonly kinds: ReadonlySet<EventKind>;
+}
+
+/** Tells the metrics of each statement. */
+export const COMMITS = channel("waybill:commit");
+
+export interface CommitNotice {
+  readonly ms: number;
+  readonly cases: number;
+  readonly lost: number;
 }
 
 /**
@@ -44,8 +54,11 @@ export class CommitBatch {
     );
     try {
       const values = used.map((column) => column.parameter());
+      const startedAt = performance.now();
       const [row] = await database.run<Commit>(commitStatement(parts), values, client);
       const { id, lost } = row as Commit;
+      const ms = performance.now() - startedAt;
+      COMMITS.publish({ ms, cases: this.size, lost: lost.length } satisfies CommitNotice);
       return { id, lost, kinds };
     } finally {
       for (const column of used) column.clear();

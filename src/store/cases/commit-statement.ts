@@ -193,8 +193,9 @@ export function commitStatement(parts: readonly Part[]): Statement {
 function commitText(parts: readonly Part[]): string {
   let parameter = 0;
   const clauses = parts.map(({ columns, sql }) => {
-    const arrays = columns.map(([, type]) => `$${++parameter}::${type}[]`);
-    return sql(`unnest(${arrays.join(", ")}) r (${columns.map(([name]) => name).join(", ")})`);
+    // In a select list, unlike in FROM, `unnest` does not first copy each array to a store of its own.
+    const list = columns.map(([name, type]) => `unnest($${++parameter}::${type}[]) as ${name}`);
+    return sql(`(select ${list.join(", ")}) r`);
   });
   return `
     with ${clauses.join(",")}

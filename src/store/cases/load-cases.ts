@@ -39,7 +39,7 @@ interface LoadedRow {
 }
 
 function rowJson({ name, columns }: RowTable): string {
-  if (name === "frames") return "t.body";
+  if (name === "frames") return "t.body::json";
   const loaded = columns.filter(({ property }) => !DERIVED_PROPERTIES.includes(property));
   const fields = loaded.map((column) => `t.${column.name} as "${column.property}"`);
   return `(select to_json(r) from (select t.id, t.version, t.live, ${fields.join(", ")}) r)`;

@@ -15,7 +15,7 @@ export interface RowColumn {
 
 export interface RowTable {
   readonly name: TableName;
-  /** Those after `RowEntity`'s. */
+  /** Those after `RowEntity`'s, less those that the database fills in. */
   readonly columns: readonly RowColumn[];
 }
 
@@ -33,7 +33,7 @@ const ENTITIES: Record<TableName, object> = {
 export const ROW_TABLES: readonly RowTable[] = Object.entries(ENTITIES).map(([name, entity]) => ({
   name: name as TableName,
   columns: getMetadataArgsStorage()
-    .columns.filter(({ target }) => target === entity)
+    .columns.filter(({ target, options }) => target === entity && options.insert !== false)
     .map(({ propertyName, options }) => ({
       property: propertyName,
       name: columnName(propertyName),

@@ -1,14 +1,19 @@
-import { Column, Entity } from "typeorm";
+import { Column, Entity, Index } from "typeorm";
 import type { Id, InstanceState, ProcessRow, Time, WorkflowRow } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
+import { BYTEWISE } from "./options.js";
 import { RowEntity } from "./row.js";
 
 @Entity("processes")
+@Index("processes_case", ["tenant", "caseId", "live", "version"])
+@Index("processes_facets", ["tenant", "state", "process", "id", "caseId"])
+@Index("processes_live", ["tenant", "process", "id", "caseId"], { where: "live" })
+@Index("processes_release", ["tenant", "release", "id", "caseId"])
 export class ProcessEntity extends RowEntity implements ProcessRow {
-  @Column("text") process!: string;
+  @Column("text", BYTEWISE) process!: string;
   @Column("integer") processVersion!: number;
   @Column("integer") release!: number;
-  @Column("text") state!: InstanceState;
+  @Column("text", BYTEWISE) state!: InstanceState;
   @Column("text", { nullable: true }) reason!: string | null;
   @Column("bigint") startedAt!: Time;
   @Column("bigint", { nullable: true }) endedAt!: Time | null;
@@ -16,14 +21,15 @@ export class ProcessEntity extends RowEntity implements ProcessRow {
 }
 
 @Entity("workflows")
+@Index("workflows_case", ["tenant", "caseId", "live", "version"])
 export class WorkflowEntity extends RowEntity implements WorkflowRow {
   @Column("bigint") processId!: Id;
-  @Column("text") workflow!: string;
+  @Column("text", BYTEWISE) workflow!: string;
   @Column("integer") workflowVersion!: number;
   @Column("integer") release!: number;
-  @Column("text") role!: string;
+  @Column("text", BYTEWISE) role!: string;
   @Column("integer") roleVersion!: number;
-  @Column("text") state!: InstanceState;
+  @Column("text", BYTEWISE) state!: InstanceState;
   @Column("text", { nullable: true }) outcome!: string | null;
   @Column("json") output!: Value;
   @Column("text", { nullable: true }) reason!: string | null;
@@ -33,7 +39,10 @@ export class WorkflowEntity extends RowEntity implements WorkflowRow {
 }
 
 @Entity("frames")
+@Index("frames_case", ["tenant", "caseId", "live", "era"])
 export class FrameEntity extends RowEntity {
-  /** The kernel's whole row while it is live, and then null. */
-  @Column("json") body!: unknown;
+  /** The kernel's whole row while it is live. Text, which PostgreSQL need not parse at each step. */
+  @Column("text") body!: string;
+  @Column("integer", { insert: false, generatedType: "STORED", asExpression: "version / 64" })
+  era!: number;
 }

@@ -9,10 +9,13 @@ export interface Head {
   readonly position: number;
 }
 
+const SEQUENCE = {
+  name: "feed_sequence",
+  text: "select epoch, position from waybill.sequence_commits()",
+};
+
 /** Gives a position to every commit that is visible. It writes nothing if none lacks one. */
-export async function sequenceCommits({ writePool }: Database): Promise<Head> {
-  const { rows } = await writePool.query<Head>(
-    "select epoch, position from waybill.sequence_commits()",
-  );
-  return rows[0] as Head;
+export async function sequenceCommits(database: Database): Promise<Head> {
+  const [head] = await database.run<Head>(SEQUENCE, []);
+  return head as Head;
 }
