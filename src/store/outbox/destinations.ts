@@ -81,19 +81,26 @@ export interface Returned {
   readonly memory: Memory;
 }
 
+/**
+ * The table is often empty when it is analysed, and a join would then be planned as a scan. A
+ * lateral with a limit, and an upsert, can only go by the primary key.
+ */
 export async function returnDestinations(database: Database, returned: readonly Returned[]) {
   const text = `
     with held as materialized (
-      select r.id, least(d.due_at, r."dueAt") as due_at, r.memory
+      select r.id, d.tenant, d.channel, least(d.due_at, r."dueAt") as due_at, r.memory
       from json_to_recordset($1) r (id text, holder text, "dueAt" bigint, memory json), lateral (
-        select due_at from waybill.destinations where id = r.id and holder = r.holder for update
+        select * from waybill.destinations where id = r.id limit 1 for update
       ) d
+      where d.holder = r.holder
     ),
     emptied as (
-      delete from waybill.destinations where id = any (array(select id from held where due_at isnull))
+      delete from waybill.destinations
+      where id = any (array(select id from held where due_at isnull))
     )
-    update waybill.destinations d set holder = null, due_at = held.due_at, memory = held.memory
-    from held where d.id = held.id and held.due_at notnull`;
+    insert into waybill.destinations (id, tenant, channel, due_at, memory)
+    select * from held where due_at notnull
+    on conflict (id) do update set holder = null, due_at = excluded.due_at, memory = excluded.memory`;
   const inOrder = returned.toSorted((a, b) => (a.id < b.id ? -1 : 1));
   await database.run({ name: "waybill_return_destinations", text }, [JSON.stringify(inOrder)]);
 }
