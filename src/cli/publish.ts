@@ -3,13 +3,19 @@ import { basename } from "node:path";
 import { PassThrough, pipeline, type Readable } from "node:stream";
 import { readLimits } from "../app/limit-settings.js";
 import { SetupError } from "../app/setup-error.js";
-import { createApiClient, RequestFailure } from "./api-client.js";
+import type { Limits } from "../values/limits.js";
+import { type ApiClient, createApiClient, RequestFailure } from "./api-client.js";
 import { type OutputOptions, printResult } from "./output.js";
 import { inBatches } from "./publish/batches.js";
+import type { CsvOptions } from "./publish/csv/read-csv.js";
 import { derivedIds, type Entry } from "./publish/entry.js";
 import { readJsonLines } from "./publish/json-lines.js";
 import { type Answers, type CaseFinder, Lanes } from "./publish/lanes.js";
 import type { PublishResult } from "./publish/send.js";
+
+interface Options extends OutputOptions, CsvOptions {
+  message?: string;
+}
 
 type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "refused";
 type Tally = (line: number, outcome: Outcome, note?: string) => void;
@@ -19,17 +25,18 @@ const READ_AHEAD_BYTES = 1024 * 1024;
 /** From here on, it is worth fetching the release to tell the cases apart. */
 const LONG_BATCH = 300;
 
-export async function run(file: string, options: OutputOptions): Promise<void> {
+export async function run(file: string, options: Options): Promise<void> {
   const api = createApiClient();
   const limits = readLimits();
   const totals = { assigned: 0, attached: 0, ignored: 0, duplicate: 0, refused: 0 };
+  const unit = options.message === undefined ? "line" : "row";
   const tally: Tally = (line, outcome, note) => {
     totals[outcome]++;
-    if (note) console.error(`${file === "-" ? "" : `${file}, `}line ${line}: ${note}`);
+    if (note) console.error(`${file === "-" ? "" : `${file}, `}${unit} ${line}: ${note}`);
   };
 
   const input = readAhead(file);
-  const entries = readJsonLines(input, derivedIds(basename(file)), limits);
+  const entries = await readEntries(input, basename(file), options, api, limits);
   const lanes = new Lanes(api);
   let caseOf: CaseFinder | undefined;
   let reported = Promise.resolve();
@@ -40,7 +47,7 @@ export async function run(file: string, options: OutputOptions): Promise<void> {
     const sendable = batch.filter((entry) => "json" in entry);
     const answers = lanes.send(sendable, caseOf);
     const earlier = reported;
-    reported = earlier.then(async () => report(batch, await answers, tally));
+    reported = earlier.then(async () => report(batch, await answers, tally, unit));
     // A failure must not wait for more input, which may be long in coming.
     reported.catch((error: Error) => input.destroy(error));
     await earlier;
@@ -52,6 +59,20 @@ export async function run(file: string, options: OutputOptions): Promise<void> {
   if (totals.refused > 0) process.exitCode = 1;
 }
 
+async function readEntries(
+  input: Readable,
+  fileName: string,
+  options: Options,
+  api: ApiClient,
+  limits: Limits,
+): Promise<AsyncIterable<Entry[]>> {
+  const deriveId = derivedIds(fileName);
+  if (options.message === undefined) return readJsonLines(input, deriveId, limits);
+  const { fetchMessageType } = await import("./publish/csv/schema.js");
+  const { readCsv } = await import("./publish/csv/read-csv.js");
+  return readCsv(input, await fetchMessageType(api, options.message), options, deriveId, limits);
+}
+
 /** Goes on reading while a batch is at the server, so that the next ones are full. */
 function readAhead(file: string): Readable {
   const source = file === "-" ? process.stdin : createReadStream(file);
@@ -59,7 +80,7 @@ function readAhead(file: string): Readable {
   return pipeline(source, new PassThrough({ highWaterMark: READ_AHEAD_BYTES }), () => {});
 }
 
-function report(batch: Entry[], { results, failure }: Answers, tally: Tally): void {
+function report(batch: Entry[], { results, failure }: Answers, tally: Tally, unit: string): void {
   for (const entry of batch) {
     if ("fault" in entry) {
       tally(entry.line, "refused", entry.fault);
@@ -69,7 +90,7 @@ function report(batch: Entry[], { results, failure }: Answers, tally: Tally): vo
     if (!result) {
       if (!(failure instanceof RequestFailure)) throw failure;
       throw new SetupError(
-        `${failure.message}\nStopped at line ${entry.line}. ` +
+        `${failure.message}\nStopped at ${unit} ${entry.line}. ` +
           "Publish the same input again to go on: what has arrived is skipped.",
       );
     }

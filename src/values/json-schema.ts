@@ -3,7 +3,7 @@ import { fieldsOf, isRequired, type Declarations, type ShapedType } from "./decl
 import type { ScalarKind, Type } from "./type.js";
 import type { Fields } from "./value.js";
 
-const SCALARS: Readonly<Record<ScalarKind, Fields>> = {
+export const SCALAR_SCHEMAS: Readonly<Record<ScalarKind, Fields>> = {
   Text: { type: "string" },
   Code: { type: "string", description: "An identifier, in upper case with no spaces" },
   Int: { type: "integer" },
@@ -44,7 +44,7 @@ export function jsonSchema(root: Type, declarations: Declarations): Fields {
       case "never":
         return { not: {} };
       default:
-        return SCALARS[type.kind];
+        return SCALAR_SCHEMAS[type.kind];
     }
   };
 

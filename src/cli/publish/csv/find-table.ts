@@ -1,0 +1,63 @@
+import { SetupError } from "../../../app/setup-error.js";
+import type { Limits } from "../../../values/limits.js";
+import { faultsOf, type Header, readHeader } from "./header.js";
+import { type Row, RowReader } from "./rows.js";
+import type { MessageType } from "./schema.js";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+/** How far down the header may be, below a title and notes. */
+const LAST_HEADER_ROW = 100;
+
+export interface Table {
+  readonly header: Header;
+  /** The header's row. */
+  readonly number: number;
+  readonly reader: RowReader;
+  /** Those below the header that have been read already. */
+  readonly rows: Row[];
+}
+
+/**
+ * Reads with every delimiter at once until one of them finds the header, which is known by the
+ * fields that it names. So nothing is guessed from how often a sign occurs.
+ */
+export async function findTable(
+  nextChunk: () => Promise<Buffer | undefined>,
+  message: MessageType,
+  skipped: readonly string[],
+  limits: Limits,
+): Promise<Table> {
+  const readers = new Set(DELIMITERS.map((delimiter) => new RowReader(delimiter, limits)));
+  let best: Table | undefined;
+  while (readers.size > 0 && best?.header.missing.length !== 0) {
+    const chunk = await nextChunk();
+    for (const reader of readers) {
+      const rows = await reader.read(chunk);
+      for (const [index, row] of rows.entries()) {
+        if (row.number > LAST_HEADER_ROW) break;
+        if ("fault" in row) continue;
+        const header = readHeader(row.cells, message.schema, skipped);
+        if (isBetter(header, best?.header)) {
+          best = { header, number: row.number, reader, rows: rows.slice(index + 1) };
+        }
+      }
+      if (!chunk || reader.isLost || reader.count >= LAST_HEADER_ROW) readers.delete(reader);
+    }
+  }
+
+  if (!best) {
+    const fields = Object.keys(message.schema.properties ?? {}).join(", ");
+    throw new SetupError(
+      `There is no header: no row of the first ${LAST_HEADER_ROW} names a field of ` +
+        `${message.name} (${fields}). The file must be CSV in UTF-8.`,
+    );
+  }
+  const faults = faultsOf(best.header, message);
+  if (faults.length === 0) return best;
+  throw new SetupError([`The header in row ${best.number} does not fit:`, ...faults].join("\n  "));
+}
+
+function isBetter(header: Header, than: Header | undefined): boolean {
+  if (!than) return header.named > 0;
+  return (than.missing.length - header.missing.length || header.named - than.named) > 0;
+}
