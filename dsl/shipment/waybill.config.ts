@@ -1,9 +1,5 @@
 import type { Config } from "waybill";
-
-interface Container {
-  containerNo: string;
-  sealNo: string;
-}
+import type { Pack } from "./waybill.types.js";
 
 /** In dong, for each container. */
 const FREIGHT = 4_500_000n;
@@ -25,37 +21,28 @@ function numbersIn(caption: string, pattern: RegExp): string[] {
 
 export default {
   handlers: {
-    PriceBooking: ({
-      bookingNo,
-      containerCount,
-    }: {
-      bookingNo: string;
-      containerCount: number;
-    }) => ({
+    PriceBooking: ({ bookingNo, containerCount }) => ({
       invoiceNo: `INV-${bookingNo}`,
       amount: String(FREIGHT * BigInt(containerCount)),
     }),
 
     /** Declines unless the caption has both numbers, and the model then reads the photos. */
-    ReadContSeal({ caption }: { caption: string }) {
+    ReadContSeal({ caption }) {
       const seen = numbersIn(caption, CONTAINER_NO);
       const seals = numbersIn(caption, SEAL_NO);
-      if (seen.length === 0 || seals.length === 0) return undefined;
-      const container = { containerNo: seen[0], sealNo: seals[0] };
+      const [containerNo, sealNo] = [seen[0], seals[0]];
+      if (containerNo === undefined || sealNo === undefined) return undefined;
+      const container = { containerNo, sealNo };
       return { container, seen, confidence: seals.length === 1 ? "1" : "0.5" };
     },
 
-    DraftBill: (bill: {
-      bookingNo: string;
-      shipper: string;
-      containers: readonly Container[];
-    }) => ({
+    DraftBill: (bill) => ({
       number: `BL-${bill.bookingNo}`,
       shipper: bill.shipper,
       containers: bill.containers,
     }),
 
-    AskQuote({ haulier, containerCount }: { haulier: string; containerCount: number }) {
+    AskQuote({ haulier, containerCount }) {
       const rate = HAULAGE.get(haulier);
       if (rate === undefined) {
         const error = new Error(`there is no rate for ${haulier}`);
@@ -65,17 +52,17 @@ export default {
     },
 
     // A trip is named for the task's idempotency key, so an attempt that is repeated books no other.
-    BookTruck({ haulier, containerNo }: { haulier: string; containerNo: string }, task) {
+    BookTruck({ haulier, containerNo }, task) {
       const tripNo = `TRIP-${task.idempotencyKey.slice(0, 8).toUpperCase()}`;
       task.log(`${haulier} takes ${containerNo} on ${tripNo}`);
       return { tripNo };
     },
 
-    ReleaseTruck({ tripNo }: { tripNo: string }, task) {
+    ReleaseTruck({ tripNo }, task) {
       task.log(`${tripNo} is released`);
     },
   },
 
   // With no model, an album whose caption lacks the numbers goes to a person. To have one read it:
   // models: { vision: { baseUrl: "http://127.0.0.1:8080/v1", model: "qwen2.5-vl" } },
-} satisfies Config;
+} satisfies Config<Pack>;

@@ -1,7 +1,6 @@
-import type { ConnectorConfig as Config } from "../connectors/connector.js";
+import type { ConnectorConfig } from "../connectors/connector.js";
 import type { App, StartOptions } from "./app.js";
 
-export type { Config };
 export type * from "../connectors/connector.js";
 export type * from "../connectors/receiver.js";
 export type * from "../executors/config.js";
@@ -9,8 +8,13 @@ export type { Fields, Value } from "../values/value.js";
 export { Refusal, type RefusalCode } from "../values/refusal.js";
 export type * from "./app.js";
 
+type Untyped = Pick<ConnectorConfig, "handlers" | "tools">;
+
+/** `Pack` is what `waybill types` writes. Without it, a handler may take and give anything. */
+export type Config<Pack = Untyped> = Omit<ConnectorConfig, keyof Untyped> & Partial<Pack>;
+
 /** Gives a configuration its types, and does nothing else. */
-export function defineConfig(config: Config): Config {
+export function defineConfig<Pack = Untyped>(config: Config<NoInfer<Pack>>): Config<Pack> {
   return config;
 }
 
