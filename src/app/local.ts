@@ -7,6 +7,7 @@ import { loadConfig } from "./config.js";
 import { migrate } from "./database.js";
 import { hasErrors } from "./diagnostics.js";
 import { gitCommit } from "./git-commit.js";
+import type { Imports } from "./imports.js";
 import { createLog } from "./log.js";
 import { listen, type Platform, startPlatform } from "./platform.js";
 import { startEmbeddedPostgres } from "./postgres/embedded.js";
@@ -18,10 +19,14 @@ import type { Teardown } from "./teardown.js";
 export const LOCAL = { tenant: "default", actor: "local" };
 
 /** Everything in one process, on a database that it brings up to date itself. */
-export async function startLocal(options: StartOptions, teardown: Teardown): Promise<Platform> {
+export async function startLocal(
+  options: StartOptions,
+  teardown: Teardown,
+  imports?: Imports,
+): Promise<Platform> {
   const settings = readSettings();
   const log = createLog(settings.logLevel ?? "warn");
-  const config = await loadConfig(options.dir ?? ".");
+  const config = await loadConfig(options.dir ?? ".", imports);
   let databaseUrl = options.databaseUrl ?? settings.databaseUrl;
   if (databaseUrl === undefined) {
     const postgres = await startEmbeddedPostgres(options.data ?? ".waybill");

@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
 import { watch } from "chokidar";
+import { Imports } from "./imports.js";
 import { isOutsidePack, isSourceName } from "./sources.js";
 
 export interface Watchers {
@@ -13,13 +14,14 @@ const CODE = /\.[cm]?[jt]s$/;
 /** An editor saves in several steps, and git changes many files at once. */
 const SETTLE_MS = 100;
 
-/** Watches a pack, apart from its `data` folder, and gives the function that stops watching. */
-export async function watchPack(dir: string, data: string, on: Watchers) {
+/** Watches a pack but for its `data` folder, and its imports. Gives the function that stops it. */
+export async function watchPack(dir: string, data: string, on: Watchers, imports = new Imports()) {
   const [root, dataFolder] = [resolve(dir), resolve(data, "postgres")];
-  const watcher = watch(root, {
+  const watcher = watch([root, ...imports.files], {
     ignoreInitial: true,
     ignored: (path, found) =>
       path !== root &&
+      !imports.files.has(path) &&
       (path === dataFolder ||
         isOutsidePack(basename(path)) ||
         (found?.isFile() === true && !isSourceName(path) && !CODE.test(path))),
@@ -32,10 +34,12 @@ export async function watchPack(dir: string, data: string, on: Watchers) {
     const paths = [...saved];
     saved.clear();
     // Handlers first, so that a new skill is never deployed ahead of its handler.
-    if (paths.some((path) => CODE.test(path))) await on.codeSaved();
+    if (paths.some((path) => CODE.test(path) || imports.files.has(path))) await on.codeSaved();
     if (paths.some(isSourceName)) await on.definitionsSaved();
   }
 
+  const follow = (file: string) => watcher.add(file);
+  imports.on("added", follow);
   watcher.on("error", (error) => on.failed(error));
   watcher.on("all", (_event, path) => {
     saved.add(path);
@@ -47,6 +51,7 @@ export async function watchPack(dir: string, data: string, on: Watchers) {
   await new Promise<void>((ready) => watcher.once("ready", ready));
 
   return async () => {
+    imports.off("added", follow);
     await watcher.close();
     clearTimeout(settling);
     await reacting;

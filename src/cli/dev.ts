@@ -1,6 +1,7 @@
 import { loadConfig } from "../app/config.js";
 import { hasErrors } from "../app/diagnostics.js";
 import { openFolder } from "../app/folder.js";
+import { Imports } from "../app/imports.js";
 import { bindLocal, deployLocal, listenLocal, startLocal } from "../app/local.js";
 import type { Platform } from "../app/platform.js";
 import { SetupError } from "../app/setup-error.js";
@@ -16,7 +17,8 @@ import { runServer } from "./run-server.js";
 export function run(dir: string, options: OutputOptions & { port: number; data: string }) {
   return runServer(async (teardown) => {
     const files = await readSources(dir);
-    const platform = await startLocal({ dir, data: options.data }, teardown);
+    const imports = new Imports();
+    const platform = await startLocal({ dir, data: options.data }, teardown, imports);
     if (files.length === 0) console.error(`There are no .way files in ${dir} yet.`);
     else await deployAndTell(platform, dir, files);
 
@@ -25,7 +27,7 @@ export function run(dir: string, options: OutputOptions & { port: number; data: 
       options.port,
       teardown,
     );
-    teardown.defer(await watchPack(dir, options.data, reloaders(platform, dir)));
+    teardown.defer(await watchPack(dir, options.data, reloaders(platform, dir, imports), imports));
     const { databaseUrl } = platform;
     printResult(options, { url, key, databaseUrl }, welcome(url, key));
     return platform;
@@ -52,10 +54,10 @@ async function deployAndTell(platform: Platform, dir: string, files: SourceFile[
 }
 
 /** A save that fails is shown, and what was running before it goes on. */
-function reloaders(platform: Platform, dir: string): Watchers {
+function reloaders(platform: Platform, dir: string, imports: Imports): Watchers {
   const failed = (error: unknown) => console.error(describeFailure(error));
   async function reloadHandlers() {
-    platform.engine.config = await loadConfig(dir, { fresh: true });
+    platform.engine.config = await loadConfig(dir, imports);
     await bindLocal(platform);
     console.error("Reloaded the handlers.");
   }
