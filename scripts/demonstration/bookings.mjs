@@ -17,8 +17,12 @@ export async function book(api) {
 
   const confirm = (bookingNo, customer, hours = 120) =>
     api.publish("BookingConfirmed", {
-      ...{ bookingNo, customer, customerThread: `chat-${bookingNo}`, terms: "CREDIT" },
-      ...{ containerCount: 1, cutOff: new Date(Date.now() + hours * HOUR_MS) },
+      bookingNo,
+      customer,
+      customerThread: `chat-${bookingNo}`,
+      terms: "CREDIT",
+      containerCount: 1,
+      cutOff: new Date(Date.now() + hours * HOUR_MS),
     });
   const photograph = (bookingNo, caption = `${containerNo} seal ${YOURS.sealNo}`) =>
     api.publish("AlbumMatched", { bookingNo, submissionId: `A-${bookingNo}`, photos, caption });

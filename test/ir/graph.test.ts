@@ -41,7 +41,10 @@ describe("a definition's graph", () => {
   it("goes on from an `after`, and not from a reminder", () => {
     const edges = drawn(`review r = 1 { after 2h { task a = S() } remind 90m { task b = S() } }`);
     expect(edges).to.have.members([
-      ...["W -> r", "r -> DONE", "r -after 2h> a", "a -> DONE"],
+      "W -> r",
+      "r -> DONE",
+      "r -after 2h> a",
+      "a -> DONE",
       "r -remind 1h 30m> b",
     ]);
   });

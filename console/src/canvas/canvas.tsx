@@ -63,6 +63,8 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
   const defined = compiled && outline && spotOf(compiled, outline);
   const spot = pointed?.address === address ? pointed : (played ?? defined);
 
+  const showsSource = query.get("source") !== "hidden";
+
   function choose(node: GraphNode): void {
     const other = outlines.find((it) => it.kind === node.kind && it.name === node.label);
     const part = outline?.parts.find((it) => it.name === (node.steps[0] ?? node.label));
@@ -71,11 +73,14 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
   }
 
   return (
-    <div className="canvas">
+    <div className={showsSource ? "canvas" : "canvas alone"}>
       <section className="panel picture" aria-label={words.definition}>
         <div className="line padded">
           <DefinitionPicker outlines={outlines} shown={outline} query={query} />
           <ScenarioPicker scenarios={compiled?.scenarios ?? []} shown={scenario?.name} />
+          <a className="button" href={here({ source: showsSource ? "hidden" : null })}>
+            {showsSource ? words.hideSource : words.showSource}
+          </a>
         </div>
         {compiled && draft.data?.outlines === null && <Notice tone="warn">{words.stale}</Notice>}
         <Loaded query={draft}>
@@ -94,12 +99,14 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
         </Loaded>
         {scenario && <Player play={play} />}
       </section>
-      <Source
-        workspace={workspace}
-        spot={spot}
-        diagnostics={draft.data?.diagnostics}
-        onPoint={point}
-      />
+      {showsSource && (
+        <Source
+          workspace={workspace}
+          spot={spot}
+          diagnostics={draft.data?.diagnostics}
+          onPoint={point}
+        />
+      )}
     </div>
   );
 }

@@ -34,7 +34,10 @@ export function Editor({ label, text, line, diagnostics, onChange }: Props) {
   });
   const create = useEffectEvent((parent: Element) => {
     const extensions = [
-      ...[lineNumbers(), highlightActiveLine(), history(), highlighting],
+      lineNumbers(),
+      highlightActiveLine(),
+      history(),
+      highlighting,
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.lineWrapping,
       EditorView.cspNonce.of(NONCE),

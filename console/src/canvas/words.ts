@@ -6,6 +6,8 @@ export const words = phrases({
   definition: ["Definition", "Định nghĩa"],
   file: ["File", "Tệp"],
   source: ["Source", "Mã nguồn"],
+  hideSource: ["Hide source", "Ẩn mã nguồn"],
+  showSource: ["Show source", "Hiện mã nguồn"],
   scenario: ["Scenario", "Kịch bản"],
   liveCounts: ["None: live counts", "Không: số liệu trực tiếp"],
   save: ["Save to the folder", "Lưu vào thư mục"],

@@ -44,8 +44,11 @@ export function Process({ instance, follows, chosen, isNewest }: Props) {
   const { id, process, state, reason, releaseNumber, startedAt } = instance;
   const query = usePaged(WORKFLOWS, { id }, follows);
   const all = query.data ?? [];
+  const trouble = state === "HELD" || state === "FAILED" ? ["HELD", "FAILED"] : [];
   const pressing =
-    all.find((it) => it.state === "HELD") ?? all.findLast((it) => isLive(it.state)) ?? all.at(-1);
+    all.findLast((it) => trouble.includes(it.state)) ??
+    all.findLast((it) => isLive(it.state)) ??
+    all.at(-1);
   const open = chosen ? all.find((it) => it.id === chosen) : isNewest ? pressing : undefined;
   return (
     <>

@@ -6,7 +6,7 @@ import { Failure } from "../parts/notice";
 import { StoredFile } from "../parts/stored-file";
 import { common } from "../words/common";
 import { plain } from "../words/format";
-import { fromText, isEvidence, localTimeOf, type Schema } from "./schema";
+import { fromText, isEvidence, isText, localTimeOf, type Schema } from "./schema";
 
 interface Props {
   readonly label: string;
@@ -53,7 +53,9 @@ function choicesOf(shape: Schema): [value: string, text: string][] | undefined {
 function Input({ shape, optional, value, onChange, shared }: Props & { shared: Shared }) {
   const text = typeof value === "object" ? "" : String(value);
   const change = ({ target }: { target: { value: string } }) =>
-    onChange(target.value === "" && optional ? null : fromText(target.value, shape));
+    onChange(
+      target.value === "" && (optional || !isText(shape)) ? null : fromText(target.value, shape),
+    );
   const choices = choicesOf(shape);
   if (choices) {
     return (

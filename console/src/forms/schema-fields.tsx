@@ -29,7 +29,7 @@ type Props = Pick<FieldProps, "label" | "schema" | "value" | "onChange"> & { err
 /** Inputs for a value of any type. A refusal is shown at the field that it names, or else below. */
 export function SchemaFields({ error, ...field }: Props) {
   const box = useRef<HTMLDivElement>(null);
-  const fault = error instanceof Refusal && error.code === "BAD_USER_INPUT" ? error : undefined;
+  const fault = faultOf(error);
   useEffect(() => {
     box.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
   }, [error]);
@@ -41,11 +41,22 @@ export function SchemaFields({ error, ...field }: Props) {
   );
 }
 
+function faultOf(error: Error | null): Fault | undefined {
+  if (!(error instanceof Refusal) || error.code !== "BAD_USER_INPUT") return undefined;
+  return { path: error.path, message: error.message };
+}
+
+/** Beside its own field, a message need not begin by naming it. */
+function wordsOf({ path, message }: Fault, isNamed: boolean): string {
+  return path.length === 0 && isNamed ? message.replace(/^\S+: /, "") : message;
+}
+
 function Field(props: FieldProps) {
   const { label, schema, root, value, fault, onChange } = props;
   const { shape, optional } = shapeOf(schema, root);
   if (!shape.properties && !shape.items) {
-    return <ScalarField {...{ label, shape, optional, value, onChange }} fault={fault?.message} />;
+    const message = fault && (value === null ? common.needed : wordsOf(fault, schema !== root));
+    return <ScalarField {...{ label, shape, optional, value, onChange }} fault={message} />;
   }
   const parts = shape.properties
     ? Object.keys(shape.properties)
@@ -70,7 +81,7 @@ function Field(props: FieldProps) {
       {(value !== null || !optional) && <Parts {...props} schema={shape} />}
       {fault && !isWithin && (
         <p className="fault" role="alert">
-          {fault.message}
+          {wordsOf(fault, schema !== root)}
         </p>
       )}
     </fieldset>
@@ -87,7 +98,7 @@ function RecordFields({ schema, root, value, fault, onChange }: FieldProps) {
   return Object.entries(schema.properties ?? {}).map(([name, field]) => (
     <Field
       key={name}
-      label={plain(name)}
+      label={field.title ?? plain(name)}
       schema={field}
       root={root}
       value={fieldOf(value, name)}

@@ -5,7 +5,7 @@ export interface Schema {
   readonly type?: string;
   readonly format?: string;
   readonly description?: string;
-  readonly pattern?: string;
+  readonly title?: string;
   readonly default?: Json;
   readonly enum?: readonly string[];
   readonly items?: Schema;
@@ -20,6 +20,11 @@ export function shapeOf(schema: Schema, root: Schema): { shape: Schema; optional
   const inner = schema.anyOf?.[0] ?? schema;
   const shape = inner.$ref ? root.$defs?.[inner.$ref.replace("#/$defs/", "")] : inner;
   return { shape: shape ?? {}, optional: schema.anyOf !== undefined };
+}
+
+/** Only a `Text` may be empty. A `Code` that was rubbed out is missing. */
+export function isText({ type, format, description, enum: members }: Schema): boolean {
+  return type === "string" && !format && !description && !members;
 }
 
 export function isEvidence({ description }: Schema): boolean {
@@ -40,7 +45,12 @@ export function blank(schema: Schema, root: Schema = schema): Json {
 
 /** Text that is no value of the type is passed on as it is, for the server to say what is wrong. */
 export function fromText(text: string, shape: Schema): Json {
-  if (shape.type === "integer" && String(Number.parseInt(text, 10)) === text) return Number(text);
+  if (
+    shape.type === "integer" &&
+    /^(0|-?[1-9]\d*)$/.test(text) &&
+    Number.isSafeInteger(Number(text))
+  )
+    return Number(text);
   if (shape.type === "boolean" && /^(true|false)$/.test(text)) return text === "true";
   return text;
 }

@@ -97,8 +97,9 @@ export default function Diagram(props: Props) {
 
 const MARGIN = 20;
 const LEAST_LEGIBLE_ZOOM = 0.62;
+const LEAST_OVERVIEW_ZOOM = 0.36;
 
-/** Opens on the whole graph if that can be read, and else on its open step or its start. */
+/** Opens on the whole graph if it can. Else on its open step, near enough to read, or its start. */
 function Viewfinder(props: { name: string; laidOut: LaidOut; focus: string | undefined }) {
   const { name, laidOut, focus } = props;
   const { setViewport, zoomIn, zoomOut } = useReactFlow();
@@ -124,7 +125,7 @@ function Viewfinder(props: { name: string; laidOut: LaidOut; focus: string | und
       y: offset(height, laidOut.height, centre.y + centre.height / 2),
     });
   }
-  const open = useEffectEvent(() => show(LEAST_LEGIBLE_ZOOM));
+  const open = useEffectEvent(() => show(focus ? LEAST_LEGIBLE_ZOOM : LEAST_OVERVIEW_ZOOM));
   useEffect(() => open(), [name, focus, width, height, laidOut.nodes.length]);
 
   return (

@@ -25,9 +25,14 @@ export function isPill({ kind }: GraphNode): boolean {
   return PILLS.includes(kind);
 }
 
+/** A name is shown whole if it can be. A sentence wraps. */
 function sizeOf(node: GraphNode): Size {
-  if (!isPill(node)) return { width: CARD_WIDTH, height: 54 };
-  return { width: Math.min(260, Math.max(96, 56 + node.label.length * 8.4)), height: 32 };
+  const longest = Math.max(...node.label.split(" ").map(({ length }) => length));
+  const fitted = (least: number, letters: number) =>
+    Math.min(260, Math.max(least, 52 + letters * 9));
+  if (isPill(node)) return { width: fitted(96, node.label.length * 0.9), height: 32 };
+  const isName = node.detail !== null || /^\w+$/.test(node.label);
+  return { width: isName ? fitted(CARD_WIDTH, longest) : CARD_WIDTH, height: 54 };
 }
 
 export function layOut({ nodes, edges }: Graph, direction: "TB" | "LR"): LaidOut {

@@ -32,11 +32,33 @@ import type { StateCount } from "./step-states";
 export type StepNodeType = Node<{ node: GraphNode; states: StateCount[]; counted: boolean }>;
 
 const ICONS: Readonly<Record<string, LucideIcon>> = {
-  ...{ start: Play, task: Cog, wait: Hourglass, review: UserCheck, send: Send, sleep: Moon },
-  ...{ parallel: GitFork, branch: GitFork, each: Layers, more: Layers, join: Merge },
-  ...{ repeat: Repeat, until: Split, if: Split, undo: Undo2, compensate: Undo2 },
-  ...{ set: PenLine, alert: Bell, complete: Flag, handoff: Flag, fail: CircleX, cancel: CircleX },
-  ...{ rule: Zap, message: Mail, publish: Mail, workflow: Workflow, process: Workflow },
+  start: Play,
+  task: Cog,
+  wait: Hourglass,
+  review: UserCheck,
+  send: Send,
+  sleep: Moon,
+  parallel: GitFork,
+  branch: GitFork,
+  each: Layers,
+  more: Layers,
+  join: Merge,
+  repeat: Repeat,
+  until: Split,
+  if: Split,
+  undo: Undo2,
+  compensate: Undo2,
+  set: PenLine,
+  alert: Bell,
+  complete: Flag,
+  handoff: Flag,
+  fail: CircleX,
+  cancel: CircleX,
+  rule: Zap,
+  message: Mail,
+  publish: Mail,
+  workflow: Workflow,
+  process: Workflow,
 };
 
 export function StepNode({ data: { node, states, counted } }: NodeProps<StepNodeType>) {

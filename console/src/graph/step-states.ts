@@ -5,8 +5,17 @@ export type StateCount = Omit<StepCount, "step">;
 
 /** What needs someone comes first. A failure that was made good comes after the success. */
 const URGENCY = [
-  ...["HELD", "WAITING_REVIEW", "RETRY_WAIT", "RUNNING", "WAITING_INPUT", "PLANNED", "ENDING"],
-  ...["SUCCEEDED", "COMPLETED", "FAILED", "CANCELLED"],
+  "HELD",
+  "WAITING_REVIEW",
+  "RETRY_WAIT",
+  "RUNNING",
+  "WAITING_INPUT",
+  "PLANNED",
+  "ENDING",
+  "SUCCEEDED",
+  "COMPLETED",
+  "FAILED",
+  "CANCELLED",
 ];
 
 /** Gives for a node how many of its tasks are in each state, most urgent first. */

@@ -4,7 +4,7 @@ import { caseName, caseOf } from "../parts/case-link";
 import { PageHeader, Row, Tabs } from "../parts/layout";
 import { Empty, PagedRows } from "../parts/loaded";
 import { Time } from "../parts/time";
-import { go, href, type Route } from "../shell/route";
+import { go, href, route, type Route } from "../shell/route";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { plain } from "../words/format";
@@ -35,6 +35,8 @@ export default function Inbox({ path: [, id], query }: Route) {
     { label: words.mine, href: href(["inbox"], { only: "mine" }), current: only === "mine" },
   ];
   const next = items[index + 1] ?? items.find((it) => it.id !== id);
+  // Unless they have gone elsewhere while the answer was on its way.
+  const goOn = () => route.get().path[1] === id && go(addressOf(next));
   return (
     <div className={`inbox ${id ? "open" : ""}`}>
       <div className="stack">
@@ -64,7 +66,7 @@ export default function Inbox({ path: [, id], query }: Route) {
         </p>
       </div>
       {id ? (
-        <Item key={id} id={id} back={addressOf()} onDone={() => go(addressOf(next))} />
+        <Item key={id} id={id} back={addressOf()} onDone={goOn} />
       ) : (
         items.length > 0 && <Empty>{words.choose}</Empty>
       )}

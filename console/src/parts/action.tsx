@@ -82,7 +82,7 @@ function Question({
           />
         </label>
         {!children && <Failure error={error} />}
-        <div className="line end">
+        <div className="line choice">
           <button type="button" onClick={close}>
             {common.back}
           </button>

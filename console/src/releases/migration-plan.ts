@@ -23,14 +23,20 @@ export type Aids = {
   readonly results: readonly { step: string | null; result: string | null }[];
 };
 
-const pairsOf = (one: string, other: string): Schema => ({
-  type: "array",
-  items: { properties: { [one]: { type: "string" }, [other]: { type: "string" } } },
-});
-
-export const AIDS: Schema = {
-  properties: { renames: pairsOf("from", "to"), results: pairsOf("step", "result") },
-};
+export function aidsSchema(): Schema {
+  const text = (title: string): Schema => ({ type: "string", title });
+  const list = (title: string, properties: Record<string, Schema>): Schema => ({
+    type: "array",
+    title,
+    items: { properties },
+  });
+  return {
+    properties: {
+      renames: list(words.renames, { from: text(words.oldName), to: text(words.newName) }),
+      results: list(words.results, { step: text(words.step), result: text(words.result) }),
+    },
+  };
+}
 
 const MOVE = `id: processInstanceId version state blockers { step message } effects { step message }
   processInstance { releaseNumber case { type key } }`;

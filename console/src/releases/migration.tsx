@@ -11,7 +11,7 @@ import { PagedRows, Rows } from "../parts/loaded";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { formatNumber, plain } from "../words/format";
-import { AIDS, migrate, plan, type Aids, type Move } from "./migration-plan";
+import { aidsSchema, migrate, plan, type Aids, type Move } from "./migration-plan";
 import { words } from "./words";
 
 const NO_AIDS: Aids = { renames: [], results: [] };
@@ -47,7 +47,7 @@ export function Migration({ process, toRelease }: { process: string; toRelease: 
               <p className="quiet">{words.aidsHelp}</p>
               <SchemaFields
                 label={words.aids}
-                schema={AIDS}
+                schema={aidsSchema()}
                 value={typed}
                 error={preview.error}
                 onChange={(value) => setTyped(value as Aids)}

@@ -73,8 +73,8 @@ export default function Releases({ path: [, wanted, , process], query }: Route) 
         )}
         {shown && !process && (
           <div className="stack">
+            {has("read") && numbers.length > 1 && <Migrations toRelease={shown} />}
             <Differences number={shown} from={from ?? shown - 1} choices={numbers} />
-            {has("read") && <Migrations toRelease={shown} />}
           </div>
         )}
       </div>

@@ -42,6 +42,8 @@ const CATALOGUE: Operation<Catalogue> = `query ($cases: Boolean!, $messages: Boo
   messageTypes @include(if: $messages) { name schema }
 }`;
 
+const RETRY_MS = 5000;
+
 async function loadSession(): Promise<Session> {
   const { me, developing } = await request(ME);
   const has = (grant: string) =>
@@ -58,7 +60,12 @@ async function loadSession(): Promise<Session> {
 
 export function useSessionQuery() {
   useFollowing(["session"], kinds("RELEASE_DEPLOYED"));
-  return useQuery({ queryKey: ["session"], queryFn: loadSession });
+  return useQuery({
+    queryKey: ["session"],
+    queryFn: loadSession,
+    // A wall that starts before its server has nobody to press a button.
+    refetchInterval: ({ state }) => state.data === undefined && RETRY_MS,
+  });
 }
 
 export const SessionContext = createContext<Session | null>(null);

@@ -20,6 +20,7 @@ export const common = phrases({
   add: ["Add", "Thêm"],
   remove: ["Remove", "Xóa"],
   given: ["Has a value", "Có giá trị"],
+  needed: ["This must be filled in.", "Cần điền mục này."],
   optional: ["optional", "không bắt buộc"],
   showFile: ["Show file", "Xem tệp"],
   file: ["File", "Tệp"],

@@ -4,8 +4,14 @@ import { from, type Sketch } from "./sketch.js";
 
 /** The keys under which the IR names other definitions, apart from roles. */
 const NAMING_KEYS = new Set([
-  ...["caseType", "message", "skill", "channel", "workflow"],
-  ...["tools", "channels", "publishes"],
+  "caseType",
+  "message",
+  "skill",
+  "channel",
+  "workflow",
+  "tools",
+  "channels",
+  "publishes",
 ]);
 
 /** Edges lead from a definition to what it uses. */

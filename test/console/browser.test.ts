@@ -1,0 +1,20 @@
+import { access } from "./journeys/access.js";
+import { canvas } from "./journeys/canvas.js";
+import { controlRoom } from "./journeys/control-room.js";
+import { inbox } from "./journeys/inbox.js";
+import { operations } from "./journeys/operations.js";
+import { releases } from "./journeys/releases.js";
+import { sandbox } from "./journeys/sandbox.js";
+import { useStage } from "./support/stage.js";
+
+// They share a server and a browser, which take longer to start than most of them to run.
+describe("the console, in Chromium", () => {
+  const stage = useStage();
+  describe("the inbox", () => inbox(stage));
+  describe("the control room", () => controlRoom(stage));
+  describe("access", () => access(stage));
+  describe("operations", () => operations(stage));
+  describe("the canvas", () => canvas(stage));
+  describe("releases", () => releases(stage));
+  describe("the sandbox", () => sandbox(stage));
+});

@@ -1,0 +1,66 @@
+import { expect } from "chai";
+import { startCable } from "../support/cable.js";
+import { expectSound, PHONE, press, sees, visit } from "../support/stage.js";
+
+export function controlRoom(stage) {
+  it("follows events, says when it is disconnected, and catches up by itself", async () => {
+    const cable = await startCable(stage.url);
+    try {
+      const page = await stage.open("", { url: cable.url });
+      await sees(page, /^Live$/);
+      await sees(page, await stage.book());
+      await expectSound(page);
+
+      cable.unplug();
+      await sees(page, "Disconnected since");
+      const missed = await stage.book();
+      expect(await page.getByText(missed, { exact: true }).count()).to.equal(0);
+      cable.plug();
+      await page.getByRole("link", { name: missed, exact: true }).waitFor();
+      await page.getByText("Disconnected since").waitFor({ state: "detached" });
+
+      const { processInstances } = await stage.ask(
+        "{ processInstances(states: RUNNING) { totalCount } }",
+      );
+      await page.getByRole("link", { name: `Running ${processInstances.totalCount}` }).waitFor();
+      await page.close();
+    } finally {
+      cable.close();
+    }
+    // The browser itself reports each connection that fails.
+    stage.complaints = stage.complaints.filter((it) => !/WebSocket connection|net::ERR_/.test(it));
+  });
+
+  it("speaks Vietnamese, in the dark, in the viewer's zone, on a phone", async () => {
+    const bookingNo = await stage.book({ cutOff: "2100-03-04T20:30:00Z" });
+    const page = await stage.open("", {
+      ...PHONE,
+      locale: "vi-VN",
+      colorScheme: "dark",
+      timezoneId: "Asia/Ho_Chi_Minh",
+    });
+    await sees(page, "Phòng điều hành");
+    await expectSound(page);
+    await visit(page, `cases/BOOKING/${bookingNo.toLowerCase()}`);
+    await sees(page, /0?3:30 5 thg 3, 2100/);
+    await page.locator(".step[data-tone=active]", { hasText: "payment" }).waitFor();
+    await expectSound(page);
+    await page.getByRole("button", { name: /English/ }).click();
+    await sees(page, "Cancel process");
+  });
+
+  it("finds a case by a fact, and shows users' text as text", async () => {
+    const customer = `<img src=x> & <b>Sons</b>`;
+    const bookingNo = await stage.book({ customer });
+    const page = await stage.open("cases");
+    await page.getByLabel("Find by").selectOption("customer");
+    await page.getByLabel("Equal to").fill(customer);
+    await press(page, "Find");
+    await page.getByText("BK1008").waitFor({ state: "detached" });
+    await page.reload();
+    await sees(page, customer);
+    expect(await page.locator("main .rows a").allInnerTexts()).to.deep.equal([bookingNo]);
+    expect(await page.locator("main img, main b").count()).to.equal(0);
+    await expectSound(page);
+  });
+}

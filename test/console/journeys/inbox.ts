@@ -1,0 +1,93 @@
+import { expect } from "chai";
+import { act, CONTAINER, expectSound, PHONE, press, sees, visit } from "../support/stage.js";
+
+export function inbox(stage) {
+  const clerk = async (subject) =>
+    (await stage.keyFor({ subject, roles: ["FIELD_OPERATIONS"] })).key;
+
+  it("lets a newcomer finish a booking, and then tells why each thing happened", async () => {
+    const page = await stage.open();
+    await page.getByRole("link", { name: /^Inbox/ }).click();
+    expect(page.url()).not.to.include(stage.key);
+    await page.getByLabel("Seal no").fill("vn 482917");
+    const photo = page.getByAltText("Photo 1").first();
+    expect(await photo.evaluate((it) => it.decode().then(() => it.naturalWidth))).to.equal(1200);
+    await expectSound(page);
+    await press(page, "Save correction");
+
+    await page.getByRole("link", { name: /BK1001 Booking documents Review: signed/ }).click();
+    await sees(page, "Shipper");
+    await press(page, "Approve");
+    await page.locator(".toast").getByRole("link", { name: "BK1001" }).click();
+    await sees(page.getByRole("heading", { name: "Shipment fulfilment" }), "Completed");
+    await sees(page, "VN482917");
+
+    await page.getByRole("link", { name: "Timeline" }).click();
+    await sees(page, "Review “Checked”: corrected");
+    await sees(page, "when count(case.containers) >= case.containerCount");
+    await sees(page, "row 2: when CREDIT | <= 0 then CLEAR");
+    await page.getByText("What it said").nth(1).click();
+    await sees(page, "seal VN482971, or seal VN482917?");
+    await expectSound(page);
+  });
+
+  it("tells the second of two reviewers what the first decided, and keeps what was typed", async () => {
+    const { bookingNo, view } = await stage.review();
+    const ann = await stage.open(view, { key: await clerk("ann") });
+    const bao = await stage.open(view, { key: await clerk("bao"), ...PHONE });
+    await ann.getByLabel("Seal no").fill("FIRST");
+    await bao.getByLabel("Seal no").fill("SECOND");
+
+    // Bao presses first, and his request is held up until Ann's has been accepted.
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    await bao.route("**/graphql", (route) => held.then(() => route.continue()));
+    await press(bao, "Save correction");
+    await press(ann, "Save correction");
+    await sees(ann, `Done: ${bookingNo}`);
+    release();
+
+    const notice = bao.getByRole("alert").filter({ hasText: "This is no longer open" });
+    await notice.waitFor();
+    expect(await notice.innerText()).to.match(/Corrected by ann[^]*S1[^]*FIRST/);
+    expect(await bao.getByLabel("Seal no").inputValue()).to.equal("SECOND");
+    expect((await stage.caseOf(bookingNo)).facts.containers).to.deep.equal([
+      { containerNo: CONTAINER, sealNo: "FIRST" },
+    ]);
+    await expectSound(bao);
+  });
+
+  it("works by keyboard, shows an error at its field, and shows what changed under a review", async () => {
+    const { bookingNo, view } = await stage.review();
+    const page = await stage.open(view, { key: await clerk("chi") });
+    await page.getByLabel("Seal no").waitFor();
+    for (const key of ["e", "Tab", "Backspace", "Enter"]) await page.keyboard.press(key);
+    await page.locator("[aria-invalid=true]:focus").waitFor();
+    expect(await page.getByLabel("Seal no").getAttribute("aria-invalid")).to.equal("true");
+    await page.keyboard.type("S9");
+
+    await stage.api.publish("CutOffMoved", { bookingNo, cutOff: "2101-06-15T12:00:00Z" });
+    const notice = page.getByRole("alert").filter({ hasText: "has changed since you opened it" });
+    await sees(notice, "15 Jun 2101");
+    expect(await page.getByRole("button", { name: "Save correction" }).isDisabled()).to.equal(true);
+    await press(page, "I have seen the changes");
+    await press(page, "Save correction");
+    await sees(page, `Done: ${bookingNo}`);
+    expect((await stage.caseOf(bookingNo)).facts.containers[0].sealNo).to.equal("S9");
+  });
+
+  it("takes a rejection with its reason, and a human task's result", async () => {
+    const { bookingNo, view } = await stage.review();
+    const page = await stage.open(view);
+    await act(page, "Reject");
+    await page
+      .getByRole("link", { name: /A-2041/ })
+      .first()
+      .click();
+    await page.getByLabel("Answer").fill("bk1002");
+    await press(page, "Finish");
+    await sees(page, "Done: A-2041");
+    await visit(page, "sandbox/DEPOT_GROUP");
+    await sees(page, `Please retake the photos for ${bookingNo}: asked by phone`);
+  });
+}

@@ -1,0 +1,80 @@
+import { expect } from "chai";
+import { HANG_UP, useReceivers } from "../../support/receiver.js";
+import { act, expectSound, sees, visit } from "../support/stage.js";
+
+const BIND = `mutation ($settings: JSON!) {
+  bindChannel(channel: "LEDGER", connector: "http", settings: $settings) { version }
+}`;
+
+export function operations(stage) {
+  const receive = useReceivers();
+
+  it("corrects facts, holds and retries a step, and cancels, each with its reason", async () => {
+    const bookingNo = await stage.book();
+    const page = await stage.open(`cases/BOOKING/${bookingNo}`);
+    await sees(page, /^Payment$/);
+    await act(page, "Correct", {
+      async fill(dialog) {
+        await dialog.getByLabel("Container count").fill("3");
+        await expectSound(page);
+      },
+    });
+    expect((await stage.caseOf(bookingNo)).facts).to.include({
+      containerCount: 3,
+      customer: "Tester",
+    });
+
+    await page.getByText(/^Payment$/).click();
+    await act(page, "Cancel step");
+    await page.locator(".step[data-tone=warn]", { hasText: "payment" }).waitFor();
+    await visit(page, "operations");
+    await sees(page, "Payment collection · Payment");
+    await expectSound(page);
+    await act(page, "Retry");
+    await sees(page, "No step is held");
+
+    await visit(page, `cases/BOOKING/${bookingNo}`);
+    await act(page, "Cancel process");
+    await sees(page, "asked by phone");
+    expect((await stage.caseOf(bookingNo)).processInstances[0].state).to.equal("CANCELLED");
+  });
+
+  it("resumes a process, closes an alert, and shows what became of a message", async () => {
+    const page = await stage.open("operations");
+    await act(page, "Resume", { within: page.getByRole("listitem").filter({ hasText: "BK1005" }) });
+    await sees(page, "No process is held");
+
+    await visit(page, "operations/alerts");
+    const alert = page.getByRole("listitem").filter({ hasText: "BK1003 missed its cut-off" });
+    await act(page, "Close alert", { within: alert });
+    await alert.waitFor({ state: "detached" });
+
+    await stage.api.publish("GateIn", { bookingNo: "NOBODY", containerNo: "STRAY1" });
+    await visit(page, "operations/dispatches?state=IGNORE");
+    await page.getByText("nothing was waiting for it").first().click();
+    await sees(page, "STRAY1");
+    await expectSound(page);
+  });
+
+  it("reconciles a delivery whose fate is unknown", async () => {
+    const receiver = await receive(() => HANG_UP);
+    await stage.ask(BIND, { settings: { url: receiver.url } });
+    const bookingNo = await stage.book();
+    await stage.api.publish("PaymentReceived", {
+      bookingNo,
+      invoiceNo: `INV-${bookingNo}`,
+      amount: 9e6,
+    });
+    const page = await stage.open();
+    await page.getByRole("link", { name: "Unknown deliveries 1" }).click();
+    await act(page, "Reconcile", { fill: (dialog) => dialog.getByLabel("Receipt").fill("R-7") });
+    await sees(page, "There are no such deliveries");
+    const { deliveries } = await stage.ask(
+      `{ deliveries(channel: "LEDGER", first: 1) { nodes { state receipt } } }`,
+    );
+    expect(deliveries.nodes).to.deep.equal([{ state: "SENT", receipt: "R-7" }]);
+    expect(receiver.requests).to.have.length(1);
+    await visit(page, "operations/channels");
+    await sees(page, receiver.url);
+  });
+}
