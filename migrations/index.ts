@@ -1,4 +1,5 @@
 import { Initial1798761600000 } from "./1798761600000-initial.js";
 import { Feed1798761700000 } from "./1798761700000-feed.js";
+import { Upkeep1798761800000 } from "./1798761800000-upkeep.js";
 
-export const MIGRATIONS = [Initial1798761600000, Feed1798761700000];
+export const MIGRATIONS = [Initial1798761600000, Feed1798761700000, Upkeep1798761800000];

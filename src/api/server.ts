@@ -7,6 +7,7 @@ import type { JwtSettings } from "./access/tokens.js";
 import { serveConsole } from "./console/serve.js";
 import type { Services } from "./context.js";
 import { serveEvidence } from "./evidence/routes.js";
+import { serveOperations } from "./operations/routes.js";
 import { coreSchema } from "./schema.js";
 import type { Gateway } from "./transport/endpoint.js";
 import { registerGraphiql } from "./transport/graphiql.js";
@@ -21,11 +22,11 @@ export interface ServerOptions extends Services {
   /** The origins from which browsers may call. */
   readonly corsOrigins: readonly string[];
   readonly jwt?: JwtSettings | undefined;
+  readonly metricsToken?: string | undefined;
 }
 
 /** A client has this long to send a whole request. The answer may take longer. */
 const REQUEST_TIMEOUT_MS = 5 * 60_000;
-const READY_TIMEOUT_MS = 2000;
 
 /** The whole HTTP side, ready to `listen`. Its `close` lets requests finish and ends every stream. */
 export async function createServer(options: ServerOptions): Promise<FastifyInstance> {
@@ -63,12 +64,7 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   await serveWebhooks(app, services);
   for (const { path } of gateway.endpoints) registerGraphiql(app, path);
   await serveConsole(app);
-  app.get("/healthz", async () => ({ status: "ok" }));
-  app.get("/readyz", async () => {
-    const probe = { text: "select 1", query_timeout: READY_TIMEOUT_MS };
-    await database.pool.query(probe);
-    return { status: "ok" };
-  });
+  await serveOperations(app, options);
   return app;
 }
 

@@ -1,21 +1,55 @@
-import { type LevelWithSilent, type Logger, pino } from "pino";
+import pg from "pg";
+import { type DestinationStream, type LevelWithSilent, type Logger, pino } from "pino";
+import { caseBehind } from "../runtime/blame.js";
+import { Refusal } from "../values/refusal.js";
 
 /** JSON lines on standard error, written at once so that a crash loses none. */
-export function createLog(level: LevelWithSilent): Logger {
+export function createLog(
+  level: LevelWithSilent,
+  destination: DestinationStream = pino.destination({ fd: 2, sync: true }),
+): Logger {
   return pino(
     {
       level,
       timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (label) => ({ level: label }) },
-      serializers: { err: describeError, error: describeError },
+      formatters: {
+        level: (label) => ({ level: label }),
+        log: (fields) => ({ ...caseBehind(fields["err"]), ...fields }),
+      },
+      serializers: { err: describeError },
     },
-    pino.destination({ fd: 2, sync: true }),
+    destination,
   );
 }
 
-/** A database error also carries its statement's values, and often its client with the password. */
-function describeError(error: unknown): unknown {
-  if (!(error instanceof Error)) return error;
-  const { type, message, stack, code } = pino.stdSerializers.err(error);
-  return { type, message, code, stack };
+const DEEPEST_CAUSE = 4;
+
+/** Only these fields: an error may also carry a row, a request or a client with its password. */
+function describeError(error: unknown, depth = 0): unknown {
+  if (typeof error === "string") return error;
+  if (!(error instanceof Error)) return { type: typeof error };
+  const { code } = error as { code?: unknown };
+  const trace = error.stack?.replace(error.message, "").split("\n");
+  return {
+    type: error.constructor.name,
+    message: mayQuoteValues(error) ? undefined : error.message,
+    code: typeof code === "string" ? code : undefined,
+    ...(error instanceof pg.DatabaseError && placeOf(error)),
+    stack: trace?.filter((line) => line.startsWith("    at ")).join("\n"),
+    cause: error.cause && depth < DEEPEST_CAUSE ? describeError(error.cause, depth + 1) : undefined,
+  };
+}
+
+/**
+ * PostgreSQL's classes for bad data and for what a function raises put values in their messages,
+ * as `JSON.parse` and a refusal of input do.
+ */
+function mayQuoteValues(error: Error): boolean {
+  if (error instanceof pg.DatabaseError) return /^(22|P0)/.test(error.code ?? "");
+  if (error instanceof Refusal) return error.code !== "UNAVAILABLE";
+  return error instanceof SyntaxError;
+}
+
+function placeOf({ table, column, constraint, routine }: pg.DatabaseError) {
+  return { table, column, constraint, routine };
 }

@@ -1,3 +1,4 @@
+import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import type { Folder } from "../api/console/folder.js";
 import type { Config } from "../executors/config.js";
@@ -45,14 +46,32 @@ export async function startPlatform(
   return { ...options, database, feed, engine };
 }
 
-/** Serves the API and gives its URL. A process that never calls this loads no HTTP stack. */
+/** Serves the API and gives its URL. A process that never calls this loads no GraphQL. */
 export async function listen(
   platform: Platform,
-  { host, port }: { host: string; port: number },
+  address: Address,
   teardown: Teardown,
 ): Promise<string> {
   const { createServer } = await import("../api/server.js");
-  const server = await createServer(platform);
+  return open(await createServer(platform), address, teardown);
+}
+
+/** Serves only the probes and the metrics, and gives their URL. */
+export async function listenAsWorker(
+  platform: Platform,
+  address: Address,
+  teardown: Teardown,
+): Promise<string> {
+  const { createWorkerServer } = await import("../api/operations/worker-server.js");
+  return open(await createWorkerServer(platform), address, teardown);
+}
+
+interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+function open(server: FastifyInstance, { host, port }: Address, teardown: Teardown) {
   teardown.defer(() => server.close());
   return server.listen({ host, port }).catch((cause: NodeJS.ErrnoException) => {
     const reason = cause.code === "EADDRINUSE" ? "it is in use. Choose another" : cause.message;

@@ -6,7 +6,11 @@ import type { DeliveryState, Id, ReviewDecision, Time } from "./rows.js";
  * Every change is a command on one case. Access has been checked by then. A command that names a
  * row which is no longer live is refused with CONFLICT.
  */
-export type Command = { readonly actor?: string } & (
+export type Command = {
+  readonly actor?: string;
+  /** Names a span. It is handed on, unread, to the tasks and messages that follow from it. */
+  readonly trace?: string;
+} & (
   | Publish
   | Post
   | Fetched
@@ -116,6 +120,8 @@ export type PersonCommand =
       readonly taskId: Id;
       readonly result: unknown;
       readonly evidence?: readonly string[];
+      /** From a member of its role, who found it open: once it is held, it is an operator's. */
+      readonly unlessHeld?: boolean;
     }
   /** The person cannot do a human task, which has just the one attempt. */
   | { readonly kind: "abandonTask"; readonly taskId: Id; readonly error: string }

@@ -52,6 +52,7 @@ export function decide(
     t.chain = (command.kind === "publish" && command.chain) || NO_CHAIN;
     t.firings = goesRound(t.chain) ? (surge?.firings ?? 0) : 0;
     t.actor = command.actor ?? null;
+    t.trace = command.trace;
     answer = applyOrRefuse(t, command);
     isSettled = settle(t);
     t.actor = null;

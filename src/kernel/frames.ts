@@ -104,6 +104,7 @@ export interface Relay extends Row {
   readonly messageId: string;
   readonly payload: Fields;
   readonly chain: Chain;
+  readonly trace?: string;
   readonly thread?: string;
   readonly model?: Value;
 }

@@ -50,6 +50,8 @@ export class Transition {
   readonly blocks: BlockChange[] = [];
   /** Who the events are put down to. */
   actor: string | null = null;
+  /** That of the command, or else of the task whose end is being followed. */
+  trace: string | undefined = undefined;
   chain = NO_CHAIN;
   firings = 0;
 

@@ -17,6 +17,8 @@ export interface Engine {
   readonly host: Host;
   /** Its handlers and tools. It may be replaced while the engine runs. */
   config: Config;
+  /** Why it should be given no work just now, if it should not. */
+  readonly unreadiness: string | undefined;
   /** By the database's clock. */
   now(): Time;
   publish(tenant: string, input: PublishInput, caller?: Caller): Promise<Published>;
@@ -29,7 +31,7 @@ export interface Engine {
   post(tenant: string, input: PostInput, caller?: Caller): Promise<Published>;
   /** Verifies a provider's webhook and stores it. Gives the text to acknowledge it with. */
   receive(tenant: string, channel: string, webhook: Webhook): Promise<string>;
-  execute(tenant: string, address: CaseAddress, command: Command): Promise<Executed>;
+  execute(tenant: string, address: CaseAddress, command: Command, guard?: Guard): Promise<Executed>;
   /** Leases external tasks, oldest first. */
   claim(tenant: string, request: ClaimRequest): Promise<Claimed[]>;
   /** Lets running attempts finish for a while, gives up the rest, and commits what is waiting. */
@@ -44,13 +46,15 @@ export interface ReleaseSource {
   get(tenant: string, number: number): Promise<LinkedRelease | undefined>;
 }
 
+/**
+ * Throws a `Refusal` if the caller may not act on the case as it is when their command is decided.
+ * A case that does not exist yet has version 0.
+ */
+export type Guard = (current: CaseRow) => void;
+
 export interface Caller {
   readonly actor?: string | undefined;
-  /**
-   * Throws a `Refusal` if the caller may not publish to the case as it is at that moment. A case
-   * that does not exist yet has version 0.
-   */
-  readonly guard?: ((current: CaseRow) => void) | undefined;
+  readonly guard?: Guard | undefined;
 }
 
 export interface PublishInput {

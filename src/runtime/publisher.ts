@@ -7,6 +7,7 @@ import type { Relay } from "../kernel/frames.js";
 import { Refusal } from "../values/refusal.js";
 import type { Caller, PostInput, Published, PublishInput } from "./engine.js";
 import { placeOf, REQUEST_BYTES, type RequestOptions } from "./queue/line.js";
+import { tracePublish } from "./tracing.js";
 import type { Services } from "./work/services.js";
 
 interface Addressed {
@@ -91,16 +92,22 @@ export class Publisher {
       const reading = readings[index] as Addressed | Refusal;
       if (reading instanceof Refusal) throw reading;
       const place = placeOf(tenant, reading.address);
+      let trace: string | undefined;
+      const traced = (command: Command) => (trace === undefined ? command : { ...command, trace });
       const again = (later: LinkedRelease) => {
         const { address, command } = letter.read(later);
-        if (placeOf(tenant, address).name === place.name) return command;
+        if (placeOf(tenant, address).name === place.name) return traced(command);
         throw new Refusal("UNAVAILABLE", "A deploy has just moved this message. Send it again.");
       };
-      const executed = await this.services.queue.submit(place, reading.command, {
-        reading: { release: release?.number ?? 0, again },
-        bytes: letter.outside ? REQUEST_BYTES + JSON.stringify(reading.command).length : 0,
-        ...letter.options,
-      });
+      const submit = (begun?: string) => {
+        trace = begun;
+        return this.services.queue.submit(place, traced(reading.command), {
+          reading: { release: release?.number ?? 0, again },
+          bytes: letter.outside ? REQUEST_BYTES + JSON.stringify(reading.command).length : 0,
+          ...letter.options,
+        });
+      };
+      const executed = await tracePublish(place, reading.command, submit);
       const dispatch = executed.dispatch as DispatchRow;
       return { case: executed.case, dispatch, duplicate: executed.duplicate ?? false };
     });

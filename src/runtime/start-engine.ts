@@ -116,6 +116,12 @@ class PostgresEngine implements api.Engine {
     this.crew.worker?.announce();
   }
 
+  get unreadiness(): string | undefined {
+    const { worker } = this.crew;
+    if (this.stopped) return "the process is draining";
+    return worker && worker.id === undefined ? "the worker's heartbeat is late" : undefined;
+  }
+
   now(): number {
     return this.services.clock.now();
   }
@@ -147,13 +153,21 @@ class PostgresEngine implements api.Engine {
     return this.inbox.receive(tenant, channel, webhook);
   }
 
-  async execute(tenant: string, address: CaseAddress, command: Command): Promise<api.Executed> {
+  async execute(
+    tenant: string,
+    address: CaseAddress,
+    command: Command,
+    guard?: api.Guard,
+  ): Promise<api.Executed> {
     this.checkOpen();
     for (const [field, value] of Object.entries(command)) {
       if (typeof value !== "string" || isStorable(value)) continue;
       throw new Refusal("BAD_USER_INPUT", `${field} holds a NUL or a lone surrogate`, [field]);
     }
-    return this.services.queue.submit(placeOf(tenant, address), command, { bytes: REQUEST_BYTES });
+    return this.services.queue.submit(placeOf(tenant, address), command, {
+      bytes: REQUEST_BYTES,
+      guard,
+    });
   }
 
   async claim(tenant: string, request: api.ClaimRequest): Promise<api.Claimed[]> {

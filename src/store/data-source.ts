@@ -2,9 +2,12 @@ import pg from "pg";
 import { DataSource, DefaultNamingStrategy } from "typeorm";
 import { MIGRATIONS } from "../../migrations/index.js";
 import { CaseEntity, EventEntity } from "./entities/case.js";
+import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
+import { CommitEntity, FeedHeadEntity, FeedTopicEntity, PruningEntity } from "./entities/feed.js";
 import { InboxEntity } from "./entities/inbox.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
+import { BindingEntity, DestinationEntity, ProviderTokenEntity } from "./entities/outbox.js";
 import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
 import { WorkerEntity } from "./entities/worker.js";
@@ -24,6 +27,15 @@ export const ENTITIES = [
   DeliveryEntity,
   AlertEntity,
   InboxEntity,
+  BindingEntity,
+  ProviderTokenEntity,
+  DestinationEntity,
+  EvidenceEntity,
+  EvidenceChunkEntity,
+  CommitEntity,
+  FeedHeadEntity,
+  FeedTopicEntity,
+  PruningEntity,
 ];
 
 /** Every bigint that Waybill stores is a safe integer. */
@@ -56,6 +68,8 @@ export function createDataSource(connection: pg.PoolConfig): DataSource {
     migrations: MIGRATIONS,
     namingStrategy: new SnakeCaseNaming(),
     installExtensions: false,
+    // This names `gen_random_uuid`, which PostgreSQL has without the extension.
+    uuidExtension: "pgcrypto",
     extra: { ...CONNECTION_DEFAULTS, ...connection },
   });
 }

@@ -3,6 +3,7 @@ import type { Pool } from "pg";
 import type { EvidenceFile } from "../executors/config.js";
 import type { EvidenceShelf } from "../executors/host.js";
 import type { Limits } from "../values/limits.js";
+import { Refusal } from "../values/refusal.js";
 import { readChunks, writeChunks, type ByteSource } from "./evidence-chunks.js";
 
 /** Where a file came from. */
@@ -52,16 +53,23 @@ export class EvidenceStore implements EvidenceShelf {
       .update(JSON.stringify([sha256, ...provenance]))
       .digest();
     const id = `ev_${randomBytes(16).toString("hex")}`;
-    // The row comes last, so an id never names a file that is only partly there.
+    // The row comes last, with its chunks locked against a prune, so an id always names a whole file.
     const { rows } = await this.pool.query<StoredEvidence>(
       `INSERT INTO waybill.evidence
          (tenant, id, sha256, size, fingerprint, link_key, media_type, origin, stored_by, party)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-       ON CONFLICT (tenant, fingerprint) DO UPDATE SET size = excluded.size
+       SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10
+       WHERE $4::bigint = (
+         SELECT sum(size) FROM (
+           SELECT octet_length(bytes) AS size FROM waybill.evidence_chunks
+           WHERE tenant = $1 AND sha256 = $3 ORDER BY position FOR SHARE
+         ) chunks
+       )
+       ON CONFLICT (tenant, fingerprint) DO UPDATE SET stored_at = now()
        RETURNING ${COLUMNS}`,
       [tenant, id, sha256, size, fingerprint, randomBytes(32), ...provenance],
     );
-    return rows[0]!;
+    if (rows[0]) return rows[0];
+    throw new Refusal("UNAVAILABLE", "the same bytes were being pruned just then: try again");
   }
 
   /** Those of these ids that the tenant has, in no order. */

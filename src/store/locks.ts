@@ -58,6 +58,11 @@ export async function shareRelease(client: Queryable, tenant: string): Promise<n
   return rows[0]?.release ?? 0;
 }
 
+/** Two that pruned the cases of one commit at once would each leave the commit to the other. */
+export async function lockPruning(client: Queryable): Promise<void> {
+  await client.query("select pg_advisory_xact_lock(hashtextextended('prune', 4))");
+}
+
 export async function lockSkill(client: Queryable, tenant: string, skill: string): Promise<void> {
   await client.query("select pg_advisory_xact_lock(hashtextextended($1, 3))", [
     `${tenant} ${skill}`,

@@ -32,15 +32,34 @@ describe("migrations", () => {
     expect(await jobSchemaRevision(database)).to.equal(JOB_SCHEMA_REVISION);
   });
 
-  it("make the columns that the entities declare", async () => {
-    const stored = await query(
-      databaseUrl,
-      `select table_name || '.' || column_name || ' ' || is_nullable as name
-       from information_schema.columns where table_schema = 'waybill'`,
-    );
-    const declared = database.dataSource.entityMetadatas.flatMap(({ tableName, columns }) =>
-      columns.map((it) => `${tableName}.${it.databaseName} ${it.isNullable ? "YES" : "NO"}`),
-    );
-    expect(stored.map(({ name }) => name)).to.include.members(declared);
+  describe("and the entities", () => {
+    async function differences() {
+      const { upQueries } = await database.dataSource.driver.createSchemaBuilder().log();
+      return upQueries.map((it) => it.query);
+    }
+
+    it("leave `typeorm migration:generate` nothing to do", async () => {
+      expect(await differences()).to.deep.equal([]);
+    });
+
+    it("have the same tables, but for a queue with no key and TypeORM's own", async () => {
+      const stored = await query(
+        databaseUrl,
+        "select * from pg_tables where schemaname = 'waybill'",
+      );
+      const declared = database.dataSource.entityMetadatas.map(({ tableName }) => tableName);
+      const others = ["arrivals", "migrations", "typeorm_metadata"];
+      expect(stored.map((it) => it.tablename)).to.have.members([...declared, ...others]);
+    });
+
+    it("are seen to differ once a migration adds a column or an index", async () => {
+      await query(
+        databaseUrl,
+        "alter table waybill.cases add extra text; create index stray on waybill.tasks (step)",
+      );
+      expect((await differences()).join())
+        .to.include("extra")
+        .and.include("stray");
+    });
   });
 });

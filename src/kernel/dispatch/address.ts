@@ -5,7 +5,7 @@ import { suggest } from "../../values/suggest.js";
 import { isStorable } from "../../values/text.js";
 import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
-import type { Post, Publish } from "../commands.js";
+import type { Command, Post, Publish } from "../commands.js";
 import { ROUTER_CASE } from "../flow/plan.js";
 import type { Relay } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
@@ -54,12 +54,12 @@ export function addressRelay(
   release: LinkedRelease,
   relay: Relay,
   now: number,
-): { address: CaseAddress; command: Publish } {
-  const { message, messageId: id, thread, chain, model } = relay;
+): { address: CaseAddress; command: Publish & Command } {
+  const { message, messageId: id, thread, chain, model, trace } = relay;
   const known = release.linked.find("message", message);
   const payload = known && release.linked.conform(payloadType(known), relay.payload);
   const { address, command } = addressMessage(release, { message, id, payload, thread }, now);
-  return { address, command: { ...command, chain, model } };
+  return { address, command: { ...command, chain, model, trace } };
 }
 
 export interface PostInput {
@@ -121,8 +121,14 @@ export function addressCase(
     const message = `key: that of ${type} is ${caseType.key.join(", ")}, and ${key.length} given`;
     throw new Refusal("BAD_USER_INPUT", message, ["key"]);
   }
-  const facts = keyFacts(release, caseType, key);
-  return { type, key: caseType.key.map((field) => keyText(release, field, facts[field]!)) };
+  try {
+    const facts = keyFacts(release, caseType, key);
+    return { type, key: caseType.key.map((field) => keyText(release, field, facts[field]!)) };
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Refusal(error.code, `key: ${error.message}`, ["key"])
+      : error;
+  }
 }
 
 export function keyFacts(

@@ -34,6 +34,7 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
     messageId,
     payload,
     chain,
+    trace: t.trace,
     thread,
     model,
   });

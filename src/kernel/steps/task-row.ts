@@ -59,6 +59,7 @@ export function createTask(site: Site, { kind, state, skill, input, detail }: Ne
       history: ["RECEIVED", "ROUTED", "PLANNED", ...passed],
       dueAt: site.dueAt ?? undefined,
       parentTaskId: site.parent?.id,
+      trace: t.trace,
       undoId: site.isUndo ? site.frameId : undefined,
       ...detail,
     },
@@ -90,6 +91,7 @@ export function moveTask(
   const { held = task.held, result = task.result, assignee = task.assignee } = change;
   const { history, wakeAt, listens } = task.detail;
   const hasEnded = isTerminal(state);
+  if (hasEnded) t.trace ??= task.detail.trace;
   const moves = {
     history: isMove ? history.concat(routeBetween(task.state, state)) : history,
     wakeAt: isMove ? undefined : wakeAt,

@@ -9,12 +9,12 @@ import {
   type EventFilter,
   type HistoryRequest,
   readCaseHistories,
-  readHistory,
 } from "../../store/feed/read-history.js";
 import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
 import {
   type Cursor,
   cursorExpired,
+  cursorPruned,
   decodeCursor,
   encodeCursor,
   endOf,
@@ -23,6 +23,7 @@ import {
 } from "./cursor.js";
 import { checkFilter } from "./filter.js";
 import { listenForHeads } from "./hints.js";
+import { readStretch } from "./history.js";
 import { Reader } from "./reader.js";
 import { Sequencer } from "./sequencer.js";
 import { Subscription, type SubscriptionRequest } from "./subscription.js";
@@ -77,7 +78,7 @@ export class Feed {
   private constructor({ database, listenUrl, log }: FeedOptions, head: Head) {
     this.#database = database;
     this.#log = log;
-    this.#reader = new Reader(database, head, log);
+    this.#reader = this.#newReader(head);
     this.#sequencer = new Sequencer(database, head, {
       advanced: () => this.#reader.follow(this.#sequencer.head),
       reset: () => this.#reset(),
@@ -107,8 +108,9 @@ export class Feed {
 
   /** Oldest first. The pages include all that was committed before the call. */
   async page(request: PageRequest): Promise<EventPage> {
-    const { epoch, history } = await this.#resolve(request);
-    return toPage(epoch, await readHistory(this.#database.pool, history));
+    const { history, ...since } = await this.#resolve(request);
+    const { events, hasMore } = await readStretch(this.#database.pool, history, since);
+    return { events, hasNextPage: hasMore };
   }
 
   /** A page for each of the cases, with the same two statements however many they are. */
@@ -137,7 +139,9 @@ export class Feed {
       start: async () => {
         checkFilter(request.filter ?? {});
         const start =
-          typeof after === "string" ? decodeCursor(after) : { ...head, ...endOf(head.position) };
+          typeof after === "string"
+            ? decodeCursor(after)
+            : { ...head, ...endOf(head.position), round: 0 };
         if (!this.#closing.signal.aborted && !isWithin(start, this.#sequencer.head)) {
           if (!isWithin(start, await this.#sequencer.catchUp())) throw cursorExpired();
         }
@@ -171,10 +175,18 @@ export class Feed {
   #reset(): void {
     for (const subscription of this.#subscriptions) subscription.end(cursorExpired());
     void this.#reader.stop();
-    this.#reader = new Reader(this.#database, this.#sequencer.head, this.#log);
+    this.#reader = this.#newReader(this.#sequencer.head);
   }
 
-  async #resolve(request: PageRequest): Promise<{ epoch: string; history: HistoryRequest }> {
+  #newReader(head: Head): Reader {
+    return new Reader(this.#database, head, this.#log, (tenants) => {
+      for (const subscription of this.#subscriptions) {
+        if (tenants.includes(subscription.tenant)) subscription.end(cursorPruned());
+      }
+    });
+  }
+
+  async #resolve(request: PageRequest) {
     const { tenant, condition, fewCases, first: limit } = request;
     const filter = request.filter ?? {};
     checkFilter(filter);
@@ -184,6 +196,7 @@ export class Feed {
     const range = { after: cursor ?? endOf(0), through: head.position };
     return {
       epoch: head.epoch,
+      round: cursor?.round,
       history: { tenant, filter, condition, fewCases, ...range, limit, scopeFacts: [] },
     };
   }

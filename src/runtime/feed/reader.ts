@@ -8,11 +8,15 @@ import { Audience, type Listener } from "./audience.js";
 import { endOf, isBefore, withCursors } from "./cursor.js";
 import { backOff } from "./patience.js";
 
+/** Events of these tenants were pruned before this process could read them. */
+type Overtaken = (tenants: readonly string[]) => void;
+
 /** Reads one epoch of the feed, once for the whole process, and hands it to the audience. */
 export class Reader {
   readonly audience = new Audience();
   readonly #database: Database;
   readonly #log: Logger;
+  readonly #overtaken: Overtaken;
   readonly #stopping = new AbortController();
   #head: Head;
   #at: Place;
@@ -20,9 +24,10 @@ export class Reader {
   #claimed: number;
   #reading: Promise<void> | undefined;
 
-  constructor(database: Database, head: Head, log: Logger) {
+  constructor(database: Database, head: Head, log: Logger, overtaken: Overtaken) {
     this.#database = database;
     this.#log = log;
+    this.#overtaken = overtaken;
     this.#head = head;
     this.#at = endOf(head.position);
     this.#claimed = head.position;
@@ -64,7 +69,13 @@ export class Reader {
       this.#claimed = position;
       try {
         const interest = this.audience.interest();
-        const { rows, hasMore } = await readRecent(this.#database, this.#at, position, interest);
+        const { rows, hasMore, pruned } = await readRecent(
+          this.#database,
+          this.#at,
+          position,
+          interest,
+        );
+        if (pruned.length > 0) this.#overtaken(pruned);
         this.#at = (hasMore && rows.at(-1)) || endOf(position);
         for (const event of withCursors(epoch, rows)) this.audience.deliver(event);
         return;

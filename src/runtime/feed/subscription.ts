@@ -1,8 +1,9 @@
 import type { Queryable } from "../../store/database.js";
 import type { Place } from "../../store/feed/event-rows.js";
-import { type EventFilter, readHistory } from "../../store/feed/read-history.js";
+import type { EventFilter } from "../../store/feed/read-history.js";
 import type { Listener } from "./audience.js";
-import { type Cursor, endOf, type FeedEvent, isBefore, withCursors } from "./cursor.js";
+import { type Cursor, endOf, type FeedEvent, isBefore } from "./cursor.js";
+import { readStretch } from "./history.js";
 import { patiently } from "./patience.js";
 import type { Reader } from "./reader.js";
 
@@ -133,12 +134,15 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   async *#batches(signal: AbortSignal): AsyncGenerator<readonly FeedEvent[]> {
     const start = await patiently(() => this.#source.start(), signal);
     let at: Place = start;
+    let { round } = start;
     while (!signal.aborted) {
       const joinedAt: Place = (this.#joinedAt ??= this.#join(at));
       if (isBefore(at, joinedAt)) {
-        const { rows, hasMore } = await patiently(() => this.#read(at, joinedAt.position), signal);
-        at = (hasMore && rows.at(-1)) || joinedAt;
-        yield withCursors(start.epoch, rows);
+        const from = { ...at, epoch: start.epoch, round };
+        const stretch = await patiently(() => this.#read(from, joinedAt.position), signal);
+        at = (stretch.hasMore && stretch.events.at(-1)) || joinedAt;
+        round = stretch.round;
+        yield stretch.events;
       } else if (this.#waiting.length > 0) {
         const events = this.#takeWaiting();
         at = events.at(-1) ?? at;
@@ -154,9 +158,9 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
     return isBefore(at, joinedAt) ? joinedAt : at;
   }
 
-  #read(after: Place, through: number) {
+  #read(after: Cursor, through: number) {
     const { tenant, filter } = this;
     const request = { tenant, filter, after, through, scopeFacts: this.scopeFacts() };
-    return readHistory(this.#source.pool, { ...request, limit: EVENTS_PER_READ });
+    return readStretch(this.#source.pool, { ...request, limit: EVENTS_PER_READ }, after);
   }
 }

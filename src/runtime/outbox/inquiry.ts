@@ -9,11 +9,13 @@ const LATER_INQUIRIES_MS = [5, 30, 240, 900, 3600, 14_400].map((seconds) => seco
 /** Asks the provider about a command that is UNKNOWN. Not finding it proves nothing. */
 export async function inquire(courier: Courier, delivery: Queued): Promise<void> {
   const { id: deliveryId, detail } = delivery;
-  const waitMs = LATER_INQUIRIES_MS[detail.asked ?? 0];
+  const route = await courier.routeOf(delivery);
+  // A restore makes an inquiry due for every provider, since it knows none of their connectors.
+  const isMute = !(route instanceof Refusal) && !route.connector.lookUp;
+  const waitMs = isMute ? undefined : LATER_INQUIRIES_MS[detail.asked ?? 0];
   const times = { dueAt: detail.askAt, nextAt: waitMs && courier.now() + waitMs };
   const asking = await courier.commit(delivery, { kind: "askAboutDelivery", deliveryId, ...times });
-  const route = await courier.routeOf(delivery);
-  if (!asking || route instanceof Refusal) return;
+  if (!asking || isMute || route instanceof Refusal) return;
   const command = courier.outgoing(delivery, route, asking, detail.attempts);
   const receipt = await courier.lookUp(delivery.tenant, route, command);
   if (receipt === undefined) return;

@@ -6,6 +6,7 @@ import type { Time } from "../../kernel/rows.js";
 import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
 import type { Memory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
+import { caseFields } from "../blame.js";
 import type { Courier, Route } from "./courier.js";
 import type { Handed } from "./hand-over.js";
 import { FIRST_INQUIRY_MS } from "./inquiry.js";
@@ -82,7 +83,7 @@ async function attempt({ courier, isHeld }: Turn, delivery: Queued, route: Route
     const end = endOf(courier, route, number, result, needsPerson);
     const recorded = await courier.commit(delivery, { kind: "endDelivery", ...named, end });
     if (!recorded && end.state === "SENT") {
-      const about = { tenant: delivery.tenant, case: delivery.address, receipt: end.receipt };
+      const about = { ...caseFields(delivery), receipt: end.receipt };
       courier.services.host.log.warn(
         about,
         "A receipt came for a delivery that was already settled",

@@ -3,6 +3,7 @@ import type { Command } from "../../kernel/commands.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import { type Limits, limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
+import { blame } from "../blame.js";
 import type { Executed } from "../engine.js";
 import { Line, type Place, type Request, type RequestOptions } from "./line.js";
 import { Tally } from "./tally.js";
@@ -65,7 +66,7 @@ export class Lines {
       if (answer === undefined || request.answered) return;
       request.answered = true;
       if (request.options.bytes) this.waitingBytes.add(line.place.tenant, -request.options.bytes);
-      if (answer instanceof Error) request.reject(answer);
+      if (answer instanceof Error) request.reject(blame(answer, line.place));
       else request.resolve(answer);
     });
     line.requests = line.requests.filter(({ answered }) => !answered);

@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startAttempt } from "../../executors/attempt.js";
 import type { AttemptReport, RunningAttempt } from "../../executors/host.js";
@@ -5,7 +6,9 @@ import type { Attempt } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
 import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
+import { caseFields } from "../blame.js";
 import type { Place } from "../queue/line.js";
+import { traceAttempt } from "../tracing.js";
 import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
@@ -14,6 +17,9 @@ import type { Slots } from "./slots.js";
 /** Most attempts end before it is worth asking whether their lease still holds. */
 const CHECK_AFTER_MS = 500;
 const RETRY_MS = 250;
+
+/** Tells the metrics the state in which each attempt ends. */
+export const ATTEMPTS = channel("waybill:attempt");
 
 interface Running extends TaskKey {
   readonly handle: RunningAttempt;
@@ -40,11 +46,20 @@ export class Attempts {
     const { tenant, address } = place;
     const { taskId, token, task } = attempt;
     const { linked } = releases.loaded(tenant).get(task.release);
-    const handle = startAttempt(config, host, { tenant, address, caseId, linked }, attempt);
+    const handle = traceAttempt(place, attempt, () =>
+      startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
+    );
     const running = { tenant, caseId, taskId, handle, startedAt: performance.now(), lost: false };
     this.running.set(token, running);
     this.unfinished++;
     const report = await handle.report;
+    const { state } = report.end;
+    ATTEMPTS.publish(state);
+    if (state === "FAILED" || state === "TIMED_OUT") {
+      // Its error may quote its input, and so is only in the audit.
+      const about = { step: task.step, skill: task.skill, attempt: attempt.attempt, state };
+      host.log.info({ ...caseFields(place), ...about }, "An attempt did not succeed");
+    }
     this.running.delete(token);
     this.slots.release(place, 1);
     if (!running.lost) await this.record(place, attempt, report);

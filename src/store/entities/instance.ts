@@ -1,7 +1,6 @@
 import { Column, Entity, Index } from "typeorm";
 import type { Id, InstanceState, ProcessRow, Time, WorkflowRow } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
-import { BYTEWISE } from "./options.js";
 import { RowEntity } from "./row.js";
 
 @Entity("processes")
@@ -10,10 +9,10 @@ import { RowEntity } from "./row.js";
 @Index("processes_live", ["tenant", "process", "id", "caseId"], { where: "live" })
 @Index("processes_release", ["tenant", "release", "id", "caseId"])
 export class ProcessEntity extends RowEntity implements ProcessRow {
-  @Column("text", BYTEWISE) process!: string;
+  @Column({ type: "text", collation: "C" }) process!: string;
   @Column("integer") processVersion!: number;
   @Column("integer") release!: number;
-  @Column("text", BYTEWISE) state!: InstanceState;
+  @Column({ type: "text", collation: "C" }) state!: InstanceState;
   @Column("text", { nullable: true }) reason!: string | null;
   @Column("bigint") startedAt!: Time;
   @Column("bigint", { nullable: true }) endedAt!: Time | null;
@@ -24,12 +23,12 @@ export class ProcessEntity extends RowEntity implements ProcessRow {
 @Index("workflows_case", ["tenant", "caseId", "live", "version"])
 export class WorkflowEntity extends RowEntity implements WorkflowRow {
   @Column("bigint") processId!: Id;
-  @Column("text", BYTEWISE) workflow!: string;
+  @Column({ type: "text", collation: "C" }) workflow!: string;
   @Column("integer") workflowVersion!: number;
   @Column("integer") release!: number;
-  @Column("text", BYTEWISE) role!: string;
+  @Column({ type: "text", collation: "C" }) role!: string;
   @Column("integer") roleVersion!: number;
-  @Column("text", BYTEWISE) state!: InstanceState;
+  @Column({ type: "text", collation: "C" }) state!: InstanceState;
   @Column("text", { nullable: true }) outcome!: string | null;
   @Column("json") output!: Value;
   @Column("text", { nullable: true }) reason!: string | null;
@@ -43,6 +42,6 @@ export class WorkflowEntity extends RowEntity implements WorkflowRow {
 export class FrameEntity extends RowEntity {
   /** The kernel's whole row while it is live. Text, which PostgreSQL need not parse at each step. */
   @Column("text") body!: string;
-  @Column("integer", { insert: false, generatedType: "STORED", asExpression: "version / 64" })
+  @Column({ type: "integer", insert: false, generatedType: "STORED", asExpression: "version / 64" })
   era!: number;
 }

@@ -1,25 +1,32 @@
-import { Column, Entity } from "typeorm";
+import { Column, Entity, Index } from "typeorm";
 import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
 import { RowEntity } from "./row.js";
 
 @Entity("tasks")
+@Index("tasks_case", ["tenant", "caseId", "live", "version"])
+@Index("tasks_facets", ["tenant", "state", "role", "step", "kind", "caseType", "id", "caseId"])
+@Index("tasks_planned", ["tenant", "skill", "id", "caseId"], { where: "state = 'PLANNED'" })
+@Index("tasks_slots", ["tenant", "skill"], { where: "holds_slot" })
+@Index("tasks_held", ["tenant", "id", "caseId"], { where: "held" })
+@Index("tasks_assignee", ["tenant", "assignee", "id", "caseId"], { where: "assignee is not null" })
+@Index("tasks_evidence", { synchronize: false })
 export class TaskEntity extends RowEntity implements TaskRow {
   @Column("bigint") processId!: Id;
   @Column("bigint") workflowId!: Id;
   @Column("integer") release!: number;
-  @Column("text") role!: string;
-  @Column("text") step!: string;
-  @Column("text") kind!: TaskKind;
-  @Column("text", { nullable: true }) skill!: string | null;
-  @Column("text") state!: TaskState;
+  @Column({ type: "text", collation: "C" }) role!: string;
+  @Column({ type: "text", collation: "C" }) step!: string;
+  @Column({ type: "text", collation: "C" }) kind!: TaskKind;
+  @Column({ type: "text", collation: "C", nullable: true }) skill!: string | null;
+  @Column({ type: "text", collation: "C" }) state!: TaskState;
   @Column("boolean") held!: boolean;
-  @Column("text", { nullable: true }) assignee!: string | null;
+  @Column({ type: "text", collation: "C", nullable: true }) assignee!: string | null;
   @Column("bigint", { nullable: true }) endedAt!: Time | null;
   /** That of its case, which lists are filtered by. */
-  @Column("text") caseType!: string;
+  @Column({ type: "text", collation: "C" }) caseType!: string;
   /** The worker process that is running it, if one is. */
-  @Column("text", { nullable: true }) worker!: string | null;
+  @Column({ type: "text", collation: "C", nullable: true }) worker!: string | null;
   /** It is running, and counts towards its skill's `concurrency`. */
   @Column("boolean") holdsSlot!: boolean;
   @Column("json") input!: Value;

@@ -1,34 +1,37 @@
-import { Column, Entity, PrimaryColumn } from "typeorm";
+import { Column, Entity, ForeignKey, PrimaryColumn, PrimaryGeneratedColumn, Unique } from "typeorm";
 import type { Program } from "../../ir/definition.js";
 import type { Release } from "../../ir/release.js";
 
 @Entity("tenants")
 export class TenantEntity {
-  @PrimaryColumn("text") tenant!: string;
+  @PrimaryColumn("text", { collation: "C" }) tenant!: string;
   /** The number of the release in force; 0 before the first deploy. */
-  @Column("integer") release!: number;
-  @Column("timestamptz") createdAt!: Date;
+  @Column("integer", { default: 0 }) release!: number;
+  @Column("timestamptz", { default: () => "now()" }) createdAt!: Date;
 }
 
 @Entity("api_keys")
+@ForeignKey(() => TenantEntity, ["tenant"], ["tenant"], { name: "api_keys_tenant_fkey" })
+@Unique("api_keys_hash_key", ["hash"])
 export class ApiKeyEntity {
-  @PrimaryColumn("uuid") id!: string;
-  @Column("text") tenant!: string;
+  @PrimaryGeneratedColumn("uuid") id!: string;
+  @Column({ type: "text", collation: "C" }) tenant!: string;
   @Column("bytea") hash!: Buffer;
   @Column("text") subject!: string;
-  @Column("text", { array: true }) grants!: string[];
-  @Column("text", { array: true }) roles!: string[];
+  @Column("text", { array: true, default: "{}" }) grants!: string[];
+  @Column("text", { array: true, default: "{}" }) roles!: string[];
   @Column("text", { nullable: true }) party!: string | null;
-  @Column("timestamptz") createdAt!: Date;
+  @Column("timestamptz", { default: () => "now()" }) createdAt!: Date;
   @Column("timestamptz", { nullable: true }) revokedAt!: Date | null;
 }
 
 @Entity("releases")
+@ForeignKey(() => TenantEntity, ["tenant"], ["tenant"], { name: "releases_tenant_fkey" })
 export class ReleaseEntity implements Release {
-  @PrimaryColumn("text") tenant!: string;
+  @PrimaryColumn("text", { collation: "C" }) tenant!: string;
   @PrimaryColumn("integer") number!: number;
   @Column("text", { nullable: true }) commit!: string | null;
-  @Column("timestamptz") deployedAt!: Date;
+  @Column("timestamptz", { default: () => "now()" }) deployedAt!: Date;
   @Column("text") deployedBy!: string;
   @Column("json") program!: Program;
   @Column("json") versions!: Release["versions"];

@@ -18,10 +18,8 @@ export interface Interest {
 
 const LIMIT = 1000;
 
-const RECENT = {
-  name: "feed_recent",
-  text: selectRows(
-    `select * from (
+const EVENTS = selectRows(
+  `select * from (
        select e.*, commit.position
        from (
          select id, position from waybill.commits where position between $1 and $3 order by position
@@ -40,8 +38,16 @@ const RECENT = {
        ) e
        order by commit.position fetch first ${LIMIT + 1} rows with ties
      ) e order by position, n limit ${LIMIT + 1}`,
-    "$7",
-  ),
+  "$7",
+);
+
+/** It has a row even if it finds no event, so that one snapshot also tells what has been pruned. */
+const RECENT = {
+  name: "feed_recent",
+  text: `
+    select e.*, pruned
+    from (select array_agg(tenant) as pruned from waybill.prunings where (position, n) > ($1, $2)) p
+      left join (${EVENTS}) e on true`,
 };
 
 /** The one read that a process makes for all of its subscribers that keep up. */
@@ -50,8 +56,10 @@ export async function readRecent(
   after: Place,
   through: number,
   { tenants, kinds, cases, scopeFacts }: Interest,
-): Promise<EventRows> {
+): Promise<EventRows & { pruned: readonly string[] }> {
   const range = [after.position, after.offset, through];
   const values = [...range, tenants, kinds, JSON.stringify(cases), scopeFacts];
-  return takeRows(await database.run<SelectedRow>(RECENT, values), LIMIT);
+  const rows = await database.run<SelectedRow & { pruned: string[] | null }>(RECENT, values);
+  const events = rows[0]?.position === null ? [] : rows.map(({ pruned: _, ...event }) => event);
+  return { ...takeRows(events, LIMIT), pruned: rows[0]?.pruned ?? [] };
 }

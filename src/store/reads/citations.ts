@@ -61,7 +61,7 @@ export function readCasesMentioning(
  * In the words of the partial indexes that answer it. Unlike "=", this test of the tenant cannot
  * tempt a planner with no statistics to read all the tenant's rows by another index.
  */
-function mentions(row: string, column: string, tenant: string, ids: string): string {
+export function mentions(row: string, column: string, tenant: string, ids: string): string {
   const text = `${row}.${column}::text`;
   return `${row}.tenant is not distinct from ${tenant} and strpos(${text}, '"ev_') > 0
     and waybill.evidence_ids(${text}) && ${ids} collate "default"`;

@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Database } from "../../store/database.js";
+import { sequenceCommits } from "../../store/feed/sequence.js";
+import { deleteCases } from "../../store/upkeep/delete-cases.js";
+import { deleteEvidence } from "../../store/upkeep/delete-evidence.js";
+import { type FinishedCase, finishedCases } from "../../store/upkeep/finished-cases.js";
+import { readNextWake } from "../../store/work/jobs.js";
+
+export interface Pruned {
+  cases: number;
+  events: number;
+  evidence: number;
+}
+
+/** Each version of a case stands for a few rows, so the two together bound a transaction. */
+const BATCH = { cases: 100, versions: 2000 };
+
+/** However short the age, subscribers that keep up get this long to hear of a case's end. */
+const GRACE_MS = 1000;
+
+/** Deletes the cases that have been finished for so long, and then the files that nothing cites. */
+export async function prune(database: Database, olderThanMs: number): Promise<Pruned> {
+  const { pool } = database;
+  const { now } = await readNextWake(database);
+  const times = { now, before: Math.max(0, now - olderThanMs) };
+  await sleep(Math.max(0, GRACE_MS - olderThanMs));
+  const pruned = { cases: 0, events: 0, evidence: 0 };
+  const tenants = await pool.query<{ tenant: string }>("select tenant from waybill.tenants");
+  for (const { tenant } of tenants.rows) {
+    for await (const found of finishedCases(pool, tenant, times)) {
+      if (found.length > 0) await sequenceCommits(database);
+      for (const batch of batchesOf(found)) {
+        const { cases, events } = await deleteCases(pool, tenant, batch);
+        pruned.cases += cases;
+        pruned.events += events;
+      }
+    }
+    pruned.evidence += await deleteEvidence(pool, tenant, times);
+  }
+  return pruned;
+}
+
+function* batchesOf(cases: readonly FinishedCase[]): Generator<FinishedCase[]> {
+  let batch: FinishedCase[] = [];
+  let versions = 0;
+  for (const found of cases) {
+    versions += found.version;
+    if (batch.push(found) < BATCH.cases && versions < BATCH.versions) continue;
+    yield batch;
+    [batch, versions] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -1,0 +1,35 @@
+import { Check, Column, Entity, Index, PrimaryColumn, PrimaryGeneratedColumn } from "typeorm";
+
+@Entity("commits")
+@Index("commits_unsequenced", ["id"], { where: "position is null" })
+@Index("commits_position", ["position"], { unique: true, where: "position is not null" })
+export class CommitEntity {
+  @PrimaryGeneratedColumn("identity", { type: "bigint", generatedIdentity: "ALWAYS" }) id!: number;
+  /** Its place in the feed, once the sequencer has given it one. */
+  @Column("bigint", { nullable: true }) position!: number | null;
+}
+
+@Entity("feed_head")
+@Check("feed_head_single_check", "single")
+export class FeedHeadEntity {
+  @PrimaryColumn("boolean", { default: true }) single!: boolean;
+  @Column("text", { default: () => `"left"((gen_random_uuid()), 8)` }) epoch!: string;
+  @Column("bigint", { default: 0 }) position!: number;
+}
+
+@Entity("feed_topics")
+export class FeedTopicEntity {
+  @PrimaryColumn("text", { collation: "C" }) tenant!: string;
+  @PrimaryColumn("text", { collation: "C" }) topic!: string;
+  @PrimaryColumn("bigint") position!: number;
+  @Column("bigint") commitId!: number;
+}
+
+/** The place of the last of a tenant's events to have been pruned. */
+@Entity("prunings")
+export class PruningEntity {
+  @PrimaryColumn("text", { collation: "C" }) tenant!: string;
+  @Column("integer") round!: number;
+  @Column("bigint") position!: number;
+  @Column("integer") n!: number;
+}

@@ -1,0 +1,104 @@
+import type pg from "pg";
+import type { Id } from "../../kernel/rows.js";
+import { ROW_TABLES } from "../cases/row-tables.js";
+import { lockPruning, tryLockCases } from "../locks.js";
+import { caseWithId } from "../look-up.js";
+import { inTransaction } from "../transaction.js";
+import type { FinishedCase } from "./finished-cases.js";
+
+export interface Deleted {
+  readonly cases: number;
+  readonly events: number;
+}
+
+/** Rows are found by their keys whatever the statistics say, which are wrong after many deletes. */
+const LOOKUP_PLANS = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"]
+  .map((setting) => `set local ${setting} = off`)
+  .join("; ");
+
+function deleteOwned(table: string): string {
+  return `delete from waybill.${table} where ctid = any (array(
+    select owned.ctid from gone, lateral (
+      select ctid from waybill.${table} where tenant = $1 and case_id = gone.id
+      order by ${table === "events" ? "commit_id" : "live"}
+    ) owned
+  ))`;
+}
+
+const DELETE_CASES = `
+  with gone as (
+    delete from waybill.cases c
+    using unnest($2::bigint[], $3::bigint[]) wanted (id, stamp),
+      lateral (${caseWithId("ctid", "$1", "wanted.id")}) found
+    where c.ctid = found.ctid and c.stamp = wanted.stamp
+    returning c.id
+  ),
+  ${ROW_TABLES.map(({ name }) => `${name} as (${deleteOwned(name)})`).join(", ")},
+  events as (${deleteOwned("events")} returning commit_id, n, kind, case_type, process, role),
+  noted as (
+    insert into waybill.prunings as known (tenant, round, position, n)
+    select $1, 1, (select position from waybill.commits where id = commit_id), max(n)
+    from events group by commit_id order by 3 desc limit 1
+    on conflict (tenant) do update set
+      round = known.round + 1,
+      position = greatest(known.position, excluded.position),
+      n = case
+        when (known.position, known.n) > (excluded.position, excluded.n) then known.n else excluded.n
+      end
+  )
+  select (select count(*) from gone) as cases, (select count(*) from events) as events,
+    array(select distinct commit_id from events) as commits,
+    array(select distinct ${topicsOf("events")} from events) as topics`;
+
+/** As the sequencer names them. One that is null is no topic. */
+function topicsOf(event: string): string {
+  return `unnest(array['*', ${event}.kind, 'type ' || ${event}.case_type,
+    'process ' || ${event}.process, 'role ' || ${event}.role])`;
+}
+
+/** Cases share commits, so a commit and each of its topics go only with their last event. */
+const DELETE_EMPTY_COMMITS = `
+  with touched as materialized (
+    select id, position, array(
+      select distinct ${topicsOf("e")} from waybill.events e
+      where commit_id = commits.id and tenant is not distinct from $1
+    ) as topics
+    from waybill.commits where id = any ($2::bigint[])
+  ), untold as (
+    delete from waybill.feed_topics where ctid = any (array(
+      select told.ctid from touched, unnest($3::text[]) name, lateral (
+        select ctid from waybill.feed_topics
+        where tenant = $1 and topic = name and position = touched.position offset 0
+      ) told
+      where array_position(touched.topics, name collate "C") isnull
+    ))
+  )
+  delete from waybill.commits where id = any (array(
+    select id from touched
+    where not exists (select from waybill.events where commit_id = touched.id offset 0)
+  ))`;
+
+/**
+ * Deletes cases of one tenant, each whole, except those that are locked or have changed. Their
+ * commits must have been sequenced. A process that has one cached loses its next commit, since the
+ * stamp is gone, and then reads that there is no such case.
+ */
+export function deleteCases(
+  pool: pg.Pool,
+  tenant: string,
+  cases: readonly FinishedCase[],
+): Promise<Deleted> {
+  return inTransaction(pool, async (client) => {
+    await client.query(LOOKUP_PLANS);
+    await lockPruning(client);
+    const locked = await tryLockCases(client, cases);
+    const held = cases.filter((_, index) => locked[index]);
+    const { rows } = await client.query<Deleted & { commits: Id[]; topics: string[] }>(
+      DELETE_CASES,
+      [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)],
+    );
+    const { commits, topics, ...deleted } = rows[0]!;
+    await client.query(DELETE_EMPTY_COMMITS, [tenant, commits, topics]);
+    return deleted;
+  });
+}
