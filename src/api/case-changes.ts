@@ -27,8 +27,11 @@ export function caseChanges(
     scopeFacts: () => context.access.scopeFacts,
     async admit(events): Promise<FeedEvent[]> {
       await context.refresh();
-      // What makes a case the caller's may be a fact that they do not read.
-      const telling = shownVersion === 0 ? events : admitEvents(context.access, events);
+      const { access } = context;
+      const isLost = ({ scope }: FeedEvent) => access.rolesOn(type, scope).length === 0;
+      if (!access.readsAll && events.some(isLost)) shownVersion = 0;
+      // What makes a case the caller's, or theirs again, may be a fact that they do not read.
+      const telling = shownVersion === 0 ? events : admitEvents(access, events);
       return telling.filter(({ version }) => (version ?? 0) > shownVersion).slice(-1);
     },
   });

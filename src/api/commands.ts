@@ -2,7 +2,7 @@ import { ArgsType, Field, ID } from "type-graphql";
 import type { Command } from "../kernel/commands.js";
 import type { CaseAddress } from "../kernel/rows.js";
 import { resultTypeOf } from "../kernel/steps/result.js";
-import type { Executed } from "../runtime/engine.js";
+import type { Executed, Guard } from "../runtime/engine.js";
 import type { Seen } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
 import { IsFilled, IsStorable } from "./arguments.js";
@@ -29,8 +29,9 @@ export function execute(
   { engine, access }: Context,
   address: CaseAddress,
   command: Command,
+  guard?: Guard,
 ): Promise<Executed> {
-  return engine.execute(access.tenant, address, { ...command, actor: access.subject });
+  return engine.execute(access.tenant, address, { ...command, actor: access.subject }, guard);
 }
 
 /** Gives the task as the command left it, or its follow-up. */
@@ -38,8 +39,9 @@ export async function executeOnTask(
   context: Context,
   task: Seen<"tasks">,
   command: Command,
+  guard?: Guard,
 ): Promise<Seen<"tasks">> {
-  return { ...task, ...(await execute(context, task.address, command)).task };
+  return { ...task, ...(await execute(context, task.address, command, guard)).task };
 }
 
 /** A result may cite only evidence that the caller stored or may see. */

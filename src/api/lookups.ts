@@ -86,3 +86,8 @@ export function addressesOf(
     }
   });
 }
+
+/** A router runs as a process for each thread, which is no part of anyone's business. */
+export function routersOf({ access }: Context): string[] {
+  return access.release?.linked.all("router").map(({ name }) => name) ?? [];
+}

@@ -1,16 +1,8 @@
 import { expect } from "chai";
 import { until } from "../support/until.js";
 import { DEPLOY, PUBLISH, useApi } from "./support/api.js";
-import { PACK } from "./support/pack.js";
+import { PACK, SECRET } from "./support/pack.js";
 
-const CLAIM = `mutation ($wait: Int, $lease: Int) {
-  claimTasks(skills: "Weigh", waitSeconds: $wait, leaseSeconds: $lease) {
-    leaseToken taskId skill skillVersion attempt idempotencyKey input facts expiresAt
-  }
-}`;
-const COMPLETE = `mutation ($token: String!, $result: JSON) {
-  completeTask(leaseToken: $token, result: $result) { state result executions { state worker } }
-}`;
 const DECIDE = `mutation ($input: DecideReviewInput!) {
   decideReview(input: $input) { decision actor reason task { state result } }
 }`;
@@ -33,6 +25,35 @@ describe("mutations", () => {
       expect(await admin.get("{ release { number deployedBy } }")).to.deep.equal({
         number: 1,
         deployedBy: "root",
+      });
+    });
+
+    it("show no stored value in a dry run to one who may only deploy", async () => {
+      const pack = (rule) => `case C key no { no: Code }
+        message M for C { no: Code }
+        type Offer { text: Text  ${rule} }
+        role R { owner "lead" }
+        skill Quote(margin: Text) -> Offer { executor human }
+        workflow W() for C owner R on failure hold {
+          outcome DONE(text: Text)
+          task offer = Quote(margin: "") { after 1d { fail "late" } }
+          sleep pause = 1d
+          complete DONE(text: offer.text)
+        }
+        process P for C on failure hold { begin on M { start W() } }`;
+      await home.deploy(pack(""));
+      await admin.publish("M", { no: "A" });
+      const [{ id }] = (await admin.get("{ tasks { nodes { id } } }")).nodes;
+      await admin.get(`mutation { finishTask(id: "${id}", result: { text: "${SECRET}" }) { id } }`);
+      const survey = `mutation ($files: [SourceFile!]!) {
+        deploy(files: $files, dryRun: true) { migrations { blockers { code message } } } }`;
+      const files = [{ path: "pack.way", text: pack('ensure text == "" else "it is ${text}"') }];
+      const blockerFor = async (caller) =>
+        (await caller.get(survey, { files })).migrations[0].blockers[0];
+      expect((await blockerFor(admin)).message).to.include(SECRET);
+      expect(await blockerFor(await home.caller({ grants: ["deploy"] }))).to.deep.equal({
+        code: "RESULT_UNFIT",
+        message: "W.offer: a stored value does not suit the new version",
       });
     });
 
@@ -70,6 +91,31 @@ describe("mutations", () => {
       );
       const input = { message: "Opened", id: "m", payload: { no: "B1", customer: "b" } };
       expect(await codeOf(admin, PUBLISH, { input })).to.equal("CONFLICT");
+    });
+
+    it("list a router's runs as instances only when it is named", async () => {
+      await home.deploy(
+        `${PACK} router SORT for CHAT as post owner DESK { rule all { ignore "chat" } }`,
+      );
+      await admin.publish("Opened", { no: "B1", customer: "acme" });
+      await admin.get(
+        `mutation { post(input: { channel: "CHAT", id: "1", sender: "s", thread: "t" }) { id } }`,
+      );
+      for (const [filter, process] of [
+        ["first: 9", "SHIPPING"],
+        ["releaseNumber: 2", "SHIPPING"],
+        ['process: "SORT"', "SORT"],
+      ]) {
+        const list = await admin.get(
+          `{ processInstances(${filter}) { totalCount nodes { process } } }`,
+        );
+        expect(list).to.deep.equal({ totalCount: 1, nodes: [{ process }] });
+      }
+    });
+
+    it("name the key that fits no case", async () => {
+      const refusal = await admin.refusal(`{ case(type: "BOOKING", key: " ") { id } }`);
+      expect(refusal).to.deep.include({ code: "BAD_USER_INPUT", path: ["key"] });
     });
 
     it("name the field at fault", async () => {
@@ -165,11 +211,32 @@ describe("mutations", () => {
       ]);
     });
 
+    it("take no forgotten correction for a null one", async () => {
+      await home.deploy(`case C key no { no: Code, seal: Text? = "S1" }
+        message M for C { no: Code }
+        role R { owner "lead", reads seal }
+        workflow W() for C owner R on failure hold {
+          outcome DONE
+          review seal = case.seal { after 1d { fail "late" } }
+          complete DONE
+        }
+        process P for C on failure hold { begin on M { start W() } }`);
+      await admin.publish("M", { no: "A" });
+      const [{ id }] = (await admin.get("{ reviews { nodes { id } } }")).nodes;
+      const input = { id, expectedVersion: 1, decision: "CORRECT" };
+      const refusal = await admin.refusal(DECIDE, { input });
+      expect(refusal).to.deep.include({ code: "BAD_USER_INPUT", path: ["correction"] });
+      const { task } = await admin.get(DECIDE, { input: { ...input, correction: null } });
+      expect(task).to.deep.equal({ state: "SUCCEEDED", result: null });
+    });
+
     it("assign a human task, give it back and finish it once", async () => {
       const { id } = (await home.book("B1")).tasks.sign;
       expect(
         await admin.get(`mutation { assignTask(id: "${id}", assignee: "dana") { assignee } }`),
       ).to.deep.equal({ assignee: "dana" });
+      const long = `mutation { assignTask(id: "${id}", assignee: "${"d".repeat(513)}") { id } }`;
+      expect(await codeOf(admin, long)).to.equal("LIMIT_EXCEEDED");
       const given = await admin.get(
         `mutation { assignTask(id: "${id}") { assignee resultSchema } }`,
       );
@@ -177,88 +244,6 @@ describe("mutations", () => {
       const finish = `mutation { finishTask(id: "${id}", result: "signed") { state result } }`;
       expect(await admin.get(finish)).to.deep.equal({ state: "SUCCEEDED", result: "signed" });
       expect(await codeOf(admin, finish)).to.equal("CONFLICT");
-    });
-  });
-
-  describe("by external workers", () => {
-    let worker;
-    beforeEach(async () => (worker = await home.caller({ subject: "scale", grants: ["work"] })));
-
-    it("wait for work, and give the facts that its role reads", async () => {
-      const waiting = worker.get(CLAIM, { wait: 30 });
-      const { tasks } = await home.book("B1");
-      const [claim] = await waiting;
-      expect(claim).to.deep.include({
-        taskId: tasks.weigh.id,
-        skill: "Weigh",
-        skillVersion: 1,
-        attempt: 1,
-        input: { no: "B1" },
-        facts: { no: "B1", customer: "acme", cutOff: null },
-      });
-      const call = `mutation { callTool(leaseToken: "${claim.leaseToken}", tool: "lookUp", input: { no: "b2" }) }`;
-      expect(await worker.get(call)).to.equal("B2 of acme");
-    });
-
-    it("take a repeated completion as harmless, and another result as CONFLICT", async () => {
-      await home.book("B1");
-      const [{ leaseToken: token }] = await worker.get(CLAIM);
-      const complete = () => worker.get(COMPLETE, { token, result: { kilos: 7 } });
-      const done = {
-        state: "SUCCEEDED",
-        result: { kilos: 7 },
-        executions: [{ state: "SUCCEEDED", worker: "scale" }],
-      };
-      expect([...(await Promise.all([complete(), complete()])), await complete()]).to.deep.equal([
-        done,
-        done,
-        done,
-      ]);
-      expect(await codeOf(worker, COMPLETE, { token, result: { kilos: 8 } })).to.equal("CONFLICT");
-      expect(await codeOf(worker, COMPLETE, { token: `${token}x`, result: { kilos: 7 } })).to.equal(
-        "NOT_FOUND",
-      );
-    });
-
-    it("fail the attempt on an invalid result, after which its lease is lost", async () => {
-      await home.book("B1");
-      const [{ leaseToken: token, idempotencyKey }] = await worker.get(CLAIM);
-      expect(await worker.refusal(COMPLETE, { token, result: { kilos: "heavy" } })).to.deep.include(
-        { code: "BAD_USER_INPUT", path: ["kilos"] },
-      );
-      const [second] = await worker.get(CLAIM, { wait: 30 });
-      expect(second).to.include({ attempt: 2, idempotencyKey });
-      expect(await codeOf(worker, COMPLETE, { token, result: { kilos: 7 } })).to.equal("CONFLICT");
-      expect(
-        await codeOf(worker, `mutation { heartbeatTask(leaseToken: "${token}") { id } }`),
-      ).to.equal("CONFLICT");
-      const fail = `mutation { failTask(leaseToken: "${second.leaseToken}", error: "a\\u0000b") { state held error } }`;
-      expect(await worker.get(fail)).to.deep.equal({
-        state: "FAILED",
-        held: true,
-        error: "a\ufffdb",
-      });
-    });
-
-    it("never show a lease's token in the task or its events", async () => {
-      await home.book("B1");
-      const [{ leaseToken }] = await worker.get(CLAIM);
-      const shown = await admin.ask(
-        `{ events(first: 500) { nodes { data task { executions { worker executor inputHash model } } } } }`,
-      );
-      expect(JSON.stringify(shown))
-        .to.include("scale")
-        .and.not.to.include(leaseToken.split(".")[1]);
-    });
-
-    it("refuse a claim that asks for nothing", async () => {
-      expect(await worker.refusal(CLAIM, { lease: 0 })).to.deep.include({
-        code: "BAD_USER_INPUT",
-        path: ["leaseSeconds"],
-      });
-      expect(await codeOf(worker, "mutation { claimTasks(skills: []) { taskId } }")).to.equal(
-        "BAD_USER_INPUT",
-      );
     });
   });
 

@@ -176,6 +176,54 @@ describe("a role's members", () => {
     expect(await agent.get(finish(own))).to.deep.equal({ state: "SUCCEEDED" });
   });
 
+  it("hold a scoped role on no type that it has no scope on", async () => {
+    await home.deploy(`${PACK.replace("  scope ACCOUNT.holder\n", "")}
+      workflow AUDIT() for ACCOUNT owner AGENT on failure hold { outcome DONE  complete DONE }`);
+    await home.admin.publish("Noted", { holder: "rival", note: "theirs" });
+    const agent = await home.caller({ roles: ["AGENT"], party: "acme" });
+    expect((await agent.get("{ cases { totalCount } }")).totalCount).to.equal(0);
+    const input = { message: "Noted", payload: { holder: "rival", note: "mine" } };
+    expect((await shipper.refusal(PUBLISH, { input })).code).to.equal("FORBIDDEN");
+  });
+
+  describe("whose task changes between their request and its command", () => {
+    /** Lets the next command reach the engine only after `change` has committed. */
+    function overtakeWith(change) {
+      api.engine.execute = async (...command) => {
+        delete api.engine.execute;
+        await change();
+        return api.engine.execute(...command);
+      };
+    }
+
+    it("cannot act on a case that has passed to another party", async () => {
+      await home.deploy(
+        PACK.replace('role DESK { owner "desk-lead",', "$& scope BOOKING.customer,"),
+      );
+      const member = await home.caller({ roles: ["DESK"], party: "acme" });
+      const { checked, sign } = (await home.book("A1")).tasks;
+      const transfer = (customer) => home.admin.publish("Transferred", { no: "A1", customer });
+      for (const field of [
+        `decideReview(input: { id: "${checked.id}", expectedVersion: 2, decision: APPROVE })`,
+        `finishTask(id: "${sign.id}", result: "yes")`,
+        `assignTask(id: "${sign.id}", assignee: "sam")`,
+      ]) {
+        overtakeWith(() => transfer("rival"));
+        expect((await member.refusal(`mutation { ${field} { id } }`)).code).to.equal("NOT_FOUND");
+        await transfer("acme");
+      }
+    });
+
+    it("cannot finish a step that an operator has held", async () => {
+      const { id } = (await home.book("A1")).tasks.sign;
+      overtakeWith(() =>
+        home.admin.get(`mutation { cancelTask(id: "${id}", reason: "no") { id } }`),
+      );
+      const finish = `mutation { finishTask(id: "${id}", result: "yes") { id } }`;
+      expect((await desk.refusal(finish)).code).to.equal("CONFLICT");
+    });
+  });
+
   it("follow the newest release from the next request on", async () => {
     await home.admin.publish("Opened", { no: "A1", customer: "acme" });
     await home.deploy(PACK.replace("reads cutOff, tags, note", "reads price, note"));

@@ -87,6 +87,18 @@ describe("subscriptions", () => {
     ]);
   });
 
+  it("give a case again when it comes back to its party", async () => {
+    await admin.publish("Opened", { no: "B1", customer: "acme" });
+    const shipper = await home.caller({ roles: ["SHIPPER"], party: "acme" });
+    const [mine, all] = [shipper, admin].map((it) => it.subscribe(CHANGES, { no: "B1" }));
+    await until(() => mine.items.length === 1 && all.items.length === 1);
+    await admin.publish("Transferred", { no: "B1", customer: "rival" });
+    await admin.publish("CutOffMoved", { no: "B1", cutOff: "2030-01-01T00:00:00Z" });
+    await until(() => all.items.at(-1).facts.cutOff);
+    await admin.publish("Transferred", { no: "B1", customer: "acme" });
+    await until(() => mine.items.at(-1).facts.cutOff);
+  });
+
   it("follow a deploy that takes a fact from the role", async () => {
     await admin.publish("Opened", { no: "B1", customer: "acme" });
     const shipper = await home.caller({ roles: ["SHIPPER"], party: "acme" });

@@ -1,4 +1,4 @@
-import type { CaseType, Role } from "../../ir/definition.js";
+import type { CaseType, Message, Role } from "../../ir/definition.js";
 import { readableFacts } from "../../kernel/facts.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
@@ -121,8 +121,17 @@ export class Access implements Viewer {
     if (this.has("publish")) return "anywhere";
     const caseType = this.release?.linked.find("message", message)?.caseType;
     const roles = this.roles.filter((role) => role.publishes.includes(message));
-    const unscoped = roles.some((role) => role.scopes.every((each) => each.caseType !== caseType));
-    return unscoped ? "anywhere" : roles.map(({ name }) => name);
+    if (roles.some(({ scopes }) => scopes.length === 0)) return "anywhere";
+    const scoped = roles.filter(({ scopes }) => scopes.some((each) => each.caseType === caseType));
+    return scoped.map(({ name }) => name);
+  }
+
+  /** Those that the caller may publish on some case. */
+  get messages(): Message[] {
+    return (this.release?.linked.all("message") ?? []).filter(({ name }) => {
+      const where = this.publishes(name);
+      return where === "anywhere" || where.length > 0;
+    });
   }
 
   /** Whoever may publish or finish something. */
@@ -153,12 +162,13 @@ function membershipsOf(linked: LinkedProgram, role: Role, party: string | null):
   });
 }
 
-/** Whether the role has a scope on the type of case, or owns one of its workflows. */
+/**
+ * A role with no scope holds on the types whose workflows it owns. A partner's holds only on those
+ * that it has a scope on: on any other, nothing would tell its parties apart.
+ */
 function concerns(linked: LinkedProgram, role: Role, { name }: CaseType): boolean {
-  return (
-    role.scopes.some(({ caseType }) => caseType === name) ||
-    linked.all("workflow").some(({ owner, caseType }) => owner === role.name && caseType === name)
-  );
+  if (role.scopes.length > 0) return role.scopes.some(({ caseType }) => caseType === name);
+  return linked.all("workflow").some((it) => it.owner === role.name && it.caseType === name);
 }
 
 /** The party in the fact's own form, so `acme` equals the Code `ACME`. Null if it has none. */

@@ -1,5 +1,6 @@
 import { keyFacts } from "../../kernel/dispatch/address.js";
 import type { CaseRow } from "../../kernel/rows.js";
+import type { Guard } from "../../runtime/engine.js";
 import { Refusal } from "../../values/refusal.js";
 import { quote } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
@@ -8,8 +9,8 @@ import type { Access } from "./access.js";
 /** Where a caller may publish a message. Two with the same `name` are the same. */
 export interface Permit {
   readonly name: string;
-  /** Absent if any case will do. The engine runs it on the case as it is when it decides. */
-  readonly guard?: (current: CaseRow) => void;
+  /** Absent if any case will do. */
+  readonly guard?: Guard;
 }
 
 const ANYWHERE: Permit = { name: "*" };

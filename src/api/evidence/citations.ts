@@ -42,12 +42,3 @@ export function citedIn(
     throw limitExceeded(linked.limits, "valueDepth", "levels in a value");
   }
 }
-
-export function requireCitableIn(
-  context: Context,
-  linked: LinkedProgram,
-  type: Type | undefined,
-  raw: unknown,
-): Promise<void> {
-  return requireCitable(context, citedIn(linked, type, raw));
-}

@@ -20,7 +20,7 @@ import { caseChanges } from "../case-changes.js";
 import { caseFilter } from "../case-filter.js";
 import { execute } from "../commands.js";
 import type { Context } from "../context.js";
-import { requireCitableIn } from "../evidence/citations.js";
+import { citedIn, requireCitable } from "../evidence/citations.js";
 import { addressOf, found, loadCaseAt } from "../lookups.js";
 import { keysetConnection, PageArgs } from "../paging.js";
 import { Case, CaseConnection } from "../types/case.js";
@@ -81,7 +81,8 @@ export class CaseResolver {
     const before = found(await loadCaseAt(context, address), "case");
     const linked = context.access.release?.linked;
     const caseType = linked?.find("case", type);
-    if (linked && caseType) await requireCitableIn(context, linked, factsType(caseType), facts);
+    if (linked && caseType)
+      await requireCitable(context, citedIn(linked, factsType(caseType), facts));
     const done = await execute(context, address, {
       kind: "correctFacts",
       facts,

@@ -53,13 +53,10 @@ export class CatalogueResolver {
   messageTypes(@Ctx() { access }: Context): MessageType[] {
     const linked = access.release?.linked;
     if (!linked) return [];
-    return linked
-      .all("message")
-      .filter(({ name }) => {
-        const where = access.publishes(name);
-        return where === "anywhere" || where.length > 0;
-      })
-      .map((message) => ({ name: message.name, schema: linked.jsonSchema(payloadType(message)) }));
+    return access.messages.map((message) => ({
+      name: message.name,
+      schema: linked.jsonSchema(payloadType(message)),
+    }));
   }
 
   @Authorized("read")

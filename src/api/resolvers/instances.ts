@@ -17,7 +17,7 @@ import { processList } from "../../store/reads/filters.js";
 import { IsStorable } from "../arguments.js";
 import { execute, OperatorArgs } from "../commands.js";
 import type { Context } from "../context.js";
-import { byId, found, loadProcess, loadWorkflow } from "../lookups.js";
+import { byId, found, loadProcess, loadWorkflow, routersOf } from "../lookups.js";
 import { listConnection, PageArgs } from "../paging.js";
 import type { Connection } from "../types/connection.js";
 import { InstanceState } from "../types/enums.js";
@@ -51,7 +51,8 @@ export class InstanceResolver {
     @Ctx() context: Context,
     @Args(() => ProcessListArgs) args: ProcessListArgs,
   ): Connection<ProcessInstance> {
-    return listConnection(context, args, processList(args), (row) => new ProcessInstance(row));
+    const list = processList(args, routersOf(context));
+    return listConnection(context, args, list, (row) => new ProcessInstance(row));
   }
 
   @Authorized("operate")

@@ -17,6 +17,7 @@ import { checkNames } from "../../kernel/migrate/names.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { link } from "../../rules/link.js";
 import type * as deploying from "../../runtime/deploy/deploy.js";
+import type { CountedNote } from "../../runtime/migration/note-counts.js";
 import { planMigrations } from "../../runtime/migration/plan.js";
 import { surveyMigrations } from "../../runtime/migration/survey.js";
 import { globalId } from "../../store/global-id.js";
@@ -124,13 +125,21 @@ export class MigrationResolver {
     const target = { ...draft, linked: link(draft.program, context.limits) };
     const aids = { renames: renames ?? [], results: [] };
     checkNames(aids, target);
-    return surveyMigrations(context, {
+    const surveys = await surveyMigrations(context, {
       tenant: context.access.tenant,
       target,
       current: target,
       ...aids,
     });
+    if (context.access.readsAll) return surveys;
+    return surveys.map((it) => ({ ...it, blockers: it.blockers.map(withoutValues) }));
   }
+}
+
+/** Why a stored result does not fit may quote it, and `deploy` alone shows no case. */
+function withoutValues(note: CountedNote): CountedNote {
+  if (note.code !== "RESULT_UNFIT" && note.code !== "CANNOT_EVALUATE") return note;
+  return { ...note, message: `${note.step}: a stored value does not suit the new version` };
 }
 
 async function prepare(context: Context, input: MigrationAids & { toRelease?: number | null }) {

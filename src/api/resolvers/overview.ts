@@ -13,6 +13,7 @@ import {
 import * as reads from "../../store/reads/overview.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Context } from "../context.js";
+import { routersOf } from "../lookups.js";
 import { counted, pageSize } from "../paging.js";
 import { InstanceState } from "../types/enums.js";
 import { WorkflowInstance } from "../types/instance.js";
@@ -109,9 +110,4 @@ export class OverviewResolver {
   ): Promise<StepCount[]> {
     return reads.countSteps(database.pool, access, row);
   }
-}
-
-/** A router runs as a process for each thread, which is no part of anyone's business. */
-function routersOf({ access }: Context): string[] {
-  return access.release?.linked.all("router").map(({ name }) => name) ?? [];
 }

@@ -14,6 +14,7 @@ import {
 } from "type-graphql";
 import type * as rows from "../../kernel/rows.js";
 import { reviewList } from "../../store/reads/filters.js";
+import { requireMember } from "../access/membership.js";
 import { IsStorable } from "../arguments.js";
 import { executeOnTask, requireCitableResult } from "../commands.js";
 import type { Context } from "../context.js";
@@ -68,16 +69,16 @@ export class ReviewResolver {
   ): Promise<Review> {
     const { id, expectedVersion, decision, correction, reason } = input;
     const { row } = found(await this.review(context, id), "review");
-    context.access.requireRole(row.role, row.roles);
+    const guard = requireMember(context.access, row);
     await requireCitableResult(context, row, correction);
-    const decided = await executeOnTask(context, row, {
+    const command = {
       kind: "decideReview",
       taskId: row.id,
       expectedVersion,
       decision,
       correction,
       reason: reason ?? undefined,
-    });
-    return found(Review.of(decided), "review");
+    } as const;
+    return found(Review.of(await executeOnTask(context, row, command, guard)), "review");
   }
 }

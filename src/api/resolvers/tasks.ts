@@ -15,6 +15,7 @@ import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
 import { readList } from "../../store/reads/lists.js";
 import type { Seen } from "../../store/reads/tables.js";
+import { requireMember } from "../access/membership.js";
 import { IsFilled, IsStorable } from "../arguments.js";
 import {
   executeOnTask,
@@ -24,6 +25,7 @@ import {
   ResultArgs,
 } from "../commands.js";
 import type { Context } from "../context.js";
+import { limitExceeded } from "../limit-exceeded.js";
 import { addressesOf, byId, found, loadTask } from "../lookups.js";
 import { listConnection, PageArgs } from "../paging.js";
 import type { Connection } from "../types/connection.js";
@@ -87,15 +89,16 @@ export class TaskResolver {
     // What has ended is CONFLICT for an operator, as it is for the role's members.
     const isOperators = task.held || (!task.live && context.access.has("operate"));
     if (isOperators) context.access.require("operate");
-    else context.access.requireRole(task.role, task.roles);
+    const guard = isOperators ? undefined : requireMember(context.access, task);
     await requireCitableResult(context, task, result, evidence);
     const command = {
       kind: "finishTask",
       taskId: task.id,
       result,
       evidence: evidence ?? [],
+      unlessHeld: !isOperators,
     } as const;
-    return new Task(await executeOnTask(context, task, command));
+    return new Task(await executeOnTask(context, task, command, guard));
   }
 
   @Authorized("role")
@@ -107,10 +110,13 @@ export class TaskResolver {
     @Args(() => AssignArgs) { id, assignee = null }: AssignArgs,
   ): Promise<Task> {
     const task = await namedTask(context, id);
-    context.access.requireRole(task.role, task.roles);
-    return new Task(
-      await executeOnTask(context, task, { kind: "assignTask", taskId: task.id, assignee }),
-    );
+    const guard = requireMember(context.access, task);
+    // The name goes into an index, which takes no long entry.
+    if (Buffer.byteLength(assignee ?? "") > context.limits.keyBytes) {
+      throw limitExceeded(context.limits, "keyBytes", "bytes in `assignee`");
+    }
+    const command = { kind: "assignTask", taskId: task.id, assignee } as const;
+    return new Task(await executeOnTask(context, task, command, guard));
   }
 
   @Authorized("operate")

@@ -11,6 +11,7 @@ import type { Context } from "../context.js";
 import { originOf, whileOpen, type Gateway } from "./endpoint.js";
 import { showError } from "./errors.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
+import { widenVariables } from "./widen-variables.js";
 
 type Handler = RouteHandlerMethod;
 
@@ -117,6 +118,11 @@ async function startApollo(schema: GraphQLSchema, gateway: Gateway): Promise<Han
 
 const requestRules: ApolloServerPlugin<Context> = {
   requestDidStart: async () => ({
+    async validationDidStart(request) {
+      // Apollo validates, keeps and runs whichever document is here afterwards.
+      Object.assign(request, { document: widenVariables(request.schema, request.document) });
+    },
+
     async didResolveOperation({ schema, document, operation, request, contextValue }) {
       if (!operation) return;
       try {

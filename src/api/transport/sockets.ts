@@ -21,6 +21,7 @@ import { showError } from "./errors.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
 import { SocketSession } from "./socket-session.js";
 import { subscribe } from "./subscribe.js";
+import { widenVariables } from "./widen-variables.js";
 
 /** How soon an idle stream learns that its key is revoked. A busy one checks before it sends. */
 const RECHECK_MS = 1000;
@@ -190,7 +191,7 @@ function validDocument(
   documents.set(schema, cache);
   const known = cache.get(query);
   if (known) return known;
-  const document = parse(query);
+  const document = widenVariables(schema, parse(query));
   const errors = validate(schema, document);
   if (errors.length > 0) return errors;
   cache.set(query, document);

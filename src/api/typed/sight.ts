@@ -26,11 +26,5 @@ export function sightOf(access: Access): Sight {
       assured: names.filter((fact) => readings.every((reads) => reads.includes(fact))),
     };
   });
-  const messages = (linked?.all("message") ?? [])
-    .map(({ name }) => name)
-    .filter((name) => {
-      const where = access.publishes(name);
-      return where === "anywhere" || where.length > 0;
-    });
-  return { cases, messages };
+  return { cases, messages: access.messages.map(({ name }) => name) };
 }

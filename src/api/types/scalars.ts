@@ -1,7 +1,24 @@
 import "reflect-metadata";
+import { GraphQLScalarType, Kind, valueFromASTUntyped, type ValueNode } from "graphql";
 import { registerEnumType } from "type-graphql";
 
-export { GraphQLDateTime as DateTime, GraphQLJSON as Json } from "graphql-scalars";
+export { GraphQLDateTime as DateTime } from "graphql-scalars";
+
+/** That of graphql-scalars drops a bare word from a literal, and its field then takes its default. */
+export const Json = new GraphQLScalarType({
+  name: "JSON",
+  description: "Any JSON value. In a literal, a bare word such as `CREDIT` is that text.",
+  parseValue: (value) => value,
+  parseLiteral: jsonOf,
+});
+
+/** As in an input object, a field whose variable was not given is left out. */
+function jsonOf(node: ValueNode, variables?: Record<string, unknown> | null): unknown {
+  if (node.kind === Kind.LIST) return node.values.map((item) => jsonOf(item, variables) ?? null);
+  if (node.kind !== Kind.OBJECT) return valueFromASTUntyped(node, variables);
+  const fields = node.fields.map(({ name, value }) => [name.value, jsonOf(value, variables)]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
 
 export const NULLABLE = { nullable: true } as const;
 

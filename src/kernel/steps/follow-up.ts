@@ -82,10 +82,15 @@ export function finishTask(
   const { taskId, result: raw, evidence: cited } = command;
   let task = liveTask(t, taskId);
   if (task.held) {
+    if (command.unlessHeld) throw new Refusal("CONFLICT", "The task now waits for an operator");
     task = standIn(t, heldTask(t, taskId));
   } else if (task.detail.review && "skillInput" in task.detail) {
     const decision = { decision: "CORRECT", expectedVersion: task.detail.review.version } as const;
-    return decideReview(t, { kind: "decideReview", taskId, ...decision, correction: raw }, cited);
+    return decideReview(
+      t,
+      { kind: "decideReview", taskId, ...decision, correction: raw ?? null },
+      cited,
+    );
   } else if (task.kind !== "HUMAN") {
     throw new Refusal("CONFLICT", `The task is ${task.kind}, and neither a human task nor held`);
   }

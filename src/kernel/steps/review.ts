@@ -73,6 +73,10 @@ export function decideReview(t: Transition, command: Decision, cited?: readonly 
   if (decision === "REJECT" && !reason?.trim()) {
     throw new Refusal("BAD_USER_INPUT", "reason: a rejection needs one", ["reason"]);
   }
+  // Where the candidate is optional, one that was forgotten would otherwise erase it.
+  if (decision === "CORRECT" && command.correction === undefined) {
+    throw new Refusal("BAD_USER_INPUT", "correction: CORRECT needs one", ["correction"]);
+  }
   if (decision !== "CORRECT" && (command.correction ?? null) !== null) {
     const message = "correction: it is only taken with the decision CORRECT";
     throw new Refusal("BAD_USER_INPUT", message, ["correction"]);

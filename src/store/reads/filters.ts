@@ -6,10 +6,11 @@ import { anyOf, type Sql } from "./select.js";
 type Filter<Parts> = { readonly [Name in keyof Parts]?: Parts[Name] | null | undefined };
 
 /** An id is its row's time in microseconds, raised by one for each row made in the same instant. */
-const ID_LEAD_MS = 2000;
+export const ID_LEAD_MS = 2000;
 
 const ENDED = ["COMPLETED", "FAILED", "CANCELLED"];
 
+/** The runs of `routers` are listed only by name, or to an operator who looks for what is held. */
 export function processList(
   filter: Filter<{
     process: string;
@@ -18,6 +19,7 @@ export function processList(
     startedAfter: Date;
     startedBefore: Date;
   }>,
+  routers: readonly string[],
 ): List<"processes"> {
   const { process, states, releaseNumber, startedAfter, startedBefore } = filter;
   const where = equalTo({ "r.release": releaseNumber });
@@ -37,7 +39,9 @@ export function processList(
   // A release may have all the instances there ever were, and those that are live are few.
   const mayHaveEnded = states?.some((state) => ENDED.includes(state)) ?? true;
   const isNarrow = isGiven(releaseNumber) && mayHaveEnded;
-  return { table: "processes", among, where, ids, isNarrow };
+  const showsAll = isGiven(process) || states?.includes("HELD") || routers.length === 0;
+  const except = showsAll ? undefined : { facet: "process", values: routers };
+  return { table: "processes", among, except, where, ids, isNarrow };
 }
 
 export function taskList(

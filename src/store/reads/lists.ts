@@ -11,6 +11,8 @@ export interface List<Name extends Table> {
   readonly table: Name;
   /** The values that each of the table's facets may have. One that is absent may have any. */
   readonly among: Readonly<Record<string, readonly unknown[] | null | undefined>>;
+  /** The values that a facet may not have. */
+  readonly except?: { readonly facet: string; readonly values: readonly unknown[] } | undefined;
   /** Of the row `r` and, in a list that `isNarrow`, its case `c`. */
   readonly where?: readonly Sql[];
   /** The ids lie from the first of these to just before the second. */
@@ -65,7 +67,9 @@ async function wayTo(client: Queryable, viewer: Viewer, list: List<Table>): Prom
     viewer.memberships.every(({ scope }) => !scope);
   if (!isByRole && (await seesFewCases(client, viewer))) return keysByCases;
   const wanted = facetValues(viewer, list);
-  const hasFacet = LAYOUTS[list.table].facets.some((facet) => wanted[facet]);
+  const hasFacet = LAYOUTS[list.table].facets.some(
+    (facet) => wanted[facet] || facet === list.except?.facet,
+  );
   return hasFacet && !list.isNarrow ? keysByFacets : keysByPlanner;
 }
 
@@ -97,7 +101,7 @@ function sliced(list: List<Table>, { after, limit }: Slice, bind: Bind): string 
 
 function matches(viewer: Viewer, list: List<Table>, bind: Bind): string {
   const range = list.ids && `r.id >= ${bind(list.ids[0])} and r.id < ${bind(list.ids[1])}`;
-  const among = isAmong(facetValues(viewer, list), "r", bind);
+  const among = hasFacets(viewer, list, "r", bind);
   return `${meetsConditions(viewer, list, bind)} and ${among} and ${range ?? "true"}`;
 }
 
@@ -149,9 +153,15 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
         and (r.${last}, r.id, r.case_id) ${beyond(list)} (f.${last}, ${bind(id)}, ${bind(caseId)})
       order by ${ordered(list, [`r.${last}`, "r.id", "r.case_id"])} limit ${limit}
     ) r
-    where ${isAmong(facetValues(viewer, list), "f", bind)}
+    where ${hasFacets(viewer, list, "f", bind)}
       and r.id >= ${bind(from)} and r.id < ${bind(to)}
     order by ${ordered(list, ["r.id", "r.case_id"])} limit ${limit}`;
+}
+
+function hasFacets(viewer: Viewer, list: List<Table>, row: string, bind: Bind): string {
+  const { except } = list;
+  const among = isAmong(facetValues(viewer, list), row, bind);
+  return except ? `${among} and ${row}.${except.facet} <> all(${bind(except.values)})` : among;
 }
 
 function isAmong(among: List<Table>["among"], row: string, bind: Bind): string {

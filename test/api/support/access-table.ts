@@ -150,6 +150,18 @@ export const OPERATIONS = {
     hidden: byOperators.hidden,
     CONFLICT: byOperators.ok,
   },
+  "Query.planMigration": {
+    ask: (it) =>
+      `{ planMigration(input: { process: "SHIPPING", ids: "${it.process}" }) { nodes { state } } }`,
+    ok: READERS,
+    hidden: ["stranger"],
+  },
+  // An instance that is not the caller's is answered as one that does not exist, inside the list.
+  "Mutation.migrate": {
+    ask: (it) =>
+      `mutation { migrate(input: { instances: { id: "${it.process}", expectedVersion: 0 }, toRelease: 1, reason: "why" }) { state } }`,
+    ok: [...byOperators.ok, "stranger"],
+  },
   "Mutation.bindChannel": {
     ask: () => BIND,
     ok: ["admin", "stranger"],
@@ -287,8 +299,14 @@ export const FIELDS = {
     ...ofReleases,
     fields: "number commit deployedAt deployedBy definitions differences outlines",
   },
-  Definition: { fields: "kind name version source ir" },
-  Deployment: { fields: "release diagnostics changed removed" },
+  Definition: { fields: "kind name version source ir contract" },
+  Deployment: { fields: "release diagnostics changed removed differences migrations" },
+  Migration: { fields: "processInstanceId processInstance version state blockers effects" },
+  Difference: { fields: "change kind name parts" },
+  PartDifference: { fields: "change kind name" },
+  MigrationNote: { fields: "code step message" },
+  MigrationSurvey: { fields: "process live examined ready blockers" },
+  MigrationObstacle: { fields: "code step message instances" },
   Diagnostic: { fields: "severity code message path line column endLine endColumn hint" },
   ...CONSOLE_FIELDS,
   Evaluation: { fields: "result rows" },
@@ -301,5 +319,5 @@ export const FIELDS = {
   PublishResult: { fields: "dispatch duplicate errorCode error" },
   PostReceipt: { fields: "id duplicate" },
   ...connections(["Case", "ProcessInstance", "WorkflowInstance", "Task", "Review"]),
-  ...connections(["Dispatch", "Delivery", "Alert", "Event"]),
+  ...connections(["Dispatch", "Delivery", "Alert", "Event", "Migration"]),
 };

@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import { findBreakingChanges } from "graphql";
 import { coreSchema } from "../../../src/api/schema.js";
+import { until } from "../../support/until.js";
 import { useApi } from "../support/api.js";
 import { BOOK, fieldsOf, PACK, schemaOf, typed } from "./support.js";
 
@@ -141,6 +142,38 @@ describe("the typed schema's values", () => {
     const second = await admin.get(PAGE, { after: first.pageInfo.endCursor });
     expect([...first.edges, ...second.edges].map(({ node }) => node.number)).to.eql([3, 2, 1]);
     expect(first.totalCount).to.equal(3);
+  });
+
+  it("takes variables that are declared with the familiar scalars, on both transports", async () => {
+    const book = `mutation ($no: String!, $dong: Int!, $price: String, $sails: String) {
+      publishBooked(input: { bookingNo: $no, dong: $dong, price: $price, sails: $sails }) { duplicate } }`;
+    await admin.get(book, { no: "VAR", dong: 5, price: "1.50", sails: "2030-02-28" });
+    const move = `mutation ($at: DateTime!) {
+      publishCutOffMoved(input: { bookingNo: "VAR", cutOff: $at }) { duplicate } }`;
+    await admin.get(move, { at: "2030-01-31T10:00:00Z" });
+    expect(await admin.get(`{ booking(bookingNo: "VAR") { dong price sails cutOff } }`)).to.eql({
+      dong: 5,
+      price: "1.5",
+      sails: "2030-02-28",
+      cutOff: "2030-01-31T10:00:00Z",
+    });
+    const asked = admin.subscribe(
+      `query ($n: Int!) { ...Voyage } fragment Voyage on Query { voyage(carrier: "X", number: $n) { id } }`,
+      { n: 1 },
+    );
+    await until(() => asked.items.length > 0 || asked.error);
+    expect([asked.items, asked.error]).to.eql([[null], undefined]);
+    const wrong = `query ($n: String!) { voyage(carrier: "X", number: $n) { id } }`;
+    expect((await admin.refusal(wrong, { n: "1" })).code).to.equal("BAD_USER_INPUT");
+  });
+
+  it("reads a bare word in a JSON literal as text, and leaves out a variable not given", async () => {
+    const { dispatch } = await admin.get(`mutation { publish(input: {
+      message: "Booked", payload: { bookingNo: WORD, terms: CREDIT } }) { dispatch { payload } } }`);
+    expect(dispatch.payload).to.include({ bookingNo: "WORD", terms: "CREDIT" });
+    const count = `query ($terms: JSON) { cases(facts: { bookingNo: WORD, terms: $terms }) { totalCount } }`;
+    expect(await admin.get(count)).to.eql({ totalCount: 1 });
+    expect(await admin.get(count, { terms: "PREPAID" })).to.eql({ totalCount: 0 });
   });
 
   it("publishes a message with an id once", async () => {
