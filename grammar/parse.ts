@@ -5,7 +5,7 @@ import { DefinitionRules } from "./rules/definition-rules.js";
 import { type Source, TooDeep } from "./rules/token-rules.js";
 import { describeSyntaxError, type SyntaxProblem } from "./syntax-error.js";
 import type { Declaration } from "./syntax/definition.js";
-import type { Comment } from "./syntax/span.js";
+import type { Comment, Span } from "./syntax/span.js";
 import { endOf, tokenize } from "./tokenize.js";
 import { Identifier, TextOpen } from "./tokens.js";
 
@@ -24,6 +24,7 @@ export interface BrokenDefinition {
   readonly keyword: string;
   /** Its name, and for an enum its members. */
   readonly names: readonly string[];
+  readonly span: Span;
 }
 
 /** After this many a file is unlikely to be a program, and each costs an exception. */
@@ -55,10 +56,24 @@ export function parse(path: string, text: string, maxDepth: number): ParsedFile 
     if (result && !result.problem) continue;
     if (result?.problem) problems.push(result.problem);
     const end = result?.declarations.at(-1)?.span.end ?? 0;
-    broken.push(describeBroken(piece.filter((token) => token.startOffset >= end)));
+    broken.push(
+      describeBroken(
+        path,
+        piece.filter((token) => token.startOffset >= end),
+      ),
+    );
   }
   if (problems.length === 0) problems.push(whole.problem);
   return { declarations, broken, comments, problems };
+}
+
+/** Whether a text is right, could become right by going on, or has gone wrong already. */
+export function judge(text: string, maxDepth: number): "whole" | "unfinished" | "wrong" {
+  parser ??= new DefinitionRules({ validate: false });
+  const { tokens, docs } = tokenize("", text);
+  const { problem, ranOut } = read(parser, { path: "", docs, maxDepth }, tokens, "");
+  if (!problem) return "whole";
+  return ranOut ? "unfinished" : "wrong";
 }
 
 function read(rules: DefinitionRules, source: Source, tokens: IToken[], follows: string) {
@@ -91,7 +106,7 @@ function read(rules: DefinitionRules, source: Source, tokens: IToken[], follows:
     index: found < 0 ? tokens.length : found,
     follows,
   });
-  return { declarations, problem };
+  return { declarations, problem, ranOut: found < 0 };
 }
 
 function cutAtDefinitions(tokens: readonly IToken[], text: string): IToken[][] {
@@ -125,11 +140,13 @@ function beginsDefinition(
   return word.tokenType === Identifier && beginsLine && hasHeading;
 }
 
-function describeBroken([first, ...rest]: readonly IToken[]): BrokenDefinition {
+function describeBroken(path: string, tokens: readonly IToken[]): BrokenDefinition {
+  const [first, ...rest] = tokens;
+  const span = { path, start: first?.startOffset ?? 0, end: first ? endOf(tokens.at(-1)!) : 0 };
   const keyword = first?.image ?? "";
   const words = rest.filter((token) => tokenMatcher(token, Identifier));
   // If the first word is no keyword, there is no telling which of the others are being defined.
   const isKnown = DEFINITIONS.has(keyword) && keyword !== "enum";
   const names = (isKnown ? words.slice(0, 1) : words).map((token) => token.image.normalize());
-  return { keyword, names };
+  return { keyword, names, span };
 }

@@ -1,4 +1,4 @@
-import type { Span } from "../../grammar/syntax/span.js";
+import type { Name, Span } from "../../grammar/syntax/span.js";
 import type { Definition, Program } from "../ir/definition.js";
 import type { Scenario } from "../ir/scenario.js";
 import type { Type } from "../values/type.js";
@@ -18,6 +18,8 @@ export interface Compilation {
   readonly diagnostics: readonly Diagnostic[];
   readonly sources: readonly DefinitionSource[];
   readonly references: readonly Reference[];
+  readonly typedNames: readonly TypedName[];
+  readonly fixes: ReadonlyMap<Diagnostic, Fix>;
 }
 
 /** What the IR leaves out, so that layout and comments change no version. */
@@ -39,6 +41,18 @@ export interface PartSource {
   readonly span: Span;
   readonly doc: string | undefined;
 }
+
+/** A name whose type no declaration gives: a step, a `let`, a narrowed fact, a built-in value. */
+export interface TypedName extends Name {
+  readonly type: Type;
+  readonly builtIn: boolean;
+}
+
+/** How an editor can put a diagnostic right. `definition` is the span of a name. */
+export type Fix =
+  | { readonly kind: "replace"; readonly text: string }
+  | { readonly kind: "grant"; readonly definition: Span; readonly clause: string }
+  | { readonly kind: "row"; readonly definition: Span; readonly cells: () => readonly string[] };
 
 /** A use of a name, for an editor's hovers and jumps. */
 export interface Reference {

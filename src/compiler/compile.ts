@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
 import { Catalogue } from "./check/catalogue.js";
 import { checkDefinitions } from "./check/check-definitions.js";
 import type { Compilation, SourceFile } from "./compilation.js";
+import type { Probe } from "./probe.js";
 import { readFiles } from "./read-files.js";
 import { compareText, Reporter } from "./reporter.js";
 import { checkScenarios } from "./scenarios/check-scenarios.js";
@@ -12,8 +13,9 @@ import { sourceOf } from "./sources.js";
 export function compile(
   files: readonly SourceFile[],
   limits: Limits = DEFAULT_LIMITS,
+  probe?: Probe,
 ): Compilation {
-  const report = new Reporter(files);
+  const report = new Reporter(files, probe);
   const ordered = files.toSorted((left, right) => compareText(left.path, right.path));
   const parsed = readFiles(ordered, limits, report) ?? [];
   const catalogue = new Catalogue(parsed, report);
@@ -29,5 +31,7 @@ export function compile(
     diagnostics: report.diagnostics(),
     sources: catalogue.entries.map(({ node }) => sourceOf(node, texts.get(node.span.path) ?? "")),
     references: report.references,
+    typedNames: report.typedNames,
+    fixes: report.fixes,
   };
 }

@@ -19,8 +19,8 @@ export function readFiles(
   }
   if (report.errorCount > 0) return undefined;
 
-  return files.map(({ path, text }) => {
-    const parsed = parse(path, text, limits.sourceDepth);
+  return files.map((file) => {
+    const parsed = treeOf(file, limits);
     for (const { code, span, message, hint, misspelt } of parsed.problems) {
       const meant = misspelt && report.didYouMean(misspelt.word, () => misspelt.candidates);
       const limit = `break it up with \`let\` or functions, or raise ${limitName("sourceDepth")}`;
@@ -28,6 +28,17 @@ export function readFiles(
     }
     return parsed;
   });
+}
+
+const trees = new WeakMap<SourceFile, { limits: Limits; tree: ParsedFile }>();
+
+/** An editor compiles the same files again after each keystroke, with only one of them changed. */
+export function treeOf(file: SourceFile, limits: Limits): ParsedFile {
+  const known = trees.get(file);
+  if (known?.limits === limits) return known.tree;
+  const tree = parse(file.path, file.text, limits.sourceDepth);
+  trees.set(file, { limits, tree });
+  return tree;
 }
 
 function checkReadable({ path, text }: SourceFile, limits: Limits, report: Reporter): void {

@@ -1,9 +1,10 @@
-import type { Span } from "../../grammar/syntax/span.js";
+import type { Name, Span } from "../../grammar/syntax/span.js";
 import { suggest } from "../values/suggest.js";
 import { cleanText } from "../values/text.js";
-import type { Type } from "../values/type.js";
-import type { Reference, SourceFile } from "./compilation.js";
+import type { Field, Type } from "../values/type.js";
+import type { Fix, Reference, SourceFile, TypedName } from "./compilation.js";
 import type { Diagnostic } from "./diagnostic.js";
+import { Probe } from "./probe.js";
 
 /** Each suggestion looks at every name, so a flood of errors would take quadratic time. */
 const MOST_SUGGESTIONS = 100;
@@ -12,13 +13,22 @@ const LONGEST_MESSAGE = 1000;
 /** Collects what the checks find in a folder. */
 export class Reporter {
   readonly references: Reference[] = [];
+  readonly typedNames: TypedName[] = [];
+  readonly fixes = new Map<Diagnostic, Fix>();
+  /** Where the fields of records with no name were declared, which their types do not say. */
+  readonly fieldNames = new WeakMap<Field, Span>();
   errorCount = 0;
+  /** The word that each "did you mean" hint offers. */
+  private readonly meantBy = new Map<string | undefined, string>();
   private readonly found: Diagnostic[] = [];
   private readonly texts: ReadonlyMap<string, string>;
   private readonly lineStarts = new Map<string, number[]>();
   private suggestions = 0;
 
-  constructor(files: readonly SourceFile[]) {
+  constructor(
+    files: readonly SourceFile[],
+    readonly probe?: Probe,
+  ) {
     this.texts = new Map(files.map(({ path, text }) => [path, text]));
   }
 
@@ -35,10 +45,32 @@ export class Reporter {
     this.references.push({ span, declared, type });
   }
 
+  noteType({ text, span }: Name, type: Type, { builtIn = false } = {}): void {
+    this.typedNames.push({ text, span, type, builtIn });
+  }
+
+  /** For the diagnostic that was reported last. */
+  fix(fix: Fix): void {
+    this.fixes.set(this.found.at(-1)!, fix);
+  }
+
+  /** The probe, if it stands at this name. */
+  probeAt({ text }: Pick<Name, "text">): Probe | undefined {
+    return text === Probe.NAME ? this.probe : undefined;
+  }
+
   didYouMean(written: string, candidates: () => Iterable<string>): string | undefined {
+    this.probeAt({ text: written })?.offerUnlessAnswered(candidates());
     this.suggestions += 1;
     const meant = this.suggestions > MOST_SUGGESTIONS ? undefined : suggest(written, candidates());
-    return meant && `did you mean \`${meant}\`?`;
+    return meant && this.meant(meant);
+  }
+
+  /** The hint that this should stand in place of what is reported. */
+  meant(text: string): string {
+    const hint = `did you mean \`${text}\`?`;
+    this.meantBy.set(hint, text);
+    return hint;
   }
 
   /** `payment.way:1` */
@@ -50,9 +82,13 @@ export class Reporter {
     return this.position(path, start).line;
   }
 
+  sourceOf({ path, start, end }: Span): string {
+    return (this.texts.get(path) ?? "").slice(start, end);
+  }
+
   /** The source, on one line. */
-  textOf({ path, start, end }: Span): string {
-    return (this.texts.get(path) ?? "").slice(start, end).replace(/\s+/g, " ");
+  textOf(span: Span): string {
+    return this.sourceOf(span).replace(/\s+/g, " ");
   }
 
   /** The source itself, if it is short enough to stand in a message. */
@@ -87,6 +123,8 @@ export class Reporter {
       endColumn,
       hint: hint === undefined ? null : cleanText(hint, LONGEST_MESSAGE),
     });
+    const text = this.meantBy.get(hint);
+    if (text !== undefined) this.fix({ kind: "replace", text });
   }
 
   private position(path: string, offset: number): { line: number; column: number } {

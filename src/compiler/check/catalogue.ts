@@ -5,6 +5,7 @@ import type { Name } from "../../../grammar/syntax/span.js";
 import type { Field, Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Reporter } from "../reporter.js";
+import { declaredChoices, plainChoices } from "./choices.js";
 import { Growth } from "./growth.js";
 import { listOf, optionalOf, SCALARS, UNKNOWN } from "./types.js";
 import { uniqueByName } from "./unique.js";
@@ -103,9 +104,15 @@ export class Catalogue {
       this.report.refer(name.span, entry.node.name.span);
       return entry;
     }
+    this.offer(name, ...kinds);
     const candidates = () => this.all(...kinds).map((candidate) => candidate.name);
     this.reportMissing(name, series(kinds, "or"), candidates);
     return undefined;
+  }
+
+  /** If the probe stands at this name, tells it of the definitions of these kinds. */
+  offer(name: Name, ...kinds: Kind[]): void {
+    this.report.probeAt(name)?.offer(declaredChoices(this.all(...kinds).map(({ node }) => node)));
   }
 
   /** It may be the name of a definition that has a syntax error. */
@@ -183,7 +190,9 @@ export class Catalogue {
         unit: createUnit(`${owner}.${name}`),
         ir: { op: "literal" as const, value: null },
       };
-      slots.set(name, { node, field: { name, type: this.resolve(node.type) }, fallback });
+      const field = { name, type: this.resolve(node.type) };
+      this.report.fieldNames.set(field, node.name.span);
+      slots.set(name, { node, field, fallback });
     }
     return slots;
   }
@@ -199,10 +208,16 @@ export class Catalogue {
       this.report.refer(span, node.name.span);
       return { kind: node.kind === "enum" ? "enum" : "record", name };
     }
+    this.report
+      .probeAt(reference.name)
+      ?.offer([
+        ...plainChoices(SCALARS.keys(), "type"),
+        ...declaredChoices([...this.nodes.values()].filter(isType)),
+      ]);
     const familiar = FAMILIAR_TYPES.get(name.toLowerCase());
     if (familiar && !node && !this.isBroken(name)) {
       const message = `there is no type called \`${name}\``;
-      this.report.error("unknown-name", span, message, `did you mean \`${familiar}\`?`);
+      this.report.error("unknown-name", span, message, this.report.meant(familiar));
     } else {
       this.reportMissing(reference.name, "type", () => [
         ...SCALARS.keys(),

@@ -1,5 +1,6 @@
 import type { Name, Span } from "../../../grammar/syntax/span.js";
 import type { Type } from "../../values/type.js";
+import type { Reporter } from "../reporter.js";
 import { widened } from "./types.js";
 
 export interface Binding {
@@ -20,6 +21,8 @@ export class Names {
   private readonly inSight = new Map<string, { binding: Binding; homonyms: number }[]>();
   private readonly trail: string[] = [];
   private lastId = 0;
+
+  constructor(private readonly report: Reporter) {}
 
   get(text: string): Binding | undefined {
     return this.inSight.get(text)?.at(-1)?.binding;
@@ -64,6 +67,7 @@ export class Names {
     stack.push({ binding, homonyms });
     this.inSight.set(binding.text, stack);
     this.trail.push(binding.text);
+    this.report.noteType({ text: binding.text, span: binding.declared }, binding.type);
     return binding;
   }
 }

@@ -34,6 +34,7 @@ export interface Place {
     readonly entry: Entry<"case"> | undefined;
     /** Reports a fact that may not be read. */
     readonly read?: (fact: Name, use: Span) => void;
+    readonly mayRead?: (fact: string) => boolean;
     /** `case` may stand alone, as a record. */
     readonly whole?: boolean;
   };
@@ -69,7 +70,7 @@ export const FAULTY: Typed = literal(null, UNKNOWN);
 
 export function createScope(checker: Checker, place: Place, unit?: Unit): Scope {
   const { catalogue, report, limits } = checker;
-  const [names, known] = [new Names(), new Knowledge()];
+  const [names, known] = [new Names(report), new Knowledge()];
   return { catalogue, report, limits, place, names, known, unit: unit ?? createUnit("") };
 }
 

@@ -1,9 +1,10 @@
-import type { Cell } from "../../ir/definition.js";
+import type { Cell, CellTest } from "../../ir/definition.js";
 import { columnOf } from "../../rules/decisions/column.js";
 import { membersOf, unionOf, type Spans } from "../../rules/decisions/spans.js";
 import { withoutNull, type Declarations } from "../../values/declarations.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
+import { listing, rangeOf } from "./cell-of.js";
 import { valuesBetween } from "./values-between.js";
 import { valuesOf } from "./values-of.js";
 
@@ -18,6 +19,8 @@ export interface Axis {
   valuesIn(positions: Spans): Iterable<Value>;
   /** One of those values, for a finding to show. There must be a position. */
   exampleIn(positions: Spans): Value;
+  /** The cell that takes just these positions. */
+  cellOf(positions: Spans): Cell;
 }
 
 export function axisOf(type: Type, cells: readonly Cell[], declarations: Declarations): Axis {
@@ -58,7 +61,32 @@ export function axisOf(type: Type, cells: readonly Cell[], declarations: Declara
     );
   }
 
+  function valuesOfAll(positions: Iterable<number>): Value[] {
+    return [...positions].flatMap((position) => [...valuesAt(segments[position]!)]);
+  }
+
+  function cellOf(positions: Spans): Cell {
+    const taken = new Set(membersOf(positions));
+    if (taken.size === segments.length) return null;
+    if (!hasRanges) {
+      const isEndless = present.kind !== "enum" && present.kind !== "Bool";
+      if (!isEndless || segments[0] !== 0 || !taken.has(0)) return listing(valuesOfAll(taken));
+      return listing(valuesOfAll([...segments.keys()].filter((other) => !taken.has(other))), true);
+    }
+    const ordered = segments.length - Number(type.kind === "optional");
+    const tests: CellTest[] = [];
+    for (let edge = 0; edge < positions.length && positions[edge]! < ordered; edge += 2) {
+      const last = Math.min(positions[edge + 1]!, ordered) - 1;
+      const test = rangeOf(segments[positions[edge]!]!, segments[last]!, column.constants);
+      if (!test) return listing([null], true);
+      tests.push(test);
+    }
+    if (taken.has(ordered)) tests.push({ kind: "value", value: null });
+    return { not: false, tests };
+  }
+
   return {
+    cellOf,
     size: segments.length,
     cells: column.cells.map(toPositions),
     *valuesIn(positions) {

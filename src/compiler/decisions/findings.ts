@@ -1,4 +1,4 @@
-import type { Decision } from "../../ir/definition.js";
+import type { Cell, Decision } from "../../ir/definition.js";
 import { withoutNull } from "../../values/declarations.js";
 import { fieldOf } from "../../values/fields.js";
 import { cleanText } from "../../values/text.js";
@@ -17,9 +17,11 @@ export interface Finding {
   readonly column?: number;
   /** Arguments that show it, which the message gives too. */
   readonly input?: Fields;
+  /** The cells of a row that would fill the gap, and overlap no other. */
+  readonly missing?: () => Cell[];
 }
 
-export function gap(decision: Decision, input: Fields): Finding {
+export function gap(decision: Decision, input: Fields, missing: () => Cell[]): Finding {
   return {
     code: "decision-gap",
     severity: "error",
@@ -27,6 +29,7 @@ export function gap(decision: Decision, input: Fields): Finding {
     help: "add a row for it, widen a row, or end the table with `otherwise`",
     rows: [],
     input,
+    missing,
   };
 }
 

@@ -53,7 +53,8 @@ function* gaps(table: Table, rows: readonly Row[], effort: Effort): Generator<Fi
   const { decision, space } = table;
   if (decision.otherwise || decision.policy.startsWith("collect") || isEmpty(space)) return;
   for (const part of uncoveredParts(space, rows, effort)) {
-    yield findings.gap(decision, exampleIn(table, part));
+    const missing = () => table.axes.map((axis, column) => axis.cellOf(part[column]!));
+    yield findings.gap(decision, exampleIn(table, part), missing);
   }
 }
 

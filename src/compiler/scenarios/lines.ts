@@ -74,6 +74,7 @@ export function checkLine(
     case "expect state":
       return checkState(line, subjects, scope);
     case "expect":
+      if (line.condition.kind === "name") subjects.offer(line.condition.name);
       return { kind: "expect", claims: checkClaims(line.condition, scope) };
     default:
       return checkDecision(line, subjects, scope);
@@ -106,6 +107,10 @@ function checkUse(call: Call, scope: Scope): Action | undefined {
   const types = new Map(
     entry.node.key.map(({ text }) => [text, entry.slots.get(text)?.field.type ?? UNKNOWN]),
   );
+  for (const { name } of call.args) {
+    const slot = name && entry.slots.get(name.text);
+    if (slot) scope.report.refer(name.span, slot.node.name.span, slot.field.type);
+  }
   const { fields } = checkArgumentsOf(call, Object.fromEntries(types), scope);
   const key = fields.map(({ name, value }) => asText({ ir: value, type: types.get(name)! }));
   return { kind: "use", caseType: entry.name, key };

@@ -1,4 +1,6 @@
 import type * as syntax from "../../../grammar/syntax/scenario.js";
+import type { Name } from "../../../grammar/syntax/span.js";
+import { walk } from "../../../grammar/syntax/walk.js";
 import type { Definition, Router, Workflow } from "../../ir/definition.js";
 import type { Block, StepNode } from "../../ir/node.js";
 import type { Subject } from "../../ir/scenario.js";
@@ -55,6 +57,11 @@ export class Subjects {
 
   /** One that is declared with one of these keywords. */
   step(node: syntax.Subject, keywords: readonly string[], scope: Scope): Found | undefined {
+    this.checker.report
+      .probeAt(node.name)
+      ?.only(
+        (name) => this.steps.get(name)?.some(({ keyword }) => keywords.includes(keyword)) === true,
+      );
     const found = this.any(node, scope);
     if (!found || keywords.includes(found.keyword)) return found;
     const [is, wanted] = ticked([found.keyword, keywords[0]!]).map(article);
@@ -63,11 +70,47 @@ export class Subjects {
     return undefined;
   }
 
+  /** If the probe stands at this name, tells it of all that could. */
+  offer(name: Name, workflow?: Name): void {
+    const { catalogue, report } = this.checker;
+    const probe = report.probeAt(name);
+    if (!probe) return;
+    if (!workflow) catalogue.offer(name, "process", "workflow");
+    for (const [written, steps] of this.steps) {
+      const step = steps.find(({ owner }) => !workflow || owner.name === workflow.text);
+      if (!step || written.includes(".")) continue;
+      probe.offer([{ name: written, declared: this.namesOf(step).at(-1)?.span }]);
+    }
+  }
+
+  /** The declarations that its name is made of: its owner's, an `ask`'s rule's, and its own. */
+  private namesOf({ owner, name }: Step): Name[] {
+    const { node } = this.checker.catalogue.get(owner.name)!;
+    const [first] = name.split(".");
+    const names = [node.name];
+    if (node.kind === "workflow") {
+      walk(
+        node.body,
+        (step) => "clauses" in step && step.name.text === first && names.push(step.name),
+      );
+    } else if (node.kind === "router") {
+      const rule = node.rules.find((other) => other.name.text === first);
+      if (rule?.ask) names.push(rule.name, rule.ask.name);
+    }
+    return names;
+  }
+
   private findStep(node: syntax.Subject, scope: Scope): Found | undefined {
     const { report } = this.checker;
     const given = node.keys.map((key) => checkKey(key, scope)!);
+    this.offer(node.name, node.workflow);
     const step = this.onlyStep(node, scope);
     if (!step) return undefined;
+    const declared = this.namesOf(step);
+    const own = declared.findLast(({ text }) => text === node.name.text);
+    const qualifier = declared.find(({ text }) => text === node.workflow?.text);
+    if (own) report.refer(node.name.span, own.span);
+    if (qualifier) report.refer(node.workflow!.span, qualifier.span);
     const { owner, name, keyword, type, around } = step;
     if (given.length > around.length) {
       const message = `\`${name}\` takes at most ${counted(around.length, "key")}`;
@@ -105,7 +148,7 @@ export class Subjects {
       const instances = catalogue.all("process", "workflow").map((entry) => entry.name);
       const hint = report.didYouMean(written, () => [...this.steps.keys(), ...instances]);
       const message = `there is no process, workflow or step called \`${written}\``;
-      report.error("unknown-name", span, message, hint);
+      report.error("unknown-name", { ...span, end: name.span.end }, message, hint);
     }
     return undefined;
   }

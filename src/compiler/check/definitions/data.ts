@@ -86,6 +86,7 @@ function checkCarriesKey({ name, node, slots }: Entry<"message">, checker: Check
     const wanted = owner?.slots.get(text)?.field.type;
     if (!wanted || wanted === UNKNOWN || NOT_FOR_KEYS.has(wanted.kind)) continue;
     const slot = slots.get(text);
+    if (slot) report.refer(slot.node.name.span, owner!.slots.get(text)!.node.name.span, wanted);
     const declaration = `\`${text}: ${describeType(wanted)}\``;
     if (!slot) {
       const message = `${name} lacks \`${text}\`, a key field of ${node.caseType.text}`;

@@ -15,6 +15,7 @@ import { isOneOf, ORDERED, SUMMABLE, UNKNOWN } from "../types.js";
 import { createUnit } from "../unit.js";
 import { counted } from "../wording.js";
 import type { Constants } from "./constants.js";
+import { writeRow } from "./write-row.js";
 
 /** Checks a constant, and has `target.value` set to it. */
 type Settle = <Target extends { value: Value }>(
@@ -61,7 +62,8 @@ export function checkDecision(
     const rows = node.rows.map((row) => {
       const fits = row.cells.length === node.parameters.length;
       if (!fits) reportCellCount(row, entry, checker);
-      const isTyped = fits && slots.size === node.parameters.length;
+      // A row that is being typed has its first cells only.
+      const isTyped = (fits || report.probe !== undefined) && slots.size === node.parameters.length;
       const cells = row.cells.map((cell, column) => {
         const type = (isTyped ? parameters[column]?.type : undefined) ?? UNKNOWN;
         return checkCell(cell, type, settle, checker);
@@ -167,6 +169,10 @@ export function proveDecisions(
       const { span } = row?.cells[finding.column ?? -1] ?? row ?? node.name;
       const tell = finding.severity === "error" ? "error" : "warn";
       report[tell](finding.code, span, finding.message, finding.help);
+      const { missing } = finding;
+      if (!missing) continue;
+      const cells = () => writeRow(missing(), decision, node, report);
+      report.fix({ kind: "row", definition: node.name.span, cells });
     }
   }
 }

@@ -90,6 +90,7 @@ function checkTrigger(
   const { subject, outcome } = trigger;
   const bind = (type: Type) => trigger.as && scope.names.bindAs(trigger.as, type).name;
   if (!outcome) {
+    if (name) scope.catalogue.offer(subject, "workflow");
     const message = findForCase(subject, "message", scope.place.facts?.entry, scope);
     const as = bind(message ? { kind: "record", name: message.name } : UNKNOWN);
     return { trigger: { on: name ? "message" : "begin", message: subject.text }, as };

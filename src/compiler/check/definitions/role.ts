@@ -3,22 +3,27 @@ import type { ClauseOf } from "../../../../grammar/syntax/statement.js";
 import type { Role } from "../../../ir/definition.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
-import type { Entry } from "../catalogue.js";
+import type { Entry, Slot } from "../catalogue.js";
+import { slotChoices } from "../choices.js";
 import { Clauses, defined, writtenCount } from "../clauses.js";
 import { findFact } from "../expressions/paths.js";
 import type { Checker } from "../scope.js";
 import { isOneOf, UNKNOWN } from "../types.js";
 
+type Facts = ReadonlyMap<string, readonly Slot[]>;
+
 /** A role is not tied to one case type, so it may name a fact of any. */
-export function factNames({ catalogue }: Checker): ReadonlySet<string> {
-  return new Set(catalogue.all("case").flatMap(({ slots }) => [...slots.keys()]));
+export function factNames({ catalogue }: Checker): Facts {
+  const facts = new Map<string, Slot[]>();
+  for (const [name, slot] of catalogue.all("case").flatMap(({ slots }) => [...slots])) {
+    const slots = facts.get(name) ?? [];
+    slots.push(slot);
+    facts.set(name, slots);
+  }
+  return facts;
 }
 
-export function checkRole(
-  entry: Entry<"role">,
-  facts: ReadonlySet<string>,
-  checker: Checker,
-): Role {
+export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker): Role {
   const clauses = new Clauses(entry.node.clauses, checker.report);
   return defined({
     kind: "role",
@@ -46,13 +51,18 @@ export function checkGrants(
 
 function checkFacts(
   clauses: readonly ClauseOf<"reads" | "writes">[],
-  facts: ReadonlySet<string>,
+  facts: Facts,
   { catalogue, report }: Checker,
 ): Role["reads"] {
   const names = clauses.flatMap((clause) => (clause.names === "*" ? [] : clause.names));
   for (const { text, span } of names) {
+    for (const { node, field } of facts.get(text) ?? [])
+      report.refer(span, node.name.span, field.type);
+    report
+      .probeAt({ text })
+      ?.offer(catalogue.all("case").flatMap(({ slots }) => slotChoices(slots)));
     if (facts.has(text) || catalogue.brokenKinds.has("case") || catalogue.isBroken(text)) continue;
-    const hint = report.didYouMean(text, () => [...facts, ...ROLE_WORDS]);
+    const hint = report.didYouMean(text, () => [...facts.keys(), ...ROLE_WORDS]);
     report.error("unknown-fact", span, `no case has a fact \`${text}\``, hint);
   }
   if (clauses.some((clause) => clause.names === "*")) return "*";

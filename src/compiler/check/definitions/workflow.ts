@@ -22,7 +22,11 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
   const steps = new Steps(entry, staff, report);
   const place: Place = {
     description: "a workflow",
-    facts: { entry: caseType, read: (fact, use) => may.read(fact, use) },
+    facts: {
+      entry: caseType,
+      read: (fact, use) => may.read(fact, use),
+      mayRead: (fact) => may.mayRead(fact),
+    },
     forms: steps.forms(),
     explain: (unseen) => catalogue.growth.isExhausted || steps.explain(unseen),
   };

@@ -13,7 +13,7 @@ import { optionalOf, SUMMABLE, TEXT, widened } from "../types.js";
 import { checkExpression, expectType } from "./check-expression.js";
 import { requireKind } from "./coerce.js";
 import { checkListFunction, isListFunction, LIST_FUNCTIONS } from "./list-functions.js";
-import { matchArguments, reportMissing } from "./records.js";
+import { matchArguments, reportMissing, skipArguments } from "./records.js";
 
 interface Parameter {
   readonly name: string;
@@ -126,6 +126,8 @@ export function builtinArguments(
   if (!allMatched) return undefined;
   const missing = parameters.slice(0, required).filter((parameter) => !given.has(parameter));
   reportMissing(missing, owner, scope);
+  // A call that is being typed has its first arguments only.
+  if (missing.length > 0 && scope.report.probe) skipArguments(args, scope);
   return missing.length > 0
     ? undefined
     : parameters.map((parameter) => given.get(parameter)?.value);

@@ -5,6 +5,7 @@ import type { Binding } from "../names.js";
 import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
 import { INSTANT, UNKNOWN } from "../types.js";
 import { series, ticked } from "../wording.js";
+import { choicesInSight } from "./choices-in-sight.js";
 
 const IN_SCENARIOS = "it belongs in a scenario's `expect`";
 const IN_FAILURE = "it belongs in a step's `on failure` block";
@@ -33,6 +34,7 @@ export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typ
   const { text, span } = name;
   const wanted = hint && withoutNull(hint);
   const binding = bindingOf(text, scope);
+  scope.report.probeAt(name)?.offer(choicesInSight(wanted, scope));
   if (wanted?.kind === "enum" && catalogue.hasMember(wanted.name, text)) {
     // A value of the same name wins only if it could be what is meant.
     const own = binding && withoutNull(binding.type);
@@ -52,7 +54,9 @@ export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typ
     return { ir: { op: "now" }, type: INSTANT };
   }
   if (text === "case" && place.facts) return wholeCase(name, scope);
-  return place.values?.get(text) ?? unbound(name, wanted, scope);
+  const builtIn = place.values?.get(text);
+  if (builtIn) scope.report.noteType(name, builtIn.type, { builtIn: true });
+  return builtIn ?? unbound(name, wanted, scope);
 }
 
 export function narrowed(typed: Typed, { known }: Scope): Typed {
@@ -117,7 +121,7 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
     report.error("not-available", span, message, home);
   } else if (place.facts?.entry?.slots.has(text)) {
     const message = `there is no value called \`${text}\``;
-    report.error("unknown-name", span, message, `did you mean \`case.${text}\`?`);
+    report.error("unknown-name", span, message, report.meant(`case.${text}`));
   } else if (callee === "function" || callee === "decision") {
     report.error("wrong-kind", span, `\`${text}\` is a ${callee}`, `call it: \`${text}(…)\``);
   } else if (wanted !== UNKNOWN || !/^\p{Lu}/u.test(text)) {

@@ -5,9 +5,11 @@ import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
 import type { Entry, Slot } from "../catalogue.js";
+import { slotChoices } from "../choices.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
 import { INT, optionalOf, UNKNOWN, widened } from "../types.js";
 import { checkExpression, expectType } from "./check-expression.js";
+import { memberChoices } from "./choices-in-sight.js";
 import { required, requireItems } from "./coerce.js";
 import { bindingOf, member, narrowed, reportUnknownMember } from "./name.js";
 
@@ -23,6 +25,7 @@ export function checkField(node: syntax.ExpressionOf<"field">, scope: Scope): Ty
   if (qualifier?.text === "case" && place.facts) return checkFact(node.name, node.span, scope);
   if (qualifier && catalogue.get(qualifier.text)?.node.kind === "enum") {
     catalogue.find(qualifier, "enum");
+    scope.report.probeAt(node.name)?.offer(memberChoices(qualifier.text, scope));
     return catalogue.hasMember(qualifier.text, node.name.text)
       ? member(node.name, qualifier.text, scope)
       : reportUnknownMember(node.name, qualifier.text, scope);
@@ -39,7 +42,9 @@ export function checkField(node: syntax.ExpressionOf<"field">, scope: Scope): Ty
   const known = of.ir.op === "record" && of.ir.fields.length === 1 ? of.ir.fields[0] : undefined;
   const ir: Expression = known?.value ?? { op: "field", of: of.ir, name: node.name.text };
   const stopsAtNull = of.type.kind === "optional" && (node.optional || inChain);
-  return along({ ir, type }, of, `.${node.name.text}`, stopsAtNull, scope);
+  const typed = along({ ir, type }, of, `.${node.name.text}`, stopsAtNull, scope);
+  if (typed.type !== type) scope.report.noteType(node.name, typed.type);
+  return typed;
 }
 
 export function checkIndex(node: syntax.ExpressionOf<"index">, scope: Scope): Typed {
@@ -69,10 +74,20 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
   if (of.kind === "never") return of;
   const slots = of.kind === "record" ? catalogue.get(of.name)?.slots : undefined;
   const slot = slots?.get(name.text);
-  if (slot) report.refer(name.span, slot.node.name.span, slot.field.type);
   const fields = of.kind === "struct" ? of.fields : [];
   const field = slot?.field ?? fields.find((candidate) => candidate.name === name.text);
-  if (field) return widened(field.type);
+  if (field) {
+    const declared = report.fieldNames.get(field);
+    if (declared) report.refer(name.span, declared, field.type);
+    else report.noteType(name, field.type, { builtIn: true });
+    return widened(field.type);
+  }
+  report
+    .probeAt(name)
+    ?.offer([
+      ...slotChoices(slots),
+      ...fields.map((other) => ({ ...other, kind: "field" as const })),
+    ]);
   const hint =
     of.kind === "list"
       ? "it is a list: use a function such as `count`, `map` or `find`"
@@ -87,11 +102,14 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
 }
 
 function checkFact(name: Name, use: Span, scope: Scope): Typed {
+  scope.report.probeAt(name)?.only((fact) => scope.place.facts?.mayRead?.(fact) ?? true);
   const slot = findFact(name, scope.place.facts?.entry, scope);
   if (!slot) return FAULTY;
   scope.place.facts?.read?.(name, use);
   const ir: Expression = { op: "fact", name: name.text };
-  return narrowed({ ir, type: slot.field.type, paths: [`case.${name.text}`] }, scope);
+  const typed = narrowed({ ir, type: slot.field.type, paths: [`case.${name.text}`] }, scope);
+  if (typed.type !== slot.field.type) scope.report.noteType(name, typed.type);
+  return typed;
 }
 
 /** Reports it if the case has no such fact. */
@@ -103,6 +121,7 @@ export function findFact(
   const slot = entry?.slots.get(text);
   if (slot) report.refer(span, slot.node.name.span, slot.field.type);
   else if (entry) {
+    report.probeAt({ text })?.offer(slotChoices(entry.slots));
     const hint = report.didYouMean(text, () => entry.slots.keys());
     report.error("unknown-fact", span, `${entry.name} has no fact \`${text}\``, hint);
   }

@@ -3,7 +3,9 @@ import type { Span } from "../../../../grammar/syntax/span.js";
 import type { Expression, RecordExpression } from "../../../ir/expression.js";
 import { withoutNull } from "../../../values/declarations.js";
 import type { Field, Type } from "../../../values/type.js";
+import { type Choice, Probe } from "../../probe.js";
 import type { Slots } from "../catalogue.js";
+import { plainChoices, slotChoices } from "../choices.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
 import { counted, series, ticked } from "../wording.js";
@@ -22,21 +24,34 @@ export function checkRecord(node: syntax.ExpressionOf<"record">, scope: Scope, h
   const hints = new Map(wanted?.kind === "struct" ? wanted.fields.map(toPair) : []);
   const owner = { name: "this record", noun: "field", span: node.span } as const;
   const names = new Set(node.fields.map((field) => field.name?.text ?? ""));
+  for (const { name } of node.fields) {
+    const others = () => [...hints.keys()].filter((other) => !names.has(other));
+    scope.report.probeAt(name!)?.offer(plainChoices(others(), "label"));
+  }
   const given = [...matchArguments(node.fields, names, owner, scope).given].map(
     ([name, field]) => ({
       name,
-      ...checkExpression(field.value, scope, hints.get(name)),
+      label: field.name!,
+      ...checkExpression(field.value, scope, hints.get(name)?.type),
     }),
   );
   if (given.some(({ type }) => type === UNKNOWN)) return FAULTY;
+  const fields = given.map(({ name, label, type }) => {
+    const field = { name, type };
+    const expected = hints.get(name);
+    const declared = expected && scope.report.fieldNames.get(expected);
+    if (declared) scope.report.refer(label.span, declared, expected.type);
+    scope.report.fieldNames.set(field, declared ?? label.span);
+    return field;
+  });
   return {
     ir: { op: "record", fields: given.map(({ name, ir }) => ({ name, value: ir })) },
-    type: { kind: "struct", fields: given.map(({ name, type }) => ({ name, type })) },
+    type: { kind: "struct", fields },
   };
 }
 
-function toPair({ name, type }: Field): [string, Type] {
-  return [name, type];
+function toPair(field: Field): [string, Field] {
+  return [field.name, field];
 }
 
 /** What takes the arguments, as an error speaks of it. */
@@ -98,6 +113,16 @@ export function reportMissing(missing: readonly string[], owner: Owner, { report
   report.error(code, owner.span, `${owner.name} needs ${series(ticked(missing), "and")}`);
 }
 
+function labelChoices(
+  names: ReadonlySet<string> | Slots,
+  args: readonly syntax.Argument[],
+): Choice[] {
+  const all = "get" in names ? slotChoices(names) : plainChoices(names, "label");
+  return all
+    .filter(({ name }) => name !== Probe.NAME && !args.some((given) => given.name?.text === name))
+    .map((choice) => ({ ...choice, kind: "label", expected: "get" in names }));
+}
+
 /** Pairs positional and named arguments with the names that they are for. */
 export function matchArguments(
   args: readonly syntax.Argument[],
@@ -109,6 +134,8 @@ export function matchArguments(
   const given = new Map<string, syntax.Argument>();
   const positions = names.keys();
   for (const argument of args) {
+    const typed = argument.name ?? (argument.value.kind === "name" && argument.value.name);
+    if (typed) report.probeAt(typed)?.offer(labelChoices(names, args));
     const name = argument.name?.text ?? positions.next().value;
     const { span } = argument.name ?? argument;
     if (name === undefined) {

@@ -2,6 +2,7 @@ import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Expression } from "../../../ir/expression.js";
 import type { Entry } from "../catalogue.js";
+import { declaredChoices, plainChoices } from "../choices.js";
 import { FAULTY, type Form, type Scope } from "../scope.js";
 import { BOOL, INT } from "../types.js";
 
@@ -15,6 +16,7 @@ export type FindWorkflow = (name: Name, outcome?: Name) => Entry<"workflow"> | u
 export function workflowForms(find: FindWorkflow): [string, Form][] {
   const times = (call: syntax.Call, scope: Scope): Expression | undefined => {
     const [argument, extra] = call.args.map(({ value }) => value);
+    if (argument?.kind === "name") scope.catalogue.offer(argument.name, "workflow");
     if (argument?.kind !== "field" || argument.of.kind !== "name" || extra) {
       return reportForm(call, "one outcome", "WORKFLOW.OUTCOME", scope);
     }
@@ -54,6 +56,9 @@ export function hasOutcome(
   const declared = workflow.outcomes.get(outcome.text);
   if (declared) report.refer(outcome.span, declared.name.span);
   if (declared ?? endings.includes(outcome.text)) return true;
+  report
+    .probeAt(outcome)
+    ?.offer([...declaredChoices(workflow.outcomes.values()), ...plainChoices(endings, "keyword")]);
   const hint =
     report.didYouMean(outcome.text, () => [...workflow.outcomes.keys(), ...endings]) ??
     `declare it in the workflow (${report.cite(workflow.node.span)}): \`outcome ${outcome.text}\``;

@@ -51,6 +51,7 @@ export function checkAction(
       const { name } = step.call;
       const channel = scope.catalogue.find(name, "channel");
       if (channel) may.send(name);
+      scope.report.probeAt(name)?.only((other) => may.maySend(other));
       const to = clauses.value("to");
       const action = defined({
         kind: "send",
@@ -74,6 +75,7 @@ export function checkSkillCall(
 ): SkillCall & { type: Type } {
   const entry = scope.catalogue.find(call.name, "skill");
   may.run(call.name);
+  scope.report.probeAt(call.name)?.only((skill) => may.mayRun(skill));
   const input = checkArguments(call, entry?.slots, "parameter", scope);
   return { skill: call.name.text, input, type: entry ? (entry.result ?? BOOL) : UNKNOWN };
 }

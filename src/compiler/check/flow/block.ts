@@ -13,7 +13,7 @@ import { checkStep } from "./step.js";
 type Kind = syntax.Statement["kind"];
 
 const EVERYWHERE: Kind[] = ["if", "let", "alert"];
-const ALLOWED: Record<Flow["in"], ReadonlySet<Kind>> = {
+export const ALLOWED: Record<Flow["in"], ReadonlySet<Kind>> = {
   workflow: new Set<Kind>([
     ...EVERYWHERE,
     ...(["task", "wait", "review", "send", "sleep", "parallel", "each", "repeat"] as const),

@@ -20,7 +20,7 @@ export class Capabilities {
     private readonly staff: Staff,
     private readonly checker: Checker,
   ) {
-    this.declared = checker.catalogue.find(owner, "role")?.node.span;
+    this.declared = checker.catalogue.find(owner, "role")?.node.name.span;
     this.role = staff.roles.get(owner.text);
   }
 
@@ -30,30 +30,53 @@ export class Capabilities {
     this.refuse("role-needs-owner", span, fault, 'owner "name"');
   }
 
+  mayRead(fact: string): boolean {
+    return this.isKey(fact) || allows(this.role?.reads, fact) || this.mayWrite(fact);
+  }
+
+  mayWrite(fact: string): boolean {
+    return allows(this.role?.writes, fact);
+  }
+
+  maySend(channel: string): boolean {
+    return allows(this.role?.channels, channel);
+  }
+
+  mayRun(skill: string): boolean {
+    return this.toolsLacking(skill).length === 0;
+  }
+
   read({ text }: Name, use: Span): void {
-    const isKey = this.caseType?.node.key.some((field) => field.text === text);
-    if (isKey || allows(this.role?.reads, text) || allows(this.role?.writes, text)) return;
+    if (this.mayRead(text)) return;
     this.refuse("role-cannot-read", use, `may not read \`${text}\``, `reads ${text}`);
   }
 
   write({ text }: Name, use: Span): void {
-    if (allows(this.role?.writes, text)) return;
+    if (this.mayWrite(text)) return;
     const writer = [...this.staff.roles.values()].find((role) => allows(role.writes, text));
     const otherwise = writer ? `, or hand off to a workflow of ${writer.name}` : "";
     this.refuse("role-cannot-write", use, `may not write \`${text}\``, `writes ${text}`, otherwise);
   }
 
   send({ text, span }: Name): void {
-    if (allows(this.role?.channels, text)) return;
+    if (this.maySend(text)) return;
     this.refuse("role-cannot-send", span, `may not send to ${text}`, `channels ${text}`);
   }
 
   run({ text, span }: Name): void {
-    for (const tool of this.staff.skills.get(text)?.tools ?? []) {
-      if (allows(this.role?.tools, tool)) continue;
+    for (const tool of this.toolsLacking(text)) {
       const fault = `may not use \`${tool}\`, a tool of ${text}`;
       this.refuse("role-cannot-use", span, fault, `tools ${tool}`);
     }
+  }
+
+  private isKey(fact: string): boolean {
+    return this.caseType?.node.key.some(({ text }) => text === fact) === true;
+  }
+
+  private toolsLacking(skill: string): string[] {
+    const tools = this.staff.skills.get(skill)?.tools ?? [];
+    return tools.filter((tool) => !allows(this.role?.tools, tool));
   }
 
   private refuse(code: string, span: Span, fault: string, clause: string, otherwise = ""): void {
@@ -62,6 +85,7 @@ export class Capabilities {
     const { name } = this.role;
     const hint = `add \`${clause}\` to role ${name} (${report.cite(this.declared)})${otherwise}`;
     report.error(code, span, `${name} ${fault}`, hint);
+    report.fix({ kind: "grant", definition: this.declared, clause });
   }
 }
 

@@ -35,6 +35,13 @@ export function findForCase<Kind extends "message" | "workflow">(
   { catalogue, report }: Checker,
 ): Entry<Kind> | undefined {
   const entry = catalogue.find(name, kind);
+  report.probeAt(name)?.only((other) => {
+    const node = catalogue.get(other)?.node;
+    return (
+      !caseType ||
+      (node !== undefined && "caseType" in node && node.caseType.text === caseType.name)
+    );
+  });
   const own = (entry as Entry<"message" | "workflow"> | undefined)?.node.caseType.text;
   if (own && caseType && own !== caseType.name && catalogue.get(own)?.node.kind === "case") {
     const hint = "one case reaches another only by a message that a rule publishes";

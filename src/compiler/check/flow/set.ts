@@ -21,13 +21,17 @@ export function checkSet(statement: StatementOf<"set">, flow: Flow): Node | unde
   const isFact =
     target.kind === "field" && target.of.kind === "name" && target.of.name.text === "case";
   if (!isFact) {
+    if (target.kind === "name") scope.report.probeAt(target.name)?.offer([{ name: "case" }]);
     const hint = "write `set case.name = …`, with the whole new value of the fact";
     scope.report.error("invalid-target", target.span, "`set` writes one fact of the case", hint);
     return undefined;
   }
   const fact = target.name.text;
   const slot = findFact(target.name, entry, scope);
-  if (entry?.node.key.some(({ text }) => text === fact)) {
+  const isKey = (name: string) => entry?.node.key.some(({ text }) => text === name);
+  const mayWrite = (name: string) => flow.in !== "workflow" || flow.may.mayWrite(name);
+  scope.report.probeAt(target.name)?.only((name) => !isKey(name) && mayWrite(name));
+  if (entry && isKey(fact)) {
     const message = `\`${fact}\` is part of ${entry.name}'s key, which never changes`;
     scope.report.error("invalid-target", target.span, message);
   } else if (slot && flow.in === "workflow") flow.may.write(target.name, target.span);

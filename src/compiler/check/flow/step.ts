@@ -69,7 +69,8 @@ function allowedClauses({ kind, clauses }: syntax.Step, { report }: Scope): Clau
 }
 
 /** Brings a step's result into sight, on a path where it has succeeded. */
-export function succeed({ name }: syntax.Step, type: Type, { names, known }: Scope): void {
+export function succeed({ name }: syntax.Step, type: Type, { names, known, report }: Scope): void {
+  report.noteType(name, type);
   // Whether the result is there is known just as whether any optional value is.
   const binding = names.create(name, optionalOf(widened(type)));
   if (known.step(name.text)) return;

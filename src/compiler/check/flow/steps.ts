@@ -130,7 +130,7 @@ export class Steps {
     const name = soleName(call, "review", scope);
     if (!name) return FAULTY;
     const isOwn = this.open.has(name.text) && this.byName.get(name.text)?.step.kind === "review";
-    if (!isOwn && !this.findDecided(name, scope)) return FAULTY;
+    if (isOwn ? !this.find(name) : !this.findDecided(name, scope)) return FAULTY;
     const path = `${name.text}.${part}`;
     const type = scope.known.isPresent(`(${path})`) ? TEXT : optionalOf(TEXT);
     return { ir: { op: "name", name: path }, type, paths: [`(${path})`] };
