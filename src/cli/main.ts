@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { parseAge } from "./age.js";
 import { describeFailure } from "./failure.js";
 import { parseRename } from "./renames.js";
 
@@ -51,6 +52,12 @@ function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+command(program, "init", "write a small working pack", () => import("./init.js")).argument(
+  "[dir]",
+  "made if it is not there",
+  ".",
+);
+
 command(program, "dev", "run everything, and redeploy on each save", () => import("./dev.js"))
   .argument(...DIR)
   .option(...PORT, DEFAULT_PORT)
@@ -60,21 +67,54 @@ command(program, "serve", "run in production, on DATABASE_URL", () => import("./
   .argument("[dir]", "the folder of waybill.config.ts", ".")
   .option(...PORT, DEFAULT_PORT)
   .option("--host <host>", "the address to listen on", "127.0.0.1")
-  .addOption(new Option("--only <part>", "run one part alone").choices(["api", "worker"]));
+  .addOption(new Option("--only <part>", "run one part alone").choices(["api", "worker"]))
+  .hook("preAction", (serve) => {
+    // Many workers may share a machine, so each takes a free port unless it is given one.
+    const isUnsaid = serve.getOptionValueSource("port") === "default";
+    if (isUnsaid && serve.getOptionValue("only") === "worker") serve.setOptionValue("port", 0);
+  });
 
-command(program, "check", "compile the definitions", () => import("./check.js")).argument(...DIR);
+command(program, "check", "compile the definitions", () => import("./check.js"))
+  .argument(...DIR)
+  .addOption(new Option("--github", "print annotations for GitHub Actions").conflicts("json"));
 
 command(program, "test", "run the scenarios, with no database", () => import("./test.js"))
   .argument(...DIR)
-  .option("--grep <text>", "only those whose name holds this text");
+  .option("--grep <text>", "only those whose name holds this text")
+  .option("--coverage", "name the steps, rules and table rows that none of them reached")
+  .option("--junit <file>", "also write the results there, as JUnit XML")
+  .option("--watch", "run them again on each save");
 
 command(program, "decide", "evaluate a decision for each JSON line", () => import("./decide.js"))
   .argument("<dir>", "the folder of .way files")
   .argument("<name>", "a decision or a function, whose arguments come on standard input");
 
+command(
+  program,
+  "types",
+  "print TypeScript types for handlers",
+  () => import("./types.js"),
+).argument(...DIR);
+
+command(program, "graph", "print a definition as a Mermaid chart", () => import("./graph.js"))
+  .argument("<dir>", "the folder of .way files")
+  .argument("<name>", "a workflow, a process or any other definition")
+  .option("--role", "the role of that name, if another definition has it too");
+
 command(program, "schema", "print the typed GraphQL schema", () => import("./schema.js"))
   .argument(...DIR)
   .option("--role <role>", "as a member of the role sees it, not an admin; repeatable", repeatable);
+
+command(program, "fmt", "lay out the definitions", () => import("./fmt.js"))
+  .argument(...DIR)
+  .option("--check", "name the files that would change, change none, and fail if there are any");
+
+program
+  .command("lsp")
+  .description("run the language server, for an editor")
+  .option("--stdio", "talk on standard input and output, which is the default")
+  .option("--clientProcessId <pid>", "stop when that process has ended")
+  .action(async () => (await import("./lsp.js")).run());
 
 command(program, "deploy", "deploy the definitions to WAYBILL_URL", () => import("./deploy.js"))
   .argument(...DIR)
@@ -107,14 +147,29 @@ command(
     if (apply && !reason?.trim()) migrate.error("error: --apply needs a --reason");
   });
 
-command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish.js")).argument(
-  "<file>",
-  'JSON Lines of {"message", "payload", "id"}, or - for standard input',
-);
+command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish.js"))
+  .argument("<file>", 'JSON Lines of {"message", "payload", "id"}, or - for standard input')
+  .option("--message <name>", "the file is CSV, with a payload of this message in each row")
+  .optionsGroup("With --message:")
+  .addOption(new Option("--decimal <mark>", "settles 1.234").choices(["point", "comma"]))
+  .addOption(new Option("--dates <order>", "settles 01/02/2030").choices(["dmy", "mdy", "ymd"]))
+  .option("--zone <zone>", "for times with no offset, such as Asia/Ho_Chi_Minh")
+  .option("--skip-column <heading>", "leave a column out; repeatable", repeatable)
+  .hook("preAction", (publish) => {
+    const { message, json, ...forCsv } = publish.opts();
+    const isCsv = /\.[ct]sv$/i.test(publish.args[0]!) || Object.keys(forCsv).length > 0;
+    if (isCsv && message === undefined) publish.error("error: CSV needs a --message");
+  });
 
 const db = program.command("db").description("look after the database at DATABASE_URL");
 command(db, "migrate", "bring the schema up to date", () => import("./db-migrate.js"));
 command(db, "verify", "check the invariants", () => import("./db-verify.js"));
+command(db, "prune", "delete finished cases", () => import("./db-prune.js")).requiredOption(
+  "--older-than <age>",
+  "how long they have been finished, such as 90d",
+  parseAge,
+);
+command(db, "restored", "make a restored backup safe to serve", () => import("./db-restored.js"));
 
 const keys = program.command("keys").description("manage the API keys at DATABASE_URL");
 command(keys, "create", "print a new key", () => import("./keys-create.js"))
