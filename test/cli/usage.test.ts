@@ -17,6 +17,7 @@ describe("the command line", () => {
     "dev --port http",
     "serve --only all",
     "keys create",
+    "publish bookings.csv",
   ]) {
     it(`exits with 2 for the wrong usage "${usage}"`, async () => {
       const { status, stdout, stderr } = await waybill(usage.split(" ").filter(Boolean));

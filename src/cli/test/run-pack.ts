@@ -1,4 +1,4 @@
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Reached } from "../../authoring/scenarios/reached.js";
 import { targetsOf } from "../../authoring/scenarios/targets.js";
@@ -34,7 +34,10 @@ export async function runPack(
 ): Promise<boolean> {
   const { grep, json, junit } = options;
   // An earlier run's report must not pass for that of a run which stops at an error.
-  if (junit !== undefined) await rm(junit, { force: true });
+  if (junit !== undefined) {
+    await mkdir(dirname(junit), { recursive: true });
+    await writeFile(junit, "");
+  }
   const { program, scenarios, files, limits } = await compileFolder(dir);
   if (!program) return false;
   const chosen = scenarios.filter(({ name }) => name.includes(grep?.normalize() ?? ""));
@@ -55,7 +58,6 @@ export async function runPack(
 
   if (junit !== undefined) {
     const { toJunit } = await import("./junit.js");
-    await mkdir(dirname(junit), { recursive: true });
     await writeFile(junit, toJunit(results));
   }
   if (reached) {

@@ -29,7 +29,11 @@ async function entriesOf(content, options = {}, { size = 65_536, limits = DEFAUL
 /** Each row's payload, or its number and why it was refused. */
 const read = async (...given) =>
   (await entriesOf(...given)).map((it) => it.payload ?? `${it.line}: ${it.fault}`);
-const failureOf = (...given) => read(...given).then(expect.fail, (error) => error.message);
+const failureOf = (...given) =>
+  read(...given).then(
+    () => "no failure",
+    (error) => error.message,
+  );
 const quoted = (cell) => `"${cell.replaceAll('"', '""')}"`;
 
 describe("a CSV file", () => {
@@ -64,10 +68,19 @@ describe("a CSV file", () => {
   });
 
   it("keeps any quoted text, whatever the delimiter and wherever the chunks end", async () => {
-    const text = fc.string({ unit: fc.constantFrom(...'a,;\t|"\n é货😀') }).map((it) => `${it}.`);
-    const cases = [fc.array(text), fc.constantFrom(...",;\t|"), fc.integer({ min: 1, max: 40 })];
+    const text = fc
+      .string({ unit: fc.constantFrom("😀", ...'a,;\t|"\n é货'.split("")) })
+      .map((it) => `${it}.`);
+    const cases = [
+      fc.array(text),
+      fc.constantFrom(",", ";", "\t", "|"),
+      fc.integer({ min: 1, max: 40 }),
+    ];
     const property = fc.asyncProperty(...cases, async (notes, by, size) => {
-      const rows = [`bookingNo${by}note`, ...notes.map((note) => `A${by}${quoted(note)}`)];
+      const rows = [
+        ["bookingNo", "note"].join(by),
+        ...notes.map((note) => ["A", quoted(note)].join(by)),
+      ];
       const payloads = await read(rows.join("\r\n"), {}, { size });
       expect(payloads).to.deep.equal(notes.map((note) => ({ bookingNo: "A", note })));
     });
@@ -124,7 +137,7 @@ describe("a CSV file", () => {
 
 describe("a cell", () => {
   const SAIGON = { zone: "Asia/Ho_Chi_Minh" };
-  for (const [field, cell, expected, options] of [
+  const CELLS = [
     ["constructor", "x", "x"],
     ["terms", "On credit", "ON_CREDIT"],
     ["terms", "prepaid-", /not one of PREPAID, ON_CREDIT/],
@@ -175,7 +188,8 @@ describe("a cell", () => {
     ["boxes", '[{"sealNo": "S"}]', [{ sealNo: "S" }]],
     ["boxes", '[{"kilos": 1e999}]', /too large/],
     ["boxes", "S1, S2", /not the JSON of a list/],
-  ]) {
+  ] as [field: string, cell: string, expected: unknown, options?: object][];
+  for (const [field, cell, expected, options] of CELLS) {
     it(`${cell} as ${field} ${JSON.stringify(options ?? {})} gives ${String(expected)}`, async () => {
       const [result] = await read(`bookingNo,${field}\nA,${quoted(cell)}`, options);
       if (expected instanceof RegExp)

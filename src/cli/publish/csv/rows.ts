@@ -30,7 +30,10 @@ export class RowReader {
       // People write 40" with no quotes around it.
       relax_quotes: true,
       max_record_size: requestBytes,
-      on_record: (parsed) => void this.#add(parsed as unknown as { record: string[]; raw: string }),
+      on_record: (parsed) => {
+        this.#add(parsed as unknown as { record: string[]; raw: string });
+        return null;
+      },
     });
     // An error also reaches the callback of the write that met it.
     this.#parser.on("error", () => {});
