@@ -15,6 +15,9 @@ export interface ReadySkill {
   readonly count: number;
 }
 
+/** A transition has come to need kept messages that were left in the store. */
+export class KeptNotLoaded extends Error {}
+
 /** One case's live rows. A transition changes it in place, so a step costs the same at any size. */
 export class CaseState {
   case: CaseRow;
@@ -28,6 +31,8 @@ export class CaseState {
     frames: new Map(),
   };
   readonly indexes = new Indexes();
+  /** If it was loaded with only the oldest of its kept messages, the last of those. */
+  keptUpTo: Id | undefined;
   /** How many live rows pin each release. */
   readonly #pins = new Map<number, number>();
 
@@ -80,6 +85,11 @@ export class CaseState {
     const pins = (this.#pins.get(row.release) ?? 0) + change;
     if (pins > 0) this.#pins.set(row.release, pins);
     else this.#pins.delete(row.release);
+  }
+
+  /** To be called before looking among the kept messages. */
+  requireKept(): void {
+    if (this.keptUpTo !== undefined) throw new KeptNotLoaded();
   }
 
   frame<Kind extends Frame["kind"]>(

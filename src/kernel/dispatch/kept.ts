@@ -17,6 +17,7 @@ function onOffer(t: Transition, id: Id): DispatchRow | undefined {
 
 /** Offers the kept messages, oldest first, to a task that has opened. A wait takes only one. */
 export function offerKept(t: Transition, taskId: Id): void {
+  t.state.requireKept();
   const { mailroom } = t.state.indexes;
   const listens = t.state.tables.tasks.get(taskId)?.detail.listens ?? [];
   const ids = listens.flatMap((listening) => mailroom.keptFor(listening));
@@ -41,6 +42,7 @@ export function replayKept(t: Transition, id: Id, rules: readonly Rule[]): void 
     trigger.on === "message" ? [trigger.message] : [],
   );
   if (wanted.length === 0) return;
+  t.state.requireKept();
   for (const { id: dispatch, message, kind } of byAge(t.state.tables.dispatches.values())) {
     if (kind === "IGNORE" && wanted.includes(message!))
       t.agenda.add({ do: "replay", id, dispatch });
@@ -48,6 +50,7 @@ export function replayKept(t: Transition, id: Id, rules: readonly Rule[]): void 
 }
 
 export function replay(t: Transition, processId: Id, dispatchId: Id): void {
+  t.state.requireKept();
   const process = activeProcess(t, processId);
   const dispatch = onOffer(t, dispatchId);
   if (!process || !dispatch) return;

@@ -29,6 +29,7 @@ export function listen(cursor: Cursor<DoNode>, scope: CaseScope, task: TaskRow):
     ...task,
     detail: patched(task.detail, { listens, waitToken: token }),
   });
+  t.state.requireKept();
   if (listens.some((it) => t.state.indexes.mailroom.hasKeptFor(it))) {
     t.agenda.add({ do: "offer", id: task.id });
   }

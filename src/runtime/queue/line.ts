@@ -1,4 +1,5 @@
 import type { Command } from "../../kernel/commands.js";
+import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { CaseAddress, CaseRow, DispatchRow } from "../../kernel/rows.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
@@ -10,6 +11,9 @@ export const COMMANDS_PER_WRITE = 256;
 
 /** After one loss a case tries again in a batch, since its cache was probably just stale. */
 export const LOSSES_BEFORE_LOCK = 2;
+
+/** Most commands never look at kept messages, so no more than this are loaded until one does. */
+const KEPT_AT_FIRST = 64;
 
 /** What a waiting command takes up beyond its message. */
 export const REQUEST_BYTES = 2048;
@@ -64,6 +68,8 @@ export class Line {
   mustLoad = false;
   /** By message id: the dispatch that the case has, or null for none. Ids not here are unknown. */
   readonly earlier = new Map<string, DispatchRow | null>();
+  /** One of its commands looks among the kept messages. */
+  needsKept = false;
   /** Commits lost in a row. */
   losses = 0;
   /** Rounds in a row that found the database away. */
@@ -91,6 +97,11 @@ export class Line {
     if (!this.snapshot || this.mustLoad || !first) return true;
     const unconfirmed = first.sequence > this.confirmedUpTo;
     return (unconfirmed && (this.snapshot.shared || !!first.options.reload)) || this.lacksId(first);
+  }
+
+  /** How many kept messages to load, if not all. A router's are posts, which it always needs. */
+  get mostKept(): number | undefined {
+    return this.needsKept || this.place.address.type === ROUTER_CASE ? undefined : KEPT_AT_FIRST;
   }
 
   /** Whether it is unknown if the case already has the request's message. */

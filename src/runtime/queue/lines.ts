@@ -74,7 +74,8 @@ export class Lines {
 
   close({ place, snapshot }: Line): void {
     this.open.delete(place.name);
-    if (snapshot && !isAtRest(snapshot)) this.cache.set(place.name, snapshot);
+    if (snapshot && !isAtRest(snapshot) && !hasMoreToForget(snapshot))
+      this.cache.set(place.name, snapshot);
     else this.cache.delete(place.name);
   }
 
@@ -93,4 +94,9 @@ export class Lines {
 function isAtRest({ stamp, state, stored: { ledger } }: Snapshot): boolean {
   if (stamp !== null && state.tables.deliveries.size > 0) return false;
   return stamp === null || (ledger.begun.length > 0 && Object.keys(ledger.instances).length === 0);
+}
+
+/** The kept messages that it was loaded with have expired. Loading it again brings the next ones. */
+function hasMoreToForget({ state: { keptUpTo, tables } }: Snapshot): boolean {
+  return keptUpTo !== undefined && !tables.dispatches.has(keptUpTo);
 }

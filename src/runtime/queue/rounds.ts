@@ -1,4 +1,5 @@
 import type pg from "pg";
+import { KeptNotLoaded } from "../../kernel/state.js";
 import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
 import { loadCases } from "../../store/cases/load-cases.js";
 import type { Database } from "../../store/database.js";
@@ -147,6 +148,7 @@ export class Rounds {
       known: line.snapshot,
       insist: line.doubt !== undefined,
       messageIds: line.messageIds(),
+      mostKept: line.mostKept,
     }));
     const loaded = await loadCases(database, requests, client);
     const waits = loaded.map(({ snapshot, release, earlier }, index) => {
@@ -183,7 +185,8 @@ export class Rounds {
     } catch (error) {
       if (!(error instanceof DecisionFault)) throw error;
       line.snapshot = undefined;
-      this.lines.answer(line, [error.request], () => asError(error.cause));
+      if (error.cause instanceof KeptNotLoaded) line.needsKept = true;
+      else this.lines.answer(line, [error.request], () => asError(error.cause));
       return undefined;
     }
   }

@@ -16,6 +16,8 @@ export interface LoadRequest {
   /** Continue from `known` however far behind it is, even if loading afresh would be quicker. */
   readonly insist?: boolean;
   readonly messageIds: readonly string[];
+  /** Where the case is loaded afresh, leaves out all but so many of its oldest kept messages. */
+  readonly mostKept?: number | undefined;
 }
 
 export interface Loaded {
@@ -50,6 +52,10 @@ function listJson(table: RowTable): string {
   const since = "coalesce(known.since, 0)";
   const order =
     table.name === "frames" ? `and era >= ${since} / 64 order by era` : "order by version";
+  const limit =
+    table.name === "dispatches"
+      ? "limit case when known.since isnull then wanted.most_kept end"
+      : "";
   return `'${table.name}', coalesce((
     select json_agg(case
       when t.live then ${rowJson(table)}
@@ -57,7 +63,8 @@ function listJson(table: RowTable): string {
     end order by t.id)
     from (values (true), (false)) kind (live), lateral (
       select * from waybill.${table.name}
-      where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since} ${order}
+      where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since}
+      ${order} ${limit}
     ) t
     where kind.live or known.since notnull
   ), '[]')`;
@@ -85,8 +92,9 @@ export const LOAD: Statement = {
           where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
         ) t
       ) end as earlier
-    from unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::integer[], $6::integer[], $7::json[])
-      with ordinality wanted (tenant, type, key, stamp, version, reach, message_ids, n)
+    from unnest(
+      $1::text[], $2::text[], $3::text[], $4::bigint[], $5::integer[], $6::integer[], $7::json[], $8::integer[]
+    ) with ordinality wanted (tenant, type, key, stamp, version, reach, message_ids, most_kept, n)
     left join lateral (${caseAt("*", "wanted.tenant", "wanted.type", "wanted.key")}) c on true
     left join lateral (
       select wanted.version as since where case
@@ -102,7 +110,7 @@ export const LOAD: Statement = {
     order by wanted.n`,
 };
 
-const TYPES = ["text", "text", "text", "bigint", "integer", "integer", "json"] as const;
+const TYPES = ["text", "text", "text", "bigint", "integer", "integer", "json", "integer"] as const;
 
 export async function loadCases(
   database: Database,
@@ -110,7 +118,7 @@ export async function loadCases(
   client?: Queryable,
 ): Promise<Loaded[]> {
   const columns = TYPES.map((type) => new BinaryArray(type));
-  for (const { tenant, address, known, insist, messageIds } of requests) {
+  for (const { tenant, address, known, insist, messageIds, mostKept } of requests) {
     pushRow(columns, [
       tenant,
       address.type,
@@ -119,6 +127,7 @@ export async function loadCases(
       known?.stored.version ?? null,
       insist ? 2 ** 31 - 1 : 256 + (known?.rows.size ?? 0),
       messageIds.length > 0 ? JSON.stringify(messageIds) : null,
+      mostKept ?? null,
     ]);
   }
   const values = columns.map((column) => column.parameter());
@@ -130,7 +139,7 @@ export async function loadCases(
   }));
 }
 
-function snapshotOf(row: LoadedRow, { address, known }: LoadRequest): Snapshot {
+function snapshotOf(row: LoadedRow, { address, known, mostKept }: LoadRequest): Snapshot {
   if (row.id === null) return Snapshot.absent(address);
   if (row.lists === null || row.facts === null) {
     return Object.assign(known as Snapshot, { shared: false });
@@ -142,6 +151,9 @@ function snapshotOf(row: LoadedRow, { address, known }: LoadRequest): Snapshot {
   const continued = row.since === null ? undefined : known;
   continued?.state.absorb(caseRow, lists);
   const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
+  if (!continued && lists.dispatches.length === mostKept) {
+    snapshot.state.keptUpTo = lists.dispatches.at(-1)?.id;
+  }
   snapshot.read(row.stamp, lists, row.facts.length, row.lists.length);
   snapshot.shared = known !== undefined;
   return snapshot;
