@@ -32,9 +32,12 @@ export const DEFAULT_LIMITS = {
   queryCost: 100_000_000,
   /** The items that the lists of one answer do have. */
   queryItems: 100_000,
-  /** These two are for each caller, in each API process. */
+  /** These are for each caller, in each API process. */
   requestsPerSecond: 20_000,
   subscriptions: 10_000,
+  /** Large requests that are being served, and how long one more waits for its turn. */
+  servingBytes: 512 * 1024,
+  turnSeconds: 10,
   /** What a WebSocket's client may leave unread while it starts more operations. */
   unreadBytes: 32 * 1024 * 1024,
   /** How long `claimTasks` may wait, and a lease last. */

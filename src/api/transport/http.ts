@@ -10,6 +10,7 @@ import type { Credential } from "../access/credentials.js";
 import type { Context } from "../context.js";
 import { originOf, whileOpen, type Gateway } from "./endpoint.js";
 import { showError } from "./errors.js";
+import { LargeRequests } from "./large-requests.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
 import { widenVariables } from "./widen-variables.js";
 
@@ -27,6 +28,7 @@ const documentStore = new InMemoryLRUCache<DocumentNode>();
 export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
   // An Apollo server has one schema, and holds nothing that needs stopping.
   const handlers = new WeakMap<GraphQLSchema, Promise<Handler>>();
+  const largeRequests = new LargeRequests(gateway.services.limits);
   app.decorateRequest("caller");
 
   for (const endpoint of gateway.endpoints) {
@@ -35,7 +37,9 @@ export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
       url: endpoint.path,
       // Before the body is read, so that a stranger cannot have it parsed.
       onRequest: async (request, reply) => {
-        request.setDecorator("caller", await admitCaller(gateway, request, reply));
+        const caller = await admitCaller(gateway, request, reply);
+        request.setDecorator("caller", caller);
+        await largeRequests.awaitTurn(caller.access.principal, request.headers, reply.raw);
       },
       handler: async (request, reply) => {
         const { query } = ((request.method === "GET" ? request.query : request.body) ?? {}) as {

@@ -30,8 +30,12 @@ export class Quotas {
   }
 }
 
+export function callerName({ tenant, subject }: Principal): string {
+  return `${tenant} ${subject}`;
+}
+
 function add(counts: Map<string, number>, principal: Principal, change: number): number {
-  const caller = `${principal.tenant} ${principal.subject}`;
+  const caller = callerName(principal);
   const count = (counts.get(caller) ?? 0) + change;
   if (count === 0) counts.delete(caller);
   else counts.set(caller, count);
