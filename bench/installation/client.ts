@@ -1,10 +1,7 @@
 import { createClient } from "graphql-ws";
 import { Pool } from "undici";
 import WebSocket from "ws";
-
-export const PUBLISH = "mutation ($input: PublishInput!) { publish(input: $input) { duplicate } }";
-export const PUBLISH_MANY =
-  "mutation ($inputs: [PublishInput!]!) { publishMany(inputs: $inputs) { errorCode } }";
+import { PUBLISH, PUBLISH_MANY } from "./operations.js";
 
 export type Client = ReturnType<typeof clientOf>;
 

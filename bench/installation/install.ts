@@ -3,24 +3,27 @@ import { join } from "node:path";
 import { startServer, waybill } from "../../test/support/cli.js";
 import { ownCluster, query } from "../../test/support/postgres.js";
 import { clientOf } from "./client.js";
+import { cpuMs, databaseCpuMs } from "./usage.js";
 
 export const PACK = join(import.meta.dirname, "pack");
 
 export type Installation = Awaited<ReturnType<typeof install>>;
-export type Server = Awaited<ReturnType<Installation["serve"]>>;
 
 /** Sets up production as its manual says, with default settings, on an empty database. */
 export async function install(databaseUrl: string, defer: (cleanUp) => void, dir = PACK) {
-  async function run(words: string[], env = {}) {
-    const ran = await waybill(words, { env: { DATABASE_URL: databaseUrl, ...env } });
+  async function run(words: string[], env = {}, input?: string) {
+    const ran = await waybill(words, { env: { DATABASE_URL: databaseUrl, ...env }, input });
     strictEqual(ran.status, 0, ran.stdout + ran.stderr);
     return ran.stdout.trim();
   }
+
+  const pids: number[] = [];
 
   async function serve(only?: "api" | "worker", env = {}) {
     const words = ["serve", dir, ...(only ? ["--only", only] : [])];
     const server = await startServer(words, { env: { DATABASE_URL: databaseUrl, ...env } });
     defer(() => server.stop());
+    pids.push(server.child.pid);
     return { url: server.url, pid: server.child.pid as number };
   }
 
@@ -40,7 +43,19 @@ export async function install(databaseUrl: string, defer: (cleanUp) => void, dir
 
   await run(["db", "migrate"]);
   const sql = (text: string, values?: unknown[]) => query(databaseUrl, text, values);
-  return { databaseUrl, run, serve, connect, sql };
+  const [lasting] = await sql(
+    "select pid from pg_stat_activity where backend_type = 'checkpointer'",
+  );
+  const allCpuMs = () => pids.reduce((sum, pid) => sum + cpuMs(pid), databaseCpuMs(lasting.pid));
+
+  /** How long it takes, and the processor time of the servers and PostgreSQL meanwhile. */
+  async function time(work: () => Promise<unknown>) {
+    const [began, cpuBefore] = [performance.now(), allCpuMs()];
+    await work();
+    return { seconds: (performance.now() - began) / 1000, cpuMs: allCpuMs() - cpuBefore };
+  }
+
+  return { run, serve, connect, sql, time };
 }
 
 /** Runs `measure` on a new PostgreSQL, checks the invariants, and takes it all down again. */

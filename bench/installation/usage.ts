@@ -1,13 +1,34 @@
 // What other processes use, as Linux tells it.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
 const MS_PER_TICK = 10;
 
+function statusOf(pid: number | string) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+  // Its own time and that of its children which have ended.
+  const ticks = fields.slice(11, 15).reduce((sum, part) => sum + Number(part), 0);
+  return { parent: Number(fields[1]), cpuMs: ticks * MS_PER_TICK };
+}
+
 /** The processor time that a process has had so far. */
 export function cpuMs(pid: number): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  const [user, system] = fields.slice(11, 13).map(Number);
-  return (user + system) * MS_PER_TICK;
+  return statusOf(pid).cpuMs;
+}
+
+/** That of a whole PostgreSQL server, given one of its backends. */
+export function databaseCpuMs(backend: number): number {
+  const postmaster = statusOf(backend).parent;
+  let total = cpuMs(postmaster);
+  for (const pid of readdirSync("/proc").filter(Number)) {
+    try {
+      const status = statusOf(pid);
+      if (status.parent === postmaster) total += status.cpuMs;
+    } catch (error) {
+      const hasEnded = ["ENOENT", "ESRCH"].includes(error.code);
+      if (!hasEnded) throw error;
+    }
+  }
+  return total;
 }
 
 /** Its resident memory: now, or the most that it has ever had. */

@@ -3,16 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Client } from "../installation/client.js";
-
-const CLAIM = `mutation {
-  claimTasks(skills: ["Pack"], limit: 50, waitSeconds: 1) { leaseToken input }
-}`;
-const COMPLETE = `mutation ($token: String!, $result: JSON) {
-  completeTask(leaseToken: $token, result: $result) { state }
-}`;
-const APPROVE = `mutation ($id: ID!, $version: Int!) {
-  decideReview(input: { id: $id, expectedVersion: $version, decision: APPROVE }) { decision }
-}`;
+import { APPROVE, CLAIM, COMPLETE } from "../installation/operations.js";
 
 /** Plays all that an order needs from outside: the packer, the reviewer, the payer and the ERP. */
 export async function serveOrders(client: Client) {

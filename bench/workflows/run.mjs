@@ -1,19 +1,18 @@
 // Waybill beside DBOS and the floor. Engines take turns, so that a noisy minute hits them all.
 // Options: [--workload NAME]... [--engine NAME]... [--repeat N] [--seconds N]
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { installPeer } from "../peers.mjs";
 import { median, printTable } from "../report.mjs";
+import { measureApart } from "./measure-apart.mjs";
 import { workloads } from "./workloads.mjs";
 
-const CHOICES = { workload: Object.keys(workloads), engine: ["waybill", "dbos", "floor"] };
-const RUN_TIMEOUT_MS = 600_000;
+const IN_PROCESS = ["waybill", "dbos", "floor"];
+const CHOICES = { workload: Object.keys(workloads), engine: [...IN_PROCESS, "graphql"] };
 
 const { values } = parseArgs({
   options: {
     workload: { type: "string", multiple: true, default: CHOICES.workload },
-    engine: { type: "string", multiple: true, default: CHOICES.engine },
+    engine: { type: "string", multiple: true, default: IN_PROCESS },
     repeat: { type: "string", default: "3" },
     seconds: { type: "string", default: "" },
   },
@@ -24,24 +23,9 @@ for (const [option, choices] of Object.entries(CHOICES)) {
   process.exit(2);
 }
 
-function measure(engine, workload) {
-  const script = join(import.meta.dirname, "measure.mjs");
-  const output = execFileSync(
-    process.execPath,
-    ["--no-deprecation", script, engine, workload, values.seconds],
-    {
-      stdio: ["ignore", "pipe", "inherit"],
-      timeout: RUN_TIMEOUT_MS,
-    },
-  );
-  const result = JSON.parse(output);
-  console.error(`${workload} on ${engine}: ${Math.round(result.stepsPerSecond)} steps/s`);
-  return { engine, ...result };
-}
-
 function compare(workload) {
   const runs = Array.from({ length: Number(values.repeat) }).flatMap(() =>
-    values.engine.map((engine) => measure(engine, workload)),
+    values.engine.map((engine) => measureApart(engine, workload, values.seconds)),
   );
   const medianOf = (engine, figure) =>
     median(runs.filter((run) => run.engine === engine).map((run) => run[figure]));

@@ -23,16 +23,20 @@ export const FREIGHT_RUNS = [
   { name: "killed half-way and sent again", options: [], kill: true },
 ];
 
+/** The JSON Lines that the log's converter prints for its first shipments. */
+export function convertFreight(shipments: number, options: string[]): string {
+  return execFileSync(process.execPath, [CONVERTER, "--count", String(shipments), ...options], {
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+}
+
 /** Sends the log through `dev` and `publish`, checks all that follows, and times the sending. */
 export async function runFreight({ options, kill = false }, shipments: number) {
-  const convert = (...words) =>
-    execFileSync(process.execPath, [CONVERTER, "--count", String(shipments), ...words], {
-      encoding: "utf8",
-      maxBuffer: Infinity,
-    });
-  const input = convert(...options);
+  const input = convertFreight(shipments, options);
   const lines = input.trim().split("\n");
-  const expected = JSON.parse(`[${convert("--expected").trim().replaceAll("\n", ",")}]`);
+  const results = convertFreight(shipments, ["--expected"]);
+  const expected = JSON.parse(`[${results.trim().replaceAll("\n", ",")}]`);
   const command = ["dev", "dsl/airfreight", "--data", folderWith()];
 
   let server = await startServer(command);
