@@ -61,7 +61,7 @@ export async function timeWide(server, open, workflow: "EACH" | "PARALLEL") {
 
   const canvas = await timed(async () => {
     await show(`canvas/workflow/${workflow}`);
-    await page.locator(".canvas .step", { hasText: workflow }).waitFor();
+    await page.locator(".canvas .step.pill", { hasText: workflow }).waitFor();
   });
   await page.close();
   return {

@@ -1,6 +1,7 @@
 import { access } from "./journeys/access.js";
 import { canvas } from "./journeys/canvas.js";
 import { controlRoom } from "./journeys/control-room.js";
+import { firstDeploy } from "./journeys/first-deploy.js";
 import { inbox } from "./journeys/inbox.js";
 import { operations } from "./journeys/operations.js";
 import { releases } from "./journeys/releases.js";
@@ -17,4 +18,5 @@ describe("the console, in Chromium", () => {
   describe("the canvas", () => canvas(stage));
   describe("releases", () => releases(stage));
   describe("the sandbox", () => sandbox(stage));
+  describe("a server with no folder", () => firstDeploy(stage));
 });

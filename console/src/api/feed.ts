@@ -30,19 +30,20 @@ export function listen(listener: Listener): () => void {
 }
 
 /**
- * Follows the feed while the page is open. An event only says what to ask for again, and none is
- * kept. So after a break it takes a new cursor and has everything asked again, which misses nothing
- * and replays nothing, however long the break was.
+ * Follows the feed while the page is open, from a cursor that was read before any view was asked
+ * for. An event only says what to ask for again, and none is kept. So after a break it takes a new
+ * cursor and has everything asked again, which misses nothing and replays nothing.
  */
-export async function followFeed(): Promise<void> {
-  for (let failures = 0; !isRejected.get(); failures++) {
+export async function followFeed(start: string): Promise<void> {
+  for (let failures = 0, isFirst = true; !isRejected.get(); failures++, isFirst = false) {
     const client = connect();
     try {
       const { value } = await client.iterate<{ cursor: string }>({ query: "{ cursor }" }).next();
-      const variables = { after: (value as { data: { cursor: string } }).data.cursor };
+      const { cursor } = (value as { data: { cursor: string } }).data;
+      const variables = { after: isFirst ? start : cursor };
       failures = 0;
       connection.set({ state: "live", since: Date.now() });
-      for (const listener of listeners) listener(null);
+      if (!isFirst) for (const listener of listeners) listener(null);
       for await (const { data } of client.iterate<{ events: Notice }>({
         query: EVENTS,
         variables,

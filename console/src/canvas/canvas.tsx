@@ -65,6 +65,9 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
 
   const showsSource = query.get("source") !== "hidden";
 
+  // A process's graph is wide. A scenario goes from graph to graph, and the page should keep still.
+  const arrangement = outline?.kind === "process" && !scenario ? "stacked" : "beside";
+
   function choose(node: GraphNode): void {
     const other = outlines.find((it) => it.kind === node.kind && it.name === node.label);
     const part = outline?.parts.find((it) => it.name === (node.steps[0] ?? node.label));
@@ -73,7 +76,7 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
   }
 
   return (
-    <div className={showsSource ? "canvas" : "canvas alone"}>
+    <div className={`canvas ${showsSource ? arrangement : "alone"}`}>
       <section className="panel picture" aria-label={words.definition}>
         <div className="line padded">
           <DefinitionPicker outlines={outlines} shown={outline} query={query} />

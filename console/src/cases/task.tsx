@@ -25,9 +25,11 @@ export interface ListedTask {
   readonly createdAt: string;
   readonly endedAt: string | null;
   readonly dueAt: string | null;
+  readonly review: { readonly decision: string | null } | null;
 }
 
-export const TASK_ROW = "id step branch kind state held createdAt endedAt dueAt";
+export const TASK_ROW =
+  "id step branch kind state held createdAt endedAt dueAt review { decision }";
 
 interface Attempt {
   readonly attempt: number;
@@ -72,7 +74,7 @@ export function TaskRow({ task, follows }: { task: ListedTask; follows: Follows 
         </>
       }
     >
-      <Badge state={held ? "HELD" : state} />
+      <Badge state={held ? "HELD" : (task.review?.decision ?? state)} />
     </Row>
   );
   return (

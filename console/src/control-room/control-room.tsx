@@ -9,28 +9,26 @@ import { LatestCases, OpenAlerts, Overdue, UnknownDeliveries } from "./lists";
 import { Processes, useProcessCounts } from "./processes";
 import { Throughput } from "./throughput";
 import { Tiles } from "./tiles";
-import { useTrouble } from "./trouble";
 import { words } from "./words";
 
 export function ControlRoom({ query }: Route) {
   const { seesWork } = useSession();
   const counts = useProcessCounts();
-  const trouble = useTrouble();
   return (
     <>
       <PageHeader title={words.title} aside={<Clock />} />
-      <Tiles counts={counts.data?.processCounts} trouble={trouble.data} />
+      <Tiles counts={counts.data?.processCounts} />
       <div className="board">
         <Throughput range={query.get("range")} />
         <Processes query={counts} />
       </div>
       <div className="board lists">
         <LatestCases />
-        {seesWork && <OpenAlerts query={trouble} />}
+        {seesWork && <OpenAlerts />}
         {seesWork && (
           <div className="column">
             <Overdue />
-            <UnknownDeliveries query={trouble} />
+            <UnknownDeliveries />
           </div>
         )}
       </div>

@@ -5,12 +5,12 @@ import { kinds, useFollowing, useLive } from "../api/use-live";
 import { CASE_ROW, CaseRow, type ListedCase } from "../cases/case-row";
 import { CaseLink } from "../parts/case-link";
 import { Panel, Row } from "../parts/layout";
-import { Loaded, Rows, type Asked } from "../parts/loaded";
+import { Loaded, Rows } from "../parts/loaded";
 import { Time } from "../parts/time";
 import { href } from "../shell/route";
 import { common } from "../words/common";
 import { plain } from "../words/format";
-import type { Trouble } from "./trouble";
+import { useTrouble } from "./trouble";
 import { words } from "./words";
 
 const LATEST: Operation<{ cases: Connection<ListedCase> }> =
@@ -38,7 +38,8 @@ export function LatestCases() {
   );
 }
 
-export function OpenAlerts({ query }: { query: Asked<Trouble> }) {
+export function OpenAlerts() {
+  const query = useTrouble();
   return (
     <Panel title={words.alerts} aside={seeAll(href(["operations", "alerts"]))}>
       <Loaded query={query}>
@@ -91,7 +92,8 @@ export function Overdue() {
   );
 }
 
-export function UnknownDeliveries({ query }: { query: Asked<Trouble> }) {
+export function UnknownDeliveries() {
+  const query = useTrouble();
   const all = href(["operations", "deliveries"], { state: "UNKNOWN" });
   return (
     <Panel title={words.unknown} aside={seeAll(all)}>

@@ -4,17 +4,15 @@ import { useSession } from "../shell/session";
 import { formatNumber } from "../words/format";
 import type { Tone } from "../words/states";
 import type { ProcessCount } from "./processes";
-import type { Trouble } from "./trouble";
+import { useTrouble } from "./trouble";
 import { words } from "./words";
 
 interface Props {
   readonly counts: readonly ProcessCount[] | undefined;
-  readonly trouble: Trouble | undefined;
 }
 
-export function Tiles({ counts, trouble }: Props) {
+export function Tiles({ counts }: Props) {
   const { seesWork } = useSession();
-  const waiting = useInboxCount();
   const instances = (state: string) => ({
     to: href(["cases"], { state }),
     count: counts?.reduce((sum, it) => sum + (it.state === state ? it.count : 0), 0),
@@ -24,25 +22,33 @@ export function Tiles({ counts, trouble }: Props) {
       <Tile label={words.running} tone="active" {...instances("RUNNING")} />
       <Tile label={words.held} tone="warn" {...instances("HELD")} />
       {seesWork ? (
-        <>
-          <Tile label={words.people} tone="person" to={href(["inbox"])} count={waiting} />
-          <Tile
-            label={words.alerts}
-            tone="bad"
-            to={href(["operations", "alerts"])}
-            count={trouble?.alerts.totalCount}
-          />
-          <Tile
-            label={words.unknown}
-            tone="warn"
-            to={href(["operations", "deliveries"], { state: "UNKNOWN" })}
-            count={trouble?.deliveries.totalCount}
-          />
-        </>
+        <WorkTiles />
       ) : (
         <Tile label={words.completed} tone="good" {...instances("COMPLETED")} />
       )}
     </div>
+  );
+}
+
+function WorkTiles() {
+  const waiting = useInboxCount();
+  const trouble = useTrouble().data;
+  return (
+    <>
+      <Tile label={words.people} tone="person" to={href(["inbox"])} count={waiting} />
+      <Tile
+        label={words.alerts}
+        tone="bad"
+        to={href(["operations", "alerts"])}
+        count={trouble?.alerts.totalCount}
+      />
+      <Tile
+        label={words.unknown}
+        tone="warn"
+        to={href(["operations", "deliveries"], { state: "UNKNOWN" })}
+        count={trouble?.deliveries.totalCount}
+      />
+    </>
   );
 }
 

@@ -17,7 +17,7 @@ export interface LaidOut extends Size {
   readonly edges: readonly (GraphEdge & { readonly path: string; readonly middle: Point })[];
 }
 
-const LETTER_WIDTH = 6.6;
+const EDGE_LETTER_WIDTH = 7.2;
 const CARD_WIDTH = 176;
 const PILLS = ["start", "join", "complete", "finish", "message"];
 
@@ -27,12 +27,12 @@ export function isPill({ kind }: GraphNode): boolean {
 
 /** A name is shown whole if it can be. A sentence wraps. */
 function sizeOf(node: GraphNode): Size {
-  const longest = Math.max(...node.label.split(" ").map(({ length }) => length));
+  const letterWidth = node.label === node.label.toUpperCase() ? 10.4 : 8.4;
   const fitted = (least: number, letters: number) =>
-    Math.min(260, Math.max(least, 52 + letters * 9));
+    Math.min(280, Math.max(least, 52 + letters * letterWidth));
   if (isPill(node)) return { width: fitted(96, node.label.length * 0.9), height: 32 };
   const isName = node.detail !== null || /^\w+$/.test(node.label);
-  return { width: isName ? fitted(CARD_WIDTH, longest) : CARD_WIDTH, height: 54 };
+  return { width: isName ? fitted(CARD_WIDTH, node.label.length) : CARD_WIDTH, height: 54 };
 }
 
 export function layOut({ nodes, edges }: Graph, direction: "TB" | "LR"): LaidOut {
@@ -40,7 +40,9 @@ export function layOut({ nodes, edges }: Graph, direction: "TB" | "LR"): LaidOut
   graph.setGraph({ rankdir: direction, nodesep: 16, ranksep: 34, edgesep: 14 });
   for (const node of nodes) graph.setNode(node.id, { ...sizeOf(node) });
   edges.forEach(({ from, to, kind, label }, index) => {
-    const room = label ? { width: label.length * LETTER_WIDTH, height: 14, labelpos: "c" } : {};
+    const room = label
+      ? { width: label.length * EDGE_LETTER_WIDTH, height: 14, labelpos: "c" }
+      : {};
     // The usual way pulls harder, which keeps it straight.
     graph.setEdge(from, to, { ...room, weight: kind === "next" ? 4 : 1 }, String(index));
   });

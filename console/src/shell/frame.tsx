@@ -1,4 +1,4 @@
-import { Suspense, useEffect, useRef } from "react";
+import { Suspense, useEffect, useRef, useState } from "react";
 import { followFeed } from "../api/feed";
 import { InboxCount } from "../inbox/inbox-count";
 import { Empty, Loading } from "../parts/loaded";
@@ -23,10 +23,13 @@ export function Frame() {
   const screen = wanted ? screens.find(({ path }) => path === wanted) : screens[0];
   const place = current.path.join("/");
 
+  const [start] = useState(session.cursor);
   useEffect(() => {
-    if (seesCases) void followFeed();
-  }, [seesCases]);
+    if (start) void followFeed(start);
+  }, [start]);
   useEffect(() => {
+    // On a phone the bar of screens may be wider than the window.
+    document.querySelector(".rail [aria-current=page]")?.scrollIntoView({ inline: "nearest" });
     scrollTo(0, 0);
   }, [place]);
 

@@ -20,6 +20,7 @@ export interface CaseType {
 }
 
 interface Catalogue {
+  readonly cursor?: string;
   readonly caseTypes?: readonly CaseType[];
   readonly messageTypes?: readonly { readonly name: string; readonly schema: Schema }[];
 }
@@ -38,6 +39,7 @@ const ME: Operation<{ me: Me; developing: boolean }> =
   "{ me { tenant subject grants roles party } developing }";
 
 const CATALOGUE: Operation<Catalogue> = `query ($cases: Boolean!, $messages: Boolean!) {
+  cursor @include(if: $cases)
   caseTypes @include(if: $cases) { name key schema worked }
   messageTypes @include(if: $messages) { name schema }
 }`;
@@ -52,10 +54,10 @@ async function loadSession(): Promise<Session> {
     );
   const seesCases = has("read") || me.roles.length > 0;
   const wanted = { cases: seesCases, messages: seesCases || has("publish") };
-  const { caseTypes = [], messageTypes = [] } = await request(CATALOGUE, wanted);
+  const { cursor = "", caseTypes = [], messageTypes = [] } = await request(CATALOGUE, wanted);
   const seesWork = has("read") || caseTypes.some(({ worked }) => worked);
   const isIn = (role: string) => has("admin") || me.roles.includes(role);
-  return { me, developing, caseTypes, messageTypes, seesCases, seesWork, has, isIn };
+  return { me, developing, cursor, caseTypes, messageTypes, seesCases, seesWork, has, isIn };
 }
 
 export function useSessionQuery() {

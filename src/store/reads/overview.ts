@@ -2,6 +2,7 @@ import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { Id, Time } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
+import { ID_LEAD_MS } from "./filters.js";
 import { select, type Bind } from "./select.js";
 import { seesRow, WITH_CASE, type Table } from "./tables.js";
 import type { Viewer } from "./viewer.js";
@@ -55,8 +56,9 @@ export function countHappenings(
       ${fromSeen("processes", viewer, bind)} and r.process <> all(${bind(routers)})
         and ${time} >= ${start} and ${time} < ${end} and ${also}
       group by 1, 2`;
-    // An id is no earlier than its start, which lets the primary key find those that started.
-    return `${counted("r.started_at", "'STARTED'::text", `r.id >= ${start} * 1000`)}
+    // An id is its row's time in microseconds, or a little later, so the primary key finds these.
+    const byId = `r.id >= ${start} * 1000 and r.id < (${end} + ${ID_LEAD_MS}) * 1000`;
+    return `${counted("r.started_at", "'STARTED'::text", byId)}
       union all ${counted("r.ended_at", "r.state", "not r.live")}`;
   });
 }

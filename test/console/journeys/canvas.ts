@@ -23,18 +23,18 @@ export function canvas(stage) {
     await press(page, "Discard edits");
     await page.locator(".cm-line", { hasText: "outcome NO_TRUCK" }).click();
     await page.keyboard.press("End");
-    await page.keyboard.insertText(" sleep breather = 1s");
-    await step(page, "breather").waitFor();
+    await page.keyboard.insertText(' task spare = AskQuote(haulier: "north", containerCount: 1)');
+    await step(page, "spare").waitFor();
     await sees(page, "No problems");
 
     const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
     expect(download.suggestedFilename()).to.equal("fleet.way");
-    expect(await text(await download.createReadStream())).to.include("NO_TRUCK sleep breather");
+    expect(await text(await download.createReadStream())).to.include("NO_TRUCK task spare");
     await press(page, "Save to the folder");
     await sees(page, "Saved");
     await until(async () => {
       const { release } = await stage.ask("{ release { definitions { source } } }");
-      return release.definitions.some(({ source }) => source.includes("sleep breather"));
+      return release.definitions.some(({ source }) => source.includes("task spare"));
     });
   });
 
