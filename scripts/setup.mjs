@@ -1,5 +1,5 @@
 // Takes a fresh clone to where it can run: dependencies, the build and PostgreSQL's binaries.
-// With --browser, also Chromium, in which the console is tested.
+// With --browser, also Chromium, in which the console is tested. With --pooler, also PgBouncer.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { findChromium } from "./chromium.mjs";
@@ -22,6 +22,11 @@ const CHROMIUM = {
   apk: "apk add chromium",
   pacman: "pacman -S --noconfirm chromium",
   brew: "brew install --cask chromium",
+};
+
+const PGBOUNCER = {
+  "apt-get": apt("pgbouncer"),
+  brew: "brew install pgbouncer",
 };
 
 function succeeds(command) {
@@ -76,7 +81,15 @@ function installChromium() {
   if (advice) console.error(`The console is tested in Chromium. ${advice}`);
 }
 
+/** Without it one test is skipped. */
+function installPgBouncer() {
+  if (succeeds("command -v pgbouncer || test -x /usr/sbin/pgbouncer")) return;
+  const advice = install(PGBOUNCER, "Install it to run that test.");
+  if (advice) console.error(`One test runs behind PgBouncer. ${advice}`);
+}
+
 installDependencies();
 if (!run("npm run --silent build")) fail("The build failed.");
 await installPostgres();
 if (process.argv.includes("--browser")) installChromium();
+if (process.argv.includes("--pooler")) installPgBouncer();
