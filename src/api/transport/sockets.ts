@@ -9,16 +9,16 @@ import {
   type ExecutionArgs,
   type GraphQLSchema,
 } from "graphql";
-import { CloseCode, type ServerOptions, type SubscribePayload } from "graphql-ws";
-import { useServer, type Extra } from "graphql-ws/use/ws";
+import { CloseCode, type SubscribePayload } from "graphql-ws";
+import type { Extra } from "graphql-ws/use/ws";
 import { LRUCache } from "lru-cache";
-import { WebSocketServer } from "ws";
 import { Refusal } from "../../values/refusal.js";
 import type { Context } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { originOf, whileOpen, type Endpoint, type Gateway } from "./endpoint.js";
 import { showError } from "./errors.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
+import { type Protocol, socketServer } from "./socket-server.js";
 import { SocketSession } from "./socket-session.js";
 import { subscribe } from "./subscribe.js";
 import { widenVariables } from "./widen-variables.js";
@@ -41,13 +41,11 @@ interface SocketContext extends Context {
 /** Serves each endpoint by graphql-ws. Gives the function that closes every socket. */
 export function serveSockets(http: Server, gateway: Gateway): () => void {
   const sessions: Sessions = new Map();
-  const maxPayload = gateway.services.limits.requestBytes;
   const servers = new Map(
-    gateway.endpoints.map((endpoint) => {
-      const server = new WebSocketServer({ noServer: true, maxPayload });
-      useServer({ ...protocolFor(endpoint, gateway, sessions), isProd: true }, server);
-      return [endpoint.path, server];
-    }),
+    gateway.endpoints.map((endpoint) => [
+      endpoint.path,
+      socketServer(protocolFor(endpoint, gateway, sessions), gateway.services),
+    ]),
   );
 
   http.on("upgrade", (request, socket, head) => {
@@ -80,11 +78,7 @@ export function serveSockets(http: Server, gateway: Gateway): () => void {
   };
 }
 
-function protocolFor(
-  endpoint: Endpoint,
-  gateway: Gateway,
-  sessions: Sessions,
-): ServerOptions<Record<string, unknown> | undefined, Extra> {
+function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): Protocol {
   const { log } = gateway.services;
   return {
     async onConnect({ connectionParams: given, extra: { socket, request } }) {
