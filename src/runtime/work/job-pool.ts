@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
 import type { CaseJob } from "../../store/cases/case-write.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
@@ -15,6 +16,8 @@ const STOPPING_MS = 3000;
  */
 export class JobPool {
   readonly id: string;
+  /** The pool shuts itself down after a fatal error, as when PostgreSQL restarts. */
+  hasFailed = false;
   private readonly pool: WorkerPool;
 
   constructor({ database, queue, host, report }: Services, workerId: string) {
@@ -25,7 +28,9 @@ export class JobPool {
         const place = placeOf(tenant, { type, key });
         await queue.submit(place, { kind: "wake" }, { reload: true, cause }).catch(report);
       };
+    const events = new EventEmitter().once("pool:gracefulShutdown", () => (this.hasFailed = true));
     const worker = {
+      events,
       concurrentJobs: JOBS_AT_ONCE,
       localQueue: { size: JOBS_AT_ONCE },
       completeJobBatchDelay: 20,
@@ -43,11 +48,6 @@ export class JobPool {
     );
     this.id = this.pool.id;
     this.pool.promise.catch(() => {});
-  }
-
-  /** The pool shuts itself down on `pool:fatalError`, as when PostgreSQL restarts. */
-  get hasFailed(): boolean {
-    return this.pool._shuttingDown;
   }
 
   async stop(): Promise<void> {
