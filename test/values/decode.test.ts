@@ -202,7 +202,7 @@ describe("decoding", () => {
       withBigInt: true,
       withDate: true,
       withBoxedValues: true,
-      maxDepth: 1,
+      maxDepth: 3,
     });
     const property = fc.property(fc.constantFrom(...types), anything, (type, input) => {
       let value;
