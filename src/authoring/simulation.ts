@@ -12,7 +12,7 @@ import { SimulatedCase } from "./simulated-case.js";
 import { Slots } from "./slots.js";
 import { VirtualClock, type Errand } from "./virtual-clock.js";
 
-export const START = Date.UTC(2030, 0, 1);
+const START = Date.UTC(2030, 0, 1);
 const WORKER = "simulation";
 /** Longer than any timeout, so that a claimed task needs no heartbeat. */
 const LEASE_MS = 2 ** 47;

@@ -1,3 +1,4 @@
+import { isRequired } from "../values/declarations.js";
 import type { Field, Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { findDefinition, findShape } from "./catalog.js";
@@ -40,10 +41,6 @@ export function mismatches(written: Declared, read: Declared, path: string[] = [
 
 export function isReadable(written: Declared, read: Declared): boolean {
   return mismatches(written, read).every((it) => it.cause === "dropped");
-}
-
-function isRequired(field: Field): boolean {
-  return field.type.kind !== "optional" && field.default === undefined;
 }
 
 function compare(walk: Walk, written: Type, read: Type, path: string[]): Mismatch[] {

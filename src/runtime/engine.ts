@@ -1,5 +1,6 @@
 import type { WebhookRequest } from "../connectors/receiver.js";
 import type { Command } from "../kernel/commands.js";
+import type { PostInput } from "../kernel/dispatch/address.js";
 import type { Answer, Attempt, LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, CaseRow, DispatchRow, Time } from "../kernel/rows.js";
 import type { Host } from "../executors/host.js";
@@ -63,18 +64,6 @@ export interface PublishInput {
   readonly id?: string | null | undefined;
   readonly thread?: string | null | undefined;
   readonly waitToken?: string | null | undefined;
-}
-
-export interface PostInput {
-  readonly channel: string;
-  readonly id: string;
-  readonly sender: string;
-  readonly thread: string;
-  readonly text?: string | null | undefined;
-  readonly photos?: readonly string[] | null | undefined;
-  readonly album?: string | null | undefined;
-  /** Its photos follow in a `fetched` command. */
-  readonly fetching?: boolean | undefined;
 }
 
 export type Webhook = Pick<WebhookRequest, "method" | "headers" | "query" | "body">;

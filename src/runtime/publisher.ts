@@ -1,11 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "../kernel/commands.js";
-import { addressMessage, addressPost, addressRelay } from "../kernel/dispatch/address.js";
+import {
+  addressMessage,
+  addressPost,
+  addressRelay,
+  type PostInput,
+} from "../kernel/dispatch/address.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, DispatchRow } from "../kernel/rows.js";
 import type { Relay } from "../kernel/frames.js";
 import { Refusal } from "../values/refusal.js";
-import type { Caller, PostInput, Published, PublishInput } from "./engine.js";
+import type { Caller, Published, PublishInput } from "./engine.js";
 import { placeOf, REQUEST_BYTES, type RequestOptions } from "./queue/line.js";
 import { tracePublish } from "./tracing.js";
 import type { Services } from "./work/services.js";

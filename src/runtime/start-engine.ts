@@ -1,6 +1,7 @@
 import type { Config } from "../executors/config.js";
 import type { Host } from "../executors/host.js";
 import type { Command } from "../kernel/commands.js";
+import type { PostInput } from "../kernel/dispatch/address.js";
 import type { CaseAddress } from "../kernel/rows.js";
 import type { Database } from "../store/database.js";
 import { isTransient } from "../store/failures.js";
@@ -142,7 +143,7 @@ class PostgresEngine implements api.Engine {
     });
   }
 
-  async post(tenant: string, input: api.PostInput, caller: api.Caller = {}) {
+  async post(tenant: string, input: PostInput, caller: api.Caller = {}) {
     this.checkOpen();
     const [posted] = await this.publisher.post(tenant, input, caller);
     return posted as Promise<api.Published>;

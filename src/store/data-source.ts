@@ -12,7 +12,7 @@ import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
 import { WorkerEntity } from "./entities/worker.js";
 
-export const ENTITIES = [
+const ENTITIES = [
   TenantEntity,
   ApiKeyEntity,
   ReleaseEntity,

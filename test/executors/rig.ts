@@ -10,7 +10,7 @@ import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { Refusal } from "../../src/values/refusal.js";
 
 /** One workflow that runs the skill `Work` once. */
-export function oneStep({ result = "Int", skill = "executor code", role = "", more = "" } = {}) {
+function oneStep({ result = "Int", skill = "executor code", role = "", more = "" } = {}) {
   return `
     case JOB key no { no: Code  lane: Text = "SGN-LAX"  margin: Int = 7  scans: [Evidence] = [] }
     message Go for JOB { no: Code  note: Text = ""  photos: [Evidence] = []  scans: [Evidence] = [] }

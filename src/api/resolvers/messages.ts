@@ -37,7 +37,7 @@ class PostInput {
 }
 
 @ObjectType({ simpleResolvers: true })
-export class Published {
+class Published {
   @Field(() => Dispatch) dispatch!: Dispatch;
   @Field(() => Boolean) duplicate!: boolean;
 }

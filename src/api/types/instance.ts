@@ -126,7 +126,4 @@ export class WorkflowInstance {
 }
 
 export const ProcessInstanceConnection = connectionType("ProcessInstance", () => ProcessInstance);
-export const WorkflowInstanceConnection = connectionType(
-  "WorkflowInstance",
-  () => WorkflowInstance,
-);
+const WorkflowInstanceConnection = connectionType("WorkflowInstance", () => WorkflowInstance);

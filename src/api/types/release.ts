@@ -7,7 +7,7 @@ import { Difference } from "./migration.js";
 import { DateTime, Json, NULLABLE } from "./scalars.js";
 
 @ObjectType({ simpleResolvers: true })
-export class Definition {
+class Definition {
   @Field(() => String, { description: "The keyword that declares it, such as `workflow`." })
   kind!: string;
   @Field(() => String) name!: string;

@@ -2,7 +2,8 @@ import type { Program } from "../../ir/definition.js";
 import { hashOf } from "../../ir/hash.js";
 import type { Release } from "../../ir/release.js";
 import type { Queryable } from "../../store/database.js";
-import { readProgram, readVersions } from "../../store/deploy/releases.js";
+import { readVersions } from "../../store/deploy/releases.js";
+import { readProgram } from "../../store/read-program.js";
 
 type Versions = Omit<Release, "program">;
 
@@ -23,7 +24,8 @@ export async function readHistory(client: Queryable, tenant: string): Promise<Hi
       return [...newest.values()].sort((left, right) => right.number - left.number);
     },
     async program(number) {
-      const program = programs.get(number) ?? (await readProgram(client, tenant, number));
+      const program = programs.get(number) ?? (await readProgram(client, tenant, number))?.program;
+      if (!program) throw new Error(`Tenant ${tenant} has no release ${number}`);
       programs.set(number, program);
       return program;
     },

@@ -1,6 +1,5 @@
 import type { DefinitionSource } from "../../compiler/compilation.js";
 import type { Contract } from "../../ir/contract.js";
-import type { Program } from "../../ir/definition.js";
 import type { Release } from "../../ir/release.js";
 import type { Lineage } from "../../ir/versions.js";
 import type { Queryable } from "../database.js";
@@ -60,17 +59,4 @@ export async function readVersions(
     [tenant],
   );
   return rows;
-}
-
-export async function readProgram(
-  client: Queryable,
-  tenant: string,
-  number: number,
-): Promise<Program> {
-  const { rows } = await client.query<Pick<Release, "program">>(
-    "select program from waybill.releases where tenant = $1 and number = $2",
-    [tenant, number],
-  );
-  if (!rows[0]) throw new Error(`Tenant ${tenant} has no release ${number}`);
-  return rows[0].program;
 }
