@@ -46,6 +46,7 @@ function canFollow(from: Workflow, to: Workflow, fits: (from: Type, to: Type) =>
   const results = new Map(resultsIn(to.body).map((node) => [node.name, node]));
   const resultsFit = resultsIn(from.body).every((node) => {
     const match = results.get(node.name);
+    if (gainsYields(node, match)) return false;
     return !match || node.node === "loop" || match.node === "loop" || fits(node.type, match.type);
   });
   if (!resultsFit) return false;
@@ -61,6 +62,13 @@ function canFollow(from: Workflow, to: Workflow, fits: (from: Type, to: Type) =>
       hasWhatLiesAheadNeeds(source, target, readers)
     );
   });
+}
+
+/** Whether an `each` that had no `yield` has one now. */
+export function gainsYields(from: Node | undefined, to: Node | undefined): boolean {
+  if (from?.node !== "fan" || to?.node !== "fan") return false;
+  const yields = ({ type }: FanNode) => type.kind === "list" && type.item.kind !== "never";
+  return !yields(from) && yields(to);
 }
 
 function hasUndo(step: StepNode): boolean {

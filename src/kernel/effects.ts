@@ -63,9 +63,8 @@ export function applyEffect(run: Run, effect: EffectNode): ExitNode | undefined 
       break;
     }
     case "cancel":
-      for (const { id, workflow, progress } of workflowsOf(t, source.processId!)) {
-        if (workflow !== effect.workflow || progress.ending) continue;
-        cancelWorkflow(t, id, `cancelled by the rule ${rule}`);
+      for (const { id, workflow } of workflowsOf(t, source.processId!)) {
+        if (workflow === effect.workflow) cancelWorkflow(t, id, `cancelled by the rule ${rule}`);
       }
       break;
     case "publish":

@@ -17,6 +17,7 @@ export type EventKind = (typeof EVENT_KINDS)[number];
 /**
  * Every transition has at least one event; CASE_ADVANCED stands in where nothing else tells of it.
  * `data` holds facts only in FACTS_CHANGED, as `{ facts }` with the new values of those that changed.
+ * A long list that has only been added to is in `{ appended }` instead, with its new items.
  */
 export interface CaseEvent extends Source {
   readonly kind: EventKind;

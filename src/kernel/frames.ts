@@ -59,6 +59,8 @@ export interface Fan extends Row {
     readonly values: Fields;
     /** The `after` of the step, or of the nearest around it, which still ends the branches. */
     readonly until: Time | null;
+    /** The step that `until` comes from, and when it opened. */
+    readonly timedBy?: { readonly step: string; readonly since: Time };
     /** The branch around it failed, so what succeeds is undone. */
     readonly undo?: boolean;
   };
@@ -92,7 +94,12 @@ export interface Hold extends Row {
   readonly cause:
     | { readonly on: "task" | "path" | "listener" | "undo"; readonly id: Id }
     | { readonly on: "rule"; readonly rule: string; readonly value: Value; readonly dispatch?: Id }
-    | { readonly on: "workflow"; readonly workflow: string; readonly input: Fields }
+    | {
+        readonly on: "workflow";
+        readonly workflow: string;
+        readonly input: Fields;
+        readonly startedBy?: Id;
+      }
     /** No worker has the skill. This alone leaves the instance RUNNING. */
     | { readonly on: "worker" };
 }

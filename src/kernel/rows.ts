@@ -114,6 +114,8 @@ export interface WorkflowRow extends Row {
     readonly startedBy?: Id;
     /** For steps that a migration renamed: the name that their wait tokens derive from. */
     readonly tokenNames?: Readonly<Record<string, string>>;
+    /** The steps that had finished when it was migrated, and that the new version may yet reach. */
+    readonly finished?: readonly string[];
     /** A router's run: the posts that it decides on, and what has come of them. */
     readonly routing?: {
       readonly posts: readonly Id[];

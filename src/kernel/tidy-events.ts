@@ -1,13 +1,19 @@
-import type { Fields } from "../values/value.js";
+import { equal } from "../values/equal.js";
+import { isList } from "../values/fields.js";
+import type { Fields, Value } from "../values/value.js";
 import type { CaseEvent } from "./events.js";
 import type { Id } from "./rows.js";
+import { own } from "./scope.js";
+
+/** From this length on, a list that has only been added to is not recorded whole again. */
+const LONG_LIST = 100;
 
 /**
  * Leaves out what a later event of the same transition says better: that a task was PLANNED, when
  * it is RUNNING by the end; and facts that the same writer went on to change, so that a list which
  * grows in a loop is recorded once.
  */
-export function tidyEvents(events: readonly CaseEvent[]): CaseEvent[] {
+export function tidyEvents(events: readonly CaseEvent[], factsBefore: Fields): CaseEvent[] {
   const tidy: (CaseEvent | undefined)[] = [...events];
   const planned = new Map<Id | null, number>();
   let lastFacts = -1;
@@ -26,7 +32,40 @@ export function tidyEvents(events: readonly CaseEvent[]): CaseEvent[] {
       lastFacts = index;
     }
   });
-  return tidy.filter((event) => event !== undefined);
+  const kept = tidy.filter((event) => event !== undefined);
+  return lastFacts === -1 ? kept : abridgeLists(kept, factsBefore);
+}
+
+/** Otherwise the audit of a list that each branch adds to would grow with the square of its length. */
+function abridgeLists(events: readonly CaseEvent[], factsBefore: Fields): CaseEvent[] {
+  const latest = new Map<string, Value>();
+  return events.map((event) => {
+    if (event.kind !== "FACTS_CHANGED") return event;
+    const whole: [string, Value][] = [];
+    const appended: [string, Value][] = [];
+    for (const [name, value] of Object.entries(event.data.facts as Fields)) {
+      const items = itemsAppended(
+        latest.has(name) ? latest.get(name) : own(factsBefore, name),
+        value,
+      );
+      (items ? appended : whole).push([name, items ?? value]);
+      latest.set(name, value);
+    }
+    if (appended.length === 0) return event;
+    const data = {
+      ...event.data,
+      facts: Object.fromEntries(whole),
+      appended: Object.fromEntries(appended),
+    };
+    return { ...event, data };
+  });
+}
+
+function itemsAppended(before: Value | undefined, after: Value): Value | undefined {
+  if (before === undefined || !isList(before) || !isList(after)) return undefined;
+  const hasGrown = before.length >= LONG_LIST && after.length > before.length;
+  const isPrefix = hasGrown && before.every((item, index) => equal(item, after[index]!));
+  return isPrefix ? after.slice(before.length) : undefined;
 }
 
 function haveOneWriter(a: CaseEvent, b: CaseEvent): boolean {

@@ -204,7 +204,8 @@ export class Transition {
       const cameAndWent = table === "frames" && !row.live && row.id > previousLastId;
       if (!cameAndWent) lists[table].push(row);
     }
-    const rest = { case: this.state.case, previousLastId, events: tidyEvents(this.#events) };
+    const events = tidyEvents(this.#events, this.#before.facts);
+    const rest = { case: this.state.case, previousLastId, events };
     return Object.assign(lists, rest) as Changes;
   }
 }

@@ -10,7 +10,7 @@ export type Work =
       readonly workflow: string;
       readonly outcome: string;
       readonly value: Value;
-      readonly ended?: { readonly input: Fields };
+      readonly ended?: { readonly input: Fields; readonly startedBy?: Id };
     }
   /** Offers a kept message to the rules of a process that has just begun. */
   | { readonly do: "replay"; readonly id: Id; readonly dispatch: Id }

@@ -110,6 +110,21 @@ describe("a role's members", () => {
     });
   });
 
+  it("see what is added to a long list only if they read it", async () => {
+    const tags = Array.from({ length: 101 }, (_, index) => `tag ${index}`);
+    await home.admin.publish("Opened", { no: "A1", customer: "acme", tags: tags.slice(0, 100) });
+    const { version } = await home.admin.get(`{ case(type: "BOOKING", key: "A1") { version } }`);
+    await home.admin.get(
+      `mutation ($facts: JSON!) { correctFacts(type: "BOOKING", key: "A1", facts: $facts,
+        expectedVersion: ${version}, reason: "one more") { version } }`,
+      { facts: { tags } },
+    );
+    const query = `{ events(filter: { kinds: FACTS_CHANGED }) { nodes { data } } }`;
+    const [seen, unseen] = await Promise.all([shipper.get(query), desk.get(query)]);
+    expect(seen.nodes.at(-1).data).to.eql({ facts: {}, appended: { tags: ["tag 100"] } });
+    expect(unseen.nodes).to.eql([{ data: { facts: { customer: "acme" } } }]);
+  });
+
   it("publish only to their own cases, and cannot probe for others'", async () => {
     await home.admin.publish("Opened", { no: "A1", customer: "acme" });
     await home.admin.publish("Opened", { no: "R1", customer: "rival" }, { id: "taken" });

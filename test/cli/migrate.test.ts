@@ -117,4 +117,18 @@ describe("waybill diff and waybill migrate", () => {
     expect(migrate.map(({ state }) => state)).to.eql(["MIGRATED", "CONFLICT"]);
     expect((await run("db", "verify")).status).to.equal(0);
   });
+
+  it("refuses a supplied result that cites evidence which does not exist", async () => {
+    const scanned = `${SECOND.replace("let fee", "task scan = Scan() let fee")}
+      skill Scan() -> Evidence { executor external }`;
+    const folder = folderWith({
+      "sale.way": scanned,
+      "results.json": '{ "HANDLE.scan": "nothing" }',
+    });
+    await run("deploy", folder);
+    expect(await run("migrate", "SALE", "--results", join(folder, "results.json"))).to.include({
+      status: 1,
+      stderr: 'error: there is no evidence "nothing"\n',
+    });
+  });
 });

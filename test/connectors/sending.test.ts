@@ -212,6 +212,12 @@ describe("connectors, sending", () => {
       expect(new Webhook(SECRETS.signing).verify(body, headers)).to.deep.equal(COMMAND.payload);
     });
 
+    it("keep the spaces of a key, and escape what a header cannot hold", async () => {
+      const site = await standIn("http", {});
+      await site.send({ idempotencyKey: 'invoice "A" 1' });
+      expect(site.taken[0].headers["idempotency-key"]).to.equal('"invoice %22A%22 1"');
+    });
+
     it("are signed as in the published vector of Standard Webhooks", () => {
       const [id, body] = ["msg_p5jXN8AQM9LWM0D4loKWxJek", '{"test": 2432232314}'];
       expect(signature(SECRETS.signing, id, body, new Date(1614265330_000))).to.include({

@@ -29,6 +29,12 @@ const CHANGES: [title: string, before: string, after: string, migratable: boolea
     `${a} ${b} ${usesA}`,
     false,
   ],
+  [
+    "an each gains a yield",
+    `each e = n in [1] join all { ${a} after 1h { fail "late" } } ${b}`,
+    `each e = n in [1] join all { ${a} yield a after 1h { fail "late" } } ${b}`,
+    false,
+  ],
   ["an undo is lost", `${a} { undo Label() } ${b}`, `${a} ${b}`, false],
 ];
 

@@ -1,65 +1,6 @@
 import { expect } from "chai";
-import { Simulation } from "../../src/authoring/simulation.js";
 import { releaseOf } from "../support/random/walk.js";
-
-const HOUR = 3_600_000;
-
-const program = (body, { rules = "", types = "", skill = "Do(n: Int) -> Int" } = {}) => `
-  case C key k { k: Text  n: Int = 0  seen: [Text] = [] }
-  message Go for C { k: Text }
-  message Ping for C { k: Text, ref: Int = 0 }
-  role R { owner "lead"  reads *  writes n, seen }
-  skill ${skill} { executor code  timeout 1d  attempts 1 }
-  skill Undo(n: Int) { executor code }
-  ${types}
-  workflow W() for C owner R on failure hold { outcome DONE  ${body}  complete DONE }
-  process P for C on failure hold { begin on Go { start W() }  ${rules}  rule done on W.DONE { complete } }`;
-
-/** One instance of the first program, whose attempts stay open until `finish` ends them. */
-function begin(text) {
-  const world = new Simulation(releaseOf(text), { serve: () => () => {} });
-  const { case: subject } = world.publish({ message: "Go", id: "go", payload: { k: "k" } });
-  const [processId] = subject.state.tables.processes.keys();
-  const tasksOf = (step) => [...subject.rows.tasks.values()].filter((task) => task.step === step);
-  let sent = 0;
-  const settled = (result) => (world.advance(), result);
-  return {
-    world,
-    subject,
-    processId,
-    tasksOf,
-    facts: () => subject.state.case.facts,
-    state: () => subject.rows.processes.get(processId).state,
-    ping: (more = {}, ref = 0) =>
-      settled(
-        world.publish({ message: "Ping", id: `p${++sent}`, payload: { k: "k", ref }, ...more }),
-      ),
-    execute: (command) => settled(world.execute(subject, { reason: "a test", ...command })),
-    finish(step, result, end = { state: "SUCCEEDED", result }) {
-      const attempt = [...world.running.values()].find(
-        ({ taskId }) => subject.rows.tasks.get(taskId).step === step,
-      );
-      return settled(world.end(attempt, end));
-    },
-    migrate(next, more = {}) {
-      const toRelease = world.releases.current.number + 1;
-      world.deploy(releaseOf(next, toRelease));
-      const command = {
-        kind: "migrate",
-        processId,
-        toRelease,
-        renames: [],
-        results: [],
-        reason: "why",
-        actor: "ops",
-      };
-      return settled(world.execute(subject, { ...command, ...more }).migration);
-    },
-  };
-}
-
-const codes = (notes) => notes.map(({ code, step }) => `${code} ${step}`);
-const WAIT = `wait w = Ping { after 9h { fail "late" } }`;
+import { begin, codes, HOUR, program, WAIT } from "./instance.js";
 
 describe("migrating an instance", () => {
   it("is audited with who, why, from and to", () => {
@@ -98,6 +39,12 @@ describe("migrating an instance", () => {
     expect(
       blockers(`parallel p join all { branch a { ${WAIT} } after 1d { fail "late" } }`),
     ).to.eql(["STEP_MOVED W.w"]);
+  });
+
+  it("is blocked once by two instances of a workflow that have the same open step", () => {
+    const rules = "rule again when true { start W() }";
+    const { blockers } = begin(program(WAIT, { rules })).migrate(program("", { rules }));
+    expect(codes(blockers)).to.eql(["STEP_UNMATCHED W.w"]);
   });
 
   it("needs a result that something ahead reads, and takes one that is valid", () => {

@@ -34,6 +34,12 @@ describe("keep", () => {
   );
 
   scenario(
+    "loses its kept branches to a rule's `cancel`, and keeps its outcome",
+    race(`wait w = Ping`),
+    `${GO}  advance 1m  ${STOP}  expect w is CANCELLED  expect reached(W.DONE)`,
+  );
+
+  scenario(
     "still ends kept branches at the step's `after`, without running its block",
     race(`wait w = Ping`),
     `${GO}  advance 1d  expect w is CANCELLED  expect W is COMPLETED`,

@@ -35,7 +35,7 @@ export function Grounds({ address, event }: { address: CaseAddress; event: Happe
   const why = [data.reason, data.error, data.because, data.refused].find(Boolean);
   return (
     <>
-      {kind === "FACTS_CHANGED" && <Value of={data.facts ?? null} />}
+      {kind === "FACTS_CHANGED" && <Value of={changedFacts(data)} />}
       {kind === "PROCESS_MIGRATED" && typeof data.to === "number" && (
         <p className="quiet">→ {common.release(data.to)}</p>
       )}
@@ -81,4 +81,10 @@ function FiredRows({ event: { release, data } }: { event: Happening }) {
       </code>
     );
   });
+}
+
+/** Of a long list, the event has only the items that were added. */
+function changedFacts({ facts, appended }: Readonly<Record<string, unknown>>) {
+  const added = Object.entries(appended ?? {}).map(([name, items]) => [`${name} +`, items]);
+  return Object.fromEntries([...Object.entries(facts ?? {}), ...added]);
 }

@@ -32,9 +32,11 @@ export function cutEvent(access: Access, roles: readonly string[], event: FeedEv
   const actor = event.actor === access.subject ? event.actor : null;
   if (event.kind === "FACTS_CHANGED") {
     const facts = access.cutFacts(event.caseType, roles, event.data.facts as Fields);
-    if (Object.keys(facts).length === 0) return [];
+    const appended = access.cutFacts(event.caseType, roles, (event.data.appended ?? {}) as Fields);
+    const hasAppended = Object.keys(appended).length > 0;
+    if (Object.keys(facts).length === 0 && !hasAppended) return [];
     const taskId = access.seesWorkOf(event.role, roles) ? event.taskId : null;
-    return [{ ...event, actor, taskId, data: { facts } }];
+    return [{ ...event, actor, taskId, data: { facts, ...(hasAppended && { appended }) } }];
   }
   if (SIGHT.own.includes(event.kind)) {
     if (!access.seesWorkOf(event.role, roles)) return [];

@@ -13,7 +13,7 @@ import {
   Root,
 } from "type-graphql";
 import type { Migrate } from "../../kernel/commands.js";
-import { checkNames } from "../../kernel/migrate/names.js";
+import { checkNames, typesSuppliedFor } from "../../kernel/migrate/names.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { link } from "../../rules/link.js";
 import type * as deploying from "../../runtime/deploy/deploy.js";
@@ -27,6 +27,7 @@ import { Refusal } from "../../values/refusal.js";
 import { didYouMean } from "../../values/suggest.js";
 import { execute } from "../commands.js";
 import type { Context } from "../context.js";
+import { citedIn, requireCitable } from "../evidence/citations.js";
 import { byId, found, loadProcess, releaseOf } from "../lookups.js";
 import { keysetConnection } from "../paging.js";
 import type { Connection } from "../types/connection.js";
@@ -148,6 +149,10 @@ async function prepare(context: Context, input: MigrationAids & { toRelease?: nu
   const target = await releaseOf(context, input.toRelease ?? current.number);
   const aids = { renames: input.renames ?? [], results: input.results ?? [] };
   checkNames(aids, target);
+  const cited = aids.results.flatMap(({ step, result }) =>
+    typesSuppliedFor(target, step).flatMap((type) => citedIn(target.linked, type, result)),
+  );
+  await requireCitable(context, cited);
   return { tenant, current, target, ...aids };
 }
 

@@ -15,7 +15,7 @@ export async function send(command: Outgoing, link: Link<Settings>): Promise<Sen
     body,
     headers: {
       "content-type": "application/json",
-      "idempotency-key": `"${headerText(command.idempotencyKey)}"`,
+      "idempotency-key": quoted(command.idempotencyKey),
       "waybill-channel": headerText(command.channel),
       "waybill-to": command.to && headerText(command.to),
       ...(token && (tokenHeader ? { [tokenHeader]: token } : { authorization: `Bearer ${token}` })),
@@ -28,6 +28,11 @@ export async function send(command: Outgoing, link: Link<Settings>): Promise<Sen
   // These are how a receiver says that it has seen the key before.
   const isRepeat = command.resent && (answer.status === 409 || answer.status === 422);
   return isRepeat ? unknown(describe(answer, detail)) : byStatus(answer, detail);
+}
+
+/** A structured field's string, within whose quotes a space stands as it is. */
+function quoted(key: string): string {
+  return `"${key.split(" ").map(headerText).join(" ")}"`;
 }
 
 export function signature(key: string, id: string, body: string, at = new Date()) {

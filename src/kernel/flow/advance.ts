@@ -11,6 +11,7 @@ import type { Transition } from "../transition.js";
 import { cursorAt, scopeAt, sourceOf, type Cursor } from "./cursor.js";
 import { endPath, failPath } from "./end-path.js";
 import { openFan } from "./fan.js";
+import { valuesLeftBy } from "./finished.js";
 import { endRound, openLoop } from "./loop.js";
 import type { Place } from "./plan.js";
 import { compensate } from "./undo.js";
@@ -37,6 +38,8 @@ export function advance(t: Transition, id: Id): void {
 /** Runs one instruction, and says whether the path can go straight on. */
 function run(cursor: Cursor): boolean {
   const { at, next, blocks } = cursor.place;
+  const left = valuesLeftBy(cursor);
+  if (left) return moveTo(cursor, next, left);
   switch (at.node) {
     case "let":
       return moveTo(cursor, next, { [at.name]: scopeAt(cursor).evaluate(at.value) });

@@ -102,9 +102,18 @@ export function capture({ t, path, plan }: Cursor, ir: object): Fields {
   if (!names) {
     // Four eyes compare with an actor that no expression names.
     const steps = [...namesIn(ir), ...plan.watched];
-    names = steps.flatMap((name) => [name, ...STEP_NOTES.map((note) => `${name}.${note}`)]);
+    names = steps.flatMap(withNotes);
     namesRead.set(ir, names);
   }
+  return valuesOf(t, path, names);
+}
+
+export function withNotes(step: string): string[] {
+  return [step, ...STEP_NOTES.map((note) => `${step}.${note}`)];
+}
+
+/** Leaves out the names that have no value there. */
+export function valuesOf(t: Transition, path: Path, names: readonly string[]): Fields {
   const entries = names.map((name) => [name, lookUp(t, path, name)] as const);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Fields;
 }

@@ -1,6 +1,7 @@
 import type { DoNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
 import { raiseAlert } from "../alerts.js";
+import { releaseHolds } from "../holds.js";
 import type { Failure } from "../frames.js";
 import type { TaskRow } from "../rows.js";
 import { taskSource } from "../source.js";
@@ -20,6 +21,7 @@ export function failTask(
   const cursor = task.detail.undoId === undefined ? cursorOf(t, task) : undefined;
   const policy = cursor && !mustHold ? policyOf(cursor) : "hold";
   const detail = { error: error.text, ...(error.code !== undefined && { errorCode: error.code }) };
+  if (task.detail.listens) releaseHolds(t, task.id, "its task has failed");
   const failed = moveTask(t, task, "FAILED", { held: policy === "hold", detail });
   const why = `${task.detail.workflow}.${task.step} failed: ${error.text}`;
   if (policy === "hold") return holdTask(t, failed, why);

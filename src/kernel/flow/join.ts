@@ -1,7 +1,7 @@
 import type { FanNode } from "../../ir/node.js";
 import type { Fields, Value } from "../../values/value.js";
 import { hasEnded, type Fan, type Path } from "../frames.js";
-import type { Id, Time } from "../rows.js";
+import type { Id } from "../rows.js";
 import { started } from "../state/indexes.js";
 import type { Transition } from "../transition.js";
 import { noteFan } from "./blocks.js";
@@ -97,8 +97,8 @@ export function closeFan(
     else makeUndosDue(t, branch.id);
   }
   if (keep) {
-    const until = nearestDeadline(cursor);
-    t.put("frames", { ...fan, kept: { values: capture(cursor, place.at.over), until } });
+    const kept = { values: capture(cursor, place.at), ...nearestDeadline(cursor) };
+    t.put("frames", { ...fan, kept });
     t.agenda.add({ do: "join", id: fan.id });
   } else {
     dropFan(cursor, fan, why);
@@ -107,13 +107,17 @@ export function closeFan(
 }
 
 /** A step needs no `after` if one around it has one, and the branches that it keeps outlast both. */
-function nearestDeadline({ t, path: own, plan }: Cursor): Time | null {
+function nearestDeadline({
+  t,
+  path: own,
+  plan,
+}: Cursor): Pick<NonNullable<Fan["kept"]>, "until" | "timedBy"> {
   for (const path of lineageOf(t, own)) {
     const { at } = plan.places.get(path.at)!;
-    const deadline = path.open && "timers" in at ? deadlineOf(at.timers, path.open.timers) : null;
-    if (deadline !== null) return deadline;
+    const until = path.open && "timers" in at ? deadlineOf(at.timers, path.open.timers) : null;
+    if (until !== null) return { until, timedBy: { step: path.at, since: path.open!.since } };
     const kept = t.state.frame("fan", path.parent)?.kept;
-    if (kept) return kept.until;
+    if (kept) return { until: kept.until, timedBy: kept.timedBy };
   }
-  return null;
+  return { until: null };
 }

@@ -141,7 +141,7 @@ export function closeWorkflow(flow: Flow): void {
       workflow: workflow.workflow,
       outcome: state === "COMPLETED" ? outcome! : state.toLowerCase(),
       value: state === "COMPLETED" ? output : { reason },
-      ended: { input: progress.input },
+      ended: { input: progress.input, startedBy: progress.startedBy },
     });
   }
   closeProcessIfDone(t, processId);

@@ -1,13 +1,15 @@
+import { gainsYields } from "../../ir/migratable.js";
 import type { DoNode, FanNode } from "../../ir/node.js";
 import { namesIn } from "../../ir/references.js";
 import type { Fields } from "../../values/value.js";
-import { lookUp } from "../flow/cursor.js";
+import { cursorAt, lookUp } from "../flow/cursor.js";
+import { resultsOf } from "../flow/fan.js";
 import type { Place } from "../flow/plan.js";
-import { hasEnded, type Fan, type Path, type Undo } from "../frames.js";
+import { hasEnded, type Fan, type Frame, type Path, type Undo } from "../frames.js";
 import { own } from "../scope.js";
 import { block, type WorkflowMove } from "./move.js";
 import { aheadOf, certainAt, readAfter } from "./needs.js";
-import { matchPlace } from "./places.js";
+import { matchPath, matchPlace } from "./places.js";
 import { carryValue, carryValues, fillNeeds } from "./values.js";
 
 /** The `parallel` or `each` that a branch belongs to, in both versions. */
@@ -24,9 +26,7 @@ export function movePath(move: WorkflowMove, path: Path, around?: Around): void 
   const { over } = around?.new.at ?? {};
   const index =
     over?.kind === "branches" ? over.branches.findIndex((it) => it.name === name) : path.index;
-  const place = hasEnded(path)
-    ? newPlan.start
-    : matchPlace(move, move.oldPlan.places.get(path.at)!);
+  const place = hasEnded(path) ? newPlan.start : matchPath(move, path);
   if (!place) return;
 
   const loops = Object.entries(path.loops ?? {}).map(
@@ -41,13 +41,7 @@ export function movePath(move: WorkflowMove, path: Path, around?: Around): void 
     loops: path.loops && Object.fromEntries(loops),
     ended: path.ended && { ...path.ended, yielded: carryYield(move, path, around!) },
   });
-  if (index === -1) {
-    // A branch that has ended, and that the new version lacks, no longer counts.
-    for (const child of children)
-      if (child.kind === "undo")
-        moveUndo(move, { ...child, parent: t.state.frame("fan", path.parent)!.parent });
-    return t.drop(moved);
-  }
+  if (index === -1) return dropBranch(move, moved, children);
   const values = { ...moved.values, ...valuesLacked(move, moved, place, around?.new) };
   t.put("frames", { ...moved, values });
 
@@ -56,6 +50,21 @@ export function movePath(move: WorkflowMove, path: Path, around?: Around): void 
     else if (child.kind === "fan") moveFan(move, child);
     else if (child.kind === "undo") moveUndo(move, child);
   }
+}
+
+/** A branch that has ended, and that the new version lacks, no longer counts. What it did stands. */
+function dropBranch(move: WorkflowMove, branch: Path, children: readonly Frame[]): void {
+  const { t } = move;
+  const fan = t.state.frame("fan", branch.parent)!;
+  if (branch.status === "succeeded" && !fan.kept) {
+    const around = cursorAt(t, fan.parent);
+    const values = { ...resultsOf(around, branch), ...around.path.values };
+    t.put("frames", { ...around.path, values });
+  }
+  for (const child of children) {
+    if (child.kind === "undo") moveUndo(move, { ...child, parent: fan.parent });
+  }
+  t.drop(branch);
 }
 
 /** An `each` is matched by its own name, so its item may be called anything. */
@@ -102,6 +111,17 @@ function moveFan(move: WorkflowMove, fan: Fan): void {
   const old = move.oldPlan.steps.get(fan.step) as Place<FanNode>;
   const place = matchPlace(move, old) as Place<FanNode> | undefined;
   if (!place) return;
+  const hasFinishedAny = t.state.indexes.tallies.get(fan.id)?.succeeded;
+  if (
+    hasFinishedAny &&
+    !fan.kept &&
+    gainsYields(old.at, place.at) &&
+    aheadOf(move.newPlan, place.next).reads.has(place.id)
+  ) {
+    const why =
+      "some of its branches ended before it had a `yield`; let it end, then supply its result";
+    block(move, "RESULT_MISSING", place.id, why);
+  }
   const [written, read] = [old.at.over, place.at.over];
   const carryItem = (item: NonNullable<Fan["items"]>["values"][number]) =>
     written.kind === "items" && read.kind === "items"

@@ -13,8 +13,11 @@ import type { Renamer } from "./names.js";
 /** Notes, each once, however many branches give rise to it. */
 export class Notes {
   readonly #notes = new Map<string, MigrationNote>();
+  /** Counts repeats too: two instances of a workflow may be blocked in the same words. */
+  added = 0;
 
   add(code: string, step: string | null, message: string): void {
+    this.added++;
     this.#notes.set(`${code} ${step} ${message}`, { code, step, message });
   }
 

@@ -77,6 +77,13 @@ export function renamerWithin(renames: Migrate["renames"], from: Workflow, to: s
   return renamer(pairs, () => namesWithin(from));
 }
 
+/** The types that a supplied result may be read as. A bare name is looked for in every workflow. */
+export function typesSuppliedFor({ linked }: LinkedRelease, step: string): Type[] {
+  const [workflow, name] = split(step);
+  const workflows = linked.all("workflow").filter((it) => (workflow ?? it.name) === it.name);
+  return workflows.flatMap((it) => valueTypes(it).get(name) ?? []);
+}
+
 /** A misspelt name would otherwise go unnoticed, and a rule that has fired might fire again. */
 export function checkNames(
   { renames, results }: Pick<Migrate, "renames" | "results">,
@@ -106,9 +113,7 @@ export function checkNames(
   results.forEach(({ step }, index) => {
     const [workflow, name] = split(step);
     const exists =
-      workflow === undefined
-        ? target.linked.all("workflow").some((it) => valueTypes(it).has(name))
-        : isWithin(workflow, name);
+      workflow === undefined ? typesSuppliedFor(target, step).length > 0 : isWithin(workflow, name);
     if (!exists) throw refuse(["results", index, "step"], missing(step));
   });
 }

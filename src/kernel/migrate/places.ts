@@ -1,5 +1,6 @@
 import { keywordOf } from "../../ir/tree.js";
 import { isStep, type Instruction, type Place, type Plan } from "../flow/plan.js";
+import type { Path } from "../frames.js";
 import { block, type WorkflowMove } from "./move.js";
 
 /** A place's id, with the step and the branch that it names renamed. */
@@ -8,11 +9,26 @@ function renameId({ rename }: WorkflowMove, id: string): string {
   return id.replace(/^[^/+]*/, renamed).replace(/(?<=\/branch )[^/+]*/, renamed);
 }
 
+/** A path that is in the midst of a `compensate` goes on after it, so that must still be there. */
+export function matchPath(move: WorkflowMove, path: Path): Place | undefined {
+  const old = move.oldPlan.places.get(path.at)!;
+  const place = matchPlace(move, old);
+  if (!place || path.status !== "compensating" || signatureOf(place.at) === signatureOf(old.at))
+    return place;
+  const why = "it is running a `compensate` after this, which the new version does not have there";
+  block(move, "STATEMENT_UNMATCHED", stepBefore(place.id), why);
+  return undefined;
+}
+
+function stepBefore(id: string): string {
+  return id.replace(/[/+].*/, "") || "(start)";
+}
+
 /** Where a path that stands at a place goes on from. With no such place, the move is blocked. */
 export function matchPlace(move: WorkflowMove, old: Place): Place | undefined {
   const id = renameId(move, old.id);
   const place = isStep(old.at) ? move.newPlan.steps.get(id) : matchStatement(move, old, id);
-  const name = id.replace(/[/+].*/, "") || "(start)";
+  const name = stepBefore(id);
   if (!isStep(old.at)) {
     const why = "it is held at a statement after this, and the statements around that have changed";
     if (!place) block(move, "STATEMENT_UNMATCHED", name, why);

@@ -1,3 +1,4 @@
+import { gainsYields } from "../../ir/migratable.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
@@ -14,15 +15,11 @@ export function carryValues(move: WorkflowMove, values: Fields, aliases: Fields 
     const name = Object.hasOwn(aliases, base) ? (aliases[base] as string) : move.rename(base);
     if (name === undefined) return [];
     if (note !== undefined) return [[`${name}.${note}`, value]];
-    const types = valueTypes(move.newPlan.workflow).get(name);
-    return [
-      [
-        name,
-        types
-          ? carryValue(move, name, value, valueTypes(move.oldPlan.workflow).get(old), types)
-          : value,
-      ],
-    ];
+    // What it would have yielded was never recorded, so its empty list is no result.
+    if (gainsYields(move.oldPlan.steps.get(old)?.at, move.newPlan.steps.get(name)?.at)) return [];
+    const written = valueTypes(move.oldPlan.workflow).get(old);
+    const read = valueTypes(move.newPlan.workflow).get(name);
+    return [[name, read ? carryValue(move, name, value, written, read) : value]];
   });
   return Object.fromEntries(carried);
 }

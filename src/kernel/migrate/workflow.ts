@@ -7,7 +7,9 @@ import { hasEnded, type Frame, type Path } from "../frames.js";
 import type { Id, WorkflowRow } from "../rows.js";
 import { own, tryOrUndo } from "../scope.js";
 import { byAge } from "../state.js";
+import { noteFinishedSteps } from "./finished.js";
 import { movePath, moveUndo } from "./frames.js";
+import { reworkKeptFan } from "./kept-fans.js";
 import { block, type Move, type WorkflowMove } from "./move.js";
 import { renamerWithin } from "./names.js";
 import { readStep, reworkPath, type Reading } from "./open-steps.js";
@@ -49,16 +51,22 @@ export function moveWorkflow(
   const paths = frames.filter((it): it is Path => it.kind === "path" && !hasEnded(it));
   const readings = new Map(paths.map((path) => [path.id, readBefore(move, path)]));
 
-  const blockersBefore = move.blockers.list().length;
+  const blockersBefore = move.blockers.added;
   t.put("workflows", movedRow(move, workflow));
   movePath(move, t.state.children(workflow.id)[0] as Path);
   const undos = byAge(frames.filter((it) => it.kind === "undo"));
   for (const undo of undos) if (undo.status !== "pending") moveUndo(move, undo);
   // A path that found no place cannot be evaluated.
-  if (move.blockers.list().length > blockersBefore) return;
+  if (move.blockers.added > blockersBefore) return;
 
   for (const path of paths) reworkPath(move, path, readings.get(path.id));
   for (const { id } of undos) moveUndoTask(move, t.state.frame("undo", id)!);
+  for (const fan of frames.filter((it) => it.kind === "fan")) reworkKeptFan(move, fan);
+  noteFinishedSteps(
+    move,
+    workflow.id,
+    frames.flatMap(({ id }) => t.state.frame("path", id) ?? []),
+  );
 }
 
 /** Undefined where the old version can no longer be evaluated: the new one then has its way. */
@@ -136,7 +144,7 @@ function tokenNames(move: WorkflowMove, { progress }: WorkflowRow): Record<strin
 export function framesByWorkflow({ t }: Move): Map<Id, Frame[]> {
   const frames = new Map<Id, Frame[]>();
   for (const frame of byAge(t.state.tables.frames.values())) {
-    if (frame.kind !== "path" && frame.kind !== "undo") continue;
+    if (frame.kind !== "path" && frame.kind !== "fan" && frame.kind !== "undo") continue;
     const list = frames.get(frame.workflowId);
     if (list) list.push(frame);
     else frames.set(frame.workflowId, [frame]);

@@ -45,6 +45,7 @@ function retry(t: Transition, process: ProcessRow, { cause }: Hold): void {
       if (!activeProcess(t, process.id)) return;
       return startWorkflow(t, t.release(process), process.id, cause.workflow, {
         input: cause.input,
+        startedBy: cause.startedBy,
       });
     case "rule":
       return retryRule(t, process, cause);

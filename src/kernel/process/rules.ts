@@ -66,6 +66,6 @@ export function report(t: Transition, work: Extract<Work, { do: "report" }>): vo
 
   const why = `${workflow} failed: ${(value as Fields).reason as string}`;
   if (definitionOf(t, process)!.onFailure === "fail") return endProcess(t, id, "FAILED", why);
-  const cause = { on: "workflow", workflow, input: work.ended!.input } as const;
+  const cause = { on: "workflow", workflow, ...work.ended! } as const;
   hold(t, processSource(process), t.newId(), cause, why);
 }

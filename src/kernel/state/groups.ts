@@ -19,6 +19,10 @@ export class Groups<Key> {
     return this.#groups.has(key);
   }
 
+  keys(): Key[] {
+    return [...this.#groups.keys()];
+  }
+
   /** Some member, where any will do. */
   any(key: Key): Id | undefined {
     return this.#groups.get(key)?.values().next().value;

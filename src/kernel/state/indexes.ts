@@ -16,8 +16,10 @@ export class Indexes {
   readonly tallies = new Map<Id, Tally>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
   readonly holds = new Groups<Id | string>();
-  /** Paths that wait for undos, by workflow; albums by key; `submissions`; and `reviews`. */
+  /** Paths that wait for undos, by workflow; albums by key; and `submissions`. */
   readonly named = new Groups<Id | string>();
+  /** Open reviews, together where they have one role of one release, and so read the same facts. */
+  readonly reviews = new Groups<string>();
   /** By workflow: first the undo that the others wait for, then the last to have succeeded. */
   readonly undos = new Rankings<Id>();
   /** The PLANNED tasks that a worker can run, by `readyKey`. */
@@ -47,7 +49,8 @@ export class Indexes {
     if (task.endedAt !== null) return;
     if (task.detail.wakeAt !== undefined) this.#setTimer(task.id, task.detail.wakeAt, isPresent);
     if (task.detail.listens) this.mailroom.setTask(task, isPresent);
-    if (task.kind === "REVIEW") this.named.set("reviews", task.id, isPresent);
+    if (task.kind === "REVIEW")
+      this.reviews.set(`${task.role}@${task.release}`, task.id, isPresent);
     if (task.state === "PLANNED" && task.kind !== "EXTERNAL") {
       this.ready.set(readyKey(task), task.id, isPresent ? 0 : undefined);
     }

@@ -50,12 +50,18 @@ export function reviseReview(t: Transition, task: TaskRow, because: string): voi
 /** Revises the reviews, open before this transition, whose role reads a fact that it changed. */
 export function reviseForFacts(t: Transition, lastIdBefore: number): void {
   const { type, ledger } = t.state.case;
-  for (const id of t.state.indexes.named.list("reviews")) {
-    if (id > lastIdBefore) break;
-    const task = t.state.tables.tasks.get(id)!;
-    const read = factsReadBy(t.release(task), task.role, type);
-    if (read.some((fact) => own(ledger.changed, fact) === t.version))
-      reviseReview(t, task, "facts");
+  const { tables, indexes } = t.state;
+  const isStale = (group: string) => {
+    const sample = tables.tasks.get(indexes.reviews.any(group)!)!;
+    const read = factsReadBy(t.release(sample), sample.role, type);
+    return read.some((fact) => own(ledger.changed, fact) === t.version);
+  };
+  const stale = indexes.reviews
+    .keys()
+    .filter(isStale)
+    .flatMap((group) => indexes.reviews.list(group));
+  for (const id of stale.sort((a, b) => a - b)) {
+    if (id <= lastIdBefore) reviseReview(t, tables.tasks.get(id)!, "facts");
   }
 }
 

@@ -38,13 +38,15 @@ export function readsFact(viewer: Viewer, bind: Bind, fact: string): string {
   return throughAny(viewer, bind, ({ reads }) => String(reads.includes(fact)));
 }
 
+const CHANGED_FACTS = `((e.data -> 'facts')::jsonb || coalesce((e.data -> 'appended')::jsonb, '{}'))`;
+
 /** Of an event `e`. A change of facts is seen by those who read one of them. */
 export function seesEvent(viewer: Viewer, bind: Bind, sight: EventSight): string {
   return throughAny(viewer, bind, ({ role, reads }) =>
     anyOf([
       `e.kind = any(${bind(sight.shared)})`,
       `e.kind = any(${bind(sight.own)}) and e.role = ${bind(role)}`,
-      `e.kind = 'FACTS_CHANGED' and (e.data -> 'facts')::jsonb ?| ${bind(reads)}`,
+      `e.kind = 'FACTS_CHANGED' and ${CHANGED_FACTS} ?| ${bind(reads)}`,
     ]),
   );
 }

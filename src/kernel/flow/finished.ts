@@ -1,0 +1,18 @@
+import type { Fields } from "../../values/value.js";
+import { lookUp, valuesOf, withNotes, type Cursor } from "./cursor.js";
+import { branchesOf } from "./fan.js";
+
+/**
+ * A migration may put a step that has finished ahead of its path, or into a branch beside it. It
+ * must not run twice, so the path takes over the values that it left.
+ */
+export function valuesLeftBy(cursor: Cursor): Fields | undefined {
+  const { t, workflow, path, place } = cursor;
+  if (!workflow.progress.finished?.includes(place.id)) return undefined;
+  const fan = t.state.frame("fan", path.parent);
+  const beside = fan && !fan.items ? branchesOf(cursor, fan) : [];
+  const holder = [path, ...beside].find(
+    (it) => it.status !== "failed" && (lookUp(t, it, place.id) ?? null) !== null,
+  );
+  return holder && valuesOf(t, holder, withNotes(place.id));
+}
