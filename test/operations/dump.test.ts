@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { expect } from "chai";
 import manifest from "../../package.json" with { type: "json" };
 import { freshDatabase } from "../support/postgres.js";
+import { until } from "../support/until.js";
 import { restore } from "./backup.js";
 import { attach } from "./installed.js";
 
@@ -26,28 +27,30 @@ describe("the dump of each release", () => {
       expect(await site.db("restored")).to.deep.equal({ deliveries: 1, workers: 1 });
       await site.serve();
 
-      const { nodes } = await site.ask(
-        "{ tasks { nodes { id step review { id version } delivery { id } } } }",
-      );
-      const { broken, byHand, check, invoice } = Object.fromEntries(
-        nodes.map((it) => [it.step, it]),
-      );
+      const { nodes } = await site.ask("{ tasks { nodes { id step delivery { id } } } }");
+      const { broken, byHand, invoice } = Object.fromEntries(nodes.map((it) => [it.step, it]));
       const [claim] = await site.ask('mutation { claimTasks(skills: ["Outside"]) { leaseToken } }');
       await site.ask(`mutation {
         completeTask(leaseToken: "${claim.leaseToken}", result: 1) { id }
         finishTask(id: "${byHand.id}", result: 1) { id }
         retryTask(id: "${broken.id}", reason: "mended") { id }
         reconcileDelivery(id: "${invoice.delivery.id}", finding: SENT, receipt: "R1", reason: "seen") { id }
-        decideReview(input: { id: "${check.review.id}", expectedVersion: ${check.review.version}, decision: APPROVE }) { id }
       }`);
       await site.publish("Reply", { id: "A" });
 
+      // Each fact that changes gives a review a new version, so it is decided last.
+      await until(async () => (await site.count("tasks where live")) === 1);
+      const [{ id, version }] = (await site.ask("{ reviews { nodes { id version } } }")).nodes;
+      const decision = `{ id: "${id}", expectedVersion: ${version}, decision: APPROVE }`;
+      await site.ask(`mutation { decideReview(input: ${decision}) { id } }`);
+
       await site.completed(1);
       const [{ facts }] = await site.sql("select facts from waybill.cases");
-      expect(facts.ended).to.have.members([
-        ...["running", "planned", "retrying", "held", "external", "human"],
-        ...["review", "sleep", "send", "wait", "each 6", "repeat"],
-      ]);
+      expect(facts.ended).to.have.members(
+        "running,planned,retrying,held,external,human,review,sleep,send,wait,each 6,repeat".split(
+          ",",
+        ),
+      );
       expect(await site.count("tasks where step = 'booked.undo' and state = 'SUCCEEDED'")).to.equal(
         1,
       );

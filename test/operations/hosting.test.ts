@@ -30,7 +30,7 @@ describe("hosting", () => {
 
   async function billsAndPrunes(databaseUrl, settings) {
     const site = await installPack(databaseUrl, invoicesPack(), { ...LOOPBACK, ...settings });
-    closers.push(site.close);
+    closers.push(() => site.close());
     const erp = await receiver();
     await Promise.all(["api", "worker"].map((part) => site.serve(["--only", part])));
     await bindErp(site, erp);
@@ -64,7 +64,7 @@ describe("hosting", () => {
   (PGBOUNCER ? it : it.skip)(PGBOUNCER ? behind : `${behind} (it is not installed)`, async () => {
     const direct = await ownedDatabase("pooled");
     const pooler = await startPgBouncer(direct);
-    closers.push(pooler.stop);
+    closers.push(() => pooler.stop());
     await billsAndPrunes(pooler.url, {
       WAYBILL_PREPARED_STATEMENTS: "false",
       WAYBILL_LISTEN_URL: direct,
@@ -75,7 +75,7 @@ describe("hosting", () => {
     const env = { DATABASE_URL: await freshDatabase() };
     const pack = ordersPack();
     const servers = await Promise.all([1, 2, 3].map(() => startServer(["dev", pack], { env })));
-    closers.push(...servers.map((server) => server.stop));
+    closers.push(...servers.map((server) => () => server.stop()));
     const text = "mutation($input: PublishInput!) { publish(input: $input) { duplicate } }";
     await Promise.all(
       servers.map((server, n) => graphql(server, text, { input: placed(`N${n}`) })),
@@ -90,7 +90,7 @@ describe("hosting", () => {
   it("loses and repeats nothing in a rolling restart under load", async () => {
     const pack = invoicesPack("() => new Promise((resolve) => setTimeout(resolve, 200, 7))");
     const site = await installPack(await freshDatabase(), pack, LOOPBACK);
-    closers.push(site.close);
+    closers.push(() => site.close());
     const erp = await receiver();
     const old = await Promise.all([site.serve(), site.serve()]);
     await bindErp(site, erp);

@@ -114,7 +114,7 @@ describe("the package", function () {
       .map(([, name]) => name);
     expect(imported).to.include.members(["pg", "tsx"]);
     const declared = [manifest.name, ...Object.keys(manifest.dependencies)];
-    expect(declared).to.deep.equal([]);
+    expect(declared).to.include.members([...new Set(imported)]);
   });
 
   it("works when installed from a git URL, which npm builds", async () => {

@@ -30,7 +30,7 @@ describe("a backup that is restored into a new cluster", () => {
     }
     await until(() => erp.requests.length === 2);
     const backup = dump(old.databaseUrl);
-    const cursor = await old.ask("{ cursor }");
+    const cursor = String(await old.ask("{ cursor }"));
     release({});
     await until(() => erp.requests.length === 3);
     await first.stop();

@@ -160,6 +160,26 @@ describe("pruning", () => {
     expect(await site.count("waybill.evidence_chunks")).to.equal(2);
   });
 
+  it("never leaves a file without its bytes, if they are stored again as they go", async () => {
+    const { pool } = site.database;
+    const add = (client) =>
+      new EvidenceStore(client, DEFAULT_LIMITS).add(
+        tenant,
+        Buffer.from("a"),
+        "text/plain",
+        "upload",
+      );
+    await add(pool);
+    const overtaken = {
+      async query(text, values) {
+        if (text.includes("INSERT INTO waybill.evidence\n")) await prune(site.database, 0);
+        return pool.query(text, values);
+      },
+    };
+    expect((await refusalOf(add(overtaken))).code).to.equal("UNAVAILABLE");
+    expect(await site.count("waybill.evidence")).to.equal(0);
+  });
+
   it("spares a file that a running handler has stored and not yet cited", async () => {
     const [stored, end] = [gate(), gate()];
     const Work = async (_input, task) => (
