@@ -11,6 +11,7 @@ import { addPhotos } from "./dispatch/submissions.js";
 import { migrate } from "./migrate/migrate.js";
 import { operate } from "./operators.js";
 import type { Answer, Context, Outcome, Releases } from "./outcome.js";
+import type { Ledger } from "./rows.js";
 import { settle } from "./settle.js";
 import type { CaseState } from "./state.js";
 import { endAttempt, reap } from "./steps/attempt.js";
@@ -61,16 +62,26 @@ export function decide(
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 
-  const goesOn = !isSettled || goesRound(t.chain);
-  const lasts = surge && goesRound(surge.chain) && FROM_WITHIN.has(command.kind);
-  const changes = t.close(
-    goesOn ? { chain: t.chain, firings: t.firings } : lasts ? surge : undefined,
-  );
+  const changes = t.close(surgeAfter(t, command, isSettled, surge));
   if (typeof answer === "object" && !(answer instanceof Refusal) && answer.task) {
     const { id } = answer.task;
     answer = { ...answer, task: changes?.tasks.find((task) => task.id === id) ?? answer.task };
   }
   return { changes, answer, started: t.started, ended: t.ended, blocks: t.blocks };
+}
+
+/**
+ * The count of rule firings outlasts a transition that was cut short or whose publishes go round in
+ * a circle, so that work which never settles is caught. A cause from outside starts it afresh.
+ */
+function surgeAfter(
+  t: Transition,
+  { kind }: Command,
+  isSettled: boolean,
+  earlier: Ledger["surge"],
+): Ledger["surge"] {
+  if (!isSettled || goesRound(t.chain)) return { chain: t.chain, firings: t.firings };
+  return earlier && goesRound(earlier.chain) && FROM_WITHIN.has(kind) ? earlier : undefined;
 }
 
 function createCase(t: Transition): void {

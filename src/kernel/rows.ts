@@ -204,6 +204,8 @@ export interface Listening {
   /** The message's fields that must have given values, joined by spaces, and those values. */
   readonly fields: string;
   readonly key: string;
+  /** For those fields, should a message from another release lack them. Absent if all are null. */
+  readonly defaults?: readonly Value[];
   /** Absent if any thread will do. */
   readonly thread?: string | null;
 }

@@ -1,14 +1,14 @@
 import { liveConflicts } from "../../ir/compatibility.js";
 import type { Process, Router } from "../../ir/definition.js";
 import type { Migrate } from "../commands.js";
-import type { CaseEvent } from "../events.js";
 import { checkReason } from "../operators.js";
-import type { Migration, MigrationNote } from "../outcome.js";
+import type { Migration } from "../outcome.js";
 import { liveProcess, workflowsOf } from "../process/instance.js";
 import type { ProcessRow } from "../rows.js";
 import { settle } from "../settle.js";
 import { processSource } from "../source.js";
 import type { Transition } from "../transition.js";
+import { noteEffect } from "./effects.js";
 import { Notes, type Move } from "./move.js";
 import { checkNames, topRenamer } from "./names.js";
 import { moveProcess } from "./process.js";
@@ -22,17 +22,13 @@ export function migrate(t: Transition, command: Migrate): Migration {
   checkNames(command, to);
   const process = t.state.tables.processes.get(processId);
   const version = t.instanceVersion(processId);
-  if (!process || (expectedVersion ?? version) !== version) {
-    const message = process
-      ? `The instance is at version ${version}, not ${expectedVersion}`
-      : "The instance has ended";
-    const blockers = [{ code: process ? "STALE_VERSION" : "ENDED", step: null, message }];
-    return {
-      state: "CONFLICT",
-      version: process ? version : (expectedVersion ?? 0),
-      blockers,
-      effects: [],
-    };
+  if (!process) return conflict(expectedVersion ?? 0, "ENDED", "The instance has ended");
+  if ((expectedVersion ?? version) !== version) {
+    return conflict(
+      version,
+      "STALE_VERSION",
+      `The instance is at version ${version}, not ${expectedVersion}`,
+    );
   }
   if (process.release === to.number)
     return { state: "MIGRATED", version, blockers: [], effects: [] };
@@ -61,9 +57,12 @@ export function migrate(t: Transition, command: Migrate): Migration {
   const moved = t.mark();
   t.agenda.add({ do: "rules", id: processId });
   settle(t);
-  for (const note of t.eventsSince(moved).flatMap(describeEvent))
-    move.effects.add(note.code, note.step, note.message);
+  for (const event of t.eventsSince(moved)) noteEffect(move.effects, event);
   return { state: "MIGRATED", version: t.version, blockers, effects: move.effects.list() };
+}
+
+function conflict(version: number, code: string, message: string): Migration {
+  return { state: "CONFLICT", version, blockers: [{ code, step: null, message }], effects: [] };
 }
 
 function moveInstance(move: Move, process: ProcessRow): void {
@@ -96,39 +95,4 @@ function checkSharedData({ t, to, blockers }: Move, definition: Process | Router
     return;
   const message = `Release ${to.number} cannot share facts and messages with release ${current.number}, which is in force`;
   blockers.add("DATA_INCOMPATIBLE", null, `${message}; deploy its text again and migrate to that`);
-}
-
-/** What happens at once. */
-function describeEvent({ kind, data }: CaseEvent): MigrationNote[] {
-  const { rule, step, state, workflow, text } = data as Readonly<Record<string, string>>;
-  switch (kind) {
-    case "RULE_FIRED":
-      return [{ code: "RULE_FIRES", step: rule!, message: `The rule ${rule} fires at once` }];
-    case "TASK_CHANGED":
-      return [
-        { code: "STEP_CHANGES", step: step!, message: `The step ${step} is ${state} at once` },
-      ];
-    case "ALERT_RAISED":
-      return [{ code: "ALERT_RAISED", step: null, message: `An alert is raised at once: ${text}` }];
-    case "WORKFLOW_STARTED":
-      return [{ code: "WORKFLOW_STARTS", step: workflow!, message: `${workflow} starts at once` }];
-    case "WORKFLOW_COMPLETED":
-    case "WORKFLOW_FAILED":
-    case "WORKFLOW_CANCELLED":
-      return [
-        {
-          code: "WORKFLOW_ENDS",
-          step: workflow!,
-          message: `${workflow} is ${kind.slice(9)} at once`,
-        },
-      ];
-    case "PROCESS_COMPLETED":
-    case "PROCESS_FAILED":
-    case "PROCESS_CANCELLED":
-      return [
-        { code: "PROCESS_ENDS", step: null, message: `The process is ${kind.slice(8)} at once` },
-      ];
-    default:
-      return [];
-  }
 }

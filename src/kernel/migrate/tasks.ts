@@ -14,14 +14,14 @@ import { inputType } from "../types.js";
 import { alwaysFits, block, refit, tell, type WorkflowMove } from "./move.js";
 
 /** Gives a stored setting, or the new version's where that differs from the old one's. */
-export type Pick = <Setting>(key: string, stored: Setting) => Setting;
+export type PickSetting = <Setting>(key: string, stored: Setting) => Setting;
 
 /** An open step keeps its task, and with it its token and its start. */
 export function moveOpenTask(
   move: WorkflowMove,
   cursor: Cursor<DoNode>,
   deadline: Time | null,
-  pick: Pick,
+  pick: PickSetting,
 ): void {
   const { t } = move;
   const { id, at: node } = cursor.place;
@@ -106,6 +106,7 @@ function moveTaskRow(
 
 const VOID: Type = { kind: "Bool" };
 
+/** The task under the new version of its skill, if it can change to that. */
 function adopt(
   move: WorkflowMove,
   task: TaskRow,
@@ -114,11 +115,12 @@ function adopt(
   const { t, to } = move;
   if (task.state === "RUNNING" || call?.skill !== task.skill) return undefined;
   const pinned = t.release(task);
-  const [before, after] = [pinned, to].map(({ linked }) => linked.get("skill", call.skill));
-  if (before!.executor !== after!.executor) return undefined;
+  const before = pinned.linked.get("skill", call.skill);
+  const after = to.linked.get("skill", call.skill);
+  if (before.executor !== after.executor) return undefined;
   const isFollowUp = task.kind === "REVIEW";
   const given = isFollowUp ? task.detail.skillInput! : task.input;
-  const input = refit({ ...move, from: pinned }, given, inputType(before!), inputType(after!));
+  const input = refit({ ...move, from: pinned }, given, inputType(before), inputType(after));
   if (input instanceof Refusal) return undefined;
   const { retry, timeoutMs } = call;
   const executions = task.detail.executions?.map((it) => ({

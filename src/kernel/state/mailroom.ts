@@ -1,11 +1,13 @@
 import { canonicalJson } from "../../values/canonical-json.js";
 import type { Fields } from "../../values/value.js";
 import type { DispatchRow, Id, Listening, TaskRow } from "../rows.js";
+import { own } from "../scope.js";
 import { Groups } from "./groups.js";
 
 /** Ids by the values of some of a message's fields. */
 interface Shelf {
   readonly fields: readonly string[];
+  readonly defaults: Listening["defaults"];
   readonly byThread: boolean;
   readonly tasks: Groups<string>;
   readonly kept: Groups<string>;
@@ -63,14 +65,14 @@ export class Mailroom {
     return desk;
   }
 
-  #shelf({ message, fields, thread }: Listening): Shelf {
+  #shelf({ message, fields, defaults, thread }: Listening): Shelf {
     const desk = this.#desk(message);
     const byThread = thread !== undefined;
-    const name = byThread ? `${fields}#` : fields;
+    const name = `${fields}${byThread ? "#" : ""}${defaults ? canonicalJson(defaults) : ""}`;
     let shelf = desk.shelves.get(name);
     if (!shelf) {
       const names = fields === "" ? [] : fields.split(" ");
-      shelf = { fields: names, byThread, tasks: new Groups(), kept: new Groups() };
+      shelf = { fields: names, defaults, byThread, tasks: new Groups(), kept: new Groups() };
       desk.shelves.set(name, shelf);
       for (const { id, payload, detail } of desk.kept.values()) {
         shelf.kept.set(slotOn(shelf, payload, detail.thread), id, true);
@@ -85,6 +87,8 @@ function slot(key: string, thread: string | null | undefined): string {
 }
 
 function slotOn(shelf: Shelf, payload: Fields, thread: string | undefined): string {
-  const key = canonicalJson(shelf.fields.map((field) => payload[field] ?? null));
+  const valueOf = (field: string, index: number) =>
+    own(payload, field) ?? shelf.defaults?.[index] ?? null;
+  const key = canonicalJson(shelf.fields.map(valueOf));
   return slot(key, shelf.byThread ? (thread ?? null) : undefined);
 }

@@ -2,6 +2,8 @@ import type { Expression } from "../../ir/expression.js";
 import type { DoNode, Listener } from "../../ir/node.js";
 import { calledBy, expressionsIn } from "../../ir/references.js";
 import { canonicalJson } from "../../values/canonical-json.js";
+import type { Field } from "../../values/type.js";
+import type { Value } from "../../values/value.js";
 import { keysOf, waitToken, type Cursor } from "../flow/cursor.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import { patched } from "../patched.js";
@@ -40,16 +42,19 @@ function listeningFor(t: Transition, scope: CaseScope, listener: Listener): List
   const thread = listener.thread && scope.evaluate<string | null>(listener.thread);
   const fixed = fixedFields(scope.release.linked, listener);
   let [fields, key] = ["", "[]"];
+  let defaults: Value[] | undefined;
   // An earlier conjunct may guard a value that cannot be evaluated. The wait then has no key.
   tryOrUndo(t, () => {
     key = canonicalJson(fixed.map(({ value }) => scope.evaluate(value)));
-    fields = fixed.map(({ field }) => field).join(" ");
+    fields = fixed.map(({ field }) => field.name).join(" ");
+    const hasDefault = fixed.some(({ field }) => field.default !== undefined);
+    if (hasDefault) defaults = fixed.map(({ field }) => field.default ?? null);
   });
-  return { message: listener.message, fields, key, thread };
+  return { message: listener.message, fields, key, defaults, thread };
 }
 
 interface FixedField {
-  readonly field: string;
+  readonly field: Field;
   readonly value: Expression;
 }
 
@@ -60,18 +65,14 @@ function fixedFields(linked: LinkedProgram, listener: Listener): readonly FixedF
   let fixed = known.get(listener);
   if (!fixed) {
     const { fields } = linked.get("message", listener.message);
-    // Releases may differ in a record's fields, and a kept message may lack one that has a default.
-    const isPlain = ({ field }: FixedField) => {
-      const { type, default: fallback } = fields.find(({ name }) => name === field)!;
-      const { kind } = type.kind === "optional" ? type.inner : type;
-      return !["list", "record", "struct"].includes(kind) && (fallback ?? null) === null;
-    };
     fixed = conjunctsOf(listener.where)
       .flatMap((it) =>
-        it.op === "equal" ? [sides(it.left, it.right), sides(it.right, it.left)] : [],
+        it.op === "equal"
+          ? [sides(fields, it.left, it.right), sides(fields, it.right, it.left)]
+          : [],
       )
       .filter((it) => it !== undefined)
-      .filter((it) => isPlain(it) && isConstant(linked, it.value));
+      .filter(({ field, value }) => isPlain(field) && isConstant(linked, value));
     known.set(listener, fixed);
   }
   return fixed;
@@ -82,9 +83,20 @@ function conjunctsOf(expression: Expression | undefined): Expression[] {
   return [...conjunctsOf(expression.left), ...conjunctsOf(expression.right)];
 }
 
-function sides(left: Expression, value: Expression): FixedField | undefined {
+function sides(
+  fields: readonly Field[],
+  left: Expression,
+  value: Expression,
+): FixedField | undefined {
   const isField = left.op === "field" && left.of.op === "name" && left.of.name === "it";
-  return isField ? { field: left.name, value } : undefined;
+  return isField ? { field: fields.find(({ name }) => name === left.name)!, value } : undefined;
+}
+
+/** Releases may differ in a record's fields, and in whether a null stands for the default. */
+function isPlain({ type, default: fallback = null }: Field): boolean {
+  if (type.kind === "optional" && fallback !== null) return false;
+  const { kind } = type.kind === "optional" ? type.inner : type;
+  return kind !== "list" && kind !== "record" && kind !== "struct";
 }
 
 function isConstant({ program }: LinkedProgram, expression: Expression): boolean {
