@@ -1,4 +1,5 @@
 import { Console } from "node:console";
+import { setFlagsFromString } from "node:v8";
 import type { Logger } from "pino";
 import type { Platform } from "../app/platform.js";
 import { Teardown } from "../app/teardown.js";
@@ -9,6 +10,8 @@ import { failureOf } from "../executors/failure.js";
  * at once, which loses nothing: other workers take over the attempts that were running.
  */
 export async function runServer(start: (teardown: Teardown) => Promise<Platform>): Promise<void> {
+  // Left to itself, V8 lets garbage grow to three times what is live, and keeps it while idle.
+  setFlagsFromString("--heap-growing-percent=50");
   // Standard output is for the line that says that it is ready, whatever a handler prints.
   globalThis.console = new Console(process.stderr);
   const signalled = untilSignal();

@@ -46,7 +46,7 @@ export const DEFAULT_LIMITS = {
   /** Commands that wait in one process for their commit, of which a tenant may take up half. */
   queueBytes: 128 * 1024 * 1024,
   /** About how much memory one process spends on the cases that it keeps at hand. */
-  cacheBytes: 64 * 1024 * 1024,
+  cacheBytes: 40 * 1024 * 1024,
   /** The destinations of one channel that a worker sends to at once. */
   channelDestinations: 500,
   eachItems: 100_000,
