@@ -116,6 +116,23 @@ describe("migrating an instance", () => {
     expect(run.facts().n).to.equal(0);
   });
 
+  it("keeps a timer whose fact has since been cleared, and is blocked only if it changes", () => {
+    const version = (time) => program(`set case.n = 1  wait w = Ping { after ${time} { } }`);
+    const run = begin(version("1h * (5 % (case.n * 3))"));
+    const expectedVersion = run.subject.state.case.version;
+    run.execute({ kind: "correctFacts", facts: { n: 0 }, expectedVersion });
+    expect(run.migrate(version("1h * (5 % (case.n * 3))")).state).to.equal("MIGRATED");
+    expect(run.tasksOf("w")[0].detail.dueAt).to.equal(run.world.clock.now + 2 * HOUR);
+    expect(codes(run.migrate(version("1h")).effects)).to.eql(["TIMER_MOVED W.w"]);
+    const { blockers } = run.migrate(version("1h * (5 % case.n)"));
+    expect(codes(blockers)).to.eql(["CANNOT_EVALUATE W.w"]);
+  });
+
+  it("says that a sleep will end at another time", () => {
+    const { effects } = begin(program("sleep z = 1h")).migrate(program("sleep z = 2h"));
+    expect(codes(effects)).to.eql(["TIMER_MOVED W.z"]);
+  });
+
   it("carries a half-met join, and starts a branch that was added", () => {
     const version = (more) =>
       program(`parallel p join all {

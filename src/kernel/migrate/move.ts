@@ -1,12 +1,10 @@
 import { isReadable } from "../../ir/mismatch.js";
-import type { Timer } from "../../ir/node.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Migrate } from "../commands.js";
 import type { Plan } from "../flow/plan.js";
 import type { LinkedRelease, MigrationNote } from "../outcome.js";
-import type { Id } from "../rows.js";
 import type { Transition } from "../transition.js";
 import type { Renamer } from "./names.js";
 
@@ -42,8 +40,6 @@ export interface WorkflowMove extends Move {
   readonly oldPlan: Plan;
   readonly newPlan: Plan;
   readonly rename: Renamer;
-  /** By path: the timers of its open step in the old version. */
-  readonly oldTimers: Map<Id, readonly Timer[]>;
 }
 
 export function block(move: WorkflowMove, code: string, name: string, message: string): void {

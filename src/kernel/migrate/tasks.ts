@@ -1,5 +1,6 @@
 import type { DoNode, SkillCall, TaskAction } from "../../ir/node.js";
 import { versionOf } from "../../ir/release.js";
+import { msToInstant } from "../../values/instant.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import { hashOfValue } from "../digest.js";
@@ -30,6 +31,8 @@ export function moveOpenTask(
   if (old.endedAt !== null || old.detail.doomed) return;
   const dueAt = old.kind === "SLEEP" ? pick("sleep", old.detail.dueAt) : (deadline ?? undefined);
   const times = old.kind === "SLEEP" ? { dueAt, wakeAt: dueAt } : { dueAt };
+  if (old.kind === "SLEEP" && dueAt !== old.detail.dueAt)
+    tell(move, "TIMER_MOVED", id, `it now ends at ${msToInstant(dueAt!)}`);
   const call = node.action.kind === "task" ? node.action : undefined;
   let task = moveTaskRow(
     move,

@@ -1,18 +1,17 @@
-import type { DoNode, FanNode } from "../../ir/node.js";
 import { versionOf } from "../../ir/release.js";
 import type { Fields } from "../../values/value.js";
 import { cursorAt } from "../flow/cursor.js";
 import { planOf } from "../flow/plan.js";
 import { hasEnded, type Frame, type Path } from "../frames.js";
 import type { Id, WorkflowRow } from "../rows.js";
-import { own, tryOrUndo } from "../scope.js";
+import { own } from "../scope.js";
 import { byAge } from "../state.js";
 import { noteFinishedSteps } from "./finished.js";
 import { movePath, moveUndo } from "./frames.js";
 import { reworkKeptFan } from "./kept-fans.js";
 import { block, type Move, type WorkflowMove } from "./move.js";
 import { renamerWithin } from "./names.js";
-import { readStep, reworkPath, type Reading } from "./open-steps.js";
+import { readStep, reworkPath } from "./open-steps.js";
 import { moveUndoTask } from "./tasks.js";
 import { carryValue, carryValues } from "./values.js";
 
@@ -37,7 +36,7 @@ export function planWorkflowMove(
     return undefined;
   }
   const rename = renamerWithin(command.renames, oldPlan.workflow, name);
-  return { ...move, from, oldPlan, newPlan, rename, oldTimers: new Map() };
+  return { ...move, from, oldPlan, newPlan, rename };
 }
 
 export function moveWorkflow(
@@ -49,7 +48,7 @@ export function moveWorkflow(
   if (!move) return;
   const { t } = move;
   const paths = frames.filter((it): it is Path => it.kind === "path" && !hasEnded(it));
-  const readings = new Map(paths.map((path) => [path.id, readBefore(move, path)]));
+  const readings = paths.map(({ id }) => readStep(cursorAt(t, id)));
 
   const blockersBefore = move.blockers.added;
   t.put("workflows", movedRow(move, workflow));
@@ -59,7 +58,7 @@ export function moveWorkflow(
   // A path that found no place cannot be evaluated.
   if (move.blockers.added > blockersBefore) return;
 
-  for (const path of paths) reworkPath(move, path, readings.get(path.id));
+  paths.forEach((path, index) => reworkPath(move, path, readings[index]!));
   for (const { id } of undos) moveUndoTask(move, t.state.frame("undo", id)!);
   for (const fan of frames.filter((it) => it.kind === "fan")) reworkKeptFan(move, fan);
   noteFinishedSteps(
@@ -67,18 +66,6 @@ export function moveWorkflow(
     workflow.id,
     frames.flatMap(({ id }) => t.state.frame("path", id) ?? []),
   );
-}
-
-/** Undefined where the old version can no longer be evaluated: the new one then has its way. */
-function readBefore(move: WorkflowMove, path: Path): Reading | undefined {
-  const { t } = move;
-  const cursor = cursorAt(t, path.id);
-  if (path.open) move.oldTimers.set(path.id, (cursor.place.at as DoNode | FanNode).timers);
-  const mark = t.mark();
-  let reading: Reading | undefined;
-  tryOrUndo(t, () => (reading = readStep(cursor)));
-  t.rollBack(mark);
-  return reading;
 }
 
 function movedRow(move: WorkflowMove, workflow: WorkflowRow): WorkflowRow {
