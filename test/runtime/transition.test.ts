@@ -9,6 +9,9 @@ import { gate, HANDLERS, job, JOBS, refusalOf, TENANT, useInstallation } from ".
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
 const cutConnection = () => Promise.reject(new Error("Connection terminated unexpectedly"));
 
+const WAITING_FOR_A_LOCK =
+  "pg_stat_activity where datname = current_database() and wait_event = 'advisory'";
+
 describe("a transition", () => {
   const site = useInstallation();
   const correct = (node, id, total, expectedVersion) =>
@@ -238,7 +241,7 @@ describe("a transition", () => {
         await lockCase(client, TENANT, job("a"));
         blocked.push(node.publish("Count", { id: "a", n: 1 }));
         await node.publish("Count", { id: "b", n: 1 });
-        await until(() => site.count("pg_locks where locktype = 'advisory' and not granted"));
+        await until(() => site.count(WAITING_FOR_A_LOCK));
         expect(await site.facts("a")).to.equal(undefined);
       });
       expect((await blocked[0]).case.facts.total).to.equal(1);
@@ -342,7 +345,7 @@ describe("a transition", () => {
       await inTransaction(site.database.pool, async (client) => {
         node.once["after-commit"] = () => lockCase(client, TENANT, job("a")).then(cutConnection);
         answers.push(node.publish("Count", { id: "a", n: 1 }));
-        await until(() => site.count("pg_locks where locktype = 'advisory' and not granted"));
+        await until(() => site.count(WAITING_FOR_A_LOCK));
       });
       expect(await answers[0]).to.include({ duplicate: false });
     });

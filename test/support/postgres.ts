@@ -10,8 +10,8 @@ let databaseCount = 0;
 
 /** The URL of a new, empty database in the cluster that the whole run shares. */
 export async function freshDatabase(): Promise<string> {
-  const { url } = await (shared ??= ownCluster());
-  const name = `test_${++databaseCount}`;
+  const url = process.env.TEST_CLUSTER_URL ?? (await (shared ??= ownCluster())).url;
+  const name = `test_${process.pid}_${++databaseCount}`;
   await query(url, `create database ${name}`);
   return Object.assign(new URL(url), { pathname: name }).href;
 }
@@ -54,6 +54,17 @@ export async function query(url: string, sql: string, values?: unknown[]) {
   } finally {
     await client.end();
   }
+}
+
+/** Runs in Mocha's main process. Its workers find the cluster through their environment. */
+export async function mochaGlobalSetup() {
+  const cluster = await (shared = ownCluster());
+  clusters.delete(cluster);
+  process.env.TEST_CLUSTER_URL = cluster.url;
+}
+
+export async function mochaGlobalTeardown() {
+  await (await shared)?.remove();
 }
 
 export const mochaHooks = {

@@ -97,7 +97,8 @@ describe("a deploy", () => {
     await shareRelease(dispatch, tenant);
 
     const deploying = deploy('case ORDER key id { id: Code, total: Text = "" }');
-    const waiting = "select from pg_locks where not granted";
+    const waiting =
+      "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
     await until(async () => (await database.pool.query(waiting)).rowCount);
     await storeCase({ total: 5 });
     await dispatch.query("commit").finally(() => dispatch.release());
