@@ -20,15 +20,17 @@ const renamed = (fields, copy: string) => ({
   shipmentNo: `${fields.shipmentNo}${copy}`,
 });
 
-/** The copies go line by line, so that as many times the shipments are under way at once. */
-const logOf = (shipments: number, copies: string[]) =>
-  read(shipments).flatMap((line) =>
-    copies.map((copy) => ({ ...line, payload: renamed(line.payload, copy) })),
-  );
+function logOf(shipments: number, copies: string[], sideBySide = false) {
+  const lines = read(shipments);
+  const copyOf = (line, copy: string) => ({ ...line, payload: renamed(line.payload, copy) });
+  return sideBySide
+    ? lines.flatMap((line) => copies.map((copy) => copyOf(line, copy)))
+    : copies.flatMap((copy) => lines.map((line) => copyOf(line, copy)));
+}
 
-function timeLog(shipments: number, times: number) {
+function timeLog(shipments: number, times: number, sideBySide = false) {
   const copies = Array.from({ length: times }, (_, copy) => `X${copy}`);
-  const log = logOf(shipments, copies);
+  const log = logOf(shipments, copies, sideBySide);
   const input = jsonLines(log);
   return withInstallation(
     async ({ serve, connect, run, sql, time }) => {
@@ -50,18 +52,25 @@ function timeLog(shipments: number, times: number) {
   );
 }
 
-/** The Cargo 2000 log through `waybill publish`, once and ten times over. */
+/**
+ * The Cargo 2000 log through `waybill publish`, once and ten times over. Side by side, more
+ * shipments are under way at once than the cache holds.
+ */
 export async function freight(scaled: Scaled) {
   if (NO_FREIGHT_LOG) {
     console.log(NO_FREIGHT_LOG);
     return [];
   }
-  const once = await timeLog(scaled(ALL_SHIPMENTS), 1);
-  const tenfold = await timeLog(scaled(ALL_SHIPMENTS), 10);
-  return [
-    against(`${once.messages} messages, a second`, once.speed, { atLeast: 6000 }),
-    against(`${tenfold.messages} messages, a second`, tenfold.speed),
-    against("time for each, × the small log's", once.speed / tenfold.speed, { atMost: 1.2 }),
-    against("CPU for each, × the small log's", tenfold.cpuMs / once.cpuMs, { atMost: 1.2 }),
-  ];
+  const shipments = scaled(ALL_SHIPMENTS);
+  const once = await timeLog(shipments, 1);
+  const rows = [against(`${once.messages} messages, a second`, once.speed, { atLeast: 6000 })];
+  for (const sideBySide of [false, true]) {
+    const { speed, cpuMs } = await timeLog(shipments, 10, sideBySide);
+    const how = sideBySide ? "ten logs side by side" : "ten logs in a row";
+    rows.push(
+      against(`${how}: time for each message, × that`, once.speed / speed, { atMost: 1.2 }),
+      against(`${how}: CPU for each message, × that`, cpuMs / once.cpuMs, { atMost: 1.2 }),
+    );
+  }
+  return rows;
 }
