@@ -138,8 +138,8 @@ export interface Branch {
 /** `each`. Its result is the yields. */
 export interface Items {
   readonly kind: "items";
- readonly item: string;
- readonly itemType: Type;
+  readonly item: string;
+  readonly itemType: Type;
   readonly list: Expression;
   /** A `Text`, with the item in scope. */
   readonly key?: Expression;
