@@ -13,7 +13,7 @@ export interface Relation {
 /** Every table and index, by name. */
 export async function measureRelations({ sql }: Installation): Promise<Map<string, Relation>> {
   const relations = await sql(`
-    select c.relname as name, pg_table_size(c.oid) as bytes, format(
+    select c.oid::regclass::text as name, pg_table_size(c.oid) as bytes, format(
       'select count(*) from %s where %s',
       coalesce(i.indrelid, c.oid)::regclass, coalesce(pg_get_expr(i.indpred, i.indrelid), 'true')
     ) as counting
