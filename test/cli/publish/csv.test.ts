@@ -51,6 +51,7 @@ describe("a CSV file", () => {
     "other headings": CLEAN.replace("bookingNo,note,count", " Booking No. , NOTE,Count,,"),
     "its columns in another order": 'count,note,BOOKING_NO\n2,"Phát, a\nb",="007"\n,,008\n',
     "its header repeated": CLEAN.replace("008,,", "bookingNo,note,count\n008,"),
+    "its header repeated in other letters": CLEAN.replace("008", "BOOKING NO,Note,Count,\n008"),
   })) {
     it(`gives the same messages and ids with ${how}`, async () => {
       const sent = async (text) => (await entriesOf(text)).map(({ json }) => json);
@@ -127,6 +128,43 @@ describe("a CSV file", () => {
     expect(await failureOf("bookingNo,note,Note")).to.include("both give note");
     expect(await failureOf("bookingNo,box.kilos,box")).to.include("both give box");
     expect(await failureOf("bookingNo", { zone: "Mars" })).to.include("is no zone");
+  });
+
+  it("is refused whole if a table would pass for the title of another", async () => {
+    for (const above of ["bookingNo\nA\nB", "bookingNo;count\nA;1\nB;2", "bookingNo,x\nA,1\nB,2"]) {
+      const failure = await failureOf(`${above}\nbookingNo,note,count\nC,x,3\n`);
+      expect(failure).to.include("Rows 1 and 4 are different headers");
+    }
+  });
+
+  it("finds the delimiter of one column among empty ones", async () => {
+    for (const by of ",;\t|") {
+      for (const text of ["bookingNo;;\nBK1;;\n;;\n", ";bookingNo\n;BK1"]) {
+        expect(await read(text.replaceAll(";", by)), by).to.deep.equal([{ bookingNo: "BK1" }]);
+      }
+    }
+  });
+
+  it("stops at a header that differs from the first", async () => {
+    for (const [second, size] of [
+      ["note,bookingNo", 65_536],
+      ["Booking No,count", 65_536],
+      ["bookingNo,remarks", 65_536],
+      [",bookingNo", 65_536],
+      ["bookingNo,note,count", 4],
+    ]) {
+      expect(await read(`bookingNo,note\nA,x\n${second}\ny,B\n`, {}, { size })).to.deep.equal([
+        { bookingNo: "A", note: "x" },
+        "3: it is a header that differs from the one in row 1; nothing below it was read",
+      ]);
+    }
+  });
+
+  it("takes a value that happens to name a field", async () => {
+    expect(await read("bookingNo,note\nA,Booking no?\nB,note")).to.deep.equal([
+      { bookingNo: "A", note: "Booking no?" },
+      { bookingNo: "B", note: "note" },
+    ]);
   });
 
   it("leaves out the columns that it is told to", async () => {

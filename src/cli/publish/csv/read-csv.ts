@@ -5,6 +5,7 @@ import type { Value } from "../../../values/value.js";
 import type { Entry, IdSource } from "../entry.js";
 import { findTable } from "./find-table.js";
 import { type Header, isTarget, letterOf, type Target } from "./header.js";
+import { laterHeaders } from "./later-header.js";
 import { type Notation, Unreadable } from "./notation.js";
 import { readCell } from "./read-cell.js";
 import { requireZone } from "./read-time.js";
@@ -34,12 +35,21 @@ export async function* readCsv(
     return next.done ? undefined : next.value;
   }
   const { skipColumn = [] } = options;
-  const { header, reader, rows } = await findTable(nextChunk, message, skipColumn, limits);
+  const { header, number, reader, rows } = await findTable(nextChunk, message, skipColumn, limits);
+  const asHeader = laterHeaders(header, message.schema, skipColumn);
+  let hasTableEnded = false;
 
   function toEntries(row: Row): Entry[] {
+    if (hasTableEnded) return [];
     const line = row.number;
     if ("fault" in row) return [{ line, fault: row.fault }];
-    if (repeatsHeader(row.cells, header)) return [];
+    const later = asHeader(row.cells);
+    if (later === "repeat") return [];
+    if (later === "different") {
+      hasTableEnded = true;
+      const cause = `it is a header that differs from the one in row ${number}`;
+      return [{ line, fault: `${cause}; nothing below it was read` }];
+    }
     const fault = faultOfShape(row.cells, header);
     if (fault) return [{ line, fault }];
     const { payload, faults } = readRow(row.cells, header, options);
@@ -51,14 +61,9 @@ export async function* readCsv(
   }
 
   yield rows.flatMap(toEntries);
-  while (!hasEnded && !reader.isLost) {
+  while (!hasEnded && !hasTableEnded && !reader.isLost) {
     yield (await reader.read(await nextChunk())).flatMap(toEntries);
   }
-}
-
-/** As in files that were joined, or a report of several pages. */
-function repeatsHeader(cells: readonly string[], { columns }: Header): boolean {
-  return columns.every(({ heading }, index) => heading === (cells[index] ?? "").trim());
 }
 
 /** What stands below a table can pass for a row of it, and would begin a case called TOTAL. */
