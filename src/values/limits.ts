@@ -30,6 +30,10 @@ export const DEFAULT_LIMITS = {
   queryDepth: 20,
   /** The fields that an answer would have if every page were full. */
   queryCost: 100_000_000,
+  /** How often a query may ask for each field that compiles, plays or surveys a pack. */
+  queryRepeats: 1,
+  /** How often it may ask for `evaluate`. */
+  queryEvaluations: 100,
   /** The items that the lists of one answer do have. */
   queryItems: 100_000,
   /** These are for each caller, in each API process. */

@@ -11,8 +11,20 @@ const doubling = Array.from(
   (_, n) => `fragment F${n} on Query { ...F${n + 1} ...F${n + 1} }`,
 );
 const message = `{ message: "Paid", payload: {} }`;
+const aliased = (times, field) => Array.from({ length: times }, (_, n) => `a${n}: ${field}`).join(" ");
+const EVALUATE = `evaluate(decision: "Band", input: {}) { result }`;
 
 const QUERIES = [
+  ["QUERY_REPEATS", `{ ${aliased(2, "draft(files: []) { scenarios { name } }")} }`],
+  ["QUERY_REPEATS", `{ draft(files: []) { ${aliased(2, `play(scenario: "s") { line }`)} } }`],
+  ["QUERY_REPEATS", `mutation { ${aliased(2, "deploy(files: [], dryRun: true) { __typename }")} }`],
+  [
+    "QUERY_REPEATS",
+    `mutation { deploy(files: [], dryRun: true) { ...Twice } }
+    fragment Twice on Deployment { ${aliased(2, "migrations { __typename }")} }`,
+  ],
+  ["QUERY_EVALUATIONS", `{ ${aliased(101, EVALUATE)} }`],
+  ["QUERY_EVALUATIONS", `{ draft(files: []) { ${aliased(101, EVALUATE)} } }`],
   ["PAGE", "{ cases(first: 501) { totalCount } }"],
   ["PAGE", `mutation { claimTasks(skills: "Weigh", limit: 501) { taskId } }`],
   ["CLAIM_WAIT_SECONDS", `mutation { claimTasks(skills: "Weigh", waitSeconds: 301) { taskId } }`],
@@ -52,6 +64,11 @@ describe("a limit", () => {
       expectLimit(await until(() => overSocket.error), name);
     });
   }
+
+  it("counts as one the mentions of a costly field that are merged", async () => {
+    const query = "{ draft(files: []) { scenarios { name } } draft(files: []) { __typename } }";
+    expect(await admin.get(query)).to.deep.equal({ scenarios: [], __typename: "Draft" });
+  });
 
   it("refuses a request that is too large", async () => {
     const { status, errors } = await admin.ask("{ cursor }", { padding: "x".repeat(11 * 2 ** 20) });

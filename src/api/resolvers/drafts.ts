@@ -5,6 +5,7 @@ import { readRelease } from "../../store/deploy/releases.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Folder } from "../console/folder.js";
 import type { Context } from "../context.js";
+import { Costly } from "../costly.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { Draft } from "../types/draft.js";
 import { SourceFile } from "./releases.js";
@@ -35,6 +36,7 @@ export class DraftResolver {
   }
 
   @Authorized("read", "deploy")
+  @Costly("queryRepeats")
   @Query(() => Draft, { description: "Compiles a whole folder, and changes nothing." })
   draft(@Ctx() { limits }: Context, @Arg("files", () => [SourceFile]) files: SourceFile[]): Draft {
     return new Draft(compile(files, limits), limits);

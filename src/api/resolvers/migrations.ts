@@ -27,6 +27,7 @@ import { Refusal } from "../../values/refusal.js";
 import { didYouMean } from "../../values/suggest.js";
 import { execute } from "../commands.js";
 import type { Context } from "../context.js";
+import { Costly } from "../costly.js";
 import { citedIn, requireCitable } from "../evidence/citations.js";
 import { byId, found, loadProcess, releaseOf } from "../lookups.js";
 import { keysetConnection } from "../paging.js";
@@ -114,6 +115,7 @@ export class MigrationResolver {
   }
 
   @Authorized("deploy")
+  @Costly("queryRepeats")
   @FieldResolver(() => [MigrationSurvey], {
     description: "How many live instances could move to these definitions, also after a dry run.",
   })

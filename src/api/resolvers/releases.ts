@@ -19,6 +19,7 @@ import { readRelease } from "../../store/deploy/releases.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
+import { Costly } from "../costly.js";
 import { found, releaseOf } from "../lookups.js";
 import { Deployment, Release } from "../types/release.js";
 import { Json, NULLABLE } from "../types/scalars.js";
@@ -59,6 +60,7 @@ export class ReleaseResolver {
   }
 
   @Authorized("read")
+  @Costly("queryEvaluations")
   @Query(() => Evaluation, { description: "Calls a decision or a function, and changes nothing." })
   async evaluate(
     @Ctx() context: Context,
@@ -72,6 +74,7 @@ export class ReleaseResolver {
   }
 
   @Authorized("deploy")
+  @Costly("queryRepeats")
   @Mutation(() => Deployment, {
     description:
       "`files` is the whole folder. A compile error is a diagnostic, and nothing is deployed.",

@@ -12,6 +12,7 @@ import {
 } from "graphql";
 import { getComplexity, type ComplexityEstimator } from "graphql-query-complexity";
 import type { Limits } from "../../values/limits.js";
+import { aliasLimitOf } from "../costly.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { detachVariables } from "./detach-variables.js";
 
@@ -84,13 +85,27 @@ export function checkOperation(request: Operation, limits: Limits): void {
       schema,
       query,
       variables: variables ?? {},
-      estimators: [estimate],
+      estimators: [limitAliases(limits), estimate],
     });
     if (cost > limits.queryCost) throw tooCostly();
   } catch (error) {
     // The library's one error with no location is for fragments that multiply past counting.
     throw error instanceof GraphQLError && !error.nodes ? tooCostly() : error;
   }
+}
+
+/** It estimates nothing, but is shown every field that will run. Those of one alias run once. */
+function limitAliases(limits: Limits): ComplexityEstimator {
+  const seen = new Map<object, Set<string>>();
+  return ({ field, node }) => {
+    const limit = aliasLimitOf(field);
+    if (!limit) return;
+    const aliases = (seen.get(field) ?? new Set<string>()).add((node.alias ?? node.name).value);
+    seen.set(field, aliases);
+    if (aliases.size > limits[limit]) {
+      throw limitExceeded(limits, limit, `of \`${field.name}\` in a query`);
+    }
+  };
 }
 
 function depthOf(

@@ -6,6 +6,7 @@ import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Limits } from "../../values/limits.js";
 import type { Context } from "../context.js";
+import { Costly } from "../costly.js";
 import { found } from "../lookups.js";
 import { counted } from "../paging.js";
 import { Evaluation, evaluateIn } from "../resolvers/releases.js";
@@ -60,6 +61,7 @@ export class Draft {
     return this.linked && counted(context, Outline.allOf(this.linked, this.compilation.sources));
   }
 
+  @Costly("queryEvaluations")
   @Field(() => Evaluation)
   evaluate(
     @Ctx() { engine }: Context,
@@ -69,6 +71,7 @@ export class Draft {
     return evaluateIn(this.compiled(), decision, input, engine.now());
   }
 
+  @Costly("queryRepeats")
   @Field(() => [Moment], {
     description:
       "As far as the first line that fails. Handlers run only under `dev`, and with `deploy`.",
