@@ -1,6 +1,7 @@
 import { Download, FolderOpen, Save } from "lucide-react";
 import { tell } from "../parts/toast";
 import { useSession } from "../shell/session";
+import { openedPath } from "./opened-path";
 import { words } from "./words";
 import type { SourceFile, Workspace } from "./workspace";
 
@@ -18,12 +19,15 @@ export function FileActions({ workspace }: { workspace: Workspace }) {
   const { developing, has } = useSession();
   const edited = files.filter(({ path }) => editedPaths.includes(path));
 
-  /** A browser tells only a file's name, so it replaces the one whose path ends in that. */
   async function open(chosen: readonly File[]): Promise<void> {
+    const paths = files.map(({ path }) => path);
+    const refused: string[] = [];
     for (const file of chosen) {
-      const known = files.find(({ path }) => `/${path}`.endsWith(`/${file.name}`));
-      edit({ path: known?.path ?? file.name, text: await file.text() });
+      const path = openedPath(file.name, paths);
+      if (path === undefined) refused.push(file.name);
+      else edit({ path, text: await file.text() });
     }
+    if (refused.length > 0) tell(words.notOpened(refused.join(", ")));
   }
 
   return (

@@ -15,6 +15,12 @@ export const words = phrases({
   download: ["Download", "Tải về"],
   discard: ["Discard edits", "Bỏ phần đã sửa"],
   openFiles: ["Open files", "Mở tệp"],
+  notOpened: [
+    (names: string) =>
+      `Not opened: ${names}. Several folders have a file of that name, so paste the text into the right one.`,
+    (names: string) =>
+      `Chưa mở: ${names}. Nhiều thư mục có tệp trùng tên này, hãy dán nội dung vào đúng tệp.`,
+  ],
   rebuilt: [
     "This text is rebuilt from the release, without scenarios or the comments between definitions. Open the files from git to have those.",
     "Nội dung này được dựng lại từ bản phát hành, không có kịch bản và chú thích giữa các định nghĩa. Hãy mở tệp từ git để có đủ.",
