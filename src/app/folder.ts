@@ -1,5 +1,6 @@
-import { realpath, writeFile } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { join, sep } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { Folder } from "../api/console/folder.js";
 import { Refusal } from "../values/refusal.js";
 import { LOCAL } from "./local.js";
@@ -31,5 +32,5 @@ async function rewrite(dir: string, path: string, text: string, replacing: strin
   if (current.text !== replacing) {
     throw new Refusal("CONFLICT", `${path} has changed in the folder since it was opened`);
   }
-  await writeFile(target, text);
+  await writeFileAtomic(target, text);
 }
