@@ -2,6 +2,10 @@
 
 x-waybill: &waybill
   build: .
+  # Secrets and other settings.
+  env_file:
+    - path: waybill.env
+      required: false
   environment:
     DATABASE_URL: postgresql://waybill:${POSTGRES_PASSWORD:?Choose a password of letters and digits}@postgres/waybill
     WAYBILL_METRICS_TOKEN: ${WAYBILL_METRICS_TOKEN:-}
