@@ -17,7 +17,7 @@ import type { Scheduler } from "./scheduler.js";
 import type { Services } from "./services.js";
 
 /** Work that is ready is looked for again this soon, and less often the longer it has waited. */
-const BACKSTOP_MS = { least: 5000, most: 60_000 };
+export const BACKSTOP_MS = { least: 5000, most: 60_000 };
 
 /** How many workers one commit calls on. Each of those calls on more, if work is left. */
 const JOBS_PER_SKILL = 3;
