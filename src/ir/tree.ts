@@ -3,7 +3,7 @@ import type { Block, DoNode, FanNode, Node, StepNode } from "./node.js";
 /** `place` tells a node's blocks apart, in words that stay the same from version to version. */
 type Rewrite = (block: Block, place: string) => Block;
 
-export function isStep(node: Node): node is StepNode {
+export function isStep(node: { readonly node: string }): node is StepNode {
   return node.node === "do" || node.node === "fan" || node.node === "loop";
 }
 

@@ -1,6 +1,7 @@
 import type { Router, Workflow } from "../../ir/definition.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Block, LoopNode, Node, StepNode } from "../../ir/node.js";
+import { isStep } from "../../ir/tree.js";
 import type { LinkedRelease } from "../outcome.js";
 
 /** A node, or one of the points between nodes at which a path can stand. */
@@ -57,10 +58,6 @@ export const ROUTER_CASE = "$channel";
 function routerWorkflow({ name, owner, body }: Router): Workflow {
   const shape = { parameters: [], outcomes: [], caseType: ROUTER_CASE };
   return { kind: "workflow", name, owner, body, onFailure: "hold", ...shape };
-}
-
-export function isStep(node: Instruction): node is StepNode {
-  return node.node === "do" || node.node === "fan" || node.node === "loop";
 }
 
 type Position = Pick<Place, "loops" | "within">;

@@ -30,7 +30,7 @@ export function valueTypes(workflow: Workflow): ReadonlyMap<string, readonly Typ
 }
 
 /** All that `WORKFLOW.name` can mean. */
-export function namesWithin(workflow: Workflow): Set<string> {
+function namesWithin(workflow: Workflow): Set<string> {
   const branches = nodesOf(workflow.body).flatMap((node) =>
     node.node === "fan" && node.over.kind === "branches" ? node.over.branches : [],
   );

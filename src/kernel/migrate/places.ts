@@ -1,5 +1,5 @@
-import { keywordOf } from "../../ir/tree.js";
-import { isStep, type Instruction, type Place, type Plan } from "../flow/plan.js";
+import { isStep, keywordOf } from "../../ir/tree.js";
+import type { Instruction, Place, Plan } from "../flow/plan.js";
 import type { Path } from "../frames.js";
 import { block, type WorkflowMove } from "./move.js";
 

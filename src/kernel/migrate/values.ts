@@ -50,7 +50,7 @@ export function carryValue(
 }
 
 /** What the caller gave for a name. If it is not valid, the move is blocked. */
-export function suppliedValue(move: WorkflowMove, name: string): Value | undefined {
+function suppliedValue(move: WorkflowMove, name: string): Value | undefined {
   const { t, to, newPlan, command } = move;
   const names = [name, `${newPlan.workflow.name}.${name}`];
   const supplied = command.results.find(({ step }) => names.includes(step));

@@ -14,7 +14,7 @@ import { required, requireItems } from "./coerce.js";
 import { bindingOf, member, narrowed, reportUnknownMember } from "./name.js";
 
 /** The name before a dot, unless it is a value's: `case`, an enum or a workflow. */
-export function qualifierOf(node: syntax.Expression, scope: Scope): Name | undefined {
+function qualifierOf(node: syntax.Expression, scope: Scope): Name | undefined {
   if (node.kind !== "field" || node.of.kind !== "name") return undefined;
   return bindingOf(node.of.name.text, scope) ? undefined : node.of.name;
 }
