@@ -11,7 +11,8 @@ const doubling = Array.from(
   (_, n) => `fragment F${n} on Query { ...F${n + 1} ...F${n + 1} }`,
 );
 const message = `{ message: "Paid", payload: {} }`;
-const aliased = (times, field) => Array.from({ length: times }, (_, n) => `a${n}: ${field}`).join(" ");
+const aliased = (times, field) =>
+  Array.from({ length: times }, (_, n) => `a${n}: ${field}`).join(" ");
 const EVALUATE = `evaluate(decision: "Band", input: {}) { result }`;
 
 const QUERIES = [
