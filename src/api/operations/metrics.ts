@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
-import { ATTEMPTS } from "../../runtime/work/attempts.js";
+import { endedAttempts } from "../../runtime/work/attempts.js";
 import { COMMITS, type CommitNotice } from "../../store/cases/commit-batch.js";
 import type { Database } from "../../store/database.js";
 import { isTransient } from "../../store/failures.js";
@@ -15,12 +15,11 @@ collectDefaultMetrics({ register: ofProcess });
 export class Metrics {
   readonly #database: Database;
   readonly #registry = new Registry();
-  readonly #attempts = new Map<unknown, number>();
   readonly #commitSeconds;
   readonly #writes;
 
   constructor(database: Database) {
-    const [registers, attempts] = [[this.#registry], this.#attempts];
+    const registers = [this.#registry];
     this.#database = database;
     this.#commitSeconds = new Histogram({
       name: "waybill_commit_seconds",
@@ -40,17 +39,15 @@ export class Metrics {
       labelNames: ["state"],
       registers,
       collect() {
-        for (const [state, count] of attempts) this.inc({ state: String(state) }, count);
-        attempts.clear();
+        this.reset();
+        for (const [state, count] of endedAttempts) this.inc({ state }, count);
       },
     });
     COMMITS.subscribe(this.#onCommit);
-    ATTEMPTS.subscribe(this.#onAttempt);
   }
 
   close(): void {
     COMMITS.unsubscribe(this.#onCommit);
-    ATTEMPTS.unsubscribe(this.#onAttempt);
   }
 
   /** With the database away it says so, and leaves out its gauges rather than repeat old ones. */
@@ -68,11 +65,6 @@ export class Metrics {
     this.#commitSeconds.observe(ms / 1000);
     this.#writes.inc({ outcome: "won" }, cases - lost);
     this.#writes.inc({ outcome: "lost" }, lost);
-  };
-
-  /** A labelled counter hashes its labels at each call, which a step should not pay for. */
-  readonly #onAttempt = (state: unknown): void => {
-    this.#attempts.set(state, (this.#attempts.get(state) ?? 0) + 1);
   };
 }
 

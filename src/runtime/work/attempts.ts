@@ -1,4 +1,3 @@
-import { channel } from "node:diagnostics_channel";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startAttempt } from "../../executors/attempt.js";
 import type { AttemptReport, RunningAttempt } from "../../executors/host.js";
@@ -18,8 +17,8 @@ import type { Slots } from "./slots.js";
 const CHECK_AFTER_MS = 500;
 const RETRY_MS = 250;
 
-/** Tells the metrics the state in which each attempt ends. */
-export const ATTEMPTS = channel("waybill:attempt");
+/** By state. Counted here, since a worker runs attempts before its metrics have been loaded. */
+export const endedAttempts = new Map<string, number>();
 
 interface Running extends TaskKey {
   readonly handle: RunningAttempt;
@@ -54,7 +53,7 @@ export class Attempts {
     this.unfinished++;
     const report = await handle.report;
     const { state } = report.end;
-    ATTEMPTS.publish(state);
+    endedAttempts.set(state, (endedAttempts.get(state) ?? 0) + 1);
     if (state === "FAILED" || state === "TIMED_OUT") {
       // Its error may quote its input, and so is only in the audit.
       const about = { step: task.step, skill: task.skill, attempt: attempt.attempt, state };
