@@ -30,6 +30,7 @@ const LOOKUP_PLANS = [
     "enable_bitmapscan",
     "enable_hashjoin",
     "enable_mergejoin",
+    "enable_memoize",
     "enable_sort",
     "enable_incremental_sort",
     "jit",

@@ -71,7 +71,7 @@ describe("random programs under random commands", () => {
         now: walk.now,
         wakeAt: snapshot.state.dueAt,
       });
-      expect((await batch.commit(database)).lost).to.eql([]);
+      expect((await batch.commit(database)).winners).to.equal(undefined);
       return outcome;
     }
 

@@ -42,13 +42,13 @@ describe("migrations", () => {
       expect(await differences()).to.deep.equal([]);
     });
 
-    it("have the same tables, but for a queue with no key and TypeORM's own", async () => {
+    it("have the same tables, but for a queue with no key, an heir and TypeORM's own", async () => {
       const stored = await query(
         databaseUrl,
         "select * from pg_tables where schemaname = 'waybill'",
       );
       const declared = database.dataSource.entityMetadatas.map(({ tableName }) => tableName);
-      const others = ["arrivals", "migrations", "typeorm_metadata"];
+      const others = ["arrivals", "seats", "migrations"];
       expect(stored.map((it) => it.tablename)).to.have.members([...declared, ...others]);
     });
 

@@ -1,5 +1,6 @@
 import { expect } from "chai";
-import { commitStatement, PARTS } from "../../src/store/cases/commit-statement.js";
+import { PARTS } from "../../src/store/cases/commit-parts.js";
+import { commitStatement } from "../../src/store/cases/commit-statement.js";
 import { LOAD } from "../../src/store/cases/load-cases.js";
 import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
 import { Database } from "../../src/store/database.js";
@@ -38,11 +39,15 @@ describe("the write path's plans", () => {
         "cases_address",
         "events_case",
         "dispatches_message_id",
+        "tasks_pkey",
+        "seats_pkey",
       ]);
       expect(await accessOf(commitStatement(PARTS))).to.have.members([
         ...ROW_TABLES.map(({ name }) => `${name}_pkey`),
         "tenants_pkey",
         "cases_pkey",
+        "seats_pkey",
+        "seats_pkey",
       ]);
     });
   }

@@ -33,21 +33,21 @@ export class Verdicts {
     for (const line of this.lines.all()) this.lines.answer(line, line.requests, stopping);
   }
 
-  conclude(drafts: readonly Draft[], { id, lost, kinds }: Commit): void {
-    const losers = new Set(lost);
+  conclude(drafts: readonly Draft[], { id, winners, kinds }: Commit): void {
     if (id !== null) this.services.feed.committed(id, kinds);
-    drafts.forEach((draft, place) => {
-      const { line, write, sequence } = draft;
-      if (losers.has(place)) {
+    for (const draft of drafts) {
+      const { line, sequence } = draft;
+      const write = draft.write as CaseWrite;
+      if (winners && !winners.has(write.stamp)) {
         line.losses++;
         this.abandon(draft);
       } else {
-        line.snapshot?.advance(write as CaseWrite);
+        line.snapshot?.advance(write);
         line.confirmedUpTo = sequence;
         this.act(draft);
       }
       this.handBack(line);
-    });
+    }
   }
 
   concludeUnwritten(line: Line, draft: Draft | undefined): void {

@@ -1,10 +1,21 @@
 import { randomInt } from "node:crypto";
-import type { Changes, TableName } from "../../kernel/outcome.js";
+import type { Frame } from "../../kernel/frames.js";
+import type { Changes, TableName, Tables } from "../../kernel/outcome.js";
 import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
-import type { Cell } from "./binary-array.js";
-import { CASES, EVENTS, JOBS, type Part, ROW_PARTS } from "./commit-statement.js";
-import type { RowColumn } from "./row-tables.js";
-import type { Snapshot } from "./snapshot.js";
+import type { Value } from "../../values/value.js";
+import { type Citation, CITED_BYTES, frameText } from "./cited-results.js";
+import {
+  EVENTS,
+  JOBS,
+  NEW_CASES,
+  OLD_CASES,
+  type Part,
+  ROW_PARTS,
+  SEAT_PARTS,
+} from "./commit-parts.js";
+import type { Cell } from "./record-array.js";
+import { FRAMES_ERA, type RowColumn, type RowTable, TASKS } from "./row-tables.js";
+import type { Snapshot, StoredRow } from "./snapshot.js";
 
 export interface WriteRequest {
   readonly tenant: string;
@@ -24,95 +35,198 @@ export interface WriteRequest {
 /** What a snapshot needs to know of a write, to follow it or to go back. */
 export interface CaseWrite {
   readonly stamp: number;
-  readonly rows: readonly WrittenRow[];
+  readonly rows: StoredRow[];
   /** Undefined if the facts have not changed. */
   readonly factsBytes: number | undefined;
-}
-
-interface WrittenRow {
-  readonly table: TableName;
-  readonly row: Row;
-  readonly bytes: number;
 }
 
 /** A job's payload. */
 export type CaseJob = [tenant: string, type: string, key: readonly string[]];
 
-/** Merges the transitions into one write, in which each row appears once, as it ended up. */
-export function caseWrite(request: WriteRequest, place: number) {
-  const { tenant, snapshot, changes } = request;
-  const { id, type, key, version, facts, ledger } = snapshot.state.case;
-  const previous = snapshot.stamp;
-  const stamp = changes.length === 0 && previous !== null ? previous : randomInt(2 ** 48 - 1);
-  const factsText =
-    previous !== null && facts === snapshot.stored.facts ? null : JSON.stringify(facts);
-  const records: { part: Part; cells: Cell[] }[] = [];
-  const rows: WrittenRow[] = [];
-  let bytes = 0;
-  const add = (part: Part, cells: Cell[]) => {
-    let size = 0;
-    for (const cell of cells) size += typeof cell === "string" ? cell.length : 8;
-    records.push({ part, cells });
-    bytes += size;
-    return size;
-  };
+const PLAIN_TABLES = ["processes", "workflows", "dispatches", "deliveries", "alerts"] as const;
+const RESULT_FROM_END =
+  TASKS.columns.findIndex(({ name }) => name === "result") - TASKS.columns.length;
 
-  // prettier-ignore
-  add(CASES, [
-    place, tenant, id, type, JSON.stringify(key), version, previous, stamp,
-    request.release ?? null, request.now, request.wakeAt, factsText, JSON.stringify(ledger),
-  ]);
-  for (const { table, insert, update } of ROW_PARTS) {
-    for (const row of lastStates(changes, table.name)) {
-      const stored = snapshot.rows.get(row.id)?.row;
-      // A frame that began and ended within this write has been seen by no other process.
-      if (table.name === "frames" && !stored && !row.live) continue;
-      const cells: Cell[] = [place, tenant, id, row.id, row.version, row.live];
-      for (const column of table.columns) cells.push(cellOf(column, row, stored, request));
-      rows.push({ table: table.name, row, bytes: add(stored ? update : insert, cells) });
+/** Merges the transitions into the records of one write, in which each row appears as it ended up. */
+export class CaseWriter {
+  readonly write: CaseWrite;
+  readonly records: { readonly part: Part; readonly cells: readonly Cell[] }[] = [];
+  bytes = 0;
+  /** The long results of the tasks that end here. */
+  private results: Map<Value, Citation> | undefined;
+
+  /** `eventsBefore` are those of other cases in the same commit. */
+  constructor(
+    private readonly request: WriteRequest,
+    eventsBefore: number,
+  ) {
+    this.write = this.addCase();
+    for (const table of PLAIN_TABLES)
+      for (const row of this.lastStates(table)) this.addRow(table, row);
+    this.addTasks(this.lastStates("tasks"));
+    for (const frame of this.lastStates("frames")) this.addFrame(frame);
+    this.addEvents(eventsBefore);
+    this.addJobs();
+  }
+
+  private addCase(): CaseWrite {
+    const { tenant, snapshot, changes, now, wakeAt, release = null } = this.request;
+    const { id, type, key, version, facts, ledger } = snapshot.state.case;
+    const previous = snapshot.stamp;
+    const stamp = changes.length === 0 && previous !== null ? previous : randomInt(2 ** 48 - 1);
+    const factsText =
+      previous !== null && facts === snapshot.stored.facts ? null : JSON.stringify(facts);
+    // prettier-ignore
+    this.add(previous === null ? NEW_CASES : OLD_CASES, [
+      stamp, previous, id, now, wakeAt, version, release,
+      tenant, type, JSON.stringify(key), factsText, JSON.stringify(ledger),
+    ]);
+    return { stamp, rows: [], factsBytes: factsText?.length };
+  }
+
+  private addRow(name: TableName, row: Row): void {
+    const { table, insert, update } = ROW_PARTS[name];
+    const stored = this.stored(row);
+    const before = stored?.seat === undefined ? stored?.row : undefined;
+    const cells = this.cellsOf(table, row, before);
+    this.note(name, row, this.add(before ? update : insert, cells));
+    if (name !== "tasks" || row.live) return;
+    const bytes = String(cells.at(RESULT_FROM_END)).length;
+    const { result } = row as TaskRow;
+    if (bytes >= CITED_BYTES)
+      (this.results ??= new Map()).set(result, { taskId: row.id, result, bytes });
+  }
+
+  /**
+   * Most tasks are leased by the commit that opens them, and end in the next. Such a task runs in a
+   * seat, which passes to its successor with no index touched, and so enters `tasks` only once.
+   */
+  private addTasks(tasks: Iterable<TaskRow>): void {
+    const vacant: Id[] = [];
+    const newcomers: TaskRow[] = [];
+    for (const task of tasks) {
+      const stored = this.stored(task);
+      const seat = stored?.seat;
+      if ((stored && seat === undefined) || !this.maySit(task)) {
+        if (seat !== undefined) vacant.push(seat);
+        this.addRow("tasks", task);
+      } else if (seat === undefined) newcomers.push(task);
+      else this.addSeated(task, seat);
+    }
+    for (const task of newcomers) this.addSeated(task, vacant.pop());
+    const { tenant, snapshot } = this.request;
+    for (const seat of vacant) {
+      this.add(SEAT_PARTS.delete, [this.write.stamp, snapshot.state.case.id, seat, tenant]);
     }
   }
-  for (const { events } of changes) {
-    for (const event of events) {
-      const { kind, at, actor, processId, process, workflowId, role, taskId } = event;
-      const data = JSON.stringify(event.data);
-      // prettier-ignore
-      add(EVENTS, [
-        place, tenant, id, type, stamp, kind, event.version, at, actor && storable(actor),
-        processId, process, workflowId, role, taskId, data,
-      ]);
+
+  /** Not if it must be found by an index that seats lack. */
+  private maySit(task: TaskRow): boolean {
+    return workerOf(task) !== null && !task.detail.evidence && !this.request.isLimited(task);
+  }
+
+  /** A new seat is named for its first task. */
+  private addSeated(task: TaskRow, existing: Id | undefined): void {
+    const seat = existing ?? task.id;
+    const cells = this.cellsOf(TASKS, task, undefined);
+    cells.push(seat);
+    const bytes = this.add(existing === undefined ? SEAT_PARTS.insert : SEAT_PARTS.update, cells);
+    this.note("tasks", task, bytes, seat);
+  }
+
+  private addFrame(frame: Frame): void {
+    const stored = this.stored(frame);
+    // A frame that began and ended within this write has been seen by no other process.
+    if (!stored && !frame.live) return;
+    const { body, results, citations } = frameText(frame, stored?.citations, this.results);
+    const cells = this.keyCells(frame);
+    cells.push(body, results, Math.floor(frame.version / FRAMES_ERA));
+    let bytes = this.add(stored ? ROW_PARTS.frames.update : ROW_PARTS.frames.insert, cells);
+    for (const citation of citations?.values() ?? []) bytes += citation.bytes;
+    this.note("frames", frame, bytes, undefined, citations);
+  }
+
+  private addEvents(n: number): void {
+    const { tenant, snapshot, changes } = this.request;
+    const { id, type } = snapshot.state.case;
+    for (const { events } of changes) {
+      for (const event of events) {
+        const { kind, at, version, actor, processId, process, workflowId, role, taskId } = event;
+        // prettier-ignore
+        this.add(EVENTS, [
+          this.write.stamp, id, at, processId, workflowId, taskId, ++n, version,
+          tenant, type, kind, actor && storable(actor), process, role, JSON.stringify(event.data),
+        ]);
+      }
     }
   }
-  for (const identifier of request.jobs) {
-    add(JOBS, [place, identifier, JSON.stringify([tenant, type, key] satisfies CaseJob)]);
-  }
-  const write: CaseWrite = { stamp, rows, factsBytes: factsText?.length };
-  return { write, records, bytes };
-}
 
-function lastStates(changes: readonly Changes[], table: TableName): Iterable<Row> {
-  if (changes.length <= 1) return changes[0]?.[table] ?? [];
-  const rows = new Map<Id, Row>();
-  for (const change of changes) for (const row of change[table]) rows.set(row.id, row);
-  return rows.values();
-}
-
-function cellOf(column: RowColumn, row: Row, stored: Row | undefined, request: WriteRequest): Cell {
-  switch (column.property) {
-    case "body":
-      return row.live ? JSON.stringify(row) : "null";
-    case "caseType":
-      return stored ? null : request.snapshot.state.case.type;
-    case "worker":
-      return workerOf(row as TaskRow);
-    case "holdsSlot":
-      return (row as TaskRow).state === "RUNNING" && request.isLimited(row as TaskRow);
+  private addJobs(): void {
+    const { tenant, snapshot, jobs } = this.request;
+    const { type, key } = snapshot.state.case;
+    for (const identifier of jobs) {
+      const payload = JSON.stringify([tenant, type, key] satisfies CaseJob);
+      this.add(JOBS, [this.write.stamp, identifier, payload]);
+    }
   }
-  const property = column.property as keyof Row;
-  const value: unknown = row[property];
-  if (!column.nullable && stored?.[property] === value) return null;
-  if (column.type === "json") return JSON.stringify(value);
-  return typeof value === "string" ? storable(value) : (value as Cell);
+
+  private add(part: Part, cells: readonly Cell[]): number {
+    let bytes = 0;
+    for (const cell of cells) bytes += typeof cell === "string" ? cell.length : 8;
+    this.records.push({ part, cells });
+    this.bytes += bytes;
+    return bytes;
+  }
+
+  private note(
+    table: TableName,
+    row: Row,
+    bytes: number,
+    seat?: Id,
+    citations?: StoredRow["citations"],
+  ): void {
+    this.write.rows.push({ table, row, bytes, seat, citations });
+  }
+
+  private stored({ id }: Row): StoredRow | undefined {
+    return this.request.snapshot.rows.get(id);
+  }
+
+  private lastStates<Name extends TableName>(table: Name): Iterable<Tables[Name]> {
+    const { changes } = this.request;
+    if (changes.length <= 1) return (changes[0]?.[table] ?? []) as Tables[Name][];
+    const rows = new Map<Id, Row>();
+    for (const change of changes) for (const row of change[table]) rows.set(row.id, row);
+    return rows.values() as Iterable<Tables[Name]>;
+  }
+
+  private keyCells({ id, version, live }: Row): Cell[] {
+    const { tenant, snapshot } = this.request;
+    return [this.write.stamp, snapshot.state.case.id, id, version, live, tenant];
+  }
+
+  /** Given the row as it was `before`, leaves out what has not changed. */
+  private cellsOf({ columns }: RowTable, row: Row, before: Row | undefined): Cell[] {
+    const cells = this.keyCells(row);
+    for (const column of columns) cells.push(this.cellOf(column, row, before));
+    return cells;
+  }
+
+  private cellOf(column: RowColumn, row: Row, before: Row | undefined): Cell {
+    switch (column.property) {
+      case "caseType":
+        return before ? null : this.request.snapshot.state.case.type;
+      case "worker":
+        return workerOf(row as TaskRow);
+      case "holdsSlot":
+        return (row as TaskRow).state === "RUNNING" && this.request.isLimited(row as TaskRow);
+    }
+    const property = column.property as keyof Row;
+    const value: unknown = row[property];
+    if (!column.nullable && before?.[property] === value) return null;
+    if (column.type === "json") return JSON.stringify(value);
+    return typeof value === "string" ? storable(value) : (value as Cell);
+  }
 }
 
 function workerOf({ state, kind, detail }: TaskRow): string | null {

@@ -1,16 +1,23 @@
 import { channel } from "node:diagnostics_channel";
 import type { EventKind } from "../../kernel/events.js";
 import type { Database, Queryable } from "../database.js";
-import { BinaryArray, pushRow } from "./binary-array.js";
-import { type CaseWrite, caseWrite, type WriteRequest } from "./case-write.js";
-import { commitStatement, PARTS } from "./commit-statement.js";
+import { type CaseWrite, CaseWriter, type WriteRequest } from "./case-write.js";
+import { EVENTS, type Part, PARTS, TENANTS } from "./commit-parts.js";
+import { commitStatement } from "./commit-statement.js";
+import { RecordArray } from "./record-array.js";
 
 export interface Commit {
   /** Its row in the feed's list of commits. Null if it wrote no event. */
   readonly id: number | null;
-  /** The places of the writes that did not meet the conditions of winning, and wrote nothing. */
-  readonly lost: readonly number[];
+  /** The stamps of the writes that met the conditions of winning, unless all did. */
+  readonly winners: ReadonlySet<number> | undefined;
   readonly kinds: ReadonlySet<EventKind>;
+}
+
+/** The driver gives an array of bigints as text. */
+interface Committed {
+  readonly id: number | null;
+  readonly stamps: readonly string[] | null;
 }
 
 /** Tells the metrics of each statement. */
@@ -30,16 +37,15 @@ export class CommitBatch {
   bytes = 0;
   private size = 0;
   private kinds = new Set<EventKind>();
-  /** By part. */
-  private readonly columns = PARTS.map((part) =>
-    part.columns.map(([, type]) => new BinaryArray(type)),
-  );
+  private readonly tenants = new Set<string>();
+  private readonly records = PARTS.map(({ columns }) => new RecordArray(Object.values(columns)));
 
   /** If it throws, nothing of the case has been added. */
   add(request: WriteRequest): CaseWrite {
-    const { write, records, bytes } = caseWrite(request, this.size);
-    for (const { part, cells } of records) pushRow(this.columns[part.index] ?? [], cells);
+    const { write, records, bytes } = new CaseWriter(request, this.recordsOf(EVENTS).length);
+    for (const { part, cells } of records) this.recordsOf(part).push(cells);
     for (const { events } of request.changes) for (const { kind } of events) this.kinds.add(kind);
+    if (request.release !== undefined) this.tenants.add(request.tenant);
     this.size++;
     this.bytes += bytes;
     return write;
@@ -47,23 +53,27 @@ export class CommitBatch {
 
   /** The batch is empty afterwards, whatever happens. */
   async commit(database: Database, client?: Queryable): Promise<Commit> {
-    const { kinds } = this;
-    const parts = PARTS.filter(({ index }) => this.columns[index]?.[0]?.length);
-    const used = ([] as BinaryArray[]).concat(
-      ...parts.map(({ index }) => this.columns[index] ?? []),
-    );
+    const { kinds, size } = this;
+    for (const tenant of this.tenants) this.recordsOf(TENANTS).push([tenant]);
+    const parts = PARTS.filter((part) => this.recordsOf(part).length > 0);
     try {
-      const values = used.map((column) => column.parameter());
+      const values = [size, ...parts.map((part) => this.recordsOf(part).parameter())];
       const startedAt = performance.now();
-      const [row] = await database.run<Commit>(commitStatement(parts), values, client);
-      const { id, lost } = row as Commit;
+      const [row] = await database.run<Committed>(commitStatement(parts), values, client);
+      const { id, stamps } = row as Committed;
       const ms = performance.now() - startedAt;
-      COMMITS.publish({ ms, cases: this.size, lost: lost.length } satisfies CommitNotice);
-      return { id, lost, kinds };
+      const lost = size - (stamps?.length ?? size);
+      COMMITS.publish({ ms, cases: size, lost } satisfies CommitNotice);
+      return { id, winners: stamps ? new Set(stamps.map(Number)) : undefined, kinds };
     } finally {
-      for (const column of used) column.clear();
+      for (const part of parts) this.recordsOf(part).clear();
       this.size = this.bytes = 0;
       this.kinds = new Set();
+      this.tenants.clear();
     }
+  }
+
+  private recordsOf({ index }: Part): RecordArray {
+    return this.records[index] as RecordArray;
   }
 }

@@ -1,12 +1,20 @@
-import type { RowLists } from "../../kernel/outcome.js";
-import type { CaseAddress, DispatchRow, Ledger } from "../../kernel/rows.js";
+import type { TableName } from "../../kernel/outcome.js";
+import type { CaseAddress, DispatchRow, Id, Ledger, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
 import { caseAt, exactly } from "../look-up.js";
-import { BinaryArray, pushRow } from "./binary-array.js";
-import { DERIVED_PROPERTIES, ROW_TABLES, type RowTable } from "./row-tables.js";
-import { Snapshot } from "./snapshot.js";
+import { FRAME_JSON, frameOf, type LoadedFrame } from "./cited-results.js";
+import { RecordArray } from "./record-array.js";
+import {
+  DERIVED_PROPERTIES,
+  DISPATCHES,
+  FRAMES_ERA,
+  ROW_TABLES,
+  type RowTable,
+  TASKS,
+} from "./row-tables.js";
+import { listsOf, Snapshot, type StoredRow } from "./snapshot.js";
 
 export interface LoadRequest {
   readonly tenant: string;
@@ -40,8 +48,13 @@ interface LoadedRow {
   earlier: DispatchRow[] | null;
 }
 
+type LoadedLists = Record<Exclude<TableName, "frames">, Row[]> & {
+  frames: LoadedFrame[];
+  seats: [seat: Id, task: Row][] | null;
+};
+
 function rowJson({ name, columns }: RowTable): string {
-  if (name === "frames") return "t.body::json";
+  if (name === "frames") return FRAME_JSON;
   const loaded = columns.filter(({ property }) => !DERIVED_PROPERTIES.includes(property));
   const fields = loaded.map((column) => `t.${column.name} as "${column.property}"`);
   return `(select to_json(r) from (select t.id, t.version, t.live, ${fields.join(", ")}) r)`;
@@ -51,7 +64,9 @@ function rowJson({ name, columns }: RowTable): string {
 function listJson(table: RowTable): string {
   const since = "coalesce(known.since, 0)";
   const order =
-    table.name === "frames" ? `and era >= ${since} / 64 order by era` : "order by version";
+    table.name === "frames"
+      ? `and era >= ${since} / ${FRAMES_ERA} order by era`
+      : "order by version";
   const limit =
     table.name === "dispatches"
       ? "limit case when known.since isnull then wanted.most_kept end"
@@ -62,7 +77,7 @@ function listJson(table: RowTable): string {
       else json_build_object('id', t.id, 'version', t.version, 'live', false)
     end order by t.id)
     from (values (true), (false)) kind (live), lateral (
-      select * from waybill.${table.name}
+      select * from only waybill.${table.name}
       where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since}
       ${order} ${limit}
     ) t
@@ -70,7 +85,10 @@ function listJson(table: RowTable): string {
   ), '[]')`;
 }
 
-const DISPATCHES = ROW_TABLES.find(({ name }) => name === "dispatches") as RowTable;
+const SEATS_JSON = `'seats', (
+  select json_agg(json_build_array(t.seat, ${rowJson(TASKS)})) from waybill.seats t
+  where tenant = c.tenant and case_id = c.id and version > coalesce(known.since, 0)
+)`;
 
 /**
  * One statement, so that all of a case is read from one snapshot of the database. A later version
@@ -83,7 +101,7 @@ export const LOAD: Statement = {
       c.id, c.version, c.stamp, c.ledger, known.since,
       case when c.stamp is distinct from wanted.stamp then c.facts::text end as facts,
       case when c.stamp <> coalesce(wanted.stamp, -1) then
-        json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text
+        json_build_object(${ROW_TABLES.map(listJson).join(", ")}, ${SEATS_JSON})::text
       end as lists,
       case when c.id notnull then (
         select json_agg(${rowJson(DISPATCHES)})
@@ -92,15 +110,14 @@ export const LOAD: Statement = {
           where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
         ) t
       ) end as earlier
-    from unnest(
-      $1::text[], $2::text[], $3::text[], $4::bigint[], $5::integer[], $6::integer[], $7::json[], $8::integer[]
-    ) with ordinality wanted (tenant, type, key, stamp, version, reach, message_ids, most_kept, n)
+    from unnest($1::waybill.load_record[])
+      with ordinality wanted (tenant, type, key, stamp, version, reach, message_ids, most_kept, n)
     left join lateral (${caseAt("*", "wanted.tenant", "wanted.type", "wanted.key")}) c on true
     left join lateral (
       select wanted.version as since where case
         when c.stamp <> wanted.stamp and c.version - wanted.version between 1 and wanted.reach
         then wanted.stamp = (
-          select e.stamp from waybill.events e
+          select e.case_stamp from waybill.events e
           where e.tenant = c.tenant and e.case_id = c.id and e.version <= wanted.version
           order by e.commit_id desc limit 1
         )
@@ -117,9 +134,9 @@ export async function loadCases(
   requests: readonly LoadRequest[],
   client?: Queryable,
 ): Promise<Loaded[]> {
-  const columns = TYPES.map((type) => new BinaryArray(type));
+  const wanted = new RecordArray(TYPES);
   for (const { tenant, address, known, insist, messageIds, mostKept } of requests) {
-    pushRow(columns, [
+    wanted.push([
       tenant,
       address.type,
       JSON.stringify(address.key),
@@ -130,8 +147,7 @@ export async function loadCases(
       mostKept ?? null,
     ]);
   }
-  const values = columns.map((column) => column.parameter());
-  const rows = await database.run<LoadedRow>(LOAD, values, client);
+  const rows = await database.run<LoadedRow>(LOAD, [wanted.parameter()], client);
   return rows.map((row, index) => ({
     snapshot: snapshotOf(row, requests[index] as LoadRequest),
     release: row.release ?? 0,
@@ -147,14 +163,30 @@ function snapshotOf(row: LoadedRow, { address, known, mostKept }: LoadRequest): 
   const { id, version, ledger } = row;
   const facts = JSON.parse(row.facts) as Fields;
   const caseRow = { type: address.type, key: address.key, id, version, facts, ledger };
-  const lists = JSON.parse(row.lists) as RowLists;
+  const rows = storedRows(row.lists);
+  const lists = listsOf(rows);
   const continued = row.since === null ? undefined : known;
   continued?.state.absorb(caseRow, lists);
   const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
   if (!continued && lists.dispatches.length === mostKept) {
     snapshot.state.keptUpTo = lists.dispatches.at(-1)?.id;
   }
-  snapshot.read(row.stamp, lists, row.facts.length, row.lists.length);
+  snapshot.read(row.stamp, rows, row.facts.length);
   snapshot.shared = known !== undefined;
   return snapshot;
+}
+
+/** Oldest first. Each is taken to weigh the same. */
+function storedRows(text: string): StoredRow[] {
+  const { frames, seats, ...lists } = JSON.parse(text) as LoadedLists;
+  const rows: StoredRow[] = [];
+  const add = (table: TableName, row: Row, seat?: Id, citations?: StoredRow["citations"]) =>
+    rows.push({ table, row, bytes: 0, seat, citations });
+  for (const [table, list] of Object.entries(lists)) {
+    for (const row of list) add(table as TableName, row);
+  }
+  for (const { row, citations } of frames.map(frameOf)) add("frames", row, undefined, citations);
+  for (const [seat, task] of seats ?? []) add("tasks", task, seat);
+  for (const stored of rows) stored.bytes = Math.ceil(text.length / rows.length);
+  return rows.sort((one, other) => one.row.id - other.row.id);
 }

@@ -4,7 +4,7 @@ import { columnName } from "../data-source.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "../entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "../entities/message.js";
 import { TaskEntity } from "../entities/task.js";
-import type { ColumnType } from "./binary-array.js";
+import type { ColumnType } from "./record-array.js";
 
 export interface RowColumn {
   readonly property: string;
@@ -41,6 +41,13 @@ export const ROW_TABLES: readonly RowTable[] = Object.entries(ENTITIES).map(([na
       nullable: options.nullable === true,
     })),
 }));
+
+export const [TASKS, DISPATCHES] = ["tasks", "dispatches"].map((wanted) =>
+  ROW_TABLES.find(({ name }) => name === wanted),
+) as [RowTable, RowTable];
+
+/** A frame's `era` is its version divided by this. */
+export const FRAMES_ERA = 64;
 
 /** Columns of `tasks` that are worked out for the store's own queries, and never loaded. */
 export const DERIVED_PROPERTIES: readonly string[] = ["caseType", "worker", "holdsSlot"];

@@ -1,15 +1,21 @@
-import type { RowLists } from "../../kernel/outcome.js";
+import type { RowLists, TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, CaseRow, Id, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
 import type { CaseWrite } from "./case-write.js";
+import type { Citations } from "./cited-results.js";
 import { ROW_TABLES } from "./row-tables.js";
 
 /** A case with more messages than this has their ids looked up. */
 const KNOWN_MESSAGE_IDS = 256;
 
-interface StoredRow {
+export interface StoredRow {
+  readonly table: TableName;
   readonly row: Row;
-  readonly bytes: number;
+  /** About how much JSON it holds. */
+  bytes: number;
+  /** Where a task is, if it is in `seats`. */
+  readonly seat: Id | undefined;
+  readonly citations: Citations | undefined;
 }
 
 /** A case as one commit left it, with the kernel's state, which may have run ahead of that. */
@@ -42,9 +48,8 @@ export class Snapshot {
   }
 
   /** Notes rows that have been read, and that the state already has. */
-  read(stamp: number, lists: RowLists, factsBytes: number, listBytes: number): void {
-    const rows = Object.values<readonly Row[]>({ ...lists }).flat();
-    for (const row of rows) this.keep(row, Math.ceil(listBytes / rows.length));
+  read(stamp: number, rows: readonly StoredRow[], factsBytes: number): void {
+    for (const row of rows) this.keep(row);
     this.stamp = stamp;
     this.stored = this.state.case;
     this.factsBytes = factsBytes;
@@ -53,8 +58,9 @@ export class Snapshot {
 
   /** The write has committed. */
   advance(write: CaseWrite): void {
-    for (const { table, row, bytes } of write.rows) {
-      this.keep(row, bytes);
+    for (const written of write.rows) {
+      const { table, row } = written;
+      this.keep(written);
       if (table === "dispatches" && "messageId" in row) this.messageIds?.add(String(row.messageId));
     }
     if (this.messageIds && this.messageIds.size > KNOWN_MESSAGE_IDS) this.messageIds = undefined;
@@ -65,19 +71,25 @@ export class Snapshot {
 
   /** The write has lost: puts the state back, so that only the difference need be read. */
   rewind(write: CaseWrite): void {
-    const lists = Object.fromEntries(ROW_TABLES.map(({ name }) => [name, [] as Row[]]));
-    for (const { table, row } of write.rows) {
-      lists[table]?.push(this.rows.get(row.id)?.row ?? { ...row, live: false });
-    }
-    this.state.absorb(this.stored, lists as unknown as RowLists);
+    const before = write.rows.map(
+      ({ table, row }) => this.rows.get(row.id) ?? { table, row: { ...row, live: false } },
+    );
+    this.state.absorb(this.stored, listsOf(before));
   }
 
   /** An update sends only the columns that changed, so a row weighs the most that it ever has. */
-  private keep(row: Row, sentBytes: number): void {
-    const before = this.rows.get(row.id)?.bytes ?? 0;
-    const bytes = row.live ? Math.max(before, sentBytes) : 0;
-    this.rowBytes += bytes - before;
-    if (row.live) this.rows.set(row.id, { row, bytes });
-    else this.rows.delete(row.id);
+  private keep(stored: StoredRow): void {
+    const { id, live } = stored.row;
+    const before = this.rows.get(id)?.bytes ?? 0;
+    stored.bytes = live ? Math.max(before, stored.bytes) : 0;
+    this.rowBytes += stored.bytes - before;
+    if (live) this.rows.set(id, stored);
+    else this.rows.delete(id);
   }
+}
+
+export function listsOf(rows: readonly Pick<StoredRow, "table" | "row">[]): RowLists {
+  const lists = Object.fromEntries(ROW_TABLES.map(({ name }) => [name, [] as Row[]]));
+  for (const { table, row } of rows) lists[table]?.push(row);
+  return lists as unknown as RowLists;
 }

@@ -38,7 +38,7 @@ export class EventEntity {
   @Column("bigint", { nullable: true }) caseId!: Id | null;
   @Column({ type: "text", collation: "C", nullable: true }) caseType!: string | null;
   /** The stamp that this commit left on the case. */
-  @Column("bigint", { nullable: true }) stamp!: number | null;
+  @Column("bigint", { nullable: true }) caseStamp!: number | null;
   @Column({ type: "text", collation: "C" }) kind!: EventKind;
   @Column("integer", { nullable: true }) version!: number | null;
   @Column("bigint") at!: Time;

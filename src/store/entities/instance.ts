@@ -42,6 +42,8 @@ export class WorkflowEntity extends RowEntity implements WorkflowRow {
 export class FrameEntity extends RowEntity {
   /** The kernel's whole row while it is live. Text, which PostgreSQL need not parse at each step. */
   @Column("text") body!: string;
-  @Column({ type: "integer", insert: false, generatedType: "STORED", asExpression: "version / 64" })
-  era!: number;
+  /** As JSON, by name: the tasks whose results are the values that `body` leaves out. */
+  @Column("text", { nullable: true }) results!: string | null;
+  /** Its version, roughly, so that most updates leave the index alone. */
+  @Column("integer") era!: number;
 }

@@ -70,7 +70,9 @@ async function wayTo(client: Queryable, viewer: Viewer, list: List<Table>): Prom
   const hasFacet = LAYOUTS[list.table].facets.some(
     (facet) => wanted[facet] || facet === list.except?.facet,
   );
-  return hasFacet && !list.isNarrow ? keysByFacets : keysByPlanner;
+  if (!hasFacet || list.isNarrow) return keysByPlanner;
+  const maySit = list.table === "tasks" && (wanted.state?.includes("RUNNING") ?? true);
+  return maySit ? keysByFacetsOrSeats : keysByFacets;
 }
 
 /** Visits each case that the viewer sees. The `offset`s keep the planner to that. */
@@ -86,11 +88,25 @@ function keysByCases(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind
       ${sliced(list, slice, bind)}`;
 }
 
-function keysByPlanner(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
+function keysByPlanner(
+  viewer: Viewer,
+  list: List<Table>,
+  slice: Slice,
+  bind: Bind,
+  table: string = list.table,
+): string {
   return `
-    select r.id, r.case_id from waybill.${list.table} r ${WITH_CASE}
+    select r.id, r.case_id from waybill.${table} r ${WITH_CASE}
     where ${matches(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
       ${sliced(list, slice, bind)}`;
+}
+
+/** Tasks in seats have no index of facets, and are few. */
+function keysByFacetsOrSeats(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
+  return `
+    (${keysByFacets(viewer, list, slice, bind)})
+    union all (${keysByPlanner(viewer, list, slice, bind, "seats")})
+    order by ${ordered(list, ["id", "case_id"])} limit ${bind(slice.limit)}`;
 }
 
 function sliced(list: List<Table>, { after, limit }: Slice, bind: Bind): string {
@@ -135,7 +151,7 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
   const [tenant, limit] = [bind(viewer.tenant), bind(slice.limit)];
   const [from, to] = list.ids ?? [0, Number.MAX_SAFE_INTEGER];
   const { id, caseId } = slice.after ?? { id: oldestFirst ? from : to, caseId: 0 };
-  const first = `select ${names} from waybill.${table} where tenant = ${tenant}`;
+  const first = `select ${names} from only waybill.${table} where tenant = ${tenant}`;
   return `
     with recursive combination as (
       (${first} order by ${names} limit 1)
@@ -146,7 +162,7 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
       ) next
     )
     select r.* from combination f, lateral (
-      select r.id, r.case_id from waybill.${table} r
+      select r.id, r.case_id from only waybill.${table} r
       where ${meetsConditions(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
         and ${allOf(facets.slice(0, -1).map((facet) => `r.${facet} = f.${facet}`))}
         and r.${last} ${oldestFirst ? "<=" : ">="} f.${last}

@@ -78,9 +78,12 @@ function keyed(keys: readonly RowKey[], bind: Bind): string {
 
 /** The row `r` whose key is in `source`. The `limit` keeps this a lookup, whatever the statistics. */
 export function rowAt(table: Table, viewer: Viewer, bind: Bind, source: string): string {
+  const named = `tenant = ${bind(viewer.tenant)} and id = ${source}.id`;
+  const seated = `union all
+    select (s::waybill.tasks).* from waybill.seats s where ${named} and case_id = ${source}.case_id`;
   return `lateral (
-    select * from waybill.${table}
-    where tenant = ${bind(viewer.tenant)} and id = ${source}.id and case_id + 0 = ${source}.case_id
+    select * from only waybill.${table} where ${named} and case_id + 0 = ${source}.case_id
+    ${table === "tasks" ? seated : ""}
     limit 1
   ) r`;
 }

@@ -1,5 +1,5 @@
 import type { Time } from "../../kernel/rows.js";
-import { jobSpec } from "../cases/commit-statement.js";
+import { jobSpec } from "../cases/commit-parts.js";
 import type { Database } from "../database.js";
 
 /** The identifier of a job that any worker may take. */
