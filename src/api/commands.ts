@@ -31,7 +31,12 @@ export function execute(
   command: Command,
   guard?: Guard,
 ): Promise<Executed> {
-  return engine.execute(access.tenant, address, { ...command, actor: access.subject }, guard);
+  return engine.execute(
+    access.tenant,
+    address,
+    Object.assign({}, command, { actor: access.subject }),
+    guard,
+  );
 }
 
 /** Gives the task as the command left it, or its follow-up. */

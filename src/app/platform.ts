@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import type { Folder } from "../api/console/folder.js";
@@ -52,8 +53,23 @@ export async function listen(
   address: Address,
   teardown: Teardown,
 ): Promise<string> {
+  loadGraphqlForProduction();
   const { createServer } = await import("../api/server.js");
   return open(await createServer(platform), address, teardown);
+}
+
+/**
+ * Unless NODE_ENV says `production` as it loads, graphql looks for a second copy of itself in each
+ * test of a type. The variable is put back, since handlers share this process.
+ */
+function loadGraphqlForProduction(): void {
+  const { env } = process;
+  process.env = { ...env, NODE_ENV: "production" };
+  try {
+    createRequire(import.meta.url)("graphql");
+  } finally {
+    process.env = env;
+  }
 }
 
 /** Serves only the probes and the metrics, and gives their URL. */

@@ -66,6 +66,24 @@ describe("a limit", () => {
     });
   }
 
+  it("weighs a query again when its variables make it cost more", async () => {
+    const query = `query ($first: Int, $deep: Boolean!) {
+      cases(first: $first) { nodes { events(first: $first) { nodes { case {
+        events(first: $first) { nodes { case @include(if: $deep) {
+          events(first: $first) { nodes { kind } }
+        } } }
+      } } } } }
+    }`;
+    const cheap = [
+      { first: 2, deep: true },
+      { first: 200, deep: false },
+    ];
+    for (const variables of cheap) {
+      await admin.get(query, variables);
+      expectLimit(await admin.refusal(query, { first: 200, deep: true }), "QUERY_COST");
+    }
+  });
+
   it("counts as one the mentions of a costly field that are merged", async () => {
     const query = "{ draft(files: []) { scenarios { name } } draft(files: []) { __typename } }";
     expect(await admin.get(query)).to.deep.equal({ scenarios: [], __typename: "Draft" });

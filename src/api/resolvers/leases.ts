@@ -200,8 +200,8 @@ function endAttempt(
 
 function claimOf({ case: { id }, attempt }: Claimed): Claim {
   return {
-    ...attempt,
     leaseToken: leaseTokenOf(id, attempt),
+    ...attempt,
     taskId: globalId("Task", id, attempt.taskId),
     skill: attempt.skill.name,
     input: attempt.task.input,

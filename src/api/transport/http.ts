@@ -107,7 +107,6 @@ async function startApollo(schema: GraphQLSchema, gateway: Gateway): Promise<Han
     context: async (request, reply) => {
       const { credential, access } = request.getDecorator<Caller>("caller");
       return {
-        ...services,
         access,
         origin: originOf(request.headers),
         items: 0,
@@ -115,6 +114,7 @@ async function startApollo(schema: GraphQLSchema, gateway: Gateway): Promise<Han
           this.access = await credential();
         },
         whileConnected: whileOpen(reply.raw, gateway),
+        ...services,
       };
     },
   });

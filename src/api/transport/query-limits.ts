@@ -59,6 +59,9 @@ export interface Operation {
   readonly variables: Readonly<Record<string, unknown>> | null | undefined;
 }
 
+/** For each operation whose document is still cached: how it was last found to be affordable. */
+const affordable = new WeakMap<OperationDefinitionNode, { limits: Limits; outline: string }>();
+
 /** Checks the depth and cost of an operation that has been validated. */
 export function checkOperation(request: Operation, limits: Limits): void {
   const { schema, document, operation, variables } = request;
@@ -69,9 +72,31 @@ export function checkOperation(request: Operation, limits: Limits): void {
   detachVariables(schema, variables);
   // The cost's library would report every fault in the variables, which may be millions.
   const definitions = operation.variableDefinitions ?? [];
-  const { errors } = getVariableValues(schema, definitions, variables ?? {}, { maxErrors: 1 });
-  if (errors) throw errors[0];
+  const values = getVariableValues(schema, definitions, variables ?? {}, { maxErrors: 1 });
+  if (values.errors) throw values.errors[0];
 
+  const outline = outlineOf(values.coerced);
+  const last = affordable.get(operation);
+  if (last?.limits === limits && last.outline === outline) return;
+  checkCost(schema, { ...document, definitions: [operation, ...fragments] }, variables, limits);
+  affordable.set(operation, { limits, outline });
+}
+
+/** Variables reach the cost through `first`, `@skip` and `@include`, never as a text or an object. */
+function outlineOf(values: Readonly<Record<string, unknown>>): string {
+  const counts = (value: unknown) =>
+    value === null || typeof value === "number" || typeof value === "boolean";
+  return JSON.stringify(
+    Object.entries(values).map((entry) => (counts(entry[1]) ? entry : entry[0])),
+  );
+}
+
+function checkCost(
+  schema: GraphQLSchema,
+  query: DocumentNode,
+  variables: Operation["variables"],
+  limits: Limits,
+): void {
   // A page past its limit counts as full here, and is refused by name when it is asked for.
   const estimate: ComplexityEstimator = ({ args, childComplexity, field }) => {
     if (!field.args.some(({ name }) => name === "first")) return 1 + childComplexity;
@@ -80,7 +105,6 @@ export function checkOperation(request: Operation, limits: Limits): void {
   };
   const tooCostly = () => limitExceeded(limits, "queryCost", "fields if every page were full");
   try {
-    const query = { ...document, definitions: [operation, ...fragments] };
     const cost = getComplexity({
       schema,
       query,

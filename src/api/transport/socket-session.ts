@@ -3,7 +3,6 @@ import type { WebSocket } from "ws";
 import { Refusal } from "../../values/refusal.js";
 import type { Access } from "../access/access.js";
 import type { Credential } from "../access/credentials.js";
-import type { Context } from "../context.js";
 
 /** How long the errors that end a socket's streams have to go out before it closes. */
 const FAREWELL_MS = 250;
@@ -38,11 +37,7 @@ export class SocketSession {
   }
 
   /** Ties a stream to the session. `onClose` is called once, however the stream ends. */
-  adopt<Item>(
-    source: AsyncIterator<Item>,
-    context: Context,
-    onClose: () => void,
-  ): AsyncIterableIterator<Item> {
+  adopt<Item>(source: AsyncIterator<Item>, onClose: () => void): AsyncIterableIterator<Item> {
     const close = (): void => {
       if (!this.streams.delete(close)) return;
       onClose();
@@ -52,8 +47,6 @@ export class SocketSession {
     if (this.refusal) close();
     return {
       next: async () => {
-        // Each item is an answer of its own.
-        context.items = 0;
         try {
           const result = await source.next();
           if (this.refusal) throw this.refusal;

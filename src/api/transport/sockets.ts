@@ -112,7 +112,7 @@ function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): 
       try {
         const close = gateway.quotas.openSubscription(context.access.principal);
         const stream = await subscribe(args, context.currentSchema);
-        if ("next" in stream) return context.session.adopt(stream, context, close);
+        if ("next" in stream) return context.session.adopt(stream, close);
         close();
         return stream;
       } catch (error) {
@@ -151,7 +151,6 @@ async function prepare(
 
   let validated = { access, schema };
   const context: SocketContext = {
-    ...services,
     session,
     access,
     origin: originOf(request.headers),
@@ -167,6 +166,7 @@ async function prepare(
       return validated.schema;
     },
     whileConnected: whileOpen(socket, gateway),
+    ...services,
   };
   return { schema, document, operationName, variableValues: variables, contextValue: context };
 }

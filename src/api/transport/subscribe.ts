@@ -5,6 +5,11 @@ import {
   type ExecutionResult,
   type GraphQLSchema,
 } from "graphql";
+import type { Context } from "../context.js";
+import { mapAhead } from "./map-ahead.js";
+
+/** Items that are answered side by side share their reads. One by one, each would wait for its own. */
+const ANSWERS_AHEAD = 64;
 
 /**
  * graphql's `subscribe`, for a stream that may outlive its schema: each item is answered by the
@@ -16,17 +21,9 @@ export async function subscribe(
 ): Promise<AsyncIterator<ExecutionResult> | ExecutionResult> {
   const stream = await createSourceEventStream(args);
   if (!(Symbol.asyncIterator in stream)) return stream;
-  const source = stream[Symbol.asyncIterator]();
-  return {
-    async next() {
-      const item = await source.next();
-      if (item.done) return item;
-      const schema = await currentSchema();
-      return { value: await execute({ ...args, schema, rootValue: item.value }) };
-    },
-    async return() {
-      await source.return?.();
-      return { done: true, value: undefined };
-    },
-  };
+  return mapAhead(stream[Symbol.asyncIterator](), ANSWERS_AHEAD, async (rootValue) => {
+    // Each item is an answer of its own.
+    const contextValue: Context = { ...(args.contextValue as Context), items: 0 };
+    return execute({ ...args, schema: await currentSchema(), contextValue, rootValue });
+  });
 }

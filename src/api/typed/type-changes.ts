@@ -20,7 +20,7 @@ export function typeChanges(context: Context, caseType: string): AsyncIterable<F
       const latest = new Map(admitEvents(context.access, events).map((it) => [it.caseId, it]));
       const changes = [...latest].map(async ([id, event]) => {
         const current = id === null ? null : await loadCase(context, id);
-        return current ? [{ ...event, current }] : [];
+        return current ? [{ current, ...event }] : [];
       });
       return (await Promise.all(changes)).flat();
     },

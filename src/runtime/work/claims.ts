@@ -86,7 +86,7 @@ export class Claims {
         taken ??= await countSlots(database, tenant, skill);
         if (taken++ >= concurrency) break;
       }
-      candidates.push({ ...task, limited: concurrency ? { skill, concurrency } : undefined });
+      candidates.push({ limited: concurrency ? { skill, concurrency } : undefined, ...task });
     }
     return candidates;
   }
