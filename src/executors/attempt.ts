@@ -40,8 +40,10 @@ export function startAttempt(
   }
 
   execute(run).then(
-    (result) =>
-      finish({ state: "SUCCEEDED", result, ...(run.cited && { evidence: [...run.cited] }) }),
+    (result) => {
+      const evidence = run.cited && [...run.cited];
+      finish({ state: "SUCCEEDED", result, decodedAs: attempt.skill.result, evidence });
+    },
     (thrown: unknown) => finish(failureOf(thrown)),
   );
   return {
@@ -53,6 +55,7 @@ export function startAttempt(
   };
 }
 
+/** Gives a result that has passed `checkResult`, unless the attempt has ended meanwhile. */
 async function execute(run: Run): Promise<Value> {
   const { config, site, attempt } = run;
   const { skill, skillVersion, task } = attempt;

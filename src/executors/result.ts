@@ -16,7 +16,13 @@ export function checkResult(run: Run, returned: unknown): Checked {
   const { skill, task } = run.attempt;
   try {
     const raw = skill.result ? jsonForm(returned, linked.limits) : null;
-    const result = validateResult(linked, skill, task.input as Fields, raw, run.host.now());
+    const result = validateResult(
+      linked,
+      skill,
+      task.input as Fields,
+      { result: raw },
+      run.host.now(),
+    );
     if (skill.result) {
       for (const id of linked.evidenceIn(skill.result, result)) run.evidence.require(id);
     }

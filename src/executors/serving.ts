@@ -1,4 +1,6 @@
 import type { Skill } from "../ir/definition.js";
+import { own } from "../values/fields.js";
+import { remember } from "../values/per-type.js";
 import type { Config, Handler, ModelProfile } from "./config.js";
 
 /**
@@ -28,9 +30,14 @@ export function servesTenant(config: Config, tenant: string): boolean {
   return config.tenants?.includes(tenant) ?? true;
 }
 
+/** By version. They are asked for several times a task, and a name that is new is slow to look up. */
+const names = new WeakMap<Skill, (readonly string[])[]>();
+
 /** Most specific first. */
-function handlerNames(skill: Skill, skillVersion: number): string[] {
-  return [`${skill.handler}@${skillVersion}`, `${skill.name}@${skillVersion}`, skill.handler];
+function handlerNames(skill: Skill, version: number): readonly string[] {
+  const { name, handler } = skill;
+  const known = remember(names, skill, () => [], skill);
+  return (known[version] ??= [`${handler}@${version}`, `${name}@${version}`, handler]);
 }
 
 export function findHandler(handlers: Config["handlers"], name: string): Handler | undefined {
@@ -39,8 +46,4 @@ export function findHandler(handlers: Config["handlers"], name: string): Handler
 
 export function findProfile(config: Config, skill: Skill): ModelProfile | undefined {
   return own(config.models, skill.model);
-}
-
-function own<Entry>(entries: Readonly<Record<string, Entry>> | undefined, name: string) {
-  return entries && Object.hasOwn(entries, name) ? entries[name] : undefined;
 }

@@ -1,26 +1,44 @@
 import { format } from "node:util";
 import { Refusal } from "../values/refusal.js";
-import type { Fields } from "../values/value.js";
 import type { EvidenceFile, LogLevel, TaskContext, TaskLog } from "./config.js";
 import { copyOf } from "./json-form.js";
 import { mediaTypeOf } from "./media-type.js";
 import type { Run } from "./run.js";
 import { callTool } from "./tool-broker.js";
 
+const RUN = Symbol("run");
+
+/** The members that are costly to make and that few handlers use. */
+const ON_DEMAND = Object.entries<(run: Run) => unknown>({
+  id: taskIdOf,
+  signal: (run) => run.signal,
+  facts: (run) => (run.facts ??= copyOf(run.attempt.facts)),
+  log: (run) => (run.log ??= logOf(run)),
+}).map(([name, valueOf]) => ({ name, getter: getterOf(valueOf) }));
+
+/** Contexts share their getters. V8 would keep one that closed over its attempt until a full GC. */
+function getterOf(valueOf: (run: Run) => unknown): PropertyDescriptor {
+  return {
+    enumerable: true,
+    configurable: true,
+    get(this: { [RUN]: Run }) {
+      return valueOf(this[RUN]);
+    },
+  };
+}
+
 /** Every member is an own property, so that a handler may destructure or spread it. */
 export function taskContext(run: Run): TaskContext {
   const { site, attempt } = run;
-  let facts: Fields | undefined;
-  let messages: TaskContext["messages"] | undefined;
-  let attached: TaskContext["attached"] | undefined;
-  let log: TaskLog | undefined;
-  const context: TaskContext = {
+  const made: Omit<TaskContext, "id" | "signal" | "facts" | "log"> = {
     tenant: site.tenant,
     caseType: site.address.type,
     caseKey: [...site.address.key],
     attempt: attempt.attempt,
     skillVersion: attempt.skillVersion,
     idempotencyKey: attempt.idempotencyKey,
+    messages: run.messages.map((message) => copyOf({ ...message })),
+    attached: copyOf(attempt.task.detail.attached ?? []),
     call: (tool, input) => handled(callTool(run, tool, input, context)),
     read: (id) => handled(readEvidence(run, id)),
     store: (bytes, mediaType) => handled(storeEvidence(run, bytes, mediaType)),
@@ -28,25 +46,9 @@ export function taskContext(run: Run): TaskContext {
       run.evidence.require(id);
       (run.cited ??= new Set()).add(id);
     },
-    get id() {
-      return taskIdOf(run);
-    },
-    get signal() {
-      return run.signal;
-    },
-    get facts() {
-      return (facts ??= copyOf(attempt.facts));
-    },
-    get messages() {
-      return (messages ??= structuredClone(run.messages));
-    },
-    get attached() {
-      return (attached ??= structuredClone(attempt.task.detail.attached ?? []));
-    },
-    get log() {
-      return (log ??= logOf(run));
-    },
   };
+  const context = Object.defineProperty(made, RUN, { value: run }) as TaskContext;
+  for (const { name, getter } of ON_DEMAND) Object.defineProperty(context, name, getter);
   return context;
 }
 

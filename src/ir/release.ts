@@ -1,3 +1,4 @@
+import { remember } from "../values/per-type.js";
 import type { Definition, Program } from "./definition.js";
 
 /** Every definition of a tenant at one deploy. */
@@ -13,10 +14,29 @@ export function versionKey(kind: Definition["kind"] | "step", name: string): str
   return `${kind} ${name}`;
 }
 
-export function versionOf(
-  release: Release,
-  kind: Definition["kind"] | "step",
-  name: string,
-): number {
-  return release.versions[versionKey(kind, name)] ?? 1;
+export function versionOf(release: Release, kind: Definition["kind"], name: string): number {
+  return sorted(release).ofDefinitions.get(kind)?.get(name) ?? 1;
+}
+
+export function stepVersionOf(release: Release, workflow: string, step: string): number {
+  return sorted(release).ofSteps.get(workflow)?.get(step) ?? 1;
+}
+
+/** By kind or by workflow, and then by name, so that a task need not build a key to look one up. */
+type Sorted = Record<"ofDefinitions" | "ofSteps", Map<string, Map<string, number>>>;
+
+const known = new WeakMap<Release["versions"], Sorted>();
+
+function sorted({ versions }: Release): Sorted {
+  return remember(known, versions, sort, versions);
+}
+
+function sort(versions: Release["versions"]): Sorted {
+  const all: Sorted = { ofDefinitions: new Map(), ofSteps: new Map() };
+  for (const [key, version] of Object.entries(versions)) {
+    const [kind, name, step] = key.split(/[ .]/) as [string, string, string?];
+    const [groups, group] = step ? [all.ofSteps, name] : [all.ofDefinitions, kind];
+    groups.set(group, (groups.get(group) ?? new Map<string, number>()).set(step ?? name, version));
+  }
+  return all;
 }

@@ -1,3 +1,4 @@
+import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Chain } from "./dispatch/chain.js";
 import type { DeliveryState, Id, ReviewDecision, Time } from "./rows.js";
@@ -69,7 +70,16 @@ export interface Lease {
 
 export type AttemptEnd =
   /** The kernel validates the result, and one that is not valid fails the attempt. */
-  | { readonly state: "SUCCEEDED"; readonly result: unknown; readonly evidence?: readonly string[] }
+  | {
+      readonly state: "SUCCEEDED";
+      readonly result: unknown;
+      /**
+       * The type object with which an executor of this process has decoded the result. It counts
+       * only if it is the very one that the skill has, which nothing from outside can be.
+       */
+      readonly decodedAs?: Type | undefined;
+      readonly evidence?: readonly string[] | undefined;
+    }
   | {
       readonly state: "FAILED";
       readonly error: string;

@@ -1,5 +1,6 @@
 import { Refusal } from "../values/refusal.js";
 import type { Command } from "./commands.js";
+import { patched } from "./copies.js";
 import { derive } from "./digest.js";
 import { keyFacts } from "./dispatch/address.js";
 import { post } from "./dispatch/album.js";
@@ -41,7 +42,7 @@ export function decide(
   const before = state.case;
   const t = new Transition(releases, state, context);
   if (before.version === 0) createCase(t);
-  const { at, surge } = before.ledger;
+  const { at, surge, backlog } = before.ledger;
   const wasCutShort = surge !== undefined && (state.dueAt ?? Infinity) <= at;
   if (wasCutShort) Object.assign(t, surge);
 
@@ -49,7 +50,9 @@ export function decide(
   const isCancel = command.kind === "cancelProcess" || command.kind === "cancelWorkflow";
   let answer: Outcome["answer"] = "again";
   let isSettled = settle(t);
-  if (isSettled || isCancel) {
+  // Open reviews are revised as a backlog ends, and no command may find them before that.
+  const owesReviews = backlog !== undefined && state.indexes.reviews.first() !== undefined;
+  if ((isSettled && !owesReviews) || isCancel) {
     t.chain = (command.kind === "publish" && command.chain) || NO_CHAIN;
     t.firings = goesRound(t.chain) ? (surge?.firings ?? 0) : 0;
     t.actor = command.actor ?? null;
@@ -58,7 +61,7 @@ export function decide(
     isSettled = settle(t);
     t.actor = null;
   }
-  if (state.case.facts !== before.facts) reviseForFacts(t, before.ledger.lastId);
+  if (owesReviews ? t.agenda.isEmpty : state.case.facts !== before.facts) reviseForFacts(t, before);
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 
@@ -92,7 +95,7 @@ function createCase(t: Transition): void {
     caseType?.fields.map((it) => [it.name, it.default ?? null]) ?? [],
   );
   t.state.case = { ...t.state.case, id: t.newId() };
-  const facts = { ...defaults, ...(caseType && keyFacts(release, caseType, key)) };
+  const facts = caseType ? patched(defaults, keyFacts(release, caseType, key)) : defaults;
   t.note({ salt: derive(t.context.seed, "salt"), release: release.number }, facts);
 }
 

@@ -1,8 +1,10 @@
 import type { CaseType, Role } from "../ir/definition.js";
 import { equal } from "../values/equal.js";
 import { limitName } from "../values/limits.js";
+import { remember } from "../values/per-type.js";
 import { Refusal } from "../values/refusal.js";
 import type { Fields, Value } from "../values/value.js";
+import { patched } from "./copies.js";
 import type { LinkedRelease } from "./outcome.js";
 import type { CaseRow, Source } from "./rows.js";
 import { factsType } from "./types.js";
@@ -16,10 +18,19 @@ export function readableFacts(role: Role, caseType: CaseType): string[] {
   return names.filter((name) => [caseType.key, reads, writes].some((list) => list.includes(name)));
 }
 
+const readable = new WeakMap<Role, WeakMap<CaseType, readonly string[]>>();
+
 /** None for a router's built-in case. */
-export function factsReadBy(release: LinkedRelease, role: string, type: string): string[] {
-  const caseType = release.linked.find("case", type);
-  return caseType ? readableFacts(release.linked.get("role", role), caseType) : [];
+export function factsReadBy(
+  { linked }: LinkedRelease,
+  name: string,
+  type: string,
+): readonly string[] {
+  const caseType = linked.find("case", type);
+  if (!caseType) return [];
+  const role = linked.get("role", name);
+  const byType = remember(readable, role, () => new WeakMap(), role);
+  return remember(byType, caseType, () => readableFacts(role, caseType), role);
 }
 
 const conformed = new WeakMap<Fields, { release: number; facts: Fields }>();
@@ -49,24 +60,24 @@ export function writeFacts(
   const read = factsAs(release, row);
   const isOwn = row.ledger.release === release.number;
   const facts: Record<string, Value> = {};
-  const changed = { ...row.ledger.changed };
+  const versions: Record<string, number> = {};
   for (const { name, type } of caseType.fields) {
     if (!Object.hasOwn(written, name) || equal(written[name]!, read[name]!)) continue;
     release.linked.validate(type, written[name]!, t.now);
     facts[name] = isOwn ? written[name]! : restore(written[name]!, read[name]!, row.facts[name]);
-    changed[name] = t.version;
+    versions[name] = t.version;
   }
   if (Object.keys(facts).length === 0) return;
 
-  const all = { ...row.facts, ...facts };
+  const all = patched(row.facts, facts);
   if (Object.values(facts).some(canGrow) && sizeOf(all) > t.limits.factsBytes) {
     const limit = `${t.limits.factsBytes} bytes (${limitName("factsBytes")})`;
     throw new Refusal("LIMIT_EXCEEDED", `the facts of a case may not pass ${limit}`);
   }
+  const changed = patched(row.ledger.changed, versions);
   t.note({ changed, release: isOwn ? release.number : 0 }, all);
-  t.emit("FACTS_CHANGED", source, { ...audit, facts });
-  const processes = [...t.state.tables.processes.keys()].sort((a, b) => a - b);
-  for (const id of processes) t.agenda.add({ do: "rules", id });
+  t.emit("FACTS_CHANGED", source, patched(audit, { facts }));
+  for (const id of t.state.tables.processes.keys()) t.agenda.add({ do: "rules", id });
 }
 
 /** The case's own `ensure` rules, which may span facts, so they run after all of a rule's writes. */

@@ -12,7 +12,7 @@ export function hold(
   cause: Hold["cause"],
   why: string,
 ): void {
-  const sibling = t.state.indexes.holds.any(subject);
+  const sibling = t.state.indexes.holds.oldest(subject);
   const alertId = sibling ? t.state.frame("hold", sibling)!.alertId : raiseAlert(t, source, why);
   const owners = { processId: source.processId!, workflowId: source.workflowId };
   t.put("frames", { kind: "hold", id: t.newId(), live: true, ...owners, subject, alertId, cause });

@@ -1,8 +1,9 @@
 import type { Expression, Query } from "../ir/expression.js";
 import { EvaluationError } from "../rules/evaluation-error.js";
 import type { Scope } from "../rules/scope.js";
+import { fieldOf } from "../values/fields.js";
 import { Refusal } from "../values/refusal.js";
-import type { Fields, Value } from "../values/value.js";
+import type { Value } from "../values/value.js";
 import { factsAs } from "./facts.js";
 import type { LinkedRelease } from "./outcome.js";
 import type { Source } from "./rows.js";
@@ -53,7 +54,7 @@ export class CaseScope implements Scope {
   }
 
   fact(name: string): Value {
-    return own(factsAs(this.release, this.#t.state.case), name) ?? null;
+    return fieldOf(factsAs(this.release, this.#t.state.case), name);
   }
 
   query(ask: Query["ask"]): Value {
@@ -63,14 +64,6 @@ export class CaseScope implements Scope {
   decided(decision: string, rows: readonly number[]): void {
     this.#t.emit("DECISION_EVALUATED", this.source, { decision, rows });
   }
-}
-
-/** A user's name may be `constructor`, so it is never looked up through the prototype. */
-export function own<Item = Fields[string]>(
-  record: Readonly<Record<string, Item>> | undefined,
-  name: string,
-): Item | undefined {
-  return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
 /**

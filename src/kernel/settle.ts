@@ -31,7 +31,7 @@ export function settle(t: Transition): boolean {
       continue;
     }
     const timer = t.state.indexes.timers.first();
-    if (!timer || timer.rank > t.now) return true;
+    if (!timer || timer.key > t.now) return true;
     const { actor } = t;
     t.actor = null;
     fireTimer(t, timer.id);

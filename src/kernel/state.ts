@@ -1,6 +1,7 @@
 import type { Frame, Relay } from "./frames.js";
 import type { RowLists, TableName, Tables } from "./outcome.js";
 import type { CaseAddress, CaseRow, Id, TaskRow, Time } from "./rows.js";
+import { IdMap } from "./state/id-map.js";
 import { Indexes } from "./state/indexes.js";
 
 export const TABLE_NAMES = [
@@ -21,20 +22,20 @@ export class KeptNotLoaded extends Error {}
 /** One case's live rows. A transition changes it in place, so a step costs the same at any size. */
 export class CaseState {
   case: CaseRow;
-  readonly tables: { readonly [Name in TableName]: Map<Id, Tables[Name]> } = {
-    processes: new Map(),
-    workflows: new Map(),
-    tasks: new Map(),
-    dispatches: new Map(),
-    deliveries: new Map(),
-    alerts: new Map(),
-    frames: new Map(),
+  readonly tables: { readonly [Name in TableName]: IdMap<Tables[Name]> } = {
+    processes: new IdMap(),
+    workflows: new IdMap(),
+    tasks: new IdMap(),
+    dispatches: new IdMap(),
+    deliveries: new IdMap(),
+    alerts: new IdMap(),
+    frames: new IdMap(),
   };
-  readonly indexes = new Indexes();
+  readonly indexes = new Indexes(this.tables.dispatches);
   /** If it was loaded with only the oldest of its kept messages, the last of those. */
   keptUpTo: Id | undefined;
   /** How many live rows pin each release. */
-  readonly #pins = new Map<number, number>();
+  readonly #pins = new IdMap<number>();
 
   private constructor(row: CaseRow) {
     this.case = row;
@@ -42,8 +43,16 @@ export class CaseState {
 
   /** A case that has had no transition yet. */
   static empty({ type, key }: CaseAddress): CaseState {
-    const ledger = { at: 0, lastId: 0, salt: "", release: 0, begun: [], changed: {} };
-    const row = { id: 0, type, key, version: 0, facts: {}, ledger: { ...ledger, instances: {} } };
+    const ledger = {
+      at: 0,
+      lastId: 0,
+      salt: "",
+      release: 0,
+      begun: [],
+      changed: {},
+      instances: {},
+    };
+    const row = { id: 0, type, key, version: 0, facts: {}, ledger };
     return new CaseState(row);
   }
 
@@ -67,24 +76,18 @@ export class CaseState {
     id: Id,
     row: Tables[Name] | undefined,
   ): Tables[Name] | undefined {
-    const rows: Map<Id, Tables[Name]> = this.tables[table];
-    const previous = rows.get(id);
+    const rows: IdMap<Tables[Name]> = this.tables[table];
     const next = row?.live ? row : undefined;
-    if (next) rows.set(id, next);
-    else rows.delete(id);
+    const previous = rows.set(id, next);
     this.indexes.replace(table, previous, next);
-    if (table !== "frames") {
-      this.#pin(next, 1);
-      this.#pin(previous, -1);
-    }
+    if (table !== "frames") this.#repin(releaseOf(previous), releaseOf(next));
     return previous;
   }
 
-  #pin(row: Tables[TableName] | undefined, change: number): void {
-    if (!row || !("release" in row)) return;
-    const pins = (this.#pins.get(row.release) ?? 0) + change;
-    if (pins > 0) this.#pins.set(row.release, pins);
-    else this.#pins.delete(row.release);
+  #repin(from: number | undefined, to: number | undefined): void {
+    if (from === to) return;
+    if (from !== undefined) this.#pins.set(from, this.#pins.get(from)! - 1 || undefined);
+    if (to !== undefined) this.#pins.set(to, (this.#pins.get(to) ?? 0) + 1);
   }
 
   /** To be called before looking among the kept messages. */
@@ -110,30 +113,33 @@ export class CaseState {
   }
 
   releases(): number[] {
-    return [...this.#pins.keys()];
+    return this.#pins.keys();
   }
 
   /** When it next needs a `wake`, apart from ready tasks and relays. */
   get dueAt(): Time | null {
     if (this.case.ledger.backlog) return this.case.ledger.at;
-    return this.indexes.timers.first()?.rank ?? null;
+    return this.indexes.timers.first()?.key ?? null;
   }
 
   readySkills(): ReadySkill[] {
-    return this.indexes.ready.heads().map(({ id, size }) => {
-      const { skill, release, detail } = this.tables.tasks.get(id)!;
-      return { skill: skill!, skillVersion: detail.skillVersion!, release, count: size };
+    return this.indexes.ready.queues().map((queue) => {
+      const { skill, release, detail } = queue.oldest()!;
+      return { skill: skill!, skillVersion: detail.skillVersion!, release, count: queue.size };
     });
   }
 
   running(): TaskRow[] {
-    return byAge(this.tables.tasks.values()).filter((task) => task.state === "RUNNING");
+    return this.tables.tasks.values().filter((task) => task.state === "RUNNING");
   }
 
   relays(limit: number): Relay[] {
-    const ids = this.indexes.relays.list(null).slice(0, limit);
-    return ids.map((id) => this.frame("relay", id)!);
+    return this.indexes.named.list("relays", limit).map((id) => this.frame("relay", id)!);
   }
+}
+
+function releaseOf(row: Tables[TableName] | undefined): number | undefined {
+  return row && "release" in row ? row.release : undefined;
 }
 
 export function byAge<Item extends { readonly id: Id }>(rows: Iterable<Item>): Item[] {

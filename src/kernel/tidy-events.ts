@@ -1,9 +1,8 @@
 import { equal } from "../values/equal.js";
-import { isList } from "../values/fields.js";
+import { isList, own } from "../values/fields.js";
 import type { Fields, Value } from "../values/value.js";
 import type { CaseEvent } from "./events.js";
-import type { Id } from "./rows.js";
-import { own } from "./scope.js";
+import { IdMap } from "./state/id-map.js";
 
 /** From this length on, a list that has only been added to is not recorded whole again. */
 const LONG_LIST = 100;
@@ -14,16 +13,16 @@ const LONG_LIST = 100;
  * grows in a loop is recorded once.
  */
 export function tidyEvents(events: readonly CaseEvent[], factsBefore: Fields): CaseEvent[] {
-  const tidy: (CaseEvent | undefined)[] = [...events];
-  const planned = new Map<Id | null, number>();
+  const tidy: (CaseEvent | undefined)[] = events.slice();
+  const planned = new IdMap<number>();
   let lastFacts = -1;
   events.forEach((event, index) => {
     if (event.kind === "TASK_CHANGED") {
-      const earlier = planned.get(event.taskId);
-      if (event.data.state === "PLANNED") planned.set(event.taskId, index);
+      const earlier = planned.get(event.taskId!);
+      if (event.data.state === "PLANNED") planned.set(event.taskId!, index);
       else if (earlier !== undefined && event.data.state === "RUNNING") tidy[earlier] = undefined;
     } else if (event.kind === "FACTS_CHANGED") {
-      const earlier = tidy[lastFacts];
+      const earlier = lastFacts === -1 ? undefined : tidy[lastFacts];
       if (earlier && haveOneWriter(earlier, event)) {
         const facts = { ...(earlier.data.facts as Fields), ...(event.data.facts as Fields) };
         tidy[lastFacts] = undefined;
@@ -33,7 +32,7 @@ export function tidyEvents(events: readonly CaseEvent[], factsBefore: Fields): C
     }
   });
   const kept = tidy.filter((event) => event !== undefined);
-  return lastFacts === -1 ? kept : abridgeLists(kept, factsBefore);
+  return kept.some(writesLongList) ? abridgeLists(kept, factsBefore) : kept;
 }
 
 /** Otherwise the audit of a list that each branch adds to would grow with the square of its length. */
@@ -61,9 +60,17 @@ function abridgeLists(events: readonly CaseEvent[], factsBefore: Fields): CaseEv
   });
 }
 
+function writesLongList({ kind, data }: CaseEvent): boolean {
+  return kind === "FACTS_CHANGED" && Object.values(data.facts as Fields).some(isLongList);
+}
+
+function isLongList(value: Value): value is readonly Value[] {
+  return isList(value) && value.length >= LONG_LIST;
+}
+
 function itemsAppended(before: Value | undefined, after: Value): Value | undefined {
-  if (before === undefined || !isList(before) || !isList(after)) return undefined;
-  const hasGrown = before.length >= LONG_LIST && after.length > before.length;
+  if (before === undefined || !isLongList(before) || !isList(after)) return undefined;
+  const hasGrown = after.length > before.length;
   const isPrefix = hasGrown && before.every((item, index) => equal(item, after[index]!));
   return isPrefix ? after.slice(before.length) : undefined;
 }

@@ -1,11 +1,13 @@
 import type { Limits } from "../values/limits.js";
 import type { Fields } from "../values/value.js";
+import { ledgerWith, patched, pathWith } from "./copies.js";
 import { NO_CHAIN } from "./dispatch/chain.js";
 import type { CaseEvent, EventKind } from "./events.js";
 import type { Attempt, Changes, Context, LinkedRelease, Releases } from "./outcome.js";
 import type { BlockChange, TableName, Tables } from "./outcome.js";
 import type { CaseRow, Id, Ledger, Source, Time } from "./rows.js";
 import type { CaseState } from "./state.js";
+import { IdMap } from "./state/id-map.js";
 import { tidyEvents } from "./tidy-events.js";
 import { Agenda } from "./work.js";
 
@@ -22,6 +24,7 @@ export type Draft<Row> = Row extends unknown ? Omit<Row, "version"> : never;
 
 interface Write {
   readonly table: TableName;
+  readonly id: Id;
   readonly row: Tables[TableName];
   readonly previous: Tables[TableName] | undefined;
 }
@@ -70,7 +73,7 @@ export class Transition {
     this.version = version + 1;
     this.#before = state.case;
     this.#lastId = Math.max(ledger.lastId, this.now * 1000 - 1, (context.firstId ?? 0) - 1);
-    for (const work of ledger.backlog ?? []) this.agenda.add(work);
+    ledger.backlog?.forEach((work) => this.agenda.add(work));
   }
 
   release(row: { readonly release: number }): LinkedRelease {
@@ -90,17 +93,19 @@ export class Transition {
     const written = draft as Row & { version: number };
     written.version = this.version;
     const row = written as unknown as Tables[Name];
-    this.#writes.push({ table, row, previous: this.state.replace(table, row.id, row) });
+    const { id } = row;
+    this.#writes.push({ table, id, row, previous: this.state.replace(table, id, row) });
     return written;
   }
 
   drop(frame: Tables["frames"]): void {
-    this.put("frames", { ...frame, live: false });
+    const gone = { live: false };
+    this.put("frames", frame.kind === "path" ? pathWith(frame, gone) : patched(frame, gone));
   }
 
-  note(ledger: Partial<Ledger>, facts: Fields = this.state.case.facts): void {
-    const row = this.state.case;
-    this.state.case = { ...row, facts, ledger: { ...row.ledger, ...ledger } };
+  note(change: Partial<Ledger>, facts: Fields = this.state.case.facts): void {
+    const { id, type, key, version, ledger } = this.state.case;
+    this.state.case = { id, type, key, version, facts, ledger: ledgerWith(ledger, change) };
   }
 
   emit(kind: EventKind, source: Source, data: Fields): void {
@@ -133,12 +138,12 @@ export class Transition {
 
   rollBack(mark: Mark): void {
     while (this.#writes.length > mark.writes) {
-      const { table, row, previous } = this.#writes.pop()!;
-      this.state.replace(table, row.id, previous);
+      const { table, id, previous } = this.#writes.pop()!;
+      this.state.replace(table, id, previous);
     }
-    this.#events.length = mark.events;
-    this.ended.length = mark.ended;
-    this.blocks.length = mark.blocks;
+    while (this.#events.length > mark.events) this.#events.pop();
+    while (this.ended.length > mark.ended) this.ended.pop();
+    while (this.blocks.length > mark.blocks) this.blocks.pop();
     this.agenda.truncate(mark.work);
     this.state.case = mark.case;
   }
@@ -155,19 +160,15 @@ export class Transition {
       return null;
     }
     if (this.#events.length === 0) this.emit("CASE_ADVANCED", NO_SOURCE, {});
-    const { salt, release, begun, changed } = this.state.case.ledger;
-    const ledger: Ledger = {
+    const { id, type, key, facts } = this.state.case;
+    const ledger = ledgerWith(this.state.case.ledger, {
       at: this.now,
       lastId: this.#lastId,
-      salt,
-      release,
-      begun,
-      changed,
       instances: this.#instanceVersions(),
       backlog: this.agenda.isEmpty ? undefined : this.agenda.waiting(),
       surge,
-    };
-    this.state.case = { ...this.state.case, version: this.version, ledger };
+    });
+    this.state.case = { id, type, key, version: this.version, facts, ledger };
     return this.#changes();
   }
 
@@ -182,14 +183,18 @@ export class Transition {
   }
 
   #instanceVersions(): Ledger["instances"] {
-    const versions: Record<Id, number> = {};
+    // With `{}`, V8 would make a hidden class for each id.
+    const versions: Record<Id, number> = Object.create(null);
     for (const id of this.state.tables.processes.keys()) versions[id] = this.instanceVersion(id);
     return versions;
   }
 
   #changes(): Changes {
     const previousLastId = this.#before.ledger.lastId;
-    const lists: Record<TableName, Tables[TableName][]> = {
+    const changes = {
+      case: this.state.case,
+      previousLastId,
+      events: tidyEvents(this.#events, this.#before.facts),
       processes: [],
       workflows: [],
       tasks: [],
@@ -198,14 +203,13 @@ export class Transition {
       alerts: [],
       frames: [],
     };
-    const last = new Map<Id, Write>();
-    for (const write of this.#writes) last.set(write.row.id, write);
-    for (const { table, row } of last.values()) {
-      const cameAndWent = table === "frames" && !row.live && row.id > previousLastId;
+    const lists: Record<TableName, Tables[TableName][]> = changes;
+    const last = new IdMap<Write>();
+    for (const write of this.#writes) last.set(write.id, write);
+    for (const { table, id, row } of last.values()) {
+      const cameAndWent = table === "frames" && id > previousLastId && !row.live;
       if (!cameAndWent) lists[table].push(row);
     }
-    const events = tidyEvents(this.#events, this.#before.facts);
-    const rest = { case: this.state.case, previousLastId, events };
-    return Object.assign(lists, rest) as Changes;
+    return changes;
   }
 }

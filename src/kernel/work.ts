@@ -1,5 +1,6 @@
 import type { Fields, Value } from "../values/value.js";
 import type { Id } from "./rows.js";
+import { collect, first, insert, next, remove, type Tree } from "./state/tree.js";
 
 /** Something to do within a transition. Doing it when there is no longer any need is harmless. */
 export type Work =
@@ -33,43 +34,44 @@ const LANES: Readonly<Record<Work["do"], number>> = {
 
 /** The work of one transition: first in, first out, within lanes of falling priority. */
 export class Agenda {
-  readonly #lanes: Work[][] = [[], [], [], [], [], []];
-  readonly #heads = [0, 0, 0, 0, 0, 0];
-  readonly #added: number[] = [];
+  /** How much has been added, which numbers the next. */
+  added = 0;
+  /** By lane and number. */
+  #waiting: Tree<number, Work>;
 
   add(work: Work): void {
-    const lane = LANES[work.do];
-    this.#lanes[lane]!.push(work);
-    this.#added.push(lane);
+    this.#waiting = insert(this.#waiting, LANES[work.do], this.added++, work);
   }
 
   take(): Work | undefined {
-    for (let lane = 0; lane < this.#lanes.length; lane++) {
-      const work = this.#lanes[lane]![this.#heads[lane]!];
-      if (work) {
-        this.#heads[lane]!++;
-        return work;
-      }
-    }
-    return undefined;
+    const node = first(this.#waiting);
+    if (node) this.#waiting = remove(this.#waiting, node.key, node.id);
+    return node?.item;
   }
 
-  /** What is still to do in the lane of this kind of work, or in all of them. */
-  waiting(kind?: Work["do"]): Work[] {
-    const rest = (lane: number) => this.#lanes[lane]!.slice(this.#heads[lane]);
-    return kind ? rest(LANES[kind]) : this.#lanes.flatMap((_, lane) => rest(lane));
+  /** All that is still to do. */
+  waiting(): Work[] {
+    return collect(this.#waiting, (node) => node.item);
+  }
+
+  /** Whether anything still to do in the lane of this kind of work passes the test. */
+  some(kind: Work["do"], test: (work: Work) => unknown): boolean {
+    const lane = LANES[kind];
+    let node = next(this.#waiting, lane, -1);
+    while (node?.key === lane && !test(node.item)) node = next(this.#waiting, lane, node.id);
+    return node?.key === lane;
   }
 
   get isEmpty(): boolean {
-    return this.#lanes.every((lane, index) => lane.length === this.#heads[index]);
+    return this.#waiting === undefined;
   }
 
-  get added(): number {
-    return this.#added.length;
-  }
-
-  /** Forgets what was added since `added` had this value. None of it may have been taken. */
+  /** Forgets what was added since `added` had this value. */
   truncate(added: number): void {
-    while (this.#added.length > added) this.#lanes[this.#added.pop()!]!.pop();
+    while (this.added > added) {
+      this.added--;
+      for (const lane of Object.values(LANES))
+        this.#waiting = remove(this.#waiting, lane, this.added);
+    }
   }
 }

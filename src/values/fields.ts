@@ -8,9 +8,17 @@ export function isFields(value: Value): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Null if it is absent, even when it is called `constructor`. */
+/** A user's name may be `constructor`, so it is never looked up through the prototype. */
+export function own<Item = Value>(
+  record: Readonly<Record<string, Item>> | undefined,
+  name: string,
+): Item | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+/** Null if it is absent. */
 export function fieldOf(fields: Fields, name: string): Value {
-  return Object.hasOwn(fields, name) ? (fields[name] ?? null) : null;
+  return own(fields, name) ?? null;
 }
 
 /** For a record that is still being built. Assigning to `__proto__` would lose the field. */

@@ -1,8 +1,9 @@
+/// <reference lib="es2024.string" />
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 
 /** PostgreSQL takes neither a NUL nor half of a surrogate pair. */
 export function isStorable(text: string): boolean {
-  return text.search(UNSTORABLE) < 0;
+  return text.isWellFormed() && !text.includes("\0");
 }
 
 /** Makes any text, such as an error's, fit to store and to show. */

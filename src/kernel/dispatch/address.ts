@@ -59,7 +59,7 @@ export function addressRelay(
   const known = release.linked.find("message", message);
   const payload = known && release.linked.conform(payloadType(known), relay.payload);
   const { address, command } = addressMessage(release, { message, id, payload, thread }, now);
-  return { address, command: { ...command, chain, model, trace } };
+  return { address, command: { chain, model, trace, ...command } };
 }
 
 export interface PostInput {

@@ -50,7 +50,7 @@ export function post(t: Transition, command: Post): Answer {
 }
 
 function albumFor(t: Transition, key: string, named: boolean): Omit<Album, "version"> {
-  const known = t.state.indexes.named.any(key);
+  const known = t.state.indexes.named.oldest(key);
   if (known !== undefined) return t.state.frame("album", known)!;
   const id = t.newId();
   const submission = submissionId(t, named ? key : id);

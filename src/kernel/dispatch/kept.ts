@@ -1,7 +1,6 @@
 import type { Rule } from "../../ir/definition.js";
 import { activeProcess } from "../process/instance.js";
 import type { DispatchRow, Id } from "../rows.js";
-import { byAge } from "../state.js";
 import type { Transition } from "../transition.js";
 import { deliver, matches, tasksMatching } from "./match.js";
 import { offerToRules } from "./publish.js";
@@ -20,8 +19,7 @@ export function offerKept(t: Transition, taskId: Id): void {
   t.state.requireKept();
   const { mailroom } = t.state.indexes;
   const listens = t.state.tables.tasks.get(taskId)?.detail.listens ?? [];
-  const ids = listens.flatMap((listening) => mailroom.keptFor(listening));
-  for (const id of listens.length > 1 ? ids.sort((a, b) => a - b) : ids) {
+  for (let id = mailroom.keptFor(listens); id !== undefined; id = mailroom.keptFor(listens, id)) {
     const task = t.state.tables.tasks.get(taskId);
     if (!task?.detail.listens) return;
     const dispatch = onOffer(t, id);
@@ -43,7 +41,7 @@ export function replayKept(t: Transition, id: Id, rules: readonly Rule[]): void 
   );
   if (wanted.length === 0) return;
   t.state.requireKept();
-  for (const { id: dispatch, message, kind } of byAge(t.state.tables.dispatches.values())) {
+  for (const { id: dispatch, message, kind } of t.state.tables.dispatches.values()) {
     if (kind === "IGNORE" && wanted.includes(message!))
       t.agenda.add({ do: "replay", id, dispatch });
   }
@@ -65,7 +63,7 @@ export function replay(t: Transition, processId: Id, dispatchId: Id): void {
 export function forgetExpired(t: Transition): void {
   for (let count = 0; count < MOST_FORGOTTEN; count++) {
     const first = t.state.indexes.expiries.first();
-    if (!first || first.rank > t.now) return;
+    if (!first || first.key > t.now) return;
     const dispatch = t.state.tables.dispatches.get(first.id);
     if (dispatch) t.put("dispatches", { ...dispatch, live: false });
     else t.drop(t.state.frame("album", first.id)!);

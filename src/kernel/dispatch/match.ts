@@ -68,7 +68,7 @@ export function deliver(t: Transition, task: TaskRow, dispatch: DispatchRow): vo
     payload,
   );
   const evidence = withEvidence(task.detail.evidence, cited);
-  if (task.kind === "WAIT") return void succeed(t, task, payload, { detail: { evidence } });
+  if (task.kind === "WAIT") return void succeed(t, task, payload, { evidence });
 
   const attached = [...(task.detail.attached ?? []), { message, payload }];
   const change = { detail: { evidence, attached }, audit: { attached: message } };

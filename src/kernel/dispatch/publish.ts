@@ -10,7 +10,6 @@ import { liveProcess, startProcess } from "../process/instance.js";
 import { runRules } from "../process/rules.js";
 import type { DispatchRow, Id, ProcessRow, TaskRow } from "../rows.js";
 import { taskSource } from "../source.js";
-import { byAge } from "../state.js";
 import type { Transition } from "../transition.js";
 import { payloadType } from "../types.js";
 import { replayKept } from "./kept.js";
@@ -80,7 +79,7 @@ function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]):
 
   const beginning = beginners(t, dispatch);
   const running = beginning.filter(({ name }) => liveProcess(t, name));
-  const live = byAge(t.state.tables.processes.values());
+  const live = t.state.tables.processes.values();
   const processIds = live.filter((it) => offerToRules(t, it, dispatch)).map((it) => it.id);
   for (const process of beginning) {
     const id = running.includes(process) ? undefined : begin(t, process, dispatch);

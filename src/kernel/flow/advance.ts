@@ -1,9 +1,9 @@
 import type { DoNode, EffectNode, ExitNode, FanNode, LoopNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
+import { patched, pathWith } from "../copies.js";
 import { applyEffect } from "../effects.js";
 import { checkCaseRules } from "../facts.js";
 import { hold } from "../holds.js";
-import { patched } from "../patched.js";
 import type { Id } from "../rows.js";
 import { tryOrUndo } from "../scope.js";
 import { openStep } from "../steps/open.js";
@@ -29,7 +29,7 @@ export function advance(t: Transition, id: Id): void {
       goesOn = run(cursor);
     });
     if (problem === undefined) continue;
-    t.put("frames", { ...cursor.path, status: "held" });
+    t.put("frames", pathWith(cursor.path, { status: "held" }));
     const why = `${cursor.workflow.workflow} is held ${describePlace(cursor)}: ${problem}`;
     return hold(t, sourceOf(cursor), id, { on: "path", id }, why);
   }
@@ -74,12 +74,9 @@ function run(cursor: Cursor): boolean {
   }
 }
 
-function moveTo({ t, path }: Cursor, place: Place, values?: Fields): true {
-  t.put("frames", {
-    ...path,
-    at: place.id,
-    values: values ? patched(path.values, values) : path.values,
-  });
+function moveTo({ t, path }: Cursor, place: Place, added?: Fields): true {
+  const values = added ? patched(path.values, added) : path.values;
+  t.put("frames", pathWith(path, { at: place.id, values }));
   return true;
 }
 

@@ -1,15 +1,15 @@
 import type { DoNode, FanNode, StepNode } from "../../ir/node.js";
 import { namesIn } from "../../ir/references.js";
+import { own } from "../../values/fields.js";
 import type { Fields, Value } from "../../values/value.js";
+import { patched, pathWith } from "../copies.js";
 import { derive } from "../digest.js";
 import type { Fan, Path, Undo } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
-import { patched } from "../patched.js";
 import type { Id, Source, TaskRow, WorkflowRow } from "../rows.js";
-import { CaseScope, own } from "../scope.js";
+import { CaseScope } from "../scope.js";
 import { workflowSource } from "../source.js";
 import type { Transition } from "../transition.js";
-
 import { planOf, type Instruction, type Place, type Plan } from "./plan.js";
 
 /** What a step may leave beside its result, each under the name `step.note`. */
@@ -52,15 +52,38 @@ export function sourceOf({ t, workflow }: Flow): Source {
   return workflowSource(t, workflow);
 }
 
-/** Moves a path on, to run from `place` when its turn comes. */
-export function resumeAt({ t, path }: Cursor, place: Place, values?: Fields): void {
-  t.put("frames", {
-    ...path,
+/** A new path, to run from `place` when its turn comes. */
+export function startPath(
+  t: Transition,
+  place: Place,
+  start: Pick<Path, "role" | "workflowId" | "parent" | "index" | "name" | "keys" | "values">,
+): Path {
+  const path = t.put("frames", {
+    kind: "path",
+    role: start.role,
+    id: t.newId(),
+    version: t.version,
+    live: true,
+    workflowId: start.workflowId,
+    parent: start.parent,
+    index: start.index,
+    name: start.name,
+    keys: start.keys,
     at: place.id,
     status: "ready",
+    values: start.values,
+    loops: undefined,
     open: undefined,
-    values: values ? patched(path.values, values) : path.values,
-  });
+    ended: undefined,
+  } as const);
+  t.agenda.add({ do: "advance", id: path.id });
+  return path;
+}
+
+/** Moves a path on, to run from `place` when its turn comes. */
+export function resumeAt({ t, path }: Cursor, place: Place, added?: Fields): void {
+  const values = added ? patched(path.values, added) : path.values;
+  t.put("frames", pathWith(path, { at: place.id, status: "ready", open: undefined, values }));
   t.agenda.add({ do: "advance", id: path.id });
 }
 

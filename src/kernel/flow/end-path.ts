@@ -1,3 +1,4 @@
+import { pathWith } from "../copies.js";
 import type { Failure, Path, PathEnd } from "../frames.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition.js";
@@ -11,7 +12,7 @@ import { failWorkflow } from "./workflow.js";
 export function endPath(
   cursor: Cursor,
   status: PathEnd,
-  end: Omit<NonNullable<Path["ended"]>, "version"> = {},
+  { yielded, error }: Omit<NonNullable<Path["ended"]>, "version"> = {},
 ): void {
   const { t, path } = cursor;
   noteLoopsLeft(cursor, path, "SUCCEEDED");
@@ -24,20 +25,15 @@ export function endPath(
   if (!fan) return t.drop(path);
 
   const values = fan.items ? {} : path.values;
-  t.put("frames", {
-    ...path,
-    status,
-    values,
-    open: undefined,
-    ended: { version: t.version, ...end },
-  });
+  const ended = { version: t.version, yielded, error };
+  t.put("frames", pathWith(path, { status, values, open: undefined, ended }));
   t.agenda.add({ do: "join", id: fan.id });
 }
 
 /** Moves a path's reminders, and the branches that it kept, to another path. */
 export function handOverRunning(t: Transition, from: Id, parent: Id, isUndone = false): void {
   for (const child of t.state.children(from)) {
-    if (child.kind === "path") t.put("frames", { ...child, parent });
+    if (child.kind === "path") t.put("frames", pathWith(child, { parent }));
     if (child.kind !== "fan" || !child.kept) continue;
     t.put("frames", { ...child, parent, kept: { ...child.kept, ...(isUndone && { undo: true }) } });
   }

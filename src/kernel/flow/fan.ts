@@ -2,11 +2,12 @@ import type { Branch, FanNode, Items } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import type { Fields, Value } from "../../values/value.js";
+import { pathWith } from "../copies.js";
 import { hasEnded, type Fan, type Path } from "../frames.js";
 import type { CaseScope } from "../scope.js";
 import { emptyTally, started, type Tally } from "../state/indexes.js";
 import { noteFan } from "./blocks.js";
-import { keysOf, scopeAt, stepOfValue, type Cursor, type Flow } from "./cursor.js";
+import { keysOf, scopeAt, startPath, stepOfValue, type Cursor, type Flow } from "./cursor.js";
 import type { Place } from "./plan.js";
 import { armTimers } from "./timers.js";
 
@@ -33,9 +34,9 @@ export function openFan(cursor: Cursor<FanNode>): void {
     keys: keysOf(cursor),
     quorum: join === "all" ? null : quorum,
     limit: limit ? count("limit", 1, scope.evaluate(limit)) : null,
-    ...(over.kind === "items" && { items: listItems(cursor, scope, over) }),
+    items: over.kind === "items" ? listItems(cursor, scope, over) : undefined,
   });
-  t.put("frames", { ...path, status: "open", open });
+  t.put("frames", pathWith(path, { status: "open", open }));
   noteFan(cursor, fan, "RUNNING");
   t.agenda.add({ do: "join", id: fan.id });
 }
@@ -108,32 +109,18 @@ function startNamed(flow: Flow, fan: Fan, branches: readonly Branch[]): void {
     const path = startBranch(flow, fan, first, { index, name, keys: fan.keys, values });
     if (!failed) return;
     const ended = { ...failed.ended, version: flow.t.version };
-    flow.t.put("frames", { ...path, status: "failed", values: {}, ended });
+    flow.t.put("frames", pathWith(path, { status: "failed", values: {}, ended }));
     flow.t.agenda.add({ do: "join", id: fan.id });
   });
 }
 
 function startBranch(
   { t }: Flow,
-  fan: Fan,
+  { id: parent, workflowId }: Fan,
   first: Place,
-  start: Pick<Path, "index" | "name" | "keys" | "values">,
+  { index, name, keys, values }: Pick<Path, "index" | "name" | "keys" | "values">,
 ): Path {
-  const id = t.newId();
-  t.agenda.add({ do: "advance", id });
-  return t.put("frames", {
-    kind: "path",
-    role: "branch",
-    id,
-    live: true,
-    workflowId: fan.workflowId,
-    parent: fan.id,
-    at: first.id,
-    status: "ready",
-    open: undefined,
-    ended: undefined,
-    ...start,
-  });
+  return startPath(t, first, { role: "branch", workflowId, parent, index, name, keys, values });
 }
 
 /** What a branch of a `parallel` leaves for others. A result that is undone does not outlast it. */

@@ -1,5 +1,6 @@
 import type { FanNode } from "../../ir/node.js";
 import type { Fields, Value } from "../../values/value.js";
+import { patched } from "../copies.js";
 import { hasEnded, type Fan, type Path } from "../frames.js";
 import type { Id } from "../rows.js";
 import { started } from "../state/indexes.js";
@@ -61,7 +62,7 @@ function meet(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
     keep,
     keep ? undefined : new Set(counted),
   );
-  resumeAt(cursor, cursor.place.next, { ...results, [fan.step]: result });
+  resumeAt(cursor, cursor.place.next, patched(results, { [fan.step]: result }));
 }
 
 function miss(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {

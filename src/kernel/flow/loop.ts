@@ -1,6 +1,7 @@
 import type { LoopNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
+import { pathWith } from "../copies.js";
 import { noteLoop } from "./blocks.js";
 import { resumeAt, scopeAt, stepOfValue, type Cursor } from "./cursor.js";
 
@@ -32,5 +33,5 @@ function startRound(cursor: Cursor, name: string, round: number, rounds: number)
   const values = Object.fromEntries(Object.entries(path.values).filter(outside));
   const loops = { ...path.loops, [name]: { round, rounds } };
   const body = plan.steps.get(name)!.blocks.get("body")!;
-  resumeAt({ ...cursor, path: { ...path, values, loops } }, body);
+  resumeAt({ ...cursor, path: pathWith(path, { values, loops }) }, body);
 }

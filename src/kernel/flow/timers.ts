@@ -2,12 +2,13 @@ import type { Moment, Timer } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { durationToMs } from "../../values/duration.js";
 import { instantToMs } from "../../values/instant.js";
+import { pathWith } from "../copies.js";
 import type { OpenStep } from "../frames.js";
 import type { Time } from "../rows.js";
 import type { CaseScope } from "../scope.js";
 import { earliest } from "../state/indexes.js";
 import { cancelStep } from "./cancel.js";
-import { capture, cursorAt, keysOf, resumeAt, type StepCursor } from "./cursor.js";
+import { capture, cursorAt, keysOf, resumeAt, startPath, type StepCursor } from "./cursor.js";
 
 /** The last instant that has a four-digit year. */
 const END_OF_TIME = Date.UTC(9999, 11, 31);
@@ -55,19 +56,12 @@ export function fireStepTimer(cursor: StepCursor): void {
   const { period } = open.timers[index]!;
   const again = period && { due: due + period * (Math.floor((t.now - due) / period) + 1), period };
   const timers = open.timers.with(index, again || { due: null });
-  t.put("frames", { ...path, open: { ...open, timers } });
-  const id = t.newId();
-  t.put("frames", {
-    kind: "path",
+  t.put("frames", pathWith(path, { open: { ...open, timers } }));
+  startPath(t, block, {
     role: "reminder",
-    id,
-    live: true,
     workflowId: path.workflowId,
     parent: path.id,
     keys: keysOf(cursor),
-    at: block.id,
-    status: "ready",
     values: capture(cursor, timer.body),
   });
-  t.agenda.add({ do: "advance", id });
 }

@@ -1,5 +1,6 @@
 import type { DoNode } from "../../ir/node.js";
 import type { Value } from "../../values/value.js";
+import { pathWith } from "../copies.js";
 import type { Path, Undo } from "../frames.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition.js";
@@ -48,7 +49,7 @@ export function forgetUndos(t: Transition, pathId: Id): void {
 export function compensate({ t, path }: Cursor): void {
   makeUndosDue(t, path.id);
   if (path.role === "reminder") makeUndosDue(t, path.parent);
-  t.put("frames", { ...path, status: "compensating" });
+  t.put("frames", pathWith(path, { status: "compensating" }));
   t.agenda.add({ do: "unwind", id: path.workflowId });
 }
 

@@ -28,7 +28,7 @@ export function unwind(t: Transition, workflowId: Id): void {
     else forgetUndos(t, root.id);
   }
 
-  const next = t.state.indexes.undos.first(workflowId);
+  const next = t.state.indexes.nextUndo(workflowId);
   if (next === undefined) {
     for (const id of t.state.indexes.named.list(workflowId)) {
       const cursor = cursorAt(t, id);
@@ -81,7 +81,7 @@ export function undoAwaited(t: Transition, id: Id, result: Value): void {
 export function skipUndos(flow: Flow, why: string): void {
   const { t, workflow } = flow;
   forgetUndos(t, rootOf(flow).id);
-  for (let id; (id = t.state.indexes.undos.first(workflow.id)) !== undefined;) {
+  for (let id; (id = t.state.indexes.nextUndo(workflow.id)) !== undefined;) {
     const { taskId } = t.state.frame("undo", id)!;
     const task = taskId === undefined ? undefined : t.state.tables.tasks.get(taskId);
     if (task) cancelTaskRow(t, task, why);

@@ -1,6 +1,7 @@
 import { versionOf } from "../../ir/release.js";
 import { cleanText } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
+import { patched, pathWith } from "../copies.js";
 import { endRouting } from "../dispatch/route.js";
 import type { Path } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
@@ -9,7 +10,7 @@ import type { EndState, Id, WorkflowRow } from "../rows.js";
 import { workflowSource } from "../source.js";
 import type { Transition } from "../transition.js";
 import { cancelKept, stopPath } from "./cancel.js";
-import { cursorAt, flowOf, sourceOf, type Cursor, type Flow } from "./cursor.js";
+import { cursorAt, flowOf, sourceOf, startPath, type Cursor, type Flow } from "./cursor.js";
 import { endPath, handOverRunning } from "./end-path.js";
 import { planOf } from "./plan.js";
 import { lineageOf, makeFinal } from "./undo.js";
@@ -42,32 +43,26 @@ export function startWorkflow(
     progress,
   });
   t.emit("WORKFLOW_STARTED", workflowSource(t, workflow), { workflow: name });
-  const root = t.put("frames", {
-    kind: "path",
+  const { id } = workflow;
+  startPath(t, plan.start, {
     role: "root",
-    id: t.newId(),
-    live: true,
-    workflowId: workflow.id,
-    parent: workflow.id,
+    workflowId: id,
+    parent: id,
     keys: [],
-    at: plan.start.id,
-    status: "ready",
     values: progress.input,
-    open: undefined,
   });
-  t.agenda.add({ do: "advance", id: root.id });
 }
 
 export function rootOf({ t, workflow }: Flow): Path {
-  return t.state.frame("path", t.state.indexes.children.any(workflow.id)!)!;
+  return t.state.frame("path", t.state.indexes.children.oldest(workflow.id)!)!;
 }
 
 export function handOff(cursor: Cursor, outcome: string, output: Fields): void {
   const { t, workflow } = cursor;
   makeFinal(cursor);
-  const report = { workflow: workflow.workflow, outcome };
-  t.emit("WORKFLOW_HANDED_OFF", sourceOf(cursor), { ...report, output });
-  t.agenda.add({ do: "report", id: workflow.processId, ...report, value: output });
+  const { workflow: name, processId: id } = workflow;
+  t.emit("WORKFLOW_HANDED_OFF", sourceOf(cursor), { workflow: name, outcome, output });
+  t.agenda.add({ do: "report", id, workflow: name, outcome, value: output });
 }
 
 export function completeWorkflow(cursor: Cursor, outcome: string, output: Fields): void {
@@ -109,16 +104,18 @@ function decideEnd(
 ): void {
   const { t } = flow;
   const workflow = t.state.tables.workflows.get(flow.workflow.id)!;
-  t.put("workflows", { ...workflow, ...end, progress: { ...workflow.progress, ending, undoes } });
+  const progress = patched(workflow.progress, { ending, undoes });
+  t.put("workflows", patched<WorkflowRow>(workflow, { progress, ...end }));
   const root = rootOf(flow);
   stopPath(flow, root, end.reason ?? "its workflow completed");
-  t.put("frames", { ...root, status: "succeeded", values: {}, open: undefined });
+  t.put("frames", pathWith(root, { status: "succeeded", values: {}, open: undefined }));
 }
 
 /** With nothing to wait for it ends now, so its process hears of that before anything else moves. */
 function closeSoon(t: Transition, id: Id): void {
-  const { children, undos } = t.state.indexes;
-  const isIdle = !children.has(children.any(id)!) && undos.first(id) === undefined;
+  const { indexes } = t.state;
+  const isIdle =
+    !indexes.children.has(indexes.children.oldest(id)!) && indexes.nextUndo(id) === undefined;
   if (isIdle) unwind(t, id);
   else t.agenda.add({ do: "unwind", id });
 }
@@ -129,7 +126,10 @@ export function closeWorkflow(flow: Flow): void {
   const { processId, outcome, output, reason, progress } = workflow;
   const state = progress.ending!;
   t.drop(rootOf(flow));
-  t.put("workflows", { ...workflow, live: false, state, endedAt: t.now, progress: { input: {} } });
+  t.put(
+    "workflows",
+    patched(workflow, { live: false, state, endedAt: t.now, progress: { input: {} } }),
+  );
   const data: Fields = state === "COMPLETED" ? { outcome, output } : { reason };
   t.emit(`WORKFLOW_${state}`, sourceOf(flow), { workflow: workflow.workflow, ...data });
   if (progress.routing) {

@@ -1,12 +1,12 @@
 import { gainsYields } from "../../ir/migratable.js";
 import type { DoNode, FanNode } from "../../ir/node.js";
 import { namesIn } from "../../ir/references.js";
+import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
 import { cursorAt, lookUp } from "../flow/cursor.js";
 import { resultsOf } from "../flow/fan.js";
 import type { Place } from "../flow/plan.js";
 import { hasEnded, type Fan, type Frame, type Path, type Undo } from "../frames.js";
-import { own } from "../scope.js";
 import { block, type WorkflowMove } from "./move.js";
 import { aheadOf, certainAt, readAfter } from "./needs.js";
 import { matchPath, matchPlace } from "./places.js";

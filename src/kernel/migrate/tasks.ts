@@ -1,8 +1,9 @@
 import type { DoNode, SkillCall, TaskAction } from "../../ir/node.js";
-import { versionOf } from "../../ir/release.js";
+import { stepVersionOf, versionOf } from "../../ir/release.js";
 import { msToInstant } from "../../values/instant.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
+import { executionWith } from "../copies.js";
 import { hashOfValue } from "../digest.js";
 import { scopeAt, type Cursor } from "../flow/cursor.js";
 import type { Undo } from "../frames.js";
@@ -78,7 +79,7 @@ function moveTaskRow(
   const renamed = { ...task, step: name, detail: { ...task.detail, workflow } };
   const adopted = task.skill === null ? renamed : adopt(move, renamed, call);
   if (adopted) {
-    const detail = { ...adopted.detail, stepVersion: versionOf(to, "step", `${workflow}.${step}`) };
+    const detail = { ...adopted.detail, stepVersion: stepVersionOf(to, workflow, step) };
     const moved = t.put("tasks", {
       ...adopted,
       release: to.number,
@@ -126,10 +127,9 @@ function adopt(
   const input = refit({ ...move, from: pinned }, given, inputType(before), inputType(after));
   if (input instanceof Refusal) return undefined;
   const { retry, timeoutMs } = call;
-  const executions = task.detail.executions?.map((it) => ({
-    inputHash: hashOfValue(given),
-    ...it,
-  }));
+  const executions = task.detail.executions?.map((it) =>
+    executionWith(it, { inputHash: it.inputHash ?? hashOfValue(given) }),
+  );
   const skillVersion = versionOf(to, "skill", call.skill);
   const detail = { ...task.detail, skillVersion, retry, timeoutMs, executions };
   return isFollowUp

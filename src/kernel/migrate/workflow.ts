@@ -1,10 +1,10 @@
 import { versionOf } from "../../ir/release.js";
+import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
 import { cursorAt } from "../flow/cursor.js";
 import { planOf } from "../flow/plan.js";
 import { hasEnded, type Frame, type Path } from "../frames.js";
 import type { Id, WorkflowRow } from "../rows.js";
-import { own } from "../scope.js";
 import { byAge } from "../state.js";
 import { noteFinishedSteps } from "./finished.js";
 import { movePath, moveUndo } from "./frames.js";
@@ -130,7 +130,7 @@ function tokenNames(move: WorkflowMove, { progress }: WorkflowRow): Record<strin
 
 export function framesByWorkflow({ t }: Move): Map<Id, Frame[]> {
   const frames = new Map<Id, Frame[]>();
-  for (const frame of byAge(t.state.tables.frames.values())) {
+  for (const frame of t.state.tables.frames.values()) {
     if (frame.kind !== "path" && frame.kind !== "fan" && frame.kind !== "undo") continue;
     const list = frames.get(frame.workflowId);
     if (list) list.push(frame);

@@ -1,7 +1,8 @@
 import type { Rule } from "../../ir/definition.js";
+import { own } from "../../values/fields.js";
 import { instantToMs } from "../../values/instant.js";
 import type { Id, ProcessRow, Time } from "../rows.js";
-import { own, tryOrUndo } from "../scope.js";
+import { tryOrUndo } from "../scope.js";
 import { earliest } from "../state/indexes.js";
 import type { Transition } from "../transition.js";
 import { holdRule, isHeld, ruleScope, tryRule } from "./fire.js";

@@ -1,6 +1,7 @@
 import type { Rule } from "../../ir/definition.js";
 import type { Query } from "../../ir/expression.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
+import { own } from "../../values/fields.js";
 import { msToInstant } from "../../values/instant.js";
 import { limitName } from "../../values/limits.js";
 import type { Value } from "../../values/value.js";
@@ -8,7 +9,7 @@ import { runActions, type Run } from "../effects.js";
 import { checkCaseRules } from "../facts.js";
 import { hold } from "../holds.js";
 import type { Id, ProcessRow } from "../rows.js";
-import { CaseScope, own, tryOrUndo } from "../scope.js";
+import { CaseScope, tryOrUndo } from "../scope.js";
 import { processSource } from "../source.js";
 import type { Transition } from "../transition.js";
 import { endProcess, hasWorkflow, noteProgress } from "./instance.js";
@@ -35,7 +36,7 @@ function answer(t: Transition, { id, startedAt }: ProcessRow, ask: Query["ask"])
   if (ask.for !== "running") return null;
   if (hasWorkflow(t, id, ask.workflow)) return true;
   // Until the process hears of an outcome, `running` and `reached` must not both be false.
-  return t.agenda.waiting("report").some((work) => {
+  return t.agenda.some("report", (work) => {
     const isEnd = work.do === "report" && work.ended && work.outcome !== "cancelled";
     return isEnd && work.id === id && work.workflow === ask.workflow;
   });

@@ -1,5 +1,6 @@
 import { versionOf } from "../../ir/release.js";
 import { cleanText } from "../../values/text.js";
+import { patched } from "../copies.js";
 import { flowOf } from "../flow/cursor.js";
 import { ROUTER_CASE } from "../flow/plan.js";
 import { skipUndos } from "../flow/unwind.js";
@@ -7,7 +8,6 @@ import { cancelWorkflow } from "../flow/workflow.js";
 import { holdsOf, refreshStates, releaseHold } from "../holds.js";
 import type { EndState, Id, ProcessRow, WorkflowRow } from "../rows.js";
 import { processSource } from "../source.js";
-import { byAge } from "../state.js";
 import type { Transition } from "../transition.js";
 
 /** A new instance, on the newest release. */
@@ -33,10 +33,7 @@ export function startProcess(t: Transition, kind: "process" | "router", name: st
 }
 
 export function liveProcess(t: Transition, name: string): ProcessRow | undefined {
-  for (const process of t.state.tables.processes.values()) {
-    if (process.process === name) return process;
-  }
-  return undefined;
+  return t.state.tables.processes.find(({ process }) => process === name);
 }
 
 /** An instance whose rules may still fire. */
@@ -47,18 +44,17 @@ export function activeProcess(t: Transition, id: Id): ProcessRow | undefined {
 
 export function noteProgress(t: Transition, id: Id, change: Partial<ProcessRow["progress"]>): void {
   const process = t.state.tables.processes.get(id)!;
-  t.put("processes", { ...process, progress: { ...process.progress, ...change } });
+  t.put("processes", patched(process, { progress: patched(process.progress, change) }));
 }
 
 export function workflowsOf(t: Transition, processId: Id): WorkflowRow[] {
-  return byAge(t.state.tables.workflows.values()).filter((it) => it.processId === processId);
+  return t.state.tables.workflows.values().filter((it) => it.processId === processId);
 }
 
 export function hasWorkflow(t: Transition, processId: Id, name?: string): boolean {
-  for (const it of t.state.tables.workflows.values()) {
-    if (it.processId === processId && (name === undefined || it.workflow === name)) return true;
-  }
-  return false;
+  const isMatch = (it: WorkflowRow) =>
+    it.processId === processId && (name === undefined || it.workflow === name);
+  return t.state.tables.workflows.find(isMatch) !== undefined;
 }
 
 /** Decides an instance's end, unless that is decided, and cancels the workflows that still run. */
@@ -72,8 +68,8 @@ export function endProcess(
   const process = t.state.tables.processes.get(id)!;
   const reason = why && cleanText(why);
   if (!process.progress.ending) {
-    const progress = { ...process.progress, alarms: {}, ending };
-    t.put("processes", { ...process, reason, progress });
+    const progress = patched(process.progress, { alarms: {}, ending });
+    t.put("processes", patched(process, { reason, progress }));
   }
   const cause = reason ?? "its process completed";
   for (const held of holdsOf(t, id)) if (held.workflowId === null) releaseHold(t, held, cause);
@@ -92,7 +88,7 @@ export function closeProcessIfDone(t: Transition, id: Id): void {
   const isRouter = t.state.case.type === ROUTER_CASE;
   const state = process?.progress.ending ?? (isRouter ? "COMPLETED" : undefined);
   if (!process || !state || hasWorkflow(t, id)) return;
-  t.put("processes", { ...process, live: false, state, endedAt: t.now });
+  t.put("processes", patched(process, { live: false, state, endedAt: t.now }));
   const data = { process: process.process, reason: process.reason };
   t.emit(`PROCESS_${state}`, processSource(process), data);
 }

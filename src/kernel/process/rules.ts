@@ -1,8 +1,9 @@
 import type { Process, Rule, Trigger } from "../../ir/definition.js";
+import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
+import { patched } from "../copies.js";
 import { hold } from "../holds.js";
 import type { Id, ProcessRow } from "../rows.js";
-import { own } from "../scope.js";
 import { processSource } from "../source.js";
 import type { Transition } from "../transition.js";
 import type { Work } from "../work.js";
@@ -58,7 +59,7 @@ export function report(t: Transition, work: Extract<Work, { do: "report" }>): vo
   if (!process) return;
   const { times } = process.progress;
   const name = `${workflow}.${outcome}`;
-  noteProgress(t, id, { times: { ...times, [name]: (own(times, name) ?? 0) + 1 } });
+  noteProgress(t, id, { times: patched(times, { [name]: (own(times, name) ?? 0) + 1 }) });
   const fires = (trigger: Trigger) =>
     trigger.on === "outcome" && trigger.workflow === workflow && trigger.outcome === outcome;
   const handled = runRules(t, id, { value, fires });

@@ -1,10 +1,11 @@
-import type { Frame, Path, PathEnd } from "../frames.js";
+import type { Frame, Path, PathEnd, Undo } from "../frames.js";
 import { hasEnded } from "../frames.js";
 import type { TableName, Tables } from "../outcome.js";
 import type { DispatchRow, Id, ProcessRow, TaskRow, Time } from "../rows.js";
-import { Groups } from "./groups.js";
+import { IdIndex } from "./id-index.js";
+import { IdMap } from "./id-map.js";
 import { Mailroom } from "./mailroom.js";
-import { Ranking, Rankings } from "./ranking.js";
+import { ReadyTasks } from "./ready-tasks.js";
 
 /** How many of a fan's branches have started, by what has become of them. */
 export type Tally = Record<PathEnd | "running", number>;
@@ -12,30 +13,39 @@ export type Tally = Record<PathEnd | "running", number>;
 /** What is derived from the live rows, so that no step has to look through them all. */
 export class Indexes {
   /** Paths, fans and pending undos, by their parent. */
-  readonly children = new Groups<Id>();
-  readonly tallies = new Map<Id, Tally>();
+  readonly children = new IdIndex<Id>();
+  readonly tallies = new IdMap<Tally>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
-  readonly holds = new Groups<Id | string>();
-  /** Paths that wait for undos, by workflow; albums by key; and `submissions`. */
-  readonly named = new Groups<Id | string>();
+  readonly holds = new IdIndex<Id | string>();
+  /** Paths that wait for undos, by workflow; albums by key; `submissions`; and `relays`. */
+  readonly named = new IdIndex<Id | string>();
   /** Open reviews, together where they have one role of one release, and so read the same facts. */
-  readonly reviews = new Groups<string>();
-  /** By workflow: first the undo that the others wait for, then the last to have succeeded. */
-  readonly undos = new Rankings<Id>();
-  /** The PLANNED tasks that a worker can run, by `readyKey`. */
-  readonly ready = new Rankings<string>();
-  readonly relays = new Groups<null>();
-  readonly timers = new Ranking();
+  readonly reviews = new IdIndex<string>();
+  readonly ready = new ReadyTasks();
+  readonly timers = new IdIndex<Time>();
   /** What is forgotten after a time. Nothing need wake for these. */
-  readonly expiries = new Ranking();
-  readonly mailroom = new Mailroom();
+  readonly expiries = new IdIndex<Time>();
+  readonly mailroom: Mailroom;
+  /** By workflow, the undos that are no longer pending. */
+  readonly #undos = new IdMap<IdIndex<number>>();
+
+  constructor(dispatches: IdMap<DispatchRow>) {
+    this.mailroom = new Mailroom(dispatches);
+  }
+
+  /** The undo that a workflow's others wait for, or else that of the last step to have succeeded. */
+  nextUndo(workflowId: Id): Id | undefined {
+    return this.#undos.get(workflowId)?.first()?.id;
+  }
 
   /** Either row may be absent. */
   replace<Name extends TableName>(table: Name, before?: Tables[Name], after?: Tables[Name]): void {
-    if (table === "frames" && before && after && isSamePath(before as Frame, after as Frame))
-      return;
-    if (before) this.#set(table, before, false);
-    if (after) this.#set(table, after, true);
+    if (table === "frames" && before && after && (before as Frame).kind === "path") {
+      this.#movePath(before as Path, after as Path);
+    } else {
+      if (before) this.#set(table, before, false);
+      if (after) this.#set(table, after, true);
+    }
   }
 
   #set<Name extends TableName>(table: Name, row: Tables[Name], isPresent: boolean): void {
@@ -47,19 +57,18 @@ export class Indexes {
 
   #setTask(task: TaskRow, isPresent: boolean): void {
     if (task.endedAt !== null) return;
-    if (task.detail.wakeAt !== undefined) this.#setTimer(task.id, task.detail.wakeAt, isPresent);
+    this.#setTimer(task.id, task.detail.wakeAt ?? null, isPresent);
     if (task.detail.listens) this.mailroom.setTask(task, isPresent);
     if (task.kind === "REVIEW")
       this.reviews.set(`${task.role}@${task.release}`, task.id, isPresent);
-    if (task.state === "PLANNED" && task.kind !== "EXTERNAL") {
-      this.ready.set(readyKey(task), task.id, isPresent ? 0 : undefined);
-    }
+    if (task.state === "PLANNED" && task.kind !== "EXTERNAL") this.ready.set(task, isPresent);
   }
 
   #setDispatch(dispatch: DispatchRow, isPresent: boolean): void {
     if (dispatch.message === null) return;
-    this.mailroom.setKept(dispatch, dispatch.message, isPresent);
-    this.expiries.set(dispatch.id, isPresent ? dispatch.detail.keptUntil : undefined);
+    const { keptUntil } = dispatch.detail;
+    this.mailroom.setKept(dispatch, isPresent);
+    if (keptUntil !== undefined) this.expiries.set(keptUntil, dispatch.id, isPresent);
   }
 
   #setProcess(process: ProcessRow, isPresent: boolean): void {
@@ -71,55 +80,67 @@ export class Indexes {
     const { id } = frame;
     switch (frame.kind) {
       case "path":
-        return this.#setPath(frame, isPresent);
+        return isPresent ? this.#movePath(undefined, frame) : this.#movePath(frame, undefined);
       case "fan":
         this.children.set(frame.parent, id, isPresent);
         return this.#setTimer(id, frame.kept?.until ?? null, isPresent);
-      case "undo": {
-        if (frame.status === "pending") return this.children.set(frame.parent, id, isPresent);
-        const rank = frame.status === "due" ? -frame.order : -Number.MAX_SAFE_INTEGER;
-        return this.undos.set(frame.workflowId, id, isPresent ? rank : undefined);
-      }
+      case "undo":
+        return this.#setUndo(frame, isPresent);
       case "hold":
         this.holds.set(frame.subject, id, isPresent);
         if (frame.cause.on === "worker") return;
         if (frame.workflowId !== null) this.holds.set(frame.workflowId, id, isPresent);
         return this.holds.set(frame.processId, id, isPresent);
       case "relay":
-        return this.relays.set(null, id, isPresent);
+        return this.named.set("relays", id, isPresent);
       case "submission":
         return this.named.set("submissions", id, isPresent);
       case "album":
         this.named.set(frame.key, id, isPresent);
-        if (frame.posts.length > 0) return this.#setTimer(id, frame.until, isPresent);
-        return this.expiries.set(id, isPresent ? frame.until : undefined);
+        return (frame.posts.length > 0 ? this.timers : this.expiries).set(
+          frame.until,
+          id,
+          isPresent,
+        );
     }
   }
 
-  #setPath(path: Path, isPresent: boolean): void {
-    this.children.set(path.parent, path.id, isPresent);
-    if (path.status === "compensating") this.named.set(path.workflowId, path.id, isPresent);
-    if (path.open?.timers.length) {
-      this.#setTimer(path.id, earliest(path.open.timers.map((timer) => timer.due)), isPresent);
-    }
-    if (path.role !== "branch") return;
-    const tally = this.tallies.get(path.parent) ?? emptyTally();
-    tally[hasEnded(path) ? (path.status as PathEnd) : "running"] += isPresent ? 1 : -1;
-    if (started(tally) > 0) this.tallies.set(path.parent, tally);
-    else this.tallies.delete(path.parent);
+  /** A path is written several times a step, and mostly in ways that no index sees. */
+  #movePath(before: Path | undefined, after: Path | undefined): void {
+    const { id } = (before ?? after)!;
+    this.children.move(id, before?.parent ?? null, after?.parent ?? null);
+    this.named.move(id, compensatingIn(before), compensatingIn(after));
+    this.timers.move(id, nextTimerOf(before), nextTimerOf(after));
+    if (after?.role === "branch") this.#count(after, 1);
+    if (before?.role === "branch") this.#count(before, -1);
+  }
+
+  #count(branch: Path, change: number): void {
+    let tally = this.tallies.get(branch.parent);
+    if (!tally) this.tallies.set(branch.parent, (tally = emptyTally()));
+    if (hasEnded(branch)) tally[branch.status as PathEnd] += change;
+    else tally.running += change;
+    if (started(tally) === 0) this.tallies.set(branch.parent, undefined);
+  }
+
+  #setUndo({ id, workflowId, parent, status, order }: Undo, isPresent: boolean): void {
+    if (status === "pending") return this.children.set(parent, id, isPresent);
+    const undos = this.#undos.get(workflowId) ?? new IdIndex();
+    undos.set(status === "due" ? -order : -Number.MAX_SAFE_INTEGER, id, isPresent);
+    this.#undos.set(workflowId, undos.first() && undos);
   }
 
   #setTimer(id: Id, due: Time | null, isPresent: boolean): void {
-    if (due !== null) this.timers.set(id, isPresent ? due : undefined);
+    if (due !== null) this.timers.set(due, id, isPresent);
   }
 }
 
-/** Whether a path has only moved on, as it does several times a step, in a way that no index sees. */
-function isSamePath(before: Frame, after: Frame): boolean {
-  if (before.kind !== "path" || after.kind !== "path") return false;
-  const isPlain = ({ status, open }: Path) =>
-    status === "ready" || (status === "open" && open!.timers.length === 0);
-  return before.parent === after.parent && isPlain(before) && isPlain(after);
+function compensatingIn(path: Path | undefined): Id | null {
+  return path?.status === "compensating" ? path.workflowId : null;
+}
+
+function nextTimerOf(path: Path | undefined): Time | null {
+  return path?.open?.timers.length ? earliest(path.open.timers.map((timer) => timer.due)) : null;
 }
 
 export function emptyTally(): Tally {
@@ -128,10 +149,6 @@ export function emptyTally(): Tally {
 
 export function started(tally: Tally): number {
   return tally.running + tally.succeeded + tally.failed + tally.skipped;
-}
-
-export function readyKey(task: TaskRow): string {
-  return `${task.skill}@${task.detail.skillVersion}`;
 }
 
 export function earliest(times: readonly (Time | null)[]): Time | null {

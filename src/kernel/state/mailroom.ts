@@ -1,21 +1,18 @@
 import { canonicalJson } from "../../values/canonical-json.js";
+import { equal } from "../../values/equal.js";
+import { fieldOf } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
 import type { DispatchRow, Id, Listening, TaskRow } from "../rows.js";
-import { own } from "../scope.js";
-import { Groups } from "./groups.js";
+import { IdIndex } from "./id-index.js";
+import type { IdMap } from "./id-map.js";
 
 /** Ids by the values of some of a message's fields. */
 interface Shelf {
+  /** The first to be put here. The others differ from it only in their key and thread. */
+  readonly sample: Listening;
   readonly fields: readonly string[];
-  readonly defaults: Listening["defaults"];
-  readonly byThread: boolean;
-  readonly tasks: Groups<string>;
-  readonly kept: Groups<string>;
-}
-
-interface Desk {
-  readonly kept: Map<Id, DispatchRow>;
-  readonly shelves: Map<string, Shelf>;
+  readonly tasks: IdIndex<string>;
+  readonly kept: IdIndex<string>;
 }
 
 /**
@@ -23,8 +20,14 @@ interface Desk {
  * testing each against all. What it finds is only a shortlist: `where` has the last word.
  */
 export class Mailroom {
-  readonly #desks = new Map<string, Desk>();
-  readonly #tokens = new Groups<string>();
+  readonly #dispatches: IdMap<DispatchRow>;
+  /** At most one for each wait or attachment that is written in the program. */
+  #shelves: readonly Shelf[] = [];
+  readonly #tokens = new IdIndex<string>();
+
+  constructor(dispatches: IdMap<DispatchRow>) {
+    this.#dispatches = dispatches;
+  }
 
   setTask(task: TaskRow, isPresent: boolean): void {
     for (const listening of task.detail.listens ?? []) {
@@ -33,62 +36,66 @@ export class Mailroom {
     if (task.detail.waitToken) this.#tokens.set(task.detail.waitToken, task.id, isPresent);
   }
 
-  setKept(dispatch: DispatchRow, message: string, isPresent: boolean): void {
-    const desk = this.#desk(message);
-    if (isPresent) desk.kept.set(dispatch.id, dispatch);
-    else desk.kept.delete(dispatch.id);
-    for (const shelf of desk.shelves.values()) {
-      const key = slotOn(shelf, dispatch.payload, dispatch.detail.thread);
-      shelf.kept.set(key, dispatch.id, isPresent);
-    }
-  }
-
-  tasksFor(message: string, payload: Fields, thread?: string, token?: string): Id[] {
-    if (token !== undefined) return this.#tokens.list(token);
-    const shelves = [...(this.#desks.get(message)?.shelves.values() ?? [])];
-    const ids = shelves.flatMap((shelf) => shelf.tasks.list(slotOn(shelf, payload, thread)));
-    return shelves.length > 1 ? [...new Set(ids)].sort((a, b) => a - b) : ids;
+  setKept(dispatch: DispatchRow, isPresent: boolean): void {
+    for (const shelf of this.#shelves) shelve(shelf, dispatch, isPresent);
   }
 
   /** Oldest first. */
-  keptFor(listening: Listening): Id[] {
-    return this.#shelf(listening).kept.list(slot(listening.key, listening.thread));
-  }
-
-  hasKeptFor(listening: Listening): boolean {
-    return this.#shelf(listening).kept.has(slot(listening.key, listening.thread));
-  }
-
-  #desk(message: string): Desk {
-    let desk = this.#desks.get(message);
-    if (!desk) this.#desks.set(message, (desk = { kept: new Map(), shelves: new Map() }));
-    return desk;
-  }
-
-  #shelf({ message, fields, defaults, thread }: Listening): Shelf {
-    const desk = this.#desk(message);
-    const byThread = thread !== undefined;
-    const name = `${fields}${byThread ? "#" : ""}${defaults ? canonicalJson(defaults) : ""}`;
-    let shelf = desk.shelves.get(name);
-    if (!shelf) {
-      const names = fields === "" ? [] : fields.split(" ");
-      shelf = { fields: names, defaults, byThread, tasks: new Groups(), kept: new Groups() };
-      desk.shelves.set(name, shelf);
-      for (const { id, payload, detail } of desk.kept.values()) {
-        shelf.kept.set(slotOn(shelf, payload, detail.thread), id, true);
-      }
+  tasksFor(message: string, payload: Fields, thread?: string, token?: string): Id[] {
+    if (token !== undefined) return this.#tokens.list(token);
+    let ids: Id[] = [];
+    for (const shelf of this.#shelves) {
+      if (shelf.sample.message !== message) continue;
+      const more = shelf.tasks.list(slotOn(shelf, payload, thread));
+      ids = ids.length === 0 ? more : [...new Set([...ids, ...more])].sort((a, b) => a - b);
     }
+    return ids;
+  }
+
+  /** The oldest for any of them, or the oldest that is younger than `after`. */
+  keptFor(listens: readonly Listening[], after?: Id): Id | undefined {
+    let oldest: Id | undefined;
+    for (const listening of listens) {
+      const id = this.#shelf(listening).kept.oldest(slot(listening.key, listening.thread), after);
+      if (id !== undefined && (oldest === undefined || id < oldest)) oldest = id;
+    }
+    return oldest;
+  }
+
+  #shelf(listening: Listening): Shelf {
+    const known = this.#shelves.find(({ sample }) => shareShelf(sample, listening));
+    if (known) return known;
+    const shelf: Shelf = {
+      sample: listening,
+      fields: listening.fields === "" ? [] : listening.fields.split(" "),
+      tasks: new IdIndex(),
+      kept: new IdIndex(),
+    };
+    this.#shelves = this.#shelves.concat(shelf);
+    for (const dispatch of this.#dispatches.values()) shelve(shelf, dispatch, true);
     return shelf;
   }
+}
+
+function shareShelf(a: Listening, b: Listening): boolean {
+  return (
+    a.message === b.message &&
+    a.fields === b.fields &&
+    (a.thread === undefined) === (b.thread === undefined) &&
+    equal(a.defaults ?? null, b.defaults ?? null)
+  );
+}
+
+function shelve(shelf: Shelf, dispatch: DispatchRow, isPresent: boolean): void {
+  if (dispatch.message !== shelf.sample.message) return;
+  shelf.kept.set(slotOn(shelf, dispatch.payload, dispatch.detail.thread), dispatch.id, isPresent);
 }
 
 function slot(key: string, thread: string | null | undefined): string {
   return thread === undefined ? key : key + JSON.stringify(thread);
 }
 
-function slotOn(shelf: Shelf, payload: Fields, thread: string | undefined): string {
-  const valueOf = (field: string, index: number) =>
-    own(payload, field) ?? shelf.defaults?.[index] ?? null;
-  const key = canonicalJson(shelf.fields.map(valueOf));
-  return slot(key, shelf.byThread ? (thread ?? null) : undefined);
+function slotOn({ sample, fields }: Shelf, payload: Fields, thread: string | undefined): string {
+  const values = fields.map((name, at) => fieldOf(payload, name) ?? sample.defaults?.[at] ?? null);
+  return slot(canonicalJson(values), sample.thread === undefined ? undefined : (thread ?? null));
 }

@@ -1,8 +1,10 @@
 import { msToDuration } from "../../values/duration.js";
+import { own } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
 import type { AttemptEnd } from "../commands.js";
+import { detailWith, taskWith } from "../copies.js";
 import { derive } from "../digest.js";
 import { noteModel } from "../dispatch/route.js";
 import { factsReadBy } from "../facts.js";
@@ -10,7 +12,6 @@ import { failTask } from "../flow/failure.js";
 import { dropUndo } from "../flow/unwind.js";
 import type { Failure } from "../frames.js";
 import type { ExecutionState, TaskRow } from "../rows.js";
-import { own } from "../scope.js";
 import type { Transition } from "../transition.js";
 import { currentExecution, skillOf, timeoutOf, withExecution } from "./lease.js";
 import { succeed } from "./open.js";
@@ -66,7 +67,7 @@ function takeResult(
   }
   let accepted;
   try {
-    accepted = acceptResult(t.release(task), task, end.result, end.evidence, t.now);
+    accepted = acceptResult(t.release(task), task, end, t.now);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const text = cleanText(`The result is not valid: ${error.message}`);
@@ -75,7 +76,7 @@ function takeResult(
   }
   const { result, evidence } = accepted;
   const closed = close(t, task, "SUCCEEDED", metadata);
-  succeed(t, closed, result, { detail: { evidence, error: undefined } });
+  succeed(t, closed, result, { evidence, error: undefined });
   return undefined;
 }
 
@@ -176,9 +177,8 @@ export function close(
     executor: executor ?? current.executor,
     endedAt: t.now,
     error,
-
     model,
   };
   const executions = withExecution(task, end);
-  return { ...task, detail: { ...task.detail, executions } };
+  return taskWith(task, { detail: detailWith(task.detail, { executions }) });
 }

@@ -84,7 +84,7 @@ export function finishTask(
   if (task.held) {
     if (command.unlessHeld) throw new Refusal("CONFLICT", "The task now waits for an operator");
     task = standIn(t, heldTask(t, taskId));
-  } else if (task.detail.review && "skillInput" in task.detail) {
+  } else if (task.detail.review && task.detail.skillInput !== undefined) {
     const decision = { decision: "CORRECT", expectedVersion: task.detail.review.version } as const;
     return decideReview(
       t,
@@ -94,12 +94,13 @@ export function finishTask(
   } else if (task.kind !== "HUMAN") {
     throw new Refusal("CONFLICT", `The task is ${task.kind}, and neither a human task nor held`);
   }
-  const { result, evidence } = acceptResult(t.release(task), task, raw, cited, t.now);
+  const offered = { result: raw, evidence: cited };
+  const { result, evidence } = acceptResult(t.release(task), task, offered, t.now);
   if (task.detail.undoId === undefined) {
     checkFourEyes(cursorOf(t, task));
     checkReviewRules(cursorOf(t, task), result);
   }
-  return succeed(t, task, result, { detail: { evidence, actor: t.actor ?? undefined } });
+  return succeed(t, task, result, { evidence, actor: t.actor ?? undefined });
 }
 
 /** The follow-up through which an operator gives a held step its result. */

@@ -1,14 +1,15 @@
 import type { Skill } from "../../ir/definition.js";
+import { setField } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Lease } from "../commands.js";
-
+import { detailWith, executionWith, taskWith } from "../copies.js";
 import { factsAs, factsReadBy } from "../facts.js";
 import { hold } from "../holds.js";
 import type { Worker } from "../outcome.js";
-import { patched } from "../patched.js";
 import type { Execution, Id, TaskRow, Time } from "../rows.js";
 import { taskSource } from "../source.js";
 import { earliest } from "../state/indexes.js";
+import { readyKey } from "../state/ready-tasks.js";
 import type { Transition } from "../transition.js";
 import { moveTask } from "./task-row.js";
 
@@ -23,10 +24,9 @@ export function skillOf(t: Transition, task: TaskRow): Skill {
 
 /** Gives a worker the ready tasks that it will take, oldest first. */
 export function leaseReady(t: Transition, worker: Worker): void {
-  const { ready } = t.state.indexes;
-  for (const { key } of ready.heads()) {
-    for (let id; t.started.length < MOST_LEASES && (id = ready.first(key)) !== undefined;) {
-      const task = t.state.tables.tasks.get(id)!;
+  for (const queue of t.state.indexes.ready.queues()) {
+    while (queue.size > 0 && t.started.length < MOST_LEASES) {
+      const task = queue.oldest()!;
       const executor = worker.take(skillOf(t, task), task.detail.skillVersion!, task);
       if (executor === undefined) break;
       startAttempt(t, task, worker.id, executor, null);
@@ -57,7 +57,6 @@ function startAttempt(
     worker,
     executor,
     caseVersion: t.version,
-
     startedAt: t.now,
   };
   const timeout = timeoutOf(t, task, execution);
@@ -66,8 +65,11 @@ function startAttempt(
   const detail = { executions: [...executions, execution], wakeAt: expiresAt ?? undefined };
   const { attempt, token } = execution;
   const release = t.release(task);
-  const facts = factsAs(release, t.state.case);
-  const readable = factsReadBy(release, task.role, t.state.case.type);
+  const all = factsAs(release, t.state.case);
+  const facts = {};
+  for (const name of factsReadBy(release, task.role, t.state.case.type)) {
+    setField(facts, name, all[name]!);
+  }
   t.started.push({
     taskId: task.id,
     token,
@@ -77,7 +79,7 @@ function startAttempt(
     attempt,
     idempotencyKey: idempotencyKey!,
     expiresAt,
-    facts: Object.fromEntries(readable.map((name) => [name, facts[name]!])),
+    facts,
   });
 }
 
@@ -92,7 +94,7 @@ export function currentExecution(task: TaskRow): Execution {
 
 /** The task's attempts, with its current one changed. */
 export function withExecution(task: TaskRow, change: Partial<Execution>): readonly Execution[] {
-  return task.detail.executions!.with(-1, patched(currentExecution(task), change));
+  return task.detail.executions!.with(-1, executionWith(currentExecution(task), change));
 }
 
 /** Nothing that a worker says counts unless it holds the task's current token. */
@@ -105,12 +107,13 @@ export function leasedTask(t: Transition, { taskId, token }: Lease): TaskRow {
 export function heartbeat(t: Transition, lease: Lease, leaseMs: number): TaskRow {
   const task = leasedTask(t, lease);
   const wakeAt = earliest([t.now + leaseMs, timeoutOf(t, task, currentExecution(task))])!;
-  return t.put("tasks", { ...task, detail: { ...task.detail, wakeAt } });
+  return t.put("tasks", taskWith(task, { detail: detailWith(task.detail, { wakeAt }) }));
 }
 
 export function alertUnserved(t: Transition, skills: readonly string[]): void {
-  for (const { key, id } of t.state.indexes.ready.heads()) {
-    const task = t.state.tables.tasks.get(id)!;
+  for (const queue of t.state.indexes.ready.queues()) {
+    const task = queue.oldest()!;
+    const key = readyKey(task);
     const isNamed = skills.includes(task.skill!) || skills.includes(key);
     if (!isNamed || t.state.indexes.holds.has(key)) continue;
     const why = `No live worker can run ${task.skill} (version ${task.detail.skillVersion})`;

@@ -4,9 +4,9 @@ import { calledBy, expressionsIn } from "../../ir/references.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import type { Field } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
+import { detailWith, taskWith } from "../copies.js";
 import { keysOf, waitToken, type Cursor } from "../flow/cursor.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
-import { patched } from "../patched.js";
 import type { Listening, TaskRow } from "../rows.js";
 import { tryOrUndo, type CaseScope } from "../scope.js";
 import type { Transition } from "../transition.js";
@@ -27,12 +27,10 @@ export function listen(cursor: Cursor<DoNode>, scope: CaseScope, task: TaskRow):
   const token =
     task.detail.waitToken ??
     (isWait ? waitToken(salt, cursor, place.id, keysOf(cursor)) : undefined);
-  const listening = t.put("tasks", {
-    ...task,
-    detail: patched(task.detail, { listens, waitToken: token }),
-  });
+  const detail = detailWith(task.detail, { listens, waitToken: token });
+  const listening = t.put("tasks", taskWith(task, { detail }));
   t.state.requireKept();
-  if (listens.some((it) => t.state.indexes.mailroom.hasKeptFor(it))) {
+  if (t.state.indexes.mailroom.keptFor(listens) !== undefined) {
     t.agenda.add({ do: "offer", id: task.id });
   }
   return listening;

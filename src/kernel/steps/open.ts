@@ -1,19 +1,19 @@
 import type { DoNode } from "../../ir/node.js";
 import type { Fields, Value } from "../../values/value.js";
+import { pathWith } from "../copies.js";
 import { cursorOf, keysOf, resumeAt, scopeAt, type Cursor } from "../flow/cursor.js";
 import { armTimers, deadlineOf, timeOf } from "../flow/timers.js";
 import { addUndo } from "../flow/undo.js";
 import { dropUndo, undoAwaited } from "../flow/unwind.js";
 import type { OpenStep } from "../frames.js";
 import { releaseHolds } from "../holds.js";
-import { patched } from "../patched.js";
-import type { TaskRow } from "../rows.js";
+import type { TaskDetail, TaskRow } from "../rows.js";
 import type { CaseScope } from "../scope.js";
 import type { Transition } from "../transition.js";
 import { listen } from "./listen.js";
 import { openReview } from "./review.js";
 import { openSend, sendResult } from "./send.js";
-import { createTask, moveTask, type Site, type TaskChange } from "./task-row.js";
+import { createTask, moveTask, type Site } from "./task-row.js";
 import { openSkillTask } from "./task.js";
 
 export function openStep(cursor: Cursor<DoNode>): void {
@@ -31,11 +31,8 @@ export function openTask(
   const { t, path, place } = cursor;
   const scope = scopeAt(cursor);
   const task = listen(cursor, scope, createByKind(siteOf(cursor, open, parent), scope, place.at));
-  t.put("frames", {
-    ...path,
-    status: "open",
-    open: { since: open.since, timers: open.timers, child: task.id },
-  });
+  const opened = { since: open.since, timers: open.timers, child: task.id };
+  t.put("frames", pathWith(path, { status: "open", open: opened }));
   const { action } = place.at;
   if (action.kind !== "send" || action.await) return task;
   return succeed(t, task, sendResult(t, task.detail.deliveryId!, null));
@@ -75,11 +72,11 @@ export function succeed(
   t: Transition,
   task: TaskRow,
   result: Value,
-  change: TaskChange = {},
+  detail?: Partial<TaskDetail>,
 ): TaskRow {
   const { doomed, undoId } = task.detail;
   if (task.detail.listens) releaseHolds(t, task.id, "its step has ended");
-  const ended = moveTask(t, task, doomed?.end ?? "SUCCEEDED", patched(change, { result }));
+  const ended = moveTask(t, task, doomed?.end ?? "SUCCEEDED", { result, detail });
   const isVoid = task.skill !== null && !t.release(task).linked.get("skill", task.skill).result;
   const value = isVoid ? true : result;
   if (doomed) undoAwaited(t, doomed.undoId, value);

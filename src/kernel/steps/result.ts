@@ -4,24 +4,32 @@ import type { DoNode, Ensure } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import { pureScope } from "../../rules/scope.js";
+import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
+import type { AttemptEnd } from "../commands.js";
 import { planOf } from "../flow/plan.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { TaskRow } from "../rows.js";
-import { own } from "../scope.js";
 
-/** Decodes a skill's result and runs its `ensure` rules. Throws a `Refusal`. */
+/** A result as a worker or a person gives it, with the evidence that they cite. */
+type Offered = Omit<Extract<AttemptEnd, { state: "SUCCEEDED" }>, "state">;
+
+/** Decodes a skill's result, unless that is done, and runs its `ensure` rules. Throws a `Refusal`. */
 export function validateResult(
   linked: LinkedProgram,
   skill: Skill,
   input: Fields,
-  raw: unknown,
+  { result: raw, decodedAs }: Offered,
   now: number,
 ): Value {
-  const result = skill.result ? linked.decode(skill.result, raw, now) : null;
-  const scope = pureScope(now, (name) => (name === "result" ? result : (own(input, name) ?? null)));
+  const type = skill.result;
+  let result: Value = null;
+  if (type && decodedAs === type) linked.validate(type, (result = raw as Value), now);
+  else if (type) result = linked.decode(type, raw, now);
+  if (skill.ensure.length === 0) return result;
+  const scope = pureScope(now, (name) => (name === "result" ? result : fieldOf(input, name)));
   checkEnsures(skill.ensure, (expression) => linked.evaluate(expression, scope));
   return result;
 }
@@ -43,8 +51,7 @@ export function checkEnsures(
 export function acceptResult(
   release: LinkedRelease,
   task: TaskRow,
-  raw: unknown,
-  cited: readonly string[] | undefined,
+  offered: Offered,
   now: number,
 ): { result: Value; evidence: readonly string[] | undefined } {
   const { linked } = release;
@@ -52,10 +59,10 @@ export function acceptResult(
   const skill = task.skill === null ? undefined : linked.get("skill", task.skill);
   const input = (task.detail.skillInput ?? task.input) as Fields;
   const result = skill
-    ? validateResult(linked, skill, input, raw, now)
-    : linked.decode(type!, raw, now);
+    ? validateResult(linked, skill, input, offered, now)
+    : linked.decode(type!, offered.result, now);
   const found = type ? linked.evidenceIn(type, result) : [];
-  const evidence = withEvidence(task.detail.evidence, [...(cited ?? []), ...found]);
+  const evidence = withEvidence(task.detail.evidence, offered.evidence?.concat(found) ?? found);
   if (skill?.evidenceRequired && !evidence) {
     throw new Refusal("BAD_USER_INPUT", `${skill.name} requires evidence, and the task has none`);
   }

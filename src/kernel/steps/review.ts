@@ -1,15 +1,18 @@
 import type { DoNode, ReviewAction } from "../../ir/node.js";
+import { own } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { PersonCommand } from "../commands.js";
+import { detailWith, taskWith } from "../copies.js";
 import { factsReadBy } from "../facts.js";
 import { cursorAt, cursorOf, resumeAt, scopeAt, type Cursor } from "../flow/cursor.js";
 import { failPath } from "../flow/end-path.js";
 import { releaseHolds } from "../holds.js";
-import type { TaskRow } from "../rows.js";
-import { own, type CaseScope } from "../scope.js";
+import type { CaseRow, TaskRow } from "../rows.js";
+import type { CaseScope } from "../scope.js";
 import { taskSource } from "../source.js";
+import { byAge } from "../state.js";
 import type { Transition } from "../transition.js";
 import { succeed, whoAndWhy } from "./open.js";
 import { acceptResult, checkEnsures, withEvidence } from "./result.js";
@@ -34,8 +37,8 @@ export function openReview(
 
 export function createReview(site: Site, task: Omit<NewTask, "kind" | "state">): TaskRow {
   const { t } = site.flow;
-  const detail = { ...task.detail, review: { version: 1 } };
-  const review = createTask(site, { ...task, kind: "REVIEW", state: "WAITING_REVIEW", detail });
+  const detail = { review: { version: 1 }, ...task.detail };
+  const review = createTask(site, { kind: "REVIEW", state: "WAITING_REVIEW", ...task, detail });
   t.emit("REVIEW_OPENED", taskSource(t, review), { step: review.step, version: 1 });
   return review;
 }
@@ -43,26 +46,32 @@ export function createReview(site: Site, task: Omit<NewTask, "kind" | "state">):
 /** Whoever has looked at the review must look again before deciding. */
 export function reviseReview(t: Transition, task: TaskRow, because: string): void {
   const version = task.detail.review!.version + 1;
-  t.put("tasks", { ...task, detail: { ...task.detail, review: { version } } });
+  t.put("tasks", taskWith(task, { detail: detailWith(task.detail, { review: { version } }) }));
   t.emit("REVIEW_CHANGED", taskSource(t, task), { step: task.step, version, because });
 }
 
-/** Revises the reviews, open before this transition, whose role reads a fact that it changed. */
-export function reviseForFacts(t: Transition, lastIdBefore: number): void {
+/**
+ * Revises the reviews whose role reads a fact that has changed since the transition that opened them.
+ * Within a backlog, which no decision can overtake, this waits for its end: so the reviews of a wide
+ * `each` are revised once and not for each batch of branches that opens after them.
+ */
+export function reviseForFacts(t: Transition, before: CaseRow): void {
   const { type, ledger } = t.state.case;
-  const { tables, indexes } = t.state;
-  const isStale = (group: string) => {
-    const sample = tables.tasks.get(indexes.reviews.any(group)!)!;
+  const { tasks } = t.state.tables;
+  const { reviews } = t.state.indexes;
+  const stale = reviews.keys().flatMap((group) => {
+    const sample = tasks.get(reviews.oldest(group)!)!;
     const read = factsReadBy(t.release(sample), sample.role, type);
-    return read.some((fact) => own(ledger.changed, fact) === t.version);
-  };
-  const stale = indexes.reviews
-    .keys()
-    .filter(isStale)
-    .flatMap((group) => indexes.reviews.list(group));
-  for (const id of stale.sort((a, b) => a - b)) {
-    if (id <= lastIdBefore) reviseReview(t, tables.tasks.get(id)!, "facts");
-  }
+    const changed = Math.max(0, ...read.map((fact) => own(ledger.changed, fact) ?? 0));
+    if (changed < t.version && !before.ledger.backlog) return [];
+    const isStale = ({ id, version }: TaskRow) =>
+      changed === t.version ? id <= before.ledger.lastId : version < changed;
+    return reviews
+      .list(group)
+      .map((id) => tasks.get(id)!)
+      .filter(isStale);
+  });
+  for (const task of byAge(stale)) reviseReview(t, task, "facts");
 }
 
 export function decideReview(t: Transition, command: Decision, cited?: readonly string[]): TaskRow {
@@ -96,10 +105,11 @@ export function decideReview(t: Transition, command: Decision, cited?: readonly 
     return reject(cursor, moveTask(t, task, "SUCCEEDED", { detail }));
   }
   const raw = decision === "CORRECT" ? command.correction : task.input;
-  const { result, evidence } = acceptResult(t.release(task), task, raw, cited, t.now);
+  const offered = { result: raw, evidence: cited };
+  const { result, evidence } = acceptResult(t.release(task), task, offered, t.now);
   checkReviewRules(cursor, result);
   t.emit("REVIEW_DECIDED", taskSource(t, task), audit);
-  return succeed(t, task, result, { detail: { ...detail, evidence } });
+  return succeed(t, task, result, { evidence, ...detail });
 }
 
 export function checkFourEyes(cursor: Cursor<DoNode>): void {

@@ -1,13 +1,13 @@
-import { versionOf } from "../../ir/release.js";
+import { stepVersionOf, versionOf } from "../../ir/release.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields, Value } from "../../values/value.js";
+import { detailWith, taskWith } from "../copies.js";
 import { derive } from "../digest.js";
 import type { Flow } from "../flow/cursor.js";
 import { hold, releaseHolds } from "../holds.js";
-import { patched } from "../patched.js";
 import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../rows.js";
 import { taskSource } from "../source.js";
-import { readyKey } from "../state/indexes.js";
+import { readyKey } from "../state/ready-tasks.js";
 import type { Transition } from "../transition.js";
 import { isTerminal, routeBetween } from "./task-states.js";
 
@@ -34,8 +34,21 @@ export interface NewTask {
 export function createTask(site: Site, { kind, state, skill, input, detail }: NewTask): TaskRow {
   const { t, workflow, release } = site.flow;
   const passed = state === "PLANNED" ? [] : routeBetween("PLANNED", state);
+  const usual: TaskDetail = {
+    workflow: workflow.workflow,
+    frameId: site.frameId,
+    stepVersion: stepVersionOf(release, workflow.workflow, site.step),
+    skillVersion: skill ? versionOf(release, "skill", skill) : undefined,
+    branch: site.keys.length > 0 ? site.keys : undefined,
+    history: ["RECEIVED", "ROUTED", "PLANNED", ...passed],
+    dueAt: site.dueAt ?? undefined,
+    parentTaskId: site.parent?.id,
+    trace: t.trace,
+    undoId: site.isUndo ? site.frameId : undefined,
+  };
   const task = t.put("tasks", {
     id: t.newId(),
+    version: t.version,
     live: true,
     processId: workflow.processId,
     workflowId: workflow.id,
@@ -50,19 +63,7 @@ export function createTask(site: Site, { kind, state, skill, input, detail }: Ne
     input: input ?? null,
     result: null,
     endedAt: null,
-    detail: {
-      workflow: workflow.workflow,
-      frameId: site.frameId,
-      stepVersion: versionOf(release, "step", `${workflow.workflow}.${site.step}`),
-      skillVersion: skill ? versionOf(release, "skill", skill) : undefined,
-      branch: site.keys.length > 0 ? site.keys : undefined,
-      history: ["RECEIVED", "ROUTED", "PLANNED", ...passed],
-      dueAt: site.dueAt ?? undefined,
-      parentTaskId: site.parent?.id,
-      trace: t.trace,
-      undoId: site.isUndo ? site.frameId : undefined,
-      ...detail,
-    },
+    detail: detailWith(usual, detail),
   });
   t.emit("TASK_CHANGED", taskSource(t, task), { step: task.step, state });
   return task;
@@ -97,10 +98,13 @@ export function moveTask(
     wakeAt: isMove ? undefined : wakeAt,
     listens: hasEnded ? undefined : listens,
   };
-  const detail = patched(task.detail, moves, change.detail);
+  const detail = detailWith(task.detail, moves, change.detail);
   const endedAt = task.endedAt ?? (hasEnded ? t.now : null);
   const live = held || !hasEnded;
-  const moved = t.put("tasks", { ...task, live, state, held, result, assignee, endedAt, detail });
+  const moved = t.put(
+    "tasks",
+    taskWith(task, { live, state, held, result, assignee, endedAt, detail }),
+  );
   const data: Record<string, Value> = { step: task.step, state };
   if (held) data.held = held;
   if (change.detail?.error) data.error = change.detail.error;
@@ -111,10 +115,11 @@ export function moveTask(
 
 /** The alert that no worker has a skill ends when one runs it, or no task needs it any more. */
 export function releaseUnserved(t: Transition, task: TaskRow, state: TaskState): void {
+  const { holds, ready } = t.state.indexes;
+  if (!holds.first()) return;
   const key = readyKey(task);
-  if (!t.state.indexes.holds.has(key)) return;
   if (state === "RUNNING") releaseHolds(t, key, "a worker has taken the task");
-  else if (t.state.indexes.ready.first(key) === undefined) releaseHolds(t, key, "it was cancelled");
+  else if (!ready.queueOf(task)) releaseHolds(t, key, "it was cancelled");
 }
 
 export function holdTask(t: Transition, task: TaskRow, why: string): void {

@@ -1,0 +1,35 @@
+import { expect } from "chai";
+import fc from "fast-check";
+import { copyOf, jsonForm } from "../../src/executors/json-form.js";
+import { DEFAULT_LIMITS } from "../../src/values/limits.js";
+
+describe("what crosses to and from user code", () => {
+  it("has the form that JSON gives it", () => {
+    const values = [fc.string(), fc.integer(), fc.boolean(), fc.constantFrom(null, undefined)];
+    const custom = fc.string().map((text) => ({ toJSON: (key) => [text, key] }));
+    const handed = fc.anything({
+      key: fc.constantFrom("a", "0", "constructor", "__proto__", "toJSON"),
+      values: [...values, custom, fc.date({ noInvalidDate: true })],
+      withBoxedValues: true,
+      withNullPrototype: true,
+      withSparseArray: true,
+    });
+    const property = fc.property(handed, (value) => {
+      const expected = JSON.parse(JSON.stringify(value) ?? "null");
+      expect(jsonForm(value, DEFAULT_LIMITS)).to.eql(expected);
+      expect(copyOf(expected)).to.eql(expected);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  it("may hold one object twice", () => {
+    const shared = { n: 1 };
+    expect(jsonForm([shared, shared], DEFAULT_LIMITS)).to.eql([{ n: 1 }, { n: 1 }]);
+  });
+
+  it("is refused if it holds a BigInt, or is nested without end", () => {
+    const endless = () => ({ toJSON: () => [endless()] });
+    expect(() => jsonForm({ n: 1n }, DEFAULT_LIMITS)).to.throw('"n" is a BigInt');
+    expect(() => jsonForm(endless(), DEFAULT_LIMITS)).to.throw("it has no JSON form");
+  });
+});
