@@ -1,3 +1,5 @@
+const EARLY_MS = 2;
+
 /** Repeats a round of work until it is stopped. Rounds never overlap. */
 export class Routine {
   private timer: NodeJS.Timeout | undefined;
@@ -35,7 +37,8 @@ export class Routine {
   }
 
   private run(): void {
-    this.dueAt = performance.now() + this.everyMs;
+    // On the beat, so that an idle process wakes once for all its routines. A timer may be early.
+    this.dueAt = (Math.floor((performance.now() + EARLY_MS) / this.everyMs) + 1) * this.everyMs;
     this.running = Promise.resolve()
       .then(this.round)
       .catch(this.onError)

@@ -10,6 +10,7 @@ import { Refusal } from "../values/refusal.js";
 import { isStorable } from "../values/text.js";
 import { Clock } from "./clock.js";
 import type * as api from "./engine.js";
+import type { Feed } from "./feed/feed.js";
 import { createHost } from "./host.js";
 import { Inbox } from "./inbox/inbox.js";
 import type { CourierOptions } from "./outbox/courier.js";
@@ -30,9 +31,9 @@ import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
 import type { Services } from "./work/services.js";
 
-export interface EngineOptions
-  extends Pick<RoundServices, "feed" | "log" | "pause">, CourierOptions {
+export interface EngineOptions extends Pick<RoundServices, "log" | "pause">, CourierOptions {
   readonly database: Database;
+  readonly feed: Pick<Feed, "committed" | "watch">;
   readonly limits: Limits;
   readonly config: Config;
   /** Whether this process takes jobs and runs attempts. */
@@ -105,6 +106,7 @@ class PostgresEngine implements api.Engine {
     await this.crew.scheduler.start();
     await this.crew.worker?.start();
     this.crew.outbox?.wake();
+    this.options.feed.watch(() => this.crew.outbox?.lookSoon());
     this.inbox.start();
   }
 

@@ -11,6 +11,7 @@ import {
   readCaseHistories,
 } from "../../store/feed/read-history.js";
 import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+import { Routine } from "../routine.js";
 import {
   type Cursor,
   cursorExpired,
@@ -67,7 +68,8 @@ export class Feed {
   readonly #subscriptions = new Set<Subscription>();
   readonly #closing = new AbortController();
   readonly #listening: Promise<void>;
-  readonly #poll = setInterval(() => void this.#sequence(), POLL_MS);
+  readonly #poll: Routine;
+  readonly #watchers: (() => void)[] = [];
   #gathering: NodeJS.Timeout | undefined;
   #reader: Reader;
 
@@ -80,9 +82,15 @@ export class Feed {
     this.#log = log;
     this.#reader = this.#newReader(head);
     this.#sequencer = new Sequencer(database, head, {
-      advanced: () => this.#reader.follow(this.#sequencer.head),
+      advanced: () => this.#advanced(),
       reset: () => this.#reset(),
     });
+    this.#poll = new Routine(
+      POLL_MS,
+      () => this.#sequence(),
+      (err) => log.error({ err }),
+    );
+    this.#poll.within(POLL_MS);
     this.#listening = listenForHeads(
       listenUrl,
       { listening: () => void this.#sequence(), heard: (it) => this.#sequencer.advance(it) },
@@ -98,6 +106,11 @@ export class Feed {
     this.#sequencer.acknowledge(commitId);
     if (this.#reader.audience.wantsAny(kinds)) void this.#sequence();
     else this.#gathering ??= setTimeout(() => void this.#sequence(), GATHER_MS);
+  }
+
+  /** Calls `watcher` soon after commits of any process. */
+  watch(watcher: () => void): void {
+    this.#watchers.push(watcher);
   }
 
   /** The feed's end. What a later query does not show comes after it. */
@@ -157,9 +170,8 @@ export class Feed {
   async close(): Promise<void> {
     const lastRound = this.#sequence();
     this.#closing.abort();
-    clearInterval(this.#poll);
     for (const subscription of this.#subscriptions) subscription.end();
-    await Promise.all([this.#listening, lastRound, this.#reader.stop()]);
+    await Promise.all([this.#listening, lastRound, this.#poll.stop(), this.#reader.stop()]);
   }
 
   async #sequence(): Promise<void> {
@@ -170,6 +182,11 @@ export class Feed {
       // The poll tries again.
       if (!isTransient(error)) this.#log.error({ err: error }, "Could not sequence the feed");
     });
+  }
+
+  #advanced(): void {
+    this.#reader.follow(this.#sequencer.head);
+    for (const watcher of this.#watchers) watcher();
   }
 
   #reset(): void {

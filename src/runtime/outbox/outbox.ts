@@ -4,6 +4,7 @@ import {
   claimDestinations,
   type Destination,
   freeDestinations,
+  isOutboxEmpty,
   returnDestinations,
   type Returned,
 } from "../../store/outbox/destinations.js";
@@ -14,7 +15,7 @@ import type { Courier, CourierOptions } from "./courier.js";
 import { inquire } from "./inquiry.js";
 import { COMMANDS_PER_TURN, takeTurn } from "./turn.js";
 
-/** A worker hears at once of its own commits. The poll is for those of other processes. */
+/** How often it looks while commands wait, or while any process is committing. */
 const POLL_MS = 200;
 /** Under load, rounds that are this far apart each take many destinations. */
 const GAP_MS = 10;
@@ -43,12 +44,17 @@ export class Outbox {
     private readonly worker: { readonly id: string | undefined },
     private readonly options: OutboxOptions,
   ) {
-    this.routine = new Routine(POLL_MS, () => this.round(), services.report);
+    this.routine = new Routine(UPKEEP_MS, () => this.round(), services.report);
   }
 
   /** Looks for work now, and from then on. */
   wake(): void {
     this.routine.within(this.roundAt + GAP_MS - performance.now());
+  }
+
+  /** Some process has committed something, which may be a command. */
+  lookSoon(): void {
+    this.routine.within(this.roundAt + POLL_MS - performance.now());
   }
 
   /** Lets the attempts that are under way finish for a while. The rest become UNKNOWN. */
@@ -69,6 +75,9 @@ export class Outbox {
   private async round(): Promise<void> {
     const { database, clock } = this.services;
     this.roundAt = performance.now();
+    const isResting = this.turns.size === 0 && this.returned.length === 0;
+    if (isResting && (await isOutboxEmpty(database, clock.now()))) return;
+    this.lookSoon();
     await this.handBack();
     const holder = this.worker.id;
     if (holder === undefined) return;

@@ -18,11 +18,17 @@ export interface Colleague extends StoredWorker {
 export class Roster {
   workers: readonly Colleague[] = [];
   readonly refresh: () => Promise<void>;
+  private askedAt = -Infinity;
 
   constructor(database: Database) {
     this.refresh = singleFlight(async () => {
+      this.askedAt = performance.now();
       this.workers = (await readWorkers(database)).map(colleagueOf);
     });
+  }
+
+  async refreshIfOlderThan(ms: number): Promise<void> {
+    if (performance.now() - this.askedAt >= ms) await this.refresh();
   }
 }
 

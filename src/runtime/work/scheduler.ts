@@ -11,7 +11,6 @@ const BLOCKED_MS = 25;
 /** Turns due cases into jobs, and keeps this process's clock and roster up to date. */
 export class Scheduler {
   private readonly routine: Routine;
-  private rosterAt = -Infinity;
   private blockedMs = BLOCKED_MS;
 
   constructor(private readonly services: Services) {
@@ -43,8 +42,6 @@ export class Scheduler {
       this.blockedMs = added > 0 ? BLOCKED_MS : Math.min(POLL_MS, this.blockedMs * 1.2);
       this.routine.within(added > 0 ? 0 : this.blockedMs);
     }
-    if (askedAt - this.rosterAt < POLL_MS / 2) return;
-    this.rosterAt = askedAt;
-    await roster.refresh();
+    await roster.refreshIfOlderThan(POLL_MS / 2);
   }
 }

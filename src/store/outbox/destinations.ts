@@ -26,6 +26,17 @@ export interface Destination {
   readonly memory: Memory;
 }
 
+/** Whether no worker has anything to send, or to ask a provider about. */
+export async function isOutboxEmpty(database: Database, now: Time): Promise<boolean> {
+  const text = `
+    select from waybill.arrivals
+    union all select from waybill.destinations
+    union all select from waybill.deliveries
+      where state = 'UNKNOWN' and (detail ->> 'askAt')::bigint <= $1
+    limit 1`;
+  return (await database.run({ name: "waybill_outbox_empty", text }, [now])).length === 0;
+}
+
 /** Makes due the destinations that commits have written to. */
 export async function absorbArrivals(database: Database, now: Time): Promise<void> {
   const text = `
