@@ -73,7 +73,9 @@ export class Drafter {
         const { answer, started } = outcome;
         if (answer === "again") break;
         draft.answers.push(
-          answer instanceof Refusal ? answer : { case: snapshot.state.case, started, ...answer },
+          answer instanceof Refusal
+            ? answer
+            : Object.assign({ case: snapshot.state.case, started }, answer),
         );
         events += outcome.changes?.events.length ?? 0;
         if (draft.requests.length === most || events >= EVENTS_PER_WRITE) break;
@@ -110,13 +112,13 @@ export class Drafter {
       now,
       seed: randomUUID(),
       firstId,
-      earlier: messageId === undefined ? undefined : (line.earlier.get(messageId) ?? undefined),
+      earlier: messageId === undefined ? undefined : (line.earlier?.get(messageId) ?? undefined),
       worker: sequel.worker(request, slots),
     });
     // A case whose time is ahead of the clock must not drag the ids of the others along.
     this.lastId = Math.max(firstId, Math.min(state.case.ledger.lastId, firstId + 1000));
     for (const dispatch of outcome.changes?.dispatches ?? []) {
-      line.earlier.set(dispatch.messageId, dispatch);
+      (line.earlier ??= new Map()).set(dispatch.messageId, dispatch);
     }
     return outcome;
   }

@@ -67,7 +67,7 @@ export class Line {
   confirmedUpTo = 0;
   mustLoad = false;
   /** By message id: the dispatch that the case has, or null for none. Ids not here are unknown. */
-  readonly earlier = new Map<string, DispatchRow | null>();
+  earlier: Map<string, DispatchRow | null> | undefined;
   /** One of its commands looks among the kept messages. */
   needsKept = false;
   /** Commits lost in a row. */
@@ -107,7 +107,7 @@ export class Line {
   /** Whether it is unknown if the case already has the request's message. */
   lacksId({ command, options }: Request): boolean {
     const id = messageIdOf(command);
-    if (id === undefined || options.isNew || this.earlier.has(id)) return false;
+    if (id === undefined || options.isNew || this.earlier?.has(id)) return false;
     return this.snapshot?.messageIds?.has(id) !== false;
   }
 

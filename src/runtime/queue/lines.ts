@@ -4,19 +4,19 @@ import type { Snapshot } from "../../store/cases/snapshot.js";
 import { type Limits, limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import { blame } from "../blame.js";
+import { BusyMap } from "../busy-map.js";
 import type { Executed } from "../engine.js";
 import { Line, type Place, type Request, type RequestOptions } from "./line.js";
 import { Tally } from "./tally.js";
 
-/** What a cached case takes up beyond its JSON. */
-const SNAPSHOT_BYTES = 7680;
-const ROW_BYTES = 256;
+/** What a cached case takes up on the heap: for itself, for each row and for each byte of JSON. */
+const WEIGHTS = { snapshot: 3072, row: 320, json: 1.4 };
 
 /** The cases that have commands waiting, and a bounded cache of those that lately had. */
 export class Lines {
   /** Counts requests. */
   sequence = 0;
-  private readonly open = new Map<string, Line>();
+  private readonly open = new BusyMap<Line>();
   private readonly cache: LRUCache<string, Snapshot>;
   private readonly waitingBytes = new Tally();
 
@@ -29,7 +29,9 @@ export class Lines {
       maxSize,
       // A very wide case is the one that most needs to be kept.
       sizeCalculation: ({ bytes, rows }) =>
-        Math.min(SNAPSHOT_BYTES + bytes + rows.size * ROW_BYTES, Math.ceil(maxSize / 2)),
+        Math.ceil(
+          Math.min(WEIGHTS.snapshot + rows.size * WEIGHTS.row + bytes * WEIGHTS.json, maxSize / 2),
+        ),
     });
   }
 
@@ -44,13 +46,14 @@ export class Lines {
   add(place: Place, command: Command, options: RequestOptions): Promise<Executed> {
     return new Promise((resolve, reject) => {
       if (options.bytes) this.admit(place.tenant, options.bytes);
-      const [sequence, queuedAt] = [++this.sequence, performance.now()];
+      const sequence = ++this.sequence;
+      const queuedAt = performance.now();
       const request = { command, options, sequence, queuedAt, resolve, reject, answered: false };
       const waiting = this.open.get(place.name);
       const line = waiting ?? new Line(place, this.cache.peek(place.name));
       line.requests.push(request);
       if (waiting) return;
-      this.open.set(place.name, line);
+      this.open.add(place.name, line);
       this.onOpen(line);
     });
   }
@@ -69,7 +72,8 @@ export class Lines {
       if (answer instanceof Error) request.reject(blame(answer, line.place));
       else request.resolve(answer);
     });
-    line.requests = line.requests.filter(({ answered }) => !answered);
+    const waits = ({ answered }: Request) => !answered;
+    line.requests = line.requests.some(waits) ? line.requests.filter(waits) : [];
   }
 
   close({ place, snapshot }: Line): void {

@@ -159,8 +159,7 @@ export class Rounds {
         line.doubt = undefined;
       }
       line.snapshot = snapshot;
-      line.earlier.clear();
-      for (const id of requests[index]?.messageIds ?? []) line.earlier.set(id, null);
+      line.earlier = new Map(requests[index]?.messageIds.map((id) => [id, null]));
       for (const dispatch of earlier) line.earlier.set(dispatch.messageId, dispatch);
       return releases.require(line.place.tenant, release, snapshot.state.releases());
     });

@@ -72,7 +72,7 @@ export class Verdicts {
 
   private act(draft: Draft): void {
     const { line, requests, answers, sequel } = draft;
-    line.earlier.clear();
+    line.earlier = undefined;
     line.losses = line.failures = 0;
     line.suspects = Math.max(0, line.suspects - answers.length);
     this.lines.answer(line, requests, (index) => answers[index]);

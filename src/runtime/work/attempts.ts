@@ -6,6 +6,7 @@ import type { Id } from "../../kernel/rows.js";
 import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseFields } from "../blame.js";
+import { BusyMap } from "../busy-map.js";
 import type { Place } from "../queue/line.js";
 import { traceAttempt } from "../tracing.js";
 import { isUnavailable } from "../unavailable.js";
@@ -21,6 +22,7 @@ const RETRY_MS = 250;
 export const endedAttempts = new Map<string, number>();
 
 interface Running extends TaskKey {
+  readonly token: string;
   readonly handle: RunningAttempt;
   readonly startedAt: number;
   /** The kernel has ended it, or soon will, so there is nothing to report. */
@@ -29,7 +31,7 @@ interface Running extends TaskKey {
 
 /** The attempts that this process runs, from their lease until their end has been committed. */
 export class Attempts {
-  private readonly running = new Map<string, Running>();
+  private readonly running = new BusyMap<Running>();
   private unfinished = 0;
   private onIdle: (() => void) | undefined;
   private stopped = false;
@@ -48,8 +50,9 @@ export class Attempts {
     const handle = traceAttempt(place, attempt, () =>
       startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
     );
-    const running = { tenant, caseId, taskId, handle, startedAt: performance.now(), lost: false };
-    this.running.set(token, running);
+    const startedAt = performance.now();
+    const running = { tenant, caseId, taskId, token, handle, startedAt, lost: false };
+    this.running.add(token, running);
     this.unfinished++;
     const report = await handle.report;
     const { state } = report.end;
@@ -74,17 +77,16 @@ export class Attempts {
   }
 
   loseAll(): void {
-    for (const token of this.running.keys()) this.lose(token);
+    for (const { token } of this.running.values()) this.lose(token);
   }
 
   /** Aborts those that another process has ended. */
   async checkLeases(workerId: string): Promise<void> {
     const before = performance.now() - CHECK_AFTER_MS;
-    const slow = [...this.running].filter(([, { startedAt }]) => startedAt < before);
+    const slow = this.running.values().filter(({ startedAt }) => startedAt < before);
     if (slow.length === 0) return;
-    const tasks = slow.map(([, running]) => running);
-    const lost = new Set(await findLostLeases(this.services.database, workerId, tasks));
-    slow.forEach(([token], place) => lost.has(place) && this.lose(token));
+    const lost = new Set(await findLostLeases(this.services.database, workerId, slow));
+    slow.forEach(({ token }, place) => lost.has(place) && this.lose(token));
   }
 
   /** Waits for them to end, and gives up those that outlast `patienceMs`. */

@@ -3,7 +3,7 @@ import type { Frame } from "../../kernel/frames.js";
 import type { Changes, TableName, Tables } from "../../kernel/outcome.js";
 import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
-import { type Citation, CITED_BYTES, frameText } from "./cited-results.js";
+import { CITED_BYTES, frameText, type LongResult } from "./cited-results.js";
 import {
   EVENTS,
   JOBS,
@@ -53,7 +53,7 @@ export class CaseWriter {
   readonly records: { readonly part: Part; readonly cells: readonly Cell[] }[] = [];
   bytes = 0;
   /** The long results of the tasks that end here. */
-  private results: Map<Value, Citation> | undefined;
+  private results: Map<Value, LongResult> | undefined;
 
   /** `eventsBefore` are those of other cases in the same commit. */
   constructor(
@@ -93,8 +93,7 @@ export class CaseWriter {
     if (name !== "tasks" || row.live) return;
     const bytes = String(cells.at(RESULT_FROM_END)).length;
     const { result } = row as TaskRow;
-    if (bytes >= CITED_BYTES)
-      (this.results ??= new Map()).set(result, { taskId: row.id, result, bytes });
+    if (bytes >= CITED_BYTES) (this.results ??= new Map()).set(result, { taskId: row.id, bytes });
   }
 
   /**

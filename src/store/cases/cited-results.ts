@@ -1,3 +1,4 @@
+import { pathWith } from "../../kernel/copies.js";
 import type { Frame, Path } from "../../kernel/frames.js";
 import type { Id, Row } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
@@ -11,11 +12,17 @@ import { rowNamedBy } from "../look-up.js";
 /** A shorter result is copied, which is cheaper than looking it up. */
 export const CITED_BYTES = 128;
 
-export interface Citation {
+export interface LongResult {
   readonly taskId: Id;
-  readonly result: Value;
   /** The length of its JSON, or 0 if that is not known. */
   readonly bytes: number;
+}
+
+interface Citation {
+  readonly result: Value;
+  readonly bytes: number;
+  /** Its entry in the JSON object of the `results` column. */
+  readonly entry: string;
 }
 
 /** By the name of the value. */
@@ -31,31 +38,35 @@ export interface FrameText {
 export function frameText(
   frame: Frame,
   earlier: Citations | undefined,
-  fresh: ReadonlyMap<Value, Citation> | undefined,
+  fresh: ReadonlyMap<Value, LongResult> | undefined,
 ): FrameText {
-  if (!frame.live || frame.kind !== "path" || !(earlier || fresh)) {
-    return {
-      body: frame.live ? JSON.stringify(frame) : "null",
-      results: null,
-      citations: undefined,
-    };
-  }
+  if (!frame.live) return whole(null);
+  if (frame.kind !== "path" || !(earlier || fresh)) return whole(frame);
   const citations = new Map<string, Citation>();
   const copied: [string, Value][] = [];
-  const cited: string[] = [];
-  for (const [name, value] of Object.entries(frame.values)) {
+  const entries: string[] = [];
+  for (const name of Object.keys(frame.values)) {
+    const value = frame.values[name] as Value;
     const known = earlier?.get(name);
-    const citation = known?.result === value ? known : fresh?.get(value);
+    const citation = known?.result === value ? known : cite(name, value, fresh?.get(value));
     if (citation) {
       citations.set(name, citation);
-      cited.push(`${JSON.stringify(name)}:${citation.taskId}`);
+      entries.push(citation.entry);
     } else {
       copied.push([name, value]);
     }
   }
-  const body = JSON.stringify({ ...frame, values: Object.fromEntries(copied) });
-  if (cited.length === 0) return { body, results: null, citations: undefined };
-  return { body, results: `{${cited.join()}}`, citations };
+  if (citations.size === 0) return whole(frame);
+  const body = JSON.stringify(pathWith(frame, { values: Object.fromEntries(copied) }));
+  return { body, results: `{${entries.join()}}`, citations };
+}
+
+function whole(frame: Frame | null): FrameText {
+  return { body: JSON.stringify(frame), results: null, citations: undefined };
+}
+
+function cite(name: string, result: Value, long: LongResult | undefined): Citation | undefined {
+  return long && { result, bytes: long.bytes, entry: `${JSON.stringify(name)}:${long.taskId}` };
 }
 
 interface CitingPath {
@@ -80,9 +91,9 @@ export function frameOf(loaded: LoadedFrame): { row: Row; citations?: Citations 
   if (!("path" in loaded)) return { row: loaded };
   const { path, results } = loaded;
   const cited = Object.fromEntries(results.map(([name, , result]) => [name, result]));
-  const row: Path = { ...path, values: { ...path.values, ...cited } };
   const citations = results.map(
-    ([name, taskId, result]) => [name, { taskId, result, bytes: 0 }] as const,
+    ([name, taskId, result]) => [name, cite(name, result, { taskId, bytes: 0 })!] as const,
   );
+  const row = pathWith(path, { values: { ...path.values, ...cited } });
   return { row, citations: new Map(citations) };
 }

@@ -1,6 +1,7 @@
 import type { RowLists, TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, CaseRow, Id, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
+import { IdMap } from "../../kernel/state/id-map.js";
 import type { CaseWrite } from "./case-write.js";
 import type { Citations } from "./cited-results.js";
 import { ROW_TABLES } from "./row-tables.js";
@@ -25,7 +26,7 @@ export class Snapshot {
   stamp: number | null = null;
   stored: CaseRow;
   /** The live rows as they are stored. */
-  readonly rows = new Map<Id, StoredRow>();
+  readonly rows = new IdMap<StoredRow>();
   /** The ids of all of the case's messages, if this process has seen them all. */
   messageIds: Set<string> | undefined;
   /** Another process has been writing it, so it is worth reading again before deciding. */
@@ -83,8 +84,7 @@ export class Snapshot {
     const before = this.rows.get(id)?.bytes ?? 0;
     stored.bytes = live ? Math.max(before, stored.bytes) : 0;
     this.rowBytes += stored.bytes - before;
-    if (live) this.rows.set(id, stored);
-    else this.rows.delete(id);
+    this.rows.set(id, live ? stored : undefined);
   }
 }
 
