@@ -3,6 +3,7 @@ import { equal } from "../values/equal.js";
 import { limitName } from "../values/limits.js";
 import { remember } from "../values/per-type.js";
 import { Refusal } from "../values/refusal.js";
+import { isLargerThan } from "../values/size-of.js";
 import type { Fields, Value } from "../values/value.js";
 import { patched } from "./copies.js";
 import type { LinkedRelease } from "./outcome.js";
@@ -70,7 +71,7 @@ export function writeFacts(
   if (Object.keys(facts).length === 0) return;
 
   const all = patched(row.facts, facts);
-  if (Object.values(facts).some(canGrow) && sizeOf(all) > t.limits.factsBytes) {
+  if (Object.values(facts).some(canGrow) && isLargerThan(all, t.limits.factsBytes)) {
     const limit = `${t.limits.factsBytes} bytes (${limitName("factsBytes")})`;
     throw new Refusal("LIMIT_EXCEEDED", `the facts of a case may not pass ${limit}`);
   }
@@ -89,10 +90,6 @@ export function checkCaseRules(t: Transition, release: LinkedRelease): void {
 
 function canGrow(value: Value): boolean {
   return typeof value === "string" || (typeof value === "object" && value !== null);
-}
-
-function sizeOf(facts: Fields): number {
-  return Buffer.byteLength(JSON.stringify(facts));
 }
 
 /**

@@ -3,6 +3,7 @@ import type { Declarations } from "../values/declarations.js";
 import { equal } from "../values/equal.js";
 import { fieldOf, isList, setField } from "../values/fields.js";
 import { lazy, remember } from "../values/per-type.js";
+import { concatenate } from "../values/size-of.js";
 import type { Value } from "../values/value.js";
 import { meteredComparison } from "./aggregate.js";
 import { operationOf, toInstant, zeroOf } from "./arithmetic.js";
@@ -162,7 +163,7 @@ function compileBinary(node: Binary, left: Closure, right: Closure): Closure {
       return (frame) => {
         const [first, second] = [asList(left(frame)), asList(right(frame))];
         frame.meter.spend(first.length + second.length);
-        return frame.meter.made(first.concat(second));
+        return frame.meter.made(concatenate(first, second));
       };
     case "compare": {
       const compare = meteredComparison(node.kind);

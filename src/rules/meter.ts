@@ -1,5 +1,5 @@
-import { isList } from "../values/fields.js";
 import { limitName, type Limits } from "../values/limits.js";
+import { sizeOf } from "../values/size-of.js";
 import type { Value } from "../values/value.js";
 import { EvaluationError } from "./evaluation-error.js";
 
@@ -50,24 +50,4 @@ export class Meter {
         `bytes (${limitName("evaluationBytes")})`,
     );
   }
-}
-
-/** Values never change. Small ones are quicker to measure again than to remember. */
-const sizes = new WeakMap<object, number>();
-const REMEMBERED_BYTES = 256;
-
-/** Roughly the length of its JSON. */
-function sizeOf(value: Value): number {
-  if (typeof value === "string") return value.length + 3;
-  if (typeof value !== "object" || value === null) return 8;
-  const known = sizes.get(value);
-  if (known !== undefined) return known;
-  let size = 8;
-  if (isList(value)) {
-    for (const item of value) size += sizeOf(item);
-  } else {
-    for (const name in value) size += name.length + 3 + sizeOf(value[name] ?? null);
-  }
-  if (size >= REMEMBERED_BYTES) sizes.set(value, size);
-  return size;
 }

@@ -59,7 +59,8 @@ function listDecoder(type: Type, decodeItem: Decoder): Decoder {
     } catch (error) {
       throw Mismatch.from(error).within(items.length);
     }
-    return items;
+    // A list that was pushed to has room to spare, and this one may be kept for weeks.
+    return items.slice();
   };
 }
 

@@ -8,6 +8,7 @@ import { describeType } from "../../src/values/describe-type.js";
 import { durationToMs, msToDuration } from "../../src/values/duration.js";
 import { equal } from "../../src/values/equal.js";
 import { instantToMs, parseInstant } from "../../src/values/instant.js";
+import { concatenate, isLargerThan, sizeOf } from "../../src/values/size-of.js";
 import { suggest } from "../../src/values/suggest.js";
 import { cleanText, isStorable } from "../../src/values/text.js";
 
@@ -85,5 +86,19 @@ describe("texts for errors", () => {
     const codes = { kind: "list", item: { kind: "optional", inner: { kind: "Code" } } };
     const type = { kind: "struct", fields: [{ name: "codes", type: codes }] };
     expect(describeType(type)).to.equal("{ codes: [Code?] }");
+  });
+});
+
+describe("a value's size", () => {
+  it("is judged as its JSON would be, whatever must be escaped", () => {
+    const escaped = fc.string({ unit: fc.constantFrom("\u0001", "語", "a"), maxLength: 200 });
+    const lists = fc.array(fc.oneof(escaped, fc.maxSafeInteger(), fc.jsonValue()));
+    const property = fc.property(lists, lists, (first, second) => {
+      const value = concatenate(first, second);
+      const bytes = Buffer.byteLength(JSON.stringify(value));
+      expect(sizeOf(value)).to.equal(sizeOf([...first, ...second]));
+      expect([isLargerThan(value, bytes - 1), isLargerThan(value, bytes)]).to.eql([true, false]);
+    });
+    fc.assert(property, { seed: 1 });
   });
 });

@@ -15,7 +15,7 @@ export function recordDecision(
   const decision = { release: t.releases.current.number, at: t.now, ...verdict };
   const { kind: earlier, detail } = dispatch;
   const kind = earlier && WEIGHT[earlier] > WEIGHT[verdict.kind] ? earlier : verdict.kind;
-  const decisions = [...detail.decisions, decision];
+  const decisions = detail.decisions.concat(decision);
   const keptUntil = isKept ? detail.keptUntil : undefined;
   return t.put("dispatches", {
     ...dispatch,

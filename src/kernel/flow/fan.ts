@@ -87,7 +87,7 @@ export function startBranches(flow: Flow, fan: Fan): void {
   for (let index = first; index < first + Math.min(room, BATCH); index++) {
     startBranch(flow, fan, blocks.get("body")!, {
       index,
-      keys: [...fan.keys, keys?.[index] ?? String(index)],
+      keys: fan.keys.concat(keys?.[index] ?? String(index)),
       values: { [at.over.item]: values[index]! },
     });
   }

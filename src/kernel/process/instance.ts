@@ -26,7 +26,7 @@ export function startProcess(t: Transition, kind: "process" | "router", name: st
     progress: { times: {}, fired: [], alarms: {} },
   });
   const { begun } = t.state.case.ledger;
-  if (!begun.includes(name)) t.note({ begun: [...begun, name] });
+  if (!begun.includes(name)) t.note({ begun: begun.concat(name) });
   const data = { process: name, version: process.processVersion, release: release.number };
   t.emit("PROCESS_STARTED", processSource(process), data);
   return process;

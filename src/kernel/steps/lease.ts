@@ -62,7 +62,7 @@ function startAttempt(
   const timeout = timeoutOf(t, task, execution);
   const grace = leaseEnd === null && !t.context.exactTimes ? GRACE_MS : 0;
   const expiresAt = earliest([leaseEnd, timeout && timeout + grace]);
-  const detail = { executions: [...executions, execution], wakeAt: expiresAt ?? undefined };
+  const detail = { executions: executions.concat(execution), wakeAt: expiresAt ?? undefined };
   const { attempt, token } = execution;
   const release = t.release(task);
   const all = factsAs(release, t.state.case);

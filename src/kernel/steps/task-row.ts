@@ -11,6 +11,8 @@ import { readyKey } from "../state/ready-tasks.js";
 import type { Transition } from "../transition.js";
 import { isTerminal, routeBetween } from "./task-states.js";
 
+const TO_PLANNED: readonly TaskState[] = ["RECEIVED", "ROUTED", "PLANNED"];
+
 /** Where a task is opened. */
 export interface Site {
   readonly flow: Flow;
@@ -33,14 +35,13 @@ export interface NewTask {
 
 export function createTask(site: Site, { kind, state, skill, input, detail }: NewTask): TaskRow {
   const { t, workflow, release } = site.flow;
-  const passed = state === "PLANNED" ? [] : routeBetween("PLANNED", state);
   const usual: TaskDetail = {
     workflow: workflow.workflow,
     frameId: site.frameId,
     stepVersion: stepVersionOf(release, workflow.workflow, site.step),
     skillVersion: skill ? versionOf(release, "skill", skill) : undefined,
     branch: site.keys.length > 0 ? site.keys : undefined,
-    history: ["RECEIVED", "ROUTED", "PLANNED", ...passed],
+    history: state === "PLANNED" ? TO_PLANNED : TO_PLANNED.concat(routeBetween("PLANNED", state)),
     dueAt: site.dueAt ?? undefined,
     parentTaskId: site.parent?.id,
     trace: t.trace,
