@@ -10,6 +10,7 @@ export type Checked = { readonly result: Value } | { readonly fault: string };
 /**
  * The kernel has the last word on a result. It is checked here as well because a hybrid skill and a
  * model go on from a fault, and because only the attempt knows what evidence it was given.
+ * The kernel runs the `ensure` rules again, but need not decode it again.
  */
 export function checkResult(run: Run, returned: unknown): Checked {
   const { linked } = run.site;

@@ -1,6 +1,5 @@
 import type { Skill } from "../ir/definition.js";
 import { own } from "../values/fields.js";
-import { remember } from "../values/per-type.js";
 import type { Config, Handler, ModelProfile } from "./config.js";
 
 /**
@@ -30,13 +29,14 @@ export function servesTenant(config: Config, tenant: string): boolean {
   return config.tenants?.includes(tenant) ?? true;
 }
 
-/** By version. They are asked for several times a task, and a name that is new is slow to look up. */
+/** By version. Each task asks several times, and a name that was just built is slow to look up. */
 const names = new WeakMap<Skill, (readonly string[])[]>();
 
 /** Most specific first. */
 function handlerNames(skill: Skill, version: number): readonly string[] {
   const { name, handler } = skill;
-  const known = remember(names, skill, () => [], skill);
+  let known = names.get(skill);
+  if (!known) names.set(skill, (known = []));
   return (known[version] ??= [`${handler}@${version}`, `${name}@${version}`, handler]);
 }
 

@@ -9,12 +9,12 @@ import { callTool } from "./tool-broker.js";
 const RUN = Symbol("run");
 
 /** The members that are costly to make and that few handlers use. */
-const ON_DEMAND = Object.entries<(run: Run) => unknown>({
-  id: taskIdOf,
-  signal: (run) => run.signal,
-  facts: (run) => (run.facts ??= copyOf(run.attempt.facts)),
-  log: (run) => (run.log ??= logOf(run)),
-}).map(([name, valueOf]) => ({ name, getter: getterOf(valueOf) }));
+const ON_DEMAND = [
+  { name: "id", getter: getterOf(taskIdOf) },
+  { name: "signal", getter: getterOf((run) => run.signal) },
+  { name: "facts", getter: getterOf((run) => (run.facts ??= copyOf(run.attempt.facts))) },
+  { name: "log", getter: getterOf((run) => (run.log ??= logOf(run))) },
+] as const;
 
 /** Contexts share their getters. V8 would keep one that closed over its attempt until a full GC. */
 function getterOf(valueOf: (run: Run) => unknown): PropertyDescriptor {
@@ -30,7 +30,7 @@ function getterOf(valueOf: (run: Run) => unknown): PropertyDescriptor {
 /** Every member is an own property, so that a handler may destructure or spread it. */
 export function taskContext(run: Run): TaskContext {
   const { site, attempt } = run;
-  const made: Omit<TaskContext, "id" | "signal" | "facts" | "log"> = {
+  const made: Omit<TaskContext, (typeof ON_DEMAND)[number]["name"]> = {
     tenant: site.tenant,
     caseType: site.address.type,
     caseKey: [...site.address.key],

@@ -1,7 +1,7 @@
 // The rows that every step rewrites, each copied with a change. `{ ...row, ...change }` means the
 // same, but V8 gives each such copy of a copy a hidden class of its own, which makes the copying
-// ten times as slow and slows every later read. A literal with every field always has the one class.
-// So a field that is absent may also be there as `undefined`.
+// ten times as slow and slows every later read. A literal with every field has just one class.
+// So a field that a row lacks may well be there, as `undefined`.
 import type { Path } from "./frames.js";
 import type { Execution, Ledger, TaskDetail, TaskRow } from "./rows.js";
 
@@ -122,7 +122,7 @@ export function ledgerWith(ledger: Ledger, change: Partial<Ledger>): Ledger {
   return Object.assign(copy, change);
 }
 
-/** For any other record that is copied again and again. Slower, but its copies share a class too. */
+/** For any other record that is often copied. Slower, but its copies share a class too. */
 export function patched<Base extends object>(base: Base, change: Partial<Base>): Base {
   return Object.assign({}, base, change);
 }

@@ -30,8 +30,9 @@ export function factsReadBy(
   const caseType = linked.find("case", type);
   if (!caseType) return [];
   const role = linked.get("role", name);
-  const byType = remember(readable, role, () => new WeakMap(), role);
-  return remember(byType, caseType, () => readableFacts(role, caseType), role);
+  let byType = readable.get(role);
+  if (!byType) readable.set(role, (byType = new WeakMap()));
+  return remember(byType, caseType, (it) => readableFacts(role, it), caseType);
 }
 
 const conformed = new WeakMap<Fields, { release: number; facts: Fields }>();

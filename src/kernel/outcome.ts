@@ -56,7 +56,7 @@ export interface Tables {
 export type TableName = keyof Tables;
 export type RowLists = { readonly [Name in TableName]: readonly Tables[Name][] };
 
-/** What one transition writes: each row whole and once, oldest first. Rows are never changed in place. */
+/** What one transition writes: each row whole and once, oldest first. No row changes in place. */
 export interface Changes extends RowLists {
   readonly case: rows.CaseRow;
   /** The rows with a higher id than this are new. */

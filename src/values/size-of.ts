@@ -25,7 +25,7 @@ export function sizeOf(value: Value): number {
   return size;
 }
 
-/** Whether its JSON takes more than so many bytes. Only a value near that is written out to tell. */
+/** Whether its JSON is longer than so many bytes. Only one near that is written out to tell. */
 export function isLargerThan(value: Value, bytes: number): boolean {
   if (sizeOf(value) * MOST_BYTES_PER_SIZE <= bytes) return false;
   return Buffer.byteLength(JSON.stringify(value)) > bytes;

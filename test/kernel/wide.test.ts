@@ -36,20 +36,23 @@ describe("a wide `each` that sets a fact and then opens a review", () => {
 });
 
 describe("a wide `each` of waits that any of the kept messages would match", () => {
-  /** Runs it, and counts the ids that the indexes are asked for. */
+  /** Runs it, and counts the ids that the indexes give. */
   function lookUpsFor(width) {
     const run = begin(program(`sleep z = 1h  ${each(width, "wait w = Ping")}`));
     for (let ref = 0; ref < width; ref++) run.ping({}, ref);
-    const { oldest } = Object.getOwnPropertyDescriptors(IdIndex.prototype);
+    const { oldest, list } = Object.getOwnPropertyDescriptors(IdIndex.prototype);
     let lookUps = 0;
-    IdIndex.prototype.oldest = function (...given) {
-      lookUps++;
-      return oldest.value.apply(this, given);
-    };
+    const counting = ({ value: method }) =>
+      function (...given) {
+        const found = method.apply(this, given);
+        lookUps += [found].flat().length;
+        return found;
+      };
+    Object.assign(IdIndex.prototype, { oldest: counting(oldest), list: counting(list) });
     try {
       run.world.advance(HOUR);
     } finally {
-      Object.defineProperty(IdIndex.prototype, "oldest", oldest);
+      Object.defineProperties(IdIndex.prototype, { oldest, list });
     }
     expect(run.tasksOf("w").map(({ result }) => result.ref)).to.eql([...Array(width).keys()]);
     return lookUps;

@@ -24,10 +24,13 @@ export function payloadAs(t: Transition, release: LinkedRelease, dispatch: Dispa
 /** The open waits and attachments that would take a message, oldest first. */
 export function tasksMatching(t: Transition, dispatch: DispatchRow): TaskRow[] {
   const { message, payload, detail } = dispatch;
-  return t.state.indexes.mailroom
-    .tasksFor(message!, payload, detail.thread, detail.waitToken)
-    .map((id) => t.state.tables.tasks.get(id)!)
-    .filter((task) => matches(t, task, dispatch));
+  const { tables, indexes } = t.state;
+  const matching = [];
+  for (const id of indexes.mailroom.tasksFor(message!, payload, detail.thread, detail.waitToken)) {
+    const task = tables.tasks.get(id)!;
+    if (matches(t, task, dispatch)) matching.push(task);
+  }
+  return matching;
 }
 
 /** By type, token, thread and `where`. A `where` that cannot be evaluated holds, and does not match. */

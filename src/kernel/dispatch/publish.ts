@@ -1,5 +1,7 @@
 import type { Process, Trigger } from "../../ir/definition.js";
+import type { LinkedProgram } from "../../rules/linked-program.js";
 import { equal } from "../../values/equal.js";
+import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import { raiseAlert } from "../alerts.js";
@@ -77,10 +79,13 @@ function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]):
   for (const task of tasks) deliver(t, task, dispatch);
   const taskIds = tasks.length > 0 ? tasks.map((task) => task.id) : undefined;
 
-  const beginning = beginners(t, dispatch);
+  const { linked } = t.releases.current;
+  const beginning = remember(beginners, linked, beginnersIn, linked).get(dispatch.message!) ?? [];
   const running = beginning.filter(({ name }) => liveProcess(t, name));
-  const live = t.state.tables.processes.values();
-  const processIds = live.filter((it) => offerToRules(t, it, dispatch)).map((it) => it.id);
+  const processIds: Id[] = [];
+  for (const process of t.state.tables.processes.values()) {
+    if (offerToRules(t, process, dispatch)) processIds.push(process.id);
+  }
   for (const process of beginning) {
     const id = running.includes(process) ? undefined : begin(t, process, dispatch);
     if (id !== undefined) processIds.push(id);
@@ -96,10 +101,19 @@ function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]):
 const isFor = (on: "begin" | "message", dispatch: DispatchRow) => (trigger: Trigger) =>
   trigger.on === on && trigger.message === dispatch.message;
 
-function beginners(t: Transition, dispatch: DispatchRow): Process[] {
-  const begins = isFor("begin", dispatch);
-  const processes = t.releases.current.linked.all("process");
-  return processes.filter(({ rules }) => rules.some((rule) => begins(rule.trigger)));
+const beginners = new WeakMap<LinkedProgram, Map<string, Process[]>>();
+
+/** The processes that each message may begin. */
+function beginnersIn(linked: LinkedProgram): Map<string, Process[]> {
+  const byMessage = new Map<string, Process[]>();
+  for (const process of linked.all("process")) {
+    for (const { trigger } of process.rules) {
+      if (trigger.on !== "begin") continue;
+      const processes = byMessage.get(trigger.message) ?? [];
+      if (!processes.includes(process)) byMessage.set(trigger.message, [...processes, process]);
+    }
+  }
+  return byMessage;
 }
 
 /** Says whether an `on` rule of the instance fired. */

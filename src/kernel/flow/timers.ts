@@ -6,7 +6,7 @@ import { pathWith } from "../copies.js";
 import type { OpenStep } from "../frames.js";
 import type { Time } from "../rows.js";
 import type { CaseScope } from "../scope.js";
-import { earliest } from "../state/indexes.js";
+import { earlier, nextTimerOf } from "../state/indexes.js";
 import { cancelStep } from "./cancel.js";
 import { capture, cursorAt, keysOf, resumeAt, startPath, type StepCursor } from "./cursor.js";
 
@@ -35,14 +35,18 @@ export function armTimers(
 
 /** When the step's `after` falls due. */
 export function deadlineOf(timers: readonly Timer[], armed: OpenStep["timers"]): Time | null {
-  return earliest(armed.map(({ due }, index) => (timers[index]!.kind === "after" ? due : null)));
+  let first: Time | null = null;
+  for (let index = 0; index < armed.length; index++) {
+    if (timers[index]!.kind === "after") first = earlier(first, armed[index]!.due);
+  }
+  return first;
 }
 
 /** Fires the earliest timer of an open step. */
 export function fireStepTimer(cursor: StepCursor): void {
   const { t, path, place } = cursor;
   const open = path.open!;
-  const due = earliest(open.timers.map((timer) => timer.due))!;
+  const due = nextTimerOf(path)!;
   const index = open.timers.findIndex((timer) => timer.due === due);
   const block = place.blocks.get(`timer ${index}`)!;
   const timer = place.at.timers[index]!;

@@ -3,7 +3,7 @@ import { own } from "../../values/fields.js";
 import { instantToMs } from "../../values/instant.js";
 import type { Id, ProcessRow, Time } from "../rows.js";
 import { tryOrUndo } from "../scope.js";
-import { earliest } from "../state/indexes.js";
+import { nextAlarmOf } from "../state/indexes.js";
 import type { Transition } from "../transition.js";
 import { holdRule, isHeld, ruleScope, tryRule } from "./fire.js";
 import { noteProgress } from "./instance.js";
@@ -51,7 +51,7 @@ function setAlarm(
 
 /** Fires the earliest `at` rule: once for this value, whether or not its condition holds. */
 export function fireAlarm(t: Transition, process: ProcessRow): void {
-  const due = earliest(Object.values(process.progress.alarms).map((alarm) => alarm.at))!;
+  const due = nextAlarmOf(process)!;
   const rule = definitionOf(t, process)!.rules.find(
     ({ name }) => alarmOf(process, name).at === due,
   )!;

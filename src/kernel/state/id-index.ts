@@ -1,5 +1,5 @@
 import type { Id } from "../rows.js";
-import { first, insert, next, remove, type Key, type Tree } from "./tree.js";
+import { collectIds, first, insert, next, remove, type Key, type Tree } from "./tree.js";
 
 /** Ids under keys, in order of key and then oldest first. An id may be under several. */
 export class IdIndex<Of extends Key> {
@@ -33,9 +33,8 @@ export class IdIndex<Of extends Key> {
 
   /** A copy. */
   list(key: Of, most = Infinity): Id[] {
-    const ids = [];
-    let id = this.oldest(key);
-    while (id !== undefined && ids.push(id) < most) id = this.oldest(key, id);
+    const ids: Id[] = [];
+    collectIds(this.#tree, key, most, ids);
     return ids;
   }
 

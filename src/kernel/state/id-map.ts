@@ -1,5 +1,5 @@
 import type { Id } from "../rows.js";
-import { collect, first, insert, next, remove, type Node, type Tree } from "./tree.js";
+import { collect, find, first, insert, remove, type Node, type Tree } from "./tree.js";
 
 /** Items by id. Its lists are copies, oldest first, however the state was loaded. */
 export class IdMap<Item> {
@@ -36,9 +36,7 @@ export class IdMap<Item> {
 
   /** The oldest that passes the test. */
   find(test: (item: Item) => boolean): Item | undefined {
-    let node = first(this.#tree);
-    while (node && !test(node.item)) node = next(this.#tree, 0, node.id);
-    return node?.item;
+    return find(this.#tree, test);
   }
 
   keys(): Id[] {

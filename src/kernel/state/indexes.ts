@@ -33,7 +33,7 @@ export class Indexes {
     this.mailroom = new Mailroom(dispatches);
   }
 
-  /** The undo that a workflow's others wait for, or else that of the last step to have succeeded. */
+  /** The undo that a workflow's others wait for, or else that of the last step to succeed. */
   nextUndo(workflowId: Id): Id | undefined {
     return this.#undos.get(workflowId)?.first()?.id;
   }
@@ -52,7 +52,8 @@ export class Indexes {
     if (table === "frames") this.#setFrame(row as Frame, isPresent);
     else if (table === "tasks") this.#setTask(row as TaskRow, isPresent);
     else if (table === "dispatches") this.#setDispatch(row as DispatchRow, isPresent);
-    else if (table === "processes") this.#setProcess(row as ProcessRow, isPresent);
+    else if (table === "processes")
+      this.#setTimer(row.id, nextAlarmOf(row as ProcessRow), isPresent);
   }
 
   #setTask(task: TaskRow, isPresent: boolean): void {
@@ -69,11 +70,6 @@ export class Indexes {
     const { keptUntil } = dispatch.detail;
     this.mailroom.setKept(dispatch, isPresent);
     if (keptUntil !== undefined) this.expiries.set(keptUntil, dispatch.id, isPresent);
-  }
-
-  #setProcess(process: ProcessRow, isPresent: boolean): void {
-    const armed = Object.values(process.progress.alarms).map((alarm) => alarm.at);
-    this.#setTimer(process.id, earliest(armed), isPresent);
   }
 
   #setFrame(frame: Frame, isPresent: boolean): void {
@@ -139,8 +135,23 @@ function compensatingIn(path: Path | undefined): Id | null {
   return path?.status === "compensating" ? path.workflowId : null;
 }
 
-function nextTimerOf(path: Path | undefined): Time | null {
-  return path?.open?.timers.length ? earliest(path.open.timers.map((timer) => timer.due)) : null;
+/** When the first timer of a path's open step falls due. */
+export function nextTimerOf(path: Path | undefined): Time | null {
+  let first: Time | null = null;
+  if (path?.open) for (const { due } of path.open.timers) first = earlier(first, due);
+  return first;
+}
+
+/** When the first `at` rule of a process falls due. */
+export function nextAlarmOf({ progress }: ProcessRow): Time | null {
+  let first: Time | null = null;
+  for (const { at } of Object.values(progress.alarms)) first = earlier(first, at);
+  return first;
+}
+
+/** Null is never. */
+export function earlier(a: Time | null, b: Time | null): Time | null {
+  return a === null || (b !== null && b < a) ? b : a;
 }
 
 export function emptyTally(): Tally {
@@ -149,10 +160,4 @@ export function emptyTally(): Tally {
 
 export function started(tally: Tally): number {
   return tally.running + tally.succeeded + tally.failed + tally.skipped;
-}
-
-export function earliest(times: readonly (Time | null)[]): Time | null {
-  let first: Time | null = null;
-  for (const time of times) if (time !== null && (first === null || time < first)) first = time;
-  return first;
 }

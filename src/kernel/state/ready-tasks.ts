@@ -6,7 +6,7 @@ export type Queue = IdMap<TaskRow>;
 
 /** The PLANNED tasks that a worker can run. */
 export class ReadyTasks {
-  /** None is empty. The list is replaced and never changed, so a caller may keep going through it. */
+  /** None is empty. The list is replaced and never changed, so a caller may hold on to it. */
   #queues: readonly Queue[] = [];
 
   set(task: TaskRow, isPresent: boolean): void {

@@ -4,8 +4,8 @@ export type Key = number | string;
 
 /**
  * Items in order of key and then of id, as a treap: a search tree that random priorities keep
- * shallow. A case has a score of collections, nearly all empty or tiny, and thousands of cases are
- * cached. An empty tree takes no memory and a small one little, which is not so of a `Map` or a heap.
+ * shallow. A case has some twenty collections, nearly all empty or tiny, and thousands of cases are
+ * cached. An empty tree takes no memory and a small one little, unlike a `Map` or a library's tree.
  */
 export type Tree<Of extends Key, Item> = Node<Of, Item> | undefined;
 
@@ -88,6 +88,11 @@ export function next<Of extends Key, Item>(tree: Tree<Of, Item>, key: Of, id: Id
   return found;
 }
 
+/** The first item that passes the test. */
+export function find<Item>(tree: Tree<Key, Item>, test: (item: Item) => boolean): Item | undefined {
+  return tree && (find(tree.left, test) ?? (test(tree.item) ? tree.item : find(tree.right, test)));
+}
+
 /** Adds what `pick` gives for each node to the list, in order. */
 export function collect<Of extends Key, Item, Picked>(
   tree: Tree<Of, Item>,
@@ -99,6 +104,17 @@ export function collect<Of extends Key, Item, Picked>(
     list.push(pick(node));
   }
   return list;
+}
+
+/** Adds the ids under a key to the list, in order, until it has `most`. */
+export function collectIds(tree: Tree<Key, unknown>, key: Key, most: number, ids: Id[]): void {
+  for (let node = tree; node && ids.length < most;) {
+    if (node.key === key) {
+      collectIds(node.left, key, most, ids);
+      if (ids.length < most) ids.push(node.id);
+    }
+    node = compare(key, Infinity, node) < 0 ? node.left : node.right;
+  }
 }
 
 /** Numbers come before texts. */

@@ -8,7 +8,7 @@ import { hold } from "../holds.js";
 import type { Worker } from "../outcome.js";
 import type { Execution, Id, TaskRow, Time } from "../rows.js";
 import { taskSource } from "../source.js";
-import { earliest } from "../state/indexes.js";
+import { earlier } from "../state/indexes.js";
 import { readyKey } from "../state/ready-tasks.js";
 import type { Transition } from "../transition.js";
 import { moveTask } from "./task-row.js";
@@ -61,7 +61,7 @@ function startAttempt(
   };
   const timeout = timeoutOf(t, task, execution);
   const grace = leaseEnd === null && !t.context.exactTimes ? GRACE_MS : 0;
-  const expiresAt = earliest([leaseEnd, timeout && timeout + grace]);
+  const expiresAt = earlier(leaseEnd, timeout && timeout + grace);
   const detail = { executions: executions.concat(execution), wakeAt: expiresAt ?? undefined };
   const { attempt, token } = execution;
   const release = t.release(task);
@@ -106,7 +106,7 @@ export function leasedTask(t: Transition, { taskId, token }: Lease): TaskRow {
 
 export function heartbeat(t: Transition, lease: Lease, leaseMs: number): TaskRow {
   const task = leasedTask(t, lease);
-  const wakeAt = earliest([t.now + leaseMs, timeoutOf(t, task, currentExecution(task))])!;
+  const wakeAt = earlier(t.now + leaseMs, timeoutOf(t, task, currentExecution(task)))!;
   return t.put("tasks", taskWith(task, { detail: detailWith(task.detail, { wakeAt }) }));
 }
 

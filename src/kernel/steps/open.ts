@@ -18,8 +18,9 @@ import { openSkillTask } from "./task.js";
 
 export function openStep(cursor: Cursor<DoNode>): void {
   const { t, place } = cursor;
-  const timers = armTimers(scopeAt(cursor), place.at.timers, t.now);
-  openTask(cursor, { since: t.now, timers });
+  const { timers } = place.at;
+  const armed = timers.length > 0 ? armTimers(scopeAt(cursor), timers, t.now) : [];
+  openTask(cursor, { since: t.now, timers: armed });
 }
 
 /** Opens a step's task, or a follow-up with freshly evaluated arguments. Its timers run on. */

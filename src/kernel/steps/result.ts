@@ -16,22 +16,25 @@ import type { TaskRow } from "../rows.js";
 /** A result as a worker or a person gives it, with the evidence that they cite. */
 type Offered = Omit<Extract<AttemptEnd, { state: "SUCCEEDED" }>, "state">;
 
-/** Decodes a skill's result, unless that is done, and runs its `ensure` rules. Throws a `Refusal`. */
+/** Decodes a skill's result and runs its `ensure` rules. Throws a `Refusal`. */
 export function validateResult(
   linked: LinkedProgram,
   skill: Skill,
   input: Fields,
-  { result: raw, decodedAs }: Offered,
+  offered: Offered,
   now: number,
 ): Value {
-  const type = skill.result;
-  let result: Value = null;
-  if (type && decodedAs === type) linked.validate(type, (result = raw as Value), now);
-  else if (type) result = linked.decode(type, raw, now);
+  const result = skill.result ? decodeOnce(linked, skill.result, offered, now) : null;
   if (skill.ensure.length === 0) return result;
   const scope = pureScope(now, (name) => (name === "result" ? result : fieldOf(input, name)));
   checkEnsures(skill.ensure, (expression) => linked.evaluate(expression, scope));
   return result;
+}
+
+function decodeOnce(linked: LinkedProgram, type: Type, offered: Offered, now: number): Value {
+  if (offered.decodedAs !== type) return linked.decode(type, offered.result, now);
+  linked.validate(type, offered.result as Value, now);
+  return offered.result as Value;
 }
 
 export function checkEnsures(

@@ -51,9 +51,9 @@ export function reviseReview(t: Transition, task: TaskRow, because: string): voi
 }
 
 /**
- * Revises the reviews whose role reads a fact that has changed since the transition that opened them.
- * Within a backlog, which no decision can overtake, this waits for its end: so the reviews of a wide
- * `each` are revised once and not for each batch of branches that opens after them.
+ * Revises the reviews whose role reads a fact that has changed since they were opened or revised.
+ * Within a backlog, which no decision can overtake, this waits for its end. So the reviews of a
+ * wide `each` are revised once, and not for each batch of branches that opens after them.
  */
 export function reviseForFacts(t: Transition, before: CaseRow): void {
   const { type, ledger } = t.state.case;
@@ -64,6 +64,7 @@ export function reviseForFacts(t: Transition, before: CaseRow): void {
     const read = factsReadBy(t.release(sample), sample.role, type);
     const changed = Math.max(0, ...read.map((fact) => own(ledger.changed, fact) ?? 0));
     if (changed < t.version && !before.ledger.backlog) return [];
+    // One that this transition opened has not been seen yet.
     const isStale = ({ id, version }: TaskRow) =>
       changed === t.version ? id <= before.ledger.lastId : version < changed;
     return reviews
