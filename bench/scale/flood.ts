@@ -11,19 +11,22 @@ import { memoryMb } from "../installation/usage.js";
 import { closedLoop } from "../workflows/workloads.mjs";
 import type { Scaled } from "./run.js";
 
-const BATCH = 1000;
-const MOST_BATCHES = 10_000;
-/** Each is far more than one process takes in at once. */
-const CALLERS = [50, 200];
+/** Each is far more than one process takes in at once. The last two are of small requests. */
+const FLOODS = [
+  { callers: 50, size: 1000 },
+  { callers: 200, size: 1000 },
+  { callers: 2000, size: 1 },
+  { callers: 500, size: 100 },
+];
 const PROBE_EVERY_MS = 50;
 
-/** Keeps `callers` full batches in flight, with no pause after a refusal. */
-async function pour(client: Client, prefix: string, callers: number, seconds: number) {
+/** Keeps `callers` batches in flight, with no pause after a refusal. */
+async function pour(client: Client, prefix: string, { callers, size }, seconds: number) {
   const outcomes = { accepted: 0, refused: 0 };
-  await closedLoop(callers, { seconds, count: MOST_BATCHES }, async (batch) => {
-    const inputs = Array.from({ length: BATCH }, (_, index) => ({
+  await closedLoop(callers, { seconds }, async (batch) => {
+    const inputs = Array.from({ length: size }, (_, index) => ({
       message: "Priced",
-      payload: parcel(prefix, batch * BATCH + index),
+      payload: parcel(prefix, batch * size + index),
     }));
     const { data, errors } = await client.send(PUBLISH_MANY, { inputs });
     const answers =
@@ -64,17 +67,17 @@ export function flood(scaled: Scaled) {
 
     const rows = [];
     const peaks = [];
-    for (const callers of CALLERS) {
+    for (const { callers, size } of FLOODS) {
       const [{ p99, check }, { accepted, refused }] = await Promise.all([
         probe(`QUIET${callers}`),
-        pour(loud, `LOUD${callers}`, callers, seconds),
+        pour(loud, `LOUD${callers}`, { callers, size }, seconds),
       ]);
       await untilNone(loud, "PLANNED, RUNNING, RETRY_WAIT");
       await check();
       await checkParcels(installation, `LOUD${callers}`, accepted, "amount * 2");
       ok(accepted > 0, "The flood got nothing done");
       peaks.push(memoryMb(server.pid, "peak"));
-      const flooded = `${callers} batches in flight`;
+      const flooded = `${callers} batches of ${size} in flight`;
       rows.push(
         against(`${flooded}: the other's p99 ms`, p99, { atMost: 1000 }),
         against(`${flooded}: messages accepted`, accepted),
@@ -88,7 +91,7 @@ export function flood(scaled: Scaled) {
     return [
       ...rows,
       against("tasks that timed out and ran again", repeated),
-      against("peak MB, × the smaller flood's", peaks[1] / peaks[0], { atMost: 1.2 }),
+      against("peak MB with 200 batches, × that with 50", peaks[1] / peaks[0], { atMost: 1.2 }),
     ];
   });
 }

@@ -7,6 +7,7 @@ import { median } from "../report.mjs";
 import type { Scaled } from "./run.js";
 
 const SAMPLED = 100;
+const IDLE_SPELLS = 5;
 
 /** A million instances that wait for a message, all begun by the process that is measured. */
 export function parked(scaled: Scaled) {
@@ -41,9 +42,14 @@ export function parked(scaled: Scaled) {
     await installation.sql("vacuum analyze");
     await installation.sql("checkpoint");
 
-    const [idleMs, cpuBefore] = [scaled(30_000, 4000), cpuMs(server.pid)];
-    await sleep(idleMs);
-    const idlePercent = (100 * (cpuMs(server.pid) - cpuBefore)) / idleMs;
+    // In one of these spells V8 may collect what the parking left, which it does only once.
+    const spellMs = scaled(10_000, 2000);
+    const idlePercents = [];
+    for (let spell = 0; spell < IDLE_SPELLS; spell++) {
+      const cpuBefore = cpuMs(server.pid);
+      await sleep(spellMs);
+      idlePercents.push((100 * (cpuMs(server.pid) - cpuBefore)) / spellMs);
+    }
     const idleMb = memoryMb(server.pid);
     const full = await throughput("FULL");
 
@@ -58,7 +64,8 @@ export function parked(scaled: Scaled) {
       against(`parking ${count} instances, a second`, count / parking.seconds),
       against("MB as the last is parked", parkedMb),
       against("MB when idle", idleMb, { atMost: 300 }),
-      against("% of a core when idle", idlePercent, { atMost: 1 }),
+      against("% of a core when idle, the median spell", median(idlePercents), { atMost: 1 }),
+      against("the same, the worst spell", Math.max(...idlePercents)),
       against("one-task processes/s before", empty.speed),
       against("after, × that", full.speed / empty.speed, { atLeast: 0.8 }),
       against("CPU for each, × before", full.cpuMs / empty.cpuMs, { atMost: 1.25 }),

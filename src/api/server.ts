@@ -13,6 +13,7 @@ import type { Gateway } from "./transport/endpoint.js";
 import { registerGraphiql } from "./transport/graphiql.js";
 import { answerErrors } from "./transport/http-errors.js";
 import { serveHttp } from "./transport/http.js";
+import { Pacer } from "./transport/pacer.js";
 import { Quotas } from "./transport/quotas.js";
 import { serveSockets } from "./transport/sockets.js";
 import { typedEndpoint } from "./typed/endpoint.js";
@@ -34,14 +35,6 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   const services: Services = { engine, feed, database, log, limits, folder: options.folder };
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const schema = coreSchema();
-  const gateway: Gateway = {
-    services,
-    endpoints: [{ path: "/graphql", schemaFor: () => schema }, typedEndpoint(services)],
-    identify: identifier(services, jwt),
-    quotas: new Quotas(limits),
-    closing: closing.signal,
-  };
 
   const app = Fastify({
     bodyLimit: limits.requestBytes,
@@ -51,6 +44,16 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
     onProtoPoisoning: "ignore",
     onConstructorPoisoning: "ignore",
   });
+  const schema = coreSchema();
+  const gateway: Gateway = {
+    services,
+    endpoints: [{ path: "/graphql", schemaFor: () => schema }, typedEndpoint(services)],
+    identify: identifier(services, jwt),
+    quotas: new Quotas(limits),
+    pacer: new Pacer(app.server),
+    closing: closing.signal,
+  };
+
   answerErrors(app, services);
   await app.register(cors, {
     origin: corsOrigins.includes("*") ? "*" : [...corsOrigins],

@@ -40,7 +40,7 @@ export const DEFAULT_LIMITS = {
   requestsPerSecond: 20_000,
   subscriptions: 10_000,
   /** Large requests that are being served, and how long one more waits for its turn. */
-  servingBytes: 512 * 1024,
+  servingBytes: 256 * 1024,
   turnSeconds: 10,
   /** What a WebSocket's client may leave unread while it starts more operations. */
   unreadBytes: 32 * 1024 * 1024,

@@ -4,6 +4,7 @@ import type { GraphQLSchema } from "graphql";
 import type { Access } from "../access/access.js";
 import type { Identify } from "../access/credentials.js";
 import type { Context, Services } from "../context.js";
+import type { Pacer } from "./pacer.js";
 import type { Quotas } from "./quotas.js";
 
 /** A path that speaks GraphQL, over HTTP and WebSocket. */
@@ -19,6 +20,7 @@ export interface Gateway {
   readonly endpoints: readonly Endpoint[];
   readonly identify: Identify;
   readonly quotas: Quotas;
+  readonly pacer: Pacer;
   /** Aborts when the server begins to stop. */
   readonly closing: AbortSignal;
 }

@@ -10,7 +10,7 @@ import type { Credential } from "../access/credentials.js";
 import type { Context } from "../context.js";
 import { originOf, whileOpen, type Gateway } from "./endpoint.js";
 import { showError } from "./errors.js";
-import { LargeRequests } from "./large-requests.js";
+import { bodyBytes, LargeRequests } from "./large-requests.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
 import { widenVariables } from "./widen-variables.js";
 
@@ -39,7 +39,9 @@ export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
       onRequest: async (request, reply) => {
         const caller = await admitCaller(gateway, request, reply);
         request.setDecorator("caller", caller);
-        await largeRequests.awaitTurn(caller.access.principal, request.headers, reply.raw);
+        const bytes = bodyBytes(request.headers);
+        await largeRequests.awaitTurn(caller.access.principal, bytes, reply.raw);
+        await gateway.pacer.admit(caller.access.tenant, bytes);
       },
       handler: async (request, reply) => {
         const { query } = ((request.method === "GET" ? request.query : request.body) ?? {}) as {

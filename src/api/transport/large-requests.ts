@@ -8,6 +8,10 @@ const SMALL_BYTES = 8 * 1024;
 /** What a body that does not state its length is taken to be. */
 const UNSTATED_BYTES = 32 * 1024;
 
+export function bodyBytes(headers: IncomingHttpHeaders): number {
+  return headers["transfer-encoding"] ? UNSTATED_BYTES : Number(headers["content-length"] ?? 0);
+}
+
 interface Share {
   servingBytes: number;
   /** What lets each waiting request in, oldest first. */
@@ -26,11 +30,10 @@ export class LargeRequests {
   /** The turn lasts until the response closes. Rejects as UNAVAILABLE if it is too long in coming. */
   awaitTurn(
     principal: Principal,
-    headers: IncomingHttpHeaders,
+    bytes: number,
     response: ServerResponse,
   ): Promise<void> | undefined {
-    const bytes = headers["transfer-encoding"] ? UNSTATED_BYTES : Number(headers["content-length"]);
-    if (!(bytes > SMALL_BYTES) || response.closed) return undefined;
+    if (bytes <= SMALL_BYTES || response.closed) return undefined;
     const caller = callerName(principal);
     const share = this.shares.get(caller) ?? { servingBytes: 0, waiting: new Set() };
     this.shares.set(caller, share);

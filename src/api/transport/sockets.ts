@@ -134,13 +134,14 @@ async function prepare(
   { socket, request }: Extra,
   { query, operationName, variables }: SubscribePayload,
 ): Promise<ExecutionArgs | readonly GraphQLError[]> {
-  const { services, quotas } = gateway;
+  const { services, quotas, pacer } = gateway;
   const { limits } = services;
   if (socket.bufferedAmount > limits.unreadBytes) {
     throw limitExceeded(limits, "unreadBytes", "bytes of answers not yet read");
   }
   const access = await session.currentAccess();
   quotas.countRequest(access.principal);
+  await pacer.admit(access.tenant);
   checkQueryText(query, limits);
   const schema = await endpoint.schemaFor(access);
   const document = validDocument(schema, query);
