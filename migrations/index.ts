@@ -2,10 +2,12 @@ import { Initial1798761600000 } from "./1798761600000-initial.js";
 import { Feed1798761700000 } from "./1798761700000-feed.js";
 import { Upkeep1798761800000 } from "./1798761800000-upkeep.js";
 import { Seats1798848000000 } from "./1798848000000-seats.js";
+import { TopicBlocks1798848100000 } from "./1798848100000-topic-blocks.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
   Feed1798761700000,
   Upkeep1798761800000,
   Seats1798848000000,
+  TopicBlocks1798848100000,
 ];

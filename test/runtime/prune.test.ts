@@ -7,6 +7,7 @@ import { EvidenceStore } from "../../src/store/evidence.js";
 import { lockCase } from "../../src/store/locks.js";
 import { inTransaction } from "../../src/store/transaction.js";
 import { DEFAULT_LIMITS } from "../../src/values/limits.js";
+import { positionsIn } from "../../src/store/feed/topic-blocks.js";
 import { freshDatabase } from "../support/postgres.js";
 import { until } from "../support/until.js";
 import { gate, refusalOf, TENANT, useInstallation } from "./installation.js";
@@ -55,7 +56,9 @@ const FEED_FAULTS = `
     from waybill.events join waybill.commits on id = commit_id,
       unnest(array['*', kind, 'type ' || case_type, 'process ' || process, 'role ' || role]) topic
     where topic notnull and position notnull
-  ), indexed as (select tenant, position, topic from waybill.feed_topics)
+  ), indexed as (
+    select tenant, position, topic from waybill.feed_topics t left join lateral (${positionsIn("t")}) p on true
+  )
   select topic, position from ((table told except table indexed) union (table indexed except table told)) odd
   union all select 'an empty commit', id from waybill.commits where id not in (select commit_id from waybill.events)
   union all select 'an orphan', commit_id from waybill.events

@@ -158,6 +158,10 @@ export class Rounds {
         line.doubt.sequel.abandoned();
         line.doubt = undefined;
       }
+      const [first] = line.requests;
+      if (first && !line.snapshot) {
+        this.lines.openers.note(line.place.tenant, first.command, snapshot.stamp !== null);
+      }
       line.snapshot = snapshot;
       line.earlier = new Map(requests[index]?.messageIds.map((id) => [id, null]));
       for (const dispatch of earlier) line.earlier.set(dispatch.messageId, dispatch);

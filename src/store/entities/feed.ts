@@ -21,8 +21,9 @@ export class FeedHeadEntity {
 export class FeedTopicEntity {
   @PrimaryColumn("text", { collation: "C" }) tenant!: string;
   @PrimaryColumn("text", { collation: "C" }) topic!: string;
-  @PrimaryColumn("bigint") position!: number;
-  @Column("bigint") commitId!: number;
+  @PrimaryColumn("bigint") block!: number;
+  /** 64 bits, which only SQL reads. */
+  @Column("bigint") positions!: number;
 }
 
 /** The place of the last of a tenant's events to have been pruned. */

@@ -1,5 +1,6 @@
 import type { Queryable } from "../database.js";
 import type { HistoryRequest } from "./read-history.js";
+import { blockOf } from "./topic-blocks.js";
 
 /** Between them, these topics have every commit that one part of a filter matches. */
 export interface Topics {
@@ -7,7 +8,9 @@ export interface Topics {
   readonly areKinds: boolean;
 }
 
-const SAMPLE = 1000;
+/** In blocks. */
+const SAMPLE = 250;
+const FEW_COMMITS = 1000;
 
 /** Of a filter's parts, the one with the fewest commits left, or else with the most scattered. */
 export async function rarestTopics(client: Queryable, request: HistoryRequest): Promise<Topics> {
@@ -22,16 +25,20 @@ export async function rarestTopics(client: Queryable, request: HistoryRequest): 
   const { rows } = await client.query<{ place: number }>(
     `select place
      from json_array_elements($1) with ordinality choice (names, place), lateral (
-       select count(*), max(position) as reach from (
-         select position from json_array_elements_text(names) name, lateral (
-           select position from waybill.feed_topics
-           where tenant = $2 and topic = name and position >= $3
-           order by position limit ${SAMPLE}
+       select count(*) as blocks, coalesce(sum(bit_count(positions::bit(64))), 0) as commits,
+         max(block) - ${blockOf("$3")} + 1 as reach
+       from (
+         select told.* from json_array_elements_text(names) name, lateral (
+           select block, positions from waybill.feed_topics
+           where tenant = $2 and topic = name and block >= ${blockOf("$3")}
+           order by block limit ${SAMPLE}
          ) told
-         order by position limit ${SAMPLE}
+         order by block limit ${SAMPLE}
        ) first
      ) sample
-     order by count, reach desc, place limit 1`,
+     order by case when blocks < ${SAMPLE} and commits < ${FEW_COMMITS} then commits end,
+       commits::real / reach, place
+     limit 1`,
     [JSON.stringify(choices.map(({ names }) => names)), request.tenant, request.after.position],
   );
   return choices[rows[0]!.place - 1]!;

@@ -9,6 +9,7 @@ import {
   takeRows,
 } from "./event-rows.js";
 import { rarestTopics, type Topics } from "./rarest-topics.js";
+import { blockOf, positionsIn } from "./topic-blocks.js";
 
 /** Each part that is given must match. */
 export interface EventFilter {
@@ -78,26 +79,32 @@ function parameters(): { values: unknown[]; bind: Bind } {
 /** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
 function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): string {
   const { after } = request;
-  const [position, limit] = [bind(after.position), bind(request.limit + 1)];
+  const [position, through] = [bind(after.position), bind(request.through)];
+  const limit = bind(request.limit + 1);
   return `
     select e.* from unnest(${bind(topics.names)}::text[]) wanted(topic), lateral (
-      select e.*, told.position
+      select e.*
       from (
         select * from waybill.feed_topics
         where tenant = ${bind(request.tenant)} and topic = wanted.topic
-          and position between ${position} and ${bind(request.through)}
-        order by position
+          and block between ${blockOf(position)} and ${blockOf(through)}
+        order by block
       ) told, lateral (
-        select e.*
-        from waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)
-        where e.commit_id = told.commit_id
-          and e.n > case when told.position = ${position} then ${bind(after.offset)} else -1 end
-          -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
-          and e.tenant is not distinct from told.tenant
-          and ${topics.areKinds ? "e.kind = told.topic" : "true"} and ${matching(request, bind)}
-        order by e.n limit ${limit}
+        select e.*, commit.position
+        from (${positionsIn("told")}) commit, lateral (
+          select e.*
+          from waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)
+          where e.commit_id = (select id from waybill.commits where position = commit.position)
+            and e.n > case when commit.position = ${position} then ${bind(after.offset)} else -1 end
+            -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
+            and e.tenant is not distinct from told.tenant
+            and ${topics.areKinds ? "e.kind = told.topic" : "true"} and ${matching(request, bind)}
+          order by e.n limit ${limit}
+        ) e
+        where commit.position between ${position} and ${through}
+        order by commit.position fetch first (${limit}) rows with ties
       ) e
-      order by told.position fetch first (${limit}) rows with ties
+      order by told.block fetch first (${limit}) rows with ties
     ) e`;
 }
 

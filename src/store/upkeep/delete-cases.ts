@@ -1,6 +1,7 @@
 import type pg from "pg";
 import type { Id } from "../../kernel/rows.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
+import { bitOf, blockOf, topicsOf } from "../feed/topic-blocks.js";
 import { lockPruning, tryLockCases } from "../locks.js";
 import { caseWithId } from "../look-up.js";
 import { inTransaction } from "../transaction.js";
@@ -50,12 +51,6 @@ const DELETE_CASES = `
     array(select distinct commit_id from events) as commits,
     array(select distinct ${topicsOf("events")} from events) as topics`;
 
-/** As the sequencer names them. One that is null is no topic. */
-function topicsOf(event: string): string {
-  return `unnest(array['*', ${event}.kind, 'type ' || ${event}.case_type,
-    'process ' || ${event}.process, 'role ' || ${event}.role])`;
-}
-
 /** Cases share commits, so a commit and each of its topics go only with their last event. */
 const DELETE_EMPTY_COMMITS = `
   with touched as materialized (
@@ -64,14 +59,22 @@ const DELETE_EMPTY_COMMITS = `
       where commit_id = commits.id and tenant is not distinct from $1
     ) as topics
     from waybill.commits where id = any ($2::bigint[])
-  ), untold as (
-    delete from waybill.feed_topics where ctid = any (array(
-      select told.ctid from touched, unnest($3::text[]) name, lateral (
-        select ctid from waybill.feed_topics
-        where tenant = $1 and topic = name and position = touched.position offset 0
-      ) told
+  ), untold as materialized (
+    select told.ctid as place, told.positions & ~gone.positions as positions
+    from (
+      select name, ${blockOf("position")} as block, bit_or(${bitOf("position")}) as positions
+      from touched, unnest($3::text[]) name
       where array_position(touched.topics, name collate "C") isnull
-    ))
+      group by 1, 2
+    ) gone, lateral (
+      select ctid, positions from waybill.feed_topics
+      where tenant = $1 and topic = gone.name and block = gone.block offset 0
+    ) told
+  ), thinned as (
+    update waybill.feed_topics t set positions = untold.positions
+    from untold where t.ctid = untold.place and untold.positions <> 0
+  ), emptied as (
+    delete from waybill.feed_topics where ctid = any (array(select place from untold where positions = 0))
   )
   delete from waybill.commits where id = any (array(
     select id from touched
@@ -98,6 +101,8 @@ export function deleteCases(
       [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)],
     );
     const { commits, topics, ...deleted } = rows[0]!;
+    // The sequencer may be adding to the same blocks of topics.
+    await client.query("select from waybill.feed_head for update");
     await client.query(DELETE_EMPTY_COMMITS, [tenant, commits, topics]);
     return deleted;
   });
