@@ -29,9 +29,9 @@ describe("the long results behind a path", () => {
   const handlers = { Write: ({ letter, size }) => ({ text: letter.repeat(size) }) };
   const waitsAt = (step) => until(() => site.count(`waybill.tasks where step = '${step}'`));
 
-  for (const [where, limits] of [
-    ["cached", {}],
-    ["loaded afresh for each step", { cacheBytes: 2 }],
+  for (const { where, limits } of [
+    { where: "cached", limits: {} },
+    { where: "loaded afresh for each step", limits: { cacheBytes: 2 } },
   ]) {
     it(`are stored only with their tasks, and come back whole when the case is ${where}`, async () => {
       await site.deploy(PROGRAM);

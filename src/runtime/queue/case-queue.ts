@@ -13,6 +13,8 @@ import { Verdicts } from "./verdicts.js";
 const BATCH_CASES = 256;
 /** Fewer than this are not worth a statement of their own while another is in flight. */
 const SMALL_BATCH = 16;
+/** With this many waiting to commit, loads only keep pace, since each loaded case takes memory. */
+const READ_AHEAD = 2 * BATCH_CASES;
 
 /** One kind of round, and the lines that wait for it. */
 interface Stage {
@@ -32,11 +34,18 @@ export class CaseQueue {
   private readonly rounds: Rounds;
   private readonly verdicts: Verdicts;
   private readonly stages: Record<Line["next"], Stage> = {
-    load: stage(2, (it) => this.rounds.load([...take(it, BATCH_CASES)])),
-    commit: stage(2, (it) => this.rounds.commit(take(it, this.shareOf(it)))),
+    load: stage(2, (it) => {
+      this.isLoadsTurn = false;
+      return this.rounds.load(take(it, BATCH_CASES));
+    }),
+    commit: stage(2, (it) => {
+      this.isLoadsTurn = true;
+      return this.rounds.commit(take(it, this.shareOf(it)));
+    }),
     doubt: stage(1, (it) => this.rounds.resolveDoubts([...take(it, BATCH_CASES)])),
     alone: stage(4, (it) => this.rounds.alone(take(it, 1).next().value as Line)),
   };
+  private isLoadsTurn = true;
   private pumping = false;
   private closed = false;
   private onIdle: (() => void) | undefined;
@@ -82,6 +91,8 @@ export class CaseQueue {
 
   private pump(it: Stage): void {
     if (it.active === it.lanes || it.waiting.size === 0) return;
+    const { load, commit } = this.stages;
+    if (it === load && commit.waiting.size >= READ_AHEAD && !this.isLoadsTurn) return;
     it.active++;
     void it.start(it).finally(() => {
       it.active--;

@@ -1,23 +1,21 @@
 import { LRUCache } from "lru-cache";
 import type { Command } from "../../kernel/commands.js";
-import { Snapshot } from "../../store/cases/snapshot.js";
+import type { Snapshot } from "../../store/cases/snapshot.js";
 import { type Limits, limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import { blame } from "../blame.js";
 import { BusyMap } from "../busy-map.js";
 import type { Executed } from "../engine.js";
 import { Line, type Place, type Request, type RequestOptions } from "./line.js";
-import { Openers } from "./openers.js";
 import { Tally } from "./tally.js";
 
 /** What a cached case takes up on the heap: for itself, for each row and for each byte of JSON. */
-const WEIGHTS = { snapshot: 3072, row: 320, json: 1.4 };
+const WEIGHTS = { snapshot: 2560, row: 400, json: 1 };
 
 /** The cases that have commands waiting, and a bounded cache of those that lately had. */
 export class Lines {
   /** Counts requests. */
   sequence = 0;
-  readonly openers = new Openers();
   private readonly open = new BusyMap<Line>();
   private readonly cache: LRUCache<string, Snapshot>;
   private readonly waitingBytes = new Tally();
@@ -52,7 +50,7 @@ export class Lines {
       const queuedAt = performance.now();
       const request = { command, options, sequence, queuedAt, resolve, reject, answered: false };
       const waiting = this.open.get(place.name);
-      const line = waiting ?? new Line(place, this.startingPoint(place, command));
+      const line = waiting ?? new Line(place, this.cache.peek(place.name));
       line.requests.push(request);
       if (waiting) return;
       this.open.add(place.name, line);
@@ -83,11 +81,6 @@ export class Lines {
     if (snapshot && !isAtRest(snapshot) && !hasMoreToForget(snapshot))
       this.cache.set(place.name, snapshot);
     else this.cache.delete(place.name);
-  }
-
-  private startingPoint({ name, tenant, address }: Place, command: Command): Snapshot | undefined {
-    const cached = this.cache.peek(name);
-    return cached ?? (this.openers.opens(tenant, command) ? Snapshot.absent(address) : undefined);
   }
 
   /** A tenant's own commands count twice, so one that floods leaves room for the others. */

@@ -1,4 +1,4 @@
-import type { Command } from "../../kernel/commands.js";
+import type { Line } from "./line.js";
 
 /** A wrong guess wastes a decision, so it takes this many new cases in a row to make one. */
 const STREAK = 8;
@@ -11,16 +11,21 @@ export class Openers {
   /** By tenant and message: how many loads in a row have found no case. */
   private readonly streaks = new Map<string, number>();
 
-  opens(tenant: string, command: Command): boolean {
-    if (command.kind !== "publish") return false;
-    return (this.streaks.get(`${tenant} ${command.message}`) ?? 0) >= STREAK;
+  opens(line: Line): boolean {
+    const name = firstMessageOf(line);
+    return name !== undefined && (this.streaks.get(name) ?? 0) >= STREAK;
   }
 
-  /** The command's case was not cached, and has been looked for. */
-  note(tenant: string, command: Command, exists: boolean): void {
-    if (command.kind !== "publish") return;
-    const name = `${tenant} ${command.message}`;
+  /** The line's case was not cached, and has been looked for. */
+  note(line: Line, exists: boolean): void {
+    const name = firstMessageOf(line);
+    if (name === undefined) return;
     if (exists) this.streaks.delete(name);
     else this.streaks.set(name, (this.streaks.get(name) ?? 0) + 1);
   }
+}
+
+function firstMessageOf({ place, requests }: Line): string | undefined {
+  const command = requests[0]?.command;
+  return command?.kind === "publish" ? `${place.tenant} ${command.message}` : undefined;
 }

@@ -2,6 +2,7 @@ import type pg from "pg";
 import { KeptNotLoaded } from "../../kernel/state.js";
 import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
 import { loadCases } from "../../store/cases/load-cases.js";
+import { Snapshot } from "../../store/cases/snapshot.js";
 import type { Database } from "../../store/database.js";
 import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
 import { inTransaction } from "../../store/transaction.js";
@@ -11,6 +12,7 @@ import type { Draft } from "./draft.js";
 import { DecisionFault, type Drafter } from "./drafter.js";
 import { type Line, LOSSES_BEFORE_LOCK, usesNewestRelease } from "./line.js";
 import type { Lines } from "./lines.js";
+import { Openers } from "./openers.js";
 import { asError, type Verdicts, type VerdictServices } from "./verdicts.js";
 
 /** A batch is closed once it is this big, or has kept the thread this long. */
@@ -29,6 +31,7 @@ export interface RoundServices extends VerdictServices {
 
 /** The steps of the transition protocol. None of them rejects, and each hands its lines back. */
 export class Rounds {
+  private readonly openers = new Openers();
   private readonly spareBatches: CommitBatch[] = [];
 
   constructor(
@@ -37,7 +40,17 @@ export class Rounds {
     private readonly verdicts: Verdicts,
   ) {}
 
-  async load(lines: readonly Line[]): Promise<void> {
+  async load(taken: Iterable<Line>): Promise<void> {
+    const lines: Line[] = [];
+    for (const line of taken) {
+      if (line.snapshot || line.mustLoad || !this.openers.opens(line)) {
+        lines.push(line);
+      } else {
+        line.snapshot = Snapshot.absent(line.place.address);
+        this.verdicts.handBack(line);
+      }
+    }
+    if (lines.length === 0) return;
     try {
       await this.read(lines);
       for (const line of lines) this.verdicts.handBack(line);
@@ -158,10 +171,7 @@ export class Rounds {
         line.doubt.sequel.abandoned();
         line.doubt = undefined;
       }
-      const [first] = line.requests;
-      if (first && !line.snapshot) {
-        this.lines.openers.note(line.place.tenant, first.command, snapshot.stamp !== null);
-      }
+      if (!line.snapshot) this.openers.note(line, snapshot.stamp !== null);
       line.snapshot = snapshot;
       line.earlier = new Map(requests[index]?.messageIds.map((id) => [id, null]));
       for (const dispatch of earlier) line.earlier.set(dispatch.messageId, dispatch);
