@@ -46,6 +46,7 @@ describe("a transition", () => {
         return run(statement, ...rest);
       };
       const inputs = upTo(600).map((n) => ({ message: "Count", payload: { id: `c${n}`, n } }));
+      await (await site.node()).engine.publishMany(TENANT, inputs);
       await engine.publishMany(TENANT, inputs);
 
       const [{ most }] = await site.sql(`
