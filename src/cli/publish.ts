@@ -6,7 +6,6 @@ import { SetupError } from "../app/setup-error.js";
 import type { Limits } from "../values/limits.js";
 import { type ApiClient, createApiClient, RequestFailure } from "./api-client.js";
 import { type OutputOptions, printResult } from "./output.js";
-import { inBatches } from "./publish/batches.js";
 import type { CsvOptions } from "./publish/csv/read-csv.js";
 import { derivedIds, type Entry } from "./publish/entry.js";
 import { readJsonLines } from "./publish/json-lines.js";
@@ -21,9 +20,10 @@ type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "refused";
 type Tally = (line: number, outcome: Outcome, note?: string) => void;
 
 const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
-const READ_AHEAD_BYTES = 1024 * 1024;
+/** The more is read at once, the more messages of one case are sent together. */
+const READ_AHEAD_BYTES = 4 * 1024 * 1024;
 /** From here on, it is worth fetching the release to tell the cases apart. */
-const LONG_BATCH = 300;
+const LONG_GROUP = 300;
 
 export async function run(file: string, options: Options): Promise<void> {
   const api = createApiClient();
@@ -36,18 +36,18 @@ export async function run(file: string, options: Options): Promise<void> {
   };
 
   const input = readAhead(file);
-  const entries = await readEntries(input, basename(file), options, api, limits);
-  const lanes = new Lanes(api);
+  const groups = await readEntries(input, basename(file), options, api, limits);
+  const lanes = new Lanes(api, limits);
   let caseOf: CaseFinder | undefined;
   let reported = Promise.resolve();
-  for await (const batch of inBatches(entries, limits)) {
-    if (!caseOf && batch.length >= LONG_BATCH) {
+  for await (const group of groups) {
+    if (!caseOf && group.length >= LONG_GROUP) {
       caseOf = await (await import("./publish/case-finder.js")).loadCaseFinder(api, limits);
     }
-    const sendable = batch.filter((entry) => "json" in entry);
+    const sendable = group.filter((entry) => "json" in entry);
     const answers = lanes.send(sendable, caseOf);
     const earlier = reported;
-    reported = earlier.then(async () => report(batch, await answers, tally, unit));
+    reported = earlier.then(async () => report(group, await answers, tally, unit));
     // A failure must not wait for more input, which may be long in coming.
     reported.catch((error: Error) => input.destroy(error));
     await earlier;
@@ -80,8 +80,8 @@ function readAhead(file: string): Readable {
   return pipeline(source, new PassThrough({ highWaterMark: READ_AHEAD_BYTES }), () => {});
 }
 
-function report(batch: Entry[], { results, failure }: Answers, tally: Tally, unit: string): void {
-  for (const entry of batch) {
+function report(group: Entry[], { results, failure }: Answers, tally: Tally, unit: string): void {
+  for (const entry of group) {
     if ("fault" in entry) {
       tally(entry.line, "refused", entry.fault);
       continue;

@@ -1,27 +1,25 @@
 import type { Limits } from "../../values/limits.js";
-import type { Entry } from "./entry.js";
+import type { Sendable } from "./entry.js";
 
-/** Cuts each group into batches that fit a request. An entry too large for that goes alone. */
-export async function* inBatches(
-  groups: AsyncIterable<Entry[]>,
+/** Cuts entries into batches that fit a request. An entry too large for that goes alone. */
+export function* inBatches(
+  entries: readonly Sendable[],
   { publishMany, requestBytes }: Limits,
-): AsyncGenerator<Entry[]> {
+): Generator<Sendable[]> {
   const maxBytes = requestBytes / 2;
-  for await (const entries of groups) {
-    // Batches of even size, because a last one of a few messages costs a whole round trip.
-    const maxCount = Math.ceil(entries.length / Math.ceil(entries.length / publishMany));
-    let batch: Entry[] = [];
-    let bytes = 0;
-    for (const entry of entries) {
-      const size = "json" in entry ? Buffer.byteLength(entry.json) : 0;
-      if (batch.length === maxCount || (batch.length > 0 && bytes + size > maxBytes)) {
-        yield batch;
-        batch = [];
-        bytes = 0;
-      }
-      batch.push(entry);
-      bytes += size;
+  // Batches of even size, because a last one of a few messages costs a whole round trip.
+  const maxCount = Math.ceil(entries.length / Math.ceil(entries.length / publishMany));
+  let batch: Sendable[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    const size = Buffer.byteLength(entry.json);
+    if (batch.length === maxCount || (batch.length > 0 && bytes + size > maxBytes)) {
+      yield batch;
+      batch = [];
+      bytes = 0;
     }
-    if (batch.length > 0) yield batch;
+    batch.push(entry);
+    bytes += size;
   }
+  if (batch.length > 0) yield batch;
 }

@@ -1,5 +1,7 @@
 import { crc32 } from "node:zlib";
+import type { Limits } from "../../values/limits.js";
 import type { ApiClient } from "../api-client.js";
+import { inBatches } from "./batches.js";
 import type { Sendable } from "./entry.js";
 import { type Results, send } from "./send.js";
 
@@ -22,23 +24,46 @@ const LANES = 2;
 export class Lanes {
   #lanes = Array.from({ length: LANES }, () => Promise.resolve());
 
-  constructor(private readonly api: ApiClient) {}
+  constructor(
+    private readonly api: ApiClient,
+    private readonly limits: Limits,
+  ) {}
 
   async send(entries: Sendable[], caseOf: CaseFinder | undefined): Promise<Answers> {
     const results: Results = new Map();
-    const cases = entries.map((entry) => caseOf?.(entry));
-    if (cases.every((found) => found !== undefined)) {
-      const lanes = cases.map((found) => crc32(found) % LANES);
-      this.#lanes = this.#lanes.map((earlier, lane) => {
-        const own = entries.filter((_, index) => lanes[index] === lane);
-        return earlier.then(() => send(this.api, own, results));
-      });
-    } else {
-      // A message that may be of any case must neither overtake nor be overtaken.
-      const alone = Promise.all(this.#lanes).then(() => send(this.api, entries, results));
-      this.#lanes = this.#lanes.map(() => alone);
+    const byCase = new Map<string, Sendable[]>();
+    for (const batch of inBatches(entries, this.limits)) {
+      const cases = batch.map((entry) => caseOf?.(entry));
+      if (cases.every((found) => found !== undefined)) {
+        for (const [index, name] of cases.entries()) {
+          if (!byCase.has(name)) byCase.set(name, []);
+          byCase.get(name)?.push(batch[index] as Sendable);
+        }
+      } else {
+        this.#sendByCase(byCase, results);
+        byCase.clear();
+        this.#sendAlone(batch, results);
+      }
     }
+    this.#sendByCase(byCase, results);
     const outcomes = await Promise.allSettled(this.#lanes);
     return { results, failure: outcomes.find((it) => it.status === "rejected")?.reason };
+  }
+
+  /** A case's messages go side by side, so that the server reads and writes it once for them all. */
+  #sendByCase(byCase: ReadonlyMap<string, Sendable[]>, results: Results): void {
+    this.#lanes = this.#lanes.map(async (earlier, lane) => {
+      const own = [...byCase].flatMap(([name, entries]) =>
+        crc32(name) % LANES === lane ? entries : [],
+      );
+      await earlier;
+      for (const batch of inBatches(own, this.limits)) await send(this.api, batch, results);
+    });
+  }
+
+  /** A message that may be of any case must neither overtake nor be overtaken. */
+  #sendAlone(batch: Sendable[], results: Results): void {
+    const alone = Promise.all(this.#lanes).then(() => send(this.api, batch, results));
+    this.#lanes = this.#lanes.map(() => alone);
   }
 }
