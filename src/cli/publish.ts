@@ -10,6 +10,7 @@ import type { CsvOptions } from "./publish/csv/read-csv.js";
 import { derivedIds, type Entry } from "./publish/entry.js";
 import { readJsonLines } from "./publish/json-lines.js";
 import { type Answers, type CaseFinder, Lanes } from "./publish/lanes.js";
+import { limitLines } from "./publish/lines.js";
 import type { PublishResult } from "./publish/send.js";
 
 interface Options extends OutputOptions, CsvOptions {
@@ -22,6 +23,8 @@ type Tally = (line: number, outcome: Outcome, note?: string) => void;
 const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
 /** The more is read at once, the more messages of one case are sent together. */
 const READ_AHEAD_BYTES = 4 * 1024 * 1024;
+/** However short a line is, it takes up memory until it is answered. */
+const LINES_AT_ONCE = 25_000;
 /** From here on, it is worth fetching the release to tell the cases apart. */
 const LONG_GROUP = 300;
 
@@ -36,7 +39,8 @@ export async function run(file: string, options: Options): Promise<void> {
   };
 
   const input = readAhead(file);
-  const groups = await readEntries(input, basename(file), options, api, limits);
+  const chunks = limitLines(input, LINES_AT_ONCE);
+  const groups = await readEntries(chunks, basename(file), options, api, limits);
   const lanes = new Lanes(api, limits);
   let caseOf: CaseFinder | undefined;
   let reported = Promise.resolve();
@@ -60,7 +64,7 @@ export async function run(file: string, options: Options): Promise<void> {
 }
 
 async function readEntries(
-  input: Readable,
+  input: AsyncIterable<Buffer>,
   fileName: string,
   options: Options,
   api: ApiClient,

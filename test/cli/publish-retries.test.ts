@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { expect } from "chai";
 import fc from "fast-check";
-import { splitLines } from "../../src/cli/publish/lines.js";
+import { limitLines, splitLines } from "../../src/cli/publish/lines.js";
 import { jsonLines, waybill } from "../support/cli.js";
 
 const ACCEPTED = { dispatch: { kind: "ASSIGN" }, duplicate: false };
@@ -67,4 +68,22 @@ describe("splitting input into lines", () => {
       }),
       { seed: 2 },
     ));
+});
+
+describe("chunks with a limit on their lines", () => {
+  it("are the same bytes, however they arrive", () => {
+    const texts = fc.array(fc.string({ unit: fc.constantFrom("a", "\n") }));
+    const property = fc.asyncProperty(
+      texts,
+      fc.integer({ min: 1, max: 3 }),
+      async (given, most) => {
+        const chunks = Readable.from(given.map((text) => Buffer.from(text)));
+        const cut = [];
+        for await (const chunk of limitLines(chunks, most)) cut.push(String(chunk));
+        expect(cut.join("")).to.equal(given.join(""));
+        for (const text of cut) expect(text.split("\n").length - 1).to.be.at.most(most);
+      },
+    );
+    return fc.assert(property, { seed: 1 });
+  });
 });

@@ -43,3 +43,20 @@ export async function* splitLines(
   }
   if (length > 0) yield [endLine()];
 }
+
+/** The same bytes, in chunks that end no more than `most` lines each. */
+export async function* limitLines(
+  chunks: AsyncIterable<Buffer>,
+  most: number,
+): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) {
+    let start = 0;
+    let lines = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, end + 1)) {
+      if (++lines % most !== 0) continue;
+      yield chunk.subarray(start, end + 1);
+      start = end + 1;
+    }
+    if (start < chunk.length) yield chunk.subarray(start);
+  }
+}
