@@ -31,12 +31,9 @@ export function execute(
   command: Command,
   guard?: Guard,
 ): Promise<Executed> {
-  return engine.execute(
-    access.tenant,
-    address,
-    Object.assign({}, command, { actor: access.subject }),
-    guard,
-  );
+  // A key added after a spread would give each command a hidden class of its own.
+  const signed = Object.assign({}, command, { actor: access.subject });
+  return engine.execute(access.tenant, address, signed, guard);
 }
 
 /** Gives the task as the command left it, or its follow-up. */

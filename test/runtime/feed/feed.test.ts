@@ -26,6 +26,12 @@ describe("the feed", () => {
     }
   }
 
+  it("tells a watcher of another process's commit, with no subscriber", async () => {
+    const told = new Promise((resolve) => here.feed.watch(() => resolve("told")));
+    await there.commit({ label: "watched", tenant: "watched" });
+    expect(await told).to.equal("told");
+  });
+
   describe("order", () => {
     it("does not skip a commit that took its id first and became visible last", async () => {
       const stream = here.feed.subscribe({ tenant });
