@@ -12,9 +12,9 @@ create type waybill.case_record as (
   release integer, tenant text, type text, key text, facts text, ledger json
 );
 create type waybill.event_record as (
-  stamp bigint, case_id bigint, at bigint, process_id bigint, workflow_id bigint, task_id bigint,
-  n integer, version integer, tenant text, case_type text, kind text, actor text, process text,
-  role text, data json
+  stamp bigint, case_stamp bigint, case_id bigint, at bigint, process_id bigint, workflow_id bigint,
+  task_id bigint, n integer, version integer, tenant text, case_type text, kind text, actor text,
+  process text, role text, data json
 );
 create type waybill.job_record as (stamp bigint, identifier text, payload json);
 create type waybill.processes_record as (
@@ -77,9 +77,14 @@ drop table if exists waybill.typeorm_metadata;`;
 /** Every load and commit names this column, so a process that knows nothing of seats does neither. */
 const STAMP = "alter table waybill.events rename stamp to case_stamp;";
 
+/** These only ever grow at their right-hand ends, so room left in a page is never used. */
+const PACKED = `
+alter index waybill.events_pkey set (fillfactor = 100);
+alter index waybill.tasks_pkey set (fillfactor = 100);`;
+
 export class Seats1798848000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query(RECORDS + SEATS + FRAMES + STAMP);
+    await runner.query(RECORDS + SEATS + FRAMES + STAMP + PACKED);
   }
 
   down(): Promise<void> {

@@ -3,6 +3,7 @@ import type { Host } from "../executors/host.js";
 import type { Command } from "../kernel/commands.js";
 import type { PostInput } from "../kernel/dispatch/address.js";
 import type { CaseAddress } from "../kernel/rows.js";
+import { Vacuum } from "../store/cases/vacuum.js";
 import type { Database } from "../store/database.js";
 import { isTransient } from "../store/failures.js";
 import type { Limits } from "../values/limits.js";
@@ -67,19 +68,21 @@ class PostgresEngine implements api.Engine {
   private readonly crew: Crew;
   private readonly publisher: Publisher;
   private readonly inbox: Inbox;
+  private readonly vacuum: Vacuum;
   private stopped: Promise<void> | undefined;
 
   constructor(private readonly options: EngineOptions) {
     const { database, limits, config, log, concurrency = 2500, silenceMs = 10_000 } = options;
-    const clock = new Clock();
-    const releases = new ReleaseCache(database, limits);
-    const drafter = new Drafter(releases, clock, (place) => new FollowUp(this.crew, place));
-    const queue = new CaseQueue({ ...options, releases, drafter }, limits);
-    const host = createHost({ database, limits, log, clock, queue });
     const report = (err: unknown) => {
       const expected = err instanceof Refusal || isTransient(err);
       log[expected ? "debug" : "error"]({ err }, "Background work failed");
     };
+    const clock = new Clock();
+    const releases = new ReleaseCache(database, limits);
+    const drafter = new Drafter(releases, clock, (place) => new FollowUp(this.crew, place));
+    this.vacuum = new Vacuum(database.pool, report);
+    const queue = new CaseQueue({ ...options, releases, drafter, vacuum: this.vacuum }, limits);
+    const host = createHost({ database, limits, log, clock, queue });
     const roster = new Roster(database);
     const services = { database, queue, releases, roster, clock, host, config, report };
     this.releases = releases;
@@ -186,6 +189,7 @@ class PostgresEngine implements api.Engine {
     const { worker, outbox, scheduler, claims } = this.crew;
     const { drainMs = 20_000 } = this.options;
     claims.stop();
+    this.vacuum.stop();
     const inboxStopped = this.inbox.stop();
     await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
     await this.services.queue.close(CLOSING_MS);

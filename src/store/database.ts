@@ -19,12 +19,17 @@ export interface Statement {
   readonly text: string;
 }
 
+/** Compiling a statement takes longer than any of Waybill's takes to run. */
+const NO_JIT = "jit=off";
+
 /**
  * A prepared statement keeps its plan while the tables grow, and one that was made when they were
  * small would scan them. The write path only ever wants to look rows up by their keys.
  */
 const LOOKUP_PLANS = [
+  NO_JIT,
   "plan_cache_mode=force_generic_plan",
+  "max_parallel_workers_per_gather=0",
   ...[
     "enable_seqscan",
     "enable_bitmapscan",
@@ -33,7 +38,6 @@ const LOOKUP_PLANS = [
     "enable_memoize",
     "enable_sort",
     "enable_incremental_sort",
-    "jit",
   ].map((setting) => `${setting}=off`),
 ];
 
@@ -47,28 +51,25 @@ export class Database {
   readonly preparedStatements: boolean;
 
   static async open(options: DatabaseOptions): Promise<Database> {
-    const connection = { connectionString: options.databaseUrl, max: options.poolSize ?? 10 };
+    const connection = { ...connectionWith([NO_JIT], options), max: options.poolSize ?? 10 };
     return new Database(await createDataSource(connection).initialize(), options);
   }
 
   private constructor(dataSource: DataSource, options: DatabaseOptions) {
-    const connection = { ...CONNECTION_DEFAULTS, connectionString: options.databaseUrl };
     this.dataSource = dataSource;
     this.preparedStatements = options.preparedStatements ?? true;
     this.pool = outliveErrors((dataSource.driver as PostgresDriver).master as pg.Pool);
-    const plans = LOOKUP_PLANS.map((setting) => `-c ${setting}`).join(" ");
     this.writePool = outliveErrors(
       new pg.Pool({
-        ...connection,
+        ...connectionWith(LOOKUP_PLANS, options),
         max: 12,
         // A new connection has to plan its statements again.
         idleTimeoutMillis: 60_000,
         // A connection whose other end has vanished must not hold its cases for ever.
         query_timeout: 60_000,
-        ...(this.preparedStatements && { options: plans }),
       }),
     );
-    this.jobPool = outliveErrors(new pg.Pool({ ...connection, max: 3 }));
+    this.jobPool = outliveErrors(new pg.Pool({ ...connectionWith([NO_JIT], options), max: 3 }));
   }
 
   /** Runs one of the write path's statements. */
@@ -84,6 +85,17 @@ export class Database {
   async close(): Promise<void> {
     await Promise.all([this.dataSource.destroy(), this.writePool.end(), this.jobPool.end()]);
   }
+}
+
+/** A pooler would refuse the settings, or hand them on to other clients. */
+function connectionWith(settings: readonly string[], given: DatabaseOptions): pg.PoolConfig {
+  const { databaseUrl, preparedStatements = true } = given;
+  const options = settings.map((setting) => `-c ${setting}`).join(" ");
+  return {
+    ...CONNECTION_DEFAULTS,
+    connectionString: databaseUrl,
+    ...(preparedStatements && { options }),
+  };
 }
 
 /** A broken connection also fails its query, which is where it is dealt with. */

@@ -1,4 +1,5 @@
 import { ROW_TABLES } from "./cases/row-tables.js";
+import { EXECUTION_STATES } from "./task-detail.js";
 
 export interface Invariant {
   readonly invariant: string;
@@ -20,9 +21,9 @@ export const INVARIANTS: readonly Invariant[] = [
       select tenant, case_id, format('Task %s is %s with %s running and %s accepted executions',
         id, state, running, accepted)
       from waybill.tasks, lateral (
-        select count(*) filter (where e ->> 'state' = 'RUNNING') as running,
-          count(*) filter (where e ->> 'state' = 'SUCCEEDED') as accepted
-        from json_array_elements(detail -> 'executions') e
+        select count(*) filter (where e.state = 'RUNNING') as running,
+          count(*) filter (where e.state = 'SUCCEEDED') as accepted
+        from (${EXECUTION_STATES}) e
       ) executions
       where running <> (state = 'RUNNING')::integer or accepted > 1`,
   },

@@ -7,7 +7,7 @@ export const JOB_SCHEMA_REVISION = 19;
 
 /** Applies Waybill's migrations and the job queue's, and gives the names of those it applied. */
 export async function migrateDatabase(databaseUrl: string): Promise<string[]> {
-  const database = await Database.open({ databaseUrl });
+  const database = await Database.open({ databaseUrl, preparedStatements: false });
   // The lock has a transaction of its own, since Graphile Worker commits each migration apart.
   const lock = await database.pool.connect();
   try {

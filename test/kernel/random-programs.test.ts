@@ -9,7 +9,7 @@ import { freshDatabase } from "../support/postgres.js";
 import { asJson, reloaded, watcher } from "../support/random/invariants.js";
 import { randomProgram } from "../support/random/program.js";
 import { forSeeds } from "../support/random/seeds.js";
-import { releaseOf, Walk } from "../support/random/walk.js";
+import { releaseOf, Walk, walkWithWorker } from "../support/random/walk.js";
 
 const walkOf = (seed, key?) => new Walk(seed, releaseOf(randomProgram(seed).text), key);
 const told = ({ changes, answer }) => asJson([changes, answer.message ?? answer]);
@@ -41,7 +41,7 @@ describe("random programs under random commands", () => {
       }
     }));
 
-  describe("on PostgreSQL, with the cache dropped after each command", () => {
+  describe("on PostgreSQL", () => {
     let database;
     before(async () => {
       const databaseUrl = await freshDatabase();
@@ -50,12 +50,14 @@ describe("random programs under random commands", () => {
     });
     after(() => database.close());
 
-    async function applyStored(tenant, walk, command) {
+    /** `cache` holds the snapshot of the process whose turn it is, if that keeps one. */
+    async function applyStored(tenant, walk, command, cache) {
       const messageIds = command.messageId ? [command.messageId] : [];
-      const request = { tenant, address: walk.subject.address, known: undefined, messageIds };
+      const request = { tenant, address: walk.subject.address, known: cache.snapshot, messageIds };
       const [{ snapshot, earlier }] = await loadCases(database, [request]);
       const context = { ...walk.contextOf(command), earlier: earlier[0] };
       const outcome = decide(walk.releases, snapshot.state, command, context);
+      cache.snapshot = snapshot;
       if (!outcome.changes) return outcome;
       const stored = {
         tenant,
@@ -65,22 +67,27 @@ describe("random programs under random commands", () => {
         isLimited: () => false,
       };
       const batch = new CommitBatch();
-      batch.add({
+      const write = batch.add({
         ...stored,
         release: undefined,
         now: walk.now,
         wakeAt: snapshot.state.dueAt,
       });
       expect((await batch.commit(database)).winners).to.equal(undefined);
+      snapshot.advance(write);
       return outcome;
     }
 
-    it("give the same history as in memory", async () => {
-      await forSeeds(25, async (seed) => {
-        const [tenant, walk] = [`t${seed}`, walkOf(seed)];
+    it("give the same history as in memory, loaded afresh or caught up by turns", async () => {
+      await forSeeds(40, async (seed) => {
+        const [tenant, walk] = [`t${seed}`, seed % 3 ? walkWithWorker(seed) : walkOf(seed)];
+        const [one, other] = [{}, {}];
         for (let step = 0; step < 50; step++) {
           const command = walk.next();
-          expect(told(await applyStored(tenant, walk, command))).to.eql(told(walk.apply(command)));
+          const cache = [one, one, other, {}, other][step % 5];
+          expect(told(await applyStored(tenant, walk, command, cache))).to.eql(
+            told(walk.apply(command)),
+          );
         }
         const sql =
           "select kind, version, data from waybill.events where tenant = $1 order by commit_id, n";

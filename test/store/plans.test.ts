@@ -27,6 +27,12 @@ describe("the write path's plans", () => {
     return [...scans].map(([scan, index, condition]) => (condition ? index : scan));
   }
 
+  it("start no parallel workers, even where a table must be read whole", async () => {
+    const both = "select from waybill.arrivals union all select from waybill.destinations limit 1";
+    const { rows } = await database.writePool.query(`explain ${both}`);
+    expect(JSON.stringify(rows)).to.include("Seq Scan").and.not.include("Gather");
+  });
+
   for (const [state, sql] of [
     ["new", "select"],
     ["known to be empty", "vacuum analyze"],

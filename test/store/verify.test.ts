@@ -9,15 +9,15 @@ const CORRUPTIONS = [
   ["a case that can move wakes", "update waybill.cases set wake_at = null"],
   [
     "a task has at most one live execution and one accepted result",
-    `${setDetail("tasks", "executions,1", "detail::jsonb #> '{executions,0}'")} where step = 'first'`,
+    `${setDetail("tasks", "executions", `'[{"state":"SUCCEEDED"}]'`)} where step = 'first'`,
   ],
   [
     "a task has at most one live execution and one accepted result",
-    `${setDetail("tasks", "executions,0,state", `'"RUNNING"'`)} where step = 'first'`,
+    `${setDetail("tasks", "run,7", `'"a token"'`)} where step = 'first'`,
   ],
   [
     "a task that has ended never changes",
-    `${setDetail("tasks", "history,0", `'"FAILED"'`)} where step = 'first'`,
+    `${setDetail("tasks", "history", `'["FAILED","SUCCEEDED"]'`)} where step = 'first'`,
   ],
   [
     "a task that has ended never changes",

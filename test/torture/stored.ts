@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { globalId } from "../../src/store/global-id.js";
+import { withWholeDetail } from "../../src/store/task-detail.js";
 import { query } from "../support/postgres.js";
 import { violations } from "./prepare.js";
 import type { Rig } from "./rig.js";
@@ -8,8 +9,7 @@ const CASES = "select id, type, key::json ->> 0 as no, facts from waybill.cases"
 const PROCESSES = "select id, case_id, state from waybill.processes where process = 'WORK'";
 const DISPATCHES = 'select id, case_id, message_id as "messageId" from waybill.dispatches';
 const TASKS = `
-  select id, case_id, step, kind, state, input, result, ended_at::float8 as "endedAt",
-    detail -> 'dueAt' as "dueAt", detail -> 'executions' as executions
+  select id, case_id, step, kind, state, input, result, ended_at::float8 as "endedAt", detail
   from waybill.tasks order by id`;
 /** A slot is counted under a lock, so the commit that takes one follows that which freed it. */
 const SLOT_STATES = `
@@ -19,12 +19,17 @@ const SLOT_STATES = `
   where t.skill = 'Scarce' and e.kind = 'TASK_CHANGED'
   order by e.commit_id, e.n`;
 
+function withAttempts(stored) {
+  const { detail, ...task } = withWholeDetail(stored);
+  return { ...task, dueAt: detail.dueAt ?? null, executions: detail.executions ?? null };
+}
+
 /** What the database and the handlers' journal hold once the run is over. */
 export async function readStored({ cluster: { url }, journal }: Rig) {
   const cases = await query(url, CASES);
   const keys = new Map(cases.map(({ id, no }) => [id, no]));
-  const read = async (sql, type) =>
-    (await query(url, sql)).map(({ id, case_id: caseId, ...row }) => ({
+  const read = async (sql, type, complete = (row) => row) =>
+    (await query(url, sql)).map(complete).map(({ id, case_id: caseId, ...row }) => ({
       ...row,
       id: globalId(type, Number(caseId), Number(id)),
       no: keys.get(caseId),
@@ -34,7 +39,7 @@ export async function readStored({ cluster: { url }, journal }: Rig) {
     cases,
     processes: await read(PROCESSES, "ProcessInstance"),
     dispatches: await read(DISPATCHES, "Dispatch"),
-    tasks: await read(TASKS, "Task"),
+    tasks: await read(TASKS, "Task", withAttempts),
     slotStates: await query(url, SLOT_STATES),
     violations: await violations(url),
     journal: readJournal(journal),

@@ -1,6 +1,7 @@
 import type { Host } from "../../executors/host.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
 import type { Commit } from "../../store/cases/commit-batch.js";
+import type { Vacuum } from "../../store/cases/vacuum.js";
 import { isTransient, wasRolledBack } from "../../store/failures.js";
 import type { Feed } from "../feed/feed.js";
 import { databaseAway, isUnavailable, stopping } from "../unavailable.js";
@@ -13,6 +14,7 @@ const PATIENCE_MS = 5000;
 
 export interface VerdictServices {
   readonly feed: Pick<Feed, "committed">;
+  readonly vacuum: Vacuum;
   readonly log: Host["log"];
 }
 
@@ -33,7 +35,8 @@ export class Verdicts {
     for (const line of this.lines.all()) this.lines.answer(line, line.requests, stopping);
   }
 
-  conclude(drafts: readonly Draft[], { id, winners, kinds }: Commit): void {
+  conclude(drafts: readonly Draft[], { id, winners, kinds, spent }: Commit): void {
+    this.services.vacuum.note(spent);
     if (id !== null) this.services.feed.committed(id, kinds);
     for (const draft of drafts) {
       const { line, sequence } = draft;

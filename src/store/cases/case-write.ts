@@ -3,7 +3,8 @@ import type { Frame } from "../../kernel/frames.js";
 import type { Changes, TableName, Tables } from "../../kernel/outcome.js";
 import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
-import { CITED_BYTES, frameText, type LongResult } from "./cited-results.js";
+import { storedDetail } from "../task-detail.js";
+import { CITED_BYTES, frameText, type LongResult } from "./frame-text.js";
 import {
   EVENTS,
   JOBS,
@@ -148,12 +149,14 @@ export class CaseWriter {
   private addEvents(n: number): void {
     const { tenant, snapshot, changes } = this.request;
     const { id, type } = snapshot.state.case;
+    const { stamp } = this.write;
+    const last = changes.at(-1)?.events.at(-1);
     for (const { events } of changes) {
       for (const event of events) {
         const { kind, at, version, actor, processId, process, workflowId, role, taskId } = event;
         // prettier-ignore
         this.add(EVENTS, [
-          this.write.stamp, id, at, processId, workflowId, taskId, ++n, version,
+          stamp, event === last ? stamp : null, id, at, processId, workflowId, taskId, ++n, version,
           tenant, type, kind, actor && storable(actor), process, role, JSON.stringify(event.data),
         ]);
       }
@@ -223,6 +226,7 @@ export class CaseWriter {
     const property = column.property as keyof Row;
     const value: unknown = row[property];
     if (!column.nullable && before?.[property] === value) return null;
+    if (column.property === "detail" && "step" in row) return storedDetail(row as TaskRow);
     if (column.type === "json") return JSON.stringify(value);
     return typeof value === "string" ? storable(value) : (value as Cell);
   }

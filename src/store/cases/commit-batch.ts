@@ -2,9 +2,10 @@ import { channel } from "node:diagnostics_channel";
 import type { EventKind } from "../../kernel/events.js";
 import type { Database, Queryable } from "../database.js";
 import { type CaseWrite, CaseWriter, type WriteRequest } from "./case-write.js";
-import { EVENTS, type Part, PARTS, TENANTS } from "./commit-parts.js";
+import { EVENTS, type Part, PARTS, SEAT_PARTS, TENANTS } from "./commit-parts.js";
 import { commitStatement } from "./commit-statement.js";
 import { RecordArray } from "./record-array.js";
+import type { Spent } from "./vacuum.js";
 
 export interface Commit {
   /** Its row in the feed's list of commits. Null if it wrote no event. */
@@ -12,6 +13,7 @@ export interface Commit {
   /** The stamps of the writes that met the conditions of winning, unless all did. */
   readonly winners: ReadonlySet<number> | undefined;
   readonly kinds: ReadonlySet<EventKind>;
+  readonly spent: Spent;
 }
 
 /** The driver gives an array of bigints as text. */
@@ -36,6 +38,7 @@ export interface CommitNotice {
 export class CommitBatch {
   bytes = 0;
   private size = 0;
+  private endedFrames = 0;
   private kinds = new Set<EventKind>();
   private readonly tenants = new Set<string>();
   private readonly records = PARTS.map(({ columns }) => new RecordArray(Object.values(columns)));
@@ -46,6 +49,8 @@ export class CommitBatch {
     for (const { part, cells } of records) this.recordsOf(part).push(cells);
     for (const { events } of request.changes) for (const { kind } of events) this.kinds.add(kind);
     if (request.release !== undefined) this.tenants.add(request.tenant);
+    for (const { table, row } of write.rows)
+      if (table === "frames" && !row.live) this.endedFrames++;
     this.size++;
     this.bytes += bytes;
     return write;
@@ -54,6 +59,7 @@ export class CommitBatch {
   /** The batch is empty afterwards, whatever happens. */
   async commit(database: Database, client?: Queryable): Promise<Commit> {
     const { kinds, size } = this;
+    const spent = { seats: this.recordsOf(SEAT_PARTS.delete).length, frames: this.endedFrames };
     for (const tenant of this.tenants) this.recordsOf(TENANTS).push([tenant]);
     const parts = PARTS.filter((part) => this.recordsOf(part).length > 0);
     try {
@@ -64,10 +70,10 @@ export class CommitBatch {
       const ms = performance.now() - startedAt;
       const lost = size - (stamps?.length ?? size);
       COMMITS.publish({ ms, cases: size, lost } satisfies CommitNotice);
-      return { id, winners: stamps ? new Set(stamps.map(Number)) : undefined, kinds };
+      return { id, winners: stamps ? new Set(stamps.map(Number)) : undefined, kinds, spent };
     } finally {
       for (const part of parts) this.recordsOf(part).clear();
-      this.size = this.bytes = 0;
+      this.size = this.bytes = this.endedFrames = 0;
       this.kinds = new Set();
       this.tenants.clear();
     }

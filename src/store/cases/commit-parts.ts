@@ -106,6 +106,7 @@ export const OLD_CASES = part(
 );
 
 const EVENT_COLUMNS: Columns = {
+  case_stamp: "bigint",
   case_id: "bigint",
   at: "bigint",
   process_id: "bigint",
@@ -129,8 +130,8 @@ export const EVENTS = part("event_record", { stamp: "bigint", ...EVENT_COLUMNS }
       insert into waybill.commits select from won where stamps is distinct from '{}' returning id
     ),
     told as (
-      insert into waybill.events (commit_id, case_stamp, ${names})
-      select (select id from batch), stamp, ${names} from ${source} where ${WON}
+      insert into waybill.events (commit_id, ${names})
+      select (select id from batch), ${names} from ${source} where ${WON}
     )`;
 });
 

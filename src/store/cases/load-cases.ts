@@ -1,10 +1,11 @@
 import type { TableName } from "../../kernel/outcome.js";
-import type { CaseAddress, DispatchRow, Id, Ledger, Row } from "../../kernel/rows.js";
+import type { CaseAddress, DispatchRow, Id, Ledger, Row, TaskRow } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
 import { caseAt, exactly } from "../look-up.js";
-import { FRAME_JSON, frameOf, type LoadedFrame } from "./cited-results.js";
+import { withWholeDetail } from "../task-detail.js";
+import { FRAME_JSON, frameOf, type LoadedFrame } from "./frame-text.js";
 import { RecordArray } from "./record-array.js";
 import {
   DERIVED_PROPERTIES,
@@ -48,9 +49,10 @@ interface LoadedRow {
   earlier: DispatchRow[] | null;
 }
 
-type LoadedLists = Record<Exclude<TableName, "frames">, Row[]> & {
+type LoadedLists = Record<Exclude<TableName, "frames" | "tasks">, Row[]> & {
+  tasks: TaskRow[];
   frames: LoadedFrame[];
-  seats: [seat: Id, task: Row][] | null;
+  seats: [seat: Id, task: TaskRow][] | null;
 };
 
 function rowJson({ name, columns }: RowTable): string {
@@ -119,6 +121,7 @@ export const LOAD: Statement = {
         then wanted.stamp = (
           select e.case_stamp from waybill.events e
           where e.tenant = c.tenant and e.case_id = c.id and e.version <= wanted.version
+            and e.case_stamp notnull
           order by e.commit_id desc limit 1
         )
       end
@@ -178,7 +181,7 @@ function snapshotOf(row: LoadedRow, { address, known, mostKept }: LoadRequest): 
 
 /** Oldest first. Each is taken to weigh the same. */
 function storedRows(text: string): StoredRow[] {
-  const { frames, seats, ...lists } = JSON.parse(text) as LoadedLists;
+  const { frames, tasks, seats, ...lists } = JSON.parse(text) as LoadedLists;
   const rows: StoredRow[] = [];
   const add = (table: TableName, row: Row, seat?: Id, citations?: StoredRow["citations"]) =>
     rows.push({ table, row, bytes: 0, seat, citations });
@@ -186,7 +189,8 @@ function storedRows(text: string): StoredRow[] {
     for (const row of list) add(table as TableName, row);
   }
   for (const { row, citations } of frames.map(frameOf)) add("frames", row, undefined, citations);
-  for (const [seat, task] of seats ?? []) add("tasks", task, seat);
+  for (const task of tasks) add("tasks", task.live ? withWholeDetail(task) : task);
+  for (const [seat, task] of seats ?? []) add("tasks", withWholeDetail(task), seat);
   for (const stored of rows) stored.bytes = Math.ceil(text.length / rows.length);
   return rows.sort((one, other) => one.row.id - other.row.id);
 }

@@ -3,7 +3,7 @@ import type { CaseAddress, CaseRow, Id, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
 import { IdMap } from "../../kernel/state/id-map.js";
 import type { CaseWrite } from "./case-write.js";
-import type { Citations } from "./cited-results.js";
+import type { Citations } from "./frame-text.js";
 import { ROW_TABLES } from "./row-tables.js";
 
 /** A case with more messages than this has their ids looked up. */

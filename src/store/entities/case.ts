@@ -37,7 +37,7 @@ export class EventEntity {
   @Column({ type: "text", collation: "C" }) tenant!: string;
   @Column("bigint", { nullable: true }) caseId!: Id | null;
   @Column({ type: "text", collation: "C", nullable: true }) caseType!: string | null;
-  /** The stamp that this commit left on the case. */
+  /** The stamp that this commit left on the case. The last of the case's events in it has this. */
   @Column("bigint", { nullable: true }) caseStamp!: number | null;
   @Column({ type: "text", collation: "C" }) kind!: EventKind;
   @Column("integer", { nullable: true }) version!: number | null;

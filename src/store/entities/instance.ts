@@ -40,7 +40,7 @@ export class WorkflowEntity extends RowEntity implements WorkflowRow {
 @Entity("frames")
 @Index("frames_case", ["tenant", "caseId", "live", "era"])
 export class FrameEntity extends RowEntity {
-  /** The kernel's whole row while it is live. Text, which PostgreSQL need not parse at each step. */
+  /** The kernel's row while it is live. Text, which PostgreSQL need not parse at each step. */
   @Column("text") body!: string;
   /** As JSON, by name: the tasks whose results are the values that `body` leaves out. */
   @Column("text", { nullable: true }) results!: string | null;

@@ -3,7 +3,15 @@ import type { RowKey } from "../global-id.js";
 import { seesFewCases } from "./few-cases.js";
 import { rowAt } from "./rows.js";
 import { allOf, select, type Bind, type Sql } from "./select.js";
-import { LAYOUTS, seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
+import {
+  LAYOUTS,
+  seenColumns,
+  seesRow,
+  selectSeen,
+  WITH_CASE,
+  type Seen,
+  type Table,
+} from "./tables.js";
 import { seesCase, type Viewer } from "./viewer.js";
 
 /** Some of a table's rows across a tenant's cases, newest first unless it says otherwise. */
@@ -34,8 +42,9 @@ export async function readList<Name extends Table>(
   slice: Slice,
 ): Promise<Seen<Name>[]> {
   const find = await wayTo(client, viewer, list);
-  return select<Seen<Name>>(
+  return selectSeen(
     client,
+    list.table,
     (bind) => `
       select ${seenColumns(list.table, viewer, bind)}
       from (${find(viewer, list, slice, bind)}) found, ${rowAt(list.table, viewer, bind, "found")}

@@ -1,7 +1,9 @@
 import type { Tables } from "../../kernel/outcome.js";
 import type { CaseAddress, Id } from "../../kernel/rows.js";
 import { columnName } from "../data-source.js";
-import type { Bind } from "./select.js";
+import type { Queryable } from "../database.js";
+import { withWholeDetail } from "../task-detail.js";
+import { type Bind, select, type Sql } from "./select.js";
 import { rolesHeld, seesCase, seesWork, type Viewer } from "./viewer.js";
 
 export type Table = Exclude<keyof Tables, "frames">;
@@ -82,6 +84,17 @@ export function seenColumns(table: Table, viewer: Viewer, bind: Bind): string {
     ${table === "processes" ? INSTANCE_VERSION : "r.version"} as version,
     json_build_object('type', c.type, 'key', c.key::json) as address,
     ${rolesHeld(viewer, bind)} as roles`;
+}
+
+/** Runs a statement that selects `seenColumns`. */
+export async function selectSeen<Name extends Table, More = unknown>(
+  client: Queryable,
+  table: Name,
+  statement: Sql,
+): Promise<(Seen<Name> & More)[]> {
+  const rows = await select<Seen<Name> & More>(client, statement);
+  if (table === "tasks") for (const row of rows) withWholeDetail(row as unknown as Seen<"tasks">);
+  return rows;
 }
 
 /** Whether the viewer sees the row `r` of the case `c`. */

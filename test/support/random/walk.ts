@@ -5,6 +5,7 @@ import { addressMessage } from "../../../src/kernel/dispatch/address.js";
 import { byAge } from "../../../src/kernel/state.js";
 import { link } from "../../../src/rules/link.js";
 import { dice } from "./dice.js";
+import { randomProgram } from "./program.js";
 
 const MINUTE = 60_000;
 
@@ -16,6 +17,12 @@ export function releaseOf(text, number = 1) {
       `${error.message} at ${error.line}:${error.column}\n${text.split("\n")[error.line - 1]}`,
     );
   return { number, program, versions: {}, linked: link(program) };
+}
+
+/** A walk whose skills run in a worker, which leases most tasks as they open. */
+export function walkWithWorker(seed) {
+  const text = randomProgram(seed).text.replaceAll("executor external", "executor code");
+  return new Walk(seed, releaseOf(text));
 }
 
 /** One case under random commands. What it does next depends only on its seed and the live rows. */
@@ -41,7 +48,9 @@ export class Walk {
   /** The context of a command, which is the same each time it is asked for. */
   contextOf(command) {
     const earlier = command.messageId && this.subject.dispatchOf(command.messageId);
-    return { now: this.now, seed: `seed${this.steps}`, earlier, exactTimes: true };
+    const take = ({ executor, name }) => (executor === "code" && this.steps % 4 ? name : undefined);
+    const worker = { id: "worker", take };
+    return { now: this.now, seed: `seed${this.steps}`, earlier, exactTimes: true, worker };
   }
 
   apply(command) {

@@ -1,7 +1,7 @@
 import { pathWith } from "../../kernel/copies.js";
 import type { Frame, Path } from "../../kernel/frames.js";
 import type { Id, Row } from "../../kernel/rows.js";
-import type { Value } from "../../values/value.js";
+import type { Fields, Value } from "../../values/value.js";
 import { rowNamedBy } from "../look-up.js";
 
 /*
@@ -21,7 +21,7 @@ export interface LongResult {
 interface Citation {
   readonly result: Value;
   readonly bytes: number;
-  /** Its entry in the JSON object of the `results` column. */
+  /** Its entry in the JSON object of the `results` column: how far its task's id is from the path's. */
   readonly entry: string;
 }
 
@@ -40,15 +40,16 @@ export function frameText(
   earlier: Citations | undefined,
   fresh: ReadonlyMap<Value, LongResult> | undefined,
 ): FrameText {
-  if (!frame.live) return whole(null);
-  if (frame.kind !== "path" || !(earlier || fresh)) return whole(frame);
+  if (!frame.live) return whole("null");
+  if (frame.kind !== "path") return whole(JSON.stringify(frame));
+  if (!earlier && !fresh) return whole(pathText(frame, frame.values));
   const citations = new Map<string, Citation>();
   const copied: [string, Value][] = [];
   const entries: string[] = [];
   for (const name of Object.keys(frame.values)) {
     const value = frame.values[name] as Value;
     const known = earlier?.get(name);
-    const citation = known?.result === value ? known : cite(name, value, fresh?.get(value));
+    const citation = known?.result === value ? known : cite(frame, name, value, fresh?.get(value));
     if (citation) {
       citations.set(name, citation);
       entries.push(citation.entry);
@@ -56,43 +57,53 @@ export function frameText(
       copied.push([name, value]);
     }
   }
-  if (citations.size === 0) return whole(frame);
-  const body = JSON.stringify(pathWith(frame, { values: Object.fromEntries(copied) }));
+  if (citations.size === 0) return whole(pathText(frame, frame.values));
+  const body = pathText(frame, Object.fromEntries(copied));
   return { body, results: `{${entries.join()}}`, citations };
 }
 
-function whole(frame: Frame | null): FrameText {
-  return { body: JSON.stringify(frame), results: null, citations: undefined };
+function whole(body: string): FrameText {
+  return { body, results: null, citations: undefined };
 }
 
-function cite(name: string, result: Value, long: LongResult | undefined): Citation | undefined {
-  return long && { result, bytes: long.bytes, entry: `${JSON.stringify(name)}:${long.taskId}` };
+/** Less what the row has columns for. */
+function pathText(path: Path, values: Fields): string {
+  return JSON.stringify(
+    pathWith(path, { id: undefined, version: undefined, live: undefined, values }),
+  );
 }
 
-interface CitingPath {
-  readonly path: Path;
-  readonly results: readonly (readonly [name: string, taskId: Id, result: Value])[];
+function cite(path: Path, name: string, result: Value, long?: LongResult): Citation | undefined {
+  if (!long) return undefined;
+  return { result, bytes: long.bytes, entry: `${JSON.stringify(name)}:${long.taskId - path.id}` };
 }
 
-export type LoadedFrame = Row | CitingPath;
+export interface LoadedFrame extends Row {
+  /** Absent if it is not live. */
+  readonly body?: Frame;
+  readonly results?: readonly (readonly [name: string, taskId: Id, result: Value])[] | null;
+}
 
 /** The SQL of the live frame `t` as a `LoadedFrame`. */
-export const FRAME_JSON = `case
-  when t.results isnull then t.body::json
-  else json_build_object('path', t.body::json, 'results', (
+export const FRAME_JSON = `json_build_object(
+  'id', t.id, 'version', t.version, 'live', true, 'body', t.body::json,
+  'results', case when t.results notnull then (
     select json_agg(json_build_array(name, r.id, (${rowNamedBy("result", "tasks", "r")})))
     from (
-      select t.tenant, t.case_id, key as name, value::bigint as id from json_each_text(t.results::json)
+      select t.tenant, t.case_id, key as name, t.id + value::bigint as id
+      from json_each_text(t.results::json)
     ) r
-  ))
-end`;
+  ) end
+)`;
 
 export function frameOf(loaded: LoadedFrame): { row: Row; citations?: Citations } {
-  if (!("path" in loaded)) return { row: loaded };
-  const { path, results } = loaded;
+  const { id, version, live, body, results } = loaded;
+  if (body?.kind !== "path") return { row: body ?? loaded };
+  const path = pathWith(body, { id, version, live });
+  if (!results) return { row: path };
   const cited = Object.fromEntries(results.map(([name, , result]) => [name, result]));
   const citations = results.map(
-    ([name, taskId, result]) => [name, cite(name, result, { taskId, bytes: 0 })!] as const,
+    ([name, taskId, result]) => [name, cite(path, name, result, { taskId, bytes: 0 })!] as const,
   );
   const row = pathWith(path, { values: { ...path.values, ...cited } });
   return { row, citations: new Map(citations) };
