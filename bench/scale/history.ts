@@ -9,7 +9,7 @@ import type { Scaled } from "./run.js";
 /** A scan is dispatched, fires a rule and changes a fact. */
 const EVENTS_PER_MESSAGE = 3;
 const WITH_CACHE = 200;
-const WITHOUT_CACHE = 15;
+const WITHOUT_CACHE = 100;
 
 /** The median time of one more message to each case. They take turns. */
 async function timeMessages(client: Client, cases: string[], rounds: number) {

@@ -7,6 +7,7 @@ import { median } from "../report.mjs";
 import type { Scaled } from "./run.js";
 
 const SAMPLED = 100;
+const ROUNDS = 5;
 const IDLE_SPELLS = 5;
 
 /** A million instances that wait for a message, all begun by the process that is measured. */
@@ -18,7 +19,8 @@ export function parked(scaled: Scaled) {
 
     async function throughput(name: string) {
       const rounds = [];
-      for (const prefix of [`${name}1`, `${name}2`, `${name}3`]) {
+      for (let round = 1; round <= ROUNDS; round++) {
+        const prefix = `${name}${round}`;
         const inputOf = (index) => ({ message: "Priced", payload: parcel(prefix, index) });
         const cost = await installation.time(async () => {
           await publishAll(client, perRound, inputOf);
@@ -32,6 +34,8 @@ export function parked(scaled: Scaled) {
     }
 
     await throughput("WARM");
+    // After a checkpoint each page is logged whole once, so both sides begin with one.
+    await installation.sql("checkpoint");
     const empty = await throughput("EMPTY");
     const parking = await publishAll(client, count, (index) => ({
       message: "Parked",
