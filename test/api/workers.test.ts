@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { expect } from "chai";
+import { WebSocket } from "ws";
 import { useApi } from "./support/api.js";
 
 const CLAIM = `mutation ($wait: Int, $lease: Int) {
@@ -86,6 +88,28 @@ describe("external workers", () => {
       `{ events(first: 500) { nodes { data task { executions { worker executor inputHash model } } } } }`,
     );
     expect(JSON.stringify(shown)).to.include("scale").and.not.to.include(leaseToken.split(".")[1]);
+  });
+
+  it("are given no task once they have left, even if their claim had not yet begun", async () => {
+    const gone = await home.caller({ subject: "gone", grants: ["work"] });
+    const socket = new WebSocket(
+      `${api.url.replace("http", "ws")}/graphql`,
+      "graphql-transport-ws",
+    );
+    const send = (message) => socket.send(JSON.stringify(message));
+    await once(socket, "open");
+    send({ type: "connection_init", payload: { authorization: `Bearer ${gone.bearer}` } });
+    await once(socket, "message");
+    for (let id = 0; id < 1000; id++) {
+      send({ type: "subscribe", id: String(id), payload: { query: "{ me { subject } }" } });
+    }
+    send({ type: "subscribe", id: "claim", payload: { query: CLAIM, variables: { wait: 30 } } });
+    socket.close();
+    await once(socket, "close");
+
+    // A tenant's requests begin in order, so that claim has begun before this.
+    await home.book("B1");
+    expect(await worker.get(CLAIM, { wait: 1 })).to.have.length(1);
   });
 
   it("refuse a claim that asks for nothing", async () => {

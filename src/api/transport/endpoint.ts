@@ -1,6 +1,6 @@
-import type { EventEmitter } from "node:events";
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import type { GraphQLSchema } from "graphql";
+import type { WebSocket } from "ws";
 import type { Access } from "../access/access.js";
 import type { Identify } from "../access/credentials.js";
 import type { Context, Services } from "../context.js";
@@ -27,13 +27,16 @@ export interface Gateway {
 
 /** A context's `whileConnected`, for a response or a socket. */
 export function whileOpen(
-  connection: EventEmitter,
+  connection: ServerResponse | WebSocket,
   { closing }: Gateway,
 ): Context["whileConnected"] {
   return async (wait) => {
     const ending = new AbortController();
     const end = () => ending.abort();
-    if (closing.aborted) end();
+    // The caller may have left while the request waited for its turn.
+    const hasLeft =
+      "closed" in connection ? connection.closed : connection.readyState !== connection.OPEN;
+    if (hasLeft || closing.aborted) end();
     connection.once("close", end);
     closing.addEventListener("abort", end);
     try {
