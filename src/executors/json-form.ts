@@ -1,3 +1,4 @@
+import { checkDepth } from "../values/check-size.js";
 import { isList, setField } from "../values/fields.js";
 import { limitName, type Limits } from "../values/limits.js";
 import { Refusal } from "../values/refusal.js";
@@ -49,6 +50,7 @@ function formOf(part: unknown, key: string | number, walk: Walk): Value | undefi
   if (lost) throw new Error(`${key === "" ? "it" : `"${key}"`} is ${lost}`);
   if (typeof value !== "object" || value === null) return value as Value | undefined;
   walk.around.push(value);
+  checkDepth(walk.around.length, walk.limits);
   const form = Array.isArray(value) ? listForm(value, walk) : recordForm(value, walk);
   walk.around.pop();
   return form;

@@ -1,7 +1,7 @@
 import type { Role } from "../ir/definition.js";
 import type { Attempt } from "../kernel/outcome.js";
 import type { Fields } from "../values/value.js";
-import type { CaseMessage, Config, TaskLog } from "./config.js";
+import type { CaseMessage, Config } from "./config.js";
 import { GivenEvidence } from "./given-evidence.js";
 import type { Host, Site } from "./host.js";
 
@@ -15,9 +15,6 @@ export class Run {
   cited: Set<string> | undefined;
   /** What the execution records of its model, kept current in case it ends early. */
   model: Fields | undefined;
-  /** The handler's own copy of the facts, and its log. */
-  facts: Fields | undefined;
-  log: TaskLog | undefined;
   /** Set once the attempt has been reported, after which nothing that it does counts. */
   ended = false;
   private controller: AbortController | undefined;

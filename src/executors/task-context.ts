@@ -1,28 +1,36 @@
 import { format } from "node:util";
 import { Refusal } from "../values/refusal.js";
+import type { Fields } from "../values/value.js";
 import type { EvidenceFile, LogLevel, TaskContext, TaskLog } from "./config.js";
 import { copyOf } from "./json-form.js";
 import { mediaTypeOf } from "./media-type.js";
 import type { Run } from "./run.js";
 import { callTool } from "./tool-broker.js";
 
-const RUN = Symbol("run");
+const HIDDEN = Symbol("hidden");
+
+/** An attempt may have several contexts, and what is done to one's facts must not reach another's. */
+interface Hidden {
+  readonly run: Run;
+  facts: Fields | undefined;
+  log: TaskLog | undefined;
+}
 
 /** The members that are costly to make and that few handlers use. */
 const ON_DEMAND = [
-  { name: "id", getter: getterOf(taskIdOf) },
-  { name: "signal", getter: getterOf((run) => run.signal) },
-  { name: "facts", getter: getterOf((run) => (run.facts ??= copyOf(run.attempt.facts))) },
-  { name: "log", getter: getterOf((run) => (run.log ??= logOf(run))) },
+  { name: "id", getter: getterOf(({ run }) => taskIdOf(run)) },
+  { name: "signal", getter: getterOf(({ run }) => run.signal) },
+  { name: "facts", getter: getterOf((it) => (it.facts ??= copyOf(it.run.attempt.facts))) },
+  { name: "log", getter: getterOf((it) => (it.log ??= logOf(it.run))) },
 ] as const;
 
 /** Contexts share their getters. V8 would keep one that closed over its attempt until a full GC. */
-function getterOf(valueOf: (run: Run) => unknown): PropertyDescriptor {
+function getterOf(valueOf: (hidden: Hidden) => unknown): PropertyDescriptor {
   return {
     enumerable: true,
     configurable: true,
-    get(this: { [RUN]: Run }) {
-      return valueOf(this[RUN]);
+    get(this: { [HIDDEN]: Hidden }) {
+      return valueOf(this[HIDDEN]);
     },
   };
 }
@@ -47,7 +55,8 @@ export function taskContext(run: Run): TaskContext {
       (run.cited ??= new Set()).add(id);
     },
   };
-  const context = Object.defineProperty(made, RUN, { value: run }) as TaskContext;
+  const hidden: Hidden = { run, facts: undefined, log: undefined };
+  const context = Object.defineProperty(made, HIDDEN, { value: hidden }) as TaskContext;
   for (const { name, getter } of ON_DEMAND) Object.defineProperty(context, name, getter);
   return context;
 }

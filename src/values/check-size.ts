@@ -44,7 +44,7 @@ function addBytes(input: unknown, before: number, depth: number, limits: Limits)
   );
 }
 
-function checkDepth(depth: number, limits: Limits): void {
+export function checkDepth(depth: number, limits: Limits): void {
   if (depth <= limits.valueDepth) return;
   throw new Refusal(
     "LIMIT_EXCEEDED",

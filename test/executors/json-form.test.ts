@@ -30,6 +30,12 @@ describe("what crosses to and from user code", () => {
   it("is refused if it holds a BigInt, or is nested without end", () => {
     const endless = () => ({ toJSON: () => [endless()] });
     expect(() => jsonForm({ n: 1n }, DEFAULT_LIMITS)).to.throw('"n" is a BigInt');
-    expect(() => jsonForm(endless(), DEFAULT_LIMITS)).to.throw("it has no JSON form");
+    expect(() => jsonForm(endless(), DEFAULT_LIMITS)).to.throw("the limit of 64 levels");
+  });
+
+  it("may be nested as deep as the limit, and no deeper", () => {
+    const nested = (depth) => JSON.parse("[".repeat(depth) + "]".repeat(depth));
+    expect(jsonForm(nested(64), DEFAULT_LIMITS)).to.eql(nested(64));
+    expect(() => jsonForm(nested(65), DEFAULT_LIMITS)).to.throw("the limit of 64 levels");
   });
 });

@@ -199,6 +199,15 @@ describe("a model", () => {
       expect(outputs).to.deep.equal(['"S1"', "Refused", "Refused", "Refused"]);
     });
 
+    it("has them see the case's facts, whatever a handler did to its own copy", async () => {
+      const lanes = [];
+      const tools = { findSeal: (_input, { facts }) => void lanes.push(facts.lane) };
+      const handlers = { Work: (_input, { facts }) => void (facts.lane = "changed") };
+      const shape = { skill: "executor hybrid tools findSeal", config: { tools, handlers } };
+      await ask([toolCalls(FIND), answer(GOOD)], { ...using(tools), ...shape });
+      expect(lanes).to.deep.equal(["SGN-LAX"]);
+    });
+
     it("does not go on without a tool that has failed", async () => {
       const findSeal = () => Promise.reject(new Error("the yard system is down"));
       const { executions } = await ask([toolCalls(FIND), answer(GOOD)], using({ findSeal }));
