@@ -1,6 +1,6 @@
 import DataLoader from "dataloader";
 import type { Access } from "./access/access.js";
-import type { Context, Services } from "./context.js";
+import type { Services, Viewpoint } from "./context.js";
 
 /**
  * Joins the keys asked for in one turn of the event loop into one read, which answers in their
@@ -25,10 +25,10 @@ export function batchLoader<Key, Result>(
 /** A batched read for whoever is calling. One caller's requests and subscriptions share batches. */
 export function batched<Key, Result>(
   read: (keys: readonly Key[], services: Services, access: Access) => Promise<readonly Result[]>,
-): (context: Context, key: Key) => Promise<Result> {
+): (context: Viewpoint, key: Key) => Promise<Result> {
   const loaders = new WeakMap<Access, DataLoader<Key, Result>>();
   // The loader outlives the operation that first needed it, so it must not hold its context.
-  const create = ({ engine, feed, database, log, limits, access }: Context) =>
+  const create = ({ engine, feed, database, log, limits, access }: Viewpoint) =>
     batchLoader((keys: readonly Key[]) =>
       read(keys, { engine, feed, database, log, limits }, access),
     );

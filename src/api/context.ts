@@ -16,10 +16,14 @@ export interface Services {
   readonly folder?: Folder | undefined;
 }
 
-/** What every resolver of one operation is given. */
-export interface Context extends Services {
+/** The services, and whom they are used for. */
+export interface Viewpoint extends Services {
   /** A subscription's changes with `refresh`. */
   access: Access;
+}
+
+/** What every resolver of one operation is given. */
+export interface Context extends Viewpoint {
   /** The scheme and host by which the caller reached this server. */
   readonly origin: string;
   /** How many items the lists of this answer have so far. */

@@ -1,11 +1,10 @@
 import { Field, ID, InputType } from "type-graphql";
-import { payloadType } from "../kernel/types.js";
 import type { Published } from "../runtime/engine.js";
 import { Refusal } from "../values/refusal.js";
 import { permitToPublish, type Permit } from "./access/publishing.js";
 import { IsFilled, validateInput } from "./arguments.js";
 import type { Context } from "./context.js";
-import { citedIn, requireCitable } from "./evidence/citations.js";
+import { citedInMessage, requireCitable } from "./evidence/citations.js";
 import { Json, NULLABLE } from "./types/scalars.js";
 
 @InputType({ description: "Without an `id`, a repeat is a new message." })
@@ -50,12 +49,10 @@ export async function publishAll(
 }
 
 async function check(context: Context, input: PublishInput): Promise<Permit | Refusal> {
-  const linked = context.access.release?.linked;
   try {
     validateInput(input);
     const permit = permitToPublish(context.access, input.message);
-    const message = linked?.find("message", input.message);
-    const cited = linked && message ? citedIn(linked, payloadType(message), input.payload) : [];
+    const cited = citedInMessage(context.access.release, input);
     if (cited.length > 0) await requireCitable(context, cited);
     return permit;
   } catch (error) {

@@ -18,6 +18,15 @@ import type { Teardown } from "./teardown.js";
 /** `dev` and the library work in one tenant, under one name in the audit. */
 export const LOCAL = { tenant: "default", actor: "local" };
 
+/** Their key has these rights, and so has the library itself. */
+export const LOCAL_ADMIN = {
+  tenant: LOCAL.tenant,
+  subject: LOCAL.actor,
+  grants: ["admin"],
+  roles: [],
+  party: null,
+};
+
 /** Everything in one process, on a database that it brings up to date itself. */
 export async function startLocal(
   options: StartOptions,
@@ -65,7 +74,6 @@ export async function bindLocal(platform: Platform): Promise<void> {
 /** Serves the API on the loopback address, and gives its URL with a new admin key. */
 export async function listenLocal(platform: Platform, port: number, teardown: Teardown) {
   const url = await listen(platform, { host: "127.0.0.1", port }, teardown);
-  const request = { tenant: LOCAL.tenant, subject: LOCAL.actor, grants: ["admin"] };
-  const { key } = await createKey(platform.database.pool, request);
+  const { key } = await createKey(platform.database.pool, LOCAL_ADMIN);
   return { url, key };
 }

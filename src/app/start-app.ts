@@ -8,6 +8,7 @@ import { didYouMean } from "../values/suggest.js";
 import type { App, Case, Event, EventOptions, StartOptions } from "./app.js";
 import { hasErrors, renderDiagnostics } from "./diagnostics.js";
 import { deployLocal, listenLocal, LOCAL, startLocal } from "./local.js";
+import { localPublisher } from "./local-publisher.js";
 import type { Platform } from "./platform.js";
 import { SetupError } from "./setup-error.js";
 import { readSources } from "./sources.js";
@@ -26,11 +27,12 @@ export function startApp(options: StartOptions): Promise<App> {
       throw Object.assign(new SetupError(message), { diagnostics });
     }
     const release = await platform.engine.releases.current(LOCAL.tenant);
+    const publish = localPublisher(platform);
     return {
       databaseUrl: platform.databaseUrl,
       ...(port !== undefined && (await listenLocal(platform, port, teardown))),
       async publish(input) {
-        const published = await platform.engine.publish(LOCAL.tenant, input, LOCAL);
+        const published = await publish(input);
         return { dispatch: viewOfDispatch(published), duplicate: published.duplicate };
       },
       events: (wanted = {}) => subscribe(platform, release, wanted),

@@ -42,6 +42,8 @@ export interface Engine {
 export interface ReleaseSource {
   /** The newest, at most half a second out of date. Undefined before the first deploy. */
   current(tenant: string): Promise<LinkedRelease | undefined>;
+  /** The newest that this process has heard of. A commit checks that it is still in force. */
+  known(tenant: string): LinkedRelease | undefined;
   /** The newest as of this call. */
   refresh(tenant: string): Promise<LinkedRelease | undefined>;
   get(tenant: string, number: number): Promise<LinkedRelease | undefined>;

@@ -46,7 +46,6 @@ export class ReleaseCache implements ReleaseSource {
     return this.of(tenant).refresh();
   }
 
-  /** The newest that this process has heard of. A commit checks that it is still in force. */
   known(tenant: string): LinkedRelease | undefined {
     return this.of(tenant).newest;
   }

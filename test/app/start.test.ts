@@ -7,10 +7,15 @@ import { folderWith } from "../support/folder.js";
 import { ORDERS, ordersPack, placed } from "../support/orders.js";
 import { freshDatabase } from "../support/postgres.js";
 
+const SCANS = `message Scanned for ORDER { no: Code, scans: [Evidence] }
+process SCANNING for ORDER on failure hold { begin on Scanned { } }`;
+const scanned = (no, ...scans) => ({ message: "Scanned", payload: { no, scans } });
+
 describe("the library", () => {
   let app;
   before(async () => {
-    app = await start({ dir: ordersPack(), databaseUrl: await freshDatabase(), port: 0 });
+    const dir = ordersPack(undefined, { "scans.way": SCANS });
+    app = await start({ dir, databaseUrl: await freshDatabase(), port: 0 });
   });
   after(() => app.stop());
 
@@ -49,6 +54,27 @@ describe("the library", () => {
     expect(error.code).to.equal("BAD_USER_INPUT");
     expect(error.path.at(-1)).to.equal("weight");
     expect(() => app.events({ kinds: ["PROCESS_COMPLETE"] })).to.throw("PROCESS_COMPLETED");
+  });
+
+  it("refuses a message that cites evidence which does not exist", async () => {
+    for (const id of ["photo.jpg", `ev_${"0".repeat(32)}`]) {
+      const error = await app.publish(scanned("E1", id)).catch((thrown) => thrown);
+      expect(error).to.include({ code: "BAD_USER_INPUT", message: `there is no evidence "${id}"` });
+    }
+    expect(await app.case("ORDER", "E1")).to.equal(null);
+  });
+
+  it("lets no message overtake one whose evidence is being checked", async () => {
+    const headers = { authorization: `Bearer ${app.key}` };
+    const stored = await fetch(`${app.url}/evidence`, { method: "POST", headers, body: "a scan" });
+    const { id } = await stored.json();
+    const inputs = [scanned("F1", id), scanned("F1", "none"), scanned("F1")];
+    const outcomes = await Promise.allSettled(inputs.map((input) => app.publish(input)));
+    expect(outcomes.map(({ value, reason }) => value?.dispatch.kind ?? reason.code)).to.deep.equal([
+      "ASSIGN",
+      "BAD_USER_INPUT",
+      "IGNORE",
+    ]);
   });
 
   it("rejects with the diagnostics of a folder that does not compile", async () => {

@@ -1,4 +1,7 @@
+import type { LinkedRelease } from "../../kernel/outcome.js";
+import { payloadType } from "../../kernel/types.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import type { PublishInput } from "../../runtime/engine.js";
 import { isEvidenceId } from "../../store/evidence.js";
 import { Refusal } from "../../values/refusal.js";
 import { quote } from "../../values/text.js";
@@ -6,7 +9,7 @@ import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import { maySeeEvidence } from "../access/evidence.js";
 import { batched } from "../batched.js";
-import type { Context } from "../context.js";
+import type { Viewpoint } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 
 const maySee = batched(async (ids: readonly string[], { database }, access) => {
@@ -16,7 +19,7 @@ const maySee = batched(async (ids: readonly string[], { database }, access) => {
 
 /** Refuses alike evidence that does not exist, is another tenant's, or is not the caller's to see. */
 export async function requireCitable(
-  context: Context,
+  context: Viewpoint,
   ids: readonly string[] | null | undefined,
 ): Promise<void> {
   if (!ids?.length) return;
@@ -41,4 +44,13 @@ export function citedIn(
     if (!(error instanceof RangeError)) throw error;
     throw limitExceeded(linked.limits, "valueDepth", "levels in a value");
   }
+}
+
+/** None for a message that the release lacks, which is refused when it is read. */
+export function citedInMessage(
+  release: LinkedRelease | null,
+  { message, payload }: PublishInput,
+): readonly string[] {
+  const known = release?.linked.find("message", message);
+  return release && known ? citedIn(release.linked, payloadType(known), payload) : [];
 }
