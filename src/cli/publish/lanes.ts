@@ -36,8 +36,9 @@ export class Lanes {
       const cases = batch.map((entry) => caseOf?.(entry));
       if (cases.every((found) => found !== undefined)) {
         for (const [index, name] of cases.entries()) {
-          if (!byCase.has(name)) byCase.set(name, []);
-          byCase.get(name)?.push(batch[index] as Sendable);
+          const own = byCase.get(name) ?? [];
+          own.push(batch[index]!);
+          byCase.set(name, own);
         }
       } else {
         this.#sendByCase(byCase, results);

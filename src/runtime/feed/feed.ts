@@ -88,7 +88,7 @@ export class Feed {
     this.#poll = new Routine(
       POLL_MS,
       () => this.#sequence(),
-      (err) => log.error({ err }),
+      (err) => log.error({ err }, "Could not poll the feed"),
     );
     this.#poll.within(POLL_MS);
     this.#listening = listenForHeads(
