@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { LOAD } from "../../src/store/cases/load-cases.js";
 import { until } from "../support/until.js";
-import { JOBS, TENANT, useInstallation } from "./installation.js";
+import { gate, job, JOBS, TENANT, useInstallation } from "./installation.js";
 
 const MANY = 300;
 
@@ -51,6 +51,35 @@ describe("a case with many messages on offer", () => {
     ]);
     expect(node.loads).to.deep.equal([64, MANY + 1]);
     expect((await site.facts("a")).total).to.equal(MANY + 1001);
+  });
+
+  it("is not taken for a new case when it has to be loaded again for them", async () => {
+    const asking = 'task asked = Ask() { after 1h { fail "late" } }  wait reply =';
+    await site.deploy(
+      `${JOBS.replace("wait reply =", asking)} skill Ask() -> Int { executor human }`,
+    );
+    const first = await site.node();
+    await send(first, "Count", MANY, { n: 1 });
+    await first.publish("Await", { id: "a", patience: "PT1H" });
+    const [{ id: taskId }] = await site.sql("select id from waybill.tasks");
+
+    const node = await site.node();
+    await node.publish("Count", { id: "a", n: 0 });
+    for (let n = 0; n < 10; n++) await node.publish("Count", { id: `new${n}`, n });
+    const held = gate();
+    node.once["before-commit"] = () => held;
+    const inFlight = node.publish("Count", { id: "a", n: 0 });
+    await until(() => !node.once["before-commit"]);
+    const counted = node.publish("Count", { id: "a", n: 1000 }, "m1");
+    await node.publish("Count", { id: "other", n: 0 });
+    const finish = { kind: "finishTask", taskId, result: 1, actor: "clerk" };
+    const finished = node.engine.execute(TENANT, job("a"), finish).catch((error) => error);
+    held.open();
+
+    await inFlight;
+    expect((await counted).duplicate).to.equal(false);
+    expect((await finished).task.state).to.equal("SUCCEEDED");
+    expect((await site.facts("a")).total).to.equal(MANY + 1000);
   });
 
   it("replays them all to a process that begins", async () => {

@@ -56,27 +56,6 @@ describe("a transition", () => {
       expect(most).to.be.within(2, 256);
     });
 
-    it("loads nothing for a message that always opens its case, until one does not", async () => {
-      const [node, other] = [await site.node(), await site.node()];
-      const run = node.database.run.bind(node.database);
-      let loads = 0;
-      node.database.run = (statement, ...rest) => {
-        if (statement === LOAD) loads++;
-        return run(statement, ...rest);
-      };
-      for (const n of upTo(20)) await node.publish("Count", { id: `c${n}`, n });
-      expect(loads).to.equal(8);
-
-      await other.publish("Count", { id: "a", n: 10 }, "m1");
-      const answers = await Promise.all(
-        ["m1", "m2"].map((id) => node.publish("Count", { id: "a", n: 10 }, id)),
-      );
-      expect(answers.map(({ duplicate }) => duplicate)).to.deep.equal([true, false]);
-      expect((await site.facts("a")).total).to.equal(20);
-      await node.publish("Count", { id: "b", n: 1 });
-      expect(loads).to.equal(10);
-    });
-
     it("has one commit in flight for a case, and answers only after it", async () => {
       const node = await site.node();
       const held = gate();

@@ -198,6 +198,8 @@ export class Rounds {
     } catch (error) {
       if (!(error instanceof DecisionFault)) throw error;
       line.snapshot = undefined;
+      // What the line has confirmed, and the messages that it takes for stored, go with that state.
+      line.mustLoad = true;
       if (error.cause instanceof KeptNotLoaded) line.needsKept = true;
       else this.lines.answer(line, [error.request], () => asError(error.cause));
       return undefined;
