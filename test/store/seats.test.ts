@@ -1,8 +1,11 @@
 import { expect } from "chai";
+import { EvidenceStore } from "../../src/store/evidence.js";
+import { readSeenEvidence } from "../../src/store/reads/citations.js";
 import { taskList } from "../../src/store/reads/filters.js";
 import { countList, readList } from "../../src/store/reads/lists.js";
 import { readRows } from "../../src/store/reads/rows.js";
-import { gate, HANDLERS, TENANT, useInstallation } from "../runtime/installation.js";
+import { DEFAULT_LIMITS } from "../../src/values/limits.js";
+import { gate, HANDLERS, JOBS, TENANT, useInstallation } from "../runtime/installation.js";
 import { until } from "../support/until.js";
 
 describe("a task that runs straight from its opening", () => {
@@ -54,6 +57,36 @@ describe("a task that runs straight from its opening", () => {
     await site.completed();
     expect((await site.facts("a")).total).to.equal(115);
     expect([await site.count("waybill.seats"), await site.count("waybill.tasks")]).to.eql([0, 5]);
+  });
+
+  it("stays for a tool call and an attachment, and leaves once it cites a file", async () => {
+    const attaching = JOBS.replace("Work(n: 1)", "Work(n: 1) { attach Photo }");
+    await site.deploy(`${attaching} message Photo for JOB { id: Text, file: Evidence? }`);
+    const [called, held] = [gate(), gate()];
+    const Work = ({ n }, task) =>
+      task
+        .call("lookUp", { n })
+        .then(called.open)
+        .then(() => held);
+    const worker = await site.node({ handlers: { ...HANDLERS, Work }, tools: { lookUp: () => 1 } });
+    const api = await site.node();
+    await worker.publish("Run", { id: "a" });
+    await called;
+    await api.publish("Photo", { id: "a" });
+    expect([await stepsIn("seats"), await stepsIn("tasks")]).to.deep.equal([["first"], []]);
+
+    const shelf = new EvidenceStore(site.database.pool, DEFAULT_LIMITS);
+    const file = await shelf.add(TENANT, Buffer.from("a"), "text/plain", "upload");
+    await api.publish("Photo", { id: "a", file });
+    expect([await stepsIn("seats"), await stepsIn("tasks")]).to.deep.equal([[], ["first"]]);
+    const seenBy = (role) =>
+      readSeenEvidence(site.database.pool, { ...member(role, null), subject: "s" }, [file]);
+    expect([await seenBy("DESK"), await seenBy("OTHER")]).to.deep.equal([[file], []]);
+
+    held.open(7);
+    await site.completed();
+    const [, { detail, result }] = await list(everyone, {});
+    expect([result, detail.attached.length, detail.executions[0].toolCalls]).to.eql([7, 2, 1]);
   });
 
   it("is read, listed in order and counted like any other, by those who may see it", async () => {
