@@ -140,6 +140,20 @@ export const INVARIANTS: readonly Invariant[] = [
       )`,
   },
   {
+    invariant: "a task is stored once, and so is each result that a path cites",
+    sql: `
+      select tenant, case_id, format('Task %s is in %s rows', id, count(*))
+      from waybill.tasks group by tenant, case_id, id having count(*) > 1
+      union all
+      select f.tenant, f.case_id, format('Path %s cites a result for %s that no task has', f.id, key)
+      from waybill.frames f, json_each_text(f.results::json)
+      where not exists (
+        select from waybill.tasks t
+        where (t.tenant, t.case_id, t.id) = (f.tenant, f.case_id, f.id + value::bigint)
+          and not t.live and t.result::text <> 'null'
+      )`,
+  },
+  {
     invariant: "every row belongs to a version of its case",
     sql: `
       select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)

@@ -56,6 +56,29 @@ describe("a transition", () => {
       expect(most).to.be.within(2, 256);
     });
 
+    it("loads only so far ahead of commits that are held up", async () => {
+      const inputs = upTo(2000).map((n) => ({ message: "Count", payload: { id: `c${n}`, n } }));
+      await (await site.node()).engine.publishMany(TENANT, inputs);
+      const held = gate();
+      const { engine, database } = await site.node({ pause: () => held });
+      const run = database.run.bind(database);
+      const seen = { loaded: 0, polls: 0 };
+      database.run = async (statement, ...rest) => {
+        const rows = await run(statement, ...rest);
+        if (statement === LOAD) seen.loaded += rows.length;
+        else seen.polls++;
+        return rows;
+      };
+      const published = engine.publishMany(TENANT, inputs);
+      // The scheduler's polls show that time has passed in which it could have loaded them all.
+      await until(() => seen.loaded >= 512 && seen.polls >= 4);
+      const { loaded } = seen;
+      held.open();
+      await published;
+      expect(loaded).to.be.below(1800);
+      expect(await site.count("waybill.cases where version = 2")).to.equal(2000);
+    });
+
     it("has one commit in flight for a case, and answers only after it", async () => {
       const node = await site.node();
       const held = gate();

@@ -37,6 +37,14 @@ const CORRUPTIONS = [
   ["a case's versions have no gap", "update waybill.cases set version = version + 1"],
   ["every change of state has its event", "delete from waybill.events where kind = 'TASK_CHANGED'"],
   ["every change of state has its event", "delete from waybill.events where kind like 'PROCESS%'"],
+  [
+    "a task is stored once, and so is each result that a path cites",
+    "insert into waybill.seats select *, id from only waybill.tasks where step = 'reply'",
+  ],
+  [
+    "a task is stored once, and so is each result that a path cites",
+    `update waybill.frames set results = '{"gone":999999999}' where live`,
+  ],
   ["every row belongs to a version of its case", "delete from waybill.cases"],
 ];
 

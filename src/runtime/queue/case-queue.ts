@@ -35,17 +35,18 @@ export class CaseQueue {
   private readonly verdicts: Verdicts;
   private readonly stages: Record<Line["next"], Stage> = {
     load: stage(2, (it) => {
-      this.isLoadsTurn = false;
-      return this.rounds.load(take(it, BATCH_CASES));
+      const most = this.loadsAllowed;
+      this.loadsEarned = 0;
+      return this.rounds.load(take(it, most));
     }),
-    commit: stage(2, (it) => {
-      this.isLoadsTurn = true;
-      return this.rounds.commit(take(it, this.shareOf(it)));
-    }),
+    commit: stage(2, (it) =>
+      this.rounds.commit(take(it, this.shareOf(it), () => this.loadsEarned++)),
+    ),
     doubt: stage(1, (it) => this.rounds.resolveDoubts([...take(it, BATCH_CASES)])),
     alone: stage(4, (it) => this.rounds.alone(take(it, 1).next().value as Line)),
   };
-  private isLoadsTurn = true;
+  /** The cases that commits have taken since the last load. */
+  private loadsEarned = 0;
   private pumping = false;
   private closed = false;
   private onIdle: (() => void) | undefined;
@@ -91,8 +92,7 @@ export class CaseQueue {
 
   private pump(it: Stage): void {
     if (it.active === it.lanes || it.waiting.size === 0) return;
-    const { load, commit } = this.stages;
-    if (it === load && commit.waiting.size >= READ_AHEAD && !this.isLoadsTurn) return;
+    if (it === this.stages.load && this.loadsAllowed === 0) return;
     it.active++;
     void it.start(it).finally(() => {
       it.active--;
@@ -100,6 +100,11 @@ export class CaseQueue {
     });
     // The statement must leave before the next lane's deciding takes up the thread.
     this.pumpSoon();
+  }
+
+  private get loadsAllowed(): number {
+    const isAhead = this.stages.commit.waiting.size >= READ_AHEAD;
+    return isAhead ? Math.min(this.loadsEarned, BATCH_CASES) : BATCH_CASES;
   }
 
   /** Half of the cases go in each lane, so that one half is decided while the other commits. */
@@ -112,11 +117,12 @@ function stage(lanes: number, start: Stage["start"]): Stage {
   return { waiting: new FairQueue(), lanes, start, active: 0 };
 }
 
-function* take({ waiting }: Stage, most: number): Generator<Line, void> {
+function* take({ waiting }: Stage, most: number, onTake?: () => void): Generator<Line, void> {
   for (let taken = 0; taken < most; taken++) {
     const line = waiting.shift();
     if (!line) return;
     line.busy = true;
+    onTake?.();
     yield line;
   }
 }
