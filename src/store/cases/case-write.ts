@@ -62,8 +62,9 @@ export class CaseWriter {
     eventsBefore: number,
   ) {
     this.write = this.addCase();
-    for (const table of PLAIN_TABLES)
-      for (const row of this.lastStates(table)) this.addRow(table, row);
+    for (const table of PLAIN_TABLES) {
+      for (const row of this.lastStates(table)) this.addRow(table, row, this.stored(row)?.row);
+    }
     this.addTasks(this.lastStates("tasks"));
     for (const frame of this.lastStates("frames")) this.addFrame(frame);
     this.addEvents(eventsBefore);
@@ -85,16 +86,12 @@ export class CaseWriter {
     return { stamp, rows: [], factsBytes: factsText?.length };
   }
 
-  private addRow(name: TableName, row: Row): void {
+  /** `before` is the row that the table has, if it has one. */
+  private addRow(name: TableName, row: Row, before: Row | undefined): readonly Cell[] {
     const { table, insert, update } = ROW_PARTS[name];
-    const stored = this.stored(row);
-    const before = stored?.seat === undefined ? stored?.row : undefined;
     const cells = this.cellsOf(table, row, before);
     this.note(name, row, this.add(before ? update : insert, cells));
-    if (name !== "tasks" || row.live) return;
-    const bytes = String(cells.at(RESULT_FROM_END)).length;
-    const { result } = row as TaskRow;
-    if (bytes >= CITED_BYTES) (this.results ??= new Map()).set(result, { taskId: row.id, bytes });
+    return cells;
   }
 
   /**
@@ -107,11 +104,16 @@ export class CaseWriter {
     for (const task of tasks) {
       const stored = this.stored(task);
       const seat = stored?.seat;
-      if ((stored && seat === undefined) || !this.maySit(task)) {
+      if (stored && seat === undefined) {
+        this.addUnseated(task, stored.row);
+      } else if (!this.maySit(task)) {
+        this.addUnseated(task, undefined);
         if (seat !== undefined) vacant.push(seat);
-        this.addRow("tasks", task);
-      } else if (seat === undefined) newcomers.push(task);
-      else this.addSeated(task, seat);
+      } else if (seat === undefined) {
+        newcomers.push(task);
+      } else {
+        this.addSeated(task, seat);
+      }
     }
     for (const task of newcomers) this.addSeated(task, vacant.pop());
     const { tenant, snapshot } = this.request;
@@ -123,6 +125,12 @@ export class CaseWriter {
   /** Not if it must be found by an index that seats lack. */
   private maySit(task: TaskRow): boolean {
     return workerOf(task) !== null && !task.detail.evidence && !this.request.isLimited(task);
+  }
+
+  private addUnseated(task: TaskRow, before: Row | undefined): void {
+    const bytes = String(this.addRow("tasks", task, before).at(RESULT_FROM_END)).length;
+    if (task.live || bytes < CITED_BYTES) return;
+    (this.results ??= new Map()).set(task.result, { taskId: task.id, bytes });
   }
 
   /** A new seat is named for its first task. */
@@ -208,28 +216,40 @@ export class CaseWriter {
   }
 
   /** Given the row as it was `before`, leaves out what has not changed. */
-  private cellsOf({ columns }: RowTable, row: Row, before: Row | undefined): Cell[] {
+  private cellsOf(table: RowTable, row: Row, before: Row | undefined): Cell[] {
     const cells = this.keyCells(row);
-    for (const column of columns) cells.push(this.cellOf(column, row, before));
+    for (const column of table.columns) {
+      cells.push(
+        table === TASKS
+          ? this.taskCell(column, row as TaskRow, before)
+          : cellOf(column, row, before),
+      );
+    }
     return cells;
   }
 
-  private cellOf(column: RowColumn, row: Row, before: Row | undefined): Cell {
+  private taskCell(column: RowColumn, task: TaskRow, before: Row | undefined): Cell {
     switch (column.property) {
       case "caseType":
         return before ? null : this.request.snapshot.state.case.type;
       case "worker":
-        return workerOf(row as TaskRow);
+        return workerOf(task);
       case "holdsSlot":
-        return (row as TaskRow).state === "RUNNING" && this.request.isLimited(row as TaskRow);
+        return task.state === "RUNNING" && this.request.isLimited(task);
+      case "detail":
+        return storedDetail(task);
+      default:
+        return cellOf(column, task, before);
     }
-    const property = column.property as keyof Row;
-    const value: unknown = row[property];
-    if (!column.nullable && before?.[property] === value) return null;
-    if (column.property === "detail" && "step" in row) return storedDetail(row as TaskRow);
-    if (column.type === "json") return JSON.stringify(value);
-    return typeof value === "string" ? storable(value) : (value as Cell);
   }
+}
+
+function cellOf(column: RowColumn, row: Row, before: Row | undefined): Cell {
+  const property = column.property as keyof Row;
+  const value: unknown = row[property];
+  if (!column.nullable && before?.[property] === value) return null;
+  if (column.type === "json") return JSON.stringify(value);
+  return typeof value === "string" ? storable(value) : (value as Cell);
 }
 
 function workerOf({ state, kind, detail }: TaskRow): string | null {
