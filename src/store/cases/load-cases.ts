@@ -77,7 +77,7 @@ function listJson(table: RowTable): string {
     select json_agg(case
       when t.live then ${rowJson(table)}
       else json_build_object('id', t.id, 'version', t.version, 'live', false)
-    end order by t.id)
+    end)
     from (values (true), (false)) kind (live), lateral (
       select * from only waybill.${table.name}
       where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since}
