@@ -1,6 +1,7 @@
 // Waybill beside DBOS and the floor. Engines take turns, so that a noisy minute hits them all.
 // Options: [--workload NAME]... [--engine NAME]... [--repeat N] [--seconds N]
 import { parseArgs } from "node:util";
+import { against } from "../installation/targets.js";
 import { installPeer } from "../peers.mjs";
 import { median, printTable } from "../report.mjs";
 import { measureApart } from "./measure-apart.mjs";
@@ -42,5 +43,24 @@ function compare(workload) {
   }));
 }
 
+function targetsOf(rows) {
+  const [waybill, dbos] = ["waybill", "dbos"].map((name) => rows.find((it) => it.engine === name));
+  if (!waybill || !dbos) return [];
+  const { workload } = waybill;
+  if (workload === "latency") {
+    const quicker = dbos["p50 ms"] / waybill["p50 ms"];
+    return [against("latency: times as quick as DBOS at p50", quicker, { atLeast: 1.5 })];
+  }
+  const speed = against(`${workload}: times DBOS`, waybill["× dbos"], { atLeast: 4 });
+  const disk = against("chain: bytes on disk for a step", waybill["bytes/step"], { atMost: 2048 });
+  return workload === "chain" ? [speed, disk] : [speed];
+}
+
 if (values.engine.includes("dbos")) installPeer("@dbos-inc/dbos-sdk");
-printTable(values.workload.flatMap(compare));
+const comparisons = values.workload.map(compare);
+printTable(comparisons.flat());
+const targets = comparisons.flatMap(targetsOf);
+if (targets.length > 0) {
+  console.log();
+  printTable(targets);
+}
