@@ -2,10 +2,8 @@ import { expect } from "chai";
 import { decide } from "../../src/kernel/decide.js";
 import { CommitBatch } from "../../src/store/cases/commit-batch.js";
 import { loadCases } from "../../src/store/cases/load-cases.js";
-import { Database } from "../../src/store/database.js";
-import { migrateDatabase } from "../../src/store/migrate.js";
 import { verifyDatabase } from "../../src/store/verify.js";
-import { freshDatabase } from "../support/postgres.js";
+import { openMigrated } from "../support/migrated.js";
 import { asJson, reloaded, watcher } from "../support/random/invariants.js";
 import { randomProgram } from "../support/random/program.js";
 import { forSeeds } from "../support/random/seeds.js";
@@ -43,11 +41,7 @@ describe("random programs under random commands", () => {
 
   describe("on PostgreSQL", () => {
     let database;
-    before(async () => {
-      const databaseUrl = await freshDatabase();
-      await migrateDatabase(databaseUrl);
-      database = await Database.open({ databaseUrl });
-    });
+    before(async () => (database = await openMigrated()));
     after(() => database.close());
 
     /** `cache` holds the snapshot of the process whose turn it is, if that keeps one. */

@@ -3,17 +3,11 @@ import { PARTS } from "../../src/store/cases/commit-parts.js";
 import { commitStatement } from "../../src/store/cases/commit-statement.js";
 import { LOAD } from "../../src/store/cases/load-cases.js";
 import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
-import { Database } from "../../src/store/database.js";
-import { migrateDatabase } from "../../src/store/migrate.js";
-import { freshDatabase } from "../support/postgres.js";
+import { openMigrated } from "../support/migrated.js";
 
 describe("the write path's plans", () => {
   let database;
-  before(async () => {
-    const databaseUrl = await freshDatabase();
-    await migrateDatabase(databaseUrl);
-    database = await Database.open({ databaseUrl });
-  });
+  before(async () => (database = await openMigrated()));
   after(() => database.close());
 
   /** The indexes that a statement's plan looks rows up in, and the tables that it reads whole. */

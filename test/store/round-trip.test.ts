@@ -3,9 +3,7 @@ import { decide } from "../../src/kernel/decide.js";
 import { CommitBatch } from "../../src/store/cases/commit-batch.js";
 import { loadCases } from "../../src/store/cases/load-cases.js";
 import { Snapshot } from "../../src/store/cases/snapshot.js";
-import { Database } from "../../src/store/database.js";
-import { migrateDatabase } from "../../src/store/migrate.js";
-import { freshDatabase } from "../support/postgres.js";
+import { openMigrated } from "../support/migrated.js";
 import { dice } from "../support/random/dice.js";
 import { asJson } from "../support/random/invariants.js";
 import { randomProgram } from "../support/random/program.js";
@@ -35,11 +33,7 @@ const liveRows = ({ case: row, tables }) =>
 
 describe("a random case that two processes write by turns", () => {
   let database;
-  before(async () => {
-    const databaseUrl = await freshDatabase();
-    await migrateDatabase(databaseUrl);
-    database = await Database.open({ databaseUrl });
-  });
+  before(async () => (database = await openMigrated()));
   after(() => database.close());
 
   async function load(tenant, address, known?) {

@@ -53,10 +53,9 @@ export class Lanes {
 
   /** A case's messages go side by side, so that the server reads and writes it once for them all. */
   #sendByCase(byCase: ReadonlyMap<string, Sendable[]>, results: Results): void {
+    const cases = [...byCase].map(([name, entries]) => ({ lane: crc32(name) % LANES, entries }));
     this.#lanes = this.#lanes.map(async (earlier, lane) => {
-      const own = [...byCase].flatMap(([name, entries]) =>
-        crc32(name) % LANES === lane ? entries : [],
-      );
+      const own = cases.flatMap((it) => (it.lane === lane ? it.entries : []));
       await earlier;
       for (const batch of inBatches(own, this.limits)) await send(this.api, batch, results);
     });

@@ -9,8 +9,9 @@ import type { Executed } from "../engine.js";
 import { Line, type Place, type Request, type RequestOptions } from "./line.js";
 import { Tally } from "./tally.js";
 
-/** What a cached case takes up on the heap: for itself, for each row and for each byte of JSON. */
-const WEIGHTS = { snapshot: 2560, row: 400, json: 1 };
+/** What a cached case takes up beyond its JSON. */
+const SNAPSHOT_BYTES = 2560;
+const ROW_BYTES = 400;
 
 /** The cases that have commands waiting, and a bounded cache of those that lately had. */
 export class Lines {
@@ -29,9 +30,7 @@ export class Lines {
       maxSize,
       // A very wide case is the one that most needs to be kept.
       sizeCalculation: ({ bytes, rows }) =>
-        Math.ceil(
-          Math.min(WEIGHTS.snapshot + rows.size * WEIGHTS.row + bytes * WEIGHTS.json, maxSize / 2),
-        ),
+        Math.min(SNAPSHOT_BYTES + bytes + rows.size * ROW_BYTES, Math.ceil(maxSize / 2)),
     });
   }
 
@@ -72,8 +71,7 @@ export class Lines {
       if (answer instanceof Error) request.reject(blame(answer, line.place));
       else request.resolve(answer);
     });
-    const waits = ({ answered }: Request) => !answered;
-    line.requests = line.requests.some(waits) ? line.requests.filter(waits) : [];
+    line.requests = line.requests.filter(({ answered }) => !answered);
   }
 
   close({ place, snapshot }: Line): void {
