@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { parseAge } from "./age.js";
-import { describeFailure } from "./failure.js";
-import { parseRename } from "./renames.js";
+import { parseAge } from "./db/age.js";
+import { describeFailure } from "./terminal/failure.js";
+import { parseRename } from "./releases/renames.js";
 
 const DEFAULT_PORT = 4000;
 const WRONG_USAGE = 2;
@@ -52,18 +52,24 @@ function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-command(program, "init", "write a small working pack", () => import("./init.js")).argument(
-  "[dir]",
-  "made if it is not there",
-  ".",
-);
+command(
+  program,
+  "init",
+  "write a small working pack",
+  () => import("./authoring/init.js"),
+).argument("[dir]", "made if it is not there", ".");
 
-command(program, "dev", "run everything, and redeploy on each save", () => import("./dev.js"))
+command(
+  program,
+  "dev",
+  "run everything, and redeploy on each save",
+  () => import("./server/dev.js"),
+)
   .argument(...DIR)
   .option(...PORT, DEFAULT_PORT)
   .option("--data <dir>", "where the database is kept, unless DATABASE_URL is set", ".waybill");
 
-command(program, "serve", "run in production, on DATABASE_URL", () => import("./serve.js"))
+command(program, "serve", "run in production, on DATABASE_URL", () => import("./server/serve.js"))
   .argument("[dir]", "the folder of waybill.config.ts", ".")
   .option(...PORT, DEFAULT_PORT)
   .option("--host <host>", "the address to listen on", "127.0.0.1")
@@ -74,18 +80,23 @@ command(program, "serve", "run in production, on DATABASE_URL", () => import("./
     if (isUnsaid && serve.getOptionValue("only") === "worker") serve.setOptionValue("port", 0);
   });
 
-command(program, "check", "compile the definitions", () => import("./check.js"))
+command(program, "check", "compile the definitions", () => import("./authoring/check.js"))
   .argument(...DIR)
   .addOption(new Option("--github", "print annotations for GitHub Actions").conflicts("json"));
 
-command(program, "test", "run the scenarios, with no database", () => import("./test.js"))
+command(program, "test", "run the scenarios, with no database", () => import("./test/test.js"))
   .argument(...DIR)
   .option("--grep <text>", "only those whose name holds this text")
   .option("--coverage", "name the steps, rules and table rows that none of them reached")
   .option("--junit <file>", "also write the results there, as JUnit XML")
   .option("--watch", "run them again on each save");
 
-command(program, "decide", "evaluate a decision for each JSON line", () => import("./decide.js"))
+command(
+  program,
+  "decide",
+  "evaluate a decision for each JSON line",
+  () => import("./authoring/decide.js"),
+)
   .argument("<dir>", "the folder of .way files")
   .argument("<name>", "a decision or a function, whose arguments come on standard input");
 
@@ -93,19 +104,24 @@ command(
   program,
   "types",
   "print TypeScript types for handlers",
-  () => import("./types.js"),
+  () => import("./authoring/types.js"),
 ).argument(...DIR);
 
-command(program, "graph", "print a definition as a Mermaid chart", () => import("./graph.js"))
+command(
+  program,
+  "graph",
+  "print a definition as a Mermaid chart",
+  () => import("./authoring/graph.js"),
+)
   .argument("<dir>", "the folder of .way files")
   .argument("<name>", "a workflow, a process or any other definition")
   .option("--role", "the role of that name, if another definition has it too");
 
-command(program, "schema", "print the typed GraphQL schema", () => import("./schema.js"))
+command(program, "schema", "print the typed GraphQL schema", () => import("./authoring/schema.js"))
   .argument(...DIR)
   .option("--role <role>", "as a member of the role sees it, not an admin; repeatable", repeatable);
 
-command(program, "fmt", "lay out the definitions", () => import("./fmt.js"))
+command(program, "fmt", "lay out the definitions", () => import("./authoring/fmt.js"))
   .argument(...DIR)
   .option("--check", "name the files that would change, change none, and fail if there are any");
 
@@ -114,9 +130,14 @@ program
   .description("run the language server, for an editor")
   .option("--stdio", "talk on standard input and output, which is the default")
   .option("--clientProcessId <pid>", "stop when that process has ended")
-  .action(async () => (await import("./lsp.js")).run());
+  .action(async () => (await import("./authoring/lsp.js")).run());
 
-command(program, "deploy", "deploy the definitions to WAYBILL_URL", () => import("./deploy.js"))
+command(
+  program,
+  "deploy",
+  "deploy the definitions to WAYBILL_URL",
+  () => import("./releases/deploy.js"),
+)
   .argument(...DIR)
   .option("--dry-run", "say what would change, and change nothing");
 
@@ -126,7 +147,7 @@ const RENAME = [
   parseRename,
 ] as const;
 
-command(program, "diff", "say what a deploy would change", () => import("./diff.js"))
+command(program, "diff", "say what a deploy would change", () => import("./releases/diff.js"))
   .argument(...DIR)
   .option(...RENAME);
 
@@ -134,7 +155,7 @@ command(
   program,
   "migrate",
   "plan or apply a migration of live instances",
-  () => import("./migrate.js"),
+  () => import("./releases/migrate.js"),
 )
   .argument("<process>")
   .option("--to <release>", "by default the newest", parseRelease)
@@ -147,7 +168,7 @@ command(
     if (apply && !reason?.trim()) migrate.error("error: --apply needs a --reason");
   });
 
-command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish.js"))
+command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish/publish.js"))
   .argument("<file>", 'JSON Lines of {"message", "payload", "id"}, or - for standard input')
   .option("--message <name>", "the file is CSV, with a payload of this message in each row")
   .optionsGroup("With --message:")
@@ -162,17 +183,17 @@ command(program, "publish", "send messages to WAYBILL_URL", () => import("./publ
   });
 
 const db = program.command("db").description("look after the database at DATABASE_URL");
-command(db, "migrate", "bring the schema up to date", () => import("./db-migrate.js"));
-command(db, "verify", "check the invariants", () => import("./db-verify.js"));
-command(db, "prune", "delete finished cases", () => import("./db-prune.js")).requiredOption(
+command(db, "migrate", "bring the schema up to date", () => import("./db/migrate.js"));
+command(db, "verify", "check the invariants", () => import("./db/verify.js"));
+command(db, "prune", "delete finished cases", () => import("./db/prune.js")).requiredOption(
   "--older-than <age>",
   "how long they have been finished, such as 90d",
   parseAge,
 );
-command(db, "restored", "make a restored backup safe to serve", () => import("./db-restored.js"));
+command(db, "restored", "make a restored backup safe to serve", () => import("./db/restored.js"));
 
 const keys = program.command("keys").description("manage the API keys at DATABASE_URL");
-command(keys, "create", "print a new key", () => import("./keys-create.js"))
+command(keys, "create", "print a new key", () => import("./keys/create.js"))
   .requiredOption("--tenant <name>", "created if it is new")
   .requiredOption("--subject <name>", "who holds the key, as the audit will name them")
   .option(
@@ -182,11 +203,11 @@ command(keys, "create", "print a new key", () => import("./keys-create.js"))
   )
   .option("--role <role>", "a role of the definitions; repeatable", repeatable)
   .option("--party <party>", "the partner whose cases a scoped role may see");
-command(keys, "list", "list the keys", () => import("./keys-list.js")).option(
+command(keys, "list", "list the keys", () => import("./keys/list.js")).option(
   "--tenant <name>",
   "only this tenant's",
 );
-command(keys, "revoke", "revoke a key", () => import("./keys-revoke.js"))
+command(keys, "revoke", "revoke a key", () => import("./keys/revoke.js"))
   .argument("<id>", "as `keys list` shows it, or the key itself")
   .option("--tenant <name>", "only if it is this tenant's");
 

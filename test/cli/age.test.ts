@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { parseAge } from "../../src/cli/age.js";
+import { parseAge } from "../../src/cli/db/age.js";
 
 describe("an age on the command line", () => {
   it("is a duration of the language", () => {

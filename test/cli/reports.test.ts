@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
-import { annotationOf } from "../../src/cli/annotations.js";
+import { annotationOf } from "../../src/cli/authoring/annotations.js";
 import { toJunit } from "../../src/cli/test/junit.js";
 
 describe("a JUnit report", () => {

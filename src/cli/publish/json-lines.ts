@@ -1,5 +1,5 @@
 import type { Limits } from "../../values/limits.js";
-import { parseJsonLine } from "../json-line.js";
+import { parseJsonLine } from "./json-line.js";
 import type { Entry, IdSource } from "./entry.js";
 import { type Line, splitLines } from "./lines.js";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Target } from "../../authoring/scenarios/targets.js";
-import { counted } from "../output.js";
+import { counted } from "../terminal/output.js";
 
 const NOUNS = { step: "step", rule: "rule", row: "table row" };
 

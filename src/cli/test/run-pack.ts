@@ -12,8 +12,8 @@ import type { Config } from "../../executors/config.js";
 import type { Host } from "../../executors/host.js";
 import type { Scenario } from "../../ir/scenario.js";
 import { link } from "../../rules/link.js";
-import { compileFolder } from "../compile-folder.js";
-import { counted, type OutputOptions, printResult } from "../output.js";
+import { compileFolder } from "../authoring/compile-folder.js";
+import { counted, type OutputOptions, printResult } from "../terminal/output.js";
 import { describeCoverage } from "./describe-coverage.js";
 import type { TimedResult } from "./junit.js";
 

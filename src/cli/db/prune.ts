@@ -1,0 +1,9 @@
+import { prune } from "../../runtime/upkeep/prune.js";
+import { counted, type OutputOptions, printResult } from "../terminal/output.js";
+import { withDatabase } from "./with-database.js";
+
+export async function run(options: OutputOptions & { olderThan: number }): Promise<void> {
+  const pruned = await withDatabase((database) => prune(database, options.olderThan));
+  const cases = `${counted(pruned.cases, "case")} with ${counted(pruned.events, "event")}`;
+  printResult(options, pruned, `Deleted ${cases}, and ${counted(pruned.evidence, "file")}.`);
+}

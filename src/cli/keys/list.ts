@@ -1,0 +1,20 @@
+import { listKeys, type StoredKey } from "../../store/keys.js";
+import { type OutputOptions, printResult } from "../terminal/output.js";
+import { withDatabase } from "../db/with-database.js";
+
+export async function run(options: OutputOptions & { tenant?: string }): Promise<void> {
+  const keys = await withDatabase(({ pool }) => listKeys(pool, options.tenant));
+  printResult(options, keys, keys.map(describeKey).join("\n") || "There are no keys.");
+}
+
+/** Subjects and parties come from the API too, so quoting keeps their control characters inert. */
+function describeKey({ id, tenant, subject, grants, roles, party, revokedAt }: StoredKey): string {
+  const parts = [
+    `${id}  ${tenant}  ${JSON.stringify(subject)}`,
+    grants.length > 0 && `grants ${grants.join(",")}`,
+    roles.length > 0 && `roles ${JSON.stringify(roles.join(","))}`,
+    party !== null && `party ${JSON.stringify(party)}`,
+    revokedAt !== null && "revoked",
+  ];
+  return parts.filter(Boolean).join("  ");
+}

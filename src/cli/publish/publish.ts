@@ -1,0 +1,113 @@
+import { createReadStream } from "node:fs";
+import { basename } from "node:path";
+import { PassThrough, pipeline, type Readable } from "node:stream";
+import { readLimits } from "../../app/limit-settings.js";
+import { SetupError } from "../../app/setup-error.js";
+import type { Limits } from "../../values/limits.js";
+import { type ApiClient, createApiClient, RequestFailure } from "../api-client.js";
+import { type OutputOptions, printResult } from "../terminal/output.js";
+import type { CsvOptions } from "./csv/read-csv.js";
+import { derivedIds, type Entry } from "./entry.js";
+import { readJsonLines } from "./json-lines.js";
+import { type Answers, type CaseFinder, Lanes } from "./lanes.js";
+import { limitLines } from "./lines.js";
+import type { PublishResult } from "./send.js";
+
+interface Options extends OutputOptions, CsvOptions {
+  message?: string;
+}
+
+type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "refused";
+type Tally = (line: number, outcome: Outcome, note?: string) => void;
+
+const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
+/** The more is read at once, the more messages of one case are sent together. */
+const READ_AHEAD_BYTES = 4 * 1024 * 1024;
+/** However short a line is, it takes up memory until it is answered. */
+const LINES_AT_ONCE = 25_000;
+/** From here on, it is worth fetching the release to tell the cases apart. */
+const LONG_GROUP = 300;
+
+export async function run(file: string, options: Options): Promise<void> {
+  const api = createApiClient();
+  const limits = readLimits();
+  const totals = { assigned: 0, attached: 0, ignored: 0, duplicate: 0, refused: 0 };
+  const unit = options.message === undefined ? "line" : "row";
+  const tally: Tally = (line, outcome, note) => {
+    totals[outcome]++;
+    if (note) console.error(`${file === "-" ? "" : `${file}, `}${unit} ${line}: ${note}`);
+  };
+
+  const input = readAhead(file);
+  const chunks = limitLines(input, LINES_AT_ONCE);
+  const groups = await readEntries(chunks, basename(file), options, api, limits);
+  const lanes = new Lanes(api, limits);
+  let caseOf: CaseFinder | undefined;
+  let reported = Promise.resolve();
+  for await (const group of groups) {
+    if (!caseOf && group.length >= LONG_GROUP) {
+      caseOf = await (await import("./case-finder.js")).loadCaseFinder(api, limits);
+    }
+    const sendable = group.filter((entry) => "json" in entry);
+    const answers = lanes.send(sendable, caseOf);
+    const earlier = reported;
+    reported = earlier.then(async () => report(group, await answers, tally, unit));
+    // A failure must not wait for more input, which may be long in coming.
+    reported.catch((error: Error) => input.destroy(error));
+    await earlier;
+  }
+  await reported;
+
+  const summary = Object.entries(totals).map(([outcome, count]) => `${count} ${outcome}`);
+  printResult(options, totals, summary.join(", "));
+  if (totals.refused > 0) process.exitCode = 1;
+}
+
+async function readEntries(
+  input: AsyncIterable<Buffer>,
+  fileName: string,
+  options: Options,
+  api: ApiClient,
+  limits: Limits,
+): Promise<AsyncIterable<Entry[]>> {
+  const deriveId = derivedIds(fileName);
+  if (options.message === undefined) return readJsonLines(input, deriveId, limits);
+  const { fetchMessageType } = await import("./csv/schema.js");
+  const { readCsv } = await import("./csv/read-csv.js");
+  return readCsv(input, await fetchMessageType(api, options.message), options, deriveId, limits);
+}
+
+/** Goes on reading while a batch is at the server, so that the next ones are full. */
+function readAhead(file: string): Readable {
+  const source = file === "-" ? process.stdin : createReadStream(file);
+  // An error reaches the reader, through the stream that is returned.
+  return pipeline(source, new PassThrough({ highWaterMark: READ_AHEAD_BYTES }), () => {});
+}
+
+function report(group: Entry[], { results, failure }: Answers, tally: Tally, unit: string): void {
+  for (const entry of group) {
+    if ("fault" in entry) {
+      tally(entry.line, "refused", entry.fault);
+      continue;
+    }
+    const result = results.get(entry);
+    if (!result) {
+      if (!(failure instanceof RequestFailure)) throw failure;
+      throw new SetupError(
+        `${failure.message}\nStopped at ${unit} ${entry.line}. ` +
+          "Publish the same input again to go on: what has arrived is skipped.",
+      );
+    }
+    tally(entry.line, ...describe(result, entry.hasDerivedId));
+  }
+}
+
+function describe(result: PublishResult, hasDerivedId: boolean): [Outcome, string?] {
+  if (!result.dispatch) return ["refused", `${result.error} (${result.errorCode})`];
+  if (!result.duplicate) return [OUTCOMES[result.dispatch.kind]];
+  if (!hasDerivedId) return ["duplicate"];
+  return [
+    "duplicate",
+    "skipped as a duplicate: it has no id, and came before under this file name",
+  ];
+}
