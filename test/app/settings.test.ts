@@ -24,7 +24,7 @@ describe("settings", () => {
   });
 
   it("has each limit in the manual, with its default", () => {
-    const manual = readFileSync(new URL("../../docs/operations.md", import.meta.url), "utf8");
+    const manual = readFileSync(new URL("../../docs/settings.md", import.meta.url), "utf8");
     for (const [limit, value] of Object.entries(DEFAULT_LIMITS)) {
       const name = limitName(limit).replace("WAYBILL_LIMIT_", "");
       const shown = value % 2 ** 20 === 0 ? `${value / 2 ** 20} MiB` : value.toLocaleString("en");
