@@ -1,5 +1,5 @@
 import type { FeedEvent } from "../runtime/feed/feed.js";
-import { patiently } from "../runtime/feed/patience.js";
+import { retryWhileUnavailable } from "../runtime/retry.js";
 import type { SeenCase } from "../store/reads/cases.js";
 import { admitEvents } from "./access/events.js";
 import { requireStorable } from "./arguments.js";
@@ -39,7 +39,10 @@ export function caseChanges(
   async function* versions(): AsyncGenerator<SeenCase, void> {
     try {
       do {
-        const current = await patiently(() => loadCaseAt(context, address), ending.signal);
+        const current = await retryWhileUnavailable(
+          () => loadCaseAt(context, address),
+          ending.signal,
+        );
         shownVersion = current?.version ?? 0;
         if (current) yield current;
       } while (!(await changes.next()).done);

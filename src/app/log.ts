@@ -1,6 +1,6 @@
 import pg from "pg";
 import { type DestinationStream, type LevelWithSilent, type Logger, pino } from "pino";
-import { caseBehind } from "../runtime/blame.js";
+import { caseOfError } from "../runtime/error-case.js";
 import { Refusal } from "../values/refusal.js";
 
 /** JSON lines on standard error, written at once so that a crash loses none. */
@@ -14,7 +14,7 @@ export function createLog(
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: {
         level: (label) => ({ level: label }),
-        log: (fields) => ({ ...caseBehind(fields["err"]), ...fields }),
+        log: (fields) => ({ ...caseOfError(fields["err"]), ...fields }),
       },
       serializers: { err: describeError },
     },
@@ -34,7 +34,7 @@ function describeError(error: unknown, depth = 0): unknown {
     type: error.constructor.name,
     message: mayQuoteValues(error) ? undefined : error.message,
     code: typeof code === "string" ? code : undefined,
-    ...(error instanceof pg.DatabaseError && placeOf(error)),
+    ...(error instanceof pg.DatabaseError && caseRefOf(error)),
     stack: trace?.filter((line) => line.startsWith("    at ")).join("\n"),
     cause: error.cause && depth < DEEPEST_CAUSE ? describeError(error.cause, depth + 1) : undefined,
   };
@@ -50,6 +50,6 @@ function mayQuoteValues(error: Error): boolean {
   return error instanceof SyntaxError;
 }
 
-function placeOf({ table, column, constraint, routine }: pg.DatabaseError) {
+function caseRefOf({ table, column, constraint, routine }: pg.DatabaseError) {
   return { table, column, constraint, routine };
 }

@@ -6,11 +6,11 @@ import { readMessages } from "../store/read-messages.js";
 import { msToInstant } from "../values/instant.js";
 import type { Limits } from "../values/limits.js";
 import type { Clock } from "./clock.js";
-import { patiently } from "./feed/patience.js";
+import { retryWhileUnavailable } from "./retry.js";
 import type { CaseQueue } from "./queue/case-queue.js";
-import { placeOf } from "./queue/line.js";
+import { caseRefOf } from "./case-ref.js";
 
-const PATIENCE_MS = 60_000;
+const OUTAGE_WAIT_MS = 60_000;
 
 interface HostServices {
   readonly database: Database;
@@ -26,11 +26,11 @@ export function createHost({ database, limits, log, clock, queue }: HostServices
     evidence: new EvidenceStore(database.pool, limits),
     now: () => clock.now(),
     taskId: ({ caseId }, task) => globalId("Task", caseId, task.id),
-    callTool: ({ tenant, address }, command) => queue.submit(placeOf(tenant, address), command),
+    callTool: ({ tenant, address }, command) => queue.submit(caseRefOf(tenant, address), command),
     async messages({ tenant, caseId }, count) {
       // An attempt should not be used up by a database that restarts.
       const read = () => readMessages(database.pool, tenant, caseId, count);
-      const stored = await patiently(read, AbortSignal.timeout(PATIENCE_MS));
+      const stored = await retryWhileUnavailable(read, AbortSignal.timeout(OUTAGE_WAIT_MS));
       return stored.map(({ id, message, payload }) => ({
         message: message ?? "post",
         payload,

@@ -11,7 +11,8 @@ import type { CaseAddress, DispatchRow } from "../kernel/rows.js";
 import type { Relay } from "../kernel/frames.js";
 import { Refusal } from "../values/refusal.js";
 import type { Caller, Published, PublishInput } from "./engine.js";
-import { placeOf, REQUEST_BYTES, type RequestOptions } from "./queue/line.js";
+import { caseRefOf } from "./case-ref.js";
+import { REQUEST_BYTES, type RequestOptions } from "./queue/queued-case.js";
 import { tracePublish } from "./tracing.js";
 import type { Services } from "./work/services.js";
 
@@ -21,7 +22,7 @@ interface Addressed {
 }
 
 /** A message whose case is not known until a release has read it. */
-interface Letter {
+interface UnaddressedMessage {
   read(release: LinkedRelease): Addressed;
   readonly options: RequestOptions;
   /** It comes from outside, and so counts towards the queue's bound. */
@@ -33,22 +34,25 @@ interface Letter {
  * message once all have been queued.
  */
 export class Publisher {
-  /** By tenant: messages that wait for its release to be checked, which none may overtake. */
+  /** By tenant: messages that wait for its release to be checked. Later ones wait behind them. */
   private readonly held = new Map<string, Promise<unknown>>();
 
   constructor(private readonly services: Services) {}
 
   publish(tenant: string, inputs: readonly PublishInput[], { actor, guard }: Caller) {
-    const letters = inputs.map(({ message, payload, id, thread, waitToken }): Letter => {
-      // The id is given before the first try, so that no later one can publish it twice.
-      const input = { message, payload, id: id ?? randomUUID(), thread, waitToken };
-      return {
-        read: (release) => signed(addressMessage(release, input, this.services.clock.now()), actor),
-        options: { guard, isNew: id === undefined || id === null },
-        outside: true,
-      };
-    });
-    return this.send(tenant, letters);
+    const messages = inputs.map(
+      ({ message, payload, id, thread, waitToken }): UnaddressedMessage => {
+        // The id is given before the first try, so that no later one can publish it twice.
+        const input = { message, payload, id: id ?? randomUUID(), thread, waitToken };
+        return {
+          read: (release) =>
+            signed(addressMessage(release, input, this.services.clock.now()), actor),
+          options: { guard, isNew: id === undefined || id === null },
+          outside: true,
+        };
+      },
+    );
+    return this.send(tenant, messages);
   }
 
   post(tenant: string, input: PostInput, { actor, guard }: Caller) {
@@ -57,27 +61,30 @@ export class Publisher {
   }
 
   relay(tenant: string, relays: readonly Relay[]) {
-    const letters = relays.map((relay): Letter => ({
+    const messages = relays.map((relay): UnaddressedMessage => ({
       read: (release) => addressRelay(release, relay, this.services.clock.now()),
       options: {},
       outside: false,
     }));
-    return this.send(tenant, letters);
+    return this.send(tenant, messages);
   }
 
   /** A refusal counts only under a release that is known to be the newest. */
-  private async send(tenant: string, letters: readonly Letter[]): Promise<Promise<Published>[]> {
+  private async send(
+    tenant: string,
+    messages: readonly UnaddressedMessage[],
+  ): Promise<Promise<Published>[]> {
     const { releases } = this.services;
     const known = releases.known(tenant);
-    const readings = letters.map((letter) => tryToRead(letter, known));
+    const readings = messages.map((unaddressed) => tryToRead(unaddressed, known));
     const refused = readings.some((reading) => reading instanceof Refusal);
     const ahead = this.held.get(tenant);
-    if (!refused && !ahead) return this.queue(tenant, letters, readings, known);
+    if (!refused && !ahead) return this.queue(tenant, messages, readings, known);
 
     const sent = Promise.all([refused ? releases.refresh(tenant) : known, ahead]).then(
       ([newest]) => {
-        const again = newest === known ? readings : letters.map((it) => tryToRead(it, newest));
-        return this.queue(tenant, letters, again, newest);
+        const again = newest === known ? readings : messages.map((it) => tryToRead(it, newest));
+        return this.queue(tenant, messages, again, newest);
       },
     );
     const held = Promise.allSettled([sent, ahead]).then(() => {
@@ -89,30 +96,30 @@ export class Publisher {
 
   private queue(
     tenant: string,
-    letters: readonly Letter[],
+    messages: readonly UnaddressedMessage[],
     readings: readonly (Addressed | Refusal)[],
     release: LinkedRelease | undefined,
   ): Promise<Published>[] {
-    return letters.map(async (letter, index) => {
+    return messages.map(async (unaddressed, index) => {
       const reading = readings[index] as Addressed | Refusal;
       if (reading instanceof Refusal) throw reading;
-      const place = placeOf(tenant, reading.address);
+      const caseRef = caseRefOf(tenant, reading.address);
       let trace: string | undefined;
       const traced = (command: Command) => (trace === undefined ? command : { ...command, trace });
       const again = (later: LinkedRelease) => {
-        const { address, command } = letter.read(later);
-        if (placeOf(tenant, address).name === place.name) return traced(command);
+        const { address, command } = unaddressed.read(later);
+        if (caseRefOf(tenant, address).name === caseRef.name) return traced(command);
         throw new Refusal("UNAVAILABLE", "A deploy has just moved this message. Send it again.");
       };
       const submit = (begun?: string) => {
         trace = begun;
-        return this.services.queue.submit(place, traced(reading.command), {
+        return this.services.queue.submit(caseRef, traced(reading.command), {
           reading: { release: release?.number ?? 0, again },
-          bytes: letter.outside ? REQUEST_BYTES + JSON.stringify(reading.command).length : 0,
-          ...letter.options,
+          bytes: unaddressed.outside ? REQUEST_BYTES + JSON.stringify(reading.command).length : 0,
+          ...unaddressed.options,
         });
       };
-      const executed = await tracePublish(place, reading.command, submit);
+      const executed = await tracePublish(caseRef, reading.command, submit);
       const dispatch = executed.dispatch as DispatchRow;
       return { case: executed.case, dispatch, duplicate: executed.duplicate ?? false };
     });
@@ -123,10 +130,13 @@ function signed({ address, command }: Addressed, actor: string | undefined): Add
   return { address, command: { actor, ...command } };
 }
 
-function tryToRead(letter: Letter, release: LinkedRelease | undefined): Addressed | Refusal {
+function tryToRead(
+  unaddressed: UnaddressedMessage,
+  release: LinkedRelease | undefined,
+): Addressed | Refusal {
   if (!release) return new Refusal("BAD_USER_INPUT", "Nothing has been deployed yet");
   try {
-    return letter.read(release);
+    return unaddressed.read(release);
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error;

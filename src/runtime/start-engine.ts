@@ -18,9 +18,10 @@ import type { CourierOptions } from "./outbox/courier.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Publisher } from "./publisher.js";
 import { CaseQueue } from "./queue/case-queue.js";
-import { Drafter } from "./queue/drafter.js";
-import { placeOf, REQUEST_BYTES } from "./queue/line.js";
-import type { RoundServices } from "./queue/rounds.js";
+import { CommandDecider } from "./queue/command-decider.js";
+import { caseRefOf } from "./case-ref.js";
+import { REQUEST_BYTES } from "./queue/queued-case.js";
+import type { BatchServices } from "./queue/batch-runner.js";
 import { ReleaseCache } from "./release-cache.js";
 import { stopping } from "./unavailable.js";
 import { Claims } from "./work/claims.js";
@@ -32,7 +33,7 @@ import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
 import type { Services } from "./work/services.js";
 
-export interface EngineOptions extends Pick<RoundServices, "log" | "pause">, CourierOptions {
+export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, CourierOptions {
   readonly database: Database;
   readonly feed: Pick<Feed, "committed" | "watch">;
   readonly limits: Limits;
@@ -79,9 +80,13 @@ class PostgresEngine implements api.Engine {
     };
     const clock = new Clock();
     const releases = new ReleaseCache(database, limits);
-    const drafter = new Drafter(releases, clock, (place) => new FollowUp(this.crew, place));
+    const decider = new CommandDecider(
+      releases,
+      clock,
+      (caseRef) => new FollowUp(this.crew, caseRef),
+    );
     this.vacuum = new Vacuum(database.pool, report);
-    const queue = new CaseQueue({ ...options, releases, drafter, vacuum: this.vacuum }, limits);
+    const queue = new CaseQueue({ ...options, releases, decider, vacuum: this.vacuum }, limits);
     const host = createHost({ database, limits, log, clock, queue });
     const roster = new Roster(database);
     const services = { database, queue, releases, roster, clock, host, config, report };
@@ -170,7 +175,7 @@ class PostgresEngine implements api.Engine {
       if (typeof value !== "string" || isStorable(value)) continue;
       throw new Refusal("BAD_USER_INPUT", `${field} holds a NUL or a lone surrogate`, [field]);
     }
-    return this.services.queue.submit(placeOf(tenant, address), command, {
+    return this.services.queue.submit(caseRefOf(tenant, address), command, {
       bytes: REQUEST_BYTES,
       guard,
     });

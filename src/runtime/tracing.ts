@@ -3,7 +3,8 @@ import type { RunningAttempt } from "../executors/host.js";
 import type { Command } from "../kernel/commands.js";
 import type { Attempt } from "../kernel/outcome.js";
 import { Refusal } from "../values/refusal.js";
-import { messageIdOf, type Place } from "./queue/line.js";
+import type { CaseRef } from "./case-ref.js";
+import { messageIdOf } from "./queue/queued-case.js";
 
 /*
  * The kernel hands a message's `trace` on to the tasks and messages that follow from it, so a trace
@@ -18,7 +19,7 @@ function tracer() {
 
 /** Runs `submit` in a span, and gives it the trace to store. A relay brings its parent. */
 export function tracePublish<Result>(
-  place: Place,
+  caseRef: CaseRef,
   command: Command,
   submit: (trace: string | undefined) => Promise<Result>,
 ): Promise<Result> {
@@ -26,7 +27,7 @@ export function tracePublish<Result>(
   const parent = command.trace ? contextOf(command.trace) : context.active();
   const span = tracer().startSpan(name, { kind: SpanKind.PRODUCER }, parent);
   if (!span.isRecording()) return submit(command.trace);
-  span.setAttributes({ ...attributesOf(place), "messaging.message.id": messageIdOf(command) });
+  span.setAttributes({ ...attributesOf(caseRef), "messaging.message.id": messageIdOf(command) });
   const { traceId, spanId } = span.spanContext();
   return submit(`${traceId}-${spanId}`)
     .catch((error: unknown) => {
@@ -39,13 +40,13 @@ export function tracePublish<Result>(
 
 /** Starts an attempt in a span, which is then the parent of those that its handler makes. */
 export function traceAttempt(
-  place: Place,
+  caseRef: CaseRef,
   { task, skill, attempt }: Attempt,
   start: () => RunningAttempt,
 ): RunningAttempt {
   if (task.detail.trace === undefined) return start();
   const attributes = {
-    ...attributesOf(place),
+    ...attributesOf(caseRef),
     "waybill.workflow": task.detail.workflow,
     "waybill.step": task.step,
     "waybill.attempt": attempt,
@@ -67,7 +68,7 @@ function contextOf(stored: string) {
   return trace.setSpanContext(ROOT_CONTEXT, { traceId, spanId, traceFlags: 1, isRemote: true });
 }
 
-function attributesOf({ tenant, address }: Place) {
+function attributesOf({ tenant, address }: CaseRef) {
   return {
     "waybill.tenant": tenant,
     "waybill.case.type": address.type,

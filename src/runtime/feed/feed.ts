@@ -24,7 +24,7 @@ import {
 } from "./cursor.js";
 import { checkFilter } from "./filter.js";
 import { listenForHeads } from "./hints.js";
-import { readStretch } from "./history.js";
+import { readHistoryPage } from "./history.js";
 import { Reader } from "./reader.js";
 import { Sequencer } from "./sequencer.js";
 import { Subscription, type SubscriptionRequest } from "./subscription.js";
@@ -122,7 +122,7 @@ export class Feed {
   /** Oldest first. The pages include all that was committed before the call. */
   async page(request: PageRequest): Promise<EventPage> {
     const { history, ...since } = await this.#resolve(request);
-    const { events, hasMore } = await readStretch(this.#database.pool, history, since);
+    const { events, hasMore } = await readHistoryPage(this.#database.pool, history, since);
     return { events, hasNextPage: hasMore };
   }
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import pg from "pg";
 import { CONNECTION_DEFAULTS } from "../../store/data-source.js";
 import { FEED_CHANNEL, type Head } from "../../store/feed/sequence.js";
-import { backOff } from "./patience.js";
+import { backOff } from "../retry.js";
 
 export interface HintWatcher {
   /** Whatever was announced before now has been missed. */

@@ -3,7 +3,7 @@ import { readPruning } from "../../store/feed/prunings.js";
 import { type HistoryRequest, readHistory } from "../../store/feed/read-history.js";
 import { cursorPruned, type FeedEvent, isBefore, withCursors } from "./cursor.js";
 
-export interface Stretch {
+export interface HistoryPage {
   readonly events: FeedEvent[];
   readonly hasMore: boolean;
   /** The round of pruning that these events are left from. */
@@ -14,11 +14,11 @@ export interface Stretch {
  * Reads from the table, unless events after the reader's place may have been pruned since `round`,
  * in which it got there. A reader who starts at the beginning has missed nothing, and gives none.
  */
-export async function readStretch(
+export async function readHistoryPage(
   client: Queryable,
   request: HistoryRequest,
   { epoch, round }: { epoch: string; round: number | undefined },
-): Promise<Stretch> {
+): Promise<HistoryPage> {
   const { rows, hasMore } = await readHistory(client, request);
   // Read second, so that it knows of every pruning that the rows show.
   const pruning = await readPruning(client, request.tenant);

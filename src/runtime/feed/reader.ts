@@ -6,7 +6,7 @@ import { readRecent } from "../../store/feed/read-recent.js";
 import type { Head } from "../../store/feed/sequence.js";
 import { Audience, type Listener } from "./audience.js";
 import { endOf, isBefore, withCursors } from "./cursor.js";
-import { backOff } from "./patience.js";
+import { backOff } from "../retry.js";
 
 /** Events of these tenants were pruned before this process could read them. */
 type Overtaken = (tenants: readonly string[]) => void;

@@ -3,8 +3,8 @@ import type { Place } from "../../store/feed/event-rows.js";
 import type { EventFilter } from "../../store/feed/read-history.js";
 import type { Listener } from "./audience.js";
 import { type Cursor, endOf, type FeedEvent, isBefore } from "./cursor.js";
-import { readStretch } from "./history.js";
-import { patiently } from "./patience.js";
+import { readHistoryPage } from "./history.js";
+import { retryWhileUnavailable } from "../retry.js";
 import type { Reader } from "./reader.js";
 
 export interface SubscriptionRequest {
@@ -118,7 +118,7 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
       for await (const batch of this.#batches(signal)) {
         const fresh = batch.filter((event) => !this.#source.skipped.has(event.commitId));
         if (fresh.length === 0) continue;
-        for (const event of await patiently(() => admit(fresh), signal)) {
+        for (const event of await retryWhileUnavailable(() => admit(fresh), signal)) {
           signal.throwIfAborted();
           yield event;
         }
@@ -132,17 +132,17 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   }
 
   async *#batches(signal: AbortSignal): AsyncGenerator<readonly FeedEvent[]> {
-    const start = await patiently(() => this.#source.start(), signal);
+    const start = await retryWhileUnavailable(() => this.#source.start(), signal);
     let at: Place = start;
     let { round } = start;
     while (!signal.aborted) {
       const joinedAt: Place = (this.#joinedAt ??= this.#join(at));
       if (isBefore(at, joinedAt)) {
         const from = { ...at, epoch: start.epoch, round };
-        const stretch = await patiently(() => this.#read(from, joinedAt.position), signal);
-        at = (stretch.hasMore && stretch.events.at(-1)) || joinedAt;
-        round = stretch.round;
-        yield stretch.events;
+        const page = await retryWhileUnavailable(() => this.#read(from, joinedAt.position), signal);
+        at = (page.hasMore && page.events.at(-1)) || joinedAt;
+        round = page.round;
+        yield page.events;
       } else if (this.#waiting.length > 0) {
         const events = this.#takeWaiting();
         at = events.at(-1) ?? at;
@@ -161,6 +161,6 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   #read(after: Cursor, through: number) {
     const { tenant, filter } = this;
     const request = { tenant, filter, after, through, scopeFacts: this.scopeFacts() };
-    return readStretch(this.#source.pool, { ...request, limit: EVENTS_PER_READ }, after);
+    return readHistoryPage(this.#source.pool, { ...request, limit: EVENTS_PER_READ }, after);
   }
 }

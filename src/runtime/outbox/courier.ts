@@ -11,7 +11,7 @@ import { commandId } from "../../kernel/steps/send.js";
 import { readBinding } from "../../store/outbox/bindings.js";
 import type { Queued } from "../../store/outbox/deliveries.js";
 import { Refusal } from "../../values/refusal.js";
-import { placeOf } from "../queue/line.js";
+import { caseRefOf } from "../case-ref.js";
 import { isUnavailable } from "../unavailable.js";
 import type { Services } from "../work/services.js";
 import { type Handed, handOver } from "./hand-over.js";
@@ -80,7 +80,7 @@ export class Courier {
   ): Promise<CaseRow | undefined> {
     for (;;) {
       try {
-        return (await this.services.queue.submit(placeOf(tenant, address), command)).case;
+        return (await this.services.queue.submit(caseRefOf(tenant, address), command)).case;
       } catch (error) {
         if (error instanceof Refusal && error.code === "CONFLICT") return undefined;
         if (!isUnavailable(error) || this.closed) throw error;

@@ -6,7 +6,7 @@ import type { Time } from "../../kernel/rows.js";
 import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
 import type { Memory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
-import { caseFields } from "../blame.js";
+import { caseFields } from "../error-case.js";
 import type { Courier, Route } from "./courier.js";
 import type { Handed } from "./hand-over.js";
 import { FIRST_INQUIRY_MS } from "./inquiry.js";

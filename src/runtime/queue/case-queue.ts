@@ -4,125 +4,126 @@ import type { Executed } from "../engine.js";
 import { stopping } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import { FairQueue } from "./fair-queue.js";
-import type { Line, Place, RequestOptions } from "./line.js";
-import { Lines } from "./lines.js";
-import { Rounds, type RoundServices } from "./rounds.js";
-import { Verdicts } from "./verdicts.js";
+import type { CaseRef } from "../case-ref.js";
+import type { QueuedCase, RequestOptions } from "./queued-case.js";
+import { QueuedCases } from "./queued-cases.js";
+import { BatchRunner, type BatchServices } from "./batch-runner.js";
+import { CommitOutcomes } from "./commit-outcomes.js";
 
 /** The most cases in one statement. */
 const BATCH_CASES = 256;
-/** Fewer than this are not worth a statement of their own while another is in flight. */
+/** Fewer cases than this are not worth a statement of their own while another is in flight. */
 const SMALL_BATCH = 16;
-/** With this many waiting to commit, loads only keep pace, since each loaded case takes memory. */
+/** When this many wait to commit, a case is loaded only as another commits, to save memory. */
 const READ_AHEAD = 2 * BATCH_CASES;
 
-/** One kind of round, and the lines that wait for it. */
+/** One kind of batch, and the cases that wait for it. */
 interface Stage {
-  readonly waiting: FairQueue<Line>;
-  /** How many rounds may be under way at once. */
-  readonly lanes: number;
+  readonly waiting: FairQueue<QueuedCase>;
+  /** How many batches may be under way at once. */
+  readonly mostActive: number;
   readonly start: (stage: Stage) => Promise<void>;
   active: number;
 }
 
 /**
- * Commands for one case wait in line, and lines go through rounds together: a load, if need be, and
- * then a commit. There is no timer: a round takes what came while the one before was in flight.
+ * Each case has a queue of commands. Many cases are loaded in one batch, if they need it, and then
+ * committed in one batch. There is no timer: a batch takes what came while the last was in flight.
  */
 export class CaseQueue {
-  private readonly lines: Lines;
-  private readonly rounds: Rounds;
-  private readonly verdicts: Verdicts;
-  private readonly stages: Record<Line["next"], Stage> = {
+  private readonly cases: QueuedCases;
+  private readonly batches: BatchRunner;
+  private readonly outcomes: CommitOutcomes;
+  private readonly stages: Record<QueuedCase["next"], Stage> = {
     load: stage(2, (it) => {
       const most = this.loadsAllowed;
-      this.loadsEarned = 0;
-      return this.rounds.load(take(it, most));
+      this.committedSinceLoad = 0;
+      return this.batches.load(take(it, most));
     }),
     commit: stage(2, (it) =>
-      this.rounds.commit(take(it, this.shareOf(it), () => this.loadsEarned++)),
+      this.batches.commit(take(it, this.shareOf(it), () => this.committedSinceLoad++)),
     ),
-    doubt: stage(1, (it) => this.rounds.resolveDoubts([...take(it, BATCH_CASES)])),
-    alone: stage(4, (it) => this.rounds.alone(take(it, 1).next().value as Line)),
+    confirm: stage(1, (it) => this.batches.checkUnconfirmed([...take(it, BATCH_CASES)])),
+    lock: stage(4, (it) => this.batches.commitUnderLock(take(it, 1).next().value as QueuedCase)),
   };
-  /** The cases that commits have taken since the last load. */
-  private loadsEarned = 0;
-  private pumping = false;
+  /** How many cases have gone into commits since the last load. */
+  private committedSinceLoad = 0;
+  private isStartScheduled = false;
   private closed = false;
   private onIdle: (() => void) | undefined;
 
-  constructor(services: RoundServices, limits: Limits) {
-    this.lines = new Lines(limits, (line) => this.route(line));
-    this.verdicts = new Verdicts(services, this.lines, (line) => this.route(line));
-    this.rounds = new Rounds(services, this.lines, this.verdicts);
+  constructor(services: BatchServices, limits: Limits) {
+    this.cases = new QueuedCases(limits, (queued) => this.route(queued));
+    this.outcomes = new CommitOutcomes(services, this.cases, (queued) => this.route(queued));
+    this.batches = new BatchRunner(services, this.cases, this.outcomes);
   }
 
-  submit(place: Place, command: Command, options: RequestOptions = {}): Promise<Executed> {
-    return this.closed ? Promise.reject(stopping()) : this.lines.add(place, command, options);
+  submit(caseRef: CaseRef, command: Command, options: RequestOptions = {}): Promise<Executed> {
+    return this.closed ? Promise.reject(stopping()) : this.cases.add(caseRef, command, options);
   }
 
-  /** Takes no more commands, and gives those that wait so long to commit. */
-  async close(patienceMs: number): Promise<void> {
+  /** Takes no more commands, and gives those that are waiting `waitMs` to commit. */
+  async close(waitMs: number): Promise<void> {
     this.closed = true;
-    if (this.lines.size === 0) return;
-    await waitAtMost(patienceMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
-    this.verdicts.giveUp();
+    if (this.cases.size === 0) return;
+    await waitAtMost(waitMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
+    this.outcomes.refuseAll();
   }
 
-  private route(line: Line): void {
-    line.busy = false;
-    if (line.requests.length === 0 && !line.doubt) {
-      this.lines.close(line);
-      if (this.lines.size === 0) this.onIdle?.();
+  private route(queued: QueuedCase): void {
+    queued.busy = false;
+    if (queued.requests.length === 0 && !queued.unconfirmedCommit) {
+      this.cases.close(queued);
+      if (this.cases.size === 0) this.onIdle?.();
       return;
     }
-    this.stages[line.next].waiting.push(line.place.tenant, line);
-    this.pumpSoon();
+    this.stages[queued.next].waiting.push(queued.caseRef.tenant, queued);
+    this.startBatchesSoon();
   }
 
-  /** After the promises that are settled now have run, since those bring the next commands. */
-  private pumpSoon(): void {
-    if (this.pumping) return;
-    this.pumping = true;
+  /** Lets the callbacks of settled promises run first, since they bring the next commands. */
+  private startBatchesSoon(): void {
+    if (this.isStartScheduled) return;
+    this.isStartScheduled = true;
     setImmediate(() => {
-      this.pumping = false;
-      for (const it of Object.values(this.stages)) this.pump(it);
+      this.isStartScheduled = false;
+      for (const it of Object.values(this.stages)) this.startBatch(it);
     });
   }
 
-  private pump(it: Stage): void {
-    if (it.active === it.lanes || it.waiting.size === 0) return;
+  private startBatch(it: Stage): void {
+    if (it.active === it.mostActive || it.waiting.size === 0) return;
     if (it === this.stages.load && this.loadsAllowed === 0) return;
     it.active++;
     void it.start(it).finally(() => {
       it.active--;
-      this.pumpSoon();
+      this.startBatchesSoon();
     });
-    // The statement must leave before the next lane's deciding takes up the thread.
-    this.pumpSoon();
+    // The statement must leave before the next batch is decided, which keeps the thread busy.
+    this.startBatchesSoon();
   }
 
   private get loadsAllowed(): number {
     const isAhead = this.stages.commit.waiting.size >= READ_AHEAD;
-    return isAhead ? Math.min(this.loadsEarned, BATCH_CASES) : BATCH_CASES;
+    return isAhead ? Math.min(this.committedSinceLoad, BATCH_CASES) : BATCH_CASES;
   }
 
-  /** Half of the cases go in each lane, so that one half is decided while the other commits. */
-  private shareOf({ lanes }: Stage): number {
-    return Math.min(BATCH_CASES, Math.max(SMALL_BATCH, Math.ceil(this.lines.size / lanes)));
+  /** Each batch takes half of the cases, so that one half is decided while the other commits. */
+  private shareOf({ mostActive }: Stage): number {
+    return Math.min(BATCH_CASES, Math.max(SMALL_BATCH, Math.ceil(this.cases.size / mostActive)));
   }
 }
 
-function stage(lanes: number, start: Stage["start"]): Stage {
-  return { waiting: new FairQueue(), lanes, start, active: 0 };
+function stage(mostActive: number, start: Stage["start"]): Stage {
+  return { waiting: new FairQueue(), mostActive, start, active: 0 };
 }
 
-function* take({ waiting }: Stage, most: number, onTake?: () => void): Generator<Line, void> {
+function* take({ waiting }: Stage, most: number, onTake?: () => void): Generator<QueuedCase, void> {
   for (let taken = 0; taken < most; taken++) {
-    const line = waiting.shift();
-    if (!line) return;
-    line.busy = true;
+    const queued = waiting.shift();
+    if (!queued) return;
+    queued.busy = true;
     onTake?.();
-    yield line;
+    yield queued;
   }
 }

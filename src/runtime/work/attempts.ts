@@ -5,9 +5,9 @@ import type { Attempt } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
 import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
-import { caseFields } from "../blame.js";
-import { BusyMap } from "../busy-map.js";
-import type { Place } from "../queue/line.js";
+import { caseFields } from "../error-case.js";
+import { ShortLivedMap } from "../short-lived-map.js";
+import type { CaseRef } from "../case-ref.js";
 import { traceAttempt } from "../tracing.js";
 import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
@@ -31,7 +31,7 @@ interface Running extends TaskKey {
 
 /** The attempts that this process runs, from their lease until their end has been committed. */
 export class Attempts {
-  private readonly running = new BusyMap<Running>();
+  private readonly running = new ShortLivedMap<Running>();
   private unfinished = 0;
   private onIdle: (() => void) | undefined;
   private stopped = false;
@@ -42,12 +42,12 @@ export class Attempts {
   ) {}
 
   /** It holds a slot, which is released when its executor ends. */
-  async run(place: Place, caseId: Id, attempt: Attempt): Promise<void> {
+  async run(caseRef: CaseRef, caseId: Id, attempt: Attempt): Promise<void> {
     const { config, host, releases } = this.services;
-    const { tenant, address } = place;
+    const { tenant, address } = caseRef;
     const { taskId, token, task } = attempt;
     const { linked } = releases.loaded(tenant).get(task.release);
-    const handle = traceAttempt(place, attempt, () =>
+    const handle = traceAttempt(caseRef, attempt, () =>
       startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
     );
     const startedAt = performance.now();
@@ -60,12 +60,12 @@ export class Attempts {
     if (state === "FAILED" || state === "TIMED_OUT") {
       // Its error may quote its input, and so is only in the audit.
       const about = { step: task.step, skill: task.skill, attempt: attempt.attempt, state };
-      host.log.info({ ...caseFields(place), ...about }, "An attempt did not succeed");
+      host.log.info({ ...caseFields(caseRef), ...about }, "An attempt did not succeed");
     }
     this.running.delete(token);
-    this.slots.release(place, 1);
-    if (!running.lost) await this.record(place, attempt, report);
-    else if (attempt.skill.concurrency !== undefined) this.wake(place);
+    this.slots.release(caseRef, 1);
+    if (!running.lost) await this.record(caseRef, attempt, report);
+    else if (attempt.skill.concurrency !== undefined) this.wake(caseRef);
     if (--this.unfinished === 0) this.onIdle?.();
   }
 
@@ -86,7 +86,7 @@ export class Attempts {
     const slow = this.running.values().filter(({ startedAt }) => startedAt < before);
     if (slow.length === 0) return;
     const lost = new Set(await findLostLeases(this.services.database, workerId, slow));
-    slow.forEach(({ token }, place) => lost.has(place) && this.lose(token));
+    slow.forEach(({ token }, caseRef) => lost.has(caseRef) && this.lose(token));
   }
 
   /** Waits for them to end, and gives up those that outlast `patienceMs`. */
@@ -102,24 +102,24 @@ export class Attempts {
     await waitAtMost(patienceMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
   }
 
-  private wake(place: Place): void {
-    this.services.queue.submit(place, { kind: "wake" }).catch(this.services.report);
+  private wake(caseRef: CaseRef): void {
+    this.services.queue.submit(caseRef, { kind: "wake" }).catch(this.services.report);
   }
 
   /** A result outlives a database that is away. One that cannot be stored fails its attempt. */
-  private async record(place: Place, attempt: Attempt, report: AttemptReport): Promise<void> {
+  private async record(caseRef: CaseRef, attempt: Attempt, report: AttemptReport): Promise<void> {
     const { queue } = this.services;
     const { taskId, token } = attempt;
     try {
-      await queue.submit(place, { kind: "endAttempt", taskId, token, ...report });
+      await queue.submit(caseRef, { kind: "endAttempt", taskId, token, ...report });
     } catch (error) {
       if (isUnavailable(error) && !this.stopped) {
         await sleep(RETRY_MS);
-        return this.record(place, attempt, report);
+        return this.record(caseRef, attempt, report);
       }
       if (error instanceof Refusal) return;
       this.services.report(error);
-      if (report !== NOT_STORED) return this.record(place, attempt, NOT_STORED);
+      if (report !== NOT_STORED) return this.record(caseRef, attempt, NOT_STORED);
     }
   }
 }

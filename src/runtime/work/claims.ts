@@ -3,7 +3,8 @@ import type { Id } from "../../kernel/rows.js";
 import { readReleasesWith } from "../../store/read-program.js";
 import { countSlots, type PlannedTask, readPlannedTasks } from "../../store/work/tasks.js";
 import type { Claimed, ClaimRequest } from "../engine.js";
-import { placeOf, type RequestOptions } from "../queue/line.js";
+import { caseRefOf } from "../case-ref.js";
+import type { RequestOptions } from "../queue/queued-case.js";
 import { refuseIfAway } from "../unavailable.js";
 import type { Services } from "./services.js";
 
@@ -107,7 +108,7 @@ export class Claims {
         worker,
         leaseMs,
       } as const;
-      return this.services.queue.submit(placeOf(tenant, address), command, { limited });
+      return this.services.queue.submit(caseRefOf(tenant, address), command, { limited });
     });
     const outcomes = await Promise.allSettled(claims);
     for (const { id } of tasks) this.sought.delete(id);

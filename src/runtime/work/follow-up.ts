@@ -6,8 +6,9 @@ import type { DeliveryRow, TaskRow, Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
 import type { Outbox } from "../outbox/outbox.js";
-import type { Draft, Plan, Sequel } from "../queue/draft.js";
-import type { Place, Request } from "../queue/line.js";
+import type { PendingChange, WakePlan, AfterCommit } from "../queue/pending-change.js";
+import type { CaseRef } from "../case-ref.js";
+import type { Request } from "../queue/queued-case.js";
 import type { Claims } from "./claims.js";
 import type { LimitedSkills } from "./limited-skills.js";
 import type { LocalWorker } from "./local-worker.js";
@@ -41,10 +42,10 @@ interface Ready {
   readonly mine: boolean;
 }
 
-/** Leases what this process can run of one draft's ready tasks, and finds takers for the rest. */
-export class FollowUp implements Sequel {
+/** Leases what this process can run of one change's ready tasks, and finds takers for the rest. */
+export class FollowUp implements AfterCommit {
   private readonly workerId: string | undefined;
-  /** Slots taken for the draft. */
+  /** Slots taken for the pending change. */
   private reserved = 0;
   private wantedSlot = false;
   private ready: readonly Ready[] = [];
@@ -52,38 +53,38 @@ export class FollowUp implements Sequel {
 
   constructor(
     private readonly crew: Crew,
-    private readonly place: Place,
+    private readonly caseRef: CaseRef,
   ) {
     this.workerId = crew.worker?.id;
   }
 
   worker({ options }: Request, limitedSlots: number): Worker | undefined {
-    const { place, crew, workerId } = this;
+    const { caseRef, crew, workerId } = this;
     const slots = crew.worker?.slots;
     if (workerId === undefined || !slots) return undefined;
     return {
       id: workerId,
       take: (skill, version) => {
-        const name = executorName(crew.services.config, place.tenant, skill, version);
-        if (name === undefined || slots.isCaseFull(place)) return undefined;
+        const name = executorName(crew.services.config, caseRef.tenant, skill, version);
+        if (name === undefined || slots.isCaseFull(caseRef)) return undefined;
         const limited = skill.concurrency !== undefined;
         if (limited && (options.limited?.skill !== skill.name || limitedSlots === 0))
           return undefined;
-        if (!slots.isFree(place, options.cause === "turn")) {
+        if (!slots.isFree(caseRef, options.cause === "turn")) {
           this.wantedSlot = true;
           return undefined;
         }
         if (limited) limitedSlots--;
-        slots.take(place);
+        slots.take(caseRef);
         this.reserved++;
         return name;
       },
     };
   }
 
-  plan(draft: Draft, state: CaseState, now: Time): Plan {
+  planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan {
     const { releases, config } = this.crew.services;
-    const { tenant } = this.place;
+    const { tenant } = this.caseRef;
     this.ready = state
       .readySkills()
       .map(({ skill: name, skillVersion: version, release, count }) => {
@@ -99,27 +100,27 @@ export class FollowUp implements Sequel {
       const backstop = now + Math.min(Math.max(least, now - state.case.ledger.at), most);
       this.wakeAt = overdue ? backstop : Math.min(backstop, dueAt ?? Infinity);
     }
-    const passesOn = this.ready.length > 0 && (draft.changed || isFromJob(draft));
+    const passesOn = this.ready.length > 0 && (pending.changed || isFromJob(pending));
     const jobs = passesOn ? this.ready.flatMap((ready) => this.jobsFor(ready)) : [];
     return { wakeAt: this.wakeAt, jobs: jobs.length > 1 ? [...new Set(jobs)] : jobs };
   }
 
   abandoned(): void {
-    this.crew.worker?.slots.release(this.place, this.reserved);
+    this.crew.worker?.slots.release(this.caseRef, this.reserved);
   }
 
-  committed(draft: Draft, state: CaseState): void {
+  committed(pending: PendingChange, state: CaseState): void {
     const { services, scheduler, relays } = this.crew;
-    this.startAttempts(draft, state);
+    this.startAttempts(pending, state);
     if (this.wakeAt !== null) scheduler.expect(this.wakeAt);
     const { dueAt } = state;
     const overdue = dueAt !== null && dueAt <= services.clock.now();
-    if (overdue && draft.changed && draft.line.requests.length === 0) {
-      services.queue.submit(this.place, { kind: "wake" }).catch(services.report);
+    if (overdue && pending.changed && pending.queued.requests.length === 0) {
+      services.queue.submit(this.caseRef, { kind: "wake" }).catch(services.report);
     }
-    relays.follow(this.place, state);
-    this.tellOfTasks(draft);
-    if (this.ready.length > 0) this.pursueReady(draft);
+    relays.follow(this.caseRef, state);
+    this.tellOfTasks(pending);
+    if (this.ready.length > 0) this.pursueReady(pending);
   }
 
   /** The jobs by which other workers take over a skill's ready tasks, if any should. */
@@ -139,25 +140,25 @@ export class FollowUp implements Sequel {
 
   private othersServing({ skill, version }: Ready): Colleague[] {
     return this.crew.services.roster.workers.filter(
-      (other) => other.id !== this.workerId && other.serves(this.place.tenant, skill, version),
+      (other) => other.id !== this.workerId && other.serves(this.caseRef.tenant, skill, version),
     );
   }
 
-  private startAttempts({ started, ended }: Draft, state: CaseState): void {
+  private startAttempts({ started, ended }: PendingChange, state: CaseState): void {
     const { worker, services } = this.crew;
     if (!worker) return;
     for (const token of ended) worker.attempts.lose(token);
     const held = started.filter((attempt) => holdsLease(state, attempt));
-    worker.slots.release(this.place, this.reserved - held.length);
+    worker.slots.release(this.caseRef, this.reserved - held.length);
     for (const attempt of held) {
-      worker.attempts.run(this.place, state.case.id, attempt).catch(services.report);
+      worker.attempts.run(this.caseRef, state.case.id, attempt).catch(services.report);
     }
   }
 
   /** Tells those that wait for a skill of the tasks that became ready, and the slots set free. */
-  private tellOfTasks({ write, ended }: Draft): void {
+  private tellOfTasks({ write, ended }: PendingChange): void {
     const { services, claims, limitedSkills } = this.crew;
-    const { tenant } = this.place;
+    const { tenant } = this.caseRef;
     for (const { table, row } of write?.rows ?? []) {
       if (table === "deliveries" && isUntried(row as DeliveryRow)) this.crew.outbox?.wake();
       if (table !== "tasks") continue;
@@ -172,21 +173,21 @@ export class FollowUp implements Sequel {
     }
   }
 
-  private pursueReady(draft: Draft): void {
+  private pursueReady(pending: PendingChange): void {
     const { services, worker, limitedSkills } = this.crew;
     // Something that achieved nothing is not simply done again: that would spin.
-    const progressed = draft.changed;
-    const wasFilling = draft.requests.every(({ options }) => options.limited);
+    const progressed = pending.changed;
+    const wasFilling = pending.requests.every(({ options }) => options.limited);
     let wantsSlot = this.wantedSlot;
     for (const { skill, mine } of this.ready) {
       if (!mine) continue;
       if (skill.concurrency === undefined) wantsSlot ||= progressed;
-      else if (progressed || !wasFilling) limitedSkills.fill(this.place.tenant, skill.name);
+      else if (progressed || !wasFilling) limitedSkills.fill(this.caseRef.tenant, skill.name);
     }
-    if (wantsSlot && worker?.id && !worker.slots.isCaseFull(this.place))
-      worker.slots.wait(this.place);
+    if (wantsSlot && worker?.id && !worker.slots.isCaseFull(this.caseRef))
+      worker.slots.wait(this.caseRef);
 
-    const wasAlerting = draft.requests.every(({ command }) => command.kind === "unserved");
+    const wasAlerting = pending.requests.every(({ command }) => command.kind === "unserved");
     if (!wasAlerting && this.unserved().length > 0) this.alertUnserved().catch(services.report);
   }
 
@@ -199,8 +200,8 @@ export class FollowUp implements Sequel {
     const { roster, queue } = this.crew.services;
     await roster.refresh();
     const skills = this.unserved();
-    if (skills.length > 0) await queue.submit(this.place, { kind: "unserved", skills });
-    else await queue.submit(this.place, { kind: "wake" }, { cause: "job" });
+    if (skills.length > 0) await queue.submit(this.caseRef, { kind: "unserved", skills });
+    else await queue.submit(this.caseRef, { kind: "wake" }, { cause: "job" });
   }
 }
 
@@ -208,7 +209,7 @@ function isUntried({ state, detail }: DeliveryRow): boolean {
   return state === "ACCEPTED" && detail.lease === undefined;
 }
 
-function isFromJob({ requests }: Draft): boolean {
+function isFromJob({ requests }: PendingChange): boolean {
   return requests.some(({ options }) => options.cause === "job");
 }
 

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
 import type { CaseJob } from "../../store/cases/case-write.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
-import { placeOf } from "../queue/line.js";
+import { caseRefOf } from "../case-ref.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
 
@@ -25,8 +25,8 @@ export class JobPool {
       (cause: "job" | undefined): Task =>
       async (payload) => {
         const [tenant, type, key] = payload as CaseJob;
-        const place = placeOf(tenant, { type, key });
-        await queue.submit(place, { kind: "wake" }, { reload: true, cause }).catch(report);
+        const caseRef = caseRefOf(tenant, { type, key });
+        await queue.submit(caseRef, { kind: "wake" }, { reload: true, cause }).catch(report);
       };
     const events = new EventEmitter().once("pool:gracefulShutdown", () => (this.hasFailed = true));
     const worker = {

@@ -1,5 +1,5 @@
 import { countSlots, readPlannedTasks } from "../../store/work/tasks.js";
-import { placeOf } from "../queue/line.js";
+import { caseRefOf } from "../case-ref.js";
 import { singleFlight } from "../single-flight.js";
 import type { Services } from "./services.js";
 
@@ -40,7 +40,7 @@ export class LimitedSkills {
       if (wanted++ >= concurrency) break;
       if (wakes.has(caseId)) continue;
       const options = { limited: { skill, concurrency }, cause: "turn" } as const;
-      const wake = queue.submit(placeOf(tenant, address), { kind: "wake" }, options);
+      const wake = queue.submit(caseRefOf(tenant, address), { kind: "wake" }, options);
       wakes.set(caseId, wake.catch(this.services.report));
     }
     await Promise.all(wakes.values());

@@ -8,7 +8,7 @@ import {
   type WorkerReport,
   writeHeartbeat,
 } from "../../store/work/workers.js";
-import { placeOf } from "../queue/line.js";
+import { caseRefOf } from "../case-ref.js";
 import { Routine } from "../routine.js";
 import { Attempts } from "./attempts.js";
 import { JobPool } from "./job-pool.js";
@@ -44,8 +44,8 @@ export class LocalWorker {
     private readonly options: WorkerOptions,
   ) {
     const { queue, report } = services;
-    this.slots = new Slots(options.concurrency, (place) =>
-      queue.submit(place, { kind: "wake" }, { cause: "turn" }).catch(report),
+    this.slots = new Slots(options.concurrency, (caseRef) =>
+      queue.submit(caseRef, { kind: "wake" }, { cause: "turn" }).catch(report),
     );
     this.attempts = new Attempts(services, this.slots);
     this.heartbeat = new Routine(options.silenceMs / 10, () => this.beat(), report);
@@ -164,7 +164,7 @@ export class LocalWorker {
     await Promise.all(
       orphans.map(({ tenant, address, workers }) =>
         queue
-          .submit(placeOf(tenant, address), { kind: "reap", workers }, { reload: true })
+          .submit(caseRefOf(tenant, address), { kind: "reap", workers }, { reload: true })
           .catch(report),
       ),
     );

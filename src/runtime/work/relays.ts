@@ -3,7 +3,7 @@ import type { Id } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Publisher } from "../publisher.js";
-import type { Place } from "../queue/line.js";
+import type { CaseRef } from "../case-ref.js";
 import { isUnavailable } from "../unavailable.js";
 import type { Services } from "./services.js";
 
@@ -23,23 +23,23 @@ export class Relays {
   ) {}
 
   /** The state must be one that has been committed. */
-  follow(place: Place, state: CaseState): void {
+  follow(caseRef: CaseRef, state: CaseState): void {
     const relays = state.relays(RELAYS_AT_ONCE);
-    const sending = this.pending.has(place.name);
-    if (sending || relays.length > 0) this.pending.set(place.name, relays);
-    if (!sending && relays.length > 0) this.send(place).catch(this.services.report);
+    const sending = this.pending.has(caseRef.name);
+    if (sending || relays.length > 0) this.pending.set(caseRef.name, relays);
+    if (!sending && relays.length > 0) this.send(caseRef).catch(this.services.report);
   }
 
-  private async send(place: Place): Promise<void> {
+  private async send(caseRef: CaseRef): Promise<void> {
     try {
-      for (let relays; (relays = this.pending.get(place.name))?.length;) {
-        const done = await this.publish(place.tenant, relays);
+      for (let relays; (relays = this.pending.get(caseRef.name))?.length;) {
+        const done = await this.publish(caseRef.tenant, relays);
         if (done.length > 0)
-          await this.services.queue.submit(place, { kind: "relayed", relays: done });
+          await this.services.queue.submit(caseRef, { kind: "relayed", relays: done });
         if (done.length < relays.length) return;
       }
     } finally {
-      this.pending.delete(place.name);
+      this.pending.delete(caseRef.name);
     }
   }
 

@@ -3,7 +3,7 @@
  * leaves the entries in the old ones, from which the garbage collector then promotes all that they
  * reach. Here a value is held through a box, which is emptied when it is deleted.
  */
-export class BusyMap<Value> {
+export class ShortLivedMap<Value> {
   private readonly boxes = new Map<string, { value: Value | undefined }>();
 
   get size(): number {

@@ -3,27 +3,28 @@ import type { Command } from "../../kernel/commands.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import { type Limits, limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
-import { blame } from "../blame.js";
-import { BusyMap } from "../busy-map.js";
+import { noteCaseOfError } from "../error-case.js";
+import { ShortLivedMap } from "../short-lived-map.js";
 import type { Executed } from "../engine.js";
-import { Line, type Place, type Request, type RequestOptions } from "./line.js";
-import { Tally } from "./tally.js";
+import type { CaseRef } from "../case-ref.js";
+import { QueuedCase, type Request, type RequestOptions } from "./queued-case.js";
+import { CountsByName } from "./counts-by-name.js";
 
-/** What a cached case takes up beyond its JSON. */
+/** The memory that a cached case uses, apart from its JSON. */
 const SNAPSHOT_BYTES = 2560;
 const ROW_BYTES = 400;
 
-/** The cases that have commands waiting, and a bounded cache of those that lately had. */
-export class Lines {
-  /** Counts requests. */
+/** The cases that have commands waiting, and a bounded cache of those that had some recently. */
+export class QueuedCases {
+  /** The number of the latest request. */
   sequence = 0;
-  private readonly open = new BusyMap<Line>();
+  private readonly open = new ShortLivedMap<QueuedCase>();
   private readonly cache: LRUCache<string, Snapshot>;
-  private readonly waitingBytes = new Tally();
+  private readonly waitingBytes = new CountsByName();
 
   constructor(
     private readonly limits: Limits,
-    private readonly onOpen: (line: Line) => void,
+    private readonly onOpen: (queued: QueuedCase) => void,
   ) {
     const maxSize = limits.cacheBytes;
     this.cache = new LRUCache({
@@ -38,28 +39,28 @@ export class Lines {
     return this.open.size;
   }
 
-  all(): Iterable<Line> {
+  all(): Iterable<QueuedCase> {
     return this.open.values();
   }
 
-  add(place: Place, command: Command, options: RequestOptions): Promise<Executed> {
+  add(caseRef: CaseRef, command: Command, options: RequestOptions): Promise<Executed> {
     return new Promise((resolve, reject) => {
-      if (options.bytes) this.admit(place.tenant, options.bytes);
+      if (options.bytes) this.admit(caseRef.tenant, options.bytes);
       const sequence = ++this.sequence;
       const queuedAt = performance.now();
       const request = { command, options, sequence, queuedAt, resolve, reject, answered: false };
-      const waiting = this.open.get(place.name);
-      const line = waiting ?? new Line(place, this.cache.peek(place.name));
-      line.requests.push(request);
+      const waiting = this.open.get(caseRef.name);
+      const queued = waiting ?? new QueuedCase(caseRef, this.cache.peek(caseRef.name));
+      queued.requests.push(request);
       if (waiting) return;
-      this.open.add(place.name, line);
-      this.onOpen(line);
+      this.open.add(caseRef.name, queued);
+      this.onOpen(queued);
     });
   }
 
   /** Answers each request with what `answerOf` gives, unless it has been answered already. */
   answer(
-    line: Line,
+    queued: QueuedCase,
     requests: readonly Request[],
     answerOf: (index: number) => Executed | Error | undefined,
   ): void {
@@ -67,18 +68,19 @@ export class Lines {
       const answer = answerOf(index);
       if (answer === undefined || request.answered) return;
       request.answered = true;
-      if (request.options.bytes) this.waitingBytes.add(line.place.tenant, -request.options.bytes);
-      if (answer instanceof Error) request.reject(blame(answer, line.place));
+      if (request.options.bytes)
+        this.waitingBytes.add(queued.caseRef.tenant, -request.options.bytes);
+      if (answer instanceof Error) request.reject(noteCaseOfError(answer, queued.caseRef));
       else request.resolve(answer);
     });
-    line.requests = line.requests.filter(({ answered }) => !answered);
+    queued.requests = queued.requests.filter(({ answered }) => !answered);
   }
 
-  close({ place, snapshot }: Line): void {
-    this.open.delete(place.name);
+  close({ caseRef, snapshot }: QueuedCase): void {
+    this.open.delete(caseRef.name);
     if (snapshot && !isAtRest(snapshot) && !hasMoreToForget(snapshot))
-      this.cache.set(place.name, snapshot);
-    else this.cache.delete(place.name);
+      this.cache.set(caseRef.name, snapshot);
+    else this.cache.delete(caseRef.name);
   }
 
   /** A tenant's own commands count twice, so one that floods leaves room for the others. */
@@ -98,7 +100,7 @@ function isAtRest({ stamp, state, stored: { ledger } }: Snapshot): boolean {
   return stamp === null || (ledger.begun.length > 0 && Object.keys(ledger.instances).length === 0);
 }
 
-/** The kept messages that it was loaded with have expired. Loading it again brings the next ones. */
+/** The kept messages that it was loaded with have expired. A new load brings the next ones. */
 function hasMoreToForget({ state: { keptUpTo, tables } }: Snapshot): boolean {
   return keptUpTo !== undefined && !tables.dispatches.has(keptUpTo);
 }

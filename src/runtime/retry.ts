@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isTransient } from "../../store/failures.js";
-import { Refusal } from "../../values/refusal.js";
+import { isTransient } from "../store/failures.js";
+import { Refusal } from "../values/refusal.js";
 
 /** Waits longer after each failure, up to a second or so, or until `signal` aborts. */
 export async function backOff(failures: number, signal: AbortSignal): Promise<void> {
@@ -9,7 +9,7 @@ export async function backOff(failures: number, signal: AbortSignal): Promise<vo
 }
 
 /** Tries `read` again for as long as the database is away. */
-export async function patiently<Result>(
+export async function retryWhileUnavailable<Result>(
   read: () => Result | Promise<Result>,
   signal: AbortSignal,
 ): Promise<Result> {

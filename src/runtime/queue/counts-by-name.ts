@@ -1,5 +1,5 @@
-/** Counts by name, which hold no entry for a name whose count is back at zero. */
-export class Tally {
+/** A count for each name. A name is forgotten when its count returns to zero. */
+export class CountsByName {
   total = 0;
   private readonly counts = new Map<string, number>();
 

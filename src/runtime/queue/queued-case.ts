@@ -1,10 +1,11 @@
 import type { Command } from "../../kernel/commands.js";
 import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
-import type { CaseAddress, CaseRow, DispatchRow } from "../../kernel/rows.js";
+import type { CaseRow, DispatchRow } from "../../kernel/rows.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
+import type { CaseRef } from "../case-ref.js";
 import type { Executed } from "../engine.js";
-import type { Draft } from "./draft.js";
+import type { PendingChange } from "./pending-change.js";
 
 /** The most commands of one case that share a write. */
 export const COMMANDS_PER_WRITE = 256;
@@ -15,23 +16,11 @@ export const LOSSES_BEFORE_LOCK = 2;
 /** Most commands never look at kept messages, so no more than this are loaded until one does. */
 const KEPT_AT_FIRST = 64;
 
-/** What a waiting command takes up beyond its message. */
+/** The memory that a waiting command uses, apart from its message. */
 export const REQUEST_BYTES = 2048;
 
-/** A case of a tenant. */
-export interface Place {
-  readonly tenant: string;
-  readonly address: CaseAddress;
-  /** Its name in this process's maps. */
-  readonly name: string;
-}
-
-export function placeOf(tenant: string, address: CaseAddress): Place {
-  return { tenant, address, name: `${tenant} ${address.type}${JSON.stringify(address.key)}` };
-}
-
 export interface RequestOptions {
-  /** What it takes up while it waits. The runtime's own commands weigh nothing. */
+  /** The memory that it uses while it waits. The runtime's own commands are not counted. */
   readonly bytes?: number;
   readonly guard?: ((current: CaseRow) => void) | undefined;
   /** The server made up the message's id, so it need not be looked up. */
@@ -49,7 +38,7 @@ export interface RequestOptions {
 export interface Request {
   readonly command: Command;
   readonly options: RequestOptions;
-  /** Its place among all the requests of the process. */
+  /** Its number. The requests of a process are numbered in the order in which they were made. */
   readonly sequence: number;
   readonly queuedAt: number;
   readonly resolve: (executed: Executed) => void;
@@ -57,11 +46,11 @@ export interface Request {
   answered: boolean;
 }
 
-/** The commands that wait for one case. It is in one phase at a time, so one commit at most. */
-export class Line {
-  /** Each stays here until it is answered. */
+/** A case with commands waiting. It is in one batch at a time, so one commit is in flight. */
+export class QueuedCase {
+  /** A request stays here until it is answered. */
   requests: Request[] = [];
-  /** Its commands are being read for, decided or committed. */
+  /** The case is in a batch: it is being loaded, decided or committed. */
   busy = false;
   /** The snapshot was current at some moment after the requests up to this one were made. */
   confirmedUpTo = 0;
@@ -72,23 +61,23 @@ export class Line {
   needsKept = false;
   /** Commits lost in a row. */
   losses = 0;
-  /** Rounds in a row that found the database away. */
+  /** How many of its batches have failed in a row. */
   failures = 0;
-  /** So many of the next commands go one at a time, to find the one whose write fails. */
-  suspects = 0;
+  /** This many commands are committed one at a time, to find the one whose write fails. */
+  commandsToTryAlone = 0;
   /** A write that may or may not have committed. The snapshot assumes that it has. */
-  doubt: Draft | undefined;
+  unconfirmedCommit: PendingChange | undefined;
 
   constructor(
-    readonly place: Place,
+    readonly caseRef: CaseRef,
     public snapshot: Snapshot | undefined,
   ) {}
 
-  /** The round that it needs. */
-  get next(): "alone" | "doubt" | "load" | "commit" {
+  /** The kind of batch that it needs next. */
+  get next(): "lock" | "confirm" | "load" | "commit" {
     const limited = this.requests[0]?.options.limited;
-    if (limited || this.losses >= LOSSES_BEFORE_LOCK || this.suspects > 0) return "alone";
-    if (this.doubt) return "doubt";
+    if (limited || this.losses >= LOSSES_BEFORE_LOCK || this.commandsToTryAlone > 0) return "lock";
+    if (this.unconfirmedCommit) return "confirm";
     return this.needsLoad ? "load" : "commit";
   }
 
@@ -96,29 +85,31 @@ export class Line {
     const [first] = this.requests;
     if (!this.snapshot || this.mustLoad || !first) return true;
     const unconfirmed = first.sequence > this.confirmedUpTo;
-    return (unconfirmed && (this.snapshot.shared || !!first.options.reload)) || this.lacksId(first);
+    return (
+      (unconfirmed && (this.snapshot.shared || !!first.options.reload)) || this.mustLookUpId(first)
+    );
   }
 
   /** How many kept messages to load, if not all. A router's are posts, which it always needs. */
   get mostKept(): number | undefined {
-    return this.needsKept || this.place.address.type === ROUTER_CASE ? undefined : KEPT_AT_FIRST;
+    return this.needsKept || this.caseRef.address.type === ROUTER_CASE ? undefined : KEPT_AT_FIRST;
   }
 
-  /** Whether it is unknown if the case already has the request's message. */
-  lacksId({ command, options }: Request): boolean {
+  /** Whether only the database can say if the case already has the request's message. */
+  mustLookUpId({ command, options }: Request): boolean {
     const id = messageIdOf(command);
     if (id === undefined || options.isNew || this.earlier?.has(id)) return false;
     return this.snapshot?.messageIds?.has(id) !== false;
   }
 
-  /** Those of the commands that the next write may hold. */
+  /** The message ids of the commands that the next write may hold. */
   messageIds(): string[] {
     const next = this.requests.slice(0, COMMANDS_PER_WRITE);
     return [...new Set(next.flatMap(({ command }) => messageIdOf(command) ?? []))];
   }
 }
 
-/** Whether it reads a value from outside by the newest release, which must then still be in force. */
+/** Whether it decodes input with the newest release, which must still be in force at commit. */
 export function usesNewestRelease({ command }: Request): boolean {
   return ["publish", "post", "correctFacts", "migrate"].includes(command.kind);
 }

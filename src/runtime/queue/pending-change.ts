@@ -3,11 +3,11 @@ import type { Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
 import type { Executed } from "../engine.js";
-import type { Line, Request } from "./line.js";
+import type { QueuedCase, Request } from "./queued-case.js";
 
-/** What has been decided on a case, and counts for nothing until it is committed or confirmed. */
-export interface Draft {
-  readonly line: Line;
+/** Commands that have been decided on a case. They have no effect until committed or confirmed. */
+export interface PendingChange {
+  readonly queued: QueuedCase;
   /** The commands that went into it. The last may have no answer yet, and be decided again. */
   readonly requests: Request[];
   readonly answers: (Executed | Error)[];
@@ -15,23 +15,23 @@ export interface Draft {
   changed: boolean;
   readonly started: Attempt[];
   readonly ended: string[];
-  readonly sequel: Sequel;
-  /** The last request of the process when it was decided. */
+  readonly afterCommit: AfterCommit;
+  /** The number of the process's latest request when this was decided. */
   readonly sequence: number;
   write: CaseWrite | undefined;
 }
 
-/** What follows from one draft beyond its rows: leases, jobs, and the work that it sets off. */
-export interface Sequel {
+/** What a pending change leads to, apart from its rows: leases, jobs and other work. */
+export interface AfterCommit {
   /** Who takes the tasks that a command makes ready. `slots` are those of `options.limited`. */
   worker(request: Request, slots: number): Worker | undefined;
-  plan(draft: Draft, state: CaseState, now: Time): Plan;
+  planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan;
   /** Exactly one of these two is called. */
-  committed(draft: Draft, state: CaseState): void;
+  committed(pending: PendingChange, state: CaseState): void;
   abandoned(): void;
 }
 
-export interface Plan {
+export interface WakePlan {
   readonly wakeAt: Time | null;
   readonly jobs: readonly string[];
 }

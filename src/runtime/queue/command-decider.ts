@@ -9,20 +9,20 @@ import type { Snapshot } from "../../store/cases/snapshot.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Clock } from "../clock.js";
 import type { ReleaseCache } from "../release-cache.js";
-import type { Draft, Sequel } from "./draft.js";
+import type { PendingChange, AfterCommit } from "./pending-change.js";
+import type { CaseRef } from "../case-ref.js";
 import {
   COMMANDS_PER_WRITE,
-  type Line,
+  type QueuedCase,
   messageIdOf,
-  type Place,
   type Request,
   usesNewestRelease,
-} from "./line.js";
+} from "./queued-case.js";
 
 /** A case stops taking commands into one write once it has this many events. */
 const EVENTS_PER_WRITE = 4000;
 
-/** The kernel threw, so the state that it was given is no longer to be trusted. */
+/** The kernel threw, so the state that it was given may be half changed. */
 export class DecisionFault extends Error {
   constructor(
     readonly request: Request,
@@ -32,66 +32,66 @@ export class DecisionFault extends Error {
   }
 }
 
-/** Decides a line's waiting commands, as many as may share a write. */
-export class Drafter {
+/** Decides a case's waiting commands: as many as may share one write. */
+export class CommandDecider {
   private lastId: Id = 0;
 
   constructor(
     private readonly releases: ReleaseCache,
     private readonly clock: Clock,
-    private readonly sequelOf: (place: Place) => Sequel,
+    private readonly afterCommitOf: (caseRef: CaseRef) => AfterCommit,
   ) {}
 
   /** `slots` are the free ones of the first request's limited skill. Throws a `DecisionFault`. */
-  draft(
-    line: Line,
+  decideWaiting(
+    queued: QueuedCase,
     snapshot: Snapshot,
     sequence: number,
     batch: CommitBatch,
     slots: number,
-  ): Draft {
-    const sequel = this.sequelOf(line.place);
+  ): PendingChange {
+    const afterCommit = this.afterCommitOf(queued.caseRef);
     // prettier-ignore
-    const draft: Draft = {
-      line, sequel, sequence, write: undefined,
+    const pending: PendingChange = {
+      queued, afterCommit, sequence, write: undefined,
       requests: [], answers: [], changed: false, started: [], ended: [],
     };
     const changes: Changes[] = [];
-    const releases = this.releases.loaded(line.place.tenant);
+    const releases = this.releases.loaded(queued.caseRef.tenant);
     const now = this.clock.now();
-    const most = line.suspects > 0 ? 1 : COMMANDS_PER_WRITE;
+    const most = queued.commandsToTryAlone > 0 ? 1 : COMMANDS_PER_WRITE;
     let events = 0;
     try {
-      for (const request of line.requests) {
-        const later = draft.requests.length > 0;
-        if (later && (request.options.limited || line.lacksId(request))) break;
-        draft.requests.push(request);
-        const outcome = this.decide(draft, snapshot, releases, request, now, slots);
+      for (const request of queued.requests) {
+        const later = pending.requests.length > 0;
+        if (later && (request.options.limited || queued.mustLookUpId(request))) break;
+        pending.requests.push(request);
+        const outcome = this.decide(pending, snapshot, releases, request, now, slots);
         if (outcome.changes) changes.push(outcome.changes);
-        for (const attempt of outcome.started) draft.started.push(attempt);
-        for (const token of outcome.ended) draft.ended.push(token);
+        for (const attempt of outcome.started) pending.started.push(attempt);
+        for (const token of outcome.ended) pending.ended.push(token);
         const { answer, started } = outcome;
         if (answer === "again") break;
-        draft.answers.push(
+        pending.answers.push(
           answer instanceof Refusal
             ? answer
             : Object.assign({ case: snapshot.state.case, started }, answer),
         );
         events += outcome.changes?.events.length ?? 0;
-        if (draft.requests.length === most || events >= EVENTS_PER_WRITE) break;
+        if (pending.requests.length === most || events >= EVENTS_PER_WRITE) break;
       }
-      draft.changed = changes.length > 0;
-      const request = this.writeOf(draft, snapshot, changes, releases, now);
-      draft.write = request && batch.add(request);
+      pending.changed = changes.length > 0;
+      const request = this.writeOf(pending, snapshot, changes, releases, now);
+      pending.write = request && batch.add(request);
     } catch (error) {
-      sequel.abandoned();
-      throw new DecisionFault(draft.requests.at(-1) as Request, error);
+      afterCommit.abandoned();
+      throw new DecisionFault(pending.requests.at(-1) as Request, error);
     }
-    return draft;
+    return pending;
   }
 
   private decide(
-    { line, sequel }: Draft,
+    { queued, afterCommit }: PendingChange,
     { state }: Snapshot,
     releases: Releases,
     request: Request,
@@ -112,32 +112,32 @@ export class Drafter {
       now,
       seed: randomUUID(),
       firstId,
-      earlier: messageId === undefined ? undefined : (line.earlier?.get(messageId) ?? undefined),
-      worker: sequel.worker(request, slots),
+      earlier: messageId === undefined ? undefined : (queued.earlier?.get(messageId) ?? undefined),
+      worker: afterCommit.worker(request, slots),
     });
-    // A case whose time is ahead of the clock must not drag the ids of the others along.
+    // A case whose time is ahead of the clock must not push the ids of other cases ahead too.
     this.lastId = Math.max(firstId, Math.min(state.case.ledger.lastId, firstId + 1000));
     for (const dispatch of outcome.changes?.dispatches ?? []) {
-      (line.earlier ??= new Map()).set(dispatch.messageId, dispatch);
+      (queued.earlier ??= new Map()).set(dispatch.messageId, dispatch);
     }
     return outcome;
   }
 
   private writeOf(
-    draft: Draft,
+    pending: PendingChange,
     snapshot: Snapshot,
     changes: readonly Changes[],
     releases: Releases,
     now: Time,
   ): WriteRequest | undefined {
-    const { requests, sequel, line } = draft;
-    // The scheduler has put off the wake of a case that it made a job for, which must be set right.
+    const { requests, afterCommit, queued } = pending;
+    // The scheduler postpones a case's `wake_at` when it makes a job, so the job must set it again.
     const rearms =
       snapshot.stamp !== null && requests.some(({ options }) => options.cause === "job");
-    const { wakeAt, jobs } = sequel.plan(draft, snapshot.state, now);
+    const { wakeAt, jobs } = afterCommit.planWake(pending, snapshot.state, now);
     if (changes.length === 0 && !rearms) return undefined;
     return {
-      tenant: line.place.tenant,
+      tenant: queued.caseRef.tenant,
       snapshot,
       changes,
       release: requests.some(usesNewestRelease) ? releases.current.number : undefined,
