@@ -13,6 +13,7 @@ import type { Gateway } from "./transport/endpoint.js";
 import { registerGraphiql } from "./transport/graphiql.js";
 import { answerErrors } from "./transport/http-errors.js";
 import { serveHttp } from "./transport/http.js";
+import { IncomingRequest } from "./transport/incoming-request.js";
 import { Pacer } from "./transport/pacer.js";
 import { Quotas } from "./transport/quotas.js";
 import { serveSockets } from "./transport/sockets.js";
@@ -37,6 +38,7 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   setMaxListeners(0, closing.signal);
 
   const app = Fastify({
+    http: { IncomingMessage: IncomingRequest },
     bodyLimit: limits.requestBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,
     return503OnClosing: false,

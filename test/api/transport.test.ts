@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { Agent, request } from "node:http";
+import { text } from "node:stream/consumers";
 import { expect } from "chai";
 import { getIntrospectionQuery } from "graphql";
 import { auditServer } from "graphql-http";
@@ -51,6 +54,30 @@ describe("the HTTP side", () => {
     expect(await allowed("https://portal.example", "OPTIONS")).to.equal("https://portal.example");
     expect(await allowed("https://portal.example", "GET")).to.equal("https://portal.example");
     expect(await allowed("https://other.example", "OPTIONS")).to.equal(null);
+  });
+
+  it("ignores an offer to upgrade to anything but a WebSocket", async () => {
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    const headers = {
+      ...admin.headers,
+      "content-type": "application/json",
+      connection: "Upgrade, HTTP2-Settings",
+      upgrade: "h2c",
+      "http2-settings": "AAMAAABkAAQCAAAAAAIAAAAA",
+    };
+    const body = JSON.stringify({ query: "{ __typename }", variables: { a: "x".repeat(200_000) } });
+    const ways = [
+      ["GET", "?query={__typename}", (sent) => sent.end()],
+      ["POST", "", (sent) => sent.end(body)],
+      ["POST", "", (sent) => sent.write(body.slice(0, 9), () => sent.end(body.slice(9)))],
+    ] as const;
+    for (const [method, search, send] of [...ways, ...ways]) {
+      const sent = request(`${api.url}/graphql${search}`, { method, headers, agent });
+      send(sent);
+      const [response] = await once(sent, "response");
+      expect(JSON.parse(await text(response))).to.deep.equal({ data: { __typename: "Query" } });
+    }
+    agent.destroy();
   });
 
   it("says how to subscribe", async () => {

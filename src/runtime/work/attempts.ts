@@ -86,7 +86,7 @@ export class Attempts {
     const slow = this.running.values().filter(({ startedAt }) => startedAt < before);
     if (slow.length === 0) return;
     const lost = new Set(await findLostLeases(this.services.database, workerId, slow));
-    slow.forEach(({ token }, caseRef) => lost.has(caseRef) && this.lose(token));
+    slow.forEach(({ token }, index) => lost.has(index) && this.lose(token));
   }
 
   /** Waits for them to end, and gives up those that outlast `patienceMs`. */
