@@ -58,6 +58,8 @@ export function decide(
     t.actor = command.actor ?? null;
     t.trace = command.trace;
     answer = applyOrRefuse(t, command);
+    // The work that a cancel has overtaken is not that of whoever cancelled.
+    if (!isSettled) t.actor = null;
     isSettled = settle(t);
     t.actor = null;
   }

@@ -1,29 +1,149 @@
-import type { Fields } from "../values/value.js";
-import type { Source, Time } from "./rows.js";
+import type { Fields, Value } from "../values/value.js";
+import type * as rows from "./rows.js";
 
-export const EVENT_KINDS = [
-  ...(["MESSAGE_DISPATCHED", "FACTS_CHANGED", "RULE_FIRED"] as const),
-  ...(["PROCESS_STARTED", "PROCESS_HELD", "PROCESS_RESUMED", "PROCESS_ENDING"] as const),
-  ...(["PROCESS_COMPLETED", "PROCESS_FAILED", "PROCESS_CANCELLED", "PROCESS_MIGRATED"] as const),
-  ...(["WORKFLOW_STARTED", "WORKFLOW_CHANGED", "WORKFLOW_HANDED_OFF"] as const),
-  ...(["WORKFLOW_COMPLETED", "WORKFLOW_FAILED", "WORKFLOW_CANCELLED"] as const),
-  ...(["TASK_CHANGED", "REVIEW_OPENED", "REVIEW_CHANGED", "REVIEW_DECIDED"] as const),
-  ...(["DELIVERY_CHANGED", "ALERT_RAISED", "ALERT_RESOLVED", "RELEASE_DEPLOYED"] as const),
-  ...(["DECISION_EVALUATED", "TOOL_CALLED", "CASE_ADVANCED"] as const),
-];
+type Reason = { readonly reason: string | null };
+type OfWorkflow = { readonly workflow: string };
+type Outcome = OfWorkflow & { readonly outcome: string; readonly output: Value };
+type ProcessEnd = Reason & { readonly process: string };
+type OfReview = { readonly step: string; readonly version: number };
+type DefinitionVersion = { readonly kind: string; readonly name: string; readonly version: number };
 
-export type EventKind = (typeof EVENT_KINDS)[number];
+/** The `data` of each kind of event. */
+export interface EventData {
+  /** `message` is null for a post. */
+  MESSAGE_DISPATCHED: {
+    message: string | null;
+    messageId: string;
+    kind: rows.DispatchKind;
+    reason?: rows.IgnoreReason;
+  };
+  /** The new values. A long list that has only been added to has its new items in `appended`. */
+  FACTS_CHANGED: { facts: Fields; appended?: Fields; rule?: string; reason?: string };
+  RULE_FIRED: { process: string; rule: string };
+  PROCESS_STARTED: { process: string; version: number; release: number };
+  PROCESS_HELD: Reason;
+  PROCESS_RESUMED: Reason;
+  PROCESS_ENDING: Reason & { force?: boolean };
+  PROCESS_COMPLETED: ProcessEnd;
+  PROCESS_FAILED: ProcessEnd;
+  PROCESS_CANCELLED: ProcessEnd;
+  PROCESS_MIGRATED: Reason & {
+    from: number;
+    to: number;
+    renames: readonly { from: string; to: string }[];
+    supplied: readonly string[];
+  };
+  WORKFLOW_STARTED: OfWorkflow;
+  WORKFLOW_CHANGED: OfWorkflow & Reason & { state: rows.InstanceState };
+  WORKFLOW_HANDED_OFF: Outcome;
+  WORKFLOW_COMPLETED: Outcome;
+  WORKFLOW_FAILED: OfWorkflow & Reason;
+  WORKFLOW_CANCELLED: OfWorkflow & Reason;
+  TASK_CHANGED: {
+    step: string;
+    state: rows.TaskState;
+    held?: boolean;
+    error?: string;
+    /** The number of the attempt that has begun. */
+    attempt?: number;
+    assignee?: string | null;
+    /** The message that has been attached. */
+    attached?: string;
+    /** Its step was cancelled in mid-attempt, and its result is awaited so that it can be undone. */
+    awaited?: boolean;
+    reason?: string;
+  };
+  REVIEW_OPENED: OfReview;
+  REVIEW_CHANGED: OfReview & { because: "facts" | "attachment" | "migration" };
+  REVIEW_DECIDED: OfReview & Reason & { decision: rows.ReviewDecision };
+  DELIVERY_CHANGED: {
+    channel: string;
+    state: rows.DeliveryState;
+    attempt?: number;
+    error?: string;
+    retryAt?: string;
+    /** How often its provider has been asked what became of it. */
+    asked?: number;
+    finding?: "RESEND";
+    reason?: string;
+  };
+  ALERT_RAISED: { text: string; owner: string | null };
+  ALERT_RESOLVED: Reason & { text: string };
+  RELEASE_DEPLOYED: {
+    release: number;
+    commit: string | null;
+    changed: readonly DefinitionVersion[];
+    removed: readonly DefinitionVersion[];
+  };
+  DECISION_EVALUATED: { decision: string; rows: readonly number[] };
+  TOOL_CALLED: { step: string; attempt: number; tool: string; input?: Fields; refused?: string };
+  /** Every transition has at least one event. This one stands in where no other tells of it. */
+  CASE_ADVANCED: Record<string, never>;
+}
 
-/**
- * Every transition has at least one event; CASE_ADVANCED stands in where nothing else tells of it.
- * `data` holds facts only in FACTS_CHANGED, as `{ facts }` with the new values of those that changed.
- * A long list that has only been added to is in `{ appended }` instead, with its new items.
- */
-export interface CaseEvent extends Source {
-  readonly kind: EventKind;
+export type EventKind = keyof EventData;
+
+export type EventBody<Kind extends EventKind = EventKind> = {
+  [Each in Kind]: { readonly kind: Each; readonly data: Readonly<EventData[Each]> };
+}[Kind];
+
+export interface EventHeader extends rows.Source {
   /** The case's version after the transition. */
   readonly version: number;
-  readonly at: Time;
+  readonly at: rows.Time;
   readonly actor: string | null;
-  readonly data: Fields;
 }
+
+export type CaseEvent<Kind extends EventKind = EventKind> = EventHeader & EventBody<Kind>;
+
+/**
+ * What a partner, who holds roles but may not read the whole tenant, sees of one kind of event.
+ * A kind with neither list is hidden from them, and so is every field that is not listed.
+ */
+export interface PartnerView<Field = string> {
+  /** The fields for anyone who holds a role on the case. */
+  readonly anyRole?: readonly Field[];
+  /** Further fields for the members of the role whose work the event tells of. */
+  readonly ownRole?: readonly Field[];
+  /** Otherwise they are told who acted only if they did so themselves. */
+  readonly showsActor?: true;
+}
+
+/** A `reason` may quote any fact, so only that of a review, which is the role's own, is shown. */
+export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof EventData[Kind]> } = {
+  MESSAGE_DISPATCHED: {},
+  // Each of these is cut further, to the facts that the partner's roles read.
+  FACTS_CHANGED: { anyRole: ["facts", "appended"] },
+  RULE_FIRED: {},
+  PROCESS_STARTED: { anyRole: ["process"] },
+  PROCESS_HELD: { anyRole: [] },
+  PROCESS_RESUMED: { anyRole: [] },
+  PROCESS_ENDING: { anyRole: [] },
+  PROCESS_COMPLETED: { anyRole: ["process"] },
+  PROCESS_FAILED: { anyRole: ["process"] },
+  PROCESS_CANCELLED: { anyRole: ["process"] },
+  PROCESS_MIGRATED: { anyRole: [] },
+  WORKFLOW_STARTED: { anyRole: ["workflow"] },
+  WORKFLOW_CHANGED: { anyRole: ["workflow", "state"] },
+  WORKFLOW_HANDED_OFF: { anyRole: ["workflow", "outcome"], ownRole: ["output"] },
+  WORKFLOW_COMPLETED: { anyRole: ["workflow", "outcome"], ownRole: ["output"] },
+  WORKFLOW_FAILED: { anyRole: ["workflow"] },
+  WORKFLOW_CANCELLED: { anyRole: ["workflow"] },
+  TASK_CHANGED: {
+    ownRole: ["step", "state", "held", "error", "attempt", "assignee", "attached", "awaited"],
+  },
+  REVIEW_OPENED: { ownRole: ["step", "version"] },
+  REVIEW_CHANGED: { ownRole: ["step", "version", "because"] },
+  REVIEW_DECIDED: { ownRole: ["step", "version", "decision", "reason"], showsActor: true },
+  DELIVERY_CHANGED: {
+    ownRole: ["channel", "state", "attempt", "error", "retryAt", "asked", "finding"],
+  },
+  ALERT_RAISED: { ownRole: ["text", "owner"] },
+  ALERT_RESOLVED: { ownRole: ["text"] },
+  RELEASE_DEPLOYED: {},
+  DECISION_EVALUATED: { ownRole: ["decision", "rows"] },
+  TOOL_CALLED: { ownRole: ["step", "attempt", "tool", "input", "refused"] },
+  CASE_ADVANCED: {},
+};
+
+export const EVENT_KINDS = Object.keys(PARTNER_VIEWS) as readonly EventKind[];

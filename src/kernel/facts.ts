@@ -6,6 +6,7 @@ import { Refusal } from "../values/refusal.js";
 import { isLargerThan } from "../values/size-of.js";
 import type { Fields, Value } from "../values/value.js";
 import { patched } from "./copies.js";
+import type { EventData } from "./events.js";
 import type { LinkedRelease } from "./outcome.js";
 import type { CaseRow, Source } from "./rows.js";
 import { factsType } from "./types.js";
@@ -55,7 +56,7 @@ export function writeFacts(
   release: LinkedRelease,
   written: Fields,
   source: Source,
-  audit: Fields = {},
+  audit: Pick<EventData["FACTS_CHANGED"], "rule" | "reason">,
 ): void {
   const row = t.state.case;
   const caseType = release.linked.get("case", row.type);
@@ -78,7 +79,7 @@ export function writeFacts(
   }
   const changed = patched(row.ledger.changed, versions);
   t.note({ changed, release: isOwn ? release.number : 0 }, all);
-  t.emit("FACTS_CHANGED", source, patched(audit, { facts }));
+  t.emit("FACTS_CHANGED", source, Object.assign({ facts }, audit));
   for (const id of t.state.tables.processes.keys()) t.agenda.add({ do: "rules", id });
 }
 

@@ -32,10 +32,9 @@ export function settle(t: Transition): boolean {
     }
     const timer = t.state.indexes.timers.first();
     if (!timer || timer.key > t.now) return true;
-    const { actor } = t;
+    // The agenda is empty, so all that is done from here on follows from timers and from no person.
     t.actor = null;
     fireTimer(t, timer.id);
-    t.actor = actor;
   }
   return false;
 }

@@ -23,8 +23,8 @@ export function tidyEvents(events: readonly CaseEvent[], factsBefore: Fields): C
       else if (earlier !== undefined && event.data.state === "RUNNING") tidy[earlier] = undefined;
     } else if (event.kind === "FACTS_CHANGED") {
       const earlier = lastFacts === -1 ? undefined : tidy[lastFacts];
-      if (earlier && haveOneWriter(earlier, event)) {
-        const facts = { ...(earlier.data.facts as Fields), ...(event.data.facts as Fields) };
+      if (earlier?.kind === "FACTS_CHANGED" && haveOneWriter(earlier, event)) {
+        const facts = { ...earlier.data.facts, ...event.data.facts };
         tidy[lastFacts] = undefined;
         tidy[index] = { ...event, data: { ...event.data, facts } };
       }
@@ -42,7 +42,7 @@ function abridgeLists(events: readonly CaseEvent[], factsBefore: Fields): CaseEv
     if (event.kind !== "FACTS_CHANGED") return event;
     const whole: [string, Value][] = [];
     const appended: [string, Value][] = [];
-    for (const [name, value] of Object.entries(event.data.facts as Fields)) {
+    for (const [name, value] of Object.entries(event.data.facts)) {
       const items = itemsAppended(
         latest.has(name) ? latest.get(name) : own(factsBefore, name),
         value,
@@ -61,7 +61,7 @@ function abridgeLists(events: readonly CaseEvent[], factsBefore: Fields): CaseEv
 }
 
 function writesLongList({ kind, data }: CaseEvent): boolean {
-  return kind === "FACTS_CHANGED" && Object.values(data.facts as Fields).some(isLongList);
+  return kind === "FACTS_CHANGED" && Object.values(data.facts).some(isLongList);
 }
 
 function isLongList(value: Value): value is readonly Value[] {
@@ -75,8 +75,7 @@ function itemsAppended(before: Value | undefined, after: Value): Value | undefin
   return isPrefix ? after.slice(before.length) : undefined;
 }
 
-function haveOneWriter(a: CaseEvent, b: CaseEvent): boolean {
-  return (
-    a.processId === b.processId && a.workflowId === b.workflowId && a.data.rule === b.data.rule
-  );
+function haveOneWriter(a: CaseEvent<"FACTS_CHANGED">, b: CaseEvent<"FACTS_CHANGED">): boolean {
+  const isOnePlace = a.processId === b.processId && a.workflowId === b.workflowId;
+  return isOnePlace && a.data.rule === b.data.rule && a.actor === b.actor;
 }

@@ -2,7 +2,7 @@ import type { Limits } from "../values/limits.js";
 import type { Fields } from "../values/value.js";
 import { ledgerWith, patched, pathWith } from "./copies.js";
 import { NO_CHAIN } from "./dispatch/chain.js";
-import type { CaseEvent, EventKind } from "./events.js";
+import type { CaseEvent, EventData, EventKind } from "./events.js";
 import type { Attempt, Changes, Context, LinkedRelease, Releases } from "./outcome.js";
 import type { BlockChange, TableName, Tables } from "./outcome.js";
 import type { CaseRow, Id, Ledger, Source, Time } from "./rows.js";
@@ -108,21 +108,11 @@ export class Transition {
     this.state.case = { id, type, key, version, facts, ledger: ledgerWith(ledger, change) };
   }
 
-  emit(kind: EventKind, source: Source, data: Fields): void {
+  emit<Kind extends EventKind>(kind: Kind, source: Source, data: EventData[Kind]): void {
     const { processId, process, workflowId, role, taskId } = source;
     const { version, now: at, actor } = this;
-    this.#events.push({
-      kind,
-      version,
-      at,
-      actor,
-      processId,
-      process,
-      workflowId,
-      role,
-      taskId,
-      data,
-    });
+    const event = { kind, version, at, actor, processId, process, workflowId, role, taskId, data };
+    this.#events.push(event as CaseEvent);
   }
 
   mark(): Mark {

@@ -4,9 +4,7 @@ import { admitEvents } from "../access/events.js";
 import type { Context } from "../context.js";
 import { loadCase } from "../lookups.js";
 
-export interface CaseChange extends FeedEvent {
-  readonly current: SeenCase;
-}
+export type CaseChange = FeedEvent & { readonly current: SeenCase };
 
 /** Each case of a type after a change that the caller may see; several changes may come as one. */
 export function typeChanges(context: Context, caseType: string): AsyncIterable<FeedEvent> {

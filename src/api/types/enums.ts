@@ -1,65 +1,73 @@
-import { EVENT_KINDS } from "../../kernel/events.js";
+import { PARTNER_VIEWS } from "../../kernel/events.js";
 import type { DeliveryFinding as Finding } from "../../kernel/commands.js";
 import type * as rows from "../../kernel/rows.js";
+import { TASK_MOVES } from "../../kernel/steps/task-states.js";
 import { enumOf } from "./scalars.js";
 
-export const Severity = enumOf("Severity", ["ERROR", "WARNING"]);
+export const Severity = enumOf("Severity", { ERROR: true, WARNING: true });
 
 export const InstanceState = enumOf<rows.InstanceState>(
   "InstanceState",
-  ["RUNNING", "HELD", "ENDING", "COMPLETED", "FAILED", "CANCELLED"],
+  { RUNNING: true, HELD: true, ENDING: true, COMPLETED: true, FAILED: true, CANCELLED: true },
   "HELD: something in it waits for an operator. ENDING: its end is decided, and undo steps or kept branches still run.",
 );
 
-export const TaskKind = enumOf<rows.TaskKind>("TaskKind", [
-  ...(["CODE", "AI", "HYBRID", "HUMAN", "EXTERNAL"] as const),
-  ...(["WAIT", "REVIEW", "SEND", "SLEEP"] as const),
-]);
+export const TaskKind = enumOf<rows.TaskKind>("TaskKind", {
+  CODE: true,
+  AI: true,
+  HYBRID: true,
+  HUMAN: true,
+  EXTERNAL: true,
+  WAIT: true,
+  REVIEW: true,
+  SEND: true,
+  SLEEP: true,
+});
 
 export const TaskState = enumOf<rows.TaskState>(
   "TaskState",
-  [
-    ...(["RECEIVED", "ROUTED", "PLANNED", "RUNNING"] as const),
-    ...(["WAITING_INPUT", "WAITING_REVIEW", "RETRY_WAIT"] as const),
-    ...(["SUCCEEDED", "FAILED", "CANCELLED"] as const),
-  ],
+  TASK_MOVES,
   "RECEIVED, ROUTED and PLANNED are usually passed in one transition; `history` shows each.",
 );
 
-export const ExecutionState = enumOf<rows.ExecutionState>("ExecutionState", [
-  "RUNNING",
-  "SUCCEEDED",
-  "FAILED",
-  "TIMED_OUT",
-  "LOST",
-  "CANCELLED",
-]);
+export const ExecutionState = enumOf<rows.ExecutionState>("ExecutionState", {
+  RUNNING: true,
+  SUCCEEDED: true,
+  FAILED: true,
+  TIMED_OUT: true,
+  LOST: true,
+  CANCELLED: true,
+});
 
-export const ReviewDecision = enumOf<rows.ReviewDecision>("ReviewDecision", [
-  "APPROVE",
-  "CORRECT",
-  "REJECT",
-]);
+export const ReviewDecision = enumOf<rows.ReviewDecision>("ReviewDecision", {
+  APPROVE: true,
+  CORRECT: true,
+  REJECT: true,
+});
 
-export const DispatchKind = enumOf<rows.DispatchKind>("DispatchKind", [
-  "IGNORE",
-  "ASSIGN",
-  "ATTACH",
-]);
+export const DispatchKind = enumOf<rows.DispatchKind>("DispatchKind", {
+  IGNORE: true,
+  ASSIGN: true,
+  ATTACH: true,
+});
 
-export const IgnoreReason = enumOf<rows.IgnoreReason>("IgnoreReason", [
-  "NO_MATCH",
-  "AMBIGUOUS",
-  "ALREADY_RUNNING",
-  "NO_ROUTE",
-]);
+export const IgnoreReason = enumOf<rows.IgnoreReason>("IgnoreReason", {
+  NO_MATCH: true,
+  AMBIGUOUS: true,
+  ALREADY_RUNNING: true,
+  NO_ROUTE: true,
+});
 
-export const DeliveryFinding = enumOf<Finding>("DeliveryFinding", ["SENT", "FAILED", "RESEND"]);
-export const DeliveryState = enumOf<rows.DeliveryState>("DeliveryState", [
-  "ACCEPTED",
-  "SENT",
-  "UNKNOWN",
-  "FAILED",
-]);
+export const DeliveryFinding = enumOf<Finding>("DeliveryFinding", {
+  SENT: true,
+  FAILED: true,
+  RESEND: true,
+});
+export const DeliveryState = enumOf<rows.DeliveryState>("DeliveryState", {
+  ACCEPTED: true,
+  SENT: true,
+  UNKNOWN: true,
+  FAILED: true,
+});
 
-export const EventKind = enumOf("EventKind", EVENT_KINDS);
+export const EventKind = enumOf("EventKind", PARTNER_VIEWS);

@@ -3,7 +3,12 @@ import { IsFilled, IsStorable } from "../arguments.js";
 import { connectionType } from "./connection.js";
 import { enumOf, Json, NULLABLE } from "./scalars.js";
 
-const MigrationState = enumOf("MigrationState", ["READY", "BLOCKED", "MIGRATED", "CONFLICT"]);
+const MigrationState = enumOf("MigrationState", {
+  READY: true,
+  BLOCKED: true,
+  MIGRATED: true,
+  CONFLICT: true,
+});
 
 @InputType({ description: "Names are `WORKFLOW.step`, a workflow's or a rule's." })
 export class Rename {

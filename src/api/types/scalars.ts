@@ -22,13 +22,13 @@ function jsonOf(node: ValueNode, variables?: Record<string, unknown> | null): un
 
 export const NULLABLE = { nullable: true } as const;
 
-/** An enum whose members are the kernel's own words. */
+/** The members are the keys of a record, so that the type checker names one that is left out. */
 export function enumOf<Member extends string>(
   name: string,
-  members: readonly Member[],
+  members: Readonly<Record<Member, unknown>>,
   description?: string,
 ): object {
-  const values = Object.fromEntries(members.map((member) => [member, member]));
+  const values = Object.fromEntries(Object.keys(members).map((member) => [member, member]));
   registerEnumType(values, { name, description });
   return values;
 }

@@ -1,6 +1,7 @@
 import type { CaseEvent } from "../../kernel/events.js";
 import { msToInstant } from "../../values/instant.js";
 import { cleanText } from "../../values/text.js";
+import type { Fields } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import type { Stage } from "./stage.js";
 
@@ -36,7 +37,7 @@ export function describeHistory({ focus, stubs }: Stage): string {
 }
 
 function describeEvent(subject: SimulatedCase, event: CaseEvent): string {
-  const { step, ...data } = event.data;
+  const { step, ...data }: Fields = event.data;
   const task = step === undefined ? undefined : subject.rows.tasks.get(event.taskId!);
   const keys = task?.detail.branch?.map((key) => `[${JSON.stringify(key)}]`).join("") ?? "";
   const words = Object.entries(data)

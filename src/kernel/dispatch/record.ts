@@ -1,3 +1,4 @@
+import type { EventData } from "../events.js";
 import type { DispatchDecision, DispatchKind, DispatchRow } from "../rows.js";
 import { NO_SOURCE, type Transition } from "../transition.js";
 
@@ -30,9 +31,12 @@ export function announce(
   t: Transition,
   { message, messageId }: DispatchRow,
 ): (verdict: Verdict) => void {
-  const data: Record<string, string | null> = { message, messageId };
+  const data: EventData["MESSAGE_DISPATCHED"] = { message, messageId, kind: "IGNORE" };
   t.emit("MESSAGE_DISPATCHED", NO_SOURCE, data);
-  return ({ kind, reason }) => Object.assign(data, { kind }, reason && { reason });
+  return ({ kind, reason }) => {
+    data.kind = kind;
+    if (reason) data.reason = reason;
+  };
 }
 
 /** The record as it stood when its sender was answered. */

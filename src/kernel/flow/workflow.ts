@@ -130,7 +130,7 @@ export function closeWorkflow(flow: Flow): void {
     "workflows",
     patched(workflow, { live: false, state, endedAt: t.now, progress: { input: {} } }),
   );
-  const data: Fields = state === "COMPLETED" ? { outcome, output } : { reason };
+  const data = state === "COMPLETED" ? { outcome: outcome!, output } : { reason };
   t.emit(`WORKFLOW_${state}`, sourceOf(flow), { workflow: workflow.workflow, ...data });
   if (progress.routing) {
     endRouting(t, workflow);

@@ -3,21 +3,24 @@ import type { Notes } from "./move.js";
 
 /** Tells of an event that follows from a migration in the same transition. */
 export function noteEffect(effects: Notes, { kind, data }: CaseEvent): void {
-  const { rule, step, state, workflow, text } = data as Readonly<Record<string, string>>;
   const end = kind.split("_")[1];
   switch (kind) {
     case "RULE_FIRED":
-      return effects.add("RULE_FIRES", rule!, `The rule ${rule} fires at once`);
+      return effects.add("RULE_FIRES", data.rule, `The rule ${data.rule} fires at once`);
     case "TASK_CHANGED":
-      return effects.add("STEP_CHANGES", step!, `The step ${step} is ${state} at once`);
+      return effects.add(
+        "STEP_CHANGES",
+        data.step,
+        `The step ${data.step} is ${data.state} at once`,
+      );
     case "ALERT_RAISED":
-      return effects.add("ALERT_RAISED", null, `An alert is raised at once: ${text}`);
+      return effects.add("ALERT_RAISED", null, `An alert is raised at once: ${data.text}`);
     case "WORKFLOW_STARTED":
-      return effects.add("WORKFLOW_STARTS", workflow!, `${workflow} starts at once`);
+      return effects.add("WORKFLOW_STARTS", data.workflow, `${data.workflow} starts at once`);
     case "WORKFLOW_COMPLETED":
     case "WORKFLOW_FAILED":
     case "WORKFLOW_CANCELLED":
-      return effects.add("WORKFLOW_ENDS", workflow!, `${workflow} is ${end} at once`);
+      return effects.add("WORKFLOW_ENDS", data.workflow, `${data.workflow} is ${end} at once`);
     case "PROCESS_COMPLETED":
     case "PROCESS_FAILED":
     case "PROCESS_CANCELLED":

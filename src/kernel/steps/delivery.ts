@@ -1,8 +1,8 @@
 import { Refusal } from "../../values/refusal.js";
 import { cleanText } from "../../values/text.js";
-import type { Fields } from "../../values/value.js";
 import { raiseAlert, resolveAlert } from "../alerts.js";
 import type { DeliveryCommand } from "../commands.js";
+import type { EventData } from "../events.js";
 import type { DeliveryRow } from "../rows.js";
 import type { Transition } from "../transition.js";
 import { liveDelivery, recordDelivery, settle } from "./send.js";
@@ -91,7 +91,7 @@ function change(
   t: Transition,
   delivery: DeliveryRow,
   detail: Partial<DeliveryRow["detail"]>,
-  audit: Fields,
+  audit: Partial<EventData["DELIVERY_CHANGED"]>,
 ): void {
   recordDelivery(t, { ...delivery, detail: { ...delivery.detail, ...detail } }, audit);
 }

@@ -5,6 +5,7 @@ import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { PersonCommand } from "../commands.js";
 import { detailWith, taskWith } from "../copies.js";
+import type { EventData } from "../events.js";
 import { factsReadBy } from "../facts.js";
 import { cursorAt, cursorOf, resumeAt, scopeAt, type Cursor } from "../flow/cursor.js";
 import { failPath } from "../flow/end-path.js";
@@ -44,7 +45,11 @@ export function createReview(site: Site, task: Omit<NewTask, "kind" | "state">):
 }
 
 /** Whoever has looked at the review must look again before deciding. */
-export function reviseReview(t: Transition, task: TaskRow, because: string): void {
+export function reviseReview(
+  t: Transition,
+  task: TaskRow,
+  because: EventData["REVIEW_CHANGED"]["because"],
+): void {
   const version = task.detail.review!.version + 1;
   t.put("tasks", taskWith(task, { detail: detailWith(task.detail, { review: { version } }) }));
   t.emit("REVIEW_CHANGED", taskSource(t, task), { step: task.step, version, because });

@@ -7,6 +7,7 @@ import { ownerOf, raiseAlert, resolveAlert } from "../alerts.js";
 import type { Settlement } from "../commands.js";
 import { derive } from "../digest.js";
 import { providerThread } from "../dispatch/address.js";
+import type { EventData } from "../events.js";
 import { failTask } from "../flow/failure.js";
 import type { DeliveryRow, Id, Ledger, TaskRow } from "../rows.js";
 import type { CaseScope } from "../scope.js";
@@ -67,7 +68,7 @@ export function commandId({ salt }: Ledger, deliveryId: Id): string {
 export function recordDelivery(
   t: Transition,
   delivery: Omit<DeliveryRow, "version">,
-  audit: Fields,
+  audit: Partial<EventData["DELIVERY_CHANGED"]>,
 ): void {
   const { channel, state, detail } = t.put("deliveries", delivery);
   t.emit("DELIVERY_CHANGED", detail.source, { channel, state, ...audit });

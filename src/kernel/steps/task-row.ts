@@ -1,8 +1,9 @@
 import { stepVersionOf, versionOf } from "../../ir/release.js";
 import { Refusal } from "../../values/refusal.js";
-import type { Fields, Value } from "../../values/value.js";
+import type { Value } from "../../values/value.js";
 import { detailWith, taskWith } from "../copies.js";
 import { derive } from "../digest.js";
+import type { EventData } from "../events.js";
 import type { Flow } from "../flow/cursor.js";
 import { hold, releaseHolds } from "../holds.js";
 import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../rows.js";
@@ -79,10 +80,10 @@ export function idempotencyKeyAt({ flow: { t }, parent }: Site, given?: string):
 export interface TaskChange extends Partial<Pick<TaskRow, "held" | "result" | "assignee">> {
   readonly detail?: Partial<TaskDetail>;
   /** More for the event. */
-  readonly audit?: Fields;
+  readonly audit?: Partial<EventData["TASK_CHANGED"]>;
 }
 
-/** Every change to a task goes through here, and so through the table of allowed moves. */
+/** Every change of a task's state goes through here, and so through the table of allowed moves. */
 export function moveTask(
   t: Transition,
   task: TaskRow,
@@ -106,7 +107,7 @@ export function moveTask(
     "tasks",
     taskWith(task, { live, state, held, result, assignee, endedAt, detail }),
   );
-  const data: Record<string, Value> = { step: task.step, state };
+  const data: EventData["TASK_CHANGED"] = { step: task.step, state };
   if (held) data.held = held;
   if (change.detail?.error) data.error = change.detail.error;
   t.emit("TASK_CHANGED", taskSource(t, moved), Object.assign(data, change.audit));

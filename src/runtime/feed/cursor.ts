@@ -8,9 +8,7 @@ export interface Cursor extends Place {
   readonly round: number;
 }
 
-export interface FeedEvent extends EventRow {
-  readonly cursor: string;
-}
+export type FeedEvent = EventRow & { readonly cursor: string };
 
 const LAST_OFFSET = 2 ** 31 - 1;
 

@@ -1,5 +1,5 @@
 import type { DefinitionSource } from "../../compiler/compilation.js";
-import type { Fields } from "../../values/value.js";
+import type { EventData } from "../../kernel/events.js";
 import type { Queryable } from "../database.js";
 import { lockRelease } from "../locks.js";
 import type { StoredRelease } from "./releases.js";
@@ -22,7 +22,7 @@ export async function insertRelease(
   client: Queryable,
   tenant: string,
   release: Omit<StoredRelease, "deployedAt">,
-  eventData: Fields,
+  eventData: EventData["RELEASE_DEPLOYED"],
 ): Promise<{ deployedAt: Date; commitId: number }> {
   const { program, versions, sources, contracts, lineage } = release;
   const documents = [program, versions, sources, contracts, lineage, eventData];

@@ -1,4 +1,4 @@
-import type { CaseEvent } from "../../kernel/events.js";
+import type { EventBody, EventHeader, EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 
@@ -8,7 +8,9 @@ export interface Place {
   readonly offset: number;
 }
 
-export interface EventRow extends Place, Omit<CaseEvent, "version"> {
+export type EventRow = EventColumns & EventBody;
+
+interface EventColumns extends Place, Omit<EventHeader, "version"> {
   readonly commitId: number;
   readonly tenant: string;
   /** These four are null for RELEASE_DEPLOYED. */
@@ -23,7 +25,8 @@ export interface EventRow extends Place, Omit<CaseEvent, "version"> {
 }
 
 /** Past the budget, a row comes without its data: it only shows that there is more. */
-export type SelectedRow = Omit<EventRow, "data"> & { readonly data: Fields | null };
+export type SelectedRow =
+  EventRow | (EventColumns & { readonly kind: EventKind; readonly data: null });
 
 export interface EventRows {
   readonly rows: EventRow[];
