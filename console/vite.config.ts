@@ -1,7 +1,20 @@
-import { writeFileSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
+
+/** The operations and their types are not stored, so they cannot be out of date. */
+const generate: Plugin = {
+  name: "generate",
+  buildStart() {
+    const cwd = import.meta.dirname;
+    for (const name of readdirSync(join(cwd, "src"), { recursive: true, encoding: "utf8" })) {
+      if (name.endsWith(".graphql")) this.addWatchFile(join(cwd, "src", name));
+    }
+    execSync("npm run --silent console:types", { cwd, stdio: "inherit" });
+  },
+};
 
 /** The server sends these as they are, and so spends no time on compressing. */
 const precompress: Plugin = {
@@ -18,7 +31,7 @@ const precompress: Plugin = {
 export default defineConfig({
   base: "./",
   logLevel: "warn",
-  plugins: [precompress],
+  plugins: [generate, precompress],
   build: {
     outDir: "../dist/console",
     emptyOutDir: true,

@@ -1,13 +1,14 @@
 import { createClient, type Client } from "graphql-ws";
 import { createStore } from "../store";
 import { authorization } from "./credential";
+import {
+  FEED_END,
+  NOTICES,
+  type FeedEndAnswer,
+  type Notice,
+  type NoticesAnswer,
+} from "./generated";
 import { isRejected } from "./request";
-
-export interface Notice {
-  readonly kind: string;
-  readonly caseType: string | null;
-  readonly caseKey: readonly string[] | null;
-}
 
 /** Null says that anything may have changed. */
 type Listener = (notice: Notice | null) => void;
@@ -17,7 +18,6 @@ export const connection = createStore<{ state: "connecting" | "live" | "lost"; s
   since: Date.now(),
 });
 
-const EVENTS = "subscription ($after: String) { events(after: $after) { kind caseType caseKey } }";
 const PING_MS = 5000;
 const LONGEST_RETRY_MS = 5000;
 const FORBIDDEN_CLOSE = 4403;
@@ -38,16 +38,13 @@ export async function followFeed(start: string): Promise<void> {
   for (let failures = 0, isFirst = true; !isRejected.get(); failures++, isFirst = false) {
     const client = connect();
     try {
-      const { value } = await client.iterate<{ cursor: string }>({ query: "{ cursor }" }).next();
-      const { cursor } = (value as { data: { cursor: string } }).data;
+      const { value } = await client.iterate({ query: FEED_END }).next();
+      const { cursor } = (value as { data: FeedEndAnswer }).data;
       const variables = { after: isFirst ? start : cursor };
       failures = 0;
       connection.set({ state: "live", since: Date.now() });
       if (!isFirst) for (const listener of listeners) listener(null);
-      for await (const { data } of client.iterate<{ events: Notice }>({
-        query: EVENTS,
-        variables,
-      })) {
+      for await (const { data } of client.iterate<NoticesAnswer>({ query: NOTICES, variables })) {
         for (const listener of listeners) listener(data?.events ?? null);
       }
     } catch (error) {

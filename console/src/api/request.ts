@@ -18,14 +18,19 @@ export class Refusal extends Error {
 /** The key has been revoked, has expired or never was one. */
 export const isRejected = createStore(false);
 
-/** A query's or mutation's text, which knows the shape of its answer. */
-export type Operation<Data> = string & { readonly answer?: Data };
+/** An operation's text, which knows the shapes of its answer and of its variables. */
+export type Operation<Data, Variables> = string & {
+  readonly types?: { readonly answer: Data; readonly variables: Variables };
+};
 
 interface Failure {
   errors?: { message: string; extensions?: { code?: string; path?: Path } }[];
 }
 
-export async function request<Data>(query: Operation<Data>, variables: object = {}): Promise<Data> {
+export async function request<Data, Variables>(
+  query: Operation<Data, Variables>,
+  variables: NoInfer<Variables>,
+): Promise<Data> {
   const body = JSON.stringify({ query, variables });
   return (await post<{ data: Data }>("graphql", body, "application/json")).data;
 }

@@ -1,4 +1,4 @@
-/* The parts of answers that several screens ask for alike. */
+import type { Page } from "./generated";
 
 export type Json = null | boolean | number | string | readonly Json[] | Fields;
 export interface Fields {
@@ -24,35 +24,5 @@ export function isSame(one: Json | undefined, other: Json | undefined): boolean 
 
 export interface Connection<Item> {
   readonly nodes: readonly Item[];
-  readonly pageInfo: { readonly hasNextPage: boolean; readonly endCursor: string | null };
+  readonly pageInfo: Page;
 }
-export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
-
-export interface CaseAddress {
-  readonly type: string;
-  readonly key: readonly string[];
-}
-
-/** Where a task is. */
-export interface Placed {
-  readonly workflowInstance: {
-    readonly id: string;
-    readonly workflow: string;
-    readonly role: string;
-    readonly processInstance: { readonly case: CaseAddress };
-  };
-}
-export const PLACE = "workflowInstance { id workflow role processInstance { case { type key } } }";
-
-export interface Evidence {
-  readonly id: string;
-  readonly url: string;
-  readonly mediaType: string;
-}
-
-export interface StepCount {
-  readonly step: string;
-  readonly state: string;
-  readonly count: number;
-}
-export const STEP_COUNT = "{ step state count }";

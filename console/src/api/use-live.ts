@@ -6,10 +6,11 @@ import {
   type QueryKey,
 } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
-import { listen, type Notice } from "./feed";
+import { listen } from "./feed";
+import type { CaseAddress, Notice } from "./generated";
 import { paced } from "./paced";
 import { Refusal, request, type Operation } from "./request";
-import type { CaseAddress, Connection } from "./shapes";
+import type { Connection } from "./shapes";
 
 export const queries = new QueryClient({
   defaultOptions: {
@@ -57,22 +58,27 @@ export function useFollowing(queryKey: QueryKey, follows: Follows): void {
 }
 
 /** A query that is asked again whenever an event that it follows has happened. */
-export function useLive<Data>(operation: Operation<Data>, variables: object, follows: Follows) {
+export function useLive<Data, Variables>(
+  operation: Operation<Data, Variables>,
+  variables: NoInfer<Variables>,
+  follows: Follows,
+) {
   const queryKey = [operation, variables];
   useFollowing(queryKey, follows);
   return useQuery({ queryKey, queryFn: () => request(operation, variables) });
 }
 
 /** It takes `$after`, and calls its connection `list`, at the top or within `parent`. */
-export type ListOperation<Item> = Operation<
-  { list: Connection<Item> } | { parent: { list: Connection<Item> } | null }
+type ListOperation<Item, Variables> = Operation<
+  { list: Connection<Item> } | { parent: { list?: Connection<Item> } | null },
+  Variables
 >;
 
 const NOTHING = { nodes: [], pageInfo: { hasNextPage: false, endCursor: null } };
 
-export function usePaged<Item>(
-  operation: ListOperation<Item>,
-  variables: object,
+export function usePaged<Item, Variables>(
+  operation: ListOperation<Item, Variables>,
+  variables: NoInfer<Variables>,
   follows: Follows,
 ) {
   const queryKey = [operation, variables];

@@ -1,6 +1,7 @@
 import "./canvas.css";
 import { useState } from "react";
-import { isRunnable, type GraphNode, type Outline } from "../api/outlines";
+import type { GraphNode, Outline } from "../api/generated";
+import { isRunnable } from "../api/outlines";
 import { PageHeader } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
 import { Failure, Notice } from "../parts/notice";
@@ -40,7 +41,7 @@ function largestProcess(outlines: readonly Outline[]): Outline | undefined {
 
 function spotOf({ files }: Compiled, { path, offset }: Pick<Outline, "path" | "offset">): Spot {
   const text = files.find((file) => file.path === path)?.text ?? "";
-  return { path, line: text.slice(0, offset).split("\n").length };
+  return { path: path ?? "", line: text.slice(0, offset ?? 0).split("\n").length };
 }
 
 function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: Workspace }) {

@@ -1,39 +1,13 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { OUTLINES, type Outline } from "../api/outlines";
-import { request, type Operation } from "../api/request";
-import type { SourceFile } from "./workspace";
-
-export interface Diagnostic {
-  readonly severity: "ERROR" | "WARNING";
-  readonly message: string;
-  readonly hint: string | null;
-  readonly path: string;
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-}
-
-interface Draft {
-  readonly diagnostics: readonly Diagnostic[];
-  readonly scenarios: readonly { readonly name: string; readonly path: string }[];
-  readonly outlines: readonly Outline[] | null;
-}
+import { DRAFT, type DraftAnswer, type Outline, type SourceFile } from "../api/generated";
+import { request } from "../api/request";
 
 /** The last text that had no errors, and what it compiled to. */
-export interface Compiled extends Pick<Draft, "scenarios"> {
+export interface Compiled extends Pick<DraftAnswer["draft"], "scenarios"> {
   readonly files: readonly SourceFile[];
   readonly outlines: readonly Outline[];
 }
-
-const DRAFT: Operation<{ draft: Draft }> = `query ($files: [SourceFile!]!) {
-  draft(files: $files) {
-    diagnostics { severity message hint path line column endLine endColumn }
-    scenarios { name path }
-    ${OUTLINES}
-  }
-}`;
 
 const PAUSE_MS = 250;
 

@@ -3,7 +3,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Text } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef } from "react";
-import type { Diagnostic } from "./draft";
+import type { Diagnostic } from "../api/generated";
 import { highlighting } from "./highlighting";
 
 interface Props {

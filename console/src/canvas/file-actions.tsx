@@ -1,9 +1,10 @@
 import { Download, FolderOpen, Save } from "lucide-react";
+import type { SourceFile } from "../api/generated";
 import { tell } from "../parts/toast";
 import { useSession } from "../shell/session";
 import { openedPath } from "./opened-path";
 import { words } from "./words";
-import type { SourceFile, Workspace } from "./workspace";
+import type { Workspace } from "./workspace";
 
 function download({ path, text }: SourceFile): void {
   const link = document.createElement("a");

@@ -1,4 +1,4 @@
-import type { Outline } from "../api/outlines";
+import type { Outline } from "../api/generated";
 import { Select } from "../forms/form";
 import { go, here, href } from "../shell/route";
 import { words } from "./words";

@@ -1,16 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { isRunnable, type GraphNode, type Outline } from "../api/outlines";
-import { request, type Operation } from "../api/request";
-import { STEP_COUNT, type StepCount } from "../api/shapes";
+import {
+  LIVE_COUNTS,
+  type GraphNode,
+  type Outline,
+  type SourceFile,
+  type Tally,
+} from "../api/generated";
+import { isRunnable } from "../api/outlines";
+import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
 import Diagram from "../graph/diagram";
 import { useSession } from "../shell/session";
-import type { Tally } from "./player";
 import { Trial } from "./trial";
-import type { SourceFile } from "./workspace";
-
-const LIVE_COUNTS: Operation<{ liveCounts: StepCount[] }> =
-  `query ($name: String!) { liveCounts(definition: $name) ${STEP_COUNT} }`;
 
 interface Props {
   readonly files: readonly SourceFile[];

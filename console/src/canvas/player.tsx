@@ -1,7 +1,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { StepBack, StepForward } from "lucide-react";
-import { request, type Operation } from "../api/request";
-import { STEP_COUNT, type Fields, type StepCount } from "../api/shapes";
+import { PLAY } from "../api/generated";
+import { request } from "../api/request";
 import { Disclosure } from "../parts/disclosure";
 import { Loaded } from "../parts/loaded";
 import { Notice } from "../parts/notice";
@@ -12,30 +12,6 @@ import { formatTime } from "../words/format";
 import type { Compiled } from "./draft";
 import { words } from "./words";
 
-export interface Tally {
-  readonly definition: string;
-  readonly counts: readonly StepCount[];
-}
-
-interface Moment {
-  readonly line: number;
-  readonly text: string;
-  readonly at: string;
-  readonly failure: string | null;
-  readonly moved: string | null;
-  readonly facts: Fields | null;
-  readonly tallies: readonly Tally[];
-}
-
-const PLAY: Operation<{ draft: { play: Moment[] } }> = `
-  query ($files: [SourceFile!]!, $scenario: String!) {
-    draft(files: $files) {
-      play(scenario: $scenario) {
-        line text at failure moved facts tallies { definition counts ${STEP_COUNT} }
-      }
-    }
-  }`;
-
 /** The scenario is played whole, once, so stepping through it costs nothing. `place` counts from 1. */
 export function usePlay(
   compiled: Compiled | undefined,
@@ -45,7 +21,8 @@ export function usePlay(
   const files = compiled?.files;
   const query = useQuery({
     queryKey: [PLAY, files, scenario],
-    queryFn: scenario === undefined ? skipToken : () => request(PLAY, { files, scenario }),
+    queryFn:
+      !files || scenario === undefined ? skipToken : () => request(PLAY, { files, scenario }),
     placeholderData: (earlier, asked) => (asked?.queryKey[2] === scenario ? earlier : undefined),
     staleTime: "static",
     gcTime: 0,

@@ -1,8 +1,8 @@
 import { CircleCheck } from "lucide-react";
 import { useMemo } from "react";
+import type { Diagnostic } from "../api/generated";
 import { Select } from "../forms/form";
 import { useSession } from "../shell/session";
-import type { Diagnostic } from "./draft";
 import { Editor } from "./editor";
 import { words } from "./words";
 import type { Workspace } from "./workspace";

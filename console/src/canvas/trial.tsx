@@ -1,19 +1,13 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { DecisionTable, Outline } from "../api/outlines";
-import { request, type Operation } from "../api/request";
+import { EVALUATE, type DecisionTable, type Outline, type SourceFile } from "../api/generated";
+import { request } from "../api/request";
 import type { Json } from "../api/shapes";
 import { Form } from "../forms/form";
 import { blank, type Schema } from "../forms/schema";
 import { SchemaFields } from "../forms/schema-fields";
 import { Value } from "../parts/value";
 import { words } from "./words";
-import type { SourceFile } from "./workspace";
-
-const EVALUATE: Operation<{ draft: { evaluate: { result: Json; rows: number[] } } }> = `
-  query ($files: [SourceFile!]!, $name: String!, $input: JSON!) {
-    draft(files: $files) { evaluate(decision: $name, input: $input) { result rows } }
-  }`;
 
 interface Props {
   readonly files: readonly SourceFile[];

@@ -1,25 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { request, type Operation } from "../api/request";
+import { SAVE_SOURCE, SOURCES, type SourceFile } from "../api/generated";
+import { request } from "../api/request";
 import { kinds, useLive } from "../api/use-live";
 import { createStore, useStore } from "../store";
-
-export interface SourceFile {
-  readonly path: string;
-  readonly text: string;
-}
 
 interface Edit {
   readonly text: string;
   /** What the file held when the editing began. A save is refused if it no longer does. */
   readonly original: string;
 }
-
-const SOURCES: Operation<{ sources: SourceFile[] }> = "{ sources { path text } }";
-
-const SAVE = `mutation ($path: String!, $text: String!, $original: String!) {
-  saveSource(path: $path, text: $text, replacing: $original)
-}`;
 
 /** By path. They last while the page is open, whichever screen it shows. */
 const edits = createStore<ReadonlyMap<string, Edit>>(new Map());
@@ -46,7 +36,7 @@ export function useWorkspace() {
   const saving = useMutation({
     async mutationFn() {
       for (const [path, { text, original }] of edits.get()) {
-        await request(SAVE, { path, text, original });
+        await request(SAVE_SOURCE, { path, text, original });
         await query.refetch();
         // Typing may have gone on meanwhile.
         setEdit(path, { text: edits.get().get(path)?.text ?? text, original: text });

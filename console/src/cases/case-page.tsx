@@ -1,5 +1,4 @@
-import type { Operation } from "../api/request";
-import type { CaseAddress, Fields } from "../api/shapes";
+import { CASE_PAGE, type CaseAddress, type CasePageAnswer, type ShownCase } from "../api/generated";
 import { eventsOf, queries, useLive, type Follows } from "../api/use-live";
 import { CorrectFacts } from "../operations/correct-facts";
 import { caseName } from "../parts/case-link";
@@ -9,28 +8,17 @@ import { Value } from "../parts/value";
 import { here } from "../shell/route";
 import { common } from "../words/common";
 import { plain } from "../words/format";
-import { PROCESS, Process, type ProcessInstance } from "./process";
+import { Process } from "./process";
 import { Timeline } from "./timeline";
 import { words } from "./words";
-
-interface Case extends CaseAddress {
-  readonly id: string;
-  readonly version: number;
-  readonly facts: Fields;
-  readonly processInstances: readonly ProcessInstance[];
-}
-
-const CASE: Operation<{ case: Case | null }> = `query ($type: String!, $key: [String!]!) {
-  case(type: $type, key: $key) { id type key version facts processInstances { ${PROCESS} } }
-}`;
 
 export function CasePage({ address, query }: { address: CaseAddress; query: URLSearchParams }) {
   // Events have the key in its proper form, which is known only once the case has been found.
   const follows: Follows = (notice) => {
-    const known = queries.getQueryData<{ case: Case | null }>([CASE, address])?.case;
+    const known = queries.getQueryData<CasePageAnswer>([CASE_PAGE, address])?.case;
     return known ? eventsOf(known)(notice) : notice.caseType === address.type;
   };
-  const asked = useLive(CASE, address, follows);
+  const asked = useLive(CASE_PAGE, address, follows);
   const found = asked.data?.case;
   const showsTimeline = query.get("tab") === "timeline";
   const tabs = [
@@ -70,7 +58,7 @@ export function CasePage({ address, query }: { address: CaseAddress; query: URLS
   );
 }
 
-function Progress({ shown, query }: { shown: Case; query: URLSearchParams }) {
+function Progress({ shown, query }: { shown: ShownCase; query: URLSearchParams }) {
   if (shown.processInstances.length === 0) return <Empty>{words.notBegun}</Empty>;
   return shown.processInstances.map((instance, index) => (
     <Process

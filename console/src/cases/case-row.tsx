@@ -1,17 +1,9 @@
-import type { CaseAddress, Fields } from "../api/shapes";
+import type { ListedCase } from "../api/generated";
 import { Badge } from "../parts/badge";
 import { CaseLink } from "../parts/case-link";
 import { Row } from "../parts/layout";
 import { Time } from "../parts/time";
 import { plain } from "../words/format";
-
-export interface ListedCase extends CaseAddress {
-  readonly id: string;
-  readonly facts: Fields;
-  readonly processInstances: readonly { id: string; state: string; startedAt: string }[];
-}
-
-export const CASE_ROW = "id type key facts processInstances { id state startedAt }";
 
 const LONGEST_HINT = 48;
 

@@ -1,31 +1,20 @@
 import { Search } from "lucide-react";
 import { useState } from "react";
-import { PAGE_INFO } from "../api/shapes";
-import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { FIND_CASES, FIND_INSTANCES, type CaseType } from "../api/generated";
+import { kinds, usePaged } from "../api/use-live";
 import { useProcessCounts } from "../control-room/processes";
 import { Form, Select } from "../forms/form";
 import { fromText, shapeOf } from "../forms/schema";
 import { PageHeader } from "../parts/layout";
 import { PagedRows } from "../parts/loaded";
 import { go, href } from "../shell/route";
-import { useSession, type CaseType } from "../shell/session";
+import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { plain } from "../words/format";
 import { wordFor } from "../words/language";
 import { INSTANCE_STATES, states } from "../words/states";
-import { CASE_ROW, CaseRow, type ListedCase } from "./case-row";
+import { CaseRow } from "./case-row";
 import { words } from "./words";
-
-const CASES: ListOperation<ListedCase> = `query ($type: String, $facts: JSON, $after: String) {
-  list: cases(type: $type, facts: $facts, after: $after) { nodes { ${CASE_ROW} } ${PAGE_INFO} }
-}`;
-
-const INSTANCES: ListOperation<{ id: string; case: ListedCase }> = `
-  query ($process: String, $states: [InstanceState!], $after: String) {
-    list: processInstances(process: $process, states: $states, after: $after) {
-      nodes { id case { ${CASE_ROW} } } ${PAGE_INFO}
-    }
-  }`;
 
 const CHANGES = kinds("PROCESS_", "FACTS_", "MESSAGE_");
 
@@ -134,14 +123,18 @@ function Found({ type, fact, text }: Wanted) {
   const field = type && searchable(type).find(({ name }) => name === fact);
   const facts = field && text ? { [field.name]: fromText(text, field.shape) } : null;
   return (
-    <PagedRows query={usePaged(CASES, { type: type?.name, facts }, CHANGES)} empty={words.none}>
+    <PagedRows
+      query={usePaged(FIND_CASES, { type: type?.name, facts }, CHANGES)}
+      empty={words.none}
+    >
       {(listed) => <CaseRow listed={listed} />}
     </PagedRows>
   );
 }
 
 function Instances({ process, state }: { process: string | null; state: string | null }) {
-  const query = usePaged(INSTANCES, { process, states: state && [state] }, CHANGES);
+  const chosen = INSTANCE_STATES.find((it) => it === state);
+  const query = usePaged(FIND_INSTANCES, { process, states: chosen && [chosen] }, CHANGES);
   return (
     <PagedRows query={query} empty={words.none}>
       {(instance) => <CaseRow listed={instance.case} />}

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
+import { MESSAGE_PAYLOAD, type CaseAddress } from "../api/generated";
 import { useOutline } from "../api/outlines";
-import { request, type Operation } from "../api/request";
-import { isList, type CaseAddress, type Json } from "../api/shapes";
+import { request } from "../api/request";
+import { isList } from "../api/shapes";
 import { Disclosure } from "../parts/disclosure";
 import { Loaded } from "../parts/loaded";
 import { Value } from "../parts/value";
@@ -15,18 +16,13 @@ const words = phrases({
   noRow: ["no row fired", "không dòng nào khớp"],
 });
 
-const PAYLOAD: Operation<{ dispatch: { payload: Json; detail: string | null } | null }> = `
-  query ($type: String!, $key: [String!]!, $messageId: ID!) {
-    dispatch(type: $type, key: $key, messageId: $messageId) { payload detail }
-  }`;
-
 /** Why it happened: the message's content, the rule's trigger, the decision's row, or the reason. */
 export function Grounds({ address, event }: { address: CaseAddress; event: Happening }) {
   const { kind, data } = event;
   if (kind === "MESSAGE_DISPATCHED") {
     return (
       <Disclosure summary={<span className="quiet">{words.payload}</span>}>
-        <Payload address={address} messageId={data.messageId} />
+        <Payload address={address} messageId={data.messageId as string} />
       </Disclosure>
     );
   }
@@ -44,11 +40,11 @@ export function Grounds({ address, event }: { address: CaseAddress; event: Happe
   );
 }
 
-function Payload({ address, messageId }: { address: CaseAddress; messageId: Json | undefined }) {
+function Payload({ address, messageId }: { address: CaseAddress; messageId: string }) {
   const variables = { type: address.type, key: address.key, messageId };
   const query = useQuery({
-    queryKey: [PAYLOAD, variables],
-    queryFn: () => request(PAYLOAD, variables),
+    queryKey: [MESSAGE_PAYLOAD, variables],
+    queryFn: () => request(MESSAGE_PAYLOAD, variables),
   });
   return (
     <Loaded query={query}>

@@ -1,19 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { request, type Operation } from "../api/request";
-import { PAGE_INFO, type CaseAddress, type Connection, type Fields } from "../api/shapes";
+import { CASE_EVENTS, type CaseAddress, type CaseEvent } from "../api/generated";
+import { request } from "../api/request";
 import { eventsOf, queries, useFollowing } from "../api/use-live";
-
-export interface CaseEvent {
-  readonly cursor: string;
-  readonly kind: string;
-  readonly at: string;
-  readonly caseVersion: number;
-  readonly actor: string | null;
-  readonly processInstanceId: string | null;
-  readonly processInstance: { readonly process: string } | null;
-  readonly taskId: string | null;
-  readonly data: Fields;
-}
 
 /** An event, with the release that its process was on at the time. */
 export type Happening = CaseEvent & { readonly release: number | undefined };
@@ -23,19 +11,9 @@ interface History {
   readonly hasMore: boolean;
 }
 
-const EVENTS: Operation<{ case: { events: Connection<CaseEvent> } | null }> = `
-  query ($type: String!, $key: [String!]!, $after: String) {
-    case(type: $type, key: $key) {
-      events(first: 300, after: $after) {
-        nodes { cursor kind at caseVersion actor processInstanceId processInstance { process } taskId data }
-        ${PAGE_INFO}
-      }
-    }
-  }`;
-
 /** Events never change, so each asking adds the next page to those that are here. */
 export function useHistory({ type, key }: CaseAddress) {
-  const queryKey = [EVENTS, type, key];
+  const queryKey = [CASE_EVENTS, type, key];
   const known = () => queries.getQueryData<History>(queryKey);
   const concerns = eventsOf({ type, key });
   useFollowing(queryKey, (notice) => !known()?.hasMore && concerns(notice));
@@ -45,7 +23,7 @@ export function useHistory({ type, key }: CaseAddress) {
     structuralSharing: false,
     async queryFn(): Promise<History> {
       const events = known()?.events ?? [];
-      const found = await request(EVENTS, { type, key, after: events.at(-1)?.cursor });
+      const found = await request(CASE_EVENTS, { type, key, after: events.at(-1)?.cursor });
       const page = found.case?.events;
       const hasMore = page?.pageInfo.hasNextPage ?? false;
       return { events: [...events, ...(page?.nodes ?? [])], hasMore };
@@ -56,7 +34,7 @@ export function useHistory({ type, key }: CaseAddress) {
 /** The events of each transition: its cause first, and then all that followed from it. */
 export function transitionsOf(events: readonly CaseEvent[]): Happening[][] {
   const releases = new Map<string | null, number>();
-  const transitions = new Map<number, Happening[]>();
+  const transitions = new Map<number | null, Happening[]>();
   for (const event of events) {
     const { kind, data, processInstanceId: id, caseVersion } = event;
     const release =

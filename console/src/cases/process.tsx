@@ -1,5 +1,5 @@
-import { PAGE_INFO } from "../api/shapes";
-import { usePaged, type Follows, type ListOperation } from "../api/use-live";
+import { PROCESS_WORKFLOWS, type ProcessInstance, type WorkflowInstance } from "../api/generated";
+import { usePaged, type Follows } from "../api/use-live";
 import { ProcessActions } from "../operations/instance-actions";
 import { Badge } from "../parts/badge";
 import { Panel } from "../parts/layout";
@@ -12,26 +12,7 @@ import { plain } from "../words/format";
 import { wordFor } from "../words/language";
 import { isLive, states, toneOf } from "../words/states";
 import { words } from "./words";
-import { Workflow, type WorkflowInstance } from "./workflow";
-
-export interface ProcessInstance {
-  readonly id: string;
-  readonly process: string;
-  readonly state: string;
-  readonly reason: string | null;
-  readonly releaseNumber: number;
-  readonly startedAt: string;
-}
-
-export const PROCESS = "id process state reason releaseNumber startedAt";
-
-const WORKFLOWS: ListOperation<WorkflowInstance> = `query ($id: ID!, $after: String) {
-  parent: processInstance(id: $id) {
-    list: workflowInstances(after: $after) {
-      nodes { id workflow role state outcome reason releaseNumber } ${PAGE_INFO}
-    }
-  }
-}`;
+import { Workflow } from "./workflow";
 
 interface Props {
   readonly instance: ProcessInstance;
@@ -42,7 +23,7 @@ interface Props {
 
 export function Process({ instance, follows, chosen, isNewest }: Props) {
   const { id, process, state, reason, releaseNumber, startedAt } = instance;
-  const query = usePaged(WORKFLOWS, { id }, follows);
+  const query = usePaged(PROCESS_WORKFLOWS, { id }, follows);
   const all = query.data ?? [];
   const trouble = state === "HELD" || state === "FAILED" ? ["HELD", "FAILED"] : [];
   const pressing =

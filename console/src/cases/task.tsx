@@ -1,5 +1,5 @@
-import type { Operation } from "../api/request";
-import type { Evidence, Json } from "../api/shapes";
+import { TASK_DETAIL, type DetailedTask, type ListedTask } from "../api/generated";
+import type { Json } from "../api/shapes";
 import { useLive, type Follows } from "../api/use-live";
 import { Reconcile } from "../operations/reconcile";
 import { TaskActions } from "../operations/task-actions";
@@ -14,48 +14,6 @@ import { href } from "../shell/route";
 import { common } from "../words/common";
 import { plain } from "../words/format";
 import { words } from "./words";
-
-export interface ListedTask {
-  readonly id: string;
-  readonly step: string;
-  readonly branch: readonly string[];
-  readonly kind: string;
-  readonly state: string;
-  readonly held: boolean;
-  readonly createdAt: string;
-  readonly endedAt: string | null;
-  readonly dueAt: string | null;
-  readonly review: { readonly decision: string | null } | null;
-}
-
-export const TASK_ROW =
-  "id step branch kind state held createdAt endedAt dueAt review { decision }";
-
-interface Attempt {
-  readonly attempt: number;
-  readonly state: string;
-  readonly executor: string;
-  readonly error: string | null;
-  readonly startedAt: string;
-}
-
-interface Detail {
-  readonly input: Json;
-  readonly result: Json;
-  readonly error: string | null;
-  readonly evidence: readonly Evidence[];
-  readonly executions: readonly Attempt[];
-  readonly review: { decision: string | null; actor: string | null; reason: string | null } | null;
-  readonly delivery: { id: string; channel: string; state: string; error: string | null } | null;
-}
-
-const DETAIL: Operation<{ task: Detail | null }> = `query ($id: ID!) {
-  task(id: $id) {
-    input result error evidence { id url mediaType }
-    executions { attempt state executor error startedAt }
-    review { decision actor reason } delivery { id channel state error }
-  }
-}`;
 
 export function TaskRow({ task, follows }: { task: ListedTask; follows: Follows }) {
   const { id, step, branch, kind, state, held, createdAt, endedAt, dueAt } = task;
@@ -87,7 +45,7 @@ export function TaskRow({ task, follows }: { task: ListedTask; follows: Follows 
 
 function TaskDetail({ task, follows }: { task: ListedTask; follows: Follows }) {
   return (
-    <Loaded query={useLive(DETAIL, { id: task.id }, follows)}>
+    <Loaded query={useLive(TASK_DETAIL, { id: task.id }, follows)}>
       {({ task: detail }) =>
         detail && (
           <>
@@ -129,7 +87,7 @@ function Part({ title, value }: { title: string; value: Json }) {
   );
 }
 
-function Decision({ review }: Pick<Detail, "review">) {
+function Decision({ review }: Pick<DetailedTask, "review">) {
   if (!review?.decision) return null;
   return (
     <p>
@@ -139,7 +97,7 @@ function Decision({ review }: Pick<Detail, "review">) {
   );
 }
 
-function Attempts({ attempts }: { attempts: readonly Attempt[] }) {
+function Attempts({ attempts }: { attempts: DetailedTask["executions"] }) {
   if (attempts.length === 0) return null;
   return (
     <div>

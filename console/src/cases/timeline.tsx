@@ -1,4 +1,4 @@
-import type { CaseAddress } from "../api/shapes";
+import type { CaseAddress } from "../api/generated";
 import { Panel } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
 import { formatTime } from "../words/format";

@@ -1,8 +1,7 @@
 import { lazy, Suspense } from "react";
+import { STEP_COUNTS, WORKFLOW_TASKS, type WorkflowInstance } from "../api/generated";
 import { useOutline } from "../api/outlines";
-import type { Operation } from "../api/request";
-import { PAGE_INFO, STEP_COUNT, type StepCount } from "../api/shapes";
-import { useLive, usePaged, type Follows, type ListOperation } from "../api/use-live";
+import { useLive, usePaged, type Follows } from "../api/use-live";
 import { CancelWorkflow } from "../operations/instance-actions";
 import { Badge } from "../parts/badge";
 import { Panel } from "../parts/layout";
@@ -11,32 +10,10 @@ import { Notice } from "../parts/notice";
 import { useSession } from "../shell/session";
 import { plain } from "../words/format";
 import { toneOf } from "../words/states";
-import { TASK_ROW, TaskRow, type ListedTask } from "./task";
+import { TaskRow } from "./task";
 import { words } from "./words";
 
 const Diagram = lazy(() => import("../graph/diagram"));
-
-export interface WorkflowInstance {
-  readonly id: string;
-  readonly workflow: string;
-  readonly role: string;
-  readonly state: string;
-  readonly outcome: string | null;
-  readonly reason: string | null;
-  readonly releaseNumber: number;
-}
-
-const TASKS: ListOperation<ListedTask> = `query ($id: ID!, $after: String) {
-  parent: node(id: $id) {
-    ... on WorkflowInstance {
-      list: tasks(first: 50, after: $after) { nodes { ${TASK_ROW} } ${PAGE_INFO} }
-    }
-  }
-}`;
-
-const COUNTS: Operation<{ node: { stepCounts: StepCount[] } | null }> = `query ($id: ID!) {
-  node(id: $id) { ... on WorkflowInstance { stepCounts ${STEP_COUNT} } }
-}`;
 
 interface Props {
   readonly instance: WorkflowInstance;
@@ -59,7 +36,7 @@ export function Workflow({ instance, follows }: Props) {
       <div className="workflow">
         {has("read") && <LiveDiagram instance={instance} follows={follows} />}
         <div className="tasks">
-          <PagedRows query={usePaged(TASKS, { id }, follows)} empty={words.noSteps}>
+          <PagedRows query={usePaged(WORKFLOW_TASKS, { id }, follows)} empty={words.noSteps}>
             {(task) => <TaskRow task={task} follows={follows} />}
           </PagedRows>
         </div>
@@ -70,7 +47,7 @@ export function Workflow({ instance, follows }: Props) {
 
 function LiveDiagram({ instance: { id, workflow, outcome, releaseNumber }, follows }: Props) {
   const outline = useOutline(releaseNumber, ["workflow", "router"], workflow);
-  const counts = useLive(COUNTS, { id }, follows).data?.node?.stepCounts;
+  const counts = useLive(STEP_COUNTS, { id }, follows).data?.node?.stepCounts;
   const reached = outcome ? [{ step: `outcome ${outcome}`, state: "SUCCEEDED", count: 1 }] : [];
   const waiting = (
     <div className="awaited">

@@ -1,13 +1,6 @@
+import type { Period } from "../api/generated";
 import { formatNumber, formatTime } from "../words/format";
 import { words } from "./words";
-
-export interface Period {
-  readonly from: string;
-  readonly started: number;
-  readonly completed: number;
-  readonly failed: number;
-  readonly cancelled: number;
-}
 
 const SERIES = [
   { name: "started", tone: "active", of: (it: Period) => it.started },

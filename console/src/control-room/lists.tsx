@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { request, type Operation } from "../api/request";
-import { PLACE, type Connection, type Placed } from "../api/shapes";
+import { LATEST_CASES, OVERDUE_TASKS } from "../api/generated";
+import { request } from "../api/request";
 import { kinds, useFollowing, useLive } from "../api/use-live";
-import { CASE_ROW, CaseRow, type ListedCase } from "../cases/case-row";
+import { CaseRow } from "../cases/case-row";
 import { CaseLink } from "../parts/case-link";
 import { Panel, Row } from "../parts/layout";
 import { Loaded, Rows } from "../parts/loaded";
@@ -13,13 +13,6 @@ import { plain } from "../words/format";
 import { useTrouble } from "./trouble";
 import { words } from "./words";
 
-const LATEST: Operation<{ cases: Connection<ListedCase> }> =
-  `{ cases(first: 6) { nodes { ${CASE_ROW} } } }`;
-
-const OVERDUE: Operation<{
-  overdueTasks: (Placed & { id: string; step: string; dueAt: string })[];
-}> = `query ($by: DateTime!) { overdueTasks(by: $by, first: 3) { id step dueAt ${PLACE} } }`;
-
 const DAY_MS = 86_400_000;
 
 const seeAll = (address: string) => <a href={address}>{common.seeAll}</a>;
@@ -27,7 +20,7 @@ const seeAll = (address: string) => <a href={address}>{common.seeAll}</a>;
 export function LatestCases() {
   return (
     <Panel title={words.latest} aside={seeAll(href(["cases"]))}>
-      <Loaded query={useLive(LATEST, {}, kinds("PROCESS_", "MESSAGE_", "FACTS_"))}>
+      <Loaded query={useLive(LATEST_CASES, {}, kinds("PROCESS_", "MESSAGE_", "FACTS_"))}>
         {({ cases }) => (
           <Rows items={cases.nodes} empty={words.noCases}>
             {(listed) => <CaseRow listed={listed} />}
@@ -64,10 +57,10 @@ export function OpenAlerts() {
 }
 
 export function Overdue() {
-  useFollowing([OVERDUE], kinds("TASK_CHANGED", "PROCESS_MIGRATED"));
+  useFollowing([OVERDUE_TASKS], kinds("TASK_CHANGED", "PROCESS_MIGRATED"));
   const query = useQuery({
-    queryKey: [OVERDUE],
-    queryFn: () => request(OVERDUE, { by: new Date(Date.now() + DAY_MS) }),
+    queryKey: [OVERDUE_TASKS],
+    queryFn: () => request(OVERDUE_TASKS, { by: new Date(Date.now() + DAY_MS).toJSON() }),
     refetchInterval: 60_000,
   });
   return (
@@ -79,9 +72,9 @@ export function Overdue() {
               <Row title={<CaseLink to={task} />} below={plain(task.workflowInstance.workflow)}>
                 <span
                   className="badge"
-                  data-tone={Date.parse(task.dueAt) < Date.now() ? "bad" : "warn"}
+                  data-tone={Date.parse(task.dueAt!) < Date.now() ? "bad" : "warn"}
                 >
-                  <Time at={task.dueAt} />
+                  <Time at={task.dueAt!} />
                 </span>
               </Row>
             )}

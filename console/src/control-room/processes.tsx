@@ -1,4 +1,4 @@
-import type { Operation } from "../api/request";
+import { PROCESS_COUNTS, type ProcessCount, type ProcessCountsAnswer } from "../api/generated";
 import { kinds, useLive } from "../api/use-live";
 import { Badge } from "../parts/badge";
 import { Panel } from "../parts/layout";
@@ -8,21 +8,11 @@ import { formatNumber, plain } from "../words/format";
 import { INSTANCE_STATES, toneOf } from "../words/states";
 import { words } from "./words";
 
-export interface ProcessCount {
-  readonly process: string;
-  readonly state: string;
-  readonly count: number;
-}
-
-type Counts = { processCounts: readonly ProcessCount[] };
-
-const COUNTS: Operation<Counts> = "{ processCounts { process state count } }";
-
 export function useProcessCounts() {
-  return useLive(COUNTS, {}, kinds("PROCESS_"));
+  return useLive(PROCESS_COUNTS, {}, kinds("PROCESS_"));
 }
 
-export function Processes({ query }: { query: Asked<Counts> }) {
+export function Processes({ query }: { query: Asked<ProcessCountsAnswer> }) {
   return (
     <Panel title={words.processes}>
       <Loaded query={query}>

@@ -1,10 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { request, type Operation } from "../api/request";
+import { THROUGHPUT } from "../api/generated";
+import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
 import { Panel, Tabs } from "../parts/layout";
 import { Loaded } from "../parts/loaded";
 import { here } from "../shell/route";
-import { Chart, type Period } from "./chart";
+import { Chart } from "./chart";
 import { words } from "./words";
 
 const HOUR = 3600;
@@ -14,13 +15,6 @@ const RANGES = [
   { name: "week", seconds: 6 * HOUR, first: 28 },
   { name: "month", seconds: 24 * HOUR, first: 30 },
 ] as const;
-
-const THROUGHPUT: Operation<{ throughput: Period[] }> = `
-  query ($from: DateTime!, $seconds: Int!, $first: Int!) {
-    throughput(from: $from, seconds: $seconds, first: $first) {
-      from started completed failed cancelled
-    }
-  }`;
 
 /** The last period holds the present, and periods begin on the viewer's own hours and days. */
 function startOf(seconds: number, periods: number): Date {
@@ -34,7 +28,7 @@ export function Throughput({ range }: { range: string | null }) {
   useFollowing(queryKey, kinds("PROCESS_"));
   const query = useQuery({
     queryKey,
-    queryFn: () => request(THROUGHPUT, { from: startOf(seconds, first), seconds, first }),
+    queryFn: () => request(THROUGHPUT, { from: startOf(seconds, first).toJSON(), seconds, first }),
     placeholderData: keepPreviousData,
     // Time moves the chart on even when nothing happens.
     refetchInterval: 60_000,

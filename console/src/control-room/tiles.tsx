@@ -1,9 +1,9 @@
+import type { ProcessCount } from "../api/generated";
 import { useInboxCount } from "../inbox/inbox-count";
 import { href } from "../shell/route";
 import { useSession } from "../shell/session";
 import { formatNumber } from "../words/format";
 import type { Tone } from "../words/states";
-import type { ProcessCount } from "./processes";
 import { useTrouble } from "./trouble";
 import { words } from "./words";
 

@@ -25,18 +25,23 @@ export function Form({ className, busy = false, onSubmit, children }: Props) {
   );
 }
 
-interface SelectProps {
+interface SelectProps<Choice> {
   readonly label: string;
-  readonly value: string;
-  readonly options: readonly (readonly [value: string, text: string])[];
-  readonly onChange: (value: string) => void;
+  readonly value: Choice;
+  readonly options: readonly (readonly [value: Choice, text: string])[];
+  readonly onChange: (value: NoInfer<Choice>) => void;
 }
 
-export function Select({ label, value, options, onChange }: SelectProps) {
+export function Select<Choice extends string>({
+  label,
+  value,
+  options,
+  onChange,
+}: SelectProps<Choice>) {
   return (
     <label className="field">
       {label}
-      <select value={value} onChange={(event) => onChange(event.target.value)}>
+      <select value={value} onChange={(event) => onChange(event.target.value as Choice)}>
         {options.map(([option, text]) => (
           <option key={option} value={option}>
             {text}

@@ -13,8 +13,7 @@ import {
 } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo } from "react";
-import type { Graph, GraphNode } from "../api/outlines";
-import type { StepCount } from "../api/shapes";
+import type { Graph, GraphNode, StepCount } from "../api/generated";
 import { phrases } from "../words/language";
 import { layOut, type LaidOut } from "./lay-out";
 import { StepNode, type StepNodeType } from "./step-node";

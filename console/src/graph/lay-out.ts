@@ -1,5 +1,5 @@
 import { Graph as Layout, layout } from "@dagrejs/dagre";
-import type { Graph, GraphEdge, GraphNode } from "../api/outlines";
+import type { Graph, GraphEdge, GraphNode } from "../api/generated";
 
 interface Point {
   readonly x: number;

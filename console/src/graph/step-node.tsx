@@ -22,7 +22,7 @@ import {
   Zap,
   type LucideIcon,
 } from "lucide-react";
-import type { GraphNode } from "../api/outlines";
+import type { GraphNode } from "../api/generated";
 import { formatNumber } from "../words/format";
 import { wordFor } from "../words/language";
 import { states as stateWords, toneOf } from "../words/states";

@@ -1,5 +1,4 @@
-import type { GraphNode } from "../api/outlines";
-import type { StepCount } from "../api/shapes";
+import type { GraphNode, StepCount } from "../api/generated";
 
 export type StateCount = Omit<StepCount, "step">;
 

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { useRef, useState } from "react";
+import { FINISH_TASK, type OpenTask } from "../api/generated";
 import { Refusal, request, storeEvidence } from "../api/request";
 import { isSame, type Json } from "../api/shapes";
 import { refreshAll } from "../api/use-live";
@@ -16,7 +17,7 @@ import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { plain } from "../words/format";
 import { Changed, Closed } from "./conflict";
-import { decide, FINISH, type OpenTask } from "./open-task";
+import { decide } from "./open-task";
 import { useKeys } from "./use-keys";
 import { words } from "./words";
 
@@ -59,7 +60,7 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
       if (isApproval) return decide(seen.review!, { decision: "APPROVE" });
       if (seen.review) return decide(seen.review, { decision: "CORRECT", correction: value });
       const evidence = await Promise.all(files.map(storeEvidence));
-      return request(FINISH, { id, result: value, evidence });
+      return request(FINISH_TASK, { id, result: value, evidence });
     },
     onSuccess: leave,
     onError: refreshAll,

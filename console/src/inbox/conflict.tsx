@@ -1,8 +1,9 @@
+import type { OpenTask } from "../api/generated";
 import { Badge } from "../parts/badge";
 import { Notice } from "../parts/notice";
 import { Changes, Value } from "../parts/value";
 import { common } from "../words/common";
-import { factsOf, type OpenTask } from "./open-task";
+import { factsOf } from "./open-task";
 import { words } from "./words";
 
 /** The review is still open, and is not what it was. */

@@ -1,5 +1,6 @@
 import "./inbox.css";
 import { useEffect } from "react";
+import type { Waiting } from "../api/generated";
 import { caseName, caseOf } from "../parts/case-link";
 import { PageHeader, Row, Tabs } from "../parts/layout";
 import { Empty, PagedRows } from "../parts/loaded";
@@ -11,7 +12,7 @@ import { plain } from "../words/format";
 import { Item } from "./item";
 import { askOf } from "./open-task";
 import { useKeys } from "./use-keys";
-import { useWaiting, type Waiting } from "./waiting";
+import { useWaiting } from "./waiting";
 import { words } from "./words";
 
 export default function Inbox({ path: [, id], query }: Route) {

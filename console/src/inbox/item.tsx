@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
+import { ASSIGN_TASK, INBOX_ITEM, type OpenTask } from "../api/generated";
 import { request } from "../api/request";
 import { refreshAll, useLive } from "../api/use-live";
 import { CaseLink } from "../parts/case-link";
@@ -13,14 +14,14 @@ import { common } from "../words/common";
 import { plain } from "../words/format";
 import { Answer } from "./answer";
 import { TASK_EVENTS } from "./inbox-count";
-import { askOf, ASSIGN, factsOf, TASK, type OpenTask } from "./open-task";
+import { askOf, factsOf } from "./open-task";
 import { Photos } from "./photos";
 import { words } from "./words";
 
 export function Item({ id, back, onDone }: { id: string; back: string; onDone: () => void }) {
   return (
     <div className="stack item-view">
-      <Loaded query={useLive(TASK, { id }, TASK_EVENTS)}>
+      <Loaded query={useLive(INBOX_ITEM, { id }, TASK_EVENTS)}>
         {({ task }) =>
           task ? (
             <>
@@ -45,7 +46,7 @@ function Heading({ task, back }: { task: OpenTask; back: string }) {
   const { me, isIn } = useSession();
   const isMine = assignee === me.subject;
   const assign = useMutation({
-    mutationFn: () => request(ASSIGN, { id, assignee: isMine ? null : me.subject }),
+    mutationFn: () => request(ASSIGN_TASK, { id, assignee: isMine ? null : me.subject }),
     onSettled: refreshAll,
   });
   return (

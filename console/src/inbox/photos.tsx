@@ -1,5 +1,5 @@
 import { useState, type PointerEvent } from "react";
-import type { Evidence } from "../api/shapes";
+import type { Evidence } from "../api/generated";
 import { isPicture, Thumbnail } from "../parts/stored-file";
 import { common } from "../words/common";
 import { useKeys } from "./use-keys";

@@ -1,5 +1,5 @@
-import { PAGE_INFO, type CaseAddress } from "../api/shapes";
-import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { ALERTS, RESOLVE_ALERT } from "../api/generated";
+import { kinds, usePaged } from "../api/use-live";
 import { CaseLink } from "../parts/case-link";
 import { Panel, Row, Tabs } from "../parts/layout";
 import { PagedRows } from "../parts/loaded";
@@ -8,20 +8,6 @@ import { here } from "../shell/route";
 import { common } from "../words/common";
 import { Operate } from "./operate";
 import { words } from "./words";
-
-interface Alert {
-  readonly id: string;
-  readonly text: string;
-  readonly owner: string | null;
-  readonly raisedAt: string;
-  readonly case: CaseAddress | null;
-}
-
-const ALERTS: ListOperation<Alert> = `query ($open: Boolean, $after: String) {
-  list: alerts(open: $open, after: $after) {
-    nodes { id text owner raisedAt case { type key } } ${PAGE_INFO}
-  }
-}`;
 
 export function Alerts({ state }: { state: string | null }) {
   const open = state !== "closed";
@@ -45,7 +31,7 @@ export function Alerts({ state }: { state: string | null }) {
           >
             {open && (
               <Operate
-                mutation="resolveAlert"
+                mutation={RESOLVE_ALERT}
                 id={alert.id}
                 label={words.resolve}
                 effect={words.resolveEffect}

@@ -1,5 +1,4 @@
-import type { Operation } from "../api/request";
-import type { Fields } from "../api/shapes";
+import { CHANNEL_BINDINGS } from "../api/generated";
 import { kinds, useLive } from "../api/use-live";
 import { Panel, Row } from "../parts/layout";
 import { Loaded, Rows } from "../parts/loaded";
@@ -7,22 +6,10 @@ import { Value } from "../parts/value";
 import { plain } from "../words/format";
 import { words } from "./words";
 
-interface Binding {
-  readonly channel: string;
-  readonly version: number;
-  readonly connector: string;
-  readonly settings: Fields;
-}
-
-const CHANNELS: Operation<{
-  channels: { id: string; title: string | null }[];
-  channelBindings: Binding[];
-}> = "{ channels { id: name title } channelBindings { channel version connector settings } }";
-
 export function Channels() {
   return (
     <Panel title={words.channels}>
-      <Loaded query={useLive(CHANNELS, {}, kinds("RELEASE_"))}>
+      <Loaded query={useLive(CHANNEL_BINDINGS, {}, kinds("RELEASE_"))}>
         {({ channels, channelBindings }) => (
           <Rows items={channels} empty={words.noChannels}>
             {({ id, title }) => {

@@ -1,6 +1,7 @@
 import { useState } from "react";
+import { CORRECT_FACTS, type ShownCase } from "../api/generated";
 import { request } from "../api/request";
-import { fieldOf, isSame, type CaseAddress, type Fields, type Json } from "../api/shapes";
+import { fieldOf, isSame, type Json } from "../api/shapes";
 import { SchemaFields } from "../forms/schema-fields";
 import { Action } from "../parts/action";
 import { Notice } from "../parts/notice";
@@ -9,20 +10,8 @@ import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { words } from "./words";
 
-interface Subject extends CaseAddress {
-  readonly version: number;
-  readonly facts: Fields;
-}
-
-const CORRECT = `
-  mutation ($type: String!, $key: [String!]!, $facts: JSON!, $version: Int!, $reason: String!) {
-    correctFacts(type: $type, key: $key, facts: $facts, expectedVersion: $version, reason: $reason) {
-      id
-    }
-  }`;
-
 /** Sends only the facts that were edited. Whatever else changes meanwhile is shown, and stays. */
-export function CorrectFacts({ subject }: { subject: Subject }) {
+export function CorrectFacts({ subject }: { subject: ShownCase }) {
   const { has, caseTypes } = useSession();
   const [opened, setOpened] = useState(subject.facts);
   const [typed, setTyped] = useState<Json>(subject.facts);
@@ -37,7 +26,13 @@ export function CorrectFacts({ subject }: { subject: Subject }) {
       .map(([name]) => [name, fieldOf(typed, name)] as const)
       .filter(([name, value]) => !isSame(value, fieldOf(opened, name)));
     const { type, key, version } = subject;
-    return request(CORRECT, { type, key, version, reason, facts: Object.fromEntries(edited) });
+    return request(CORRECT_FACTS, {
+      type,
+      key,
+      version,
+      reason,
+      facts: Object.fromEntries(edited),
+    });
   }
   return (
     <Action

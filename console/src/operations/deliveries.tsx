@@ -1,5 +1,5 @@
-import { PAGE_INFO, PLACE, type Fields, type Placed } from "../api/shapes";
-import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { DELIVERIES, type Delivery } from "../api/generated";
+import { kinds, usePaged } from "../api/use-live";
 import { Badge } from "../parts/badge";
 import { CaseLink, caseName, caseOf } from "../parts/case-link";
 import { Disclosure } from "../parts/disclosure";
@@ -12,26 +12,12 @@ import { Reconcile } from "./reconcile";
 import { StateTabs } from "./state-tabs";
 import { words } from "./words";
 
-export interface Delivery {
-  readonly id: string;
-  readonly channel: string;
-  readonly state: string;
-  readonly payload: Fields;
-  readonly to: string | null;
-  readonly receipt: string | null;
-  readonly error: string | null;
-  readonly task: Placed & { readonly createdAt: string };
-}
-
-export const DELIVERY = `id channel state payload to receipt error task { createdAt ${PLACE} }`;
-
-const DELIVERIES: ListOperation<Delivery> = `query ($states: [DeliveryState!], $after: String) {
-  list: deliveries(states: $states, after: $after) { nodes { ${DELIVERY} } ${PAGE_INFO} }
-}`;
+const STATES = ["UNKNOWN", "FAILED", "ACCEPTED", "SENT"] as const;
 
 export function Deliveries({ state }: { state: string | null }) {
-  const query = usePaged(DELIVERIES, { states: state && [state] }, kinds("DELIVERY_"));
-  const tabs = <StateTabs all={["UNKNOWN", "FAILED", "ACCEPTED", "SENT"]} state={state} />;
+  const chosen = STATES.find((it) => it === state);
+  const query = usePaged(DELIVERIES, { states: chosen && [chosen] }, kinds("DELIVERY_"));
+  const tabs = <StateTabs all={STATES} state={chosen} />;
   return (
     <Panel title={words.deliveries} aside={tabs}>
       <PagedRows query={query} empty={words.noDeliveries}>

@@ -1,5 +1,5 @@
-import { PAGE_INFO, type CaseAddress, type Fields, type Json } from "../api/shapes";
-import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { DISPATCHES, type Dispatch } from "../api/generated";
+import { kinds, usePaged } from "../api/use-live";
 import { Badge } from "../parts/badge";
 import { CaseLink, caseName } from "../parts/case-link";
 import { Disclosure } from "../parts/disclosure";
@@ -14,34 +14,12 @@ import { ignoreReasons } from "../words/states";
 import { StateTabs } from "./state-tabs";
 import { words } from "./words";
 
-interface Dispatch {
-  readonly id: string;
-  readonly message: string | null;
-  readonly messageId: string;
-  readonly payload: Fields;
-  readonly kind: string;
-  readonly reason: string | null;
-  readonly detail: string | null;
-  readonly keptUntil: string | null;
-  readonly releaseNumber: number;
-  readonly model: Json;
-  readonly at: string;
-  readonly case: CaseAddress | null;
-}
-
-const DISPATCHES: ListOperation<Dispatch> = `query ($kinds: [DispatchKind!], $after: String) {
-  list: dispatches(kinds: $kinds, after: $after) {
-    nodes {
-      id message messageId payload kind reason detail keptUntil releaseNumber model at
-      case { type key }
-    }
-    ${PAGE_INFO}
-  }
-}`;
+const KINDS = ["ASSIGN", "ATTACH", "IGNORE"] as const;
 
 export function Dispatches({ state }: { state: string | null }) {
-  const query = usePaged(DISPATCHES, { kinds: state && [state] }, kinds("MESSAGE_"));
-  const tabs = <StateTabs all={["ASSIGN", "ATTACH", "IGNORE"]} state={state} />;
+  const chosen = KINDS.find((it) => it === state);
+  const query = usePaged(DISPATCHES, { kinds: chosen && [chosen] }, kinds("MESSAGE_"));
+  const tabs = <StateTabs all={KINDS} state={chosen} />;
   return (
     <Panel title={words.dispatches} aside={tabs}>
       <PagedRows query={query} empty={words.noDispatches}>

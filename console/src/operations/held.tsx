@@ -1,5 +1,5 @@
-import { PAGE_INFO, PLACE, type CaseAddress, type Placed } from "../api/shapes";
-import { kinds, usePaged, type ListOperation } from "../api/use-live";
+import { HELD_PROCESSES, HELD_TASKS } from "../api/generated";
+import { kinds, usePaged } from "../api/use-live";
 import { CaseLink } from "../parts/case-link";
 import { Panel, Row } from "../parts/layout";
 import { PagedRows } from "../parts/loaded";
@@ -9,39 +9,12 @@ import { ProcessActions } from "./instance-actions";
 import { RetryAll, TaskActions } from "./task-actions";
 import { words } from "./words";
 
-interface HeldTask extends Placed {
-  readonly id: string;
-  readonly step: string;
-  readonly skill: string | null;
-  readonly held: boolean;
-  readonly error: string | null;
-  readonly endedAt: string;
-}
-
-const TASKS: ListOperation<HeldTask> = `query ($after: String) {
-  list: tasks(held: true, after: $after) {
-    nodes { id step skill held error endedAt ${PLACE} } ${PAGE_INFO}
-  }
-}`;
-
-const PROCESSES: ListOperation<{
-  id: string;
-  process: string;
-  reason: string | null;
-  case: CaseAddress;
-}> = `
-  query ($after: String) {
-    list: processInstances(states: [HELD], after: $after) {
-      nodes { id process reason case { type key } } ${PAGE_INFO}
-    }
-  }`;
-
 export function Held() {
   return (
     <>
       <Panel title={words.heldSteps}>
         <PagedRows
-          query={usePaged(TASKS, {}, kinds("TASK_", "PROCESS_"))}
+          query={usePaged(HELD_TASKS, {}, kinds("TASK_", "PROCESS_"))}
           empty={words.noHeldSteps}
         >
           {(task) => (
@@ -54,7 +27,7 @@ export function Held() {
               }
               below={
                 <>
-                  <Time at={task.endedAt} />
+                  <Time at={task.endedAt ?? task.createdAt} />
                   {task.error && <span>{task.error}</span>}
                 </>
               }
@@ -66,7 +39,10 @@ export function Held() {
         </PagedRows>
       </Panel>
       <Panel title={words.heldProcesses}>
-        <PagedRows query={usePaged(PROCESSES, {}, kinds("PROCESS_"))} empty={words.noHeldProcesses}>
+        <PagedRows
+          query={usePaged(HELD_PROCESSES, {}, kinds("PROCESS_"))}
+          empty={words.noHeldProcesses}
+        >
           {(instance) => (
             <Row
               title={

@@ -1,4 +1,10 @@
 import { useState } from "react";
+import {
+  CANCEL_PROCESS,
+  CANCEL_WORKFLOW,
+  RESUME_PROCESS,
+  type InstanceState,
+} from "../api/generated";
 import { request } from "../api/request";
 import { Action } from "../parts/action";
 import { Failure } from "../parts/notice";
@@ -9,12 +15,8 @@ import { words } from "./words";
 
 interface Instance {
   readonly id: string;
-  readonly state: string;
+  readonly state: InstanceState;
 }
-
-const CANCEL = `mutation ($id: ID!, $reason: String!, $force: Boolean) {
-  cancelProcess(id: $id, reason: $reason, force: $force) { id }
-}`;
 
 export function ProcessActions({ id, state }: Instance) {
   const [force, setForce] = useState(false);
@@ -23,7 +25,7 @@ export function ProcessActions({ id, state }: Instance) {
     <>
       {state === "HELD" && (
         <Operate
-          mutation="resumeProcess"
+          mutation={RESUME_PROCESS}
           id={id}
           label={words.resume}
           effect={words.resumeEffect}
@@ -34,7 +36,7 @@ export function ProcessActions({ id, state }: Instance) {
         effect={words.cancelEffect}
         look="small danger"
         onOpen={() => setForce(false)}
-        run={(reason) => request(CANCEL, { id, reason, force })}
+        run={(reason) => request(CANCEL_PROCESS, { id, reason, force })}
       >
         {(error) => (
           <>
@@ -54,7 +56,8 @@ export function CancelWorkflow({ id, state }: Instance) {
   if (!isLive(state)) return null;
   return (
     <Operate
-      mutation="cancelWorkflow"
+      mutation={CANCEL_WORKFLOW}
+      look="small danger"
       id={id}
       label={words.cancelWorkflow}
       effect={words.cancelEffect}

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { RECONCILE_DELIVERY, type DeliveryFinding } from "../api/generated";
 import { request } from "../api/request";
 import { Select } from "../forms/form";
 import { Action } from "../parts/action";
@@ -8,12 +9,8 @@ import { words } from "./words";
 
 const FINDINGS = ["SENT", "FAILED", "RESEND"] as const;
 
-const RECONCILE = `mutation ($id: ID!, $finding: DeliveryFinding!, $receipt: String, $reason: String!) {
-  reconcileDelivery(id: $id, finding: $finding, receipt: $receipt, reason: $reason) { id }
-}`;
-
 export function Reconcile({ id, state }: { id: string; state: string }) {
-  const [finding, setFinding] = useState<string>("SENT");
+  const [finding, setFinding] = useState<DeliveryFinding>("SENT");
   const [typed, setTyped] = useState("");
   if (!useSession().has("operate") || state !== "UNKNOWN") return null;
   const receipt = (finding === "SENT" && typed.trim()) || null;
@@ -21,7 +18,7 @@ export function Reconcile({ id, state }: { id: string; state: string }) {
     <Action
       label={words.reconcile}
       effect={words.reconcileEffect}
-      run={(reason) => request(RECONCILE, { id, finding, receipt, reason })}
+      run={(reason) => request(RECONCILE_DELIVERY, { id, finding, receipt, reason })}
     >
       {(error) => (
         <>

@@ -1,11 +1,9 @@
+import { CANCEL_TASK, RETRY_TASK, RETRY_TASKS } from "../api/generated";
 import { request } from "../api/request";
 import { Action } from "../parts/action";
 import { useSession } from "../shell/session";
 import { Operate } from "./operate";
 import { words } from "./words";
-
-const RETRY_ALL =
-  "mutation ($skill: String!, $reason: String!) { retryTasks(skill: $skill, reason: $reason) }";
 
 export function TaskActions({
   task,
@@ -14,11 +12,12 @@ export function TaskActions({
 }) {
   const { id, held, endedAt } = task;
   if (held)
-    return <Operate mutation="retryTask" id={id} label={words.retry} effect={words.retryEffect} />;
+    return <Operate mutation={RETRY_TASK} id={id} label={words.retry} effect={words.retryEffect} />;
   if (endedAt) return null;
   return (
     <Operate
-      mutation="cancelTask"
+      mutation={CANCEL_TASK}
+      look="small danger"
       id={id}
       label={words.cancelTask}
       effect={words.cancelTaskEffect}
@@ -32,7 +31,7 @@ export function RetryAll({ skill }: { skill: string }) {
     <Action
       label={words.retryAll}
       effect={words.retryAllEffect(skill)}
-      run={(reason) => request(RETRY_ALL, { skill, reason })}
+      run={(reason) => request(RETRY_TASKS, { skill, reason })}
     />
   );
 }

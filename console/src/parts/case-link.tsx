@@ -1,4 +1,4 @@
-import type { CaseAddress, Placed } from "../api/shapes";
+import type { CaseAddress, Placed } from "../api/generated";
 import { caseHref, taskHref } from "../shell/route";
 
 export function caseName({ key }: CaseAddress): string {

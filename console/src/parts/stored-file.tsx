@@ -2,8 +2,8 @@ import "./value.css";
 import { useMutation } from "@tanstack/react-query";
 import { Paperclip } from "lucide-react";
 import { useEffect } from "react";
+import type { Evidence } from "../api/generated";
 import { fetchEvidence } from "../api/request";
-import type { Evidence } from "../api/shapes";
 import { common } from "../words/common";
 import { Failure } from "./notice";
 

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { diffLines } from "diff";
-import { request, type Operation } from "../api/request";
+import { DIFFERENCES, type ReleaseSources } from "../api/generated";
+import { request } from "../api/request";
 import { Badge } from "../parts/badge";
 import { Disclosure } from "../parts/disclosure";
 import { Panel, Row } from "../parts/layout";
@@ -16,23 +17,9 @@ interface Named {
   readonly name: string;
 }
 
-type Change = Named & { readonly change: string };
-type Sources = { readonly definitions: readonly (Named & { source: string })[] };
-
-const DIFFERENCES: Operation<{
-  before: Sources | null;
-  after: (Sources & { differences: (Change & { parts: Change[] })[] }) | null;
-}> = `query ($number: Int!, $from: Int!) {
-  before: release(number: $from) { definitions { kind name source } }
-  after: release(number: $number) {
-    definitions { kind name source }
-    differences(from: $from) { change kind name parts { change kind name } }
-  }
-}`;
-
 const MOST_OPEN = 8;
 
-function sourceOf(release: Sources | null, { kind, name }: Named): string {
+function sourceOf(release: ReleaseSources | null, { kind, name }: Named): string {
   const found = release?.definitions.find((it) => it.kind === kind && it.name === name);
   return found ? `${found.source}\n` : "";
 }
@@ -90,7 +77,7 @@ export function Differences(props: { number: number; from: number; choices: read
   );
 }
 
-function describePart({ change, kind, name }: Change): string {
+function describePart({ change, kind, name }: Named & { change: string }): string {
   return `${wordFor(states, change)}: ${kind} ${name}`;
 }
 

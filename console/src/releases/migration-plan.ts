@@ -1,21 +1,8 @@
-import { Refusal, request, type Operation } from "../api/request";
-import type { CaseAddress, Connection } from "../api/shapes";
+import { MIGRATE, PLAN_MIGRATION, type Move } from "../api/generated";
+import { Refusal, request } from "../api/request";
+import type { Json } from "../api/shapes";
 import type { Schema } from "../forms/schema";
 import { words } from "./words";
-
-interface Note {
-  readonly step: string | null;
-  readonly message: string;
-}
-
-export interface Move {
-  readonly id: string;
-  readonly version: number;
-  readonly state: string;
-  readonly blockers: readonly Note[];
-  readonly effects: readonly Note[];
-  readonly processInstance: { readonly releaseNumber: number; readonly case: CaseAddress } | null;
-}
 
 /** As they are typed. */
 export type Aids = {
@@ -38,22 +25,9 @@ export function aidsSchema(): Schema {
   };
 }
 
-const MOVE = `id: processInstanceId version state blockers { step message } effects { step message }
-  processInstance { releaseNumber case { type key } }`;
-
-const PLAN: Operation<{ planMigration: Connection<Move> }> = `
-  query ($input: PlanMigrationInput!, $after: String) {
-    planMigration(input: $input, first: 200, after: $after) {
-      nodes { ${MOVE} } pageInfo { hasNextPage endCursor }
-    }
-  }`;
-
-const MIGRATE: Operation<{ migrate: Move[] }> =
-  `mutation ($input: MigrateInput!) { migrate(input: $input) { ${MOVE} } }`;
-
 export async function plan(process: string, toRelease: number, aids: Aids, after: string | null) {
   const input = { process, toRelease, ...inputOf(aids) };
-  return (await request(PLAN, { input, after })).planMigration;
+  return (await request(PLAN_MIGRATION, { input, after })).planMigration;
 }
 
 /** Each moves only if it is still as it was previewed. */
@@ -73,7 +47,7 @@ function inputOf({ renames, results }: Aids) {
     renames: renames.map(({ from, to }) => ({ from: from ?? "", to: to ?? "" })),
     results: results.map(({ step, result }, index) => {
       try {
-        return { step: step ?? "", result: JSON.parse(result ?? "null") as unknown };
+        return { step: step ?? "", result: JSON.parse(result ?? "null") as Json };
       } catch {
         throw new Refusal("BAD_USER_INPUT", words.notJson, ["results", index, "result"]);
       }

@@ -1,5 +1,6 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import type { Move } from "../api/generated";
 import { Form } from "../forms/form";
 import { SchemaFields } from "../forms/schema-fields";
 import { Action } from "../parts/action";
@@ -11,7 +12,7 @@ import { PagedRows, Rows } from "../parts/loaded";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { formatNumber, plain } from "../words/format";
-import { aidsSchema, migrate, plan, type Aids, type Move } from "./migration-plan";
+import { aidsSchema, migrate, plan, type Aids } from "./migration-plan";
 import { words } from "./words";
 
 const NO_AIDS: Aids = { renames: [], results: [] };

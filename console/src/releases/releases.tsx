@@ -1,6 +1,7 @@
 import "./releases.css";
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { request, type Operation } from "../api/request";
+import { RELEASES } from "../api/generated";
+import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
 import { useProcessCounts } from "../control-room/processes";
 import { PageHeader, Panel, Row } from "../parts/layout";
@@ -15,28 +16,17 @@ import { Differences } from "./differences";
 import { Migration } from "./migration";
 import { words } from "./words";
 
-interface Summary {
-  readonly id: string;
-  readonly number: number;
-  readonly commit: string | null;
-  readonly deployedAt: string;
-  readonly deployedBy: string;
-}
-
 const PAGE = 20;
-
-const RELEASES: Operation<{ releases: Omit<Summary, "id">[] }> = `query ($before: Int) {
-  releases(first: ${PAGE}, before: $before) { number commit deployedAt deployedBy }
-}`;
 
 function useReleases() {
   useFollowing([RELEASES], kinds("RELEASE_"));
   return useInfiniteQuery({
     queryKey: [RELEASES],
     initialPageParam: null as number | null,
-    queryFn: async ({ pageParam: before }) => (await request(RELEASES, { before })).releases,
+    queryFn: async ({ pageParam: before }) =>
+      (await request(RELEASES, { first: PAGE, before })).releases,
     getNextPageParam: (page) => page[PAGE - 1]?.number,
-    select: ({ pages }): Summary[] => pages.flat().map((it) => ({ ...it, id: String(it.number) })),
+    select: ({ pages }) => pages.flat().map((it) => ({ ...it, id: String(it.number) })),
   });
 }
 

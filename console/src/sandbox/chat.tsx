@@ -1,5 +1,5 @@
 import "./sandbox.css";
-import type { Operation } from "../api/request";
+import { CHANNELS } from "../api/generated";
 import { kinds, useLive } from "../api/use-live";
 import { PageHeader, Tabs } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
@@ -8,9 +8,6 @@ import { plain } from "../words/format";
 import { Composer } from "./composer";
 import { Conversation } from "./conversation";
 import { words } from "./words";
-
-const CHANNELS: Operation<{ channels: { name: string; title: string | null; routed: boolean }[] }> =
-  "{ channels { name title routed } }";
 
 export default function Chat({ path: [, wanted] }: Route) {
   const query = useLive(CHANNELS, {}, kinds("RELEASE_"));

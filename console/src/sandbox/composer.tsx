@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ImagePlus, Send } from "lucide-react";
 import { useState } from "react";
+import { SEND_POST } from "../api/generated";
 import { request, storeEvidence } from "../api/request";
 import { refreshAll } from "../api/use-live";
 import { Form } from "../forms/form";
@@ -8,8 +9,6 @@ import { Failure } from "../parts/notice";
 import { useSession } from "../shell/session";
 import { randomId } from "./random-id";
 import { words } from "./words";
-
-const POST = "mutation ($input: PostInput!) { post(input: $input) { id } }";
 
 export function Composer({ channel }: { channel: string }) {
   const [typed, setTyped] = useState({
@@ -21,7 +20,7 @@ export function Composer({ channel }: { channel: string }) {
   const { mutate, error, isPending } = useMutation({
     async mutationFn() {
       const photos = await Promise.all(files.map(storeEvidence));
-      await request(POST, { input: { ...typed, channel, id: randomId(), photos } });
+      await request(SEND_POST, { input: { ...typed, channel, id: randomId(), photos } });
       setTyped((now) => ({ ...now, text: "" }));
       setFiles([]);
     },

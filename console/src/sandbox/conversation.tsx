@@ -1,7 +1,5 @@
-import type { Operation } from "../api/request";
-import type { Connection, Evidence } from "../api/shapes";
+import { CONVERSATION, type Delivery, type Post } from "../api/generated";
 import { kinds, useLive } from "../api/use-live";
-import { DELIVERY, type Delivery } from "../operations/deliveries";
 import { Badge } from "../parts/badge";
 import { CaseLink } from "../parts/case-link";
 import { Empty, Loaded } from "../parts/loaded";
@@ -10,23 +8,6 @@ import { Time } from "../parts/time";
 import { Value } from "../parts/value";
 import { common } from "../words/common";
 import { words } from "./words";
-
-interface Post {
-  readonly id: string;
-  readonly sender: string;
-  readonly thread: string;
-  readonly text: string;
-  readonly at: string;
-  readonly waiting: boolean;
-  readonly ignored: boolean;
-  readonly photos: readonly Evidence[];
-}
-
-const CONVERSATION: Operation<{ posts: Post[]; deliveries: Connection<Delivery> }> = `
-  query ($channel: String!) {
-    posts(channel: $channel) { id sender thread text at waiting ignored photos { id url mediaType } }
-    deliveries(channel: $channel) { nodes { ${DELIVERY} } }
-  }`;
 
 const isTalk = kinds("DELIVERY_");
 

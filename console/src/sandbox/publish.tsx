@@ -1,8 +1,9 @@
 import "./sandbox.css";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { request, type Operation } from "../api/request";
-import type { CaseAddress, Json } from "../api/shapes";
+import { PUBLISH, type Published } from "../api/generated";
+import { request } from "../api/request";
+import type { Json } from "../api/shapes";
 import { Form, Select } from "../forms/form";
 import { blank, type Schema } from "../forms/schema";
 import { SchemaFields } from "../forms/schema-fields";
@@ -17,15 +18,6 @@ import { wordFor } from "../words/language";
 import { ignoreReasons } from "../words/states";
 import { randomId } from "./random-id";
 import { words } from "./words";
-
-interface Published {
-  readonly duplicate: boolean;
-  readonly dispatch: { kind: string; reason: string | null; case: CaseAddress | null };
-}
-
-const PUBLISH: Operation<{ publish: Published }> = `mutation ($input: PublishInput!) {
-  publish(input: $input) { duplicate dispatch { kind reason case { type key } } }
-}`;
 
 export default function Publish({ path: [, wanted] }: Route) {
   const { messageTypes } = useSession();

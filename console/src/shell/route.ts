@@ -1,4 +1,4 @@
-import type { CaseAddress, Placed } from "../api/shapes";
+import type { CaseAddress, Placed } from "../api/generated";
 import { createStore } from "../store";
 
 /** `#/cases/BOOKING/BK1?tab=timeline`. No part of it reaches the server or its logs. */

@@ -1,32 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use } from "react";
-import { request, type Operation } from "../api/request";
+import { CATALOGUE, WHO_AM_I, type CatalogueAnswer, type Me } from "../api/generated";
+import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
-import type { Schema } from "../forms/schema";
-
-interface Me {
-  readonly tenant: string;
-  readonly subject: string;
-  readonly grants: readonly string[];
-  readonly roles: readonly string[];
-  readonly party: string | null;
-}
-
-export interface CaseType {
-  readonly name: string;
-  readonly key: readonly string[];
-  readonly schema: Schema;
-  readonly worked: boolean;
-}
-
-interface Catalogue {
-  readonly cursor?: string;
-  readonly caseTypes?: readonly CaseType[];
-  readonly messageTypes?: readonly { readonly name: string; readonly schema: Schema }[];
-}
 
 /** The server decides what is allowed. This only keeps the console from offering the rest. */
-export interface Session extends Required<Catalogue> {
+export interface Session extends Required<CatalogueAnswer> {
   readonly me: Me;
   readonly developing: boolean;
   readonly seesCases: boolean;
@@ -35,19 +14,10 @@ export interface Session extends Required<Catalogue> {
   readonly isIn: (role: string) => boolean;
 }
 
-const ME: Operation<{ me: Me; developing: boolean }> =
-  "{ me { tenant subject grants roles party } developing }";
-
-const CATALOGUE: Operation<Catalogue> = `query ($cases: Boolean!, $messages: Boolean!) {
-  cursor @include(if: $cases)
-  caseTypes @include(if: $cases) { name key schema worked }
-  messageTypes @include(if: $messages) { name schema }
-}`;
-
 const RETRY_MS = 5000;
 
 async function loadSession(): Promise<Session> {
-  const { me, developing } = await request(ME);
+  const { me, developing } = await request(WHO_AM_I, {});
   const has = (grant: string) =>
     me.grants.some(
       (it) => it === grant || it === "admin" || (it === "operate" && grant === "read"),

@@ -1,3 +1,4 @@
+import type { InstanceState } from "../api/generated";
 import { phrases } from "./language";
 
 export const states = phrases({
@@ -65,8 +66,15 @@ export function toneOf(state: string): Tone {
   return tone as Tone;
 }
 
-export const INSTANCE_STATES = ["RUNNING", "HELD", "ENDING", "COMPLETED", "FAILED", "CANCELLED"];
+export const INSTANCE_STATES: readonly InstanceState[] = [
+  "RUNNING",
+  "HELD",
+  "ENDING",
+  "COMPLETED",
+  "FAILED",
+  "CANCELLED",
+];
 
-export function isLive(state: string): boolean {
+export function isLive(state: InstanceState): boolean {
   return INSTANCE_STATES.slice(0, 3).includes(state);
 }
