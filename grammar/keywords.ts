@@ -1,65 +1,7 @@
 import type { TokenType } from "chevrotain";
 import { createToken, Lexer } from "./chevrotain.js";
 import { Identifier, Operator } from "./tokens.js";
-
-/** Words that the grammar takes in the same place. */
-export const WORD_GROUPS = {
-  stepValue: [
-    "where",
-    "thread",
-    "idempotency",
-    "evidence",
-    "to",
-    "attempts",
-    "backoff",
-    "max",
-    "timeout",
-  ],
-  filter: ["where", "thread"],
-  skillValue: ["instructions", "timeout", "attempts", "backoff", "max", "concurrency"],
-  skillName: ["executor", "handler", "model"],
-  skillFlag: ["unrepeatable", "fresh"],
-  access: ["reads", "writes"],
-  grant: ["tools", "channels", "publishes"],
-  unit: ["calls", "tokens"],
-  channelValue: ["title", "album"],
-  policy: ["hold", "review", "compensate", "fail"],
-  singleHit: ["unique", "any", "first", "priority"],
-  aggregate: ["sum", "min", "max", "count", "priority"],
-  joinPolicy: ["all", "any"],
-  boolean: ["true", "false"],
-  callStep: ["task", "send"],
-  valueStep: ["review", "sleep"],
-  callAction: ["handoff", "start", "publish"],
-  valueAction: ["fail", "alert", "cancel", "ignore", "yield"],
-  callLine: ["post", "use"],
-  plainDecision: ["approve", "retry"],
-} as const;
-
-// prettier-ignore
-export const DEFINITION_WORDS = [
-  "enum", "type", "case", "message", "function", "decision", "role", "tool", "channel",
-  "skill", "workflow", "process", "router", "scenario",
-] as const;
-
-const OPERATOR_WORDS = ["and", "or", "in"] as const;
-
-// prettier-ignore
-const OTHER_WORDS = [
-  "if", "then", "else", "not", "null", "key", "for", "keep", "broadcast", "ensure",
-  "collect", "when", "otherwise", "owner", "scope", "context", "messages", "budget",
-  "required", "on", "failure", "outcome", "begin", "rule", "as", "at", "ask",
-  "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
-  "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
-  "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
-  "correct", "finish", "with", "deliver", "refused", "expect", "is",
-] as const;
-
-export type WordGroup = keyof typeof WORD_GROUPS;
-export type WordOf<Group extends WordGroup> = (typeof WORD_GROUPS)[Group][number];
-type Word =
-  | WordOf<WordGroup>
-  | (typeof DEFINITION_WORDS | typeof OPERATOR_WORDS | typeof OTHER_WORDS)[number];
+import { OPERATOR_WORDS, WORD_GROUPS, WORDS, type Word, type WordGroup } from "./words.js";
 
 const groups = Object.entries<readonly string[]>(WORD_GROUPS).map(([name, words]) => {
   const quoted = words.map((word) => `\`${word}\``);
@@ -84,16 +26,9 @@ function createKeyword(word: string): TokenType {
   });
 }
 
-const words = new Set<string>([
-  ...Object.values(WORD_GROUPS).flat(),
-  ...DEFINITION_WORDS,
-  ...OPERATOR_WORDS,
-  ...OTHER_WORDS,
-]);
-
 /** Every keyword is also an `Identifier`, which is what makes it contextual. */
 export const KEYWORDS: ReadonlyMap<string, TokenType> = new Map(
-  [...words].map((word) => [word, createKeyword(word)]),
+  [...WORDS].map((word) => [word, createKeyword(word)]),
 );
 
 export const keyword = Object.fromEntries(KEYWORDS) as Record<Word, TokenType>;

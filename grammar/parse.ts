@@ -1,6 +1,6 @@
 import type { IToken } from "chevrotain";
 import { tokenMatcher } from "./chevrotain.js";
-import { DEFINITION_WORDS } from "./keywords.js";
+import { DEFINITION_WORDS } from "./words.js";
 import { DefinitionRules } from "./rules/definition-rules.js";
 import { type Source, TooDeep } from "./rules/token-rules.js";
 import { describeSyntaxError, type SyntaxProblem } from "./syntax-error.js";

@@ -1,5 +1,6 @@
 import type { IOrAlt } from "chevrotain";
-import { anyOf, keyword, WORD_GROUPS } from "../keywords.js";
+import { anyOf, keyword } from "../keywords.js";
+import { WORD_GROUPS } from "../words.js";
 import type { Name } from "../syntax/span.js";
 import type { Amount, Block, Clause, FailurePolicy } from "../syntax/statement.js";
 import * as token from "../tokens.js";

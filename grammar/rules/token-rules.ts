@@ -1,6 +1,7 @@
 import type { IParserErrorMessageProvider, IToken, ParserMethod, TokenType } from "chevrotain";
 import { EmbeddedActionsParser, tokenMatcher } from "../chevrotain.js";
-import { anyOf, KEYWORDS, type WordGroup, type WordOf } from "../keywords.js";
+import { anyOf, KEYWORDS } from "../keywords.js";
+import type { WordGroup, WordOf } from "../words.js";
 import type { Documented, Name, Span, Spanned } from "../syntax/span.js";
 import { endOf } from "../tokenize.js";
 import { CATEGORIES, Comma, Identifier, LeftBrace, LEXER_MODES, RightBrace } from "../tokens.js";

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { expect } from "chai";
 import oniguruma from "vscode-oniguruma";
 import textmate from "vscode-textmate";
-import { DEFINITION_WORDS, KEYWORDS } from "../../grammar/keywords.js";
+import { KEYWORDS } from "../../grammar/keywords.js";
+import { DEFINITION_WORDS } from "../../grammar/words.js";
 import { ROOT } from "../support/cli.js";
 
 const read = (path) => readFileSync(join(ROOT, "editors/vscode", path), "utf8");
