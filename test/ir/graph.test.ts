@@ -85,6 +85,26 @@ describe("a definition's graph", () => {
     ]);
   });
 
+  it("puts what a rule does only sometimes behind its `if` or its `for`", () => {
+    const text = `${PRELUDE} message M for C { no: Code }
+      workflow W() for C owner R on failure hold { outcome DONE complete DONE }
+      process P for C on failure hold {
+        begin on M { set case.n = 1 }
+        rule r on M {
+          if case.n > 1 { for i in range(1, 2) { start W() } } else { cancel W  set case.n = 2 }
+        }
+      }`;
+    expect(edgesOf(compile([{ path: "a.way", text }]).program, "P")).to.have.members([
+      "M -> begin M",
+      "M -> r",
+      "r -> case.n > 1",
+      "case.n > 1 -then> i in range(1, 2)",
+      "i in range(1, 2) -> W",
+      "case.n > 1 -else cancel> W",
+      "case.n > 1 -else> case.n",
+    ]);
+  });
+
   it("shows any other definition between its users and what it uses", () => {
     expect(edgesOf(shipment, "ReadContSeal")).to.have.members([
       "CONT_SEAL_INSPECTION -> ReadContSeal",

@@ -1,16 +1,42 @@
 import { findDefinition } from "../catalog.js";
 import type { Process, Program, Rule } from "../definition.js";
+import { describeExpression } from "../describe-expression.js";
+import type { Block } from "../node.js";
 import { expressionsIn } from "../references.js";
-import { nodesOf } from "../tree.js";
 import { describeStatement, describeTrigger } from "./labels.js";
-import { from, type Sketch } from "./sketch.js";
+import { from, type LooseEnd, type Sketch } from "./sketch.js";
 
 /** What sets each rule off, and what the rule then starts, publishes or ends. */
 export function drawProcess(sketch: Sketch, program: Program, process: Process): void {
-  const workflow = (name: string) => {
+  function workflow(name: string): string {
     const owner = findDefinition(program, "workflow", name)?.owner;
     return sketch.share("workflow", name, owner, [`workflow ${name}`]);
-  };
+  }
+
+  /** A `set` is drawn only inside an `if` or a `for`, which would otherwise lead nowhere. */
+  function drawActions(block: Block, cause: readonly LooseEnd[], isNested: boolean): void {
+    for (const node of block) {
+      if (node.node === "if") {
+        const id = sketch.link(cause, sketch.add("if", describeExpression(node.condition)));
+        drawActions(node.whenTrue, from(id, "then"), true);
+        drawActions(node.whenFalse, from(id, "else"), true);
+      }
+      if (node.node !== "effect" && node.node !== "exit") continue;
+      if ("workflow" in node) {
+        sketch.link(node.kind === "start" ? cause : cause.map(cancelling), workflow(node.workflow));
+      } else if (node.kind === "finish") {
+        sketch.link(cause, sketch.share("complete", process.name));
+      } else if (node.kind === "for") {
+        const id = sketch.link(cause, sketch.add("for", ...describeStatement(node)));
+        drawActions(node.body, from(id), true);
+      } else if (node.kind !== "set") {
+        sketch.link(cause, sketch.share(node.kind, ...describeStatement(node)));
+      } else if (isNested) {
+        sketch.link(cause, sketch.add("set", ...describeStatement(node)));
+      }
+    }
+  }
+
   for (const rule of process.rules) {
     const { name, trigger } = rule;
     const id = sketch.add("rule", name, describeTrigger(rule), [`rule ${name}`]);
@@ -18,18 +44,12 @@ export function drawProcess(sketch: Sketch, program: Program, process: Process):
     for (const cause of outcomesBehind(rule)) {
       sketch.link(from(workflow(cause.workflow), cause.outcome), id);
     }
-    for (const node of nodesOf(rule.body)) {
-      if (node.node !== "effect" && node.node !== "exit") continue;
-      if ("workflow" in node) {
-        const end = node.kind === "start" ? from(id) : from(id, "cancel", "aside");
-        sketch.link(end, workflow(node.workflow));
-      } else if (node.kind === "finish") {
-        sketch.link(from(id), sketch.share("complete", process.name));
-      } else if (node.kind !== "set" && node.kind !== "for") {
-        sketch.link(from(id), sketch.share(node.kind, ...describeStatement(node)));
-      }
-    }
+    drawActions(rule.body, from(id), false);
   }
+}
+
+function cancelling(end: LooseEnd): LooseEnd {
+  return { ...end, kind: "aside", label: end.label ? `${end.label} cancel` : "cancel" };
 }
 
 function outcomesBehind({ trigger, when }: Rule): { workflow: string; outcome: string }[] {
