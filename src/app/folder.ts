@@ -1,29 +1,51 @@
 import { realpath } from "node:fs/promises";
 import { join, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { Folder } from "../api/console/folder.js";
+import type { Folder, SourceEdit } from "../api/console/folder.js";
 import { Refusal } from "../values/refusal.js";
 import { LOCAL } from "./local.js";
-import { isSourceName, readSources } from "./sources.js";
+import { isSourceName, readSources, type Source } from "./sources.js";
 
-export function openFolder(dir: string): Folder {
-  let saving: Promise<unknown> = Promise.resolve();
+export interface OpenFolder extends Folder {
+  /** What `work` reads has all of a save or none of it. */
+  betweenSaves<Result>(work: () => Promise<Result>): Promise<Result>;
+}
+
+export function openFolder(dir: string): OpenFolder {
+  let earlier: Promise<unknown> = Promise.resolve();
+  function betweenSaves<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = earlier.then(work);
+    earlier = done.catch(() => {});
+    return done;
+  }
   return {
     tenant: LOCAL.tenant,
-    read: () => readSources(dir),
-    save({ path, text }, replacing) {
-      // One at a time, so that of two saves over the same text only the first is accepted.
-      const saved = saving.then(() => rewrite(dir, path, text, replacing));
-      saving = saved.catch(() => {});
-      return saved;
-    },
+    betweenSaves,
+    read: () => betweenSaves(() => readSources(dir)),
+    save: (edits) => betweenSaves(() => rewrite(dir, edits)),
   };
 }
 
+async function rewrite(dir: string, edits: readonly SourceEdit[]): Promise<void> {
+  const sources = await readSources(dir);
+  const checked = [];
+  for (const edit of edits) checked.push({ ...edit, target: await targetOf(dir, sources, edit) });
+  const written = [];
+  try {
+    for (const edit of checked) {
+      await writeFileAtomic(edit.target, edit.text);
+      written.push(edit);
+    }
+  } catch (error) {
+    for (const { target, replacing } of written) await writeFileAtomic(target, replacing);
+    throw error;
+  }
+}
+
 /** The caller's path is only ever compared with those that the folder was found to have. */
-async function rewrite(dir: string, path: string, text: string, replacing: string): Promise<void> {
-  const current = (await readSources(dir)).find((file) => file.path === path);
-  if (!current) throw new Refusal("NOT_FOUND", "the folder has no such .way file", ["path"]);
+async function targetOf(dir: string, sources: Source[], { path, replacing }: SourceEdit) {
+  const current = sources.find((file) => file.path === path);
+  if (!current) throw new Refusal("NOT_FOUND", `the folder has no .way file ${path}`, ["path"]);
   const target = await realpath(join(dir, current.path));
   if (!target.startsWith(join(await realpath(dir), sep)) || !isSourceName(target)) {
     const message = `${path} is a link to something other than a .way file in the folder`;
@@ -32,5 +54,5 @@ async function rewrite(dir: string, path: string, text: string, replacing: strin
   if (current.text !== replacing) {
     throw new Refusal("CONFLICT", `${path} has changed in the folder since it was opened`);
   }
-  await writeFileAtomic(target, text);
+  return target;
 }

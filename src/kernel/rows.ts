@@ -121,6 +121,7 @@ export interface WorkflowRow extends Row {
       readonly posts: readonly Id[];
       readonly thread: string;
       readonly ledTo?: string;
+      readonly ledToCase?: CaseAddress;
       readonly why?: string;
       readonly model?: Value;
     };
@@ -262,8 +263,9 @@ export interface DispatchRow extends Row {
     /** The first is the answer that the sender got. */
     readonly decisions: readonly DispatchDecision[];
     readonly keptUntil?: Time;
-    /** For a post: the id of the first message that was published from it. */
+    /** For a post: the id of the first message that was published from it, and its case. */
     readonly ledTo?: string;
+    readonly ledToCase?: CaseAddress;
     /** For a post: its photos are still to come. */
     readonly fetching?: boolean;
     readonly thread?: string;

@@ -119,7 +119,13 @@ describe("the fields that the console reads", () => {
 
 describe("the folder under dev", () => {
   const outside = folderWith({ "other.way": "// other" });
-  const dir = folderWith({ "a.way": "// a", "sub/b.way": "// b", "notes.txt": "// notes" });
+  const dir = folderWith({
+    "a.way": "// a",
+    "sub/b.way": "// b",
+    "c.way": "// c",
+    "d.way": "// d",
+    "notes.txt": "// notes",
+  });
   symlinkSync(join(outside, "other.way"), join(dir, "away.way"));
   symlinkSync(join(dir, "notes.txt"), join(dir, "notes.way"));
   const api = useApi({ folder: { ...openFolder(dir), tenant: "developer" } });
@@ -138,6 +144,36 @@ describe("the folder under dev", () => {
       "CONFLICT",
     ]);
     expect(textOf(dir, "sub/b.way")).to.equal("// new");
+  });
+
+  it("takes several files, or none of them", async () => {
+    const save = "mutation ($files: [SourceEdit!]!) { saveSources(files: $files) }";
+    const edits = (replacing) => [
+      { path: "c.way", text: "// c2", replacing: "// c" },
+      { path: "d.way", text: "// d2", replacing },
+    ];
+    const refusal = await home.admin.refusal(save, { files: edits("// stale") });
+    expect(refusal).to.include({ code: "CONFLICT" });
+    expect([textOf(dir, "c.way"), textOf(dir, "d.way")]).to.deep.equal(["// c", "// d"]);
+    await home.admin.get(save, { files: edits("// d") });
+    expect([textOf(dir, "c.way"), textOf(dir, "d.way")]).to.deep.equal(["// c2", "// d2"]);
+  });
+
+  it("says whether a text is deployed, and what stands in its way", async () => {
+    const standing = (text) =>
+      home.admin.get(
+        "query ($files: [SourceFile!]!) { draft(files: $files) { deployedAs objections { message } } }",
+        { files: [{ path: "pack.way", text }] },
+      );
+    await home.book("B1");
+    await home.admin.publish("Paid", { no: "B2" });
+    expect(await standing(`${PACK} // note`)).to.deep.equal({ deployedAs: 1, objections: [] });
+    expect(await standing(`${PACK} enum E { A }`)).to.deep.equal({
+      deployedAs: null,
+      objections: [],
+    });
+    const refused = await standing(PACK.replace("message Paid for BOOKING {", "$& must: Int,"));
+    expect(refused.objections[0].message).to.include("must");
   });
 
   it("takes only its own .way files", async () => {

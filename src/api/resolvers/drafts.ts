@@ -1,9 +1,18 @@
-import { Arg, Authorized, Ctx, Field, Mutation, ObjectType, Query, Resolver } from "type-graphql";
+import {
+  Arg,
+  Authorized,
+  Ctx,
+  Field,
+  InputType,
+  Mutation,
+  ObjectType,
+  Query,
+  Resolver,
+} from "type-graphql";
 import type { DefinitionSource } from "../../compiler/compilation.js";
-import { compile } from "../../compiler/compile.js";
 import { readRelease } from "../../store/deploy/releases.js";
 import { Refusal } from "../../values/refusal.js";
-import type { Folder } from "../console/folder.js";
+import { folderOf } from "../console/folder.js";
 import type { Context } from "../context.js";
 import { Costly } from "../costly.js";
 import { limitExceeded } from "../limit-exceeded.js";
@@ -14,6 +23,12 @@ import { SourceFile } from "./releases.js";
 class Source {
   @Field(() => String) path!: string;
   @Field(() => String) text!: string;
+}
+
+@InputType()
+class SourceEdit extends SourceFile {
+  @Field(() => String, { description: "What the file held when the editing began." })
+  replacing!: string;
 }
 
 @Resolver()
@@ -39,32 +54,40 @@ export class DraftResolver {
   @Costly("queryRepeats")
   @Query(() => Draft, { description: "Compiles a whole folder, and changes nothing." })
   draft(@Ctx() { limits }: Context, @Arg("files", () => [SourceFile]) files: SourceFile[]): Draft {
-    return new Draft(compile(files, limits), limits);
+    return new Draft(files, limits);
   }
 
   @Authorized("deploy")
   @Mutation(() => Boolean, {
     description:
-      "Under `dev`, rewrites one of the folder's `.way` files, if it still holds `replacing`.",
+      "Under `dev`, rewrites the folder's `.way` files. If one no longer holds its `replacing`, none is written.",
   })
-  async saveSource(
+  async saveSources(
+    @Ctx() context: Context,
+    @Arg("files", () => [SourceEdit]) files: SourceEdit[],
+  ): Promise<boolean> {
+    const folder = folderOf(context);
+    if (!folder) throw new Refusal("FORBIDDEN", "files are saved only under `waybill dev`");
+    if (files.some(({ text }) => Buffer.byteLength(text) > context.limits.sourceBytes)) {
+      throw limitExceeded(context.limits, "sourceBytes", "bytes in a .way file");
+    }
+    if (new Set(files.map(({ path }) => path)).size < files.length) {
+      throw new Refusal("BAD_USER_INPUT", "files: a path is given twice", ["files"]);
+    }
+    await folder.save(files);
+    return true;
+  }
+
+  @Authorized("deploy")
+  @Mutation(() => Boolean, { description: "`saveSources`, for one file." })
+  saveSource(
     @Ctx() context: Context,
     @Arg("path", () => String) path: string,
     @Arg("text", () => String) text: string,
     @Arg("replacing", () => String) replacing: string,
   ): Promise<boolean> {
-    const folder = folderOf(context);
-    if (!folder) throw new Refusal("FORBIDDEN", "files are saved only under `waybill dev`");
-    if (Buffer.byteLength(text) > context.limits.sourceBytes) {
-      throw limitExceeded(context.limits, "sourceBytes", "bytes in a .way file");
-    }
-    await folder.save({ path, text }, replacing);
-    return true;
+    return this.saveSources(context, [{ path, text, replacing }]);
   }
-}
-
-function folderOf({ folder, access }: Context): Folder | undefined {
-  return folder?.tenant === access.tenant ? folder : undefined;
 }
 
 function filesOf(sources: readonly DefinitionSource[]): Source[] {

@@ -1,4 +1,5 @@
 import { Arg, Authorized, Ctx, Field, ID, Int, ObjectType, Query, Resolver } from "type-graphql";
+import type { CaseAddress } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
 import { readDispatch, readPosts, type FoundDispatch } from "../../store/reads/messages.js";
 import type { Context } from "../context.js";
@@ -24,6 +25,9 @@ class Post {
   @Field(() => String) get text(): string {
     return this.row.payload.text as string;
   }
+  @Field(() => String, NULLABLE) get album(): string | null {
+    return this.row.payload.album as string | null;
+  }
   @Field(() => DateTime) get at(): number {
     return timeOfId(this.row.id);
   }
@@ -38,6 +42,12 @@ class Post {
   @Field(() => [Evidence])
   photos(@Ctx() context: Context): Promise<Evidence[]> {
     return loadEvidence(context, this.row.payload.photos as string[]);
+  }
+
+  @Field(() => Dispatch, { ...NULLABLE, description: "Of the first message published from it." })
+  async dispatch(@Ctx() context: Context): Promise<Dispatch | null> {
+    const { ledTo, ledToCase } = this.row.detail;
+    return ledTo && ledToCase ? findDispatch(context, ledToCase, ledTo) : null;
   }
 }
 
@@ -63,9 +73,13 @@ export class PostResolver {
     @Arg("key", () => [String]) key: string[],
     @Arg("messageId", () => ID) messageId: string,
   ): Promise<Dispatch | null> {
-    const { database, access } = context;
-    const subject = await loadCaseAt(context, addressOf(access, type, key));
-    const row = subject && (await readDispatch(database.pool, access, subject.id, messageId));
-    return row ? new Dispatch(row.caseId, row) : null;
+    return findDispatch(context, addressOf(context.access, type, key), messageId);
   }
+}
+
+async function findDispatch(context: Context, address: CaseAddress, messageId: string) {
+  const { database, access } = context;
+  const subject = await loadCaseAt(context, address);
+  const row = subject && (await readDispatch(database.pool, access, subject.id, messageId));
+  return row ? new Dispatch(row.caseId, row) : null;
 }

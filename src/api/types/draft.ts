@@ -1,10 +1,14 @@
 import { Arg, Ctx, Field, Int, ObjectType } from "type-graphql";
-import type { Compilation } from "../../compiler/compilation.js";
+import type { Compilation, SourceFile } from "../../compiler/compilation.js";
+import { compile } from "../../compiler/compile.js";
+import { diffPrograms } from "../../ir/diff.js";
 import { link } from "../../rules/link.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import { deploy } from "../../runtime/deploy/deploy.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Limits } from "../../values/limits.js";
+import { folderOf } from "../console/folder.js";
 import type { Context } from "../context.js";
 import { Costly } from "../costly.js";
 import { found } from "../lookups.js";
@@ -38,15 +42,17 @@ class Moment {
   @Field(() => [Tally]) tallies!: readonly Tally[];
 }
 
-@ObjectType({ description: "Compiled text that is not deployed." })
+@ObjectType({ description: "Compiled text, which need not be deployed." })
 export class Draft {
+  private readonly compilation: Compilation;
   private readonly linked: LinkedProgram | null;
 
   constructor(
-    private readonly compilation: Compilation,
+    private readonly files: readonly SourceFile[],
     limits: Limits,
   ) {
-    this.linked = compilation.program && link(compilation.program, limits);
+    this.compilation = compile(files, limits);
+    this.linked = this.compilation.program && link(this.compilation.program, limits);
   }
 
   @Field(() => [Diagnostic]) get diagnostics(): readonly Diagnostic[] {
@@ -54,6 +60,29 @@ export class Draft {
   }
   @Field(() => [Scenario]) get scenarios(): readonly Scenario[] {
     return this.compilation.scenarios;
+  }
+
+  @Costly("queryRepeats")
+  @Field(() => Int, {
+    ...NULLABLE,
+    description: "The release in force, if it has just these definitions.",
+  })
+  async deployedAs(@Ctx() { engine, access }: Context): Promise<number | null> {
+    const release = await engine.releases.refresh(access.tenant);
+    if (!release || !this.linked) return null;
+    return diffPrograms(release.program, this.linked.program).length === 0 ? release.number : null;
+  }
+
+  @Costly("queryRepeats")
+  @Field(() => [Diagnostic], {
+    description: "Why `dev` would refuse to deploy it, though it compiles. Empty on other servers.",
+  })
+  async objections(@Ctx() context: Context): Promise<readonly Diagnostic[]> {
+    // This may read every stored case, which on a real server is for those who may deploy.
+    if (!this.linked || !folderOf(context)) return [];
+    const { tenant, subject: actor } = context.access;
+    const tried = await deploy(context, { tenant, actor, files: this.files, dryRun: true });
+    return tried.diagnostics.filter(({ severity }) => severity === "ERROR");
   }
 
   @Field(() => [Outline], { ...NULLABLE, description: "Null while there is an error." })
@@ -80,14 +109,14 @@ export class Draft {
     @Ctx() context: Context,
     @Arg("scenario", () => String) name: string,
   ): Promise<readonly Moment[]> {
-    const { access, folder, engine, log } = context;
+    const { access, engine, log } = context;
     const linked = this.compiled();
     const scenario = found(
       this.compilation.scenarios.find((it) => it.name === name),
       "scenario",
     );
     // A handler may act on the world, which on a real server no scenario may make it do.
-    const runsHandlers = folder?.tenant === access.tenant && access.has("deploy");
+    const runsHandlers = folderOf(context) !== undefined && access.has("deploy");
     const release = { number: 1, program: linked.program, versions: {}, linked };
     const { traceScenario } = await import("../../authoring/scenarios/trace.js");
     const config = runsHandlers ? engine.config : {};

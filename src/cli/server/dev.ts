@@ -1,6 +1,6 @@
 import { loadConfig } from "../../app/config.js";
 import { hasErrors } from "../../app/diagnostics.js";
-import { openFolder } from "../../app/folder.js";
+import { openFolder, type OpenFolder } from "../../app/folder.js";
 import { Imports } from "../../app/imports.js";
 import { bindLocal, deployLocal, listenLocal, startLocal } from "../../app/local.js";
 import type { Platform } from "../../app/platform.js";
@@ -22,12 +22,10 @@ export function run(dir: string, options: OutputOptions & { port: number; data: 
     if (files.length === 0) console.error(`There are no .way files in ${dir} yet.`);
     else await deployAndTell(platform, dir, files);
 
-    const { url, key } = await listenLocal(
-      { ...platform, folder: openFolder(dir) },
-      options.port,
-      teardown,
-    );
-    teardown.defer(await watchPack(dir, options.data, reloaders(platform, dir, imports), imports));
+    const folder = openFolder(dir);
+    const { url, key } = await listenLocal({ ...platform, folder }, options.port, teardown);
+    const watchers = reloaders(platform, dir, folder, imports);
+    teardown.defer(await watchPack(dir, options.data, watchers, imports));
     const { databaseUrl } = platform;
     printResult(options, { url, key, databaseUrl }, welcome(url, key));
     return platform;
@@ -54,7 +52,12 @@ async function deployAndTell(platform: Platform, dir: string, files: SourceFile[
 }
 
 /** A save that fails is shown, and what was running before it goes on. */
-function reloaders(platform: Platform, dir: string, imports: Imports): Watchers {
+function reloaders(
+  platform: Platform,
+  dir: string,
+  folder: OpenFolder,
+  imports: Imports,
+): Watchers {
   const failed = (error: unknown) => console.error(describeFailure(error));
   async function reloadHandlers() {
     platform.engine.config = await loadConfig(dir, imports);
@@ -62,7 +65,7 @@ function reloaders(platform: Platform, dir: string, imports: Imports): Watchers 
     console.error("Reloaded the handlers.");
   }
   async function redeploy() {
-    await deployAndTell(platform, dir, await requireSources(dir));
+    await deployAndTell(platform, dir, await folder.betweenSaves(() => requireSources(dir)));
   }
   return {
     codeSaved: () => reloadHandlers().catch(failed),

@@ -22,9 +22,10 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
   const id = t.newId();
   const messageId = derive(t.state.case.ledger.salt, "relay", id);
   // Refused here, it holds its rule; refused at its case, it could only raise an alert.
-  addressMessage(scope.release, { message, id: messageId, payload }, t.now);
+  const { address } = addressMessage(scope.release, { message, id: messageId, payload }, t.now);
   const { workflowId } = scope.source;
-  const { thread, model } = workflowId === null ? {} : notePublished(t, workflowId, messageId);
+  const { thread, model } =
+    workflowId === null ? {} : notePublished(t, workflowId, messageId, address);
   const chain = extendChain(t.chain, message);
   t.put("frames", {
     kind: "relay",

@@ -3,7 +3,7 @@ import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
 import { startWorkflow } from "../flow/workflow.js";
 import { activeProcess, liveProcess, startProcess } from "../process/instance.js";
-import type { DispatchRow, Id, WorkflowRow } from "../rows.js";
+import type { CaseAddress, DispatchRow, Id, WorkflowRow } from "../rows.js";
 import type { Transition } from "../transition.js";
 import { channelThread } from "./address.js";
 import { announce, recordDecision } from "./record.js";
@@ -61,18 +61,24 @@ export function noteModel(t: Transition, workflowId: Id, model: Value): void {
 }
 
 /** Gives what the message carries from its post. */
-export function notePublished(t: Transition, workflowId: Id, messageId: string): Partial<Routing> {
-  return noteRouting(t, workflowId, ({ ledTo = messageId }) => ({ ledTo })) ?? {};
+export function notePublished(
+  t: Transition,
+  workflowId: Id,
+  messageId: string,
+  address: CaseAddress,
+): Partial<Routing> {
+  const first = { ledTo: messageId, ledToCase: address };
+  return noteRouting(t, workflowId, ({ ledTo }) => (ledTo === undefined ? first : {})) ?? {};
 }
 
 export function endRouting(t: Transition, { progress, reason }: WorkflowRow): void {
   settlePosts(t, { why: reason ?? undefined, ...progress.routing! });
 }
 
-function settlePosts(t: Transition, { posts, ledTo, why, model }: Routing): void {
+function settlePosts(t: Transition, { posts, ledTo, ledToCase, why, model }: Routing): void {
   for (const id of posts) {
     const post = t.state.tables.dispatches.get(id)!;
-    const dispatch = { ...post, live: false, detail: { ...post.detail, model, ledTo } };
+    const dispatch = { ...post, live: false, detail: { ...post.detail, model, ledTo, ledToCase } };
     if (ledTo === undefined) ignorePost(t, dispatch, why);
     else t.put("dispatches", dispatch);
   }

@@ -57,6 +57,7 @@ export const consoleOperations = ({
   "Query.draft": { ask: () => "{ draft(files: []) { diagnostics { code } } }", ...ofReleases },
   // This server has no folder. One that has is tried in test/console.
   "Query.developing": { ask: () => "{ developing }", ok: [], hidden: ANYONE },
+  "Mutation.saveSources": { ask: () => "mutation { saveSources(files: []) }", ok: [] },
   "Mutation.saveSource": {
     ask: () => `mutation { saveSource(path: "pack.way", text: "", replacing: "") }`,
     ok: [],
@@ -70,10 +71,10 @@ export const CONSOLE_FIELDS = {
   CaseType: { fields: "name key schema worked" },
   MessageType: { fields: "name schema" },
   Channel: { fields: "name title routed" },
-  Post: { fields: "id sender thread text at waiting ignored photos" },
+  Post: { fields: "id sender thread text album at waiting ignored photos dispatch" },
   ReleaseSummary: { fields: "number commit deployedAt deployedBy" },
   Source: { fields: "path text" },
-  Draft: { fields: "diagnostics scenarios outlines evaluate play" },
+  Draft: { fields: "diagnostics scenarios deployedAs objections outlines evaluate play" },
   Scenario: { fields: "name path" },
   Moment: { fields: "line text at failure moved facts tallies" },
   Tally: { fields: "definition counts" },
