@@ -11,6 +11,8 @@ export type Command = {
   readonly actor?: string;
   /** Names a span. It is handed on, unread, to the tasks and messages that follow from it. */
   readonly trace?: string;
+  /** It comes out of a restored backup, and the lost database may have had it for this long. */
+  readonly replayMs?: number;
 } & (
   | Publish
   | Post
@@ -22,6 +24,8 @@ export type Command = {
   | Migrate
   /** Fires what is due, and leases what is ready if the context has a worker. */
   | { readonly kind: "wake" }
+  /** As `wake`, for a case in a restored backup: it holds what may have been done since. */
+  | { readonly kind: "restored" }
   /** These relays have been published. One that was refused for good raises an alert. */
   | { readonly kind: "relayed"; readonly relays: readonly { id: Id; error?: string }[] }
 );

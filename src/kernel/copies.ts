@@ -118,6 +118,7 @@ export function ledgerWith(ledger: Ledger, change: Partial<Ledger>): Ledger {
     instances: ledger.instances,
     backlog: ledger.backlog,
     surge: ledger.surge,
+    replay: ledger.replay,
   };
   return Object.assign(copy, change);
 }

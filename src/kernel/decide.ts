@@ -12,6 +12,7 @@ import { addPhotos } from "./dispatch/submissions.js";
 import { migrate } from "./migrate/migrate.js";
 import { operate } from "./operators.js";
 import type { Answer, Context, Outcome, Releases } from "./outcome.js";
+import { holdRepeats, replayOf } from "./restore.js";
 import type { Ledger } from "./rows.js";
 import { settle } from "./settle.js";
 import type { CaseState } from "./state.js";
@@ -41,6 +42,7 @@ export function decide(
 ): Outcome {
   const before = state.case;
   const t = new Transition(releases, state, context);
+  const replay = replayOf(t, command);
   if (before.version === 0) createCase(t);
   const { at, surge, backlog } = before.ledger;
   const wasCutShort = surge !== undefined && (state.dueAt ?? Infinity) <= at;
@@ -64,6 +66,7 @@ export function decide(
     t.actor = null;
   }
   if (owesReviews ? t.agenda.isEmpty : state.case.facts !== before.facts) reviseForFacts(t, before);
+  if (replay) holdRepeats(t, replay, command.kind === "restored" ? 0 : before.ledger.lastId);
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 
@@ -163,6 +166,7 @@ function apply(t: Transition, command: Command): Answer | Refusal {
       moveDelivery(t, command);
       return {};
     case "wake":
+    case "restored":
       return {};
     default:
       return operate(t, command);

@@ -47,6 +47,15 @@ export interface Ledger {
   readonly backlog?: readonly Work[];
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly surge?: { readonly chain: Chain; readonly firings: number };
+  readonly replay?: Replay;
+}
+
+/** After a restore: the case may be repeating what the lost database did. See `restore.ts`. */
+export interface Replay {
+  /** The rows with a higher id were made after the restore. */
+  readonly afterId: Id;
+  /** How much longer the lost database ran, less what the case has since waited for timers. */
+  readonly leftMs: number;
 }
 
 /** What an event or an alert is about. */

@@ -11,6 +11,9 @@ import { IdMap } from "./state/id-map.js";
 import { tidyEvents } from "./tidy-events.js";
 import { Agenda } from "./work.js";
 
+/** Two clocks that differ by more than this do not just run apart: one of them has jumped. */
+export const CLOCK_SKEW_MS = 2000;
+
 export const NO_SOURCE: Source = {
   processId: null,
   process: null,
@@ -44,7 +47,7 @@ export class Transition {
   readonly releases: Releases;
   readonly context: Context;
   readonly limits: Limits;
-  /** Time never goes back within a case. */
+  /** Time goes back within a case only if the clock was wrong at its last transition. */
   readonly now: Time;
   readonly version: number;
   readonly agenda = new Agenda();
@@ -69,7 +72,8 @@ export class Transition {
     this.releases = releases;
     this.context = context;
     this.limits = releases.current.linked.limits;
-    this.now = Math.max(Math.floor(context.now), ledger.at);
+    const now = Math.floor(context.now);
+    this.now = ledger.at - now > CLOCK_SKEW_MS ? now : Math.max(now, ledger.at);
     this.version = version + 1;
     this.#before = state.case;
     this.#lastId = Math.max(ledger.lastId, this.now * 1000 - 1, (context.firstId ?? 0) - 1);

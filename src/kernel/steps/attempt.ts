@@ -14,9 +14,13 @@ import type { Failure } from "../frames.js";
 import type { ExecutionState, TaskRow } from "../rows.js";
 import type { Transition } from "../transition.js";
 import { currentExecution, skillOf, timeoutOf, withExecution } from "./lease.js";
+import { lossesOf, MOST_LOSSES } from "./lost-attempts.js";
 import { succeed } from "./open.js";
 import { acceptResult } from "./result.js";
 import { moveTask } from "./task-row.js";
+
+/** A provider that asks for a longer wait than a year gets a year, so that times stay in range. */
+export const LONGEST_RETRY_AFTER_MS = 365 * 24 * 60 * 60 * 1000;
 
 export interface Metadata {
   readonly executor?: string | undefined;
@@ -123,8 +127,9 @@ function interrupt(
   if (task.detail.doomed && (unrepeatable || state === "TIMED_OUT")) return giveUp(t, closed, text);
   if (unrepeatable) return failTask(t, closed, { text, code: state }, { mustHold: true });
   if (state === "TIMED_OUT") return afterFailure(t, closed, { text, code: state }, true);
-  if (attemptsLeft(t, closed)) return retryAfter(t, closed, 0, text);
-  afterFailure(t, closed, { text, code: state }, false);
+  if (lossesOf(closed.detail) < MOST_LOSSES) return retryAfter(t, closed, 0, text);
+  const blame = `It seems to stop its worker: ${MOST_LOSSES} attempts in a row were lost, the last ones while it ran apart from other tasks`;
+  afterFailure(t, closed, { text: blame, code: state }, false);
 }
 
 function afterFailure(
@@ -132,7 +137,7 @@ function afterFailure(
   task: TaskRow,
   error: Failure,
   retryable: boolean,
-  leastMs = 0,
+  askedMs = 0,
 ): void {
   if (task.detail.doomed) return giveUp(t, task, error.text);
   if (!retryable || !attemptsLeft(t, task)) return failTask(t, task, error);
@@ -140,8 +145,9 @@ function afterFailure(
   const chance = parseInt(derive(t.context.seed, task.id).slice(0, 4), 16) / 0x10000;
   const jitter = t.context.exactTimes ? 1 : 1 + 0.2 * chance;
   const delay = backoffMs * 2 ** Math.min(counted(task) - 1, 64) * jitter;
-  const capped = Math.min(Math.max(delay, leastMs), Math.max(maxBackoffMs, backoffMs));
-  retryAfter(t, task, Math.round(capped), error.text);
+  const capped = Math.round(Math.min(delay, Math.max(maxBackoffMs, backoffMs)));
+  const asked = Math.ceil(Math.min(askedMs, LONGEST_RETRY_AFTER_MS));
+  retryAfter(t, task, Math.max(capped, asked), error.text);
 }
 
 /** A step that was dropped in mid-attempt has no result, and so nothing to undo. */
@@ -155,7 +161,8 @@ function retryAfter(t: Transition, task: TaskRow, delay: number, error: string):
 }
 
 function counted(task: TaskRow): number {
-  return task.detail.executions!.filter((execution) => execution.state !== "CANCELLED").length;
+  const { executions = [] } = task.detail;
+  return executions.filter(({ state }) => state !== "CANCELLED" && state !== "LOST").length;
 }
 
 function attemptsLeft(t: Transition, task: TaskRow): boolean {
