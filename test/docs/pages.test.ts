@@ -1,12 +1,11 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "chai";
 import { compile } from "../../src/compiler/compile.js";
 import { ROOT } from "../support/cli.js";
-import { blocksOf, proseOf, readPage } from "./pages.js";
+import { blocksOf, pagesIn, proseOf, readPage } from "./pages.js";
 
-const DOCS = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
-const PAGES = ["README.md", ...DOCS.map((name) => `docs/${name}`)];
+const PAGES = ["README.md", ...pagesIn("docs")];
 
 const found = (path, pattern) =>
   Array.from(proseOf(readPage(path)).matchAll(pattern), ([, text]) => text);

@@ -47,7 +47,7 @@ export function compiled(text: string, limits = {}) {
   return { scenarios, release: { number: 1, program, versions: {}, linked: link(program, all) } };
 }
 
-const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+export const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** Runs the source's first scenario. */
 export function runSource(text: string, { config = {}, limits = {} } = {}) {

@@ -1,19 +1,47 @@
-import { readFileSync } from "node:fs";
 import { expect } from "chai";
+import { runScenario } from "../../src/authoring/scenarios/run-scenario.js";
 import { compile } from "../../src/compiler/compile.js";
-import { runSource } from "./play.js";
+import { blocksOf, pagesIn, readPage } from "../docs/pages.js";
+import { compiled, SILENT } from "./play.js";
 
-describe("docs/language.md", () => {
-  const page = readFileSync(new URL("../../docs/language.md", import.meta.url), "utf8");
-  const text = Array.from(page.matchAll(/^```way\n(.*?)^```/gms), ([, code]) => code).join("\n");
+const sourceIn = (markdown) =>
+  blocksOf(markdown)
+    .filter(({ language }) => language === "way")
+    .map(({ code }) => code)
+    .join("\n");
 
-  it("has examples that compile as one pack, with no warning", () => {
-    const { program, diagnostics } = compile([{ path: "language.way", text }]);
-    expect(diagnostics).to.deep.equal([]);
-    expect(new Set(program.definitions.map(({ kind }) => kind)).size).to.equal(13);
+/** A page's worked examples come last, and each is a pack. All other examples make one pack. */
+const PAGES = pagesIn("docs/language").map((path) => {
+  const [shared, ...worked] = readPage(path)
+    .split(/^#+ A worked example/m)
+    .map(sourceIn);
+  return { path, shared, worked };
+});
+
+async function expectToPass(text) {
+  expect(compile([{ path: "example.way", text }]).diagnostics).to.deep.equal([]);
+  const { scenarios, release } = compiled(text);
+  expect(scenarios).to.have.length.above(0);
+  for (const scenario of scenarios) {
+    const { error } = await runScenario(scenario, { release, config: {}, log: SILENT });
+    if (error !== null) expect.fail(error);
+  }
+}
+
+describe("the language's manual", () => {
+  const pack = PAGES.map(({ shared }) => shared).join("\n");
+
+  it("has examples that make one pack, with no warning, whose scenarios pass", () =>
+    expectToPass(pack));
+
+  it("has an example of each kind of definition", () => {
+    const { definitions } = compiled(pack).release.program;
+    expect(new Set(definitions.map(({ kind }) => kind)).size).to.equal(13);
   });
 
-  it("has a scenario that passes", async () => {
-    expect(await runSource(text)).to.include({ passed: true, error: null });
-  });
+  for (const { path, worked } of PAGES) {
+    for (const text of worked) {
+      it(`has a worked example that passes by itself, in ${path}`, () => expectToPass(text));
+    }
+  }
 });
