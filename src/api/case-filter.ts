@@ -1,7 +1,9 @@
 import type { CaseType } from "../ir/definition.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseFilter, FactTest } from "../store/reads/cases.js";
+import { isDataObject } from "../values/check-size.js";
 import { equal } from "../values/equal.js";
+import { withNormalNames } from "../values/fields.js";
 import { Refusal } from "../values/refusal.js";
 import { quote } from "../values/text.js";
 import type { Fields } from "../values/value.js";
@@ -12,10 +14,11 @@ import type { Access } from "./access/access.js";
  * that the caller may not read gets the same error as one that does not exist.
  */
 export function caseFilter(access: Access, type: string | null, facts: unknown): CaseFilter {
-  const wanted = facts ?? {};
-  if (typeof wanted !== "object" || Array.isArray(wanted)) {
+  const given = facts ?? {};
+  if (!isDataObject(given)) {
     throw new Refusal("BAD_USER_INPUT", "`facts` must be an object of facts by name", ["facts"]);
   }
+  const wanted = withNormalNames(given);
   const names = Object.keys(wanted);
   if (names.length === 0) return type === null ? null : [{ type, facts: [] }];
 

@@ -4,6 +4,7 @@ import { buildSchemaSync, type AuthChecker, type PubSub } from "type-graphql";
 import type { Need } from "./access/access.js";
 import { validateArgument } from "./arguments.js";
 import type { Context } from "./context.js";
+import { withNormalArguments } from "./normal-arguments.js";
 import { AlertResolver } from "./resolvers/alerts.js";
 import { BindingResolver } from "./resolvers/bindings.js";
 import { CaseResolver } from "./resolvers/cases.js";
@@ -37,7 +38,11 @@ let schema: GraphQLSchema | undefined;
 
 /** The schema at `/graphql`. */
 export function coreSchema(): GraphQLSchema {
-  return (schema ??= buildSchemaSync({
+  return (schema ??= withNormalArguments(buildCore()));
+}
+
+function buildCore(): GraphQLSchema {
+  return buildSchemaSync({
     resolvers: [
       KeyResolver,
       NodeResolver,
@@ -65,5 +70,5 @@ export function coreSchema(): GraphQLSchema {
     pubSub,
     // The check runs a whole introspection at each start; a test makes it instead.
     skipCheck: true,
-  }));
+  });
 }

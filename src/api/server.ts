@@ -10,6 +10,7 @@ import { serveEvidence } from "./evidence/routes.js";
 import { serveOperations } from "./operations/routes.js";
 import { coreSchema } from "./schema.js";
 import type { Gateway } from "./transport/endpoint.js";
+import { readNumbersExactly } from "./transport/exact-numbers.js";
 import { registerGraphiql } from "./transport/graphiql.js";
 import { answerErrors } from "./transport/http-errors.js";
 import { serveHttp } from "./transport/http.js";
@@ -42,9 +43,6 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
     bodyLimit: limits.requestBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,
     return503OnClosing: false,
-    // Such names are a user's to choose: they stay own fields, and the value's type judges them.
-    onProtoPoisoning: "ignore",
-    onConstructorPoisoning: "ignore",
   });
   const schema = coreSchema();
   const gateway: Gateway = {
@@ -57,6 +55,7 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   };
 
   answerErrors(app, services);
+  readNumbersExactly(app);
   await app.register(cors, {
     origin: corsOrigins.includes("*") ? "*" : [...corsOrigins],
     methods: ["GET", "POST"],

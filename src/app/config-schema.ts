@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Config } from "../executors/config.js";
+import { withNormalNames } from "../values/fields.js";
 import { SetupError } from "./setup-error.js";
 
 const name = z
@@ -45,9 +46,20 @@ const config = z
 /** Nothing checks a configuration's types before it runs, and a misspelt key would pass unseen. */
 export function checkConfig(exported: unknown, file: string): Config {
   const { error } = config.safeParse(exported);
-  if (!error) return exported as Config;
+  if (!error) return namedAsInPrograms(exported as Config);
   const faults = error.issues.map(({ path, message }) =>
     [file, path.join("."), message].filter((part) => part !== "").join(": "),
   );
   throw new SetupError(faults.join("\n"));
+}
+
+function namedAsInPrograms(given: Config): Config {
+  const { handlers, tools, models, channels } = given;
+  return {
+    ...given,
+    ...(handlers && { handlers: withNormalNames(handlers) }),
+    ...(tools && { tools: withNormalNames(tools) }),
+    ...(models && { models: withNormalNames(models) }),
+    ...(channels && { channels: withNormalNames(channels) }),
+  };
 }

@@ -5,6 +5,7 @@ import type { LinkedRelease } from "../kernel/outcome.js";
 import { readCase } from "../store/read-case.js";
 import { Refusal } from "../values/refusal.js";
 import { didYouMean } from "../values/suggest.js";
+import { normalText } from "../values/text.js";
 import type { App, Case, Event, EventOptions, StartOptions } from "./app.js";
 import { hasErrors, renderDiagnostics } from "./diagnostics.js";
 import { deployLocal, listenLocal, LOCAL, startLocal } from "./local.js";
@@ -61,7 +62,10 @@ function subscribe(
     const message = `kinds: there is no event ${unknown}${didYouMean(unknown, EVENT_KINDS)}`;
     throw new Refusal("BAD_USER_INPUT", message, ["kinds"]);
   }
-  const filter = { ...wanted, caseKey: canonicalKey(release, wanted) };
+  const [caseType, process, role] = [wanted.caseType, wanted.process, wanted.role].map(
+    (name) => name && normalText(name),
+  );
+  const filter = { ...wanted, caseType, process, role, caseKey: canonicalKey(release, wanted) };
   const stream = feed.subscribe({ tenant: LOCAL.tenant, filter, after });
   return {
     [Symbol.asyncIterator]() {
@@ -80,7 +84,7 @@ function subscribe(
 
 function canonicalKey(release: LinkedRelease | undefined, { caseType, caseKey }: EventOptions) {
   if (caseKey === undefined) return undefined;
-  const key = [caseKey].flat();
+  const key = [caseKey].flat().map((part) => normalText(part));
   if (caseType === undefined || !release?.linked.find("case", caseType)) return key;
   return addressCase(release, caseType, key).key;
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { isDataObject } from "../values/check-size.js";
+import { own, withNormalNames } from "../values/fields.js";
 import { didYouMean } from "../values/suggest.js";
+import { normalText } from "../values/text.js";
 import type { Field, Type } from "../values/type.js";
 
 const path = z.string().regex(/^[^.]+(\.[^.]+)*$/, "expected a path such as data.amount");
@@ -16,7 +18,7 @@ export function publicationFor<Entry>(
   publish: Readonly<Record<string, Entry>>,
   type: string,
 ): Entry | undefined {
-  return Object.hasOwn(publish, type) ? publish[type] : publish["*"];
+  return own(withNormalNames(publish), normalText(type)) ?? publish["*"];
 }
 
 /** A field whose path leads nowhere is left out, and the message's own rules then judge that. */
@@ -27,7 +29,7 @@ export function pickFields(
   convert: (value: unknown, kind: Type["kind"]) => unknown = (value) => value,
 ): Record<string, unknown> {
   const entries = Object.entries(fields).map(([name, from]): [string, unknown] => {
-    const type = declared.find((field) => field.name === name)?.type;
+    const type = declared.find((field) => field.name === normalText(name))?.type;
     if (!type) {
       const names = declared.map((field) => field.name);
       throw new Error(`${message} has no field ${name}${didYouMean(name, names)}`);
@@ -40,5 +42,5 @@ export function pickFields(
 
 function partOf(whole: unknown, name: string): unknown {
   if (Array.isArray(whole)) return whole[Number(name)];
-  return isDataObject(whole) && Object.hasOwn(whole, name) ? whole[name] : undefined;
+  return isDataObject(whole) ? own(withNormalNames(whole), normalText(name)) : undefined;
 }

@@ -1,9 +1,6 @@
-import { isSafeNumber, parse } from "lossless-json";
+import { parseExactJson } from "../values/exact-json.js";
 import type { WebhookRequest } from "./receiver.js";
 
-/** A number that a double would change is kept as its text. */
 export function jsonOf({ body }: WebhookRequest): unknown {
-  return parse(new TextDecoder().decode(body), null, (digits) =>
-    isSafeNumber(digits) ? Number(digits) : digits,
-  );
+  return parseExactJson(new TextDecoder().decode(body));
 }

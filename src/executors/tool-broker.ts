@@ -1,5 +1,6 @@
 import type { Tool } from "../ir/definition.js";
 import { Refusal } from "../values/refusal.js";
+import { normalText } from "../values/text.js";
 import type { Value } from "../values/value.js";
 import type { TaskContext } from "./config.js";
 import { AttemptError, failureOf } from "./failure.js";
@@ -14,12 +15,13 @@ import { findHandler, servesTenant } from "./serving.js";
  */
 export async function callTool(
   run: Run,
-  name: string,
+  given: string,
   input: unknown,
   context: TaskContext,
 ): Promise<Value> {
   const { config, host, site, attempt } = run;
-  if (typeof name !== "string") throw new Refusal("BAD_USER_INPUT", "a tool's name is a string");
+  if (typeof given !== "string") throw new Refusal("BAD_USER_INPUT", "a tool's name is a string");
+  const name = normalText(given);
   requireRunning(run);
   const { toolInput = {} } = await host.callTool(site, {
     kind: "callTool",

@@ -1,4 +1,5 @@
 import type { Definition, DefinitionOf, Program } from "../ir/definition.js";
+import { normalText } from "../values/text.js";
 import type { LinkedProgram } from "./linked-program.js";
 
 export type Catalogue = Pick<LinkedProgram, "find" | "get" | "all">;
@@ -14,7 +15,9 @@ export function catalogueOf(program: Program): Catalogue {
   }
 
   function find<Kind extends Definition["kind"]>(kind: Kind, name: string) {
-    return kinds.get(kind)?.named.get(name) as DefinitionOf<Kind> | undefined;
+    const named = kinds.get(kind)?.named;
+    // The name may come from outside, in another spelling.
+    return (named?.get(name) ?? named?.get(normalText(name))) as DefinitionOf<Kind> | undefined;
   }
 
   return {

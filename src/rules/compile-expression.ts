@@ -4,6 +4,7 @@ import { equal } from "../values/equal.js";
 import { fieldOf, isList, setField } from "../values/fields.js";
 import { lazy, remember } from "../values/per-type.js";
 import { concatenate } from "../values/size-of.js";
+import { normalText } from "../values/text.js";
 import type { Value } from "../values/value.js";
 import { meteredComparison } from "./aggregate.js";
 import { operationOf, toInstant, zeroOf } from "./arithmetic.js";
@@ -87,7 +88,8 @@ export function compileExpression(
         return (frame) => {
           let text = "";
           for (const part of parts) text = frame.meter.made(text + asText(part(frame) ?? ""));
-          return frame.meter.read(text);
+          // A part may begin with a mark that belongs on the letter before it.
+          return normalText(frame.meter.read(text));
         };
       }
       case "if": {

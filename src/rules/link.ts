@@ -53,16 +53,18 @@ export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedP
     }
   }
 
-  const decodeShape = createDecode(links, limits);
   const validate = createValidate(links, (name) => shapeOf(name).ensure, evaluate);
-  const decode: LinkedProgram["decode"] = (type, input, now) => {
-    const value = decodeShape(type, input);
-    validate(type, value, now);
-    return value;
-  };
+  const validating =
+    (decodeShape: ReturnType<typeof createDecode>): LinkedProgram["decode"] =>
+    (type, input, now) => {
+      const value = decodeShape(type, input);
+      validate(type, value, now);
+      return value;
+    };
+  const decode = validating(createDecode(links, limits));
 
-  const call: LinkedProgram["call"] = (name, input, now) => {
-    const { parameters } = findCallee(catalogue, name);
+  const call: LinkedProgram["call"] = (given, input, now) => {
+    const { name, parameters } = findCallee(catalogue, given);
     const args = asFields(decode({ kind: "struct", fields: parameters }, input, now));
     const locals = parameters.map((parameter) => fieldOf(args, parameter.name));
     let rows: readonly number[] = [];
@@ -86,6 +88,7 @@ export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedP
     evaluate,
     call,
     decode,
+    decodeStored: validating(createDecode(links, limits, "stored")),
     validate,
     conform: createConform(links),
     evidenceIn: createEvidenceIn(links),

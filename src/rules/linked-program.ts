@@ -29,6 +29,8 @@ export interface LinkedProgram {
    * run. Throws a `Refusal`, BAD_USER_INPUT with the field's path or LIMIT_EXCEEDED.
    */
   decode(type: Type, input: unknown, now: number): Value;
+  /** The same for a value that was stored or that a rule made, in which a `Code` may be blank. */
+  decodeStored(type: Type, input: unknown, now: number): Value;
   /** Runs the `ensure` rules within a value that is already canonical. Throws as `decode` does. */
   validate(type: Type, value: Value, now: number): void;
   /** Reads a value that another release wrote: fills in missing fields and drops unknown ones. */

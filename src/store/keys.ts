@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { Refusal } from "../values/refusal.js";
 import { didYouMean } from "../values/suggest.js";
-import { quote } from "../values/text.js";
+import { normalText, quote } from "../values/text.js";
 import type { Queryable } from "./database.js";
 import type { ApiKeyEntity } from "./entities/tenant.js";
 
@@ -38,7 +38,10 @@ export async function createKey(
   request: KeyRequest,
 ): Promise<{ id: string; key: string }> {
   checkRequest(request);
-  const { tenant, subject, grants, roles, party } = request;
+  const { tenant, grants } = request;
+  const subject = normalText(request.subject);
+  const roles = request.roles?.map((role) => normalText(role));
+  const party = request.party && normalText(request.party);
   const key = PREFIX + randomBytes(32).toString("base64url");
   await createTenants(client, [tenant]);
   const { rows } = await client.query<{ id: string }>(

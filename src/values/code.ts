@@ -1,6 +1,13 @@
-/** With the spaces of no width, which come along when a number is copied from a page or a chat. */
-const WHITE_SPACE = /[\p{White_Space}\u200B\uFEFF]+/gu;
+import { normalText } from "./text.js";
 
+const PLAIN_CODE = /^[!-`{-~]*$/;
+/** Marks of direction, joiners and the like come along when a number is copied from a page or a chat. */
+const UNSEEN = /[\p{White_Space}\p{Default_Ignorable_Code_Point}]+/gu;
+
+/** Upper case, with no white space, invisible marks or compatibility forms: `ｂｋ 1` is `BK1`. */
 export function toCode(text: string): string {
-  return text.replace(WHITE_SPACE, "").toUpperCase();
+  if (PLAIN_CODE.test(text)) return text;
+  const upper = normalText(text.replace(UNSEEN, ""), "NFKC").toUpperCase();
+  // A compatibility form may stand for a space, and upper case may take a letter apart.
+  return normalText(upper.replace(UNSEEN, ""), "NFKC");
 }

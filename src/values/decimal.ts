@@ -22,8 +22,10 @@ export function parseDecimal(text: string): string | undefined {
   return formatDecimal(new Big(text.startsWith("+") ? text.slice(1) : text));
 }
 
+/** Undefined if the number may be what rounding left of another, as `0.1 + 0.2` is. */
 export function numberToDecimal(number: number): string | undefined {
-  if (!Number.isFinite(number)) return undefined;
+  if (Number.isSafeInteger(number)) return String(number);
+  if (Number.isInteger(number) || !Number.isFinite(number)) return undefined;
   const exact = new Big(number);
   return exact.c.length <= NUMBER_DIGITS ? formatDecimal(exact) : undefined;
 }

@@ -4,20 +4,23 @@ import { DECIMAL_DIGITS, NUMBER_DIGITS, numberToDecimal, parseDecimal } from "./
 import { parseDuration } from "./duration.js";
 import { isInstantMs, msToInstant, parseInstant } from "./instant.js";
 import { Mismatch } from "./mismatch.js";
-import { isStorable } from "./text.js";
+import { isStorable, normalText } from "./text.js";
 import type { ScalarKind } from "./type.js";
 import type { Value } from "./value.js";
 
 /** Gives the canonical value, or throws a `Mismatch`. */
 export type Decoder = (input: unknown) => Value;
 
-export const SCALAR_DECODERS: Readonly<Record<ScalarKind, Decoder>> = {
-  Text: (input) => storableText(input, "Text"),
+/** Takes a blank one too, which a rule can make with `code("")`. */
+export const decodeAnyCode: Decoder = (input) =>
+  Number.isSafeInteger(input)
+    ? String(input)
+    : toCode(storableText(input, "a Code (a string or a safe integer)"));
 
-  Code: (input) =>
-    Number.isSafeInteger(input)
-      ? String(input)
-      : toCode(storableText(input, "a Code (a string or a safe integer)")),
+export const SCALAR_DECODERS: Readonly<Record<ScalarKind, Decoder>> = {
+  Text: (input) => normalText(storableText(input, "Text")),
+
+  Code: (input) => decodeAnyCode(input) || refuse("a Code that is not blank", input),
 
   // Adding zero turns -0 into 0.
   Int: (input) =>
@@ -27,7 +30,7 @@ export const SCALAR_DECODERS: Readonly<Record<ScalarKind, Decoder>> = {
 
   Decimal: (input) => {
     if (typeof input === "number") {
-      const expected = `a Decimal (a string, or a number of up to ${NUMBER_DIGITS} significant digits)`;
+      const expected = `a Decimal (a string, or a number of up to ${NUMBER_DIGITS} digits)`;
       return numberToDecimal(input) ?? refuse(expected, input);
     }
     return (

@@ -1,27 +1,46 @@
 import { checkSize, isDataObject } from "./check-size.js";
-import { fieldsOf, isRequired, type Declarations, type ShapedType } from "./declarations.js";
-import { SCALAR_DECODERS, type Decoder } from "./decode-scalar.js";
+import { toCode } from "./code.js";
+import {
+  fieldsOf,
+  isRequired,
+  withoutNull,
+  type Declarations,
+  type ShapedType,
+} from "./declarations.js";
+import { decodeAnyCode, SCALAR_DECODERS, type Decoder } from "./decode-scalar.js";
 import { describeType } from "./describe-type.js";
-import { setField } from "./fields.js";
+import { setField, withNormalNames } from "./fields.js";
 import type { Limits } from "./limits.js";
 import { Mismatch } from "./mismatch.js";
 import { lazy, perType } from "./per-type.js";
 import { Refusal } from "./refusal.js";
 import { didYouMean } from "./suggest.js";
-import { cleanText } from "./text.js";
+import { cleanText, normalText } from "./text.js";
 import type { Type } from "./type.js";
 import type { Value } from "./value.js";
 
-/** The function that it gives makes a canonical copy of any input, or throws a `Refusal`. */
+/** Says whether an input stands for no value. */
+type BlankTest = (input: unknown) => boolean;
+
+/**
+ * The function that it gives makes a canonical copy of any input, or throws a `Refusal`. From
+ * outside, a blank `Code` counts as left out. In a stored value it stays as it is.
+ */
 export function createDecode(
   declarations: Declarations,
   limits: Limits,
+  origin: "outside" | "stored" = "outside",
 ): (type: Type, input: unknown) => Value {
+  const blankTestOf = (type: Type): BlankTest =>
+    origin === "outside" && withoutNull(type).kind === "Code" ? isBlankCode : () => false;
+
   const decoderOf = perType((type): Decoder => {
     switch (type.kind) {
       case "optional": {
         const decode = decoderOf(type.inner);
-        return (input) => (input === null || input === undefined ? null : decode(input));
+        const isBlank = blankTestOf(type);
+        return (input) =>
+          input === null || input === undefined || isBlank(input) ? null : decode(input);
       }
       case "list":
         return listDecoder(type, decoderOf(type.item));
@@ -29,11 +48,13 @@ export function createDecode(
         return enumDecoder(type.name, declarations.members(type.name));
       case "record":
       case "struct":
-        return recordDecoder(type, declarations, decoderOf);
+        return recordDecoder(type, declarations, decoderOf, blankTestOf);
       case "never":
         return (input) => {
           throw Mismatch.expected("no value", input);
         };
+      case "Code":
+        return origin === "stored" ? decodeAnyCode : SCALAR_DECODERS.Code;
       default:
         return SCALAR_DECODERS[type.kind];
     }
@@ -48,6 +69,10 @@ export function createDecode(
       throw error instanceof Refusal ? error : Mismatch.from(error).toRefusal();
     }
   };
+}
+
+function isBlankCode(input: unknown): boolean {
+  return typeof input === "string" && toCode(input) === "";
 }
 
 function listDecoder(type: Type, decodeItem: Decoder): Decoder {
@@ -68,6 +93,7 @@ function enumDecoder(name: string, members: readonly string[]): Decoder {
   const known = new Set(members);
   return (input) => {
     if (typeof input === "string" && known.has(input)) return input;
+    if (typeof input === "string" && known.has(normalText(input))) return normalText(input);
     const hint = typeof input === "string" ? didYouMean(input, members) : "";
     throw Mismatch.expected(`${name} (${listNames(members)})`, input, hint);
   };
@@ -77,35 +103,50 @@ function recordDecoder(
   type: ShapedType,
   declarations: Declarations,
   decoderOf: (type: Type) => Decoder,
+  blankTestOf: (type: Type) => BlankTest,
 ): Decoder {
   const fields = fieldsOf(type, declarations);
   const names = new Set(fields.map((field) => field.name));
-  const readers = lazy(() => fields.map((field) => ({ field, decode: decoderOf(field.type) })));
+  const readers = lazy(() =>
+    fields.map((field) => ({
+      field,
+      decode: decoderOf(field.type),
+      isBlank: blankTestOf(field.type),
+    })),
+  );
   const owner = type.kind === "record" ? type.name : "the record";
 
-  return (input) => {
+  return function decodeRecord(input): Value {
     if (!isDataObject(input)) throw Mismatch.expected(`an object, ${describeType(type)}`, input);
     // First, because a misspelt name explains the field that would be reported missing.
     for (const name of Object.keys(input)) {
       if (names.has(name) || input[name] === undefined) continue;
+      if (names.has(normalText(name))) return decodeRecord(respelt(input));
       const known = names.size > 0 ? `; it has ${listNames([...names])}` : "";
       const hint = didYouMean(name, names) || known;
       throw new Mismatch(`${owner} has no such field${hint}`).within(cleanText(name, 100));
     }
     const record: Record<string, Value> = {};
-    for (const { field, decode } of readers()) {
+    for (const { field, decode, isBlank } of readers()) {
       try {
         const given = ownField(input, field.name);
         if (given === undefined && isRequired(field)) {
           throw new Mismatch(`a value of type ${describeType(field.type)} is required`);
         }
-        setField(record, field.name, given === undefined ? (field.default ?? null) : decode(given));
+        const isLeftOut = given === undefined || (field.default !== undefined && isBlank(given));
+        setField(record, field.name, isLeftOut ? (field.default ?? null) : decode(given));
       } catch (error) {
         throw Mismatch.from(error).within(field.name);
       }
     }
     return record;
   };
+}
+
+function respelt(input: Readonly<Record<string, unknown>>): Readonly<Record<string, unknown>> {
+  const normal = withNormalNames(input);
+  if (Object.keys(normal).length === Object.keys(input).length) return normal;
+  throw new Mismatch("a field is given twice, in two spellings of its name");
 }
 
 function ownField(input: Readonly<Record<string, unknown>>, name: string): unknown {

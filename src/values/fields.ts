@@ -1,3 +1,4 @@
+import { normalText } from "./text.js";
 import type { Fields, Value } from "./value.js";
 
 export function isList(value: Value): value is readonly Value[] {
@@ -19,6 +20,14 @@ export function own<Item = Value>(
 /** Null if it is absent. */
 export function fieldOf(fields: Fields, name: string): Value {
   return own(fields, name) ?? null;
+}
+
+/** An object from outside, with its fields' names spelt as a program's are. Of two equal names, one is kept. */
+export function withNormalNames<Item>(
+  given: Readonly<Record<string, Item>>,
+): Readonly<Record<string, Item>> {
+  if (Object.keys(given).every((name) => name === normalText(name))) return given;
+  return Object.fromEntries(Object.entries(given).map(([name, item]) => [normalText(name), item]));
 }
 
 /** For a record that is still being built. Assigning to `__proto__` would lose the field. */

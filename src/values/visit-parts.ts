@@ -1,5 +1,5 @@
 import { containsType, fieldsOf, isShaped, type Declarations } from "./declarations.js";
-import { fieldOf, isFields, isList } from "./fields.js";
+import { fieldOf, isFields, isList, withNormalNames } from "./fields.js";
 import { Mismatch } from "./mismatch.js";
 import { lazy, perType } from "./per-type.js";
 import type { Type } from "./type.js";
@@ -35,7 +35,11 @@ export function visitParts<Context>(
     );
     return (value, context) => {
       if (isFields(value)) {
-        for (const { name, walk } of fields()) enter(name, walk, fieldOf(value, name), context);
+        for (const { name, walk } of fields()) {
+          // Evidence is also looked for in what has not been decoded yet.
+          const record = Object.hasOwn(value, name) ? value : withNormalNames(value);
+          enter(name, walk, fieldOf(record, name), context);
+        }
       }
       if (value !== null) visit?.(value, context);
     };

@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from "jose";
 import { isTenantName } from "../../store/keys.js";
 import { Refusal } from "../../values/refusal.js";
-import { isStorable } from "../../values/text.js";
+import { isStorable, normalText } from "../../values/text.js";
 import type { Principal } from "./access.js";
 
 export interface JwtSettings {
@@ -58,7 +58,13 @@ function principalOf({
   if (!isTextList(grants)) throw invalidToken('"grants" must be a list of texts');
   if (!isTextList(roles)) throw invalidToken('"roles" must be a list of texts');
   if (party !== null && !isText(party)) throw invalidToken('"party" must be a text');
-  return { tenant, subject: sub, grants, roles, party };
+  return {
+    tenant,
+    subject: normalText(sub),
+    grants,
+    roles: roles.map((role) => normalText(role)),
+    party: party && normalText(party),
+  };
 }
 
 function isText(claim: unknown): claim is string {

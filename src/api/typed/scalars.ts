@@ -1,12 +1,6 @@
-import {
-  GraphQLBoolean,
-  GraphQLID,
-  GraphQLScalarType,
-  GraphQLString,
-  Kind,
-  valueFromASTUntyped,
-} from "graphql";
+import { GraphQLBoolean, GraphQLID, GraphQLScalarType, GraphQLString } from "graphql";
 import type { ScalarKind } from "../../values/type.js";
+import { jsonOf } from "../types/scalars.js";
 
 /**
  * Those declared here pass a value through as it is. What is stored is canonical already, and what
@@ -20,16 +14,14 @@ export const SCALARS: Readonly<Record<ScalarKind, GraphQLScalarType>> = {
   Int: new GraphQLScalarType({
     name: "SafeInt",
     description: "A whole number within ±(2^53 - 1), where `Int` has only 32 bits.",
+    parseValue: (value) => value,
+    parseLiteral: jsonOf,
   }),
   Decimal: new GraphQLScalarType({
     name: "Decimal",
     description: 'An exact decimal of up to 34 digits, as a string: "1250.5".',
     parseValue: (value) => value,
-    // Read as a number, a long literal would be rounded.
-    parseLiteral: (node, variables) =>
-      node.kind === Kind.INT || node.kind === Kind.FLOAT
-        ? node.value
-        : valueFromASTUntyped(node, variables),
+    parseLiteral: jsonOf,
   }),
   Date: new GraphQLScalarType({
     name: "Date",

@@ -1,6 +1,7 @@
 import "reflect-metadata";
 import { GraphQLScalarType, Kind, valueFromASTUntyped, type ValueNode } from "graphql";
 import { registerEnumType } from "type-graphql";
+import { exactNumber } from "../../values/exact-json.js";
 
 export { GraphQLDateTime as DateTime } from "graphql-scalars";
 
@@ -13,7 +14,8 @@ export const Json = new GraphQLScalarType({
 });
 
 /** As in an input object, a field whose variable was not given is left out. */
-function jsonOf(node: ValueNode, variables?: Record<string, unknown> | null): unknown {
+export function jsonOf(node: ValueNode, variables?: Record<string, unknown> | null): unknown {
+  if (node.kind === Kind.INT || node.kind === Kind.FLOAT) return exactNumber(node.value);
   if (node.kind === Kind.LIST) return node.values.map((item) => jsonOf(item, variables) ?? null);
   if (node.kind !== Kind.OBJECT) return valueFromASTUntyped(node, variables);
   const fields = node.fields.map(({ name, value }) => [name.value, jsonOf(value, variables)]);

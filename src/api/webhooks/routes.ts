@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Webhook } from "../../runtime/engine.js";
+import { normalText } from "../../values/text.js";
 import type { Services } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 
@@ -29,7 +30,7 @@ export async function serveWebhooks(app: FastifyInstance, { engine, limits }: Se
       exposeHeadRoute: false,
       bodyLimit: limits.webhookBytes,
       handler: ({ params, method, headers, query, body = Buffer.alloc(0) }: Request) =>
-        engine.receive(params.tenant, params.channel, { method, headers, query, body }),
+        engine.receive(params.tenant, normalText(params.channel), { method, headers, query, body }),
     });
   });
 }

@@ -1,3 +1,4 @@
+import { parseExactJson } from "../../values/exact-json.js";
 import { limitName, type Limits } from "../../values/limits.js";
 import type { Line } from "./lines.js";
 
@@ -12,7 +13,7 @@ export function parseJsonLine({ bytes }: Line, { requestBytes }: Limits): JsonLi
   }
   try {
     const text = decoder.decode(bytes).trim();
-    return text === "" ? undefined : { text, input: JSON.parse(text) };
+    return text === "" ? undefined : { text, input: parseExactJson(text) };
   } catch (error) {
     return {
       fault: error instanceof SyntaxError ? `not JSON: ${error.message}` : "not UTF-8 text",

@@ -20,7 +20,6 @@ export async function* readJsonLines(
     const fault = faultOf(input);
     if (fault) return [{ line, fault }];
 
-    // The text goes out as it was written: JSON.stringify would turn 1e999 into null.
     const { id, message, payload } = input as { id?: unknown; message: string; payload: unknown };
     const hasDerivedId = id === undefined || id === null;
     const json = hasDerivedId ? `${text.slice(0, -1)},"id":"${deriveId(text)}"}` : text;
@@ -42,7 +41,6 @@ function faultOf(input: unknown): string | undefined {
   const { message, payload, id, thread, waitToken } = input as Record<string, unknown>;
   if (typeof message !== "string") return "message: expected the name of a message";
   if (payload === undefined || payload === null) return "payload: expected the message's fields";
-  // A larger number would be rounded, and could then pass for a repeat of another message.
   if (!isOptionalText(id) && !Number.isSafeInteger(id)) return "id: expected text, in quotes";
   if (!isOptionalText(thread)) return "thread: expected text, in quotes";
   if (!isOptionalText(waitToken)) return "waitToken: expected text, in quotes";

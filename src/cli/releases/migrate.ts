@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { SetupError } from "../../app/setup-error.js";
+import { parseExactJson } from "../../values/exact-json.js";
 import { type ApiClient, createApiClient } from "../api-client.js";
 import { type Migration, Report } from "./migration-report.js";
 import { type OutputOptions, printResult } from "../terminal/output.js";
@@ -110,7 +111,7 @@ async function newestRelease(api: ApiClient): Promise<number> {
 async function readResults(file: string): Promise<unknown[]> {
   let given: unknown;
   try {
-    given = JSON.parse(new TextDecoder().decode(await readFile(file)));
+    given = parseExactJson(new TextDecoder().decode(await readFile(file)));
   } catch (error) {
     throw new SetupError(`${file}: ${(error as Error).message}`);
   }

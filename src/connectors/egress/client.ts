@@ -1,6 +1,7 @@
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { Agent, buildConnector, errors, request as send } from "undici";
+import { parseExactJson } from "../../values/exact-json.js";
 import type { HttpAnswer, HttpRequest, HttpStream } from "../connector.js";
 import { messageOf, NotSent } from "../not-sent.js";
 import type { EgressRule } from "./rule.js";
@@ -111,9 +112,12 @@ async function readText(body: AsyncIterable<Buffer>): Promise<string> {
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
+/** A connector reads this itself, so a number is text only where it might not be exact otherwise. */
 function parseJson(text: string): unknown {
   try {
-    return text === "" ? undefined : JSON.parse(text);
+    return text === ""
+      ? undefined
+      : parseExactJson(text, (number) => Math.abs(number) <= Number.MAX_SAFE_INTEGER);
   } catch {
     return undefined;
   }

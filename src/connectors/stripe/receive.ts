@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import Big from "big.js";
 import { z } from "zod";
+import { quote } from "../../values/text.js";
 import type { Type } from "../../values/type.js";
 import { pickFields, publicationFor } from "../publications.js";
 import type { Receiver } from "../receiver.js";
@@ -50,6 +51,10 @@ export const receiver: Receiver<Settings> = {
 /** Stripe gives amounts in the minor unit, times in seconds, and all metadata as text. */
 function fromStripe(value: unknown, kind: Type["kind"], currency: string | undefined): unknown {
   if (kind === "Int" && typeof value === "string" && /^-?\d+$/.test(value)) return Number(value);
+  // A long number has been read as text, and would pass for an amount in the major unit.
+  if (kind === "Decimal" && typeof value === "string" && /^-?[\d.]{16,}$/.test(value)) {
+    throw new Error(`${quote(value)} has too many digits for an amount`);
+  }
   if (typeof value !== "number") return value;
   if (kind === "Instant") return new Date(value * 1000).toISOString();
   if (kind !== "Decimal") return value;

@@ -4,9 +4,12 @@ import {
   generateText,
   jsonSchema,
   Output,
+  wrapLanguageModel,
+  type LanguageModelMiddleware,
   type ModelMessage,
   type ToolSet,
 } from "ai";
+import { quoteLongNumbers } from "../../values/exact-json.js";
 import type { Fields } from "../../values/value.js";
 import type { ModelProfile } from "../config.js";
 import { AttemptError, failureOf } from "../failure.js";
@@ -72,7 +75,7 @@ export async function complete(endpoint: Endpoint, request: ModelRequest): Promi
   const { profile } = endpoint;
   try {
     const reply = await generateText({
-      model: modelOf(endpoint),
+      model: wrapLanguageModel({ model: modelOf(endpoint), middleware: exactToolInputs }),
       system: request.system,
       messages: [...request.messages],
       tools: toolsOf(request, profile),
@@ -110,6 +113,18 @@ function modelOf({ profile, apiKey }: Endpoint) {
     },
   }).chatModel(profile.model);
 }
+
+/** The library would round a long number as it parses a tool's arguments. */
+const exactToolInputs: LanguageModelMiddleware = {
+  specificationVersion: "v3",
+  async wrapGenerate({ doGenerate }) {
+    const reply = await doGenerate();
+    const content = reply.content.map((part) =>
+      part.type === "tool-call" ? { ...part, input: quoteLongNumbers(part.input) } : part,
+    );
+    return { ...reply, content };
+  },
+};
 
 /** The tools cannot execute: each call goes through the broker. */
 function toolsOf({ tools }: ModelRequest, { strict = true }: ModelProfile): ToolSet {

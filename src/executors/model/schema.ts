@@ -1,5 +1,6 @@
 import type { Role, Skill } from "../../ir/definition.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import { parseExactJson } from "../../values/exact-json.js";
 import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Checked } from "../result.js";
@@ -23,7 +24,7 @@ export function answerShape(linked: LinkedProgram, result: Type): AnswerShape {
       let answer: Value;
       try {
         // A server that does not enforce the format lets a model fence its JSON as Markdown.
-        answer = JSON.parse(text.trim().replace(/^```(json)?|```$/g, "")) as Value;
+        answer = parseExactJson(text.trim().replace(/^```(json)?|```$/g, "")) as Value;
       } catch (error) {
         return { fault: `it is not JSON: ${(error as Error).message}` };
       }

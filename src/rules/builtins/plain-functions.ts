@@ -4,6 +4,7 @@ import { canonicalJson } from "../../values/canonical-json.js";
 import { toCode } from "../../values/code.js";
 import { DECIMAL_EXPONENT, parseDecimal } from "../../values/decimal.js";
 import { withoutNull } from "../../values/declarations.js";
+import { normalText } from "../../values/text.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import { checkedInt, fromBig, toBig } from "../arithmetic.js";
@@ -48,8 +49,8 @@ export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>>
   abs: ({ first }) =>
     typeof first === "number" ? Math.abs(first) : asText(first).replace(/^-/, ""),
 
-  lower: ({ first }) => asText(first).toLowerCase(),
-  upper: ({ first }) => asText(first).toUpperCase(),
+  lower: ({ first }) => normalText(asText(first).toLowerCase()),
+  upper: ({ first }) => normalText(asText(first).toUpperCase()),
   trim: ({ first }) => asText(first).trim(),
   contains: ({ first, second }) => asText(first).includes(asText(second)),
   startsWith: ({ first, second }) => asText(first).startsWith(asText(second)),
@@ -74,7 +75,7 @@ export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>>
 
 function toText(value: Value): string {
   if (value === null) return "";
-  return typeof value === "object" ? canonicalJson(value) : String(value);
+  return typeof value === "object" ? normalText(canonicalJson(value)) : String(value);
 }
 
 function toInt({ first, meter }: Call, mode: Big.RoundingMode): number {

@@ -1,4 +1,5 @@
 import { toCode } from "../../../values/code.js";
+import { parseExactJson } from "../../../values/exact-json.js";
 import { SCALAR_SCHEMAS } from "../../../values/json-schema.js";
 import type { Value } from "../../../values/value.js";
 import { type Notation, Unreadable } from "./notation.js";
@@ -74,11 +75,7 @@ function readInt(text: string, notation: Notation): number {
 
 function readJson(text: string, { type }: Schema): Value {
   try {
-    return JSON.parse(text, (_, value: unknown) => {
-      // It would be written again as null.
-      if (value === Infinity || value === -Infinity) throw new RangeError("a number is too large");
-      return value;
-    }) as Value;
+    return parseExactJson(text) as Value;
   } catch (error) {
     const example = type === "array" ? 'a list, such as ["a", "b"]' : 'a record, such as {"a": 1}';
     throw new Unreadable(`is not the JSON of ${example} (${(error as Error).message})`);
