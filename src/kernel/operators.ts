@@ -1,6 +1,6 @@
 import { equal } from "../values/equal.js";
 import { Refusal } from "../values/refusal.js";
-import { isStorable } from "../values/text.js";
+import { isStorable, normalText } from "../values/text.js";
 import type { Fields } from "../values/value.js";
 import { resolveAlert } from "./alerts.js";
 import type { OperatorCommand } from "./commands.js";
@@ -93,7 +93,8 @@ function correctFacts(t: Transition, raw: unknown, expectedVersion: number, reas
     );
   }
   // Decoding as a record of the fields given, or of all if one is unknown, names the field at fault.
-  const names = typeof raw === "object" && raw !== null ? Object.keys(raw) : [];
+  const names =
+    typeof raw === "object" && raw !== null ? Object.keys(raw).map((name) => normalText(name)) : [];
   const given = caseType.fields.filter(({ name }) => names.includes(name));
   const optional = caseType.fields.map((field) => ({ ...field, default: null }));
   const fields = given.length === names.length ? given : optional;

@@ -280,6 +280,8 @@ export interface DispatchRow extends Row {
     readonly thread?: string;
     readonly waitToken?: string;
     readonly model?: Value;
+    /** Other content that is a repeat under this id, since an upgrade made ids or keys equal. */
+    readonly namesakes?: readonly Pick<DispatchRow, "message" | "payload" | "detail">[];
   };
 }
 

@@ -2,7 +2,7 @@ import type { CaseType } from "../../ir/definition.js";
 import { limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import { suggest } from "../../values/suggest.js";
-import { isStorable } from "../../values/text.js";
+import { isStorable, normalText } from "../../values/text.js";
 import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Command, Post, Publish } from "../commands.js";
@@ -30,11 +30,12 @@ export function addressMessage(
   release: LinkedRelease,
   input: MessageInput,
   now: number,
+  decoder: "decode" | "decodeStored" = "decode",
 ): { address: CaseAddress; command: Publish } {
   const { linked } = release;
   const message =
     linked.find("message", input.message) ?? unknown(release, "message", input.message);
-  const payload = linked.decode(payloadType(message), input.payload, now) as Fields;
+  const payload = linked[decoder](payloadType(message), input.payload, now) as Fields;
   const { name: type, key } = linked.get("case", message.caseType);
   const address = { type, key: key.map((field) => keyText(release, field, payload[field]!)) };
   const command: Publish = {
@@ -58,7 +59,8 @@ export function addressRelay(
   const { message, messageId: id, thread, chain, model, trace } = relay;
   const known = release.linked.find("message", message);
   const payload = known && release.linked.conform(payloadType(known), relay.payload);
-  const { address, command } = addressMessage(release, { message, id, payload, thread }, now);
+  const input = { message, id, payload, thread };
+  const { address, command } = addressMessage(release, input, now, "decodeStored");
   return { address, command: { chain, model, trace, ...command } };
 }
 
@@ -123,7 +125,8 @@ export function addressCase(
   }
   try {
     const facts = keyFacts(release, caseType, key);
-    return { type, key: caseType.key.map((field) => keyText(release, field, facts[field]!)) };
+    const parts = caseType.key.map((field) => keyText(release, field, facts[field]!));
+    return { type: caseType.name, key: parts };
   } catch (error) {
     throw error instanceof Refusal
       ? new Refusal(error.code, `key: ${error.message}`, ["key"])
@@ -162,9 +165,10 @@ function optionalLabel(release: LinkedRelease, field: string, text: string | nul
 }
 
 /** Text that goes into an index. */
-function label({ linked: { limits } }: LinkedRelease, field: string, text: unknown): string {
+function label({ linked: { limits } }: LinkedRelease, field: string, given: unknown): string {
   const refuse = (why: string) => new Refusal("BAD_USER_INPUT", `${field}: ${why}`, [field]);
-  if (typeof text !== "string") throw refuse("expected text");
+  if (typeof given !== "string") throw refuse("expected text");
+  const text = normalText(given);
   if (text === "") throw refuse("must not be empty");
   if (!isStorable(text)) throw refuse("holds a NUL or half of a surrogate pair");
   if (text.length * 3 <= limits.keyBytes || Buffer.byteLength(text) <= limits.keyBytes) return text;

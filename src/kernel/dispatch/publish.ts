@@ -31,7 +31,7 @@ export function publish(t: Transition, command: Publish): Answer {
   const isCurrent = command.release === number;
   const payload = isCurrent
     ? command.payload
-    : linked.decode(payloadType(message), command.payload, t.now);
+    : linked.decodeStored(payloadType(message), command.payload, t.now);
   const { messageId, thread, waitToken, model } = command;
   const dispatch: DispatchRow = {
     id: t.newId(),
@@ -55,11 +55,13 @@ export function publish(t: Transition, command: Publish): Answer {
 }
 
 function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer {
-  const isSame =
-    earlier.message === again.message &&
-    earlier.detail.thread === again.detail.thread &&
-    earlier.detail.waitToken === again.detail.waitToken &&
-    equal(payloadAs(t, t.releases.current, earlier), again.payload);
+  const isSame = [earlier, ...(earlier.detail.namesakes ?? [])].some(
+    (known) =>
+      known.message === again.message &&
+      known.detail.thread === again.detail.thread &&
+      known.detail.waitToken === again.detail.waitToken &&
+      equal(payloadAs(t, t.releases.current, { ...earlier, ...known }), again.payload),
+  );
   if (isSame) return { dispatch: firstAnswer(earlier), duplicate: true };
   const id = JSON.stringify(again.messageId);
   throw new Refusal("CONFLICT", `id: this case already has a message ${id}, with other content`, [

@@ -22,7 +22,12 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
   const id = t.newId();
   const messageId = derive(t.state.case.ledger.salt, "relay", id);
   // Refused here, it holds its rule; refused at its case, it could only raise an alert.
-  const { address } = addressMessage(scope.release, { message, id: messageId, payload }, t.now);
+  const { address } = addressMessage(
+    scope.release,
+    { message, id: messageId, payload },
+    t.now,
+    "decodeStored",
+  );
   const { workflowId } = scope.source;
   const { thread, model } =
     workflowId === null ? {} : notePublished(t, workflowId, messageId, address);

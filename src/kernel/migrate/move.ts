@@ -84,7 +84,7 @@ export function refit(
   if (value === null) return null;
   if (written && alwaysFits(from, written, to, read)) return to.linked.conform(read, value);
   try {
-    return to.linked.decode(read, to.linked.conform(read, value), t.now);
+    return to.linked.decodeStored(read, to.linked.conform(read, value), t.now);
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error;

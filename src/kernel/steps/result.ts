@@ -61,9 +61,10 @@ export function acceptResult(
   const type = resultTypeOf(release, task);
   const skill = task.skill === null ? undefined : linked.get("skill", task.skill);
   const input = (task.detail.skillInput ?? task.input) as Fields;
+  const isApproval = offered.result === task.input;
   const result = skill
     ? validateResult(linked, skill, input, offered, now)
-    : linked.decode(type!, offered.result, now);
+    : linked[isApproval ? "decodeStored" : "decode"](type!, offered.result, now);
   const found = type ? linked.evidenceIn(type, result) : [];
   const evidence = withEvidence(task.detail.evidence, offered.evidence?.concat(found) ?? found);
   if (skill?.evidenceRequired && !evidence) {

@@ -43,7 +43,7 @@ export function inspectReading(
     const value = linked.conform(type, stored) as Fields;
     try {
       // Decoding is lenient with what comes from outside, and a stored value must be exact.
-      const exact = linked.decode(type, value, now) as Fields;
+      const exact = linked.decodeStored(type, value, now) as Fields;
       return Object.keys(value)
         .filter((name) => !equal(fieldOf(value, name), fieldOf(exact, name)))
         .flatMap((name) => problemAt([name]));
