@@ -3,6 +3,7 @@ import { Feed1798761700000 } from "./1798761700000-feed.js";
 import { Upkeep1798761800000 } from "./1798761800000-upkeep.js";
 import { Seats1798848000000 } from "./1798848000000-seats.js";
 import { TopicBlocks1798848100000 } from "./1798848100000-topic-blocks.js";
+import { BreakingPlainTasks1798901802000 } from "./1798901802000-breaking-plain-tasks.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -10,4 +11,5 @@ export const MIGRATIONS = [
   Upkeep1798761800000,
   Seats1798848000000,
   TopicBlocks1798848100000,
+  BreakingPlainTasks1798901802000,
 ];

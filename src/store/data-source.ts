@@ -2,6 +2,7 @@ import pg from "pg";
 import { DataSource, DefaultNamingStrategy } from "typeorm";
 import { MIGRATIONS } from "../../migrations/index.js";
 import { CaseEntity, EventEntity } from "./entities/case.js";
+import { columnName } from "./entities/columns.js";
 import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
 import { CommitEntity, FeedHeadEntity, FeedTopicEntity, PruningEntity } from "./entities/feed.js";
 import { InboxEntity } from "./entities/inbox.js";
@@ -49,10 +50,6 @@ export const CONNECTION_DEFAULTS: pg.PoolConfig = {
   connectionTimeoutMillis: 10_000,
 };
 
-export function columnName(property: string): string {
-  return property.replace(/[A-Z]/g, "_$&").toLowerCase();
-}
-
 class SnakeCaseNaming extends DefaultNamingStrategy {
   override columnName(property: string): string {
     return columnName(property);
@@ -68,6 +65,8 @@ export function createDataSource(connection: pg.PoolConfig): DataSource {
     migrations: MIGRATIONS,
     namingStrategy: new SnakeCaseNaming(),
     installExtensions: false,
+    // The default would print a failed migration, even one that is about to be tried again.
+    logger: "debug",
     // This names `gen_random_uuid`, which PostgreSQL has without the extension.
     uuidExtension: "pgcrypto",
     extra: { ...CONNECTION_DEFAULTS, ...connection },

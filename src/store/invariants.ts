@@ -1,5 +1,4 @@
 import { ROW_TABLES } from "./cases/row-tables.js";
-import { EXECUTION_STATES } from "./task-detail.js";
 
 export interface Invariant {
   readonly invariant: string;
@@ -21,9 +20,9 @@ export const INVARIANTS: readonly Invariant[] = [
       select tenant, case_id, format('Task %s is %s with %s running and %s accepted executions',
         id, state, running, accepted)
       from waybill.tasks, lateral (
-        select count(*) filter (where e.state = 'RUNNING') as running,
-          count(*) filter (where e.state = 'SUCCEEDED') as accepted
-        from (${EXECUTION_STATES}) e
+        select count(*) filter (where e ->> 'state' = 'RUNNING') as running,
+          count(*) filter (where e ->> 'state' = 'SUCCEEDED') as accepted
+        from json_array_elements(detail -> 'executions') e
       ) executions
       where running <> (state = 'RUNNING')::integer or accepted > 1`,
   },
@@ -140,11 +139,8 @@ export const INVARIANTS: readonly Invariant[] = [
       )`,
   },
   {
-    invariant: "a task is stored once, and so is each result that a path cites",
+    invariant: "each result that a path cites is stored",
     sql: `
-      select tenant, case_id, format('Task %s is in %s rows', id, count(*))
-      from waybill.tasks group by tenant, case_id, id having count(*) > 1
-      union all
       select f.tenant, f.case_id, format('Path %s cites a result for %s that no task has', f.id, key)
       from waybill.frames f, json_each_text(f.results::json)
       where not exists (

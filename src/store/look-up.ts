@@ -16,8 +16,8 @@ export function caseWithId(columns: string, tenant: string, id: string): string 
   return `select ${columns} from waybill.cases where tenant = ${tenant} and ${exactly("id", id)}`;
 }
 
-/** The row that `source` names by its `tenant`, `case_id` and `id`. A task in a seat is not found. */
+/** The row that `source` names by its `tenant`, `case_id` and `id`. */
 export function rowNamedBy(columns: string, table: string, source: string): string {
-  return `select ${columns} from only waybill.${table}
+  return `select ${columns} from waybill.${table}
     where tenant = ${source}.tenant and case_id = ${source}.case_id and ${exactly("id", `${source}.id`)}`;
 }

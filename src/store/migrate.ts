@@ -1,9 +1,19 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Logger, runMigrations } from "graphile-worker";
-import { MigrationExecutor } from "typeorm";
+import { MigrationExecutor, type QueryRunner } from "typeorm";
 import { Database } from "./database.js";
+import { isBreaking } from "./formats.js";
+import { readSchemaState, RECORD_TYPES, type SchemaState } from "./schema-state.js";
 
-/** The newest of Graphile Worker's migrations, which it does not export. A test compares them. */
-export const JOB_SCHEMA_REVISION = 19;
+/**
+ * While a migration waits for a table's lock, the commits of running processes wait behind it. So it
+ * soon gives way, and tries again. This is less than PostgreSQL takes to look for a deadlock.
+ */
+const LOCK_TIMEOUT = "500ms";
+const MOST_TRIES = 40;
+const RETRY_MS = 1000;
+/** A lock's timeout, and a deadlock. */
+const LOCK_FAILURES = ["55P03", "40P01"];
 
 /** Applies Waybill's migrations and the job queue's, and gives the names of those it applied. */
 export async function migrateDatabase(databaseUrl: string): Promise<string[]> {
@@ -12,31 +22,51 @@ export async function migrateDatabase(databaseUrl: string): Promise<string[]> {
   const lock = await database.pool.connect();
   try {
     await lock.query("begin; select pg_advisory_xact_lock(hashtextextended('waybill', 0))");
-    const pending = await pendingMigrations(database);
-    if (pending.length > 0) {
+    const state = await readSchemaState(database);
+    if (state.pending.length > 0 || state.missingTypes.length > 0) {
       await runMigrations({ pgPool: database.pool, logger: new Logger(() => () => {}) });
-      await database.pool.query("create schema if not exists waybill");
-      await database.dataSource.runMigrations({ transaction: "all" });
+      await applyOnceUnlocked(database, state);
     }
-    return pending;
+    return state.pending;
   } finally {
     lock.release(true);
     await database.close();
   }
 }
 
-/** The names of the migrations that this database lacks. It changes nothing. */
-export async function pendingMigrations(database: Database): Promise<string[]> {
-  const ours = await new MigrationExecutor(database.dataSource).getPendingMigrations();
-  const behind = (await jobSchemaRevision(database)) < JOB_SCHEMA_REVISION;
-  return [...(behind ? ["GraphileWorker"] : []), ...ours.map(({ name }) => name)];
+async function applyOnceUnlocked({ dataSource }: Database, state: SchemaState): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await dataSource.transaction(({ queryRunner }) => apply(queryRunner!, state));
+    } catch (cause) {
+      if (!LOCK_FAILURES.includes((cause as { code?: string }).code ?? "")) throw cause;
+      if (tries === MOST_TRIES) {
+        const advice = "Nothing was changed. Let backups and long queries end, and try again";
+        throw new Error(`another session keeps a table locked. ${advice}`, { cause });
+      }
+      await sleep(RETRY_MS);
+    }
+  }
 }
 
-export async function jobSchemaRevision({ pool }: Database): Promise<number> {
-  const table = await pool.query("select where to_regclass('graphile_worker.migrations') notnull");
-  if (table.rowCount === 0) return 0;
-  const { rows } = await pool.query<{ id: number | null }>(
-    "select max(id) as id from graphile_worker.migrations",
-  );
-  return rows[0]?.id ?? 0;
+async function apply(runner: QueryRunner, state: SchemaState): Promise<void> {
+  await runner.query(`
+    set local lock_timeout = '${LOCK_TIMEOUT}';
+    set local statement_timeout = 0;
+    create schema if not exists waybill`);
+  await new MigrationExecutor(runner.connection, runner).executePendingMigrations();
+  const breaks = state.pending.some(isBreaking);
+  if (breaks) await runner.query(DROP_RECORD_TYPES);
+  for (const { name, definition } of breaks ? RECORD_TYPES : state.missingTypes) {
+    await runner.query(`create type waybill.${name} as (${definition})`);
+  }
 }
+
+/** Without its types, an older process that is still running can neither load nor commit a case. */
+const DROP_RECORD_TYPES = `
+  do $$ declare type regtype; begin
+    for type in
+      select reltype from pg_class
+      where relnamespace = 'waybill'::regnamespace and relkind = 'c' and relname ~ '_record(_|$)'
+    loop execute format('drop type %s', type); end loop;
+  end $$`;

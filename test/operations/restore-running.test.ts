@@ -32,20 +32,20 @@ describe("a backup that was taken during an attempt", () => {
   const sites = [];
   after(() => Promise.all(sites.map((site) => site.close())));
 
-  it("has the task in its seat and the result that its path cites, and runs on", async () => {
+  it("has the running task and the result that its path cites, and runs on", async () => {
     const pack = folderWith({ "job.way": PROGRAM, "waybill.config.mjs": CONFIG });
     const old = await installPack(await freshDatabase(), pack);
     sites.push(old);
     await old.serve();
     await old.publish("Run", { id: "a" });
-    await until(() => old.count("seats where step = 'echo'"));
+    await until(() => old.count("tasks where step = 'echo'"));
 
     const url = await freshDatabase();
     restore(url, dump(old.databaseUrl));
     const site = await attach(url, pack, { RESTORED: "yes" });
     sites.push(site);
-    const counts = ["seats", "tasks", "frames where results notnull"].map(site.count);
-    expect(await Promise.all(counts)).to.eql([1, 2, 1]);
+    const counts = ["tasks", "frames where results notnull"].map(site.count);
+    expect(await Promise.all(counts)).to.eql([2, 1]);
     await site.db("restored");
     await site.serve();
     await site.completed(1);

@@ -4,7 +4,6 @@ import { startEngine } from "../../src/runtime/start-engine.js";
 import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
 import { Database } from "../../src/store/database.js";
 import { migrateDatabase } from "../../src/store/migrate.js";
-import { EXECUTION_STATES } from "../../src/store/task-detail.js";
 import { verifyDatabase } from "../../src/store/verify.js";
 import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { freshDatabase } from "../support/postgres.js";
@@ -187,7 +186,7 @@ export function useInstallation(ownUrl?) {
 
     /** The states of the executions of a step's only task. */
     async executions(step) {
-      const text = `select e.state from waybill.tasks, lateral (${EXECUTION_STATES}) e where step = $1`;
+      const text = `select e ->> 'state' as state from waybill.tasks, json_array_elements(detail -> 'executions') e where step = $1`;
       return (await site.sql(text, [step])).map(({ state }) => state);
     },
   };

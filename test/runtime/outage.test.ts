@@ -1,5 +1,4 @@
 import { expect } from "chai";
-import { EXECUTION_STATES } from "../../src/store/task-detail.js";
 import { ownCluster } from "../support/postgres.js";
 import { until } from "../support/until.js";
 import { gate, HANDLERS, refusalOf, useInstallation } from "./installation.js";
@@ -53,7 +52,9 @@ describe("an engine whose database goes away", () => {
     await site.completed(sent, 30_000);
     expect(await site.count(`waybill.cases where facts -> 'total' = '1'`)).to.equal(sent);
     expect(
-      await site.count(`waybill.tasks where (select count(*) from (${EXECUTION_STATES}) e) <> 1`),
+      await site.count(
+        `waybill.tasks where coalesce(json_array_length(detail -> 'executions'), 0) <> 1`,
+      ),
     ).to.equal(0);
   });
 

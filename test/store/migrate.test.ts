@@ -1,11 +1,7 @@
 import { expect } from "chai";
 import { Database } from "../../src/store/database.js";
-import {
-  JOB_SCHEMA_REVISION,
-  jobSchemaRevision,
-  migrateDatabase,
-  pendingMigrations,
-} from "../../src/store/migrate.js";
+import { migrateDatabase } from "../../src/store/migrate.js";
+import { JOB_SCHEMA_REVISION, readSchemaState } from "../../src/store/schema-state.js";
 import { freshDatabase, query } from "../support/postgres.js";
 
 describe("migrations", () => {
@@ -17,7 +13,7 @@ describe("migrations", () => {
   before(async () => {
     databaseUrl = await freshDatabase();
     database = await Database.open({ databaseUrl });
-    pendingAtFirst = await pendingMigrations(database);
+    pendingAtFirst = (await readSchemaState(database)).pending;
     applied = await Promise.all([1, 2, 3].map(() => migrateDatabase(databaseUrl)));
   });
   after(() => database.close());
@@ -25,11 +21,12 @@ describe("migrations", () => {
   it("are applied once when several processes start together", async () => {
     expect(pendingAtFirst).to.include.members(["GraphileWorker", "Initial1798761600000"]);
     expect(applied.flat()).to.deep.equal(pendingAtFirst);
-    expect(await pendingMigrations(database)).to.deep.equal([]);
+    expect(await readSchemaState(database)).to.deep.equal({ pending: [], missingTypes: [] });
   });
 
   it("know the revision of the job queue that is installed", async () => {
-    expect(await jobSchemaRevision(database)).to.equal(JOB_SCHEMA_REVISION);
+    const [{ max }] = await query(databaseUrl, "select max(id) from graphile_worker.migrations");
+    expect(max).to.equal(JOB_SCHEMA_REVISION);
   });
 
   describe("and the entities", () => {
@@ -42,13 +39,13 @@ describe("migrations", () => {
       expect(await differences()).to.deep.equal([]);
     });
 
-    it("have the same tables, but for a queue with no key, an heir and TypeORM's own", async () => {
+    it("have the same tables, but for a queue with no key and TypeORM's own", async () => {
       const stored = await query(
         databaseUrl,
         "select * from pg_tables where schemaname = 'waybill'",
       );
       const declared = database.dataSource.entityMetadatas.map(({ tableName }) => tableName);
-      const others = ["arrivals", "seats", "migrations"];
+      const others = ["arrivals", "migrations"];
       expect(stored.map((it) => it.tablename)).to.have.members([...declared, ...others]);
     });
 

@@ -40,14 +40,11 @@ describe("the write path's plans", () => {
         "events_case",
         "dispatches_message_id",
         "tasks_pkey",
-        "seats_pkey",
       ]);
       expect(await accessOf(commitStatement(PARTS))).to.have.members([
         ...ROW_TABLES.map(({ name }) => `${name}_pkey`),
         "tenants_pkey",
         "cases_pkey",
-        "seats_pkey",
-        "seats_pkey",
       ]);
     });
   }

@@ -11,6 +11,7 @@ const CELLS = {
   bigint: fc.maxSafeInteger(),
   text: fc.oneof(fc.string(), text).map((value) => value.replaceAll("\0", "")),
   json: fc.json(),
+  jsonb: fc.integer().map((n) => `{"貨": [${n}]}`),
 };
 const TYPES = Object.keys(CELLS);
 

@@ -61,7 +61,7 @@ describe("a random case that two processes write by turns", () => {
   }
 
   it("is read back as it was decided, whole or by difference, with each task once", async () => {
-    const seen = { seats: 0, citations: 0, losses: 0, migrations: 0 };
+    const seen = { citations: 0, losses: 0, migrations: 0 };
     await forSeeds(20, async (seed) => {
       const [tenant, random] = [`t${seed}`, dice(seed + 1)];
       const [first, second] = [randomProgram(seed), randomProgram(seed, { prefix: "é" })];
@@ -108,8 +108,7 @@ describe("a random case that two processes write by turns", () => {
 
         const afresh = await load(tenant, address);
         expect(liveRows(afresh.state)).to.eql(liveRows(model));
-        for (const { seat, citations } of afresh.rows.values()) {
-          if (seat) seen.seats++;
+        for (const { citations } of afresh.rows.values()) {
           if (citations) seen.citations++;
         }
       }

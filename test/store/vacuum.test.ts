@@ -3,7 +3,7 @@ import { HANDLERS, useInstallation } from "../runtime/installation.js";
 import { freshDatabase } from "../support/postgres.js";
 import { until } from "../support/until.js";
 
-describe("seats and frames that have ended", () => {
+describe("frames that have ended", () => {
   let url;
   before(async () => (url = await freshDatabase()));
   const site = useInstallation(() => url);
@@ -19,7 +19,7 @@ describe("seats and frames that have ended", () => {
     expect(await vacuumed()).to.equal("");
 
     for (let n = 0; n < 6; n++) await node.publish("Spread", { id: `c${n}`, width: 200 });
-    await until(async () => (await vacuumed()) === "frames seats");
+    await until(async () => (await vacuumed()) === "frames");
     await site.completed(7);
   });
 });

@@ -9,7 +9,7 @@ const CORRUPTIONS = [
   ["a case that can move wakes", "update waybill.cases set wake_at = null"],
   [
     "a task has at most one live execution and one accepted result",
-    `${setDetail("tasks", "executions", `'[{"state":"SUCCEEDED"}]'`)} where step = 'first'`,
+    `${setDetail("tasks", "executions", `'[{"state":"SUCCEEDED"},{"state":"SUCCEEDED"}]'`)} where step = 'first'`,
   ],
   [
     "a task has at most one live execution and one accepted result",
@@ -38,11 +38,7 @@ const CORRUPTIONS = [
   ["every change of state has its event", "delete from waybill.events where kind = 'TASK_CHANGED'"],
   ["every change of state has its event", "delete from waybill.events where kind like 'PROCESS%'"],
   [
-    "a task is stored once, and so is each result that a path cites",
-    "insert into waybill.seats select *, id from only waybill.tasks where step = 'reply'",
-  ],
-  [
-    "a task is stored once, and so is each result that a path cites",
+    "each result that a path cites is stored",
     `update waybill.frames set results = '{"gone":999999999}' where live`,
   ],
   ["every row belongs to a version of its case", "delete from waybill.cases"],

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { globalId } from "../../src/store/global-id.js";
-import { withWholeDetail } from "../../src/store/task-detail.js";
 import { query } from "../support/postgres.js";
 import { violations } from "./prepare.js";
 import type { Rig } from "./rig.js";
@@ -19,8 +18,7 @@ const SLOT_STATES = `
   where t.skill = 'Scarce' and e.kind = 'TASK_CHANGED'
   order by e.commit_id, e.n`;
 
-function withAttempts(stored) {
-  const { detail, ...task } = withWholeDetail(stored);
+function withAttempts({ detail, ...task }) {
   return { ...task, dueAt: detail.dueAt ?? null, executions: detail.executions ?? null };
 }
 

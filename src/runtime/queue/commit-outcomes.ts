@@ -35,8 +35,8 @@ export class CommitOutcomes {
     for (const queued of this.cases.all()) this.cases.answer(queued, queued.requests, stopping);
   }
 
-  conclude(changes: readonly PendingChange[], { id, winners, kinds, spent }: Commit): void {
-    this.services.vacuum.note(spent);
+  conclude(changes: readonly PendingChange[], { id, winners, kinds, endedFrames }: Commit): void {
+    this.services.vacuum.note(endedFrames);
     if (id !== null) this.services.feed.committed(id, kinds);
     for (const pending of changes) {
       const { queued, sequence } = pending;

@@ -3,19 +3,15 @@ import type { Frame } from "../../kernel/frames.js";
 import type { Changes, TableName, Tables } from "../../kernel/outcome.js";
 import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
 import type { Value } from "../../values/value.js";
-import { storedDetail } from "../task-detail.js";
+import type { Column } from "../entities/columns.js";
+import type { FrameEntity } from "../entities/instance.js";
+import type { RowEntity } from "../entities/row.js";
+import type { TaskEntity } from "../entities/task.js";
+import { CASE_FORMAT } from "../formats.js";
+import { EVENTS, JOBS, NEW_CASES, OLD_CASES, type Part, ROW_PARTS } from "./commit-parts.js";
 import { CITED_BYTES, frameText, type LongResult } from "./frame-text.js";
-import {
-  EVENTS,
-  JOBS,
-  NEW_CASES,
-  OLD_CASES,
-  type Part,
-  ROW_PARTS,
-  SEAT_PARTS,
-} from "./commit-parts.js";
 import type { Cell } from "./record-array.js";
-import { FRAMES_ERA, type RowColumn, type RowTable, TASKS } from "./row-tables.js";
+import { FRAMES_ERA, ROW_TABLES_BY_NAME } from "./row-tables.js";
 import type { Snapshot, StoredRow } from "./snapshot.js";
 
 export interface WriteRequest {
@@ -45,8 +41,13 @@ export interface CaseWrite {
 export type CaseJob = [tenant: string, type: string, key: readonly string[]];
 
 const PLAIN_TABLES = ["processes", "workflows", "dispatches", "deliveries", "alerts"] as const;
-const RESULT_FROM_END =
-  TASKS.columns.findIndex(({ name }) => name === "result") - TASKS.columns.length;
+const RESULT_INDEX = ROW_PARTS.tasks.insert.record.properties.indexOf("result");
+
+/** The cells of the columns that an entity has and the kernel's row has not. */
+type StoreCells<Entity, KernelRow> = Record<
+  Exclude<keyof Entity, keyof KernelRow | keyof RowEntity>,
+  Cell
+>;
 
 /** Merges the transitions into the records of one write, in which each row appears as it ended up. */
 export class CaseWriter {
@@ -63,9 +64,9 @@ export class CaseWriter {
   ) {
     this.write = this.addCase();
     for (const table of PLAIN_TABLES) {
-      for (const row of this.lastStates(table)) this.addRow(table, row, this.stored(row)?.row);
+      for (const row of this.lastStates(table)) this.addRow(table, row);
     }
-    this.addTasks(this.lastStates("tasks"));
+    for (const task of this.lastStates("tasks")) this.addTask(task);
     for (const frame of this.lastStates("frames")) this.addFrame(frame);
     this.addEvents(eventsBefore);
     this.addJobs();
@@ -75,71 +76,51 @@ export class CaseWriter {
     const { tenant, snapshot, changes, now, wakeAt, release = null } = this.request;
     const { id, type, key, version, facts, ledger } = snapshot.state.case;
     const previous = snapshot.stamp;
-    const stamp = changes.length === 0 && previous !== null ? previous : randomInt(2 ** 48 - 1);
+    const onlyMovesWake = changes.length === 0 && previous !== null;
+    const stamp = onlyMovesWake ? previous : randomInt(2 ** 48 - 1);
     const factsText =
       previous !== null && facts === snapshot.stored.facts ? null : JSON.stringify(facts);
-    // prettier-ignore
-    this.add(previous === null ? NEW_CASES : OLD_CASES, [
-      stamp, previous, id, now, wakeAt, version, release,
-      tenant, type, JSON.stringify(key), factsText, JSON.stringify(ledger),
-    ]);
+    this.addRecord(previous === null ? NEW_CASES : OLD_CASES, {
+      previousStamp: previous,
+      now,
+      release,
+      tenant,
+      id,
+      stamp,
+      wakeAt,
+      version,
+      format: onlyMovesWake ? null : CASE_FORMAT,
+      type,
+      key: JSON.stringify(key),
+      facts: factsText,
+      ledger: JSON.stringify(ledger),
+    });
     return { stamp, rows: [], factsBytes: factsText?.length };
   }
 
-  /** `before` is the row that the table has, if it has one. */
-  private addRow(name: TableName, row: Row, before: Row | undefined): readonly Cell[] {
-    const { table, insert, update } = ROW_PARTS[name];
-    const cells = this.cellsOf(table, row, before);
-    this.note(name, row, this.add(before ? update : insert, cells));
+  /** An update leaves out what has not changed. `storeCells` are for the columns that `row` lacks. */
+  private addRow(table: TableName, row: Row, storeCells?: Record<string, Cell>): readonly Cell[] {
+    const before = this.stored(row)?.row;
+    const cells = this.keyCells(row);
+    for (const column of ROW_TABLES_BY_NAME[table].written) {
+      cells.push(
+        column.isSelected ? cellOf(column, row, before) : (storeCells?.[column.property] ?? null),
+      );
+    }
+    const bytes = this.add(ROW_PARTS[table][before ? "update" : "insert"], cells);
+    this.write.rows.push({ table, row, bytes, citations: undefined });
     return cells;
   }
 
-  /**
-   * Most tasks are leased by the commit that opens them, and end in the next. Such a task runs in a
-   * seat, which passes to its successor with no index touched, and so enters `tasks` only once.
-   */
-  private addTasks(tasks: Iterable<TaskRow>): void {
-    const vacant: Id[] = [];
-    const newcomers: TaskRow[] = [];
-    for (const task of tasks) {
-      const stored = this.stored(task);
-      const seat = stored?.seat;
-      if (stored && seat === undefined) {
-        this.addUnseated(task, stored.row);
-      } else if (!this.maySit(task)) {
-        this.addUnseated(task, undefined);
-        if (seat !== undefined) vacant.push(seat);
-      } else if (seat === undefined) {
-        newcomers.push(task);
-      } else {
-        this.addSeated(task, seat);
-      }
-    }
-    for (const task of newcomers) this.addSeated(task, vacant.pop());
-    const { tenant, snapshot } = this.request;
-    for (const seat of vacant) {
-      this.add(SEAT_PARTS.delete, [this.write.stamp, snapshot.state.case.id, seat, tenant]);
-    }
-  }
-
-  /** Not if it must be found by an index that seats lack. */
-  private maySit(task: TaskRow): boolean {
-    return workerOf(task) !== null && !task.detail.evidence && !this.request.isLimited(task);
-  }
-
-  private addUnseated(task: TaskRow, before: Row | undefined): void {
-    const bytes = String(this.addRow("tasks", task, before).at(RESULT_FROM_END)).length;
+  private addTask(task: TaskRow): void {
+    const cells = this.addRow("tasks", task, {
+      caseType: this.request.snapshot.state.case.type,
+      worker: workerOf(task),
+      holdsSlot: task.state === "RUNNING" && this.request.isLimited(task),
+    } satisfies StoreCells<TaskEntity, TaskRow>);
+    const bytes = String(cells[RESULT_INDEX]).length;
     if (task.live || bytes < CITED_BYTES) return;
     (this.results ??= new Map()).set(task.result, { taskId: task.id, bytes });
-  }
-
-  /** A new seat is named for its first task. */
-  private addSeated(task: TaskRow, existing: Id | undefined): void {
-    const seat = existing ?? task.id;
-    const cells = this.cellsOf(TASKS, task, undefined);
-    cells.push(seat);
-    const bytes = this.add(existing === undefined ? SEAT_PARTS.insert : SEAT_PARTS.update, cells);
-    this.note("tasks", task, bytes, seat);
   }
 
   private addFrame(frame: Frame): void {
@@ -147,11 +128,11 @@ export class CaseWriter {
     // A frame that began and ended within this write has been seen by no other process.
     if (!stored && !frame.live) return;
     const { body, results, citations } = frameText(frame, stored?.citations, this.results);
-    const cells = this.keyCells(frame);
-    cells.push(body, results, Math.floor(frame.version / FRAMES_ERA));
-    let bytes = this.add(stored ? ROW_PARTS.frames.update : ROW_PARTS.frames.insert, cells);
-    for (const citation of citations?.values() ?? []) bytes += citation.bytes;
-    this.note("frames", frame, bytes, undefined, citations);
+    const era = Math.floor(frame.version / FRAMES_ERA);
+    this.addRow("frames", frame, { body, results, era } satisfies StoreCells<FrameEntity, Row>);
+    const written = this.write.rows.at(-1) as StoredRow;
+    written.citations = citations;
+    for (const citation of citations?.values() ?? []) written.bytes += citation.bytes;
   }
 
   private addEvents(n: number): void {
@@ -161,12 +142,24 @@ export class CaseWriter {
     const last = changes.at(-1)?.events.at(-1);
     for (const { events } of changes) {
       for (const event of events) {
-        const { kind, at, version, actor, processId, process, workflowId, role, taskId } = event;
-        // prettier-ignore
-        this.add(EVENTS, [
-          stamp, event === last ? stamp : null, id, at, processId, workflowId, taskId, ++n, version,
-          tenant, type, kind, actor && storable(actor), process, role, JSON.stringify(event.data),
-        ]);
+        this.addRecord(EVENTS, {
+          stamp,
+          n: ++n,
+          tenant,
+          caseId: id,
+          caseType: type,
+          caseStamp: event === last ? stamp : null,
+          kind: event.kind,
+          version: event.version,
+          at: event.at,
+          actor: event.actor && storable(event.actor),
+          processId: event.processId,
+          process: event.process,
+          workflowId: event.workflowId,
+          role: event.role,
+          taskId: event.taskId,
+          data: JSON.stringify(event.data),
+        });
       }
     }
   }
@@ -176,8 +169,18 @@ export class CaseWriter {
     const { type, key } = snapshot.state.case;
     for (const identifier of jobs) {
       const payload = JSON.stringify([tenant, type, key] satisfies CaseJob);
-      this.add(JOBS, [this.write.stamp, identifier, payload]);
+      this.addRecord(JOBS, { stamp: this.write.stamp, identifier, payload });
     }
+  }
+
+  private addRecord<Property extends string>(
+    part: Part<Property>,
+    cells: Record<NoInfer<Property>, Cell>,
+  ): void {
+    this.add(
+      part,
+      part.record.properties.map((property) => cells[property]),
+    );
   }
 
   private add(part: Part, cells: readonly Cell[]): number {
@@ -186,16 +189,6 @@ export class CaseWriter {
     this.records.push({ part, cells });
     this.bytes += bytes;
     return bytes;
-  }
-
-  private note(
-    table: TableName,
-    row: Row,
-    bytes: number,
-    seat?: Id,
-    citations?: StoredRow["citations"],
-  ): void {
-    this.write.rows.push({ table, row, bytes, seat, citations });
   }
 
   private stored({ id }: Row): StoredRow | undefined {
@@ -210,45 +203,19 @@ export class CaseWriter {
     return rows.values() as Iterable<Tables[Name]>;
   }
 
+  /** The stamp, and the columns of `RowEntity` in their order. */
   private keyCells({ id, version, live }: Row): Cell[] {
     const { tenant, snapshot } = this.request;
-    return [this.write.stamp, snapshot.state.case.id, id, version, live, tenant];
-  }
-
-  /** Given the row as it was `before`, leaves out what has not changed. */
-  private cellsOf(table: RowTable, row: Row, before: Row | undefined): Cell[] {
-    const cells = this.keyCells(row);
-    for (const column of table.columns) {
-      cells.push(
-        table === TASKS
-          ? this.taskCell(column, row as TaskRow, before)
-          : cellOf(column, row, before),
-      );
-    }
-    return cells;
-  }
-
-  private taskCell(column: RowColumn, task: TaskRow, before: Row | undefined): Cell {
-    switch (column.property) {
-      case "caseType":
-        return before ? null : this.request.snapshot.state.case.type;
-      case "worker":
-        return workerOf(task);
-      case "holdsSlot":
-        return task.state === "RUNNING" && this.request.isLimited(task);
-      case "detail":
-        return storedDetail(task);
-      default:
-        return cellOf(column, task, before);
-    }
+    return [this.write.stamp, tenant, id, snapshot.state.case.id, version, live];
   }
 }
 
-function cellOf(column: RowColumn, row: Row, before: Row | undefined): Cell {
+function cellOf(column: Column, row: Row, before: Row | undefined): Cell {
   const property = column.property as keyof Row;
   const value: unknown = row[property];
-  if (!column.nullable && before?.[property] === value) return null;
-  if (column.type === "json") return JSON.stringify(value);
+  const isLeftOut = column.nullable ? value === null : before?.[property] === value;
+  if (isLeftOut || value === undefined) return null;
+  if (column.type === "json" || column.type === "jsonb") return JSON.stringify(value);
   return typeof value === "string" ? storable(value) : (value as Cell);
 }
 

@@ -2,10 +2,9 @@ import { channel } from "node:diagnostics_channel";
 import type { EventKind } from "../../kernel/events.js";
 import type { Database, Queryable } from "../database.js";
 import { type CaseWrite, CaseWriter, type WriteRequest } from "./case-write.js";
-import { EVENTS, type Part, PARTS, SEAT_PARTS, TENANTS } from "./commit-parts.js";
-import { commitStatement } from "./commit-statement.js";
+import { EVENTS, type Part, PARTS, TENANTS } from "./commit-parts.js";
+import { commitStatement, CommitStatements } from "./commit-statement.js";
 import { RecordArray } from "./record-array.js";
-import type { Spent } from "./vacuum.js";
 
 export interface Commit {
   /** Its row in the feed's list of commits. Null if it wrote no event. */
@@ -13,7 +12,7 @@ export interface Commit {
   /** The stamps of the writes that met the conditions of winning, unless all did. */
   readonly winners: ReadonlySet<number> | undefined;
   readonly kinds: ReadonlySet<EventKind>;
-  readonly spent: Spent;
+  readonly endedFrames: number;
 }
 
 /** The driver gives an array of bigints as text. */
@@ -21,6 +20,8 @@ interface Committed {
   readonly id: number | null;
   readonly stamps: readonly string[] | null;
 }
+
+const prepared = new CommitStatements();
 
 /** Tells the metrics of each statement. */
 export const COMMITS = channel("waybill:commit");
@@ -41,7 +42,7 @@ export class CommitBatch {
   private endedFrames = 0;
   private kinds = new Set<EventKind>();
   private readonly tenants = new Set<string>();
-  private readonly records = PARTS.map(({ columns }) => new RecordArray(Object.values(columns)));
+  private readonly records = PARTS.map(({ record }) => new RecordArray(record.types));
 
   /** If it throws, nothing of the case has been added. */
   add(request: WriteRequest): CaseWrite {
@@ -58,19 +59,21 @@ export class CommitBatch {
 
   /** The batch is empty afterwards, whatever happens. */
   async commit(database: Database, client?: Queryable): Promise<Commit> {
-    const { kinds, size } = this;
-    const spent = { seats: this.recordsOf(SEAT_PARTS.delete).length, frames: this.endedFrames };
+    const { kinds, size, endedFrames } = this;
     for (const tenant of this.tenants) this.recordsOf(TENANTS).push([tenant]);
     const parts = PARTS.filter((part) => this.recordsOf(part).length > 0);
+    const statement = database.preparedStatements
+      ? prepared.covering(parts)
+      : commitStatement(parts);
     try {
-      const values = [size, ...parts.map((part) => this.recordsOf(part).parameter())];
+      const values = [size, ...statement.parts.map((part) => this.recordsOf(part).parameter())];
       const startedAt = performance.now();
-      const [row] = await database.run<Committed>(commitStatement(parts), values, client);
+      const [row] = await database.run<Committed>(statement, values, client);
       const { id, stamps } = row as Committed;
       const ms = performance.now() - startedAt;
       const lost = size - (stamps?.length ?? size);
       COMMITS.publish({ ms, cases: size, lost } satisfies CommitNotice);
-      return { id, winners: stamps ? new Set(stamps.map(Number)) : undefined, kinds, spent };
+      return { id, winners: stamps ? new Set(stamps.map(Number)) : undefined, kinds, endedFrames };
     } finally {
       for (const part of parts) this.recordsOf(part).clear();
       this.size = this.bytes = this.endedFrames = 0;

@@ -1,29 +1,49 @@
 import type { TableName } from "../../kernel/outcome.js";
+import { CaseEntity, EventEntity } from "../entities/case.js";
+import { type Column, columnsOf } from "../entities/columns.js";
+import { RowEntity } from "../entities/row.js";
 import { caseLockKey, releaseLockKey } from "../locks.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
-import type { ColumnType } from "./record-array.js";
-import { ROW_TABLES, type RowTable, TASKS } from "./row-tables.js";
+import { type RecordType, recordType } from "./record-type.js";
+import { ROW_TABLES, type RowTable } from "./row-tables.js";
 
-type Columns = Readonly<Record<string, ColumnType>>;
-
-/**
- * One kind of record in a commit, and the clause that writes it. The records are one parameter: an
- * array of a composite type that the migrations declare, with these columns' types in this order.
- */
-export interface Part {
+/** One kind of record in a commit, and the clause that writes it. It may be given no records. */
+export interface Part<Property extends string = string> {
   readonly index: number;
-  readonly recordType: string;
-  readonly columns: Columns;
-  /** `source` gives the records as `r`. `parts` are all those of the statement. */
-  readonly sql: (source: string, parts: readonly Part[]) => string;
+  readonly record: RecordType<Property>;
+  /** `records` is the SQL of their array. `parts` are all those of the statement. */
+  readonly sql: (records: string, parts: readonly Part[]) => string;
 }
 
 export const PARTS: Part[] = [];
 
-function part(recordType: string, columns: Columns, sql: Part["sql"]): Part {
-  const made = { index: PARTS.length, recordType, columns, sql };
+function part<Property extends string>(record: RecordType<Property>, sql: Part["sql"]) {
+  const made: Part<Property> = { index: PARTS.length, record, sql };
   PARTS.push(made);
   return made;
+}
+
+function fieldsOf<Property extends string>(columns: readonly Column[]): Record<Property, string> {
+  const fields = Object.fromEntries(columns.map(({ property, type }) => [property, type]));
+  return fields as Record<Property, string>;
+}
+
+function namesOf(columns: readonly Column[]): string {
+  return columns.map(({ name }) => name).join(", ");
+}
+
+/**
+ * Sets the row `t` from the record `r`. Null stands for "as it was" wherever the column cannot hold
+ * null. Only the columns that this build knows are named, so those of a later build are kept.
+ */
+function assignmentsOf(columns: readonly Column[]): string {
+  return columns
+    .filter(({ isUpdated }) => isUpdated)
+    .map(
+      ({ name, nullable }) =>
+        `${name} = ${nullable ? `r.${name}` : `coalesce(r.${name}, t.${name})`}`,
+    )
+    .join(", ");
 }
 
 /** Every record of a case's write carries its new stamp. `won` has null if all writes have won. */
@@ -31,11 +51,10 @@ const WON = "coalesce(r.stamp = any ((select stamps from won)::bigint[]), true)"
 
 /** The tenants with a write that dispatches. */
 export const TENANTS = part(
-  "tenant_record",
-  { tenant: "text" },
-  (source) => `
+  recordType("tenant", { tenant: "text" }),
+  (records) => `
     in_force as materialized (
-      select t.* from ${source}, lateral (
+      select t.* from unnest(${records}) r, lateral (
         select tenant, release from waybill.tenants
         where tenant = r.tenant and pg_try_advisory_xact_lock_shared(${releaseLockKey("r.tenant")})
         for share skip locked
@@ -43,20 +62,13 @@ export const TENANTS = part(
     )`,
 );
 
-const CASE_COLUMNS: Columns = {
-  stamp: "bigint",
-  previous_stamp: "bigint",
-  id: "bigint",
+const CASE_COLUMNS = columnsOf(CaseEntity);
+const CASE_RECORD = recordType("case", {
+  previousStamp: "bigint",
   now: "bigint",
-  wake_at: "bigint",
-  version: "integer",
   release: "integer",
-  tenant: "text",
-  type: "text",
-  key: "text",
-  facts: "text",
-  ledger: "json",
-};
+  ...fieldsOf<keyof CaseEntity>(CASE_COLUMNS),
+});
 
 /** The case's lock, which is tried only if the release that it dispatched by is still in force. */
 function isLocked(parts: readonly Part[]): string {
@@ -66,13 +78,12 @@ function isLocked(parts: readonly Part[]): string {
 }
 
 export const NEW_CASES = part(
-  "case_record",
-  CASE_COLUMNS,
-  (source, parts) => `
+  CASE_RECORD,
+  (records, parts) => `
     new_cases as (
-      insert into waybill.cases (tenant, id, type, key, version, stamp, wake_at, facts, ledger)
-      select tenant, id, type, key, version, stamp, wake_at, facts::jsonb, ledger
-      from ${source} where ${isLocked(parts)}
+      insert into waybill.cases (${namesOf(CASE_COLUMNS)})
+      select ${namesOf(CASE_COLUMNS)}
+      from unnest(${records}) r where ${isLocked(parts)}
       on conflict do nothing
       returning stamp
     )`,
@@ -85,64 +96,48 @@ export const NEW_CASES = part(
  * while it is at least a quarter of the way to the time that is needed.
  */
 export const OLD_CASES = part(
-  "case_record",
-  CASE_COLUMNS,
-  (source, parts) => `
+  CASE_RECORD,
+  (records, parts) => `
     old_cases as (
-      update waybill.cases c set
-        version = r.version,
-        stamp = r.stamp,
-        facts = coalesce(r.facts::jsonb, c.facts),
-        ledger = r.ledger,
+      update waybill.cases t set
+        ${assignmentsOf(CASE_COLUMNS.filter(({ name }) => name !== "wake_at"))},
         wake_at = case
-          when c.wake_at between r.now + (r.wake_at - r.now) / 4 and r.wake_at then c.wake_at
+          when t.wake_at between r.now + (r.wake_at - r.now) / 4 and r.wake_at then t.wake_at
           else r.wake_at
         end
-      from ${source}
-      where ${isLocked(parts)} and c.ctid = (${caseWithId("ctid", "r.tenant", "r.id")})
-        and c.stamp = r.previous_stamp
+      from unnest(${records}) r
+      where ${isLocked(parts)} and t.ctid = (${caseWithId("ctid", "r.tenant", "r.id")})
+        and t.stamp = r.previous_stamp
       returning r.stamp
     )`,
 );
 
-const EVENT_COLUMNS: Columns = {
-  case_stamp: "bigint",
-  case_id: "bigint",
-  at: "bigint",
-  process_id: "bigint",
-  workflow_id: "bigint",
-  task_id: "bigint",
-  n: "integer",
-  version: "integer",
-  tenant: "text",
-  case_type: "text",
-  kind: "text",
-  actor: "text",
-  process: "text",
-  role: "text",
-  data: "json",
-};
+const EVENT_COLUMNS = columnsOf(EventEntity).filter(({ name }) => name !== "commit_id");
 
-export const EVENTS = part("event_record", { stamp: "bigint", ...EVENT_COLUMNS }, (source) => {
-  const names = Object.keys(EVENT_COLUMNS).join(", ");
-  return `
+export const EVENTS = part(
+  recordType("event", {
+    stamp: "bigint",
+    ...fieldsOf<Exclude<keyof EventEntity, "commitId">>(EVENT_COLUMNS),
+  }),
+  (records) => `
     batch as (
-      insert into waybill.commits select from won where stamps is distinct from '{}' returning id
+      insert into waybill.commits
+      select from won where stamps is distinct from '{}' and cardinality(${records}) > 0
+      returning id
     ),
     told as (
-      insert into waybill.events (commit_id, ${names})
-      select (select id from batch), ${names} from ${source} where ${WON}
-    )`;
-});
+      insert into waybill.events (commit_id, ${namesOf(EVENT_COLUMNS)})
+      select (select id from batch), ${namesOf(EVENT_COLUMNS)} from unnest(${records}) r where ${WON}
+    )`,
+);
 
 /** Adding jobs sends a NOTIFY, which serialises commits, so it is not called for none. */
 export const JOBS = part(
-  "job_record",
-  { stamp: "bigint", identifier: "text", payload: "json" },
-  (source) => `
+  recordType("job", { stamp: "bigint", identifier: "text", payload: "json" }),
+  (records) => `
     jobs as (
       select count(*) from (
-        select array_agg(${jobSpec("identifier", "payload")}) as specs from ${source} where ${WON}
+        select array_agg(${jobSpec("identifier", "payload")}) as specs from unnest(${records}) r where ${WON}
         having count(*) > 0
       ) wanted, graphile_worker.add_jobs(specs)
     )`,
@@ -153,80 +148,29 @@ export function jobSpec(identifier: string, payload: string): string {
   return `(${identifier}, ${payload}, null, null, null, null, null, null)::graphile_worker.job_spec`;
 }
 
-function columnsOf({ columns }: RowTable): Columns {
-  return {
-    case_id: "bigint",
-    id: "bigint",
-    version: "integer",
-    live: "boolean",
-    tenant: "text",
-    ...Object.fromEntries(columns.map(({ name, type }) => [name, type])),
-  };
-}
-
-/** A repeated message id breaks a unique index, and with it the statement. */
-function insertion(table: string, columns: Columns): Part {
-  const names = Object.keys(columns).join(", ");
-  return part(
-    `${table}_record`,
-    { stamp: "bigint", ...columns },
-    (source) => `
-      new_${table} as (
-        insert into waybill.${table} (${names}) select ${names} from ${source} where ${WON}
-      )`,
-  );
-}
-
-function update(table: string, columns: Columns, settings: string[], isNamed: string): Part {
-  return part(
-    `${table}_record`,
-    { stamp: "bigint", ...columns },
-    (source) => `
-      old_${table} as (
-        update only waybill.${table} t set version = r.version, live = r.live, ${settings.join(", ")}
-        from ${source} where ${WON} and ${isNamed}
-      )`,
-  );
-}
-
 export interface RowParts {
-  readonly table: RowTable;
   readonly insert: Part;
-  /** Null stands for "as it was" wherever the column cannot hold null. */
   readonly update: Part;
 }
 
+/** A record has the stamp, the columns of `RowEntity`, and then those of its own table. */
+function rowParts({ name, written }: RowTable): RowParts {
+  const columns = [...columnsOf(RowEntity), ...written];
+  const record = recordType(name, { stamp: "bigint", ...fieldsOf(columns) });
+  // A repeated message id breaks a unique index, and with it the statement.
+  const insert: Part["sql"] = (records) => `
+    new_${name} as (
+      insert into waybill.${name} (${namesOf(columns)})
+      select ${namesOf(columns)} from unnest(${records}) r where ${WON}
+    )`;
+  const update: Part["sql"] = (records) => `
+    old_${name} as (
+      update waybill.${name} t set ${assignmentsOf(columns)}
+      from unnest(${records}) r where ${WON} and t.ctid = (${rowNamedBy("ctid", name, "r")})
+    )`;
+  return { insert: part(record, insert), update: part(record, update) };
+}
+
 export const ROW_PARTS = Object.fromEntries(
-  ROW_TABLES.map((table) => {
-    const settings = table.columns.map(({ name, nullable }) =>
-      nullable ? `${name} = r.${name}` : `${name} = coalesce(r.${name}, t.${name})`,
-    );
-    const isNamed = `t.ctid = (${rowNamedBy("ctid", table.name, "r")})`;
-    const insert = insertion(table.name, columnsOf(table));
-    return [
-      table.name,
-      { table, insert, update: update(table.name, columnsOf(table), settings, isNamed) },
-    ];
-  }),
+  ROW_TABLES.map((table) => [table.name, rowParts(table)]),
 ) as Readonly<Record<TableName, RowParts>>;
-
-const SEAT_COLUMNS: Columns = { ...columnsOf(TASKS), seat: "bigint" };
-const IS_SEAT = `t.ctid = (
-  select ctid from waybill.seats where (tenant, case_id, seat) = (r.tenant, r.case_id, r.seat)
-)`;
-
-export const SEAT_PARTS = {
-  insert: insertion("seats", SEAT_COLUMNS),
-  update: update(
-    "seats",
-    SEAT_COLUMNS,
-    ["id", ...TASKS.columns.map(({ name }) => name)].map((name) => `${name} = r.${name}`),
-    IS_SEAT,
-  ),
-  delete: part(
-    "vacancy_record",
-    { stamp: "bigint", case_id: "bigint", seat: "bigint", tenant: "text" },
-    (source) =>
-      `vacated as (delete from waybill.seats t using ${source} where ${WON} and ${IS_SEAT})`,
-  ),
-};

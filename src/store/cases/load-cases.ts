@@ -1,20 +1,14 @@
 import type { TableName } from "../../kernel/outcome.js";
-import type { CaseAddress, DispatchRow, Id, Ledger, Row, TaskRow } from "../../kernel/rows.js";
+import type { CaseAddress, DispatchRow, Ledger, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
+import { selectList } from "../entities/columns.js";
 import { caseAt, exactly } from "../look-up.js";
-import { withWholeDetail } from "../task-detail.js";
 import { FRAME_JSON, frameOf, type LoadedFrame } from "./frame-text.js";
 import { RecordArray } from "./record-array.js";
-import {
-  DERIVED_PROPERTIES,
-  DISPATCHES,
-  FRAMES_ERA,
-  ROW_TABLES,
-  type RowTable,
-  TASKS,
-} from "./row-tables.js";
+import { recordType } from "./record-type.js";
+import { FRAMES_ERA, ROW_TABLES, ROW_TABLES_BY_NAME, type RowTable } from "./row-tables.js";
 import { listsOf, Snapshot, type StoredRow } from "./snapshot.js";
 
 export interface LoadRequest {
@@ -49,17 +43,23 @@ interface LoadedRow {
   earlier: DispatchRow[] | null;
 }
 
-type LoadedLists = Record<Exclude<TableName, "frames" | "tasks">, Row[]> & {
-  tasks: TaskRow[];
-  frames: LoadedFrame[];
-  seats: [seat: Id, task: TaskRow][] | null;
-};
+type LoadedLists = Record<Exclude<TableName, "frames">, Row[]> & { frames: LoadedFrame[] };
 
-function rowJson({ name, columns }: RowTable): string {
+export const WANTED_CASE = recordType("load", {
+  tenant: "text",
+  type: "text",
+  key: "text",
+  stamp: "bigint",
+  version: "integer",
+  /** How many versions behind the known case may be, and still be continued. */
+  reach: "integer",
+  messageIds: "json",
+  mostKept: "integer",
+});
+
+function rowJson({ name, loaded }: RowTable): string {
   if (name === "frames") return FRAME_JSON;
-  const loaded = columns.filter(({ property }) => !DERIVED_PROPERTIES.includes(property));
-  const fields = loaded.map((column) => `t.${column.name} as "${column.property}"`);
-  return `(select to_json(r) from (select t.id, t.version, t.live, ${fields.join(", ")}) r)`;
+  return `(select to_json(r) from (select t.id, t.version, t.live, ${selectList(loaded, "t")}) r)`;
 }
 
 /** The live rows or, given `since`, all that have been written after that version. */
@@ -79,18 +79,13 @@ function listJson(table: RowTable): string {
       else json_build_object('id', t.id, 'version', t.version, 'live', false)
     end)
     from (values (true), (false)) kind (live), lateral (
-      select * from only waybill.${table.name}
+      select * from waybill.${table.name}
       where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since}
       ${order} ${limit}
     ) t
     where kind.live or known.since notnull
   ), '[]')`;
 }
-
-const SEATS_JSON = `'seats', (
-  select json_agg(json_build_array(t.seat, ${rowJson(TASKS)})) from waybill.seats t
-  where tenant = c.tenant and case_id = c.id and version > coalesce(known.since, 0)
-)`;
 
 /**
  * One statement, so that all of a case is read from one snapshot of the database. A later version
@@ -103,17 +98,16 @@ export const LOAD: Statement = {
       c.id, c.version, c.stamp, c.ledger, known.since,
       case when c.stamp is distinct from wanted.stamp then c.facts::text end as facts,
       case when c.stamp <> coalesce(wanted.stamp, -1) then
-        json_build_object(${ROW_TABLES.map(listJson).join(", ")}, ${SEATS_JSON})::text
+        json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text
       end as lists,
       case when c.id notnull then (
-        select json_agg(${rowJson(DISPATCHES)})
+        select json_agg(${rowJson(ROW_TABLES_BY_NAME.dispatches)})
         from json_array_elements_text(wanted.message_ids) m (id), lateral (
           select * from waybill.dispatches
           where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
         ) t
       ) end as earlier
-    from unnest($1::waybill.load_record[])
-      with ordinality wanted (tenant, type, key, stamp, version, reach, message_ids, most_kept, n)
+    from unnest($1::waybill.${WANTED_CASE.name}[]) with ordinality wanted
     left join lateral (${caseAt("*", "wanted.tenant", "wanted.type", "wanted.key")}) c on true
     left join lateral (
       select wanted.version as since where case
@@ -127,17 +121,15 @@ export const LOAD: Statement = {
       end
       offset 0
     ) known on true
-    order by wanted.n`,
+    order by wanted.ordinality`,
 };
-
-const TYPES = ["text", "text", "text", "bigint", "integer", "integer", "json", "integer"] as const;
 
 export async function loadCases(
   database: Database,
   requests: readonly LoadRequest[],
   client?: Queryable,
 ): Promise<Loaded[]> {
-  const wanted = new RecordArray(TYPES);
+  const wanted = new RecordArray(WANTED_CASE.types);
   for (const { tenant, address, known, insist, messageIds, mostKept } of requests) {
     wanted.push([
       tenant,
@@ -181,16 +173,14 @@ function snapshotOf(row: LoadedRow, { address, known, mostKept }: LoadRequest): 
 
 /** Oldest first. Each is taken to weigh the same. */
 function storedRows(text: string): StoredRow[] {
-  const { frames, tasks, seats, ...lists } = JSON.parse(text) as LoadedLists;
+  const { frames, ...lists } = JSON.parse(text) as LoadedLists;
   const rows: StoredRow[] = [];
-  const add = (table: TableName, row: Row, seat?: Id, citations?: StoredRow["citations"]) =>
-    rows.push({ table, row, bytes: 0, seat, citations });
+  const add = (table: TableName, row: Row, citations?: StoredRow["citations"]) =>
+    rows.push({ table, row, bytes: 0, citations });
   for (const [table, list] of Object.entries(lists)) {
     for (const row of list) add(table as TableName, row);
   }
-  for (const { row, citations } of frames.map(frameOf)) add("frames", row, undefined, citations);
-  for (const task of tasks) add("tasks", task.live ? withWholeDetail(task) : task);
-  for (const [seat, task] of seats ?? []) add("tasks", withWholeDetail(task), seat);
+  for (const { row, citations } of frames.map(frameOf)) add("frames", row, citations);
   for (const stored of rows) stored.bytes = Math.ceil(text.length / rows.length);
   return rows.sort((one, other) => one.row.id - other.row.id);
 }

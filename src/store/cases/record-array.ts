@@ -1,6 +1,5 @@
-const TYPE_OIDS = { boolean: 16, bigint: 20, integer: 23, text: 25, json: 114 };
-
-export type ColumnType = keyof typeof TYPE_OIDS;
+const TYPE_OIDS = { boolean: 16, bigint: 20, integer: 23, text: 25, json: 114, jsonb: 3802 };
+const JSONB_VERSION = 1;
 
 /** JSON is given as its text. */
 export type Cell = string | number | boolean | null;
@@ -23,8 +22,11 @@ export class RecordArray {
   private buffer = Buffer.allocUnsafe(FIRST_BYTES);
   private end = HEADER_BYTES;
 
-  constructor(types: readonly ColumnType[]) {
-    this.oids = types.map((type) => TYPE_OIDS[type]);
+  constructor(types: readonly string[]) {
+    this.oids = types.map((type) => {
+      if (type in TYPE_OIDS) return TYPE_OIDS[type as keyof typeof TYPE_OIDS];
+      throw new Error(`A commit writes ${Object.keys(TYPE_OIDS).join(", ")}, but not ${type}`);
+    });
   }
 
   push(cells: readonly Cell[]): void {
@@ -76,7 +78,11 @@ export class RecordArray {
 /** Gives the cell's length in bytes, which is -1 for null. */
 function putCell(buffer: Buffer, cell: Cell, oid: number, at: number): number {
   if (cell === null) return -1;
-  if (typeof cell === "string") return putText(buffer, cell, at);
+  if (typeof cell === "string") {
+    if (oid !== TYPE_OIDS.jsonb) return putText(buffer, cell, at);
+    buffer[at] = JSONB_VERSION;
+    return 1 + putText(buffer, cell, at + 1);
+  }
   if (typeof cell === "boolean") {
     buffer[at] = cell ? 1 : 0;
     return 1;

@@ -1,5 +1,5 @@
 import type { RowLists, TableName } from "../../kernel/outcome.js";
-import type { CaseAddress, CaseRow, Id, Row } from "../../kernel/rows.js";
+import type { CaseAddress, CaseRow, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state.js";
 import { IdMap } from "../../kernel/state/id-map.js";
 import type { CaseWrite } from "./case-write.js";
@@ -14,9 +14,7 @@ export interface StoredRow {
   readonly row: Row;
   /** About how much JSON it holds. */
   bytes: number;
-  /** Where a task is, if it is in `seats`. */
-  readonly seat: Id | undefined;
-  readonly citations: Citations | undefined;
+  citations: Citations | undefined;
 }
 
 /** A case as one commit left it, with the kernel's state, which may have run ahead of that. */

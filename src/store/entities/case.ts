@@ -23,8 +23,10 @@ export class CaseEntity implements CaseRow {
   /** When a worker must look at it at the latest. It may be earlier than need be. */
   @Column("bigint", { nullable: true }) wakeAt!: Time | null;
   @Column("integer") version!: number;
-  @Column({ type: "text", collation: "C" }) type!: string;
-  @Column({ type: "text", collation: "C", transformer: keyAsText }) key!: string[];
+  /** The `CASE_FORMAT` of the build that last changed it. */
+  @Column("integer", { default: 1 }) format!: number;
+  @Column({ type: "text", collation: "C", update: false }) type!: string;
+  @Column({ type: "text", collation: "C", update: false, transformer: keyAsText }) key!: string[];
   @Column("jsonb") facts!: Fields;
   @Column("json") ledger!: Ledger;
 }

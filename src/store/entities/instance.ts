@@ -41,9 +41,9 @@ export class WorkflowEntity extends RowEntity implements WorkflowRow {
 @Index("frames_case", ["tenant", "caseId", "live", "era"])
 export class FrameEntity extends RowEntity {
   /** The kernel's row while it is live. Text, which PostgreSQL need not parse at each step. */
-  @Column("text") body!: string;
+  @Column("text", { select: false }) body!: string;
   /** As JSON, by name: the tasks whose results are the values that `body` leaves out. */
-  @Column("text", { nullable: true }) results!: string | null;
+  @Column("text", { nullable: true, select: false }) results!: string | null;
   /** Its version, roughly, so that most updates leave the index alone. */
-  @Column("integer") era!: number;
+  @Column("integer", { select: false }) era!: number;
 }

@@ -29,8 +29,14 @@ export class DeliveryEntity extends RowEntity implements rows.DeliveryRow {
   @Column("json") detail!: rows.DeliveryRow["detail"];
   /** The database itself fixes these three, its place in the outbox, as the row is written. */
   @Column({ type: "integer", insert: false, nullable: true }) bindingVersion!: number | null;
-  @Column({ type: "text", collation: "C", insert: false }) destination!: string;
-  @Column({ type: "bigint", insert: false, generated: "identity", generatedIdentity: "ALWAYS" })
+  @Column({ type: "text", collation: "C", insert: false, select: false }) destination!: string;
+  @Column({
+    type: "bigint",
+    insert: false,
+    select: false,
+    generated: "identity",
+    generatedIdentity: "ALWAYS",
+  })
   position!: number;
 }
 

@@ -24,11 +24,11 @@ export class TaskEntity extends RowEntity implements TaskRow {
   @Column({ type: "text", collation: "C", nullable: true }) assignee!: string | null;
   @Column("bigint", { nullable: true }) endedAt!: Time | null;
   /** That of its case, which lists are filtered by. */
-  @Column({ type: "text", collation: "C" }) caseType!: string;
+  @Column({ type: "text", collation: "C", select: false, update: false }) caseType!: string;
   /** The worker process that is running it, if one is. */
-  @Column({ type: "text", collation: "C", nullable: true }) worker!: string | null;
+  @Column({ type: "text", collation: "C", nullable: true, select: false }) worker!: string | null;
   /** It is running, and counts towards its skill's `concurrency`. */
-  @Column("boolean") holdsSlot!: boolean;
+  @Column("boolean", { select: false }) holdsSlot!: boolean;
   @Column("json") input!: Value;
   @Column("json") result!: Value;
   @Column("json") detail!: TaskDetail;

@@ -20,7 +20,7 @@ export async function readSeenEvidence(
   const rows = await select<{ id: string }>(client, (bind) => {
     const isOwn = `e.stored_by = ${bind(reader.subject)} and e.party is not distinct from ${bind(reader.party)}`;
     const isCited = `exists (
-      select from only waybill.tasks r ${WITH_CASE}
+      select from waybill.tasks r ${WITH_CASE}
       where ${mentions("r", "detail", "e.tenant", "array[e.id]")}
         and (r.detail -> 'evidence')::jsonb ? e.id
         and ${anyOf([seesWork(reader, bind, "r.role"), claimedBy(reader, bind)])}
@@ -48,7 +48,7 @@ export function readCasesMentioning(
     (bind) => `
       select ${seenCaseColumns(reader, bind)}, work.roles as "workingFor"
       from waybill.cases c, lateral (
-        select coalesce(array_agg(distinct r.role), '{}') as roles from only waybill.tasks r
+        select coalesce(array_agg(distinct r.role), '{}') as roles from waybill.tasks r
         where r.tenant = c.tenant and r.case_id = c.id and r.live and r.state = 'RUNNING'
           and ${claimedBy(reader, bind)}
       ) work

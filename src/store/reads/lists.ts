@@ -3,15 +3,7 @@ import type { RowKey } from "../global-id.js";
 import { seesFewCases } from "./few-cases.js";
 import { rowAt } from "./rows.js";
 import { allOf, select, type Bind, type Sql } from "./select.js";
-import {
-  LAYOUTS,
-  seenColumns,
-  seesRow,
-  selectSeen,
-  WITH_CASE,
-  type Seen,
-  type Table,
-} from "./tables.js";
+import { LAYOUTS, seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
 import { seesCase, type Viewer } from "./viewer.js";
 
 /** Some of a table's rows across a tenant's cases, newest first unless it says otherwise. */
@@ -42,9 +34,8 @@ export async function readList<Name extends Table>(
   slice: Slice,
 ): Promise<Seen<Name>[]> {
   const find = await wayTo(client, viewer, list);
-  return selectSeen(
+  return select<Seen<Name>>(
     client,
-    list.table,
     (bind) => `
       select ${seenColumns(list.table, viewer, bind)}
       from (${find(viewer, list, slice, bind)}) found, ${rowAt(list.table, viewer, bind, "found")}
@@ -79,9 +70,7 @@ async function wayTo(client: Queryable, viewer: Viewer, list: List<Table>): Prom
   const hasFacet = LAYOUTS[list.table].facets.some(
     (facet) => wanted[facet] || facet === list.except?.facet,
   );
-  if (!hasFacet || list.isNarrow) return keysByPlanner;
-  const maySit = list.table === "tasks" && (wanted.state?.includes("RUNNING") ?? true);
-  return maySit ? keysByFacetsOrSeats : keysByFacets;
+  return hasFacet && !list.isNarrow ? keysByFacets : keysByPlanner;
 }
 
 /** Visits each case that the viewer sees. The `offset`s keep the planner to that. */
@@ -97,25 +86,11 @@ function keysByCases(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind
       ${sliced(list, slice, bind)}`;
 }
 
-function keysByPlanner(
-  viewer: Viewer,
-  list: List<Table>,
-  slice: Slice,
-  bind: Bind,
-  table: string = list.table,
-): string {
+function keysByPlanner(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
   return `
-    select r.id, r.case_id from waybill.${table} r ${WITH_CASE}
+    select r.id, r.case_id from waybill.${list.table} r ${WITH_CASE}
     where ${matches(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
       ${sliced(list, slice, bind)}`;
-}
-
-/** Tasks in seats have no index of facets, and are few. */
-function keysByFacetsOrSeats(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind): string {
-  return `
-    (${keysByFacets(viewer, list, slice, bind)})
-    union all (${keysByPlanner(viewer, list, slice, bind, "seats")})
-    order by ${ordered(list, ["id", "case_id"])} limit ${bind(slice.limit)}`;
 }
 
 function sliced(list: List<Table>, { after, limit }: Slice, bind: Bind): string {
@@ -160,7 +135,7 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
   const [tenant, limit] = [bind(viewer.tenant), bind(slice.limit)];
   const [from, to] = list.ids ?? [0, Number.MAX_SAFE_INTEGER];
   const { id, caseId } = slice.after ?? { id: oldestFirst ? from : to, caseId: 0 };
-  const first = `select ${names} from only waybill.${table} where tenant = ${tenant}`;
+  const first = `select ${names} from waybill.${table} where tenant = ${tenant}`;
   return `
     with recursive combination as (
       (${first} order by ${names} limit 1)
@@ -171,7 +146,7 @@ function keysByFacets(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bin
       ) next
     )
     select r.* from combination f, lateral (
-      select r.id, r.case_id from only waybill.${table} r
+      select r.id, r.case_id from waybill.${table} r
       where ${meetsConditions(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
         and ${allOf(facets.slice(0, -1).map((facet) => `r.${facet} = f.${facet}`))}
         and r.${last} ${oldestFirst ? "<=" : ">="} f.${last}

@@ -2,7 +2,7 @@ import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
 import { byPlace, select, type Bind } from "./select.js";
-import { seenColumns, seesRow, selectSeen, WITH_CASE, type Seen, type Table } from "./tables.js";
+import { seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
 import type { Viewer } from "./viewer.js";
 
 /** The rows with these keys, in their order; null for one that the viewer does not see. */
@@ -12,9 +12,8 @@ export async function readRows<Name extends Table>(
   table: Name,
   keys: readonly RowKey[],
 ): Promise<(Seen<Name> | null)[]> {
-  const rows = await selectSeen<Name, { place: number }>(
+  const rows = await select<Seen<Name> & { place: number }>(
     client,
-    table,
     (bind) => `
       select ${seenColumns(table, viewer, bind)}, wanted.place
       from ${keyed(keys, bind)}, ${rowAt(table, viewer, bind, "wanted")} ${WITH_CASE}
@@ -42,7 +41,7 @@ export async function readChildren<Name extends ChildTable>(
   pages: readonly ChildPage[],
   most: number,
 ): Promise<Seen<Name>[][]> {
-  const rows = await selectSeen<Name, { place: number }>(client, table, (bind) => {
+  const rows = await select<Seen<Name> & { place: number }>(client, (bind) => {
     const afters = bind(pages.map(({ after }) => after));
     const limits = bind(pages.map(({ limit }) => limit));
     return `
@@ -80,11 +79,8 @@ function keyed(keys: readonly RowKey[], bind: Bind): string {
 /** The row `r` whose key is in `source`. The `limit` keeps this a lookup, whatever the statistics. */
 export function rowAt(table: Table, viewer: Viewer, bind: Bind, source: string): string {
   const named = `tenant = ${bind(viewer.tenant)} and id = ${source}.id`;
-  const seated = `union all
-    select (s::waybill.tasks).* from waybill.seats s where ${named} and case_id = ${source}.case_id`;
   return `lateral (
-    select * from only waybill.${table} where ${named} and case_id + 0 = ${source}.case_id
-    ${table === "tasks" ? seated : ""}
+    select * from waybill.${table} where ${named} and case_id + 0 = ${source}.case_id
     limit 1
   ) r`;
 }

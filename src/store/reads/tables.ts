@@ -1,9 +1,8 @@
 import type { Tables } from "../../kernel/outcome.js";
 import type { CaseAddress, Id } from "../../kernel/rows.js";
-import { columnName } from "../data-source.js";
-import type { Queryable } from "../database.js";
-import { withWholeDetail } from "../task-detail.js";
-import { type Bind, select, type Sql } from "./select.js";
+import { ROW_TABLES_BY_NAME } from "../cases/row-tables.js";
+import { selectList } from "../entities/columns.js";
+import type { Bind } from "./select.js";
 import { rolesHeld, seesCase, seesWork, type Viewer } from "./viewer.js";
 
 export type Table = Exclude<keyof Tables, "frames">;
@@ -23,52 +22,20 @@ export type Seen<Name extends Table> = Omit<Stored<Name>, "progress"> & Setting;
 type Stored<Name extends Table> = Tables[Name] &
   (Name extends "deliveries" ? { readonly bindingVersion: number | null } : unknown);
 
-interface Layout<Name extends Table> {
-  /** Beside `id`, `version` and `live`. */
-  readonly fields: readonly (keyof Stored<Name> & string)[];
+interface Layout {
   /** Who sees a row, beside those who read everything. */
   readonly seenBy: "members of the case" | "members of its role" | "nobody";
   /** The columns of its index on (tenant, …facets, id, case_id). Each has few distinct values. */
   readonly facets: readonly string[];
 }
 
-export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
-  processes: {
-    fields: ["process", "processVersion", "release", "state", "reason", "startedAt", "endedAt"],
-    seenBy: "members of the case",
-    facets: ["state", "process"],
-  },
-  workflows: {
-    fields: [
-      ...(["processId", "workflow", "workflowVersion", "release", "role", "roleVersion"] as const),
-      ...(["state", "outcome", "output", "reason", "startedAt", "endedAt"] as const),
-    ],
-    seenBy: "members of the case",
-    facets: [],
-  },
-  tasks: {
-    fields: [
-      ...(["processId", "workflowId", "release", "role", "step", "kind", "skill"] as const),
-      ...(["state", "held", "assignee", "input", "result", "endedAt", "detail"] as const),
-    ],
-    seenBy: "members of its role",
-    facets: ["state", "role", "step", "kind", "case_type"],
-  },
-  dispatches: {
-    fields: ["messageId", "message", "payload", "kind", "detail"],
-    seenBy: "nobody",
-    facets: ["kind"],
-  },
-  deliveries: {
-    fields: ["taskId", "role", "channel", "state", "payload", "detail", "bindingVersion"],
-    seenBy: "members of its role",
-    facets: ["state", "channel", "role"],
-  },
-  alerts: {
-    fields: ["text", "role", "owner", "taskId", "resolvedAt"],
-    seenBy: "members of its role",
-    facets: [],
-  },
+export const LAYOUTS: Readonly<Record<Table, Layout>> = {
+  processes: { seenBy: "members of the case", facets: ["state", "process"] },
+  workflows: { seenBy: "members of the case", facets: [] },
+  tasks: { seenBy: "members of its role", facets: ["state", "role", "step", "kind", "case_type"] },
+  dispatches: { seenBy: "nobody", facets: ["kind"] },
+  deliveries: { seenBy: "members of its role", facets: ["state", "channel", "role"] },
+  alerts: { seenBy: "members of its role", facets: [] },
 };
 
 /** A live process instance's version is kept with its case. */
@@ -79,22 +46,11 @@ export const WITH_CASE = "left join waybill.cases c on c.tenant = r.tenant and c
 
 /** The select list of a `Seen` row, from `r` and `c`. */
 export function seenColumns(table: Table, viewer: Viewer, bind: Bind): string {
-  const fields = LAYOUTS[table].fields.map((field) => `r.${columnName(field)} as "${field}"`);
-  return `r.id, r.case_id as "caseId", r.live, ${fields.join(", ")},
+  const columns = ROW_TABLES_BY_NAME[table].selected.filter(({ name }) => name !== "progress");
+  return `r.id, r.case_id as "caseId", r.live, ${selectList(columns, "r")},
     ${table === "processes" ? INSTANCE_VERSION : "r.version"} as version,
     json_build_object('type', c.type, 'key', c.key::json) as address,
     ${rolesHeld(viewer, bind)} as roles`;
-}
-
-/** Runs a statement that selects `seenColumns`. */
-export async function selectSeen<Name extends Table, More = unknown>(
-  client: Queryable,
-  table: Name,
-  statement: Sql,
-): Promise<(Seen<Name> & More)[]> {
-  const rows = await select<Seen<Name> & More>(client, statement);
-  if (table === "tasks") for (const row of rows) withWholeDetail(row as unknown as Seen<"tasks">);
-  return rows;
 }
 
 /** Whether the viewer sees the row `r` of the case `c`. */

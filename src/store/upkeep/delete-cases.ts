@@ -18,9 +18,9 @@ const LOOKUP_PLANS = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin", "
   .join("; ");
 
 function deleteOwned(table: string): string {
-  return `delete from only waybill.${table} where ctid = any (array(
+  return `delete from waybill.${table} where ctid = any (array(
     select owned.ctid from gone, lateral (
-      select ctid from only waybill.${table} where tenant = $1 and case_id = gone.id
+      select ctid from waybill.${table} where tenant = $1 and case_id = gone.id
       order by ${table === "events" ? "commit_id" : "live"}
     ) owned
   ))`;

@@ -43,7 +43,7 @@ export async function deleteEvidence(
       `delete from waybill.evidence e
        where tenant = $1 and id = any ($3) and ${OLD_ENOUGH}
          and not exists (select from waybill.cases c where ${mentions("c", "facts", "$1", "array[e.id]")})
-         and not exists (select from only waybill.tasks t where ${mentions("t", "detail", "$1", "array[e.id]")})
+         and not exists (select from waybill.tasks t where ${mentions("t", "detail", "$1", "array[e.id]")})
          and id not in (
            select unnest(waybill.evidence_ids(payload::text)) collate "C" from waybill.dispatches
            where tenant = $1 and id >= $4::bigint * 1000

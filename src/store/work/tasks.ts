@@ -28,7 +28,7 @@ export function readPlannedTasks(database: Database, query: PlannedQuery): Promi
   const text = `
     select t.id, t.case_id as "caseId", t.release, ${ADDRESS}
     from (
-      select id, case_id, release from only waybill.tasks
+      select id, case_id, release from waybill.tasks
       where tenant = $1 and skill = $2 and state = 'PLANNED' and (kind = 'EXTERNAL') = $3
         and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
       order by id limit $6
@@ -45,8 +45,7 @@ export async function countSlots(
   skill: string,
   client?: Queryable,
 ): Promise<number> {
-  const text =
-    "select count(*) from only waybill.tasks where tenant = $1 and skill = $2 and holds_slot";
+  const text = "select count(*) from waybill.tasks where tenant = $1 and skill = $2 and holds_slot";
   const statement = { name: "waybill_slots", text };
   const [taken] = await database.run<{ count: number }>(statement, [tenant, skill], client);
   return taken?.count ?? 0;
@@ -100,10 +99,7 @@ export async function findLostLeases(
   const { rows } = await writePool.query<{ place: number }>(
     `select n - 1 as place
      from unnest($2::text[], $3::bigint[], $4::bigint[]) with ordinality r (tenant, case_id, id, n)
-     where $1 is distinct from coalesce(
-       (select worker from waybill.seats where (tenant, case_id, id) = (r.tenant, r.case_id, r.id)),
-       (${rowNamedBy("worker", "tasks", "r")})
-     )`,
+     where $1 is distinct from (${rowNamedBy("worker", "tasks", "r")})`,
     [worker, ...(["tenant", "caseId", "taskId"] as const).map((key) => tasks.map((it) => it[key]))],
   );
   return rows.map(({ place }) => place);
@@ -117,7 +113,7 @@ export async function wakeReadyCases({ pool }: Database): Promise<void> {
     where (tenant, id) in (
       select tenant, id from waybill.cases
       where wake_at > (select ms from now) and (tenant, id) in (
-        select tenant, case_id from only waybill.tasks where state = 'PLANNED' and kind <> 'EXTERNAL'
+        select tenant, case_id from waybill.tasks where state = 'PLANNED' and kind <> 'EXTERNAL'
       )
       for no key update skip locked
     )`);
