@@ -4,6 +4,8 @@ import Fastify, { type FastifyInstance } from "fastify";
 import { Refusal } from "../values/refusal.js";
 import { identifier } from "./access/credentials.js";
 import type { JwtSettings } from "./access/tokens.js";
+import { AnswerMemory } from "./answers/answer-memory.js";
+import { UnsentAnswers } from "./answers/unsent-answers.js";
 import { serveConsole } from "./console/serve.js";
 import type { Services } from "./context.js";
 import { serveEvidence } from "./evidence/routes.js";
@@ -51,6 +53,8 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
     identify: identifier(services, jwt),
     quotas: new Quotas(limits),
     pacer: new Pacer(app.server),
+    answerMemory: new AnswerMemory(),
+    unsentAnswers: new UnsentAnswers(limits, log),
     closing: closing.signal,
   };
 

@@ -36,6 +36,10 @@ export const DEFAULT_LIMITS = {
   queryEvaluations: 100,
   /** The items that the lists of one answer do have. */
   queryItems: 100_000,
+  /** What one answer reads from the database, and what it shows. A page ends at a quarter. */
+  answerBytes: 32 * 1024 * 1024,
+  /** Answers that clients have not read yet, in one process. A caller may have half. */
+  unsentBytes: 96 * 1024 * 1024,
   /** These are for each caller, in each API process. */
   requestsPerSecond: 20_000,
   subscriptions: 10_000,

@@ -3,6 +3,8 @@ import type { GraphQLSchema } from "graphql";
 import type { WebSocket } from "ws";
 import type { Access } from "../access/access.js";
 import type { Identify } from "../access/credentials.js";
+import type { AnswerMemory } from "../answers/answer-memory.js";
+import type { UnsentAnswers } from "../answers/unsent-answers.js";
 import type { Context, Services } from "../context.js";
 import type { Pacer } from "./pacer.js";
 import type { Quotas } from "./quotas.js";
@@ -21,6 +23,8 @@ export interface Gateway {
   readonly identify: Identify;
   readonly quotas: Quotas;
   readonly pacer: Pacer;
+  readonly answerMemory: AnswerMemory;
+  readonly unsentAnswers: UnsentAnswers;
   /** Aborts when the server begins to stop. */
   readonly closing: AbortSignal;
 }

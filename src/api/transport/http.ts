@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import { ApolloServer, type ApolloServerPlugin } from "@apollo/server";
 import * as disabled from "@apollo/server/plugin/disabled";
 import { InMemoryLRUCache } from "@apollo/utils.keyvaluecache";
@@ -7,6 +8,8 @@ import { GraphQLError, OperationTypeNode, type DocumentNode, type GraphQLSchema 
 import { Refusal } from "../../values/refusal.js";
 import type { Access } from "../access/access.js";
 import type { Credential } from "../access/credentials.js";
+import { AnswerBudget, answerTooLarge, isTooLargeToSend } from "../answers/answer-budget.js";
+import { ALL_VALUES, askedValues } from "../answers/asked-values.js";
 import type { Context } from "../context.js";
 import { originOf, whileOpen, type Gateway } from "./endpoint.js";
 import { showError } from "./errors.js";
@@ -21,6 +24,9 @@ interface Caller {
   readonly access: Access;
 }
 
+/** A large answer keeps its turn while it is sent, but no longer than this. */
+const SENDING_MS = 1000;
+
 /** Left to itself, Apollo would keep up to 30 MB of parsed queries for each schema. */
 const documentStore = new InMemoryLRUCache<DocumentNode>();
 
@@ -30,6 +36,7 @@ export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
   const handlers = new WeakMap<GraphQLSchema, Promise<Handler>>();
   const largeRequests = new LargeRequests(gateway.services.limits);
   app.decorateRequest("caller");
+  app.decorateRequest("budget");
 
   for (const endpoint of gateway.endpoints) {
     app.route({
@@ -52,10 +59,26 @@ export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
         const handler = handlers.get(schema) ?? startApollo(schema, gateway);
         handlers.set(schema, handler);
         reply.header("cache-control", "no-store");
-        return (await handler).call(app, request, reply);
+        const { principal } = request.getDecorator<Caller>("caller").access;
+        const budget = new AnswerBudget(gateway.answerMemory, principal, gateway.services.limits);
+        request.setDecorator("budget", budget);
+        try {
+          reply.send(await (await handler).call(app, request, reply));
+        } finally {
+          if (budget.isLarge) endWhenSent(budget, reply.raw);
+          else budget.end();
+        }
+        gateway.unsentAnswers.note(request.raw.socket, principal);
+        return reply;
       },
     });
   }
+}
+
+function endWhenSent(budget: AnswerBudget, response: ServerResponse): void {
+  if (response.closed) return budget.end();
+  response.once("close", () => budget.end());
+  setTimeout(() => budget.end(), SENDING_MS).unref();
 }
 
 /** Who is calling, for any route that takes a bearer. The request counts towards their rate. */
@@ -112,6 +135,8 @@ async function startApollo(schema: GraphQLSchema, gateway: Gateway): Promise<Han
         access,
         origin: originOf(request.headers),
         items: 0,
+        budget: request.getDecorator<AnswerBudget>("budget"),
+        asked: ALL_VALUES,
         async refresh(this: Context) {
           this.access = await credential();
         },
@@ -137,6 +162,7 @@ const requestRules: ApolloServerPlugin<Context> = {
         }
         const { variables } = request;
         checkOperation({ schema, document, operation, variables }, contextValue.limits);
+        contextValue.asked = askedValues(schema, document);
       } catch (error) {
         const originalError = error as Error;
         const extensions = { http: { status: 400 } };
@@ -145,8 +171,12 @@ const requestRules: ApolloServerPlugin<Context> = {
       }
     },
 
-    /** Under plain `application/json`, GraphQL over HTTP answers any well-formed request with 200. */
-    async willSendResponse({ source, request, response }) {
+    async willSendResponse({ source, request, response, contextValue: { limits, log } }) {
+      const { body } = response;
+      if (body.kind === "single" && isTooLargeToSend(body.singleResult.data, limits)) {
+        body.singleResult = { data: null, errors: [showError(answerTooLarge(limits), log)] };
+      }
+      // Under plain `application/json`, GraphQL over HTTP answers any well-formed request with 200.
       const accept = request.http?.headers.get("accept") ?? "";
       const isPlain = !accept.includes("application/graphql-response+json");
       if (source !== undefined && response.http.status === 400 && isPlain)

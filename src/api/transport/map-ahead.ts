@@ -34,9 +34,5 @@ export function mapAhead<Item, Result>(
       isAsked = false;
       return result ?? { done: true, value: undefined };
     },
-    async return() {
-      await source.return?.();
-      return { done: true, value: undefined };
-    },
   };
 }

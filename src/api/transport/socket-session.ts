@@ -3,12 +3,14 @@ import type { WebSocket } from "ws";
 import { Refusal } from "../../values/refusal.js";
 import type { Access } from "../access/access.js";
 import type { Credential } from "../access/credentials.js";
+import { SocketFlow } from "../answers/stream-flow.js";
 
 /** How long the errors that end a socket's streams have to go out before it closes. */
 const FAREWELL_MS = 250;
 
 /** An authenticated WebSocket, which lasts no longer than its key or token. */
 export class SocketSession {
+  readonly flow = new SocketFlow();
   private refusal: Refusal | undefined;
   private readonly streams = new Set<() => void>();
 

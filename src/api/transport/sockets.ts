@@ -1,8 +1,10 @@
 import type { Server } from "node:http";
 import {
+  execute,
   getOperationAST,
   GraphQLError,
   locatedError,
+  OperationTypeNode,
   parse,
   validate,
   type DocumentNode,
@@ -13,6 +15,9 @@ import { CloseCode, type SubscribePayload } from "graphql-ws";
 import type { Extra } from "graphql-ws/use/ws";
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../../values/refusal.js";
+import { AnswerBudget } from "../answers/answer-budget.js";
+import { askedValues } from "../answers/asked-values.js";
+import { StreamFlow } from "../answers/stream-flow.js";
 import type { Context } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { originOf, whileOpen, type Endpoint, type Gateway } from "./endpoint.js";
@@ -20,7 +25,7 @@ import { showError } from "./errors.js";
 import { checkOperation, checkQueryText } from "./query-limits.js";
 import { type Protocol, socketServer } from "./socket-server.js";
 import { SocketSession } from "./socket-session.js";
-import { subscribe } from "./subscribe.js";
+import { sendable, subscribe } from "./subscribe.js";
 import { widenVariables } from "./widen-variables.js";
 
 /** How soon an idle stream learns that its key is revoked. A busy one checks before it sends. */
@@ -34,6 +39,7 @@ type Sessions = Map<Extra["socket"], SocketSession>;
 
 interface SocketContext extends Context {
   readonly session: SocketSession;
+  readonly room: StreamFlow;
   /** The schema that goes with `access`. Throws if a deploy has left the operation invalid. */
   readonly currentSchema: () => Promise<GraphQLSchema>;
 }
@@ -85,10 +91,12 @@ function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): 
       try {
         const authorization = given?.authorization ?? given?.Authorization;
         const credential = await gateway.identify(authorization ?? request.headers.authorization);
-        const session = new SocketSession(socket, credential, await credential());
+        const access = await credential();
+        const session = new SocketSession(socket, credential, access);
         if (socket.readyState === socket.OPEN) sessions.set(socket, session);
         // Each claim that waits listens for its close.
         socket.setMaxListeners(0);
+        afterEachSend(socket, () => gateway.unsentAnswers.note(request.socket, access.principal));
         return true;
       } catch (error) {
         const { code } = showError(error, log).extensions;
@@ -107,11 +115,20 @@ function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): 
         return [locatedError(error, undefined)];
       }
     },
-    async subscribe(args) {
+    async execute(args) {
       const context = args.contextValue as SocketContext;
       try {
+        return sendable(await execute(args), context);
+      } finally {
+        context.budget?.end();
+      }
+    },
+    async subscribe(args) {
+      const context = args.contextValue as SocketContext;
+      const { room: flow, currentSchema } = context;
+      try {
         const close = gateway.quotas.openSubscription(context.access.principal);
-        const stream = await subscribe(args, context.currentSchema);
+        const stream = await subscribe(args, { flow, currentSchema, memory: gateway.answerMemory });
         if ("next" in stream) return context.session.adopt(stream, close);
         close();
         return stream;
@@ -123,6 +140,14 @@ function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): 
     onNext: (_context, _id, _payload, _args, { data, errors }) =>
       errors && { data, errors: errors.map((error) => showError(error, log)) },
     onError: (_context, _id, _payload, errors) => errors.map((error) => showError(error, log)),
+  };
+}
+
+function afterEachSend(socket: Extra["socket"], listener: () => void): void {
+  const send = socket.send.bind(socket);
+  socket.send = (...args: unknown[]) => {
+    Reflect.apply(send, undefined, args);
+    listener();
   };
 }
 
@@ -150,12 +175,16 @@ async function prepare(
   if (!operation) throw new GraphQLError("operationName must name one operation of the query");
   checkOperation({ schema, document, operation, variables }, limits);
 
+  const isStream = operation.operation === OperationTypeNode.SUBSCRIPTION;
   let validated = { access, schema };
   const context: SocketContext = {
     session,
     access,
     origin: originOf(request.headers),
     items: 0,
+    budget: isStream ? undefined : new AnswerBudget(gateway.answerMemory, access.principal, limits),
+    asked: askedValues(schema, document),
+    room: new StreamFlow(session.flow),
     async refresh() {
       context.access = await session.knownAccess();
     },

@@ -60,6 +60,11 @@ const POLL_MS = 1000;
 /** Commits that no subscriber here waits for are sequenced together, for those elsewhere. */
 const GATHER_MS = 15;
 
+/** Each time that this much has been read, subscribers that are not reading drop their events. */
+const SWEEP_BYTES = 8 * 1024 * 1024;
+/** The memory that an event uses, apart from its data. */
+const EVENT_BYTES = 400;
+
 /** All tenants' events, in one order that every process agrees on. */
 export class Feed {
   readonly #database: Database;
@@ -72,6 +77,7 @@ export class Feed {
   readonly #watchers: (() => void)[] = [];
   #gathering: NodeJS.Timeout | undefined;
   #reader: Reader;
+  #bytesSinceSweep = 0;
 
   static async open(options: FeedOptions): Promise<Feed> {
     return new Feed(options, await sequenceCommits(options.database));
@@ -148,6 +154,7 @@ export class Feed {
       pool: this.#database.pool,
       reader: () => this.#reader,
       ended: () => this.#subscriptions.delete(subscription),
+      read: (events) => this.#noteRead(events),
       skipped: typeof after === "string" ? new Set() : this.#sequencer.acknowledged(),
       start: async () => {
         checkFilter(request.filter ?? {});
@@ -196,11 +203,22 @@ export class Feed {
   }
 
   #newReader(head: Head): Reader {
-    return new Reader(this.#database, head, this.#log, (tenants) => {
-      for (const subscription of this.#subscriptions) {
-        if (tenants.includes(subscription.tenant)) subscription.end(cursorPruned());
-      }
+    return new Reader(this.#database, head, this.#log, {
+      read: (events) => this.#noteRead(events),
+      overtaken: (tenants) => {
+        for (const subscription of this.#subscriptions) {
+          if (tenants.includes(subscription.tenant)) subscription.end(cursorPruned());
+        }
+      },
     });
+  }
+
+  /** So all the subscriptions together hold only events that were read in the last few sweeps. */
+  #noteRead(events: readonly FeedEvent[]): void {
+    for (const { bytes } of events) this.#bytesSinceSweep += EVENT_BYTES + bytes;
+    if (this.#bytesSinceSweep < SWEEP_BYTES) return;
+    this.#bytesSinceSweep = 0;
+    for (const subscription of this.#subscriptions) subscription.dropOldEvents();
   }
 
   async #resolve(request: PageRequest) {

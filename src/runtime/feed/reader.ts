@@ -5,18 +5,22 @@ import type { Place } from "../../store/feed/event-rows.js";
 import { readRecent } from "../../store/feed/read-recent.js";
 import type { Head } from "../../store/feed/sequence.js";
 import { Audience, type Listener } from "./audience.js";
-import { endOf, isBefore, withCursors } from "./cursor.js";
+import { endOf, type FeedEvent, isBefore, withCursors } from "./cursor.js";
 import { backOff } from "../retry.js";
 
-/** Events of these tenants were pruned before this process could read them. */
-type Overtaken = (tenants: readonly string[]) => void;
+export interface ReadWatcher {
+  /** These events are about to be handed to the audience. */
+  read(events: readonly FeedEvent[]): void;
+  /** Events of these tenants were pruned before this process could read them. */
+  overtaken(tenants: readonly string[]): void;
+}
 
 /** Reads one epoch of the feed, once for the whole process, and hands it to the audience. */
 export class Reader {
   readonly audience = new Audience();
   readonly #database: Database;
   readonly #log: Logger;
-  readonly #overtaken: Overtaken;
+  readonly #watcher: ReadWatcher;
   readonly #stopping = new AbortController();
   #head: Head;
   #at: Place;
@@ -24,10 +28,10 @@ export class Reader {
   #claimed: number;
   #reading: Promise<void> | undefined;
 
-  constructor(database: Database, head: Head, log: Logger, overtaken: Overtaken) {
+  constructor(database: Database, head: Head, log: Logger, watcher: ReadWatcher) {
     this.#database = database;
     this.#log = log;
-    this.#overtaken = overtaken;
+    this.#watcher = watcher;
     this.#head = head;
     this.#at = endOf(head.position);
     this.#claimed = head.position;
@@ -75,9 +79,11 @@ export class Reader {
           position,
           interest,
         );
-        if (pruned.length > 0) this.#overtaken(pruned);
+        if (pruned.length > 0) this.#watcher.overtaken(pruned);
         this.#at = (hasMore && rows.at(-1)) || endOf(position);
-        for (const event of withCursors(epoch, rows)) this.audience.deliver(event);
+        const events = withCursors(epoch, rows);
+        this.#watcher.read(events);
+        for (const event of events) this.audience.deliver(event);
         return;
       } catch (error) {
         if (!isTransient(error)) this.#log.error({ err: error }, "Could not read the feed");

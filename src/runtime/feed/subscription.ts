@@ -13,12 +13,22 @@ export interface SubscriptionRequest {
   /** Without it, all that commits after the call. */
   readonly after?: string | null | undefined;
   /**
-   * Gives those of a batch that the subscriber may see. Events are shared, so it must cut copies.
+   * Gives those of a batch that the subscriber may see, in order. Events are shared, so it must
+   * change only copies. It may be asked about an event twice.
    * It is asked again if the database is away; any other error ends the stream.
    */
   readonly admit?: Admit | undefined;
   /** The facts that `admit` needs in each event's `scope`. */
   readonly scopeFacts?: readonly string[] | (() => readonly string[]) | undefined;
+  readonly room?: Room | undefined;
+}
+
+/** Where a subscriber puts its events. The stream waits for room before it gives each one. */
+export interface Room {
+  /** Undefined if there is room now. The room stays reserved until an event is given. */
+  reserve(bytes: number): Promise<void> | undefined;
+  /** No event is coming for the moment. */
+  cancel(): void;
 }
 
 type Admit = (events: readonly FeedEvent[]) => readonly FeedEvent[] | Promise<readonly FeedEvent[]>;
@@ -29,6 +39,8 @@ export interface Source {
   /** Where to begin. Throws a `Refusal` if the request is no good. */
   start(): Promise<Cursor>;
   ended(): void;
+  /** These events have been read from the table. */
+  read(events: readonly FeedEvent[]): void;
   /** Commits after the start that are known to have come before the call. */
   readonly skipped: ReadonlySet<number>;
 }
@@ -47,7 +59,15 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   readonly #request: SubscriptionRequest;
   readonly #source: Source;
   readonly #ending = new AbortController();
-  readonly #events = this.#stream();
+  #lastPull: Promise<unknown> = Promise.resolve();
+  /** The events up to here have been given or passed over. Undefined before the first pull. */
+  #at: Cursor | undefined;
+  /** Admitted events that have not been given yet, newest first, and the end of their batch. */
+  #admitted: FeedEvent[] = [];
+  #batchEnd: Place | undefined;
+  /** Whether the events that it holds were already there at the last `dropOldEvents`. */
+  #holdsOldEvents = false;
+  #eventsPerRead = EVENTS_PER_READ;
   #failure: Error | undefined;
   /** While it is in the audience: the place after which it receives events. */
   #joinedAt: Place | undefined;
@@ -67,19 +87,21 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   }
 
   next(): Promise<IteratorResult<FeedEvent>> {
-    return this.#events.next();
+    const pull = this.#lastPull.then(() => this.#pull());
+    this.#lastPull = pull.then(ignore, ignore);
+    return pull;
   }
 
-  /** A generator alone would not end before its pending `next` had an event. */
-  return(): Promise<IteratorResult<FeedEvent>> {
+  async return(): Promise<IteratorResult<FeedEvent>> {
     this.end();
-    return this.#events.return();
+    return { done: true, value: undefined };
   }
 
   end(failure?: Error): void {
     this.#failure ??= failure;
     this.#ending.abort();
     this.#source.ended();
+    this.#admitted = [];
     this.#leave();
   }
 
@@ -99,6 +121,20 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
     this.#wake();
   }
 
+  /** A subscriber that is not reading lets go of its events, and reads them again when it is. */
+  dropOldEvents(): void {
+    const at = this.#at;
+    const holdsEvents = this.#admitted.length > 0 || this.#waiting.length > 0;
+    const mustDrop = holdsEvents && this.#holdsOldEvents;
+    this.#holdsOldEvents = holdsEvents && !mustDrop;
+    if (!mustDrop || !at) return;
+    // `admit` may give two events for one, and the second would not be read again.
+    this.#admitted = this.#admitted.filter((event) => !isBefore(at, event));
+    this.#batchEnd = undefined;
+    this.#eventsPerRead = Math.ceil(this.#eventsPerRead / 8);
+    this.#leave();
+  }
+
   #leave(): void {
     this.#source.reader().audience.delete(this);
     this.#joinedAt = undefined;
@@ -111,46 +147,71 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
     return this.#waiting.splice(0);
   }
 
-  async *#stream(): AsyncGenerator<FeedEvent, void> {
+  /** Not a generator, whose variables would hold on to events for as long as it is suspended. */
+  async #pull(): Promise<IteratorResult<FeedEvent>> {
     const { signal } = this.#ending;
-    const { admit = (events) => events } = this.#request;
+    const { room } = this.#request;
     try {
-      for await (const batch of this.#batches(signal)) {
-        const fresh = batch.filter((event) => !this.#source.skipped.has(event.commitId));
-        if (fresh.length === 0) continue;
-        for (const event of await retryWhileUnavailable(() => admit(fresh), signal)) {
-          signal.throwIfAborted();
-          yield event;
+      this.#at ??= await retryWhileUnavailable(() => this.#source.start(), signal);
+      while (!signal.aborted) {
+        const bytes = this.#admitted.at(-1)?.bytes;
+        if (bytes === undefined) {
+          await this.#nextBatch();
+          continue;
         }
+        const waiting = room?.reserve(bytes);
+        if (waiting) await waiting;
+        const event = this.#admitted.pop();
+        if (!event) continue;
+        this.#moveTo(event);
+        return { done: false, value: event };
       }
     } catch (error) {
-      if (!signal.aborted) throw error;
-    } finally {
-      this.end();
+      if (!signal.aborted) this.end(error as Error);
     }
-    if (this.#failure) throw this.#failure;
+    this.end();
+    const failure = this.#failure;
+    this.#failure = undefined;
+    if (failure) throw failure;
+    return { done: true, value: undefined };
   }
 
-  async *#batches(signal: AbortSignal): AsyncGenerator<readonly FeedEvent[]> {
-    const start = await retryWhileUnavailable(() => this.#source.start(), signal);
-    let at: Place = start;
-    let { round } = start;
-    while (!signal.aborted) {
-      const joinedAt: Place = (this.#joinedAt ??= this.#join(at));
-      if (isBefore(at, joinedAt)) {
-        const from = { ...at, epoch: start.epoch, round };
-        const page = await retryWhileUnavailable(() => this.#read(from, joinedAt.position), signal);
-        at = (page.hasMore && page.events.at(-1)) || joinedAt;
-        round = page.round;
-        yield page.events;
-      } else if (this.#waiting.length > 0) {
-        const events = this.#takeWaiting();
-        at = events.at(-1) ?? at;
-        yield events;
-      } else {
-        await new Promise<void>((resolve) => (this.#wake = resolve));
-      }
+  /** Takes the next events from the table or from those that wait, or else waits for some. */
+  async #nextBatch(): Promise<void> {
+    if (this.#batchEnd) this.#moveTo(this.#batchEnd);
+    this.#batchEnd = undefined;
+    const at = this.#at as Cursor;
+    const joinedAt = (this.#joinedAt ??= this.#join(at));
+    if (isBefore(at, joinedAt)) {
+      const read = () => this.#read(at, joinedAt.position);
+      const { events, hasMore, round } = await retryWhileUnavailable(read, this.#ending.signal);
+      this.#source.read(events);
+      this.#moveTo(at, round);
+      this.#eventsPerRead = Math.min(2 * this.#eventsPerRead, EVENTS_PER_READ);
+      return this.#admit(events, (hasMore && events.at(-1)) || joinedAt);
     }
+    const last = this.#waiting.at(-1);
+    if (last) return this.#admit(this.#takeWaiting(), last);
+    this.#holdsOldEvents = false;
+    this.#request.room?.cancel();
+    return new Promise<void>((resolve) => (this.#wake = resolve));
+  }
+
+  async #admit(batch: readonly FeedEvent[], { position, offset }: Place): Promise<void> {
+    const { admit = (events) => events } = this.#request;
+    const { signal } = this.#ending;
+    const fresh = batch.filter((event) => !this.#source.skipped.has(event.commitId));
+    const admitted =
+      fresh.length > 0 ? await retryWhileUnavailable(() => admit(fresh), signal) : [];
+    if (signal.aborted) return;
+    this.#admitted = admitted.toReversed();
+    this.#batchEnd = { position, offset };
+    this.#holdsOldEvents = false;
+  }
+
+  #moveTo({ position, offset }: Place, round?: number): void {
+    const at = this.#at as Cursor;
+    this.#at = { epoch: at.epoch, round: round ?? at.round, position, offset };
   }
 
   #join(at: Place): Place {
@@ -161,6 +222,8 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   #read(after: Cursor, through: number) {
     const { tenant, filter } = this;
     const request = { tenant, filter, after, through, scopeFacts: this.scopeFacts() };
-    return readHistoryPage(this.#source.pool, { ...request, limit: EVENTS_PER_READ }, after);
+    return readHistoryPage(this.#source.pool, { ...request, limit: this.#eventsPerRead }, after);
   }
 }
+
+function ignore(): void {}
