@@ -13,7 +13,7 @@ const CORRUPTIONS = [
   ],
   [
     "a task has at most one live execution and one accepted result",
-    `${setDetail("tasks", "run,7", `'"a token"'`)} where step = 'first'`,
+    `${setDetail("tasks", "executions,0,state", `'"RUNNING"'`)} where step = 'first'`,
   ],
   [
     "a task that has ended never changes",
