@@ -3,12 +3,15 @@ import type { Value } from "../values/value.js";
 import type { Expression } from "./expression.js";
 import type { Block, Ensure, FailurePolicy, Retry } from "./node.js";
 
-/** Raised whenever stored IR would be read differently. */
+/**
+ * Raise it whenever the compiler can give IR that the build before would misread. A build runs every
+ * format up to its own, and leaves releases in a higher one to newer processes.
+ */
 export const IR_FORMAT = 1;
 
 /** A compiled folder, as plain JSON. Definitions are sorted by kind and then by name. */
 export interface Program {
-  readonly format: typeof IR_FORMAT;
+  readonly format: number;
   readonly definitions: readonly Definition[];
 }
 

@@ -1,6 +1,7 @@
 import type { LinkedRelease, Releases } from "../kernel/outcome.js";
 import { link } from "../rules/link.js";
 import type { Database } from "../store/database.js";
+import { NewerFormat } from "../store/formats.js";
 import { readProgram, readReleaseNumber } from "../store/read-program.js";
 import type { Limits } from "../values/limits.js";
 import type { ReleaseSource } from "./engine.js";
@@ -8,6 +9,7 @@ import { singleFlight } from "./single-flight.js";
 import { refuseIfAway } from "./unavailable.js";
 
 const FRESH_MS = 500;
+const REFUSED_MS = 5000;
 
 /** The releases of one tenant that this process has needed. */
 class TenantReleases {
@@ -59,13 +61,17 @@ export class ReleaseCache implements ReleaseSource {
     const { linked, loading } = this.of(tenant);
     const found = linked.get(number) ?? loading.get(number);
     if (found) return found;
-    const reading = readProgram(this.database.pool, tenant, number)
-      .then((stored) => {
-        if (stored) linked.set(number, { ...stored, linked: link(stored.program, this.limits) });
-        return linked.get(number);
-      }, refuseIfAway)
-      .finally(() => loading.delete(number));
+    const reading = readProgram(this.database.pool, tenant, number).then((stored) => {
+      if (stored) linked.set(number, { ...stored, linked: link(stored.program, this.limits) });
+      return linked.get(number);
+    }, refuseIfAway);
     loading.set(number, reading);
+    const forget = () => loading.delete(number);
+    void reading.then(forget, (error) => {
+      if (!(error instanceof NewerFormat)) return forget();
+      // The refusal is kept for a while, so that each request does not read the whole program.
+      return setTimeout(forget, REFUSED_MS).unref();
+    });
     return reading;
   }
 

@@ -1,5 +1,6 @@
 import { type Release, versionKey } from "../ir/release.js";
 import type { Queryable } from "./database.js";
+import { checkFormatOf } from "./formats.js";
 
 /** 0 before the first deploy. */
 export async function readReleaseNumber(pool: Queryable, tenant: string): Promise<number> {
@@ -20,6 +21,7 @@ export async function readProgram(
     "select number, program, versions from waybill.releases where tenant = $1 and number = $2",
     [tenant, number],
   );
+  rows.forEach(checkFormatOf);
   return rows[0];
 }
 

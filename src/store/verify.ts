@@ -1,6 +1,7 @@
 import type { CaseAddress, Id } from "../kernel/rows.js";
 import { loadCases } from "./cases/load-cases.js";
 import type { Database } from "./database.js";
+import { NewerFormat } from "./formats.js";
 import { INVARIANTS } from "./invariants.js";
 
 export interface Violation {
@@ -46,7 +47,9 @@ async function findSleepers(database: Database): Promise<Violation[]> {
       [last?.tenant ?? "", last?.id ?? 0],
     );
     const requests = rows.map((row) => ({ ...row, known: undefined, messageIds: [] }));
-    for (const [index, { snapshot }] of (await loadCases(database, requests)).entries()) {
+    for (const [index, loaded] of (await loadCases(database, requests)).entries()) {
+      if (loaded instanceof NewerFormat) throw loaded;
+      const { snapshot } = loaded;
       const { tenant, id, stamp } = rows[index] as Sleeper;
       const { state } = snapshot;
       const reasons = [

@@ -52,7 +52,9 @@ export async function planMigrations(
       known: undefined,
       messageIds: [],
     }));
-    for (const [index, { snapshot }] of (await loadCases(database, wanted)).entries()) {
+    for (const [index, loaded] of (await loadCases(database, wanted)).entries()) {
+      if (loaded instanceof Refusal) throw loaded;
+      const { snapshot } = loaded;
       for (const number of snapshot.state.releases()) {
         if (!linked.has(number)) linked.set(number, (await engine.releases.get(tenant, number))!);
       }

@@ -4,6 +4,7 @@ import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
 import { loadCases } from "../../store/cases/load-cases.js";
 import { Snapshot } from "../../store/cases/snapshot.js";
 import type { Database } from "../../store/database.js";
+import { NewerFormat } from "../../store/formats.js";
 import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
 import { inTransaction } from "../../store/transaction.js";
 import { lockSlots } from "../../store/work/tasks.js";
@@ -164,8 +165,10 @@ export class BatchRunner {
       mostKept: queued.mostKept,
     }));
     const loaded = await loadCases(database, requests, client);
-    const waits = loaded.map(({ snapshot, release, earlier }, index) => {
+    const waits = loaded.map((found, index) => {
       const queued = cases[index] as QueuedCase;
+      if (found instanceof NewerFormat) return this.outcomes.leaveToNewer(queued, found);
+      const { snapshot, release, earlier } = found;
       // An unconfirmed write has committed only if the stored case descends from it.
       if (queued.unconfirmedCommit && snapshot !== queued.snapshot) {
         queued.unconfirmedCommit.afterCommit.abandoned();
@@ -175,7 +178,12 @@ export class BatchRunner {
       queued.snapshot = snapshot;
       queued.earlier = new Map(requests[index]?.messageIds.map((id) => [id, null]));
       for (const dispatch of earlier) queued.earlier.set(dispatch.messageId, dispatch);
-      return releases.require(queued.caseRef.tenant, release, snapshot.state.releases());
+      return releases
+        .require(queued.caseRef.tenant, release, snapshot.state.releases())
+        ?.catch((error) => {
+          if (!(error instanceof NewerFormat)) throw error;
+          this.outcomes.leaveToNewer(queued, error);
+        });
     });
     await Promise.all(waits.filter((wait) => wait !== undefined));
     for (const queued of cases) Object.assign(queued, { confirmedUpTo: sequence, mustLoad: false });

@@ -3,6 +3,7 @@ import type { CaseWrite } from "../../store/cases/case-write.js";
 import type { Commit } from "../../store/cases/commit-batch.js";
 import type { Vacuum } from "../../store/cases/vacuum.js";
 import { isTransient, wasRolledBack } from "../../store/failures.js";
+import type { NewerFormat } from "../../store/formats.js";
 import type { Feed } from "../feed/feed.js";
 import { databaseAway, isUnavailable, stopping } from "../unavailable.js";
 import type { PendingChange } from "./pending-change.js";
@@ -59,6 +60,13 @@ export class CommitOutcomes {
     if (unconfirmedCommit) this.answerAndFollowUp(unconfirmedCommit);
     if (pending) this.confirm(pending);
     this.requeue(queued);
+  }
+
+  /** Forgets a case that only a newer process may use, and refuses its commands at once. */
+  leaveToNewer(queued: QueuedCase, refusal: NewerFormat): undefined {
+    queued.unconfirmedCommit?.afterCommit.abandoned();
+    queued.unconfirmedCommit = queued.snapshot = undefined;
+    this.cases.answer(queued, queued.requests, () => refusal);
   }
 
   /** An outcome that writes nothing counts only on state that is known to be current. */

@@ -4,6 +4,7 @@ import { CaseState } from "../../kernel/state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
 import { selectList } from "../entities/columns.js";
+import { CASE_FORMAT, NewerFormat } from "../formats.js";
 import { caseAt, exactly } from "../look-up.js";
 import { FRAME_JSON, frameOf, type LoadedFrame } from "./frame-text.js";
 import { RecordArray } from "./record-array.js";
@@ -35,6 +36,7 @@ interface LoadedRow {
   release: number | null;
   id: number | null;
   version: number;
+  format: number;
   stamp: number;
   since: number | null;
   facts: string | null;
@@ -95,9 +97,9 @@ export const LOAD: Statement = {
   name: "waybill_load",
   text: `
     select (select release from waybill.tenants where tenant = wanted.tenant) as release,
-      c.id, c.version, c.stamp, c.ledger, known.since,
+      c.id, c.version, c.format, c.stamp, c.ledger, known.since,
       case when c.stamp is distinct from wanted.stamp then c.facts::text end as facts,
-      case when c.stamp <> coalesce(wanted.stamp, -1) then
+      case when c.stamp <> coalesce(wanted.stamp, -1) and c.format <= ${CASE_FORMAT} then
         json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text
       end as lists,
       case when c.id notnull then (
@@ -128,7 +130,7 @@ export async function loadCases(
   database: Database,
   requests: readonly LoadRequest[],
   client?: Queryable,
-): Promise<Loaded[]> {
+): Promise<(Loaded | NewerFormat)[]> {
   const wanted = new RecordArray(WANTED_CASE.types);
   for (const { tenant, address, known, insist, messageIds, mostKept } of requests) {
     wanted.push([
@@ -143,11 +145,11 @@ export async function loadCases(
     ]);
   }
   const rows = await database.run<LoadedRow>(LOAD, [wanted.parameter()], client);
-  return rows.map((row, index) => ({
-    snapshot: snapshotOf(row, requests[index] as LoadRequest),
-    release: row.release ?? 0,
-    earlier: row.earlier ?? [],
-  }));
+  return rows.map((row, index) => {
+    if (row.format > CASE_FORMAT) return new NewerFormat("case", row.format, "This case");
+    const snapshot = snapshotOf(row, requests[index] as LoadRequest);
+    return { snapshot, release: row.release ?? 0, earlier: row.earlier ?? [] };
+  });
 }
 
 function snapshotOf(row: LoadedRow, { address, known, mostKept }: LoadRequest): Snapshot {

@@ -3,6 +3,7 @@ import type { Contract } from "../../ir/contract.js";
 import type { Release } from "../../ir/release.js";
 import type { Lineage } from "../../ir/versions.js";
 import type { Queryable } from "../database.js";
+import { checkFormatOf } from "../formats.js";
 
 export interface StoredRelease extends Release {
   readonly commit: string | null;
@@ -27,6 +28,7 @@ export async function readRelease(
      where tenant = $1 and number = coalesce($2, (select release from waybill.tenants where tenant = $1))`,
     [tenant, number],
   );
+  rows.forEach(checkFormatOf);
   return rows[0] ?? null;
 }
 

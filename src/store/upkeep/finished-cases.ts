@@ -3,6 +3,7 @@ import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { TableName } from "../../kernel/outcome.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
 import type { Queryable } from "../database.js";
+import { CASE_FORMAT } from "../formats.js";
 
 export interface FinishedCase {
   readonly tenant: string;
@@ -47,7 +48,7 @@ export async function* finishedCases(
   for (let after: Id | undefined = 0; after !== undefined;) {
     const { rows }: { rows: (FinishedCase & { finished: boolean })[] } = await client.query(
       `select tenant, id, stamp, version, json_build_object('type', type, 'key', key::json) as address,
-         (ledger ->> 'at')::bigint < $3 and ledger -> 'backlog' isnull
+         (ledger ->> 'at')::bigint < $3 and ledger -> 'backlog' isnull and format <= ${CASE_FORMAT}
            and ${HAS_NOTHING_LIVE} and ${HAS_NOTHING_TO_COME} as finished
        from (
          select * from waybill.cases where tenant = $1 and id > $2 and id < $3::bigint * 1000
