@@ -6,22 +6,23 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 
 export const ROOT = join(import.meta.dirname, "../..");
-const MAIN = join(ROOT, "dist/src/cli/main.js");
 
 interface Options {
   env?: Record<string, string>;
   cwd?: string;
+  /** The folder of another build, which has its own `dist`. */
+  build?: string;
 }
 
 const running = new Set<ChildProcess>();
 process.once("exit", () => running.forEach((child) => child.kill()));
 
 /** Starts the built command, with none of the settings of whoever runs the tests. */
-export function spawnWaybill(words: string[], { env, cwd = ROOT }: Options = {}) {
+export function spawnWaybill(words: string[], { env, cwd = ROOT, build = ROOT }: Options = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => name !== "DATABASE_URL" && !name.startsWith("WAYBILL_"),
   );
-  const child = spawn(process.execPath, [MAIN, ...words], {
+  const child = spawn(process.execPath, [join(build, "dist/src/cli/main.js"), ...words], {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
   });
