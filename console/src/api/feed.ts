@@ -5,13 +5,13 @@ import {
   FEED_END,
   NOTICES,
   type FeedEndAnswer,
-  type Notice,
+  type FeedNotice,
   type NoticesAnswer,
 } from "./generated";
 import { isRejected } from "./request";
 
 /** Null says that anything may have changed. */
-type Listener = (notice: Notice | null) => void;
+type Listener = (notice: FeedNotice | null) => void;
 
 export const connection = createStore<{ state: "connecting" | "live" | "lost"; since: number }>({
   state: "connecting",
@@ -63,7 +63,7 @@ function connect(): Client {
   let silence: number | undefined;
   const client = createClient({
     url: new URL("graphql", location.href).href.replace(/^http/, "ws"),
-    connectionParams: { authorization },
+    connectionParams: { authorization: authorization() },
     retryAttempts: 0,
     lazyCloseTimeout: 1000,
     connectionAckWaitTimeout: 2 * PING_MS,

@@ -15,6 +15,14 @@ export class Refusal extends Error {
   }
 }
 
+export function isUnavailable(error: Error | null): boolean {
+  return error instanceof Refusal && error.code === "UNAVAILABLE";
+}
+
+export function isConflict(error: Error | null): boolean {
+  return error instanceof Refusal && error.code === "CONFLICT";
+}
+
 /** The key has been revoked, has expired or never was one. */
 export const isRejected = createStore(false);
 
@@ -42,15 +50,19 @@ export async function storeEvidence(file: File): Promise<string> {
 }
 
 export async function fetchEvidence(id: string): Promise<Blob> {
-  const response = await fetch(`evidence/${id}`, { headers: { authorization } });
+  const response = await fetch(`evidence/${id}`, { headers: { authorization: authorization() } });
   if (!response.ok) throw refusalOf((await response.json()) as Failure);
   return response.blob();
 }
 
 async function post<Answer>(path: string, body: BodyInit, type: string): Promise<Answer> {
-  const headers = { authorization, "content-type": type };
+  const headers = { authorization: authorization(), "content-type": type };
   const answer = await fetch(path, { method: "POST", headers, body })
-    .then((response) => response.json() as Promise<Answer & Failure>)
+    .then(async (response) => {
+      const answer = (await response.json()) as Answer & Failure;
+      // A proxy has answered in the server's place.
+      return response.ok || answer.errors ? answer : Promise.reject();
+    })
     .catch(() => {
       throw new Refusal("UNAVAILABLE", common.unreachable);
     });

@@ -7,10 +7,14 @@ import {
 } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
 import { listen } from "./feed";
-import type { CaseAddress, Notice } from "./generated";
+import type { CaseAddress, FeedNotice } from "./generated";
 import { paced } from "./paced";
-import { Refusal, request, type Operation } from "./request";
+import { isUnavailable, request, type Operation } from "./request";
 import type { Connection } from "./shapes";
+
+const RETRY_MS = 2000;
+/** How long Back can still find all the pages that a list had. */
+const PAGES_KEPT_MS = 30 * 60_000;
 
 export const queries = new QueryClient({
   defaultOptions: {
@@ -18,15 +22,16 @@ export const queries = new QueryClient({
       gcTime: 60_000,
       networkMode: "always",
       refetchOnWindowFocus: false,
-      retry: (count, error) =>
-        count < 2 && error instanceof Refusal && error.code === "UNAVAILABLE",
+      retry: (count, error) => count < 2 && isUnavailable(error),
+      // A view catches up after an outage even if no event concerns it.
+      refetchInterval: ({ state }) => isUnavailable(state.error) && RETRY_MS,
     },
     mutations: { networkMode: "always" },
   },
 });
 
 /** Whether an event may have changed a view. */
-export type Follows = (notice: Notice) => boolean;
+export type Follows = (notice: FeedNotice) => boolean;
 
 /** Each word is a kind of event, or how several begin. */
 export function kinds(...words: readonly string[]): Follows {
@@ -85,6 +90,7 @@ export function usePaged<Item, Variables>(
   useFollowing(queryKey, follows);
   return useInfiniteQuery({
     queryKey,
+    gcTime: PAGES_KEPT_MS,
     initialPageParam: null as string | null,
     async queryFn({ pageParam: after }): Promise<Connection<Item>> {
       const data = await request(operation, { ...variables, after });

@@ -64,7 +64,7 @@ function Progress({ shown, query }: { shown: ShownCase; query: URLSearchParams }
     <Process
       key={instance.id}
       instance={instance}
-      follows={eventsOf(shown)}
+      address={shown}
       chosen={query.get("workflow")}
       isNewest={index === 0}
     />

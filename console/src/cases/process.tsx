@@ -1,5 +1,10 @@
-import { PROCESS_WORKFLOWS, type ProcessInstance, type WorkflowInstance } from "../api/generated";
-import { usePaged, type Follows } from "../api/use-live";
+import {
+  PROCESS_WORKFLOWS,
+  type CaseAddress,
+  type ProcessInstance,
+  type WorkflowInstance,
+} from "../api/generated";
+import { eventsOf, usePaged } from "../api/use-live";
 import { ProcessActions } from "../operations/instance-actions";
 import { Badge } from "../parts/badge";
 import { Panel } from "../parts/layout";
@@ -16,14 +21,14 @@ import { Workflow } from "./workflow";
 
 interface Props {
   readonly instance: ProcessInstance;
-  readonly follows: Follows;
+  readonly address: CaseAddress;
   readonly chosen: string | null;
   readonly isNewest: boolean;
 }
 
-export function Process({ instance, follows, chosen, isNewest }: Props) {
+export function Process({ instance, address, chosen, isNewest }: Props) {
   const { id, process, state, reason, releaseNumber, startedAt } = instance;
-  const query = usePaged(PROCESS_WORKFLOWS, { id }, follows);
+  const query = usePaged(PROCESS_WORKFLOWS, { id }, eventsOf(address));
   const all = query.data ?? [];
   const trouble = state === "HELD" || state === "FAILED" ? ["HELD", "FAILED"] : [];
   const pressing =
@@ -45,7 +50,7 @@ export function Process({ instance, follows, chosen, isNewest }: Props) {
               <span>{common.release(releaseNumber)}</span>
               <Time at={startedAt} />
             </span>
-            <ProcessActions id={id} state={state} />
+            <ProcessActions instance={instance} address={address} />
           </>
         }
       >
@@ -53,7 +58,7 @@ export function Process({ instance, follows, chosen, isNewest }: Props) {
         <Loaded query={query}>{() => <Lanes workflows={all} open={open} />}</Loaded>
         <More query={query} />
       </Panel>
-      {open && <Workflow key={open.id} instance={open} follows={follows} />}
+      {open && <Workflow key={open.id} instance={open} address={address} />}
     </>
   );
 }

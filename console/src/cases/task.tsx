@@ -1,7 +1,7 @@
 import { TASK_DETAIL, type DetailedTask, type ListedTask } from "../api/generated";
 import type { Json } from "../api/shapes";
 import { useLive, type Follows } from "../api/use-live";
-import { Reconcile } from "../operations/reconcile";
+import { DeliveryActions } from "../operations/delivery-actions";
 import { TaskActions } from "../operations/task-actions";
 import { Badge } from "../parts/badge";
 import { Disclosure } from "../parts/disclosure";
@@ -64,11 +64,11 @@ function TaskDetail({ task, follows }: { task: ListedTask; follows: Follows }) {
             {detail.delivery && (
               <Row title={plain(detail.delivery.channel)} below={detail.delivery.error}>
                 <Badge state={detail.delivery.state} />
-                <Reconcile {...detail.delivery} />
+                <DeliveryActions delivery={detail.delivery} />
               </Row>
             )}
             <div className="line">
-              <TaskActions task={task} />
+              <TaskActions task={detail} />
             </div>
           </>
         )

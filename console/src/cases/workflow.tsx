@@ -1,7 +1,12 @@
 import { lazy, Suspense } from "react";
-import { STEP_COUNTS, WORKFLOW_TASKS, type WorkflowInstance } from "../api/generated";
+import {
+  STEP_COUNTS,
+  WORKFLOW_TASKS,
+  type CaseAddress,
+  type WorkflowInstance,
+} from "../api/generated";
 import { useOutline } from "../api/outlines";
-import { useLive, usePaged, type Follows } from "../api/use-live";
+import { eventsOf, useLive, usePaged } from "../api/use-live";
 import { CancelWorkflow } from "../operations/instance-actions";
 import { Badge } from "../parts/badge";
 import { Panel } from "../parts/layout";
@@ -17,10 +22,11 @@ const Diagram = lazy(() => import("../graph/diagram"));
 
 interface Props {
   readonly instance: WorkflowInstance;
-  readonly follows: Follows;
+  readonly address: CaseAddress;
 }
 
-export function Workflow({ instance, follows }: Props) {
+export function Workflow({ instance, address }: Props) {
+  const follows = eventsOf(address);
   const { id, workflow, state, reason } = instance;
   const { has } = useSession();
   return (
@@ -30,11 +36,11 @@ export function Workflow({ instance, follows }: Props) {
           {plain(workflow)} <Badge state={state} />
         </span>
       }
-      aside={<CancelWorkflow id={id} state={state} />}
+      aside={<CancelWorkflow instance={instance} address={address} />}
     >
       {reason && <Notice tone={toneOf(state)}>{reason}</Notice>}
       <div className="workflow">
-        {has("read") && <LiveDiagram instance={instance} follows={follows} />}
+        {has("read") && <LiveDiagram instance={instance} address={address} />}
         <div className="tasks">
           <PagedRows query={usePaged(WORKFLOW_TASKS, { id }, follows)} empty={words.noSteps}>
             {(task) => <TaskRow task={task} follows={follows} />}
@@ -45,9 +51,9 @@ export function Workflow({ instance, follows }: Props) {
   );
 }
 
-function LiveDiagram({ instance: { id, workflow, outcome, releaseNumber }, follows }: Props) {
+function LiveDiagram({ instance: { id, workflow, outcome, releaseNumber }, address }: Props) {
   const outline = useOutline(releaseNumber, ["workflow", "router"], workflow);
-  const counts = useLive(STEP_COUNTS, { id }, follows).data?.node?.stepCounts;
+  const counts = useLive(STEP_COUNTS, { id }, eventsOf(address)).data?.node?.stepCounts;
   const reached = outcome ? [{ step: `outcome ${outcome}`, state: "SUCCEEDED", count: 1 }] : [];
   const waiting = (
     <div className="awaited">

@@ -1,15 +1,15 @@
-import { useMutation } from "@tanstack/react-query";
-import { useId, type ComponentProps } from "react";
-import { storeEvidence } from "../api/request";
+import { useId, useState, type ComponentProps, type KeyboardEvent } from "react";
 import type { Json } from "../api/shapes";
-import { Failure } from "../parts/notice";
-import { StoredFile } from "../parts/stored-file";
 import { common } from "../words/common";
 import { plain } from "../words/format";
-import { fromText, isEvidence, isText, localTimeOf, type Schema } from "./schema";
+import { ChosenFile, FileInput } from "./files";
+import { isComposing } from "./form";
+import { isEvidence, isText, type Schema } from "./schema";
+import { fromText, localTimeOf, toText } from "./text";
 
 interface Props {
   readonly label: string;
+  readonly doc: string | undefined;
   readonly shape: Schema;
   readonly optional: boolean;
   readonly value: Json;
@@ -20,19 +20,25 @@ interface Props {
 type Shared = Pick<ComponentProps<"input">, "id" | "aria-invalid" | "aria-describedby">;
 
 export function ScalarField(props: Props) {
-  const { label, optional, fault } = props;
+  const { label, doc, optional, fault } = props;
   const id = useId();
-  const shared = { id, "aria-invalid": Boolean(fault), "aria-describedby": fault && `${id}fault` };
+  const Control = isEvidence(props.shape) ? OneFile : isText(props.shape) ? Lines : Input;
+  const shared = {
+    id,
+    "aria-invalid": Boolean(fault),
+    "aria-describedby": fault ? `${id}fault` : doc && `${id}doc`,
+  };
   return (
     <div className="field">
       <label htmlFor={id}>
         {label} {optional && <span className="quiet">({common.optional})</span>}
       </label>
-      {isEvidence(props.shape) ? (
-        <FileInput {...props} shared={shared} />
-      ) : (
-        <Input {...props} shared={shared} />
+      {doc && (
+        <p className="quiet" id={`${id}doc`}>
+          {doc}
+        </p>
       )}
+      <Control {...props} shared={shared} />
       {fault && (
         <p className="fault" id={`${id}fault`} role="alert">
           {fault}
@@ -51,11 +57,13 @@ function choicesOf(shape: Schema): [value: string, text: string][] | undefined {
 }
 
 function Input({ shape, optional, value, onChange, shared }: Props & { shared: Shared }) {
-  const text = typeof value === "object" ? "" : String(value);
-  const change = ({ target }: { target: { value: string } }) =>
-    onChange(
-      target.value === "" && (optional || !isText(shape)) ? null : fromText(target.value, shape),
-    );
+  // `05` stays as it was typed for as long as it stands for the value.
+  const [typed, setTyped] = useState("");
+  const text = fromText(typed, shape) === value ? typed : toText(value, shape);
+  function change({ target }: { target: { value: string } }): void {
+    setTyped(target.value);
+    onChange(fromText(target.value, shape));
+  }
   const choices = choicesOf(shape);
   if (choices) {
     return (
@@ -80,13 +88,11 @@ function Input({ shape, optional, value, onChange, shared }: Props & { shared: S
       />
     );
   }
-  // An input would drop the line breaks.
-  if (text.includes("\n")) return <textarea {...shared} rows={4} value={text} onChange={change} />;
   return (
     <input
       {...shared}
       type={shape.format === "date" ? "date" : "text"}
-      placeholder={shape.format === "duration" ? "PT2H30M" : undefined}
+      placeholder={shape.format === "duration" ? common.durationExample : undefined}
       autoComplete="off"
       spellCheck={false}
       value={text}
@@ -95,22 +101,39 @@ function Input({ shape, optional, value, onChange, shared }: Props & { shared: S
   );
 }
 
-function FileInput({ value, onChange, shared }: Props & { shared: Shared }) {
-  // Given here, and not to `mutate`, the callback is that of the latest render.
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: storeEvidence,
-    onSuccess: (id) => onChange(id),
-  });
+/** Enter submits, as in any other field, unless the text has or has had several lines. */
+function Lines({ optional, value, onChange, shared }: Props & { shared: Shared }) {
+  const text = typeof value === "string" ? value : "";
+  const rows = text.split("\n").length;
+  const [isMultiLine, setMultiLine] = useState(false);
+  if (rows > 1 && !isMultiLine) setMultiLine(true);
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    const { key, shiftKey, ctrlKey, metaKey, repeat, currentTarget } = event;
+    if (key !== "Enter" || isComposing(event)) return;
+    if ((shiftKey || isMultiLine) && !ctrlKey && !metaKey) return;
+    event.preventDefault();
+    // Unlike `requestSubmit`, this does nothing while the button is disabled.
+    if (!repeat) currentTarget.form?.querySelector<HTMLElement>("button:not([type])")?.click();
+  }
+
+  return (
+    <textarea
+      {...shared}
+      rows={rows}
+      spellCheck={false}
+      value={text}
+      onKeyDown={onKeyDown}
+      onChange={({ target }) => onChange(optional && target.value === "" ? null : target.value)}
+    />
+  );
+}
+
+function OneFile({ value, onChange, shared }: Props & { shared: Shared }) {
   return (
     <>
-      <input
-        {...shared}
-        type="file"
-        disabled={isPending}
-        onChange={({ target }) => (target.files?.[0] ? mutate(target.files[0]) : onChange(null))}
-      />
-      {typeof value === "string" && <StoredFile id={value} />}
-      <Failure error={error} />
+      <FileInput {...shared} onChoose={([ticket]) => onChange(ticket!)} />
+      {typeof value === "string" && <ChosenFile file={value} onRemove={() => onChange(null)} />}
     </>
   );
 }

@@ -1,4 +1,3 @@
-import "./forms.css";
 import { Plus, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Refusal, type Path } from "../api/request";
@@ -31,7 +30,7 @@ export function SchemaFields({ error, ...field }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const fault = faultOf(error);
   useEffect(() => {
-    box.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+    box.current?.querySelector<HTMLElement>("[aria-invalid=true], .refused")?.focus();
   }, [error]);
   return (
     <div className="schema-fields" ref={box}>
@@ -51,12 +50,19 @@ function wordsOf({ path, message }: Fault, isNamed: boolean): string {
   return path.length === 0 && isNamed ? message.replace(/^\S+: /, "") : message;
 }
 
+/** The server would ask for ISO 8601, which nobody has to type here. */
+function isBadDuration(value: Json, { format }: Schema): boolean {
+  return format === "duration" && typeof value === "string" && !/^-?P/.test(value);
+}
+
 function Field(props: FieldProps) {
   const { label, schema, root, value, fault, onChange } = props;
   const { shape, optional } = shapeOf(schema, root);
+  const doc = schema["x-doc"];
   if (!shape.properties && !shape.items) {
-    const message = fault && (value === null ? common.needed : wordsOf(fault, schema !== root));
-    return <ScalarField {...{ label, shape, optional, value, onChange }} fault={message} />;
+    const own = value === null ? common.needed : isBadDuration(value, shape) && common.badDuration;
+    const message = fault && (own || wordsOf(fault, schema !== root));
+    return <ScalarField {...{ label, doc, shape, optional, value, onChange }} fault={message} />;
   }
   const parts = shape.properties
     ? Object.keys(shape.properties)
@@ -66,8 +72,14 @@ function Field(props: FieldProps) {
   const isWithin = value !== null && parts.some((part) => part === fault?.path[0]);
   const Parts = shape.properties ? RecordFields : ListFields;
   return (
-    <fieldset>
+    <fieldset className={fault && !isWithin ? "refused" : undefined} tabIndex={-1}>
       <legend>{label}</legend>
+      {doc && <p className="quiet">{doc}</p>}
+      {fault && !isWithin && (
+        <p className="fault" role="alert">
+          {wordsOf(fault, schema !== root)}
+        </p>
+      )}
       {optional && (
         <label className="check">
           <input
@@ -79,11 +91,6 @@ function Field(props: FieldProps) {
         </label>
       )}
       {(value !== null || !optional) && <Parts {...props} schema={shape} />}
-      {fault && !isWithin && (
-        <p className="fault" role="alert">
-          {wordsOf(fault, schema !== root)}
-        </p>
-      )}
     </fieldset>
   );
 }

@@ -1,15 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { FINISH_TASK, type OpenTask } from "../api/generated";
-import { Refusal, request, storeEvidence } from "../api/request";
+import { isConflict, request } from "../api/request";
 import { isSame, type Json } from "../api/shapes";
 import { refreshAll } from "../api/use-live";
+import { useFormDraft } from "../forms/drafts";
+import { FileField } from "../forms/files";
 import { Form } from "../forms/form";
 import { blank } from "../forms/schema";
 import { SchemaFields } from "../forms/schema-fields";
+import { withStoredFiles } from "../forms/uploads";
 import { Action } from "../parts/action";
-import { CaseLink } from "../parts/case-link";
+import { CaseLink, caseOf, partName } from "../parts/case-link";
 import { Panel } from "../parts/layout";
 import { Failure, Notice } from "../parts/notice";
 import { tell } from "../parts/toast";
@@ -17,76 +20,101 @@ import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { plain } from "../words/format";
 import { Changed, Closed } from "./conflict";
-import { decide } from "./open-task";
+import { decide, viewOf, type TaskView } from "./open-task";
 import { useKeys } from "./use-keys";
 import { words } from "./words";
 
-/** By task, so that looking at something else and coming back loses nothing. */
-const drafts = new Map<string, { typed: Json }>();
+interface Draft {
+  readonly seen: TaskView;
+  /** Undefined while the form is as it was proposed. */
+  readonly typed?: Json;
+  readonly files?: readonly string[];
+}
+
+/** The next item opens under the pointer. The second half of a double click must not decide it. */
+const UNSEEN_MS = 1000;
+let isFollowingAnswer = false;
+
+function useIsUnseen(): boolean {
+  const [isUnseen, setUnseen] = useState(isFollowingAnswer);
+  useEffect(() => {
+    isFollowingAnswer = false;
+    const timer = setTimeout(() => setUnseen(false), UNSEEN_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return isUnseen;
+}
 
 export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void }) {
-  const { id, resultSchema: schema, workflowInstance } = task;
+  const { id, review, resultSchema: schema, workflowInstance } = task;
   const mayDecide = useSession().isIn(workflowInstance.role);
   const box = useRef<HTMLDivElement>(null);
+  const isUnseen = useIsUnseen();
+  const [draft, setDraft] = useFormDraft<Draft>(`answer ${id}`);
   // A decision is about the task as the person saw it, until they say that they have looked again.
-  const [seen, setSeen] = useState(task);
-  const [draft, setDraft] = useState(drafts.get(id));
-  const [files, setFiles] = useState<readonly File[]>([]);
-  const candidate = seen.review?.candidate ?? null;
+  const [seen, setSeen] = useState(draft?.seen ?? viewOf(task));
+  const { candidate } = seen;
   // A review that stands in for a failed task has no candidate: it asks for the result.
-  const isProposed = seen.review !== null && (candidate !== null || seen.parentTaskId === null);
-  const value = draft ? draft.typed : isProposed || !schema ? candidate : blank(schema);
+  const isProposed = review !== null && (candidate !== null || task.parentTaskId === null);
+  const { typed: value = isProposed || !schema ? candidate : blank(schema), files = [] } =
+    draft ?? {};
   const isApproval = isProposed && isSame(value, candidate);
-
-  function edit(next: { typed: Json } | undefined): void {
-    if (next) drafts.set(id, next);
-    else drafts.delete(id);
-    setDraft(next);
-  }
+  const edit = (changes: Partial<Draft>) => setDraft({ ...draft, seen, ...changes });
+  const doneNote = (
+    <>
+      {common.done}: <CaseLink to={task} />
+    </>
+  );
 
   async function leave(): Promise<void> {
-    drafts.delete(id);
     await refreshAll();
+    setDraft(undefined);
+    isFollowingAnswer = true;
     onDone();
-    tell(
-      <>
-        {common.done}: <CaseLink to={task} />
-      </>,
-    );
   }
 
   const submission = useMutation({
     async mutationFn() {
-      if (isApproval) return decide(seen.review!, { decision: "APPROVE" });
-      if (seen.review) return decide(seen.review, { decision: "CORRECT", correction: value });
-      const evidence = await Promise.all(files.map(storeEvidence));
-      return request(FINISH_TASK, { id, result: value, evidence });
+      if (review && isApproval) return decide(review.id, seen, { decision: "APPROVE" });
+      const [result, evidence] = await Promise.all([
+        withStoredFiles(value),
+        withStoredFiles(files),
+      ]);
+      if (review) return decide(review.id, seen, { decision: "CORRECT", correction: result });
+      return request(FINISH_TASK, { id, result, evidence });
     },
+    onSuccess: () => leave().then(() => tell(doneNote)),
+    onError: () => void refreshAll(),
+  });
+  const rejection = useMutation({
+    mutationFn: (reason: string) => decide(review!.id, seen, { decision: "REJECT", reason }),
     onSuccess: leave,
-    onError: refreshAll,
   });
   useKeys({
     e: () => box.current?.querySelector<HTMLElement>("input, select, textarea, .primary")?.focus(),
   });
 
-  const isOwnDoing = submission.isPending || submission.isSuccess;
+  const isOwnDoing = [submission, rejection].some((it) => it.isPending || it.isSuccess);
   const isClosed = task.endedAt !== null && !isOwnDoing;
-  const hasChanged = task.endedAt === null && task.review?.version !== seen.review?.version;
-  const isConflict = submission.error instanceof Refusal && submission.error.code === "CONFLICT";
-  const error = isConflict && (isClosed || hasChanged) ? null : submission.error;
-  const isBarred = isClosed || hasChanged || !mayDecide;
+  const hasChanged = task.endedAt === null && viewOf(task).version !== seen.version;
+  const error = isConflict(submission.error) && (isClosed || hasChanged) ? null : submission.error;
+  const isBarred = isClosed || hasChanged || !mayDecide || isUnseen;
 
   function acknowledge(): void {
-    setSeen(task);
+    setSeen(viewOf(task));
+    if (draft) edit({ seen: viewOf(task) });
     submission.reset();
+    rejection.reset();
   }
 
+  const changes = hasChanged && <Changed seen={seen} task={task} onSeen={acknowledge} />;
+  const closure = isClosed && <Closed task={task} hasDraft={draft !== undefined} />;
   return (
     <Panel className="answer" title={isProposed ? words.check : words.fillIn}>
       <div ref={box} className="padded">
-        <Form className="stack" busy={isOwnDoing || isBarred} onSubmit={submission.mutate}>
-          {isClosed && <Closed task={task} hasDraft={draft !== undefined} />}
-          {hasChanged && <Changed seen={seen} task={task} onSeen={acknowledge} />}
+        <Form className="stack" busy={isOwnDoing} onSubmit={submission.mutate}>
+          {closure}
+          {changes}
           {!mayDecide && (
             <Notice tone="quiet">{words.notYours(plain(workflowInstance.role))}</Notice>
           )}
@@ -102,33 +130,31 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
           ) : (
             <Failure error={error} />
           )}
-          {!seen.review && (
-            <label className="field">
-              {words.attach}
-              <input
-                type="file"
-                multiple
-                onChange={({ target }) => setFiles([...(target.files ?? [])])}
-              />
-            </label>
+          {!review && (
+            <FileField label={words.attach} files={files} onChange={(files) => edit({ files })} />
           )}
           <div className="line verdicts">
             <button className="primary" disabled={isBarred}>
               <Check />
               {isApproval ? words.approve : isProposed ? words.correct : words.finish}
             </button>
-            {seen.review && (
+            {review && (
               <Action
+                name={`reject ${id}`}
                 label={words.reject}
+                about={partName(caseOf(task), workflowInstance.workflow)}
                 effect={words.rejectEffect}
                 look="danger"
                 disabled={isBarred}
-                run={(reason) => decide(seen.review!, { decision: "REJECT", reason }).then(leave)}
-              />
+                run={(reason) => rejection.mutateAsync(reason)}
+                done={() => doneNote}
+              >
+                {() => changes || closure || <Failure error={rejection.error} />}
+              </Action>
             )}
           </div>
           {isProposed && !isApproval && (
-            <button type="button" className="small undo" onClick={() => edit(undefined)}>
+            <button type="button" className="small undo" onClick={() => setDraft(undefined)}>
               {words.undoEdits}
             </button>
           )}

@@ -3,17 +3,18 @@ import { Badge } from "../parts/badge";
 import { Notice } from "../parts/notice";
 import { Changes, Value } from "../parts/value";
 import { common } from "../words/common";
-import { factsOf } from "./open-task";
+import { viewOf, type TaskView } from "./open-task";
 import { words } from "./words";
 
 /** The review is still open, and is not what it was. */
-export function Changed(props: { seen: OpenTask; task: OpenTask; onSeen: () => void }) {
+export function Changed(props: { seen: TaskView; task: OpenTask; onSeen: () => void }) {
   const { seen, task, onSeen } = props;
-  const added = task.evidence.length - seen.evidence.length;
+  const now = viewOf(task);
+  const added = now.fileCount - seen.fileCount;
   return (
     <Notice tone="warn" title={words.changed}>
-      <Changes before={seen.review?.candidate ?? null} after={task.review?.candidate ?? null} />
-      <Changes before={factsOf(seen)} after={factsOf(task)} />
+      <Changes before={seen.candidate} after={now.candidate} />
+      <Changes before={seen.facts} after={now.facts} />
       {added > 0 && <p>{words.newPhotos(added)}</p>}
       <button type="button" onClick={onSeen}>
         {words.seen}

@@ -15,6 +15,16 @@ import { useKeys } from "./use-keys";
 import { useWaiting } from "./waiting";
 import { words } from "./words";
 
+const LOOK_AHEAD = 10;
+
+/** Moves only the list, and not the page. */
+function showInList(link: HTMLElement | null): void {
+  const list = link?.closest(".choices");
+  if (!link || !list) return;
+  const [inner, outer] = [link.getBoundingClientRect(), list.getBoundingClientRect()];
+  list.scrollBy(0, Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom));
+}
+
 export default function Inbox({ path: [, id], query }: Route) {
   const { me } = useSession();
   const only = query.get("only");
@@ -24,6 +34,14 @@ export default function Inbox({ path: [, id], query }: Route) {
   const addressOf = (item?: Waiting) => href(item ? ["inbox", item.id] : ["inbox"], { only });
   const move = (item?: Waiting) => item && go(addressOf(item));
   useKeys({ j: () => move(items[index + 1]), k: () => move(items[index - 1]) });
+
+  // The next page is there before J reaches the end of this one.
+  const isNearEnd = index >= 0 && index >= items.length - LOOK_AHEAD;
+  const wantsMore =
+    isNearEnd && waiting.hasNextPage && !waiting.isFetchingNextPage && !waiting.error;
+  useEffect(() => {
+    if (wantsMore) waiting.fetchNextPage();
+  }, [wantsMore, waiting]);
 
   // Where there is room for both, the first is opened: by its address, so that it then stays put.
   const first = !id && items[0] ? addressOf(items[0]) : undefined;
@@ -45,7 +63,13 @@ export default function Inbox({ path: [, id], query }: Route) {
         <div className="panel choices">
           <PagedRows query={waiting} empty={words.empty}>
             {(item) => (
-              <a href={addressOf(item)} aria-current={item.id === id}>
+              <a
+                href={addressOf(item)}
+                aria-current={item.id === id}
+                ref={item.id === id ? showInList : undefined}
+                // With one open, the list is a single stop for Tab, and J and K move within it.
+                tabIndex={index >= 0 && item.id !== id ? -1 : undefined}
+              >
                 <Summary item={item} />
               </a>
             )}
@@ -60,6 +84,12 @@ export default function Inbox({ path: [, id], query }: Route) {
           </span>
           <span>
             <kbd>Enter</kbd> {words.submit}
+          </span>
+          <span>
+            <kbd>Esc</kbd> {words.leave}
+          </span>
+          <span>
+            <kbd>P</kbd> {words.enlarge.toLowerCase()}
           </span>
           <span>
             <kbd>←</kbd> <kbd>→</kbd> {words.photos.toLowerCase()}

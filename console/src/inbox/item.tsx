@@ -70,7 +70,11 @@ function Heading({ task, back }: { task: OpenTask; back: string }) {
           </p>
         </div>
         {!endedAt && isIn(workflowInstance.role) && (
-          <button className="small" onClick={() => assign.mutate()}>
+          <button
+            className="small"
+            disabled={assign.isPending}
+            onClick={({ detail }) => detail < 2 && assign.mutate()}
+          >
             {isMine ? words.giveBack : words.take}
           </button>
         )}

@@ -9,13 +9,18 @@ type Verdict =
   | { decision: "CORRECT"; correction: Json }
   | { decision: "REJECT"; reason: string };
 
-/** `review` is the one that the person looked at, so a change since then is a conflict. */
-export function decide(
-  review: NonNullable<OpenTask["review"]>,
-  verdict: Verdict,
-): Promise<unknown> {
+/** What a decision is about. */
+export function viewOf(task: OpenTask) {
+  const { version = 0, candidate = null } = task.review ?? {};
+  return { version, candidate, facts: factsOf(task), fileCount: task.evidence.length };
+}
+
+export type TaskView = ReturnType<typeof viewOf>;
+
+/** A change since the person looked is a conflict. */
+export function decide(id: string, seen: TaskView, verdict: Verdict): Promise<unknown> {
   return request(DECIDE_REVIEW, {
-    input: { id: review.id, expectedVersion: review.version, ...verdict },
+    input: { id, expectedVersion: seen.version, ...verdict },
   });
 }
 

@@ -39,5 +39,6 @@ export const words = phrases({
   photos: ["Photos", "Ảnh"],
   nextAndPrevious: ["next, previous", "sau, trước"],
   edit: ["edit", "sửa"],
+  leave: ["leave the form", "rời biểu mẫu"],
   submit: ["submit", "gửi"],
 });

@@ -34,6 +34,7 @@ export function Alerts({ state }: { state: string | null }) {
                 mutation={RESOLVE_ALERT}
                 id={alert.id}
                 label={words.resolve}
+                about={alert.text}
                 effect={words.resolveEffect}
               />
             )}

@@ -1,65 +1,116 @@
-import { useState } from "react";
 import { CORRECT_FACTS, type ShownCase } from "../api/generated";
-import { request } from "../api/request";
+import { isConflict, request } from "../api/request";
 import { fieldOf, isSame, type Json } from "../api/shapes";
+import { merge } from "../forms/merge";
+import type { Schema } from "../forms/schema";
 import { SchemaFields } from "../forms/schema-fields";
+import { withStoredFiles } from "../forms/uploads";
 import { Action } from "../parts/action";
+import { caseName } from "../parts/case-link";
 import { Notice } from "../parts/notice";
+import type { MoreFields } from "../parts/question";
 import { Changes } from "../parts/value";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { words } from "./words";
 
+/** The facts as they were typed, and as they stood when that was. */
+interface Edit {
+  readonly base: Json;
+  readonly facts: Json;
+}
+
+/** The edit laid over the facts as they are now. It clashes if both changed the same thing. */
+function rebase(edit: Edit | undefined, now: Json) {
+  const { base, facts } = edit ?? { base: now, facts: now };
+  const [mine, theirs] = [merge(base, facts, now, "mine"), merge(base, facts, now, "theirs")];
+  return { mine, theirs, clashes: !isSame(mine, theirs) };
+}
+
 /** Sends only the facts that were edited. Whatever else changes meanwhile is shown, and stays. */
 export function CorrectFacts({ subject }: { subject: ShownCase }) {
+  const { id, type, key, version, facts: now } = subject;
   const { has, caseTypes } = useSession();
-  const [opened, setOpened] = useState(subject.facts);
-  const [typed, setTyped] = useState<Json>(subject.facts);
-  const caseType = caseTypes.find(({ name }) => name === subject.type);
+  const caseType = caseTypes.find(({ name }) => name === type);
   if (!has("operate") || !caseType) return null;
-
   const fields = Object.entries(caseType.schema.properties ?? {}).filter(
     ([name]) => !caseType.key.includes(name),
   );
-  function correct(reason: string) {
-    const edited = fields
-      .map(([name]) => [name, fieldOf(typed, name)] as const)
-      .filter(([name, value]) => !isSame(value, fieldOf(opened, name)));
-    const { type, key, version } = subject;
-    return request(CORRECT_FACTS, {
-      type,
-      key,
-      version,
-      reason,
-      facts: Object.fromEntries(edited),
-    });
+
+  const differences = (facts: Json) =>
+    fields
+      .map(([name]) => [name, fieldOf(facts, name)] as const)
+      .filter(([name, value]) => !isSame(value, fieldOf(now, name)));
+
+  function isReady(edit: Edit | undefined): boolean {
+    const { mine, clashes } = rebase(edit, now);
+    return !clashes && differences(mine).length > 0;
   }
+
+  // `now` and `version` were read together, so a change that is not yet in view is a conflict.
+  async function correct(reason: string, edit: Edit | undefined): Promise<boolean> {
+    const facts = await withStoredFiles(Object.fromEntries(differences(rebase(edit, now).mine)));
+    const { correctFacts } = await request(CORRECT_FACTS, { type, key, version, reason, facts });
+    return differences(correctFacts.facts).length > 0;
+  }
+
+  const schema = { ...caseType.schema, properties: Object.fromEntries(fields) };
   return (
     <Action
+      name={`correct ${id}`}
       label={words.correct}
+      about={caseName(subject)}
       effect={words.correctEffect}
-      onOpen={() => {
-        setOpened(subject.facts);
-        setTyped(subject.facts);
-      }}
+      isReady={isReady}
       run={correct}
+      done={(hasChanged) => (hasChanged ? undefined : words.nothingChanged)}
     >
-      {(error) => (
-        <>
-          <SchemaFields
-            label={common.facts}
-            schema={{ ...caseType.schema, properties: Object.fromEntries(fields) }}
-            value={typed}
-            error={error}
-            onChange={setTyped}
-          />
-          {!isSame(opened, subject.facts) && (
-            <Notice tone="warn" title={words.factsChanged}>
-              <Changes before={opened} after={subject.facts} />
-            </Notice>
-          )}
-        </>
-      )}
+      {(more) => <FactFields {...more} schema={schema} now={now} />}
     </Action>
+  );
+}
+
+function FactFields({
+  typed,
+  onChange,
+  error,
+  schema,
+  now,
+}: MoreFields<Edit> & { schema: Schema; now: Json }) {
+  const { mine, theirs, clashes } = rebase(typed, now);
+  const shown = clashes ? typed! : { base: now, facts: mine };
+  const isOvertaken = isConflict(error);
+  return (
+    <>
+      <SchemaFields
+        label={common.facts}
+        schema={schema}
+        value={shown.facts}
+        error={isOvertaken ? null : error}
+        onChange={(facts) => onChange({ base: shown.base, facts })}
+      />
+      {typed && !isSame(typed.base, now) && (
+        <Notice tone="warn" title={words.factsChanged}>
+          <Changes before={typed.base} after={now} />
+          <p>{clashes ? words.clash : words.bothKept}</p>
+          {clashes && (
+            <div className="line">
+              <button type="button" onClick={() => onChange({ base: now, facts: theirs })}>
+                {words.takeTheirs}
+              </button>
+              <button
+                type="button"
+                className="danger"
+                onClick={() => onChange({ base: now, facts: mine })}
+              >
+                {words.keepMine}
+              </button>
+            </div>
+          )}
+        </Notice>
+      )}
+      {isOvertaken && <Notice tone="bad">{words.overtaken}</Notice>}
+      {isSame(mine, now) && <p className="quiet">{words.notEdited}</p>}
+    </>
   );
 }

@@ -8,7 +8,7 @@ import { PagedRows } from "../parts/loaded";
 import { Time } from "../parts/time";
 import { Value } from "../parts/value";
 import { plain } from "../words/format";
-import { Reconcile } from "./reconcile";
+import { DeliveryActions } from "./delivery-actions";
 import { StateTabs } from "./state-tabs";
 import { words } from "./words";
 
@@ -28,7 +28,7 @@ export function Deliveries({ state }: { state: string | null }) {
 }
 
 function DeliveryRow({ delivery }: { delivery: Delivery }) {
-  const { id, channel, state, payload, to, receipt, error, task } = delivery;
+  const { channel, state, payload, to, receipt, error, task } = delivery;
   const summary = (
     <Row
       title={to ? `${plain(channel)} → ${to}` : plain(channel)}
@@ -53,7 +53,7 @@ function DeliveryRow({ delivery }: { delivery: Delivery }) {
       )}
       <div className="line">
         <CaseLink to={task} />
-        <Reconcile id={id} state={state} />
+        <DeliveryActions delivery={delivery} />
       </div>
     </Disclosure>
   );

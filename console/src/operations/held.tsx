@@ -33,7 +33,7 @@ export function Held() {
               }
             >
               <TaskActions task={task} />
-              {task.skill && <RetryAll skill={task.skill} />}
+              {task.skill && <RetryAll id={task.id} skill={task.skill} />}
             </Row>
           )}
         </PagedRows>
@@ -52,7 +52,7 @@ export function Held() {
               }
               below={instance.reason}
             >
-              <ProcessActions id={instance.id} state="HELD" />
+              <ProcessActions instance={instance} address={instance.case} />
             </Row>
           )}
         </PagedRows>

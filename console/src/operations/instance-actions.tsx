@@ -1,26 +1,30 @@
-import { useState } from "react";
 import {
   CANCEL_PROCESS,
   CANCEL_WORKFLOW,
   RESUME_PROCESS,
-  type InstanceState,
+  type CaseAddress,
+  type ProcessInstance,
+  type WorkflowInstance,
 } from "../api/generated";
 import { request } from "../api/request";
 import { Action } from "../parts/action";
+import { partName } from "../parts/case-link";
 import { Failure } from "../parts/notice";
 import { useSession } from "../shell/session";
 import { isLive } from "../words/states";
 import { Operate } from "./operate";
 import { words } from "./words";
 
-interface Instance {
-  readonly id: string;
-  readonly state: InstanceState;
-}
-
-export function ProcessActions({ id, state }: Instance) {
-  const [force, setForce] = useState(false);
+export function ProcessActions({
+  instance,
+  address,
+}: {
+  instance: ProcessInstance;
+  address: CaseAddress;
+}) {
+  const { id, process, state } = instance;
   if (!useSession().has("operate") || !isLive(state)) return null;
+  const about = partName(address, process);
   return (
     <>
       {state === "HELD" && (
@@ -28,20 +32,22 @@ export function ProcessActions({ id, state }: Instance) {
           mutation={RESUME_PROCESS}
           id={id}
           label={words.resume}
+          about={about}
           effect={words.resumeEffect}
         />
       )}
-      <Action
+      <Action<unknown, boolean>
+        name={`cancel ${id}`}
         label={words.cancelProcess}
+        about={about}
         effect={words.cancelEffect}
         look="small danger"
-        onOpen={() => setForce(false)}
-        run={(reason) => request(CANCEL_PROCESS, { id, reason, force })}
+        run={(reason, force) => request(CANCEL_PROCESS, { id, reason, force })}
       >
-        {(error) => (
+        {({ typed: force = false, onChange, error }) => (
           <>
             <label className="check">
-              <input type="checkbox" checked={force} onChange={() => setForce(!force)} />
+              <input type="checkbox" checked={force} onChange={() => onChange(!force)} />
               {words.force}
             </label>
             <Failure error={error} />
@@ -52,7 +58,14 @@ export function ProcessActions({ id, state }: Instance) {
   );
 }
 
-export function CancelWorkflow({ id, state }: Instance) {
+export function CancelWorkflow({
+  instance,
+  address,
+}: {
+  instance: WorkflowInstance;
+  address: CaseAddress;
+}) {
+  const { id, workflow, state } = instance;
   if (!isLive(state)) return null;
   return (
     <Operate
@@ -60,6 +73,7 @@ export function CancelWorkflow({ id, state }: Instance) {
       look="small danger"
       id={id}
       label={words.cancelWorkflow}
+      about={partName(address, workflow)}
       effect={words.cancelEffect}
     />
   );

@@ -7,11 +7,18 @@ interface Props {
   readonly look?: "small danger";
   readonly id: string;
   readonly label: string;
+  readonly about: string;
   readonly effect: string;
 }
 
 /** An operator's mutation that takes only an id and a reason. */
 export function Operate({ mutation, id, ...shown }: Props) {
   if (!useSession().has("operate")) return null;
-  return <Action {...shown} run={(reason) => request(mutation, { id, reason })} />;
+  return (
+    <Action
+      {...shown}
+      name={`${mutation} ${id}`}
+      run={(reason) => request(mutation, { id, reason })}
+    />
+  );
 }

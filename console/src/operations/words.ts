@@ -30,6 +30,10 @@ export const words = phrases({
     (skill: string) => `Every held step of ${skill} runs again, in every case.`,
     (skill: string) => `Mọi bước đang tạm giữ của ${skill} sẽ chạy lại, trong mọi hồ sơ.`,
   ],
+  retried: [
+    (count: number) => `Steps retried: ${count}`,
+    (count: number) => `Số bước đã thử lại: ${count}`,
+  ],
   cancelTask: ["Cancel step", "Hủy bước"],
   cancelTaskEffect: [
     "The step stops, and is then held for an operator.",
@@ -55,6 +59,30 @@ export const words = phrases({
   factsChanged: [
     "These facts have changed since you began",
     "Các thông tin này đã thay đổi từ khi bạn bắt đầu sửa",
+  ],
+  bothKept: [
+    "The form has these changes and yours.",
+    "Biểu mẫu có cả các thay đổi này và của bạn.",
+  ],
+  clash: [
+    "You have edited the same facts. Choose which to keep.",
+    "Bạn cũng đã sửa các thông tin đó. Hãy chọn bản muốn giữ.",
+  ],
+  takeTheirs: ["Take the new values", "Dùng giá trị mới"],
+  keepMine: ["Replace them with mine", "Thay bằng bản của tôi"],
+  overtaken: [
+    "Nothing was saved, because the case had just changed. Check the form, and save again.",
+    "Chưa lưu được vì hồ sơ vừa thay đổi. Hãy kiểm tra rồi lưu lại.",
+  ],
+  notEdited: ["You have not changed anything yet.", "Bạn chưa sửa gì."],
+  nothingChanged: [
+    "Nothing has changed: the facts already had those values.",
+    "Không có gì thay đổi: thông tin vốn đã có các giá trị đó.",
+  ],
+  withdraw: ["Withdraw", "Thu hồi"],
+  withdrawEffect: [
+    "It is not tried again, and counts as failed.",
+    "Lệnh này sẽ không được gửi lại nữa và được tính là thất bại.",
   ],
   resolve: ["Close alert", "Đóng cảnh báo"],
   resolveEffect: [

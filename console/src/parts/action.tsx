@@ -1,94 +1,43 @@
-import { useMutation } from "@tanstack/react-query";
-import { useId, useState, type ReactNode } from "react";
-import { createPortal } from "react-dom";
-import { refreshAll } from "../api/use-live";
-import { Form } from "../forms/form";
-import { common } from "../words/common";
-import { Failure } from "./notice";
-import { tell } from "./toast";
+import { useEffect, type ReactNode } from "react";
+import { route } from "../shell/route";
+import { createStore, useStore } from "../store";
+import { Question, type QuestionProps } from "./question";
 
-interface Props {
-  readonly label: string;
-  /** What will happen. */
-  readonly effect: string;
-  readonly look?: "primary" | "danger" | "small" | "small danger";
-  readonly disabled?: boolean;
-  readonly onOpen?: () => void;
-  readonly run: (reason: string) => Promise<unknown>;
-  /** More fields. They are given the last refusal, and are then the ones to show it. */
-  readonly children?: (error: Error | null) => ReactNode;
+interface Asked {
+  readonly name: string;
+  /** Its button has left the page. */
+  readonly isGone: boolean;
+  readonly render: (isGone: boolean) => ReactNode;
+}
+
+/** The open dialog is kept here and not under its button, whose row may leave a live list. */
+const asked = createStore<Asked | null>(null);
+route.subscribe(() => asked.set(null));
+
+function change(name: string, next: (open: Asked) => Asked | null): void {
+  const open = asked.get();
+  if (open?.name === name) asked.set(next(open));
 }
 
 /** A button that asks for a reason before it acts. */
-export function Action(props: Props) {
-  const [isOpen, setOpen] = useState(false);
-  function open() {
-    props.onOpen?.();
-    setOpen(true);
-  }
+export function Action<Result, Typed = undefined>(props: QuestionProps<Result, Typed>) {
+  const { label, name = label, look = "small", disabled } = props;
+  const close = () => change(name, () => null);
+  const own: Asked = {
+    name,
+    isGone: false,
+    render: (isGone) => <Question key={name} {...props} {...{ name, isGone }} onClose={close} />,
+  };
+  useEffect(() => change(name, () => own));
+  useEffect(() => () => change(name, (open) => ({ ...open, isGone: true })), [name]);
   return (
-    <>
-      <button
-        type="button"
-        className={props.look ?? "small"}
-        disabled={props.disabled}
-        onClick={open}
-      >
-        {props.label}
-      </button>
-      {isOpen &&
-        createPortal(<Question {...props} onClose={() => setOpen(false)} />, document.body)}
-    </>
+    <button type="button" className={look} disabled={disabled} onClick={() => asked.set(own)}>
+      {label}
+    </button>
   );
 }
 
-function showModal(dialog: HTMLDialogElement | null): void {
-  dialog?.showModal();
-}
-
-function Question({
-  label,
-  effect,
-  look,
-  run,
-  children,
-  onClose,
-}: Props & { onClose: () => void }) {
-  const id = useId();
-  const [reason, setReason] = useState("");
-  const close = () => (document.getElementById(id) as HTMLDialogElement | null)?.close();
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: () => run(reason),
-    onSuccess() {
-      close();
-      tell(`${label}: ${common.done}`);
-    },
-    onSettled: () => void refreshAll(),
-  });
-  return (
-    <dialog id={id} ref={showModal} aria-label={label} onClose={onClose}>
-      <Form className="stack" busy={isPending} onSubmit={mutate}>
-        <h2>{label}</h2>
-        <p>{effect}</p>
-        {children?.(error)}
-        <label className="field">
-          {common.reason}
-          <input
-            required
-            pattern=".*\S.*"
-            placeholder={common.reasonIsKept}
-            value={reason}
-            onChange={(event) => setReason(event.target.value)}
-          />
-        </label>
-        {!children && <Failure error={error} />}
-        <div className="line choice">
-          <button type="button" onClick={close}>
-            {common.back}
-          </button>
-          <button className={look?.includes("danger") ? "danger" : "primary"}>{label}</button>
-        </div>
-      </Form>
-    </dialog>
-  );
+export function OpenQuestion() {
+  const open = useStore(asked);
+  return open?.render(open.isGone);
 }

@@ -1,8 +1,14 @@
 import type { CaseAddress, Placed } from "../api/generated";
 import { caseHref, taskHref } from "../shell/route";
+import { plain } from "../words/format";
 
 export function caseName({ key }: CaseAddress): string {
   return key.join(" / ");
+}
+
+/** What a dialog is about: `BK1 · Payment collection`. */
+export function partName(address: CaseAddress, ...names: readonly string[]): string {
+  return [caseName(address), ...names.map(plain)].join(" · ");
 }
 
 export function caseOf({ workflowInstance }: Placed): CaseAddress {

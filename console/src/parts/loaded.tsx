@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Refusal } from "../api/request";
+import { isUnavailable } from "../api/request";
 import { common } from "../words/common";
 import { Notice } from "./notice";
 
@@ -18,7 +18,7 @@ export interface AskedList<Item> extends Asked<readonly Item[]> {
 /** What was loaded stays in view while the server is away, which the frame's banner tells of. */
 export function Loaded<Data>(props: { query: Asked<Data>; children: (data: Data) => ReactNode }) {
   const { data, error, refetch } = props.query;
-  const isAway = error instanceof Refusal && error.code === "UNAVAILABLE";
+  const isAway = isUnavailable(error);
   if (data === undefined && !error) return <Loading />;
   return (
     <>

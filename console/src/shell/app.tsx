@@ -17,7 +17,7 @@ export function App() {
     document.documentElement.lang = spoken;
     document.documentElement.dataset.theme = colours;
   }, [spoken, colours]);
-  return key === null || rejected ? <SignIn rejected={rejected} /> : <SignedIn />;
+  return useStore(key) === null || rejected ? <SignIn rejected={rejected} /> : <SignedIn />;
 }
 
 function SignedIn() {

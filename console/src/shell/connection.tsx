@@ -1,5 +1,7 @@
 import { WifiOff } from "lucide-react";
+import { isLinkRefused } from "../api/credential";
 import { connection } from "../api/feed";
+import { Notice } from "../parts/notice";
 import { useStore } from "../store";
 import { formatTime } from "../words/format";
 import { words } from "./words";
@@ -12,6 +14,18 @@ export function ConnectionState() {
     <p className="connection" data-tone={TONES[state]} role="status">
       {words[state]}
     </p>
+  );
+}
+
+export function LinkRefused() {
+  if (!useStore(isLinkRefused)) return null;
+  return (
+    <Notice tone="warn">
+      {words.linkRefused}
+      <button className="small" onClick={() => isLinkRefused.set(false)}>
+        {words.close}
+      </button>
+    </Notice>
   );
 }
 

@@ -1,15 +1,17 @@
 import { Suspense, useEffect, useRef, useState } from "react";
 import { followFeed } from "../api/feed";
 import { InboxCount } from "../inbox/inbox-count";
+import { OpenQuestion } from "../parts/action";
 import { Empty, Loading } from "../parts/loaded";
 import { Toast } from "../parts/toast";
 import { useStore } from "../store";
-import { ConnectionLost, ConnectionState } from "./connection";
+import { ConnectionLost, ConnectionState, LinkRefused } from "./connection";
 import { FaultBoundary } from "./fault-boundary";
 import mark from "./mark.svg";
 import { Preferences } from "./preferences";
 import { href, route } from "./route";
 import { SCREENS } from "./screens";
+import { useScrollRestoration } from "./scroll";
 import { useSession } from "./session";
 import { words } from "./words";
 
@@ -21,7 +23,6 @@ export function Frame() {
   const screens = SCREENS.filter(({ isFor }) => isFor(session));
   const [wanted] = current.path;
   const screen = wanted ? screens.find(({ path }) => path === wanted) : screens[0];
-  const place = current.path.join("/");
 
   const [start] = useState(session.cursor);
   useEffect(() => {
@@ -29,9 +30,10 @@ export function Frame() {
   }, [start]);
   useEffect(() => {
     // On a phone the bar of screens may be wider than the window.
-    document.querySelector(".rail [aria-current=page]")?.scrollIntoView({ inline: "nearest" });
-    scrollTo(0, 0);
-  }, [place]);
+    const link = document.querySelector<HTMLElement>(".rail [aria-current=page]");
+    link?.parentElement?.scrollTo({ left: link.offsetLeft + link.offsetWidth - innerWidth / 2 });
+  }, [screen]);
+  useScrollRestoration(current);
 
   return (
     <div className="frame">
@@ -62,11 +64,13 @@ export function Frame() {
       </header>
       <main ref={main} tabIndex={-1}>
         <ConnectionLost />
+        <LinkRefused />
         <FaultBoundary key={screen?.path}>
           <Suspense fallback={<Loading />}>
             {screen ? <screen.View {...current} /> : <Empty>{words.noPage}</Empty>}
           </Suspense>
         </FaultBoundary>
+        <OpenQuestion />
         <Toast />
       </main>
     </div>

@@ -3,6 +3,7 @@ import { createContext, use } from "react";
 import { CATALOGUE, WHO_AM_I, type CatalogueAnswer, type Me } from "../api/generated";
 import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
+import { keepDraftsOf } from "../forms/drafts";
 
 /** The server decides what is allowed. This only keeps the console from offering the rest. */
 export interface Session extends Required<CatalogueAnswer> {
@@ -18,6 +19,7 @@ const RETRY_MS = 5000;
 
 async function loadSession(): Promise<Session> {
   const { me, developing } = await request(WHO_AM_I, {});
+  keepDraftsOf([me.tenant, me.subject, me.party]);
   const has = (grant: string) =>
     me.grants.some(
       (it) => it === grant || it === "admin" || (it === "operate" && grant === "read"),
@@ -35,7 +37,7 @@ export function useSessionQuery() {
   return useQuery({
     queryKey: ["session"],
     queryFn: loadSession,
-    // A wall that starts before its server has nobody to press a button.
+    // A screen on a wall has nobody to press "Try again".
     refetchInterval: ({ state }) => state.data === undefined && RETRY_MS,
   });
 }

@@ -32,6 +32,15 @@ export const words = phrases({
     "That key is not valid, or no longer is.",
     "Khóa này không hợp lệ hoặc đã hết hiệu lực.",
   ],
+  linkRefused: [
+    "The key in that link is not valid, or no longer is. You are still signed in as before.",
+    "Khóa trong liên kết không hợp lệ hoặc đã hết hiệu lực. Bạn vẫn đăng nhập như trước.",
+  ],
+  close: ["Close", "Đóng"],
+  awaitingServer: [
+    "This screen will open when the server is back.",
+    "Màn hình này sẽ mở khi máy chủ hoạt động trở lại.",
+  ],
   noPage: [
     "There is no such page, or your key does not open it.",
     "Không có trang này, hoặc khóa của bạn không mở được.",

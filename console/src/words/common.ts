@@ -17,6 +17,21 @@ export const common = phrases({
     "Lý do được lưu vào lịch sử cùng tên của bạn.",
   ],
   done: ["Done", "Đã xong"],
+  saving: ["Saving…", "Đang lưu…"],
+  gone: [
+    "This has left the page since you began. Someone else may have dealt with it.",
+    "Mục này đã rời khỏi trang từ khi bạn bắt đầu. Có thể người khác đã xử lý.",
+  ],
+  uploading: ["Uploading…", "Đang tải lên…"],
+  notUploaded: [
+    "It was not uploaded. Remove it, and choose it again.",
+    "Tệp chưa được tải lên. Hãy xóa rồi chọn lại.",
+  ],
+  durationExample: ["2h 30m", "2 giờ 30 phút"],
+  badDuration: [
+    "Write a length of time, such as 45m, 2h 30m or 3d.",
+    "Hãy nhập khoảng thời gian, ví dụ 45 phút, 2 giờ 30 phút hoặc 3 ngày.",
+  ],
   add: ["Add", "Thêm"],
   remove: ["Remove", "Xóa"],
   given: ["Has a value", "Có giá trị"],
