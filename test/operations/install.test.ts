@@ -1,6 +1,14 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
@@ -24,6 +32,14 @@ async function run(cwd, program, ...words) {
     throw new Error(`${error.message}\n${error.stdout}`);
   });
   return stdout;
+}
+
+/** For Waybill with all that it depends on. */
+const MOST_MEGABYTES = 171;
+
+function megabytesIn(folder) {
+  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return paths.reduce((sum, path) => sum + lstatSync(join(folder, path)).size, 0) / 2 ** 20;
 }
 
 /** A repository of the checkout as it stands, with nothing that git ignores. */
@@ -52,11 +68,17 @@ describe("the package", function () {
   const waybill = join(project, "node_modules/.bin/waybill");
   const pack = join(project, "pack");
 
-  /** The second install finds the dependencies in place, and replaces only Waybill. */
+  /**
+   * The second install finds the dependencies in place, and replaces only Waybill. The manifest's
+   * `overrides` serve the build's tools, and do not reach this project. So it has `light-my-request`
+   * as a dependency, to keep Fastify from taking a later one, which needs Node 22.
+   */
   async function worksFrom(source) {
     for (const old of [pack, join(project, "node_modules/waybill")])
       rmSync(old, { recursive: true, force: true });
-    await run(project, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", source);
+    const options = ["--engine-strict", "--prefer-offline", "--no-audit", "--no-fund"];
+    await run(project, "npm", "install", ...options, source);
+    expect(megabytesIn(join(project, "node_modules"))).to.be.below(MOST_MEGABYTES);
     await run(project, waybill, "init", "pack");
     const scenarios = JSON.parse(await run(project, waybill, "test", "pack", "--json"));
     expect(scenarios.map(({ passed }) => passed))
@@ -82,6 +104,7 @@ describe("the package", function () {
       const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], ready.url));
       expect(script.headers.get("content-type")).to.include("javascript");
       await script.arrayBuffer();
+      expect(await (await fetch(`${ready.url}/graphiql`)).text()).to.include("Waybill GraphiQL");
     } finally {
       dev.kill();
       await exited;
