@@ -4,6 +4,7 @@ import { Upkeep1798761800000 } from "./1798761800000-upkeep.js";
 import { Seats1798848000000 } from "./1798848000000-seats.js";
 import { TopicBlocks1798848100000 } from "./1798848100000-topic-blocks.js";
 import { BreakingPlainTasks1798901802000 } from "./1798901802000-breaking-plain-tasks.js";
+import { Origin1798901810000 } from "./1798901810000-origin.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -12,4 +13,5 @@ export const MIGRATIONS = [
   Seats1798848000000,
   TopicBlocks1798848100000,
   BreakingPlainTasks1798901802000,
+  Origin1798901810000,
 ];

@@ -190,7 +190,12 @@ command(db, "prune", "delete finished cases", () => import("./db/prune.js")).req
   "how long they have been finished, such as 90d",
   parseAge,
 );
-command(db, "restored", "make a restored backup safe to serve", () => import("./db/restored.js"));
+command(
+  db,
+  "restored",
+  "make a restored backup safe to serve",
+  () => import("./db/restored.js"),
+).option("--nothing-lost", "the copy has every commit of the original, so hold nothing");
 
 const keys = program.command("keys").description("manage the API keys at DATABASE_URL");
 command(keys, "create", "print a new key", () => import("./keys/create.js"))

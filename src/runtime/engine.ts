@@ -58,6 +58,8 @@ export type Guard = (current: CaseRow) => void;
 export interface Caller {
   readonly actor?: string | undefined;
   readonly guard?: Guard | undefined;
+  /** For a message out of a restored backup. See `Command`. */
+  readonly replayMs?: number | undefined;
 }
 
 export interface PublishInput {

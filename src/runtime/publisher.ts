@@ -39,15 +39,15 @@ export class Publisher {
 
   constructor(private readonly services: Services) {}
 
-  publish(tenant: string, inputs: readonly PublishInput[], { actor, guard }: Caller) {
+  publish(tenant: string, inputs: readonly PublishInput[], caller: Caller) {
     const messages = inputs.map(
       ({ message, payload, id, thread, waitToken }): UnaddressedMessage => {
         // The id is given before the first try, so that no later one can publish it twice.
         const input = { message, payload, id: id ?? randomUUID(), thread, waitToken };
         return {
           read: (release) =>
-            signed(addressMessage(release, input, this.services.clock.now()), actor),
-          options: { guard, isNew: id === undefined || id === null },
+            signed(addressMessage(release, input, this.services.clock.now()), caller),
+          options: { guard: caller.guard, isNew: id === undefined || id === null },
           outside: true,
         };
       },
@@ -55,14 +55,14 @@ export class Publisher {
     return this.send(tenant, messages);
   }
 
-  post(tenant: string, input: PostInput, { actor, guard }: Caller) {
-    const read = (release: LinkedRelease) => signed(addressPost(release, input), actor);
-    return this.send(tenant, [{ read, options: { guard }, outside: true }]);
+  post(tenant: string, input: PostInput, caller: Caller) {
+    const read = (release: LinkedRelease) => signed(addressPost(release, input), caller);
+    return this.send(tenant, [{ read, options: { guard: caller.guard }, outside: true }]);
   }
 
-  relay(tenant: string, relays: readonly Relay[]) {
+  relay(tenant: string, relays: readonly Relay[], caller: Caller) {
     const messages = relays.map((relay): UnaddressedMessage => ({
-      read: (release) => addressRelay(release, relay, this.services.clock.now()),
+      read: (release) => signed(addressRelay(release, relay, this.services.clock.now()), caller),
       options: {},
       outside: false,
     }));
@@ -126,8 +126,8 @@ export class Publisher {
   }
 }
 
-function signed({ address, command }: Addressed, actor: string | undefined): Addressed {
-  return { address, command: { actor, ...command } };
+function signed({ address, command }: Addressed, { actor, replayMs }: Caller): Addressed {
+  return { address, command: { actor, replayMs, ...command } };
 }
 
 function tryToRead(

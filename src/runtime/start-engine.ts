@@ -23,9 +23,10 @@ import { caseRefOf } from "./case-ref.js";
 import { REQUEST_BYTES } from "./queue/queued-case.js";
 import type { BatchServices } from "./queue/batch-runner.js";
 import { ReleaseCache } from "./release-cache.js";
+import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
 import { stopping } from "./unavailable.js";
 import { Claims } from "./work/claims.js";
-import { type Crew, FollowUp } from "./work/follow-up.js";
+import { type BackgroundWork, FollowUp } from "./work/follow-up.js";
 import { LimitedSkills } from "./work/limited-skills.js";
 import { LocalWorker } from "./work/local-worker.js";
 import { Relays } from "./work/relays.js";
@@ -66,7 +67,7 @@ class PostgresEngine implements api.Engine {
   readonly releases: ReleaseCache;
   readonly host: Host;
   private readonly services: Services;
-  private readonly crew: Crew;
+  private readonly background: BackgroundWork;
   private readonly publisher: Publisher;
   private readonly inbox: Inbox;
   private readonly vacuum: Vacuum;
@@ -78,28 +79,29 @@ class PostgresEngine implements api.Engine {
       const expected = err instanceof Refusal || isTransient(err);
       log[expected ? "debug" : "error"]({ err }, "Background work failed");
     };
-    const clock = new Clock();
+    const clock = new Clock((jumpMs) => log.warn({ jumpMs }, "The database's clock has jumped"));
     const releases = new ReleaseCache(database, limits);
     const decider = new CommandDecider(
       releases,
       clock,
-      (caseRef) => new FollowUp(this.crew, caseRef),
+      (caseRef) => new FollowUp(this.background, caseRef),
     );
     this.vacuum = new Vacuum(database.pool, report);
     const queue = new CaseQueue({ ...options, releases, decider, vacuum: this.vacuum }, limits);
     const host = createHost({ database, limits, log, clock, queue });
     const roster = new Roster(database);
-    const services = { database, queue, releases, roster, clock, host, config, report };
+    const restore = new RestoreWatch(database, log);
+    const services = { database, queue, releases, roster, restore, clock, host, config, report };
     this.releases = releases;
     this.host = host;
     this.services = services;
     this.publisher = new Publisher(services);
-    this.inbox = new Inbox({ ...options, engine: this, report, silenceMs });
+    this.inbox = new Inbox({ ...options, engine: this, restore, report, silenceMs });
     const worker = options.worker
       ? new LocalWorker(services, { concurrency, silenceMs })
       : undefined;
     const destinations = limits.channelDestinations;
-    this.crew = {
+    this.background = {
       services,
       worker,
       outbox: worker && new Outbox(services, worker, { ...options, destinations }),
@@ -111,10 +113,11 @@ class PostgresEngine implements api.Engine {
   }
 
   async start(): Promise<void> {
-    await this.crew.scheduler.start();
-    await this.crew.worker?.start();
-    this.crew.outbox?.wake();
-    this.options.feed.watch(() => this.crew.outbox?.lookSoon());
+    await this.services.restore.start();
+    await this.background.scheduler.start();
+    await this.background.worker?.start();
+    this.background.outbox?.wake();
+    this.options.feed.watch(() => this.background.outbox?.lookSoon());
     this.inbox.start();
   }
 
@@ -124,12 +127,13 @@ class PostgresEngine implements api.Engine {
 
   set config(config: Config) {
     this.services.config = config;
-    this.crew.worker?.announce();
+    this.background.worker?.announce();
   }
 
   get unreadiness(): string | undefined {
-    const { worker } = this.crew;
+    const { worker } = this.background;
     if (this.stopped) return "the process is draining";
+    if (this.services.restore.isRestored) return RESTORED_NOTICE;
     return worker && worker.id === undefined ? "the worker's heartbeat is late" : undefined;
   }
 
@@ -183,7 +187,7 @@ class PostgresEngine implements api.Engine {
 
   async claim(tenant: string, request: api.ClaimRequest): Promise<api.Claimed[]> {
     this.checkOpen();
-    return this.crew.claims.claim(tenant, request);
+    return this.background.claims.claim(tenant, request);
   }
 
   stop(): Promise<void> {
@@ -191,7 +195,7 @@ class PostgresEngine implements api.Engine {
   }
 
   private async drain(): Promise<void> {
-    const { worker, outbox, scheduler, claims } = this.crew;
+    const { worker, outbox, scheduler, claims } = this.background;
     const { drainMs = 20_000 } = this.options;
     claims.stop();
     this.vacuum.stop();

@@ -8,6 +8,7 @@ import { CommitEntity, FeedHeadEntity, FeedTopicEntity, PruningEntity } from "./
 import { InboxEntity } from "./entities/inbox.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
+import { OriginEntity } from "./entities/origin.js";
 import { BindingEntity, DestinationEntity, ProviderTokenEntity } from "./entities/outbox.js";
 import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
@@ -18,6 +19,7 @@ const ENTITIES = [
   ApiKeyEntity,
   ReleaseEntity,
   WorkerEntity,
+  OriginEntity,
   CaseEntity,
   EventEntity,
   ProcessEntity,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect } from "chai";
 import manifest from "../../package.json" with { type: "json" };
+import { isRestored } from "../../src/store/upkeep/origin.js";
 import { freshDatabase } from "../support/postgres.js";
 import { until } from "../support/until.js";
 import { restore } from "./backup.js";
@@ -24,7 +25,8 @@ describe("the dump of each release", () => {
       const url = await freshDatabase();
       restore(url, gunzipSync(readFileSync(join(FOLDER, name))).toString());
       site = await attach(url, join(FOLDER, "pack"));
-      expect(await site.db("restored")).to.deep.equal({ deliveries: 1, workers: 1 });
+      expect(await isRestored(site.database.pool)).to.equal(true);
+      expect(await site.db("restored")).to.deep.equal({ deliveries: 1, tasks: 0, workers: 1 });
       await site.serve();
 
       const { nodes } = await site.ask("{ tasks { nodes { id step delivery { id } } } }");

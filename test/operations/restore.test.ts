@@ -60,7 +60,7 @@ describe("a backup that is restored into a new cluster", () => {
     restore(cluster.url, backup);
     const site = await attach(cluster.url, pack, LOOPBACK);
     sites.push(site);
-    expect(await site.db("restored")).to.deep.equal({ deliveries: 2, workers: 1 });
+    expect(await site.db("restored")).to.deep.equal({ deliveries: 2, tasks: 0, workers: 1 });
     expect(await site.count("workers")).to.equal(0);
     await site.serve();
     const expired = await refusalOf(site.ask(`{ events(after: "${cursor}") { nodes { kind } } }`));
@@ -81,7 +81,7 @@ describe("a backup that is restored into a new cluster", () => {
     await site.verify();
   });
 
-  it("doubts what the timers that have come due since would send", async () => {
+  it("makes UNKNOWN what the timers that have come due since would send", async () => {
     const site = await installPack(await freshDatabase(), folderWith({ "a.way": SLEEPERS }));
     sites.push(site);
     // With no worker no timer fires, which leaves the database as a backup would have it.

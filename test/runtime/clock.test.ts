@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
 import { Clock } from "../../src/runtime/clock.js";
 
@@ -5,13 +6,36 @@ describe("the clock", () => {
   const DATABASE_TIME = 1_000_000;
 
   it("follows the database and not this machine, also backwards", () => {
-    const clock = new Clock();
+    const clock = new Clock(() => {}, 0);
     for (const time of [DATABASE_TIME, 5000]) {
       const askedAt = performance.now();
       clock.correct(time, askedAt);
       expect(clock.now()).to.be.within(time - 1, time + 1 + performance.now() - askedAt);
     }
   });
+
+  const DAY = 86_400_000;
+  /** Tells the clock of a database that is this far from true time, and gives its own distance. */
+  function tell(clock, offset) {
+    clock.correct(Date.now() + offset, performance.now());
+    return Math.round((clock.now() - Date.now()) / DAY) * DAY || 0;
+  }
+
+  for (const jump of [DAY, -DAY]) {
+    it(`rides out a short jump of ${jump} ms, and tells of it once`, () => {
+      const jumps = [];
+      const clock = new Clock((ms) => jumps.push(Math.round(ms / DAY) * DAY));
+      expect([0, jump, jump, 0].map((offset) => tell(clock, offset))).to.eql([0, 0, 0, 0]);
+      expect(jumps).to.eql([jump]);
+    });
+
+    it(`follows a jump of ${jump} ms that lasts, and its end at once`, async () => {
+      const clock = new Clock(() => {}, 50);
+      expect([tell(clock, 0), tell(clock, jump)]).to.eql([0, 0]);
+      await sleep(60);
+      expect([jump, 0, jump].map((offset) => tell(clock, offset))).to.eql([jump, 0, 0]);
+    });
+  }
 
   it("is not set back by an answer that was slow to arrive", () => {
     const clock = new Clock();

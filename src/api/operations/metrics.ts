@@ -75,6 +75,7 @@ function gaugesOf(readings: Readings | undefined): Registry {
   gauge("database_up", "Whether the database answered this scrape").set(readings ? 1 : 0);
   if (!readings) return registry;
 
+  gauge("database_restored", "Whether all work waits for `db restored`").set(+readings.isRestored);
   gauge("workers", "Workers with a recent heartbeat").set(readings.workers);
   gauge("jobs_waiting", "Calls to look at a case that no worker has taken").set(readings.jobs);
   gauge("jobs_lag_seconds", "How long the oldest of them has waited").set(readings.jobLagSeconds);

@@ -44,6 +44,7 @@ export class Downloads {
     const { running, leaseMs } = this;
     const { pool } = this.services.database;
     if (running.size > 0) await store.renewLeases(pool, [...running.keys()], leaseMs);
+    if (this.services.restore.isRestored) return;
     const request = { most: SLOTS - running.size, perThread: SLOTS_PER_THREAD, leaseMs };
     for (const download of await store.leaseDownloads<IncomingPost>(pool, request)) {
       const ended = this.run(download)
@@ -76,6 +77,7 @@ export class Downloads {
       {
         kind: "fetched",
         actor: actorOf(channel),
+        replayMs: download.replayMs ?? undefined,
         postId,
         photos: results.flatMap((it) => (it && "evidence" in it ? it.evidence : [])),
         losses: results.flatMap((it) => (it && "lost" in it ? it.lost : [])),

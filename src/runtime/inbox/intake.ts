@@ -37,6 +37,7 @@ export class Intake {
 
   private async round(): Promise<void> {
     const found = await entries.readNewEntries<Item>(this.services.database.pool);
+    if (found.length === 0 || (await this.services.restore.check())) return;
     const threads = new Map<string, Promise<boolean>>();
     for (const entry of found) {
       const thread = JSON.stringify([entry.tenant, entry.channel, entry.thread]);
@@ -47,7 +48,7 @@ export class Intake {
       );
     }
     await Promise.all(threads.values());
-    if (found.length > 0) this.wake();
+    this.wake();
   }
 
   /** Says whether the next in its thread may follow. */
@@ -73,7 +74,7 @@ export class Intake {
     const { tenant, channel, item } = entry;
     if (item.kind === "record") return this.record(entry, item);
     const { engine } = this.services;
-    const caller = { actor: actorOf(channel) };
+    const caller = { actor: actorOf(channel), replayMs: entry.replayMs ?? undefined };
     try {
       const published =
         item.kind === "post"

@@ -1,4 +1,4 @@
-import { type Queued, readDoubted, readWaiting } from "../../store/outbox/deliveries.js";
+import { type Queued, readDueInquiries, readWaiting } from "../../store/outbox/deliveries.js";
 import {
   absorbArrivals,
   claimDestinations,
@@ -58,11 +58,11 @@ export class Outbox {
   }
 
   /** Lets the attempts that are under way finish for a while. The rest become UNKNOWN. */
-  async drain(patienceMs: number): Promise<void> {
+  async drain(waitMs: number): Promise<void> {
     await this.routine.stop();
     if (!this.courier) return;
     const courier = await this.courier;
-    await this.restWithin(patienceMs);
+    await this.restWithin(waitMs);
     await courier.close();
     await this.restWithin(RECORDING_MS);
     await this.handBack().catch(this.services.report);
@@ -73,7 +73,7 @@ export class Outbox {
   }
 
   private async round(): Promise<void> {
-    const { database, clock } = this.services;
+    const { database, clock, restore } = this.services;
     this.roundAt = performance.now();
     const isResting = this.turns.size === 0 && this.returned.length === 0;
     if (isResting && (await isOutboxEmpty(database, clock.now()))) return;
@@ -90,6 +90,8 @@ export class Outbox {
     const waiting = new Map(claimed.map(({ id }) => [id, [] as Queued[]]));
     const rows = await readWaiting(database, [...waiting.keys()], { most: COMMANDS_PER_TURN });
     for (const row of rows) waiting.get(row.destination)?.push(row);
+    // What was read before a restore is no repeat, so this comes after the read.
+    await restore.check();
     const courier = await this.loadCourier();
     for (const destination of claimed) {
       const turn = this.giveTurn(courier, holder, destination, waiting.get(destination.id) ?? []);
@@ -121,12 +123,12 @@ export class Outbox {
     const now = clock.now();
     const held = [...this.turns.keys(), ...this.returned].map(({ id }) => id);
     await freeDestinations(database, { holder, held, now });
-    for (const doubted of await readDoubted(
+    for (const delivery of await readDueInquiries(
       database,
       now,
       INQUIRIES_AT_ONCE - this.inquiries.size,
     )) {
-      const inquiry: Promise<void> = inquire(await this.loadCourier(), doubted)
+      const inquiry: Promise<void> = inquire(await this.loadCourier(), delivery)
         .catch(report)
         .finally(() => this.inquiries.delete(inquiry));
       this.inquiries.add(inquiry);

@@ -4,7 +4,7 @@ import type { Bound } from "../../connectors/registry.js";
 import type { DeliveryEnd } from "../../kernel/commands.js";
 import type { Time } from "../../kernel/rows.js";
 import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
-import type { Memory } from "../../store/outbox/destinations.js";
+import type { DestinationMemory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseFields } from "../error-case.js";
 import type { Courier, Route } from "./courier.js";
@@ -16,7 +16,7 @@ export const COMMANDS_PER_TURN = 16;
 
 const RETRY_MS = { first: 1000, most: 300_000 };
 /** A provider that answers every request with a 500 must not make a whole backlog UNKNOWN at once. */
-const DOUBT_MS = { first: 100, most: 60_000 };
+const PAUSE_AFTER_UNKNOWN_MS = { first: 100, most: 60_000 };
 const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
 const ATTEMPTS_BEFORE_ALERT = 5;
 /** A worker may gain a connector that it lacks, or a binding be committed just as it looks. */
@@ -26,7 +26,7 @@ const STALLED_AT_ONCE = 200;
 export interface Turn {
   readonly courier: Courier;
   /** The destination's, which the turn changes. */
-  readonly memory: Memory;
+  readonly memory: DestinationMemory;
   /** False once this worker stops, or may have been taken for dead. */
   readonly isHeld: () => boolean;
 }
@@ -67,8 +67,9 @@ async function advance(turn: Turn, delivery: Queued): Promise<Time | undefined> 
   const end = await attempt(turn, delivery, route);
   if (!end) return courier.now();
   if (end.state === "ACCEPTED") return end.retryAt;
-  memory.doubts = end.state === "UNKNOWN" ? (memory.doubts ?? 0) + 1 : 0;
-  if (memory.doubts > 0) memory.pausedUntil = courier.now() + backOff(DOUBT_MS, memory.doubts);
+  memory.unknownsInARow = end.state === "UNKNOWN" ? (memory.unknownsInARow ?? 0) + 1 : 0;
+  if (memory.unknownsInARow > 0)
+    memory.pausedUntil = courier.now() + backOff(PAUSE_AFTER_UNKNOWN_MS, memory.unknownsInARow);
   return undefined;
 }
 
@@ -136,7 +137,7 @@ function inquiryTime(courier: Courier, bound: Bound | undefined): Time | undefin
   return bound?.connector.lookUp && courier.now() + FIRST_INQUIRY_MS;
 }
 
-function pacedUntil({ refilledAt = 0 }: Memory, pace: Pace | undefined): Time {
+function pacedUntil({ refilledAt = 0 }: DestinationMemory, pace: Pace | undefined): Time {
   return pace ? refilledAt - (pace.burst - 1) * pace.everyMs : 0;
 }
 

@@ -3,6 +3,7 @@ import type { Command } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
 import type { Changes, Outcome, Releases } from "../../kernel/outcome.js";
 import type { Id, TaskRow, Time } from "../../kernel/rows.js";
+import { CLOCK_SKEW_MS } from "../../kernel/transition.js";
 import type { WriteRequest } from "../../store/cases/case-write.js";
 import type { CommitBatch } from "../../store/cases/commit-batch.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
@@ -107,6 +108,7 @@ export class CommandDecider {
       return { changes: null, answer: error, started: [], ended: [], blocks: [] };
     }
     const messageId = messageIdOf(command);
+    if (this.lastId > (now + CLOCK_SKEW_MS) * 1000) this.lastId = 0;
     const firstId = Math.max(now * 1000, this.lastId + 1);
     const outcome = decide(releases, state, command, {
       now,

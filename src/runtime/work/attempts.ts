@@ -89,17 +89,17 @@ export class Attempts {
     slow.forEach(({ token }, index) => lost.has(index) && this.lose(token));
   }
 
-  /** Waits for them to end, and gives up those that outlast `patienceMs`. */
-  async drain(patienceMs: number): Promise<void> {
-    await this.idle(patienceMs);
+  /** Waits for them to end, and gives up those that outlast `waitMs`. */
+  async drain(waitMs: number): Promise<void> {
+    await this.idle(waitMs);
     for (const { handle } of this.running.values()) handle.abort();
     await this.idle(2000);
     this.stopped = true;
   }
 
-  private async idle(patienceMs: number): Promise<void> {
+  private async idle(waitMs: number): Promise<void> {
     if (this.unfinished === 0) return;
-    await waitAtMost(patienceMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
+    await waitAtMost(waitMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
   }
 
   private wake(caseRef: CaseRef): void {

@@ -2,9 +2,11 @@ import { EventEmitter, once } from "node:events";
 import type { Id } from "../../kernel/rows.js";
 import { readReleasesWith } from "../../store/read-program.js";
 import { countSlots, type PlannedTask, readPlannedTasks } from "../../store/work/tasks.js";
+import { Refusal } from "../../values/refusal.js";
 import type { Claimed, ClaimRequest } from "../engine.js";
 import { caseRefOf } from "../case-ref.js";
 import type { RequestOptions } from "../queue/queued-case.js";
+import { RESTORED_NOTICE } from "../restore-watch.js";
 import { refuseIfAway } from "../unavailable.js";
 import type { Services } from "./services.js";
 
@@ -38,6 +40,9 @@ export class Claims {
     const deadline = performance.now() + request.waitMs;
     for (let races = 0; !this.stopped && !request.signal?.aborted;) {
       const found = await this.find(tenant, request).catch(refuseIfAway);
+      if (this.services.restore.isRestored) {
+        throw new Refusal("UNAVAILABLE", `No task can be claimed: ${RESTORED_NOTICE}.`);
+      }
       const mine = found.filter(({ id }) => !this.sought.has(id)).slice(0, request.limit);
       const claimed = request.signal?.aborted ? [] : await this.lease(tenant, mine, request);
       if (claimed.length > 0) return claimed;

@@ -13,7 +13,7 @@ import type { Claims } from "./claims.js";
 import type { LimitedSkills } from "./limited-skills.js";
 import type { LocalWorker } from "./local-worker.js";
 import type { Relays } from "./relays.js";
-import type { Colleague } from "./roster.js";
+import type { KnownWorker } from "./roster.js";
 import type { Scheduler } from "./scheduler.js";
 import type { Services } from "./services.js";
 
@@ -24,7 +24,7 @@ export const BACKSTOP_MS = { least: 5000, most: 60_000 };
 const JOBS_PER_SKILL = 3;
 
 /** All that a commit can set going in this process. */
-export interface Crew {
+export interface BackgroundWork {
   readonly services: Services;
   readonly worker: LocalWorker | undefined;
   readonly outbox: Outbox | undefined;
@@ -52,20 +52,20 @@ export class FollowUp implements AfterCommit {
   private wakeAt: Time | null = null;
 
   constructor(
-    private readonly crew: Crew,
+    private readonly background: BackgroundWork,
     private readonly caseRef: CaseRef,
   ) {
-    this.workerId = crew.worker?.id;
+    this.workerId = background.worker?.id;
   }
 
   worker({ options }: Request, limitedSlots: number): Worker | undefined {
-    const { caseRef, crew, workerId } = this;
-    const slots = crew.worker?.slots;
+    const { caseRef, background, workerId } = this;
+    const slots = background.worker?.slots;
     if (workerId === undefined || !slots) return undefined;
     return {
       id: workerId,
       take: (skill, version) => {
-        const name = executorName(crew.services.config, caseRef.tenant, skill, version);
+        const name = executorName(background.services.config, caseRef.tenant, skill, version);
         if (name === undefined || slots.isCaseFull(caseRef)) return undefined;
         const limited = skill.concurrency !== undefined;
         if (limited && (options.limited?.skill !== skill.name || limitedSlots === 0))
@@ -83,7 +83,7 @@ export class FollowUp implements AfterCommit {
   }
 
   planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan {
-    const { releases, config } = this.crew.services;
+    const { releases, config } = this.background.services;
     const { tenant } = this.caseRef;
     this.ready = state
       .readySkills()
@@ -106,11 +106,11 @@ export class FollowUp implements AfterCommit {
   }
 
   abandoned(): void {
-    this.crew.worker?.slots.release(this.caseRef, this.reserved);
+    this.background.worker?.slots.release(this.caseRef, this.reserved);
   }
 
   committed(pending: PendingChange, state: CaseState): void {
-    const { services, scheduler, relays } = this.crew;
+    const { services, scheduler, relays } = this.background;
     this.startAttempts(pending, state);
     if (this.wakeAt !== null) scheduler.expect(this.wakeAt);
     const { dueAt } = state;
@@ -127,7 +127,10 @@ export class FollowUp implements AfterCommit {
   private jobsFor(ready: Ready): string[] {
     const able = this.othersServing(ready);
     // A worker does not queue jobs for any worker, since it could take them back itself.
-    if (this.workerId === undefined && able.length === this.crew.services.roster.workers.length) {
+    if (
+      this.workerId === undefined &&
+      able.length === this.background.services.roster.workers.length
+    ) {
       return [ANY_WORKER];
     }
     if (ready.mine && ready.skill.concurrency !== undefined) return [];
@@ -138,14 +141,14 @@ export class FollowUp implements AfterCommit {
     return chosen.slice(0, Math.min(ready.count, JOBS_PER_SKILL)).map(({ id }) => jobFor(id));
   }
 
-  private othersServing({ skill, version }: Ready): Colleague[] {
-    return this.crew.services.roster.workers.filter(
+  private othersServing({ skill, version }: Ready): KnownWorker[] {
+    return this.background.services.roster.workers.filter(
       (other) => other.id !== this.workerId && other.serves(this.caseRef.tenant, skill, version),
     );
   }
 
   private startAttempts({ started, ended }: PendingChange, state: CaseState): void {
-    const { worker, services } = this.crew;
+    const { worker, services } = this.background;
     if (!worker) return;
     for (const token of ended) worker.attempts.lose(token);
     const held = started.filter((attempt) => holdsLease(state, attempt));
@@ -157,10 +160,10 @@ export class FollowUp implements AfterCommit {
 
   /** Tells those that wait for a skill of the tasks that became ready, and the slots set free. */
   private tellOfTasks({ write, ended }: PendingChange): void {
-    const { services, claims, limitedSkills } = this.crew;
+    const { services, claims, limitedSkills } = this.background;
     const { tenant } = this.caseRef;
     for (const { table, row } of write?.rows ?? []) {
-      if (table === "deliveries" && isUntried(row as DeliveryRow)) this.crew.outbox?.wake();
+      if (table === "deliveries" && isUntried(row as DeliveryRow)) this.background.outbox?.wake();
       if (table !== "tasks") continue;
       const { skill, kind, state, release } = row as TaskRow;
       if (skill === null || state === "RUNNING") continue;
@@ -174,7 +177,7 @@ export class FollowUp implements AfterCommit {
   }
 
   private pursueReady(pending: PendingChange): void {
-    const { services, worker, limitedSkills } = this.crew;
+    const { services, worker, limitedSkills } = this.background;
     // Something that achieved nothing is not simply done again: that would spin.
     const progressed = pending.changed;
     const wasFilling = pending.requests.every(({ options }) => options.limited);
@@ -188,7 +191,8 @@ export class FollowUp implements AfterCommit {
       worker.slots.wait(this.caseRef);
 
     const wasAlerting = pending.requests.every(({ command }) => command.kind === "unserved");
-    if (!wasAlerting && this.unserved().length > 0) this.alertUnserved().catch(services.report);
+    if (wasAlerting || services.restore.isRestored) return;
+    if (this.unserved().length > 0) this.alertUnserved().catch(services.report);
   }
 
   private unserved(): string[] {
@@ -197,7 +201,7 @@ export class FollowUp implements AfterCommit {
   }
 
   private async alertUnserved(): Promise<void> {
-    const { roster, queue } = this.crew.services;
+    const { roster, queue } = this.background.services;
     await roster.refresh();
     const skills = this.unserved();
     if (skills.length > 0) await queue.submit(this.caseRef, { kind: "unserved", skills });

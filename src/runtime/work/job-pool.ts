@@ -20,10 +20,11 @@ export class JobPool {
   hasFailed = false;
   private readonly pool: WorkerPool;
 
-  constructor({ database, queue, host, report }: Services, workerId: string) {
+  constructor({ database, queue, host, restore, report }: Services, workerId: string) {
     const wake =
       (cause: "job" | undefined): Task =>
       async (payload) => {
+        if (restore.isRestored) return;
         const [tenant, type, key] = payload as CaseJob;
         const caseRef = caseRefOf(tenant, { type, key });
         await queue.submit(caseRef, { kind: "wake" }, { reload: true, cause }).catch(report);

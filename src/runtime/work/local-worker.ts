@@ -53,10 +53,14 @@ export class LocalWorker {
     this.upkeep = new Routine(options.silenceMs / 10, () => this.keepUp(), report);
   }
 
-  /** Undefined while it may not lease: as it stops, or once others may have taken it for dead. */
+  /**
+   * Undefined while it may not lease or send: as it stops, once others may have taken it for dead,
+   * and on a restored database.
+   */
   get id(): string | undefined {
     const heard = performance.now() - this.beatAt < this.options.silenceMs;
-    return heard && !this.stopping ? this.registeredId : undefined;
+    const isHalted = this.stopping || this.services.restore.isRestored;
+    return heard && !isHalted ? this.registeredId : undefined;
   }
 
   async start(): Promise<void> {
@@ -71,17 +75,18 @@ export class LocalWorker {
     this.upkeep.within(0);
   }
 
-  async drain(patienceMs: number): Promise<void> {
+  async drain(waitMs: number): Promise<void> {
     this.stopping = true;
     this.heartbeat.within(0);
-    await Promise.all([this.jobs?.stop(), this.attempts.drain(patienceMs)]);
+    await Promise.all([this.jobs?.stop(), this.attempts.drain(waitMs)]);
   }
 
   async leave(): Promise<void> {
     await Promise.all([this.heartbeat.stop(), this.upkeep.stop()]);
     await this.jobs?.stop();
     if (this.registeredId === undefined) return;
-    await removeWorkers(this.services.database, [this.registeredId]).catch(this.services.report);
+    const { database, report } = this.services;
+    await removeWorkers(database, [{ id: this.registeredId }]).catch(report);
   }
 
   private describe(id: string): WorkerReport {
@@ -125,9 +130,10 @@ export class LocalWorker {
   }
 
   private async keepUp(): Promise<void> {
-    const { database, config } = this.services;
+    const { database, config, restore } = this.services;
     if (this.registeredId !== undefined) await this.attempts.checkLeases(this.registeredId);
-    if (this.stopping) return;
+    if (restore.isRestored) this.announced = "";
+    if (this.stopping || restore.isRestored) return;
     const offer = JSON.stringify(offerOf(config));
     if (offer !== this.announced) {
       await wakeReadyCases(database);
@@ -146,8 +152,7 @@ export class LocalWorker {
     await roster.refresh();
     const silent = roster.workers.filter(({ silentMs }) => silentMs >= silenceMs);
     if (silent.length === 0) return false;
-    const ids = silent.map(({ id }) => id);
-    await removeWorkers(database, ids, silenceMs);
+    await removeWorkers(database, silent);
     await roster.refresh();
     return true;
   }

@@ -9,13 +9,19 @@ import type { Services } from "./services.js";
 
 const RELAYS_AT_ONCE = 500;
 
+interface Unsent {
+  readonly relays: readonly Relay[];
+  /** If their case is replaying after a restore, so will the cases that they reach. */
+  readonly replayMs: number | undefined;
+}
+
 /**
  * Publishes what rules and routers have put in a case's outbox. Ids are derived, so a relay that is
  * sent twice, by this process or by two, is a duplicate the second time.
  */
 export class Relays {
   /** By case, while its relays are being sent: those that its last commit left. */
-  private readonly pending = new Map<string, readonly Relay[]>();
+  private readonly pending = new Map<string, Unsent>();
 
   constructor(
     private readonly services: Services,
@@ -26,17 +32,18 @@ export class Relays {
   follow(caseRef: CaseRef, state: CaseState): void {
     const relays = state.relays(RELAYS_AT_ONCE);
     const sending = this.pending.has(caseRef.name);
-    if (sending || relays.length > 0) this.pending.set(caseRef.name, relays);
-    if (!sending && relays.length > 0) this.send(caseRef).catch(this.services.report);
+    if (!sending && relays.length === 0) return;
+    this.pending.set(caseRef.name, { relays, replayMs: state.case.ledger.replay?.leftMs });
+    if (!sending) this.send(caseRef).catch(this.services.report);
   }
 
   private async send(caseRef: CaseRef): Promise<void> {
     try {
-      for (let relays; (relays = this.pending.get(caseRef.name))?.length;) {
-        const done = await this.publish(caseRef.tenant, relays);
+      for (let unsent; (unsent = this.pending.get(caseRef.name))?.relays.length;) {
+        const done = await this.publish(caseRef.tenant, unsent);
         if (done.length > 0)
           await this.services.queue.submit(caseRef, { kind: "relayed", relays: done });
-        if (done.length < relays.length) return;
+        if (done.length < unsent.relays.length) return;
       }
     } finally {
       this.pending.delete(caseRef.name);
@@ -44,8 +51,10 @@ export class Relays {
   }
 
   /** Those that need not be sent again. */
-  private async publish(tenant: string, relays: readonly Relay[]) {
-    const outcomes = await Promise.allSettled(await this.publisher.relay(tenant, relays));
+  private async publish(tenant: string, { relays, replayMs }: Unsent) {
+    const outcomes = await Promise.allSettled(
+      await this.publisher.relay(tenant, relays, { replayMs }),
+    );
     return outcomes.flatMap((outcome, index): { id: Id; error?: string }[] => {
       const { id } = relays[index] as Relay;
       if (outcome.status === "fulfilled") return [{ id }];

@@ -6,29 +6,40 @@ import { type Offer, readWorkers, type StoredWorker } from "../../store/work/wor
 import { singleFlight } from "../single-flight.js";
 
 /** A worker that has missed this much of its heartbeats is given no jobs if another will do. */
-const DOUBTFUL_MS = 3000;
+const LATE_MS = 3000;
 /** Only a worker reaps, so the row of the last one to die stays. */
 const GONE_MS = 30_000;
 
-export interface Colleague extends StoredWorker {
+export interface KnownWorker extends StoredWorker {
   serves(tenant: string, skill: Skill, skillVersion: number): boolean;
 }
 
 /** The workers of all processes, as last read. */
 export class Roster {
-  workers: readonly Colleague[] = [];
+  workers: readonly KnownWorker[] = [];
   readonly refresh: () => Promise<void>;
-  private askedAt = -Infinity;
+  private readAt = -Infinity;
 
   constructor(database: Database) {
     this.refresh = singleFlight(async () => {
-      this.askedAt = performance.now();
-      this.workers = (await readWorkers(database)).map(colleagueOf);
+      const stored = await readWorkers(database);
+      const sinceMs = performance.now() - this.readAt;
+      const known = new Map(this.workers.map((worker) => [worker.id, worker]));
+      this.readAt = performance.now();
+      // The database's clock may jump, so silence is timed here from the first reading on.
+      this.workers = stored.map((worker) => {
+        const last = known.get(worker.id);
+        const silentMs =
+          last?.heartbeatAt === worker.heartbeatAt
+            ? last.silentMs + sinceMs
+            : Math.min(Math.max(0, worker.silentMs), sinceMs);
+        return knownWorkerOf({ ...worker, silentMs });
+      });
     });
   }
 
-  async refreshIfOlderThan(ms: number): Promise<void> {
-    if (performance.now() - this.askedAt >= ms) await this.refresh();
+  get ageMs(): number {
+    return performance.now() - this.readAt;
   }
 }
 
@@ -37,7 +48,7 @@ export function offerOf({ handlers = {}, models = {}, tenants }: Config): Offer 
 }
 
 /** Which skills a configuration serves depends only on the names in it. */
-function colleagueOf(worker: StoredWorker): Colleague {
+function knownWorkerOf(worker: StoredWorker): KnownWorker {
   const { handlers, models, tenants } = worker.offer;
   const outline: Config = {
     handlers: Object.fromEntries(handlers.map((name) => [name, () => {}])),
@@ -46,7 +57,7 @@ function colleagueOf(worker: StoredWorker): Colleague {
   };
   return {
     ...worker,
-    hasRoom: worker.hasRoom && worker.silentMs < DOUBTFUL_MS,
+    hasRoom: worker.hasRoom && worker.silentMs < LATE_MS,
     serves: (tenant, skill, version) =>
       worker.silentMs < GONE_MS && executorName(outline, tenant, skill, version) !== undefined,
   };

@@ -1,5 +1,6 @@
 import type { Time } from "../../kernel/rows.js";
-import { readNextWake, scheduleDueCases } from "../../store/work/jobs.js";
+import { CLOCK_SKEW_MS } from "../../kernel/transition.js";
+import { readNextWake, scheduleDueCases, wakeCasesAhead } from "../../store/work/jobs.js";
 import { Routine } from "../routine.js";
 import type { Services } from "./services.js";
 
@@ -8,10 +9,11 @@ const POLL_MS = 1000;
 /** How long to wait when due cases are locked, or the queue of jobs is full. */
 const BLOCKED_MS = 25;
 
-/** Turns due cases into jobs, and keeps this process's clock and roster up to date. */
+/** Turns due cases into jobs, and keeps up this process's view of the clock and the database. */
 export class Scheduler {
   private readonly routine: Routine;
   private blockedMs = BLOCKED_MS;
+  private checkedAt = -Infinity;
 
   constructor(private readonly services: Services) {
     this.routine = new Routine(POLL_MS, () => this.round(), services.report);
@@ -31,17 +33,23 @@ export class Scheduler {
   }
 
   private async round(): Promise<void> {
-    const { database, clock, roster } = this.services;
+    const { database, clock, roster, restore } = this.services;
     const askedAt = performance.now();
-    const { now, wakeAt } = await readNextWake(database);
-    clock.correct(now, askedAt);
+    const { now: databaseTime, wakeAt } = await readNextWake(database);
+    const uncorrected = clock.now();
+    clock.correct(databaseTime, askedAt);
+    const now = clock.now();
+    if (uncorrected - now > CLOCK_SKEW_MS) await wakeCasesAhead(database, now);
     if (wakeAt !== null && wakeAt > now) {
       this.expect(wakeAt);
-    } else if (wakeAt !== null) {
-      const added = await scheduleDueCases(database);
+    } else if (wakeAt !== null && !restore.isRestored) {
+      const added = await scheduleDueCases(database, now);
       this.blockedMs = added > 0 ? BLOCKED_MS : Math.min(POLL_MS, this.blockedMs * 1.2);
       this.routine.within(added > 0 ? 0 : this.blockedMs);
     }
-    await roster.refreshIfOlderThan(POLL_MS / 2);
+    if (roster.ageMs >= POLL_MS / 2) await roster.refresh();
+    if (performance.now() - this.checkedAt < POLL_MS / 2) return;
+    this.checkedAt = performance.now();
+    await restore.check();
   }
 }

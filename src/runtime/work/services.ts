@@ -4,6 +4,7 @@ import type { Database } from "../../store/database.js";
 import type { Clock } from "../clock.js";
 import type { CaseQueue } from "../queue/case-queue.js";
 import type { ReleaseCache } from "../release-cache.js";
+import type { RestoreWatch } from "../restore-watch.js";
 import type { Roster } from "./roster.js";
 
 /** What the background work of one engine shares. */
@@ -12,6 +13,7 @@ export interface Services {
   readonly queue: CaseQueue;
   readonly releases: ReleaseCache;
   readonly roster: Roster;
+  readonly restore: RestoreWatch;
   readonly clock: Clock;
   readonly host: Host;
   config: Config;

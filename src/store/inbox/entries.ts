@@ -9,10 +9,12 @@ export interface Entry<Item> {
   readonly thread: string;
   readonly bindingVersion: number;
   readonly item: Item;
+  /** Set if it was in a restored backup: how long the lost database had it. */
+  readonly replayMs?: number | null;
 }
 
 export const ENTRY_COLUMNS = `position, tenant, channel, thread, item,
-  binding_version as "bindingVersion"`;
+  binding_version as "bindingVersion", replay_ms as "replayMs"`;
 
 /** Does nothing while an entry with this `key` is there. Later, its case knows the repeat. */
 export async function addEntry(
@@ -29,7 +31,8 @@ export async function addEntry(
 
 /**
  * Those that their cases have not heard of: the oldest few of each thread, in order, so that a long
- * thread does not keep the others waiting. Nothing passes an entry that is postponed.
+ * thread does not keep the others waiting. Nothing passes an entry that is postponed. None is
+ * postponed for long, so a time far ahead comes from a clock that jumped.
  */
 export async function readNewEntries<Item>(pool: Queryable): Promise<Entry<Item>[]> {
   const { rows } = await pool.query<Entry<Item>>(
@@ -38,7 +41,8 @@ export async function readNewEntries<Item>(pool: Queryable): Promise<Entry<Item>
        from waybill.inbox where post_id is null
        window thread as (partition by tenant, channel, thread order by position)
      ) ranked
-     where rank <= 8 and ready_at <= now() order by rank, position limit 128`,
+     where rank <= 8 and ready_at not between now() and now() + interval '1 minute'
+     order by rank, position limit 128`,
   );
   return rows;
 }

@@ -37,10 +37,10 @@ export async function readWaiting(
 }
 
 /** Those that are UNKNOWN, and that it is time to ask their provider about. */
-export function readDoubted(database: Database, now: Time, most: number): Promise<Queued[]> {
+export function readDueInquiries(database: Database, now: Time, most: number): Promise<Queued[]> {
   const text = withCases(`(
     select * from waybill.deliveries where state = 'UNKNOWN' and (detail ->> 'askAt')::bigint <= $1
     order by (detail ->> 'askAt')::bigint limit $2
   )`);
-  return database.run({ name: "waybill_doubted", text }, [now, most]);
+  return database.run({ name: "waybill_due_inquiries", text }, [now, most]);
 }

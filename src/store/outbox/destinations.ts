@@ -9,9 +9,8 @@ import type { Database } from "../database.js";
  */
 
 /** What a destination remembers from one turn to the next. */
-export interface Memory {
-  /** Attempts in a row that ended UNKNOWN. */
-  doubts?: number;
+export interface DestinationMemory {
+  unknownsInARow?: number;
   pausedUntil?: Time;
   /** When it will have its whole burst again. */
   refilledAt?: Time;
@@ -23,7 +22,7 @@ export interface Destination {
   readonly id: string;
   readonly tenant: string;
   readonly channel: string;
-  readonly memory: Memory;
+  readonly memory: DestinationMemory;
 }
 
 /** Whether no worker has anything to send, or to ask a provider about. */
@@ -89,7 +88,7 @@ export interface Returned {
   readonly holder: string;
   /** Null if there is nothing more to do. */
   readonly dueAt: Time | null;
-  readonly memory: Memory;
+  readonly memory: DestinationMemory;
 }
 
 /**

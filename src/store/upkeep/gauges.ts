@@ -1,4 +1,5 @@
 import type { Queryable } from "../database.js";
+import { IS_RESTORED } from "./origin.js";
 
 const NOW_MS = "extract(epoch from now()) * 1000";
 
@@ -59,6 +60,7 @@ export type GaugeName = keyof typeof GAUGES;
 
 export interface Readings {
   readonly tenants: readonly (Record<GaugeName, number> & { readonly tenant: string })[];
+  readonly isRestored: boolean;
   readonly workers: number;
   readonly jobs: number;
   readonly jobLagSeconds: number;
@@ -75,6 +77,7 @@ export async function readGauges(client: Queryable): Promise<Readings> {
       (select coalesce(json_agg(g), '[]') from (
         select tenant, ${COLUMNS.join(", ")} from waybill.tenants t
       ) g) as tenants,
+      ${IS_RESTORED} as "isRestored",
       (select count(*) from waybill.workers where heartbeat_at > now() - interval '10 s') as workers,
       (select count(*) from waybill.commits where position isnull) as unsequenced,
       count(*) as jobs,

@@ -4,26 +4,30 @@ import { caseWithId } from "../look-up.js";
 
 export interface FoundCase {
   readonly tenant: string;
+  readonly caseId: Id;
   readonly address: CaseAddress;
 }
 
-/** `id` is the delivery's. */
-export type AcceptedDelivery = FoundCase & { readonly id: Id };
-export type WakingCase = FoundCase & { readonly caseId: Id };
-
 const ADDRESS = "json_build_object('type', c.type, 'key', c.key::json) as address";
 
-/** A page of the cases that are to wake by a time. */
-export async function readWaking(
+/** A page of the cases that can move with no new input, or that have something to send. */
+export async function readMovingCases(
   client: Queryable,
-  by: Time,
-  after: WakingCase | undefined,
+  wakesBy: Time,
+  after: FoundCase | undefined,
   most: number,
-): Promise<WakingCase[]> {
-  const { rows } = await client.query<WakingCase>(
+): Promise<FoundCase[]> {
+  const has = (table: string, condition: string) => `exists (
+    select from waybill.${table}
+    where tenant = c.tenant and case_id = c.id and live and ${condition} offset 0
+  )`;
+  const { rows } = await client.query<FoundCase>(
     `select tenant, id as "caseId", ${ADDRESS} from waybill.cases c
-     where wake_at <= $1 and (tenant, id) > ($2, $3) order by tenant, id limit $4`,
-    [by, after?.tenant ?? "", after?.caseId ?? 0, most],
+     where (tenant, id) > ($2, $3) and (
+       wake_at <= $1 or ${has("tasks", "state in ('PLANNED', 'RUNNING')")} or ${has("deliveries", "true")}
+     )
+     order by tenant, id limit $4`,
+    [wakesBy, after?.tenant ?? "", after?.caseId ?? 0, most],
   );
   return rows;
 }
@@ -31,7 +35,7 @@ export async function readWaking(
 /** Cases whose rules have published a message that has yet to reach its own case. */
 export async function readRelaying(client: Queryable, most: number): Promise<FoundCase[]> {
   const { rows } = await client.query<FoundCase>(
-    `select f.tenant, ${ADDRESS}
+    `select f.tenant, f.case_id as "caseId", ${ADDRESS}
      from (
        select distinct tenant, case_id from waybill.frames
        where live and body::json ->> 'kind' = 'relay' limit $1
@@ -41,14 +45,19 @@ export async function readRelaying(client: Queryable, most: number): Promise<Fou
   return rows;
 }
 
-export async function readAccepted(client: Queryable, most: number): Promise<AcceptedDelivery[]> {
-  const { rows } = await client.query<AcceptedDelivery>(
-    `select d.tenant, d.id, ${ADDRESS}
-     from (select * from waybill.deliveries where state = 'ACCEPTED' limit $1) d,
-       lateral (${caseWithId("type, key", "d.tenant", "d.case_id")}) c`,
-    [most],
-  );
-  return rows;
+/** The lost database has probably handed these webhooks to their cases. */
+export async function markInboxReplayed(client: Queryable): Promise<void> {
+  await client.query(`
+    update waybill.inbox set replay_ms = greatest(
+      replay_ms, 0, extract(epoch from now() - least(due_at, first_tried_at)) * 1000
+    )`);
+}
+
+export async function countHeld(client: Queryable) {
+  const { rows } = await client.query<{ deliveries: number; tasks: number }>(`
+    select (select count(*) from waybill.deliveries where state = 'UNKNOWN') as deliveries,
+      (select count(*) from waybill.tasks where held) as tasks`);
+  return rows[0]!;
 }
 
 /** Positions after the backup's will be given out again, so every cursor must be refused. */

@@ -9,8 +9,6 @@ export function jobFor(workerId: string): string {
   return `${ANY_WORKER}:${workerId}`;
 }
 
-const NOW = "floor(extract(epoch from statement_timestamp()) * 1000)::bigint";
-
 /** How long a job has to reach its case before another is made. */
 const JOB_GRACE_MS = 10_000;
 /** Due cases wait in their index, where tenants take turns, rather than in a long queue of jobs. */
@@ -25,7 +23,7 @@ export interface NextWake {
 
 export async function readNextWake(database: Database): Promise<NextWake> {
   const text = `
-    select ${NOW} as now, min((
+    select floor(extract(epoch from statement_timestamp()) * 1000)::bigint as now, min((
       select wake_at from waybill.cases c
       where c.tenant = t.tenant and wake_at notnull order by wake_at limit 1
     )) as "wakeAt"
@@ -35,20 +33,21 @@ export async function readNextWake(database: Database): Promise<NextWake> {
 }
 
 /** Turns due cases into jobs, and says how many. It waits for no lock, so it cannot deadlock. */
-export async function scheduleDueCases(database: Database): Promise<number> {
+export async function scheduleDueCases(database: Database, now: Time): Promise<number> {
   const text = `
     with due as materialized (
       select c.* from waybill.tenants t, lateral (
         select ctid as place from waybill.cases
-        where tenant = t.tenant and wake_at <= ${NOW}
+        where tenant = t.tenant and wake_at <= $1
         order by wake_at limit ${CASES_PER_TENANT}
         for no key update skip locked
       ) c
       where not exists (
-        select from graphile_worker.jobs where locked_at isnull offset ${WAITING_JOBS}
+        select from graphile_worker.jobs where locked_at isnull and run_at <= now()
+        offset ${WAITING_JOBS}
       )
     ), put_off as (
-      update waybill.cases c set wake_at = ${NOW} + ${JOB_GRACE_MS}
+      update waybill.cases c set wake_at = $1::bigint + ${JOB_GRACE_MS}
       from due where c.ctid = due.place
       returning json_build_array(c.tenant, c.type, c.key::json) as payload
     )
@@ -56,8 +55,19 @@ export async function scheduleDueCases(database: Database): Promise<number> {
       select array_agg(${jobSpec(`'${ANY_WORKER}'`, "payload")}) as specs from put_off
       having count(*) > 0
     ) wanted, graphile_worker.add_jobs(specs)`;
-  const [added] = await database.run<{ count: number }>({ name: "waybill_schedule", text }, []);
+  const [added] = await database.run<{ count: number }>({ name: "waybill_schedule", text }, [now]);
   return added?.count ?? 0;
+}
+
+/** After the clock has gone back: makes due the cases that were last written in its future. */
+export async function wakeCasesAhead({ pool }: Database, now: Time): Promise<void> {
+  await pool.query(
+    `update waybill.cases set wake_at = $1 where (tenant, id) in (
+       select tenant, id from waybill.cases where wake_at > $1 and (ledger ->> 'at')::bigint > $1
+       for no key update skip locked
+     )`,
+    [now],
+  );
 }
 
 export async function unlockJobs({ jobPool }: Database, poolIds: readonly string[]): Promise<void> {
@@ -65,8 +75,11 @@ export async function unlockJobs({ jobPool }: Database, poolIds: readonly string
 }
 
 /**
- * Drops the jobs meant for workers that have gone; their cases have a `wake_at`. Each call that
- * adds jobs uses up a value of a 32-bit sequence, so that is wound back long before it runs out.
+ * Drops the jobs meant for workers that have gone, since their cases have a `wake_at`, and brings
+ * back those that were added while the clock was ahead.
+ *
+ * Each call that adds jobs uses up a value of a 32-bit sequence, so that is wound back long before
+ * it runs out. Only a private table says which values are in use.
  */
 export async function tidyJobs({ jobPool }: Database): Promise<void> {
   await jobPool.query(`
@@ -75,6 +88,9 @@ export async function tidyJobs({ jobPool }: Database): Promise<void> {
       where starts_with(task_identifier, '${jobFor("")}')
         and task_identifier not in (select '${jobFor("")}' || id from waybill.workers)
     ));
+    select count(*) from graphile_worker.reschedule_jobs(
+      array(select id from graphile_worker.jobs where run_at > clock_timestamp()), run_at => now()
+    );
     select setval('graphile_worker.tasks_id_seq', free.id)
     from graphile_worker.tasks_id_seq, lateral (
       select id from (

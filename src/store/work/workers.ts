@@ -15,6 +15,8 @@ export interface WorkerReport {
 }
 
 export interface StoredWorker extends WorkerReport {
+  /** Exact, as text. It is only ever compared for equality, since a clock may jump. */
+  readonly heartbeatAt: string;
   readonly silentMs: number;
 }
 
@@ -41,24 +43,24 @@ export async function writeHeartbeat(database: Database, report: WorkerReport): 
 export function readWorkers(database: Database): Promise<StoredWorker[]> {
   const text = `
     select id, pool_id as "poolId", offer, has_room as "hasRoom",
+      extract(epoch from heartbeat_at)::text as "heartbeatAt",
       (extract(epoch from now() - heartbeat_at) * 1000)::bigint as "silentMs"
     from waybill.workers`;
   return database.run<StoredWorker>({ name: "waybill_workers", text }, []);
 }
 
-/** Removes those of these workers that have been silent for so long, and unlocks their jobs. */
+/** Removes these workers and unlocks their jobs. One that has beaten since `heartbeatAt` stays. */
 export async function removeWorkers(
   { writePool }: Database,
-  ids: readonly string[],
-  silentMs = 0,
+  workers: readonly { id: string; heartbeatAt?: string }[],
 ): Promise<void> {
   await writePool.query(
     `with gone as (
-       delete from waybill.workers
-       where id = any ($1) and heartbeat_at <= now() - $2 * interval '1 ms'
+       delete from waybill.workers w using unnest($1::text[], $2::numeric[]) r (id, heartbeat)
+       where w.id = r.id and coalesce(extract(epoch from w.heartbeat_at) = r.heartbeat, true)
        returning pool_id
      )
      select graphile_worker.force_unlock_workers(array(select pool_id from gone))`,
-    [ids, silentMs],
+    [workers.map(({ id }) => id), workers.map(({ heartbeatAt }) => heartbeatAt)],
   );
 }

@@ -1,0 +1,9 @@
+import { Check, Column, Entity, PrimaryColumn } from "typeorm";
+
+/** Where the database was when it was last known to be whole. See `upkeep/origin.ts`. */
+@Entity("origin")
+@Check("origin_single_check", "single")
+export class OriginEntity {
+  @PrimaryColumn("boolean", { default: true }) single!: boolean;
+  @Column("text", { nullable: true }) fingerprint!: string | null;
+}
