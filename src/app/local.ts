@@ -43,8 +43,10 @@ export async function startLocal(
     databaseUrl = postgres.url;
   }
   await migrate(databaseUrl);
-  const duties = { worker: true, sandbox: true };
-  return startPlatform({ ...settings, ...duties, databaseUrl, config, log }, teardown);
+  return startPlatform(
+    { ...settings, worker: true, sandbox: true, databaseUrl, config, log },
+    teardown,
+  );
 }
 
 export async function deployLocal(

@@ -7,7 +7,7 @@ import type { Relay } from "../kernel/frames.js";
 import type { Answer, Attempt, LinkedRelease, Outcome, Releases } from "../kernel/outcome.js";
 import type { CaseAddress, Id, TaskRow, Time } from "../kernel/rows.js";
 import { Refusal } from "../values/refusal.js";
-import { Patience } from "./patience.js";
+import { TransitionLimit } from "./transition-limit.js";
 import { SimulatedCase } from "./simulated-case.js";
 import { Slots } from "./slots.js";
 import { VirtualClock, type Errand } from "./virtual-clock.js";
@@ -41,7 +41,7 @@ export class Simulation {
 
   readonly #options: SimulationOptions;
   readonly #deployed = new Map<number, LinkedRelease>();
-  readonly #patience = new Patience();
+  readonly #transitionLimit = new TransitionLimit();
   readonly #wakes = new Map<SimulatedCase, Time>();
   /** For the tasks that have been taken and whose lease has yet to be given. */
   readonly #runners = new Map<Id, Runner>();
@@ -117,7 +117,7 @@ export class Simulation {
 
   /** As `advance`, stopping after each errand, for a caller who awaits them or acts in between. */
   run(ms = 0): Generator<ReturnType<Errand>, void> {
-    this.#patience.renew();
+    this.#transitionLimit.reset();
     return this.clock.runTo(this.clock.now + ms);
   }
 
@@ -149,7 +149,7 @@ export class Simulation {
     }
     this.#options.observe?.(subject, command, outcome);
     this.#follow(subject, outcome);
-    this.#patience.spend(now, outcome.changes);
+    this.#transitionLimit.count(now, outcome.changes);
     return outcome;
   }
 

@@ -61,15 +61,15 @@ function logFile(cluster: Cluster): string {
 async function createCluster(folder: string): Promise<void> {
   const binaries = requireBinaries();
   fs.mkdirSync(dirname(folder), { recursive: true });
-  const draft = fs.mkdtempSync(`${folder}-draft-`);
-  const cluster = { folder: draft, binaries, account: accountFor(draft) };
+  const temporary = fs.mkdtempSync(`${folder}-draft-`);
+  const cluster = { folder: temporary, binaries, account: accountFor(temporary) };
   try {
     const options = ["-U", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C"];
     const [status] = await once(runProgram(cluster, "initdb", options), "exit");
     if (status !== 0) throw failure(cluster, `PostgreSQL could not be set up in ${folder}`);
-    if (!fs.existsSync(folder)) fs.renameSync(draft, folder);
+    if (!fs.existsSync(folder)) fs.renameSync(temporary, folder);
   } finally {
-    fs.rmSync(draft, { recursive: true, force: true });
+    fs.rmSync(temporary, { recursive: true, force: true });
     fs.rmSync(logFile(cluster), { force: true });
   }
 }

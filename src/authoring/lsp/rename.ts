@@ -60,8 +60,8 @@ function findClash(analysis: Analysis, spans: readonly Span[], newName: string) 
   });
   const [before, after] = [analysis.compilation, compile(files, analysis.limits)];
 
-  const known = new Set(errorsOf(before).map(placeOf));
-  const error = errorsOf(after).find((one) => !known.has(placeOf(one)));
+  const known = new Set(errorsOf(before).map(errorKey));
+  const error = errorsOf(after).find((one) => !known.has(errorKey(one)));
   if (error) return `${error.message} (${error.path}:${error.line})`;
 
   const moved = ({ path, start }: Span) =>
@@ -77,7 +77,7 @@ function errorsOf({ diagnostics }: Compilation) {
   return diagnostics.filter(({ severity }) => severity === "ERROR");
 }
 
-function placeOf({ code, path, line }: Compilation["diagnostics"][number]): string {
+function errorKey({ code, path, line }: Compilation["diagnostics"][number]): string {
   return `${code} ${path} ${line}`;
 }
 

@@ -23,14 +23,14 @@ function existing(subject: SimulatedCase): SimulatedCase {
 }
 
 function answer(stage: Stage, ask: Query["ask"]): Value {
-  const { tally, simulation } = stage;
+  const { activity, simulation } = stage;
   switch (ask.for) {
     case "runs":
-      return tally.calls.get(ask.skill)?.length ?? 0;
+      return activity.calls.get(ask.skill)?.length ?? 0;
     case "calls":
-      return [...(tally.calls.get(ask.skill) ?? [])];
+      return [...(activity.calls.get(ask.skill) ?? [])];
     case "sent":
-      return [...(tally.sent.get(ask.channel) ?? [])];
+      return [...(activity.sent.get(ask.channel) ?? [])];
     case "alerts":
       return [...simulation.cases.values()].reduce(
         (sum, it) => sum + it.state.tables.alerts.size,

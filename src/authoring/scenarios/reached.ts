@@ -26,12 +26,12 @@ export class Reached {
   }
 
   /** Once its scenario has ended. */
-  add({ simulation, tally }: Stage): void {
+  add({ simulation, activity }: Stage): void {
     for (const { rows, events } of simulation.cases.values()) {
       for (const { detail, step } of rows.tasks.values()) this.#note(detail.workflow, step);
       for (const { id, workflow } of rows.workflows.values()) {
         this.#workflows.add(workflow);
-        for (const { step } of tally.blocks.get(id) ?? []) this.#note(workflow, step);
+        for (const { step } of activity.blocks.get(id) ?? []) this.#note(workflow, step);
       }
       for (const { kind, process, data } of events) {
         if (kind === "RULE_FIRED") this.#note(process!, data.rule as string);

@@ -4,7 +4,7 @@ import type { Action, Line, Scenario } from "../../ir/scenario.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { Refusal } from "../../values/refusal.js";
-import { NeverAtRest } from "../patience.js";
+import { NeverAtRest } from "../transition-limit.js";
 import { checkClaims, checkState } from "./expectations.js";
 import { describeHistory } from "./history.js";
 import { post, publish, use } from "./input.js";

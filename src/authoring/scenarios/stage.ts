@@ -11,7 +11,7 @@ import { LineFailure } from "./line-failure.js";
 import { scopeOf } from "./queries.js";
 import type { Surroundings } from "./run-scenario.js";
 import { Stubs } from "./stubs.js";
-import { Tally } from "./tally.js";
+import { Activity } from "./activity.js";
 
 /** One scenario's world, and what its lines have chosen to look at. */
 export class Stage {
@@ -19,7 +19,7 @@ export class Stage {
   readonly simulation: Simulation;
   readonly stubs: Stubs;
   readonly handlers: Handlers;
-  readonly tally = new Tally();
+  readonly activity = new Activity();
   /** The type that `case` has in the line being played. */
   caseType: string | undefined;
   /** The case that a line last looked at or acted on. */
@@ -44,7 +44,7 @@ export class Stage {
   }
 
   #observe(subject: SimulatedCase, outcome: Outcome): void {
-    this.tally.observe(outcome);
+    this.activity.observe(outcome);
     this.handlers.abort(outcome.ended);
     for (const task of outcome.changes?.tasks ?? []) this.stubs.offerHuman(subject, task);
   }

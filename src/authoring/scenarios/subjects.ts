@@ -60,7 +60,7 @@ export function statesOf(stage: Stage, subject: Subject): string[] {
 function blockState(stage: Stage, subject: Subject): string[] {
   const isWithin = keyTest(stage, subject);
   const changes = workflowsOf(stage, subject)
-    .flatMap(({ id }) => stage.tally.blocks.get(id) ?? [])
+    .flatMap(({ id }) => stage.activity.blocks.get(id) ?? [])
     .filter(({ step, keys }) => step === subject.step && isWithin(keys));
   const opening = changes.findLastIndex(({ state }) => state === "RUNNING");
   const newest = changes[opening];

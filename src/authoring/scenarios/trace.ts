@@ -18,13 +18,19 @@ export interface Moment {
   readonly moved: string | null;
   /** Of the case that the scenario is looking at. */
   readonly facts: Fields | null;
-  readonly tallies: readonly Tally[];
+  readonly tallies: readonly DefinitionCounts[];
 }
 
 /** Of one workflow or process, over all cases, under the names that its graph's nodes have. */
-export interface Tally {
+export interface DefinitionCounts {
   readonly definition: string;
-  readonly counts: readonly { step: string; state: string; count: number }[];
+  readonly counts: readonly StepCount[];
+}
+
+interface StepCount {
+  readonly step: string;
+  readonly state: string;
+  readonly count: number;
 }
 
 const TURN_MS = 10;
@@ -59,7 +65,7 @@ export async function traceScenario(
       failure: failure ?? null,
       moved,
       facts: focus?.exists ? focus.state.case.facts : null,
-      tallies: talliesOf(cases),
+      tallies: countsOf(cases),
     });
   };
   await runScenario(scenario, { ...surroundings, pause, played });
@@ -75,12 +81,12 @@ function lastMoved(cases: readonly SimulatedCase[], told: ReadonlyMap<SimulatedC
   return news.findLast(({ event }) => event.process !== null)?.event.process ?? null;
 }
 
-function talliesOf(cases: readonly SimulatedCase[]): Tally[] {
-  const tallies = new Map<string, Map<string, Tally["counts"][number]>>();
+function countsOf(cases: readonly SimulatedCase[]): DefinitionCounts[] {
+  const byDefinition = new Map<string, Map<string, StepCount>>();
   function add(definition: string, step: string, state: string): void {
-    const counts = tallies.get(definition) ?? new Map<string, Tally["counts"][number]>();
+    const counts = byDefinition.get(definition) ?? new Map<string, StepCount>();
     const count = (counts.get(`${state} ${step}`)?.count ?? 0) + 1;
-    tallies.set(definition, counts.set(`${state} ${step}`, { step, state, count }));
+    byDefinition.set(definition, counts.set(`${state} ${step}`, { step, state, count }));
   }
   for (const { rows, events } of cases) {
     for (const { detail, step, held, state } of rows.tasks.values()) {
@@ -94,5 +100,8 @@ function talliesOf(cases: readonly SimulatedCase[]): Tally[] {
       if (kind === "RULE_FIRED") add(process!, `rule ${data.rule as string}`, "SUCCEEDED");
     }
   }
-  return [...tallies].map(([definition, counts]) => ({ definition, counts: [...counts.values()] }));
+  return [...byDefinition].map(([definition, counts]) => ({
+    definition,
+    counts: [...counts.values()],
+  }));
 }

@@ -10,9 +10,9 @@ export function dependencyOrder<Node>(
   const order: Node[] = [];
   const finished = new Set<Node>();
   const path: { node: Node; rest: Iterator<Node> }[] = [];
-  const placeOnPath = new Map<Node, number>();
+  const indexOnPath = new Map<Node, number>();
   const enter = (node: Node) => {
-    placeOnPath.set(node, path.length);
+    indexOnPath.set(node, path.length);
     path.push({ node, rest: dependenciesOf(node)[Symbol.iterator]() });
   };
   for (const root of nodes) {
@@ -24,9 +24,9 @@ export function dependencyOrder<Node>(
         finished.add(top.node);
         order.push(top.node);
       } else if (!finished.has(next.value)) {
-        const place = placeOnPath.get(next.value);
-        if (place === undefined) enter(next.value);
-        else onCycle(top.node, next.value, () => path.slice(place, place + SHOWN).map(nodeOf));
+        const index = indexOnPath.get(next.value);
+        if (index === undefined) enter(next.value);
+        else onCycle(top.node, next.value, () => path.slice(index, index + SHOWN).map(nodeOf));
       }
     }
   }

@@ -19,14 +19,14 @@ export interface Checker {
 
 /** All that the check of an expression can see. */
 export interface Scope extends Checker {
-  readonly place: Place;
+  readonly context: ExpressionContext;
   readonly names: Names;
   readonly known: Knowledge;
   readonly unit: Unit;
 }
 
 /** What an expression may use because of where it stands. */
-export interface Place {
+export interface ExpressionContext {
   /** For messages: "a function". */
   readonly description: string;
   /** If there is a `case` here. It has no entry if its name had an error. */
@@ -68,10 +68,10 @@ export function literal(value: Value, type: Type): Typed {
 /** The result of an expression with an error. */
 export const FAULTY: Typed = literal(null, UNKNOWN);
 
-export function createScope(checker: Checker, place: Place, unit?: Unit): Scope {
+export function createScope(checker: Checker, context: ExpressionContext, unit?: Unit): Scope {
   const { catalogue, report, limits } = checker;
   const [names, known] = [new Names(report), new Knowledge()];
-  return { catalogue, report, limits, place, names, known, unit: unit ?? createUnit("") };
+  return { catalogue, report, limits, context, names, known, unit: unit ?? createUnit("") };
 }
 
 export function bindSlots(slots: Slots, scope: Scope): void {

@@ -4,7 +4,7 @@ import type { Definition } from "../../ir/definition.js";
 import type { Line, Scenario } from "../../ir/scenario.js";
 import type { Checker } from "../check/scope.js";
 import { checkLine, chosenBy } from "./lines.js";
-import { BUILT_IN_ENUMS, type Chosen, lineScope } from "./places.js";
+import { BUILT_IN_ENUMS, type Chosen, lineScope } from "./scopes.js";
 import { Subjects } from "./subjects.js";
 
 /** Checks and lowers the scenarios, in order of path and position. */
@@ -26,9 +26,9 @@ export function checkScenarios(
       const action = checkLine(line, subjects, scope);
       const caseType = chosen?.entry?.name;
       chosen = chosenBy(line, checker) ?? chosen;
-      const { report } = checker;
-      const where = { number: report.lineOf(line.span), text: report.textOf(line.span) };
-      return action ? [{ ...where, caseType, action }] : [];
+      const number = checker.report.lineOf(line.span);
+      const text = checker.report.textOf(line.span);
+      return action ? [{ number, text, caseType, action }] : [];
     });
     return { name: nameOf(node, checker), path: node.span.path, lines };
   });

@@ -12,7 +12,7 @@ import { DURATION, EVIDENCE, listOf, optionalOf, TEXT, UNKNOWN } from "../check/
 import { series, ticked } from "../check/wording.js";
 import { checkArgumentsOf } from "./arguments.js";
 import { checkClaims } from "./claims.js";
-import type { Chosen } from "./places.js";
+import type { Chosen } from "./scopes.js";
 import { checkStub } from "./stub.js";
 import type { Subjects } from "./subjects.js";
 
@@ -132,8 +132,9 @@ function checkDecision(
   const found =
     kind === "retry" ? subjects.any(step, scope) : subjects.step(step, TAKES[kind], scope);
   const type = kind === "reject" ? TEXT : (found?.type ?? UNKNOWN);
-  const given = { value: optional(value, type, scope), by: optional(by, TEXT, scope) };
-  return found && { kind, step: found.subject, ...given };
+  const result = optional(value, type, scope);
+  const actor = optional(by, TEXT, scope);
+  return found && { kind, step: found.subject, value: result, by: actor };
 }
 
 function checkState(line: LineOf<"expect state">, subjects: Subjects, scope: Scope) {

@@ -4,7 +4,7 @@ import { expectType } from "../check/expressions/check-expression.js";
 import { checkCount, constantCount } from "../check/flow/operands.js";
 import type { Checker } from "../check/scope.js";
 import { DURATION, TEXT, UNKNOWN } from "../check/types.js";
-import { stubScope } from "./places.js";
+import { stubScope } from "./scopes.js";
 
 export function checkStub(
   line: ScenarioLine & { kind: "stub" },

@@ -135,7 +135,7 @@ export class Subjects {
     const { catalogue, report } = this.checker;
     const written = workflow ? `${workflow.text}.${name.text}` : name.text;
     const all = this.steps.get(written) ?? [];
-    const chosen = scope.place.facts?.entry?.name;
+    const chosen = scope.context.facts?.entry?.name;
     const near = all.filter(({ owner }) => "caseType" in owner && owner.caseType === chosen);
     const steps = near.length > 0 ? near : all;
     if (steps.length === 1) return steps[0];

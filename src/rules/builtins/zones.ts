@@ -42,11 +42,11 @@ export function instantIn(date: string, time: string, zone: string, meter: Meter
 function inZone(
   zone: string,
   meter: Meter,
-  place: () => Temporal.ZonedDateTime,
+  convert: () => Temporal.ZonedDateTime,
 ): Temporal.ZonedDateTime {
   meter.spend(ZONE_STEPS);
   try {
-    return place();
+    return convert();
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new EvaluationError(`${quote(zone)} is not an IANA time zone, such as "Asia/Bangkok"`);

@@ -13,7 +13,7 @@ import type { Value } from "../../../values/value.js";
 import { type Catalogue, RECORD_KINDS, type Slot } from "../catalogue.js";
 import { dependencyOrder, describeCycle } from "../dependency-order.js";
 import { expectType } from "../expressions/check-expression.js";
-import { type Checker, createScope, type Place, watchingForFaults } from "../scope.js";
+import { type Checker, createScope, type ExpressionContext, watchingForFaults } from "../scope.js";
 import { type Constant, describeNow, inherit, type Unit } from "../unit.js";
 
 /** Defaults and cells. They may call functions, so they get their values after those are checked. */
@@ -26,11 +26,11 @@ export class Constants {
   check(
     node: syntax.Expression,
     type: Type,
-    place: Place,
+    context: ExpressionContext,
     unit: Unit,
     settle: (value: Value) => void,
   ) {
-    const scope = createScope(this.checker, place, unit);
+    const scope = createScope(this.checker, context, unit);
     const expression = watchingForFaults(scope, () => expectType(node, type, scope));
     if (expression.op === "literal" && unit.uses.size === 0) return settle(expression.value);
     unit.constant = { expression, span: node.span, settle };
@@ -83,10 +83,10 @@ function allSlots(catalogue: Catalogue): Slot[] {
 }
 
 export function checkDefaults(constants: Constants, { catalogue }: Checker): void {
-  const place = { description: "a default, which is a constant" };
+  const context = { description: "a default, which is a constant" };
   for (const { node, field, fallback } of allSlots(catalogue)) {
     if (!node.default || !fallback) continue;
-    constants.check(node.default, field.type, place, fallback.unit, (value) => {
+    constants.check(node.default, field.type, context, fallback.unit, (value) => {
       field.default = value;
       fallback.ir.value = value;
     });

@@ -10,7 +10,13 @@ import { proveDecision } from "../../decisions/prove-decision.js";
 import { type Entry, fieldsOf } from "../catalogue.js";
 import { defined } from "../clauses.js";
 import { expectType } from "../expressions/check-expression.js";
-import { bindSlots, type Checker, createScope, type Place, watchingForFaults } from "../scope.js";
+import {
+  bindSlots,
+  type Checker,
+  createScope,
+  type ExpressionContext,
+  watchingForFaults,
+} from "../scope.js";
 import { isOneOf, ORDERED, SUMMABLE, UNKNOWN } from "../types.js";
 import { createUnit } from "../unit.js";
 import { counted } from "../wording.js";
@@ -34,7 +40,7 @@ export function checkDecision(
   const parameters = fieldsOf(slots);
   const scope = createScope(checker, { description: "a decision" }, unit);
   bindSlots(slots, scope);
-  const inCell: Place = {
+  const inCell: ExpressionContext = {
     description: "a cell, which is a constant",
     explain: ({ text, span }) => {
       if (!slots.has(text)) return false;

@@ -8,7 +8,13 @@ import { checkCondition, expectType } from "../expressions/check-expression.js";
 import { type FindWorkflow, hasOutcome, workflowForms } from "../expressions/workflow-queries.js";
 import { checkBlock } from "../flow/block.js";
 import { findForCase } from "../flow/flow.js";
-import { type Checker, createScope, type Place, type Scope, type Typed } from "../scope.js";
+import {
+  type Checker,
+  createScope,
+  type ExpressionContext,
+  type Scope,
+  type Typed,
+} from "../scope.js";
 import { INSTANT, optionalOf, structOf, TEXT, UNKNOWN } from "../types.js";
 import { uniqueByName } from "../unique.js";
 import { describeNow, inherit } from "../unit.js";
@@ -34,7 +40,7 @@ export function checkProcess({ name, node }: Entry<"process">, checker: Checker)
     if (entry && outcome) mentions.set(entry, (mentions.get(entry) ?? new Set()).add(outcome.text));
     return entry;
   };
-  const place: Place = {
+  const context: ExpressionContext = {
     description: "a process",
     facts,
     values: new Map([["process", PROCESS]]),
@@ -56,7 +62,7 @@ export function checkProcess({ name, node }: Entry<"process">, checker: Checker)
   const errors = report.errorCount;
   const begins = new Map<string, number>();
   const rules = node.rules.map((rule) => {
-    const checked = checkRule(rule, findWorkflow, createScope(checker, place));
+    const checked = checkRule(rule, findWorkflow, createScope(checker, context));
     if (checked.trigger.on !== "begin") return checked;
     const count = (begins.get(checked.name) ?? 0) + 1;
     begins.set(checked.name, count);
@@ -91,7 +97,7 @@ function checkTrigger(
   const bind = (type: Type) => trigger.as && scope.names.bindAs(trigger.as, type).name;
   if (!outcome) {
     if (name) scope.catalogue.offer(subject, "workflow");
-    const message = findForCase(subject, "message", scope.place.facts?.entry, scope);
+    const message = findForCase(subject, "message", scope.context.facts?.entry, scope);
     const as = bind(message ? { kind: "record", name: message.name } : UNKNOWN);
     return { trigger: { on: name ? "message" : "begin", message: subject.text }, as };
   }

@@ -5,7 +5,7 @@ import { checkBlock } from "../flow/block.js";
 import { Capabilities, type Staff } from "../flow/capabilities.js";
 import type { WorkflowFlow } from "../flow/flow.js";
 import { Steps } from "../flow/steps.js";
-import { bindSlots, type Checker, createScope, type Place } from "../scope.js";
+import { bindSlots, type Checker, createScope, type ExpressionContext } from "../scope.js";
 
 export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: Checker): Workflow {
   const { name, node, slots, outcomes } = entry;
@@ -20,7 +20,7 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
   }
 
   const steps = new Steps(entry, staff, report);
-  const place: Place = {
+  const context: ExpressionContext = {
     description: "a workflow",
     facts: {
       entry: caseType,
@@ -30,7 +30,7 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
     forms: steps.forms(),
     explain: (unseen) => catalogue.growth.isExhausted || steps.explain(unseen),
   };
-  const scope = createScope(checker, place);
+  const scope = createScope(checker, context);
   for (const step of steps.names()) scope.names.reserved.add(step);
   bindSlots(slots, scope);
   const flow: WorkflowFlow = { in: "workflow", scope, workflow: entry, may, steps, timed: false };

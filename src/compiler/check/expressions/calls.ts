@@ -29,17 +29,22 @@ const USES = new Map([
 
 /** A definition hides a built-in function, so that adding one to the language breaks no program. */
 export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefined): Typed {
-  const { catalogue, place, report } = scope;
+  const { catalogue, context, report } = scope;
   const { text, span } = call.name;
   const entry = catalogue.get(text);
   if (entry && isKind(entry, ["function", "decision"])) return checkDefined(entry, call, scope);
   if (catalogue.isBroken(text)) return skipArguments(call.args, scope);
-  const typed = place.forms?.get(text)?.(call, scope) ?? checkBuiltin(call, scope, hint);
+  const typed = context.forms?.get(text)?.(call, scope) ?? checkBuiltin(call, scope, hint);
   if (typed) return typed;
 
   const home = HOMES.get(text);
   if (home) {
-    report.error("not-available", span, `\`${text}\` cannot be used in ${place.description}`, home);
+    report.error(
+      "not-available",
+      span,
+      `\`${text}\` cannot be used in ${context.description}`,
+      home,
+    );
     return FAULTY;
   }
   if (entry) {
@@ -49,7 +54,7 @@ export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefine
     catalogue.reportMissing(call.name, "function", () => [
       ...catalogue.all("function", "decision").map(({ name }) => name),
       ...BUILTIN_NAMES,
-      ...(place.forms?.keys() ?? []),
+      ...(context.forms?.keys() ?? []),
     ]);
   }
   return skipArguments(call.args, scope);

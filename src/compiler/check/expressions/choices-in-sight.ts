@@ -8,7 +8,7 @@ import { bindingOf, narrowed } from "./name.js";
 
 /** All that can begin an expression here. */
 export function choicesInSight(wanted: Type | undefined, scope: Scope): Choice[] {
-  const { catalogue, known, names, place } = scope;
+  const { catalogue, known, names, context } = scope;
   const bound = [...names.all(), ...known.stepNames()].map((name) => {
     const { id, type, declared } = bindingOf(name, scope)!;
     const typed = narrowed({ ir: { op: "name", name }, type, paths: [String(id)] }, scope);
@@ -17,11 +17,13 @@ export function choicesInSight(wanted: Type | undefined, scope: Scope): Choice[]
   return [
     ...(wanted?.kind === "enum" ? memberChoices(wanted.name, scope) : []),
     ...bound,
-    ...[...(place.values ?? [])].flatMap(([name, { type }]) => plainChoices([name], "value", type)),
-    ...plainChoices(place.facts ? ["case"] : [], "value"),
+    ...[...(context.values ?? [])].flatMap(([name, { type }]) =>
+      plainChoices([name], "value", type),
+    ),
+    ...plainChoices(context.facts ? ["case"] : [], "value"),
     ...plainChoices(["now"], "value", INSTANT),
     ...declaredChoices(catalogue.all("function", "decision", "enum").map(({ node }) => node)),
-    ...plainChoices([...(place.forms?.keys() ?? []), ...BUILTIN_NAMES], "function"),
+    ...plainChoices([...(context.forms?.keys() ?? []), ...BUILTIN_NAMES], "function"),
     ...plainChoices(["true", "false", "null", "if", "not"], "keyword"),
   ];
 }

@@ -30,7 +30,7 @@ export function bindingOf(text: string, { names, known }: Scope): Binding | unde
 }
 
 export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typed {
-  const { catalogue, place } = scope;
+  const { catalogue, context } = scope;
   const { text, span } = name;
   const wanted = hint && withoutNull(hint);
   const binding = bindingOf(text, scope);
@@ -53,8 +53,8 @@ export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typ
     scope.unit.now ??= { span };
     return { ir: { op: "now" }, type: INSTANT };
   }
-  if (text === "case" && place.facts) return wholeCase(name, scope);
-  const builtIn = place.values?.get(text);
+  if (text === "case" && context.facts) return wholeCase(name, scope);
+  const builtIn = context.values?.get(text);
   if (builtIn) scope.report.noteType(name, builtIn.type, { builtIn: true });
   return builtIn ?? unbound(name, wanted, scope);
 }
@@ -83,9 +83,9 @@ export function reportUnknownMember({ text, span }: Name, enumName: string, scop
   return FAULTY;
 }
 
-function wholeCase({ span }: Name, { place, report }: Scope): Typed {
-  const entry = place.facts?.entry;
-  if (!place.facts?.whole) {
+function wholeCase({ span }: Name, { context, report }: Scope): Typed {
+  const entry = context.facts?.entry;
+  if (!context.facts?.whole) {
     report.error("whole-case", span, "`case` cannot be used whole", "name one fact: `case.name`");
     return FAULTY;
   }
@@ -98,11 +98,11 @@ function wholeCase({ span }: Name, { place, report }: Scope): Typed {
 }
 
 function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
-  const { catalogue, place, report } = scope;
+  const { catalogue, context, report } = scope;
   const { text, span } = name;
   const enums = catalogue.enumsWith(text);
   const [first, second] = enums;
-  if (place.explain?.(name) || catalogue.isBroken(text)) return FAULTY;
+  if (context.explain?.(name) || catalogue.isBroken(text)) return FAULTY;
   if (wanted?.kind === "enum" && !HOMES.has(text)) {
     return reportUnknownMember(name, wanted.name, scope);
   }
@@ -117,9 +117,9 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   const home = HOMES.get(text);
   const callee = catalogue.get(text)?.node.kind;
   if (home) {
-    const message = `there is no \`${text}\` here, in ${place.description}`;
+    const message = `there is no \`${text}\` here, in ${context.description}`;
     report.error("not-available", span, message, home);
-  } else if (place.facts?.entry?.slots.has(text)) {
+  } else if (context.facts?.entry?.slots.has(text)) {
     const message = `there is no value called \`${text}\``;
     report.error("unknown-name", span, message, report.meant(`case.${text}`));
   } else if (callee === "function" || callee === "decision") {
@@ -134,7 +134,7 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   return FAULTY;
 }
 
-function namesInSight({ names, known, place }: Scope): string[] {
-  const always = ["now", "true", "false", "null", ...(place.facts ? ["case"] : [])];
-  return [...names.all(), ...known.stepNames(), ...(place.values?.keys() ?? []), ...always];
+function namesInSight({ names, known, context }: Scope): string[] {
+  const always = ["now", "true", "false", "null", ...(context.facts ? ["case"] : [])];
+  return [...names.all(), ...known.stepNames(), ...(context.values?.keys() ?? []), ...always];
 }

@@ -20,9 +20,9 @@ function qualifierOf(node: syntax.Expression, scope: Scope): Name | undefined {
 }
 
 export function checkField(node: syntax.ExpressionOf<"field">, scope: Scope): Typed {
-  const { catalogue, place } = scope;
+  const { catalogue, context } = scope;
   const qualifier = qualifierOf(node, scope);
-  if (qualifier?.text === "case" && place.facts) return checkFact(node.name, node.span, scope);
+  if (qualifier?.text === "case" && context.facts) return checkFact(node.name, node.span, scope);
   if (qualifier && catalogue.get(qualifier.text)?.node.kind === "enum") {
     catalogue.find(qualifier, "enum");
     scope.report.probeAt(node.name)?.offer(memberChoices(qualifier.text, scope));
@@ -102,10 +102,10 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
 }
 
 function checkFact(name: Name, use: Span, scope: Scope): Typed {
-  scope.report.probeAt(name)?.only((fact) => scope.place.facts?.mayRead?.(fact) ?? true);
-  const slot = findFact(name, scope.place.facts?.entry, scope);
+  scope.report.probeAt(name)?.only((fact) => scope.context.facts?.mayRead?.(fact) ?? true);
+  const slot = findFact(name, scope.context.facts?.entry, scope);
   if (!slot) return FAULTY;
-  scope.place.facts?.read?.(name, use);
+  scope.context.facts?.read?.(name, use);
   const ir: Expression = { op: "fact", name: name.text };
   const typed = narrowed({ ir, type: slot.field.type, paths: [`case.${name.text}`] }, scope);
   if (typed.type !== slot.field.type) scope.report.noteType(name, typed.type);

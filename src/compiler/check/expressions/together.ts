@@ -30,8 +30,10 @@ export function needsHint(node: syntax.Expression, scope: Scope): boolean {
   }
 }
 
-function isBound(name: string, { names, known, place }: Scope): boolean {
-  return name === "now" || Boolean(names.get(name) ?? known.step(name) ?? place.values?.get(name));
+function isBound(name: string, { names, known, context }: Scope): boolean {
+  return (
+    name === "now" || Boolean(names.get(name) ?? known.step(name) ?? context.values?.get(name))
+  );
 }
 
 /** The hint for a value that must agree with others, which are of type `seen`. */

@@ -85,7 +85,7 @@ export function checkListener(
   clauses: Clauses,
   scope: Scope,
 ): Listener & { type: Type } {
-  const entry = findForCase(message, "message", scope.place.facts?.entry, scope);
+  const entry = findForCase(message, "message", scope.context.facts?.entry, scope);
   const type: Type = entry ? { kind: "record", name: entry.name } : UNKNOWN;
   const [where, thread] = [clauses.value("where"), clauses.value("thread")];
   return defined({

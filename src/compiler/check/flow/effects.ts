@@ -33,7 +33,7 @@ export function checkEffect(statement: Effect, flow: Flow): Node | undefined {
       return { node, kind: "compensate" };
     case "start": {
       const { call } = statement;
-      const entry = findForCase(call.name, "workflow", scope.place.facts?.entry, scope);
+      const entry = findForCase(call.name, "workflow", scope.context.facts?.entry, scope);
       const input = checkArguments(call, entry?.slots, "parameter", scope);
       return { node, kind: "start", workflow: call.name.text, input };
     }
@@ -46,7 +46,7 @@ export function checkEffect(statement: Effect, flow: Flow): Node | undefined {
     case "cancel": {
       const { value } = statement;
       if (value.kind !== "name" || bindingOf(value.name.text, scope)) break;
-      findForCase(value.name, "workflow", scope.place.facts?.entry, scope);
+      findForCase(value.name, "workflow", scope.context.facts?.entry, scope);
       return { node, kind: "cancel", workflow: value.name.text };
     }
     default:

@@ -17,7 +17,7 @@ import type { Flow } from "./flow.js";
 export function checkSet(statement: StatementOf<"set">, flow: Flow): Node | undefined {
   const { scope } = flow;
   const { target } = statement;
-  const entry = scope.place.facts?.entry;
+  const entry = scope.context.facts?.entry;
   const isFact =
     target.kind === "field" && target.of.kind === "name" && target.of.name.text === "case";
   if (!isFact) {

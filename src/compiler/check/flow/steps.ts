@@ -11,7 +11,7 @@ import { uniqueByName } from "../unique.js";
 import { article } from "../wording.js";
 import type { Staff } from "./capabilities.js";
 
-interface Placed {
+interface DeclaredStep {
   readonly name: Name;
   readonly step: Step;
   /** The `each` and `repeat` bodies that it is in, outermost first. */
@@ -28,14 +28,14 @@ export class Steps {
   private readonly loops: Step[] = [];
   /** The steps whose clauses are being checked. */
   private readonly open = new Set<string>();
-  private readonly byName: ReadonlyMap<string, Placed>;
+  private readonly byName: ReadonlyMap<string, DeclaredStep>;
 
   constructor(
     { node, slots }: Entry<"workflow">,
     private readonly staff: Staff,
     private readonly report: Reporter,
   ) {
-    const all: Placed[] = [];
+    const all: DeclaredStep[] = [];
     walk(node.body, (step, loops) => {
       if (isStep(step)) all.push({ name: step.name, step, loops, tokenDepth: loops.length });
     });
@@ -136,7 +136,7 @@ export class Steps {
     return { ir: { op: "name", name: path }, type, paths: [`(${path})`] };
   }
 
-  private find({ text, span }: Name): Placed | undefined {
+  private find({ text, span }: Name): DeclaredStep | undefined {
     const placed = this.byName.get(text);
     if (placed) this.report.refer(span, placed.name.span);
     else {

@@ -6,7 +6,7 @@ import type { Value } from "../../values/value.js";
 const none = () => [];
 
 /** What a scenario can ask about and no row tells, over all of its cases, oldest first. */
-export class Tally {
+export class Activity {
   /** The arguments of each attempt, by skill. */
   readonly calls = new Map<string, Value[]>();
   /** By channel. */

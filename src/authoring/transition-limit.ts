@@ -11,17 +11,17 @@ export class NeverAtRest extends Error {
 }
 
 /** Counts the transitions of one run of a simulation, and gives up on one that has no end. */
-export class Patience {
+export class TransitionLimit {
   #inRun = 0;
   #atInstant = 0;
   #instant: Time | undefined;
   #widest = 0;
 
-  renew(): void {
+  reset(): void {
     this.#inRun = this.#atInstant = 0;
   }
 
-  spend(now: Time, changes: Changes | null): void {
+  count(now: Time, changes: Changes | null): void {
     if (now !== this.#instant) [this.#instant, this.#atInstant] = [now, 0];
     for (const frame of changes?.frames ?? []) {
       if (frame.kind !== "fan") continue;
