@@ -1,4 +1,5 @@
 import type { Ensure } from "../ir/node.js";
+import { namesIn } from "../ir/references.js";
 import type { Declarations } from "../values/declarations.js";
 import { fieldOf, isFields } from "../values/fields.js";
 import { Mismatch } from "../values/mismatch.js";
@@ -20,7 +21,10 @@ export function createValidate(
     const scope = pureScope(now, (field) => fieldOf(record, field));
     try {
       const broken = rulesOf(name).find((rule) => evaluate(rule.condition, scope) !== true);
-      if (broken) throw new Mismatch(asText(evaluate(broken.message, scope)));
+      if (!broken) return;
+      const read = namesIn(broken.condition);
+      const fields = Object.keys(record).filter((field) => read.has(field));
+      throw new Mismatch(asText(evaluate(broken.message, scope)), fields);
     } catch (error) {
       if (!(error instanceof EvaluationError)) throw error;
       throw new Mismatch(`a rule of ${name} could not be checked: ${error.message}`);

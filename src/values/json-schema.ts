@@ -19,8 +19,11 @@ export const SCALAR_SCHEMAS: Readonly<Record<ScalarKind, Fields>> = {
   Evidence: { type: "string", description: "The id of a stored file" },
 };
 
+/** The `///` comment of a field of a record, or of a struct, which has no name. */
+export type DocOf = (record: string | undefined, field: string) => string | undefined;
+
 /** Models follow references poorly, so a record is written in place the first time it is met. */
-export function jsonSchema(root: Type, declarations: Declarations): Fields {
+export function jsonSchema(root: Type, declarations: Declarations, docOf?: DocOf): Fields {
   const met = new Set<string>();
   const referred = new Set<string>();
 
@@ -51,7 +54,9 @@ export function jsonSchema(root: Type, declarations: Declarations): Fields {
   const objectSchema = (type: ShapedType): Fields => {
     const fields = fieldsOf(type, declarations);
     const properties = fields.map((field): [string, Fields] => {
-      const schema = schemaOf(field.type);
+      const doc = docOf?.(type.kind === "record" ? type.name : undefined, field.name);
+      // `description` is taken: it tells the kinds of string apart.
+      const schema = { ...schemaOf(field.type), ...(doc && { "x-doc": doc }) };
       const fallback = field.default;
       return [field.name, fallback === undefined ? schema : { ...schema, default: fallback }];
     });

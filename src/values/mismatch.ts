@@ -7,6 +7,13 @@ type Step = string | number;
 export class Mismatch extends Error {
   readonly path: Step[] = [];
 
+  constructor(
+    message: string,
+    private readonly fields?: readonly string[],
+  ) {
+    super(message);
+  }
+
   /** Anything else that was thrown came from the input itself, by a getter or a proxy. */
   static from(error: unknown): Mismatch {
     if (error instanceof Mismatch) return error;
@@ -28,7 +35,7 @@ export class Mismatch extends Error {
       .map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step))
       .join("");
     const message = place ? `${place}: ${this.message}` : this.message;
-    return new Refusal("BAD_USER_INPUT", cleanText(message), this.path);
+    return new Refusal("BAD_USER_INPUT", cleanText(message), this.path, this.fields);
   }
 }
 

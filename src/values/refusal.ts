@@ -14,10 +14,18 @@ export class Refusal extends Error {
   readonly code: RefusalCode;
   /** The field at fault, such as `["inbound", 0, "legId"]`. The message names it too. */
   readonly path: readonly (string | number)[] | undefined;
+  /** Where an `ensure` is broken: the fields that it reads, of the record at `path`. */
+  readonly fields: readonly string[] | undefined;
 
-  constructor(code: RefusalCode, message: string, path?: readonly (string | number)[]) {
+  constructor(
+    code: RefusalCode,
+    message: string,
+    path?: readonly (string | number)[],
+    fields?: readonly string[],
+  ) {
     super(message);
     this.code = code;
     this.path = path;
+    this.fields = fields;
   }
 }

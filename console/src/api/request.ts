@@ -10,6 +10,8 @@ export class Refusal extends Error {
     readonly code: string,
     message: string,
     readonly path: Path = [],
+    /** Those that a broken `ensure` reads, in the record at `path`. */
+    readonly fields?: readonly string[],
   ) {
     super(message);
   }
@@ -32,7 +34,7 @@ export type Operation<Data, Variables> = string & {
 };
 
 interface Failure {
-  errors?: { message: string; extensions?: { code?: string; path?: Path } }[];
+  errors?: { message: string; extensions?: { code?: string; path?: Path; fields?: string[] } }[];
 }
 
 export async function request<Data, Variables>(
@@ -73,5 +75,10 @@ async function post<Answer>(path: string, body: BodyInit, type: string): Promise
 function refusalOf({ errors: [error] = [] }: Failure): Refusal {
   const code = error?.extensions?.code ?? "INTERNAL_SERVER_ERROR";
   if (code === "UNAUTHENTICATED") isRejected.set(true);
-  return new Refusal(code, error?.message ?? code, error?.extensions?.path);
+  return new Refusal(
+    code,
+    error?.message ?? code,
+    error?.extensions?.path,
+    error?.extensions?.fields,
+  );
 }

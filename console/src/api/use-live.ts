@@ -7,7 +7,7 @@ import {
 } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
 import { listen } from "./feed";
-import type { CaseAddress, FeedNotice } from "./generated";
+import type { CaseAddress, EventKind, FeedNotice } from "./generated";
 import { paced } from "./paced";
 import { isUnavailable, request, type Operation } from "./request";
 import type { Connection } from "./shapes";
@@ -33,8 +33,10 @@ export const queries = new QueryClient({
 /** Whether an event may have changed a view. */
 export type Follows = (notice: FeedNotice) => boolean;
 
-/** Each word is a kind of event, or how several begin. */
-export function kinds(...words: readonly string[]): Follows {
+/** How several kinds begin: `TASK_`. */
+type Family<Kind = EventKind> = Kind extends `${infer Noun}_${string}` ? `${Noun}_` : never;
+
+export function kinds(...words: readonly (EventKind | Family)[]): Follows {
   return ({ kind }) => words.some((word) => kind.startsWith(word));
 }
 

@@ -2,7 +2,6 @@ import { useQuery } from "@tanstack/react-query";
 import { MESSAGE_PAYLOAD, type CaseAddress } from "../api/generated";
 import { useOutline } from "../api/outlines";
 import { request } from "../api/request";
-import { isList } from "../api/shapes";
 import { Disclosure } from "../parts/disclosure";
 import { Loaded } from "../parts/loaded";
 import { Value } from "../parts/value";
@@ -22,20 +21,24 @@ export function Grounds({ address, event }: { address: CaseAddress; event: Happe
   if (kind === "MESSAGE_DISPATCHED") {
     return (
       <Disclosure summary={<span className="quiet">{words.payload}</span>}>
-        <Payload address={address} messageId={data.messageId as string} />
+        <Payload address={address} messageId={data.messageId} />
       </Disclosure>
     );
   }
   if (kind === "RULE_FIRED") return <Trigger event={event} />;
   if (kind === "DECISION_EVALUATED") return <FiredRows event={event} />;
-  const why = [data.reason, data.error, data.because, data.refused].find(Boolean);
+  const why =
+    ("reason" in data && data.reason) ||
+    ("error" in data && data.error) ||
+    ("refused" in data && data.refused) ||
+    ("because" in data && data.because);
   return (
     <>
       {kind === "FACTS_CHANGED" && <Value of={changedFacts(data)} />}
-      {kind === "PROCESS_MIGRATED" && typeof data.to === "number" && (
+      {kind === "PROCESS_MIGRATED" && data.to && (
         <p className="quiet">→ {common.release(data.to)}</p>
       )}
-      {typeof why === "string" && <q className="quiet">{why}</q>}
+      {why && <q className="quiet">{why}</q>}
     </>
   );
 }
@@ -58,17 +61,16 @@ function Payload({ address, messageId }: { address: CaseAddress; messageId: stri
   );
 }
 
-function Trigger({ event: { release, data } }: { event: Happening }) {
-  const process = useOutline(release, ["process"], data.process as string);
+function Trigger({ event: { release, data } }: { event: Happening<"RULE_FIRED"> }) {
+  const process = useOutline(release, ["process"], data.process);
   const rule = process?.graph.nodes.find((it) => it.kind === "rule" && it.label === data.rule);
   return rule && <code>{rule.detail}</code>;
 }
 
-function FiredRows({ event: { release, data } }: { event: Happening }) {
-  const table = useOutline(release, ["decision"], data.decision as string)?.table;
-  const numbers = isList(data.rows) ? (data.rows as number[]) : [];
-  if (numbers.length === 0) return <p className="quiet">{words.noRow}</p>;
-  return numbers.map((number) => {
+function FiredRows({ event: { release, data } }: { event: Happening<"DECISION_EVALUATED"> }) {
+  const table = useOutline(release, ["decision"], data.decision)?.table;
+  if (data.rows.length === 0) return <p className="quiet">{words.noRow}</p>;
+  return data.rows.map((number) => {
     const row = table?.rows[number - 1];
     return (
       <code key={number}>
@@ -80,7 +82,7 @@ function FiredRows({ event: { release, data } }: { event: Happening }) {
 }
 
 /** Of a long list, the event has only the items that were added. */
-function changedFacts({ facts, appended }: Readonly<Record<string, unknown>>) {
+function changedFacts({ facts, appended }: Happening<"FACTS_CHANGED">["data"]) {
   const added = Object.entries(appended ?? {}).map(([name, items]) => [`${name} +`, items]);
-  return Object.fromEntries([...Object.entries(facts ?? {}), ...added]);
+  return Object.fromEntries([...Object.entries(facts), ...added]);
 }

@@ -23,65 +23,111 @@ const say = phrases({
 });
 
 const verbs = phrases({
-  STARTED: ["started", "bắt đầu"],
-  RESUMED: ["resumed", "tiếp tục"],
-  HANDED_OFF: ["handed off", "bàn giao"],
-  OPENED: ["opened", "được mở"],
-  CHANGED: ["changed", "thay đổi"],
+  started: ["started", "bắt đầu"],
+  resumed: ["resumed", "tiếp tục"],
+  migrated: ["migrated", "đã chuyển"],
+  handedOff: ["handed off", "bàn giao"],
+  opened: ["opened", "được mở"],
+  changed: ["changed", "thay đổi"],
+  retried: ["retried", "được thử lại"],
+  released: ["no longer held", "hết tạm giữ"],
+  assigned: [(name: string) => `assigned to ${name}`, (name: string) => `giao cho ${name}`],
+  givenBack: ["given back", "được trả lại"],
+  attached: ["a message was attached", "có tin được đính kèm"],
+  cancelling: ["being cancelled", "đang hủy"],
 });
 
-/** What an event says, in words. */
-export function sentenceOf({ kind, data, processInstance }: Happening): [Tone, string] {
-  const text = (name: string) => (typeof data[name] === "string" ? data[name] : "");
-  const name = (field: string) => plain(text(field));
-  const stateOf = (state: string) => wordFor(states, state).toLowerCase();
-  const [, noun = "", verb = ""] = /^([A-Z]+)_(.*)$/.exec(kind) ?? [];
-  const happened = verb in verbs ? wordFor(verbs, verb) : stateOf(verb);
+type Sentence = [Tone, string];
 
-  switch (noun) {
-    case "MESSAGE": {
-      const subject = text("message") ? `${say.message} “${name("message")}”` : say.post;
-      const why = text("reason") && `, ${wordFor(ignoreReasons, text("reason"))}`;
-      return ["active", `${subject}: ${stateOf(text("kind"))}${why}`];
+function stateOf(state: string): Sentence {
+  return [toneOf(state), wordFor(states, state).toLowerCase()];
+}
+
+function about(noun: string, name: string, [tone, words]: Sentence, outcome?: string): Sentence {
+  return [tone, `${noun} “${plain(name)}”: ${words}${outcome ? ` (${plain(outcome)})` : ""}`];
+}
+
+/** What an event says, in words. `transition` holds it, and the events that came with it. */
+export function sentenceOf(event: Happening, transition: readonly Happening[]): Sentence {
+  const { kind, data } = event;
+  const process = (how: Sentence) => about(say.process, event.processInstance?.process ?? "", how);
+  switch (kind) {
+    case "MESSAGE_DISPATCHED": {
+      const subject = data.message ? `${say.message} “${plain(data.message)}”` : say.post;
+      const why = data.reason ? `, ${wordFor(ignoreReasons, data.reason)}` : "";
+      return ["active", `${subject}: ${stateOf(data.kind)[1]}${why}`];
     }
-    case "RULE":
-      return ["quiet", say.rule(text("rule"))];
-    case "DECISION":
-      return ["quiet", `${say.decision} “${name("decision")}”`];
-    case "FACTS":
+    case "RULE_FIRED":
+      return ["quiet", say.rule(data.rule)];
+    case "DECISION_EVALUATED":
+      return ["quiet", `${say.decision} “${plain(data.decision)}”`];
+    case "FACTS_CHANGED":
       return ["quiet", say.facts];
-    case "PROCESS":
-      return [
-        toneOf(verb),
-        `${say.process} “${plain(processInstance?.process ?? "")}”: ${happened}`,
-      ];
-    case "WORKFLOW": {
-      const how = text("state") ? stateOf(text("state")) : happened;
-      const outcome = text("outcome") && ` (${name("outcome")})`;
-      return [
-        toneOf(text("state") || verb),
-        `${say.workflow} “${name("workflow")}”: ${how}${outcome}`,
-      ];
+    case "PROCESS_STARTED":
+      return process(["quiet", verbs.started]);
+    case "PROCESS_RESUMED":
+      return process(["quiet", verbs.resumed]);
+    case "PROCESS_MIGRATED":
+      return process(["good", verbs.migrated]);
+    case "PROCESS_HELD":
+      return process(stateOf("HELD"));
+    case "PROCESS_ENDING":
+      return process(stateOf("ENDING"));
+    case "PROCESS_COMPLETED":
+      return process(stateOf("COMPLETED"));
+    case "PROCESS_FAILED":
+      return process(stateOf("FAILED"));
+    case "PROCESS_CANCELLED":
+      return process(stateOf("CANCELLED"));
+    case "WORKFLOW_STARTED":
+      return about(say.workflow, data.workflow, ["quiet", verbs.started]);
+    case "WORKFLOW_CHANGED":
+      return about(say.workflow, data.workflow, stateOf(data.state));
+    case "WORKFLOW_HANDED_OFF":
+      return about(say.workflow, data.workflow, ["quiet", verbs.handedOff], data.outcome);
+    case "WORKFLOW_COMPLETED":
+      return about(say.workflow, data.workflow, stateOf("COMPLETED"), data.outcome);
+    case "WORKFLOW_FAILED":
+      return about(say.workflow, data.workflow, stateOf("FAILED"));
+    case "WORKFLOW_CANCELLED":
+      return about(say.workflow, data.workflow, stateOf("CANCELLED"));
+    case "TASK_CHANGED":
+      return about(say.step, data.step, changeOf(event, transition));
+    case "REVIEW_OPENED":
+      return about(say.review, data.step, ["person", verbs.opened]);
+    case "REVIEW_CHANGED":
+      return about(say.review, data.step, ["person", verbs.changed]);
+    case "REVIEW_DECIDED":
+      return about(say.review, data.step, ["person", stateOf(data.decision)[1]]);
+    case "DELIVERY_CHANGED": {
+      const [tone, words] = stateOf(data.retryAt ? "RETRY_WAIT" : data.state);
+      return [tone, `${say.delivery} ${plain(data.channel)}: ${words}`];
     }
-    case "TASK": {
-      const state = data.held ? "HELD" : text("state");
-      return [toneOf(state), `${say.step} “${name("step")}”: ${stateOf(state)}`];
-    }
-    case "REVIEW": {
-      const how = text("decision") ? stateOf(text("decision")) : happened;
-      return ["person", `${say.review} “${name("step")}”: ${how}`];
-    }
-    case "DELIVERY":
-      return [
-        toneOf(text("state")),
-        `${say.delivery} ${name("channel")}: ${stateOf(text("state"))}`,
-      ];
-    case "ALERT":
-      if (verb === "RAISED") return ["bad", `${say.raised}: ${text("text")}`];
-      return ["good", `${say.resolved}: ${text("text")}`];
-    case "TOOL":
-      return ["quiet", `${say.tool}: ${name("tool")}`];
+    case "ALERT_RAISED":
+      return ["bad", `${say.raised}: ${data.text}`];
+    case "ALERT_RESOLVED":
+      return ["good", `${say.resolved}: ${data.text}`];
+    case "TOOL_CALLED":
+      return ["quiet", `${say.tool}: ${plain(data.tool)}`];
     default:
       return ["quiet", plain(kind)];
   }
+}
+
+/** The event repeats its task's state even where it is something else that has changed. */
+function changeOf(event: Happening<"TASK_CHANGED">, transition: readonly Happening[]): Sentence {
+  const { state, held, assignee, attached, awaited } = event.data;
+  if (assignee !== undefined)
+    return ["person", assignee ? verbs.assigned(assignee) : verbs.givenBack];
+  if (attached) return ["quiet", verbs.attached];
+  if (awaited) return ["warn", verbs.cancelling];
+  if (!event.endsHold) return stateOf(held ? "HELD" : state);
+  // A follow-up that succeeds at once was given its result, and nothing was tried.
+  const followUp = transition.findLast(
+    (it): it is Happening<"TASK_CHANGED"> =>
+      it.kind === "TASK_CHANGED" && it.data.step === event.data.step && !it.endsHold,
+  );
+  return followUp && followUp.data.state !== "SUCCEEDED"
+    ? ["active", verbs.retried]
+    : ["quiet", verbs.released];
 }

@@ -15,8 +15,15 @@ import { common } from "../words/common";
 import { plain } from "../words/format";
 import { words } from "./words";
 
+function stateOf({ state, held, review, delivery }: ListedTask): string {
+  if (held) return "HELD";
+  // A `send` succeeds once it is queued, and what matters is what became of it then.
+  const isUnsent = delivery && delivery.state !== "SENT" && state !== "CANCELLED";
+  return isUnsent ? delivery.state : (review?.decision ?? state);
+}
+
 export function TaskRow({ task, follows }: { task: ListedTask; follows: Follows }) {
-  const { id, step, branch, kind, state, held, createdAt, endedAt, dueAt } = task;
+  const { id, step, branch, kind, held, createdAt, endedAt, dueAt } = task;
   const awaitsPerson = !endedAt && (kind === "REVIEW" || kind === "HUMAN");
   const summary = (
     <Row
@@ -32,11 +39,14 @@ export function TaskRow({ task, follows }: { task: ListedTask; follows: Follows 
         </>
       }
     >
-      <Badge state={held ? "HELD" : (task.review?.decision ?? state)} />
+      <Badge state={stateOf(task)} />
     </Row>
   );
   return (
-    <Disclosure summary={summary} open={branch.length === 0 && (held || awaitsPerson)}>
+    <Disclosure
+      summary={summary}
+      open={branch.length === 0 && (held || awaitsPerson || task.delivery?.state === "UNKNOWN")}
+    >
       {awaitsPerson && <a href={href(["inbox", id])}>{words.openInInbox}</a>}
       <TaskDetail task={task} follows={follows} />
     </Disclosure>

@@ -44,7 +44,7 @@ function Transition({ address, events }: { address: CaseAddress; events: readonl
       </p>
       <ol>
         {events.map((event) => {
-          const [tone, text] = sentenceOf(event);
+          const [tone, text] = sentenceOf(event, events);
           return (
             <li key={event.cursor} data-tone={tone}>
               <p>{text}</p>

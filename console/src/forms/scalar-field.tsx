@@ -25,7 +25,7 @@ export function ScalarField(props: Props) {
   const Control = isEvidence(props.shape) ? OneFile : isText(props.shape) ? Lines : Input;
   const shared = {
     id,
-    "aria-invalid": Boolean(fault),
+    "aria-invalid": fault !== undefined,
     "aria-describedby": fault ? `${id}fault` : doc && `${id}doc`,
   };
   return (

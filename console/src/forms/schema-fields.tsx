@@ -11,7 +11,10 @@ import { blank, shapeOf, type Schema } from "./schema";
 /** A refusal, with the way to its field from here. */
 interface Fault {
   readonly path: Path;
+  /** Empty for a field that is only marked, since its record shows the message. */
   readonly message: string;
+  /** Present if it is of a broken `ensure`. */
+  readonly fields?: readonly string[];
 }
 
 interface FieldProps {
@@ -30,7 +33,8 @@ export function SchemaFields({ error, ...field }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const fault = faultOf(error);
   useEffect(() => {
-    box.current?.querySelector<HTMLElement>("[aria-invalid=true], .refused")?.focus();
+    const find = (selector: string) => box.current?.querySelector<HTMLElement>(selector);
+    (find("[aria-invalid=true]") ?? find(".refused"))?.focus();
   }, [error]);
   return (
     <div className="schema-fields" ref={box}>
@@ -42,17 +46,20 @@ export function SchemaFields({ error, ...field }: Props) {
 
 function faultOf(error: Error | null): Fault | undefined {
   if (!(error instanceof Refusal) || error.code !== "BAD_USER_INPUT") return undefined;
-  return { path: error.path, message: error.message };
+  const { path, fields } = error;
+  // Beside its own field, a message need not begin by naming it.
+  const message = path.length > 0 ? error.message.replace(/^\S+: /, "") : error.message;
+  return fields?.length === 1
+    ? { path: [...path, ...fields], message, fields: [] }
+    : { path, message, fields };
 }
 
-/** Beside its own field, a message need not begin by naming it. */
-function wordsOf({ path, message }: Fault, isNamed: boolean): string {
-  return path.length === 0 && isNamed ? message.replace(/^\S+: /, "") : message;
-}
-
-/** The server would ask for ISO 8601, which nobody has to type here. */
-function isBadDuration(value: Json, { format }: Schema): boolean {
-  return format === "duration" && typeof value === "string" && !/^-?P/.test(value);
+/** The server's words are for those who write JSON, so two common faults get plainer ones. */
+function wordsOf({ message, fields }: Fault, value: Json, { format }: Schema): string {
+  if (fields) return message;
+  if (value === null) return common.needed;
+  const isBadDuration = format === "duration" && typeof value === "string" && !/^-?P/.test(value);
+  return isBadDuration ? common.badDuration : message;
 }
 
 function Field(props: FieldProps) {
@@ -60,8 +67,7 @@ function Field(props: FieldProps) {
   const { shape, optional } = shapeOf(schema, root);
   const doc = schema["x-doc"];
   if (!shape.properties && !shape.items) {
-    const own = value === null ? common.needed : isBadDuration(value, shape) && common.badDuration;
-    const message = fault && (own || wordsOf(fault, schema !== root));
+    const message = fault && wordsOf(fault, value, shape);
     return <ScalarField {...{ label, doc, shape, optional, value, onChange }} fault={message} />;
   }
   const parts = shape.properties
@@ -75,9 +81,9 @@ function Field(props: FieldProps) {
     <fieldset className={fault && !isWithin ? "refused" : undefined} tabIndex={-1}>
       <legend>{label}</legend>
       {doc && <p className="quiet">{doc}</p>}
-      {fault && !isWithin && (
+      {fault?.message && !isWithin && (
         <p className="fault" role="alert">
-          {wordsOf(fault, schema !== root)}
+          {fault.message}
         </p>
       )}
       {optional && (
@@ -96,9 +102,9 @@ function Field(props: FieldProps) {
 }
 
 function within(fault: Fault | undefined, part: string | number): Fault | undefined {
-  return fault?.path[0] === part
-    ? { message: fault.message, path: fault.path.slice(1) }
-    : undefined;
+  if (fault?.path[0] === part) return { ...fault, path: fault.path.slice(1) };
+  const isRead = fault?.path.length === 0 && fault.fields?.includes(String(part));
+  return isRead ? { path: [], message: "", fields: [] } : undefined;
 }
 
 function RecordFields({ schema, root, value, fault, onChange }: FieldProps) {

@@ -8,7 +8,13 @@ export function useWaiting(assignee: string | null): AskedList<Waiting> {
   const reviews = usePaged(WAITING_REVIEWS, { assignee }, TASK_EVENTS);
   const tasks = usePaged(WAITING_TASKS, { assignee }, TASK_EVENTS);
   const both = [reviews, tasks];
-  const all = reviews.data && tasks.data && [...reviews.data.map((it) => it.task), ...tasks.data];
+  const lists = [reviews.data?.map((it) => it.task), tasks.data];
+  // What is later than a list's last page waits for its next, which may have earlier items.
+  const ends = lists.map((list, index) => both[index]!.hasNextPage && list?.at(-1)?.createdAt);
+  const isInOrder = ({ createdAt }: Waiting) => ends.every((end) => !end || createdAt <= end);
+  const all = lists.every((list) => list !== undefined)
+    ? lists.flat().filter(isInOrder)
+    : undefined;
   return {
     data: all?.sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
     error: reviews.error ?? tasks.error,

@@ -45,6 +45,7 @@ class TaskListArgs extends PageArgs {
   @Field(() => String, NULLABLE) @IsStorable() assignee?: string | null;
   @Field(() => String, NULLABLE) @IsStorable() caseType?: string | null;
   @Field(() => [String], NULLABLE) @IsStorable() caseKey?: string[] | null;
+  @Field(() => Boolean, NULLABLE) oldestFirst?: boolean | null;
 }
 
 @ArgsType()
@@ -72,7 +73,8 @@ export class TaskResolver {
   @Query(() => TaskConnection)
   tasks(@Ctx() context: Context, @Args(() => TaskListArgs) args: TaskListArgs): Connection<Task> {
     const cases = args.caseKey && addressesOf(context.access, args.caseType, args.caseKey);
-    return listConnection(context, args, taskList(args, cases), (row) => new Task(row));
+    const list = { ...taskList(args, cases), oldestFirst: args.oldestFirst ?? false };
+    return listConnection(context, args, list, (row) => new Task(row));
   }
 
   @Authorized("operate", "role")

@@ -9,6 +9,7 @@ export interface ShownError extends GraphQLFormattedError {
   readonly extensions: {
     readonly code: RefusalCode | "INTERNAL_SERVER_ERROR";
     readonly path?: readonly (string | number)[];
+    readonly fields?: readonly string[];
     readonly reference?: string;
   };
 }
@@ -19,8 +20,12 @@ export function showError(error: unknown, log: Logger): ShownError {
     error instanceof GraphQLError ? { locations: error.locations, path: error.path } : {};
   const cause = withoutOverflow(causeOf(error));
   if (cause instanceof Refusal) {
-    const path = cause.path && { path: cause.path };
-    return { message: cause.message, ...place, extensions: { code: cause.code, ...path } };
+    const { message, code, path, fields } = cause;
+    return {
+      message,
+      ...place,
+      extensions: { code, ...(path && { path }), ...(fields && { fields }) },
+    };
   }
   // With no path it arose before anything ran: from the query's text or its variables.
   if (error instanceof GraphQLError && cause instanceof GraphQLError && !error.path) {
