@@ -11,16 +11,13 @@ import type { Value } from "./value.js";
 /** Gives the canonical value, or throws a `Mismatch`. */
 export type Decoder = (input: unknown) => Value;
 
-/** Takes a blank one too, which a rule can make with `code("")`. */
-export const decodeAnyCode: Decoder = (input) =>
-  Number.isSafeInteger(input)
-    ? String(input)
-    : toCode(storableText(input, "a Code (a string or a safe integer)"));
-
 export const SCALAR_DECODERS: Readonly<Record<ScalarKind, Decoder>> = {
   Text: (input) => normalText(storableText(input, "Text")),
 
-  Code: (input) => decodeAnyCode(input) || refuse("a Code that is not blank", input),
+  Code: (input) =>
+    Number.isSafeInteger(input)
+      ? String(input)
+      : toCode(storableText(input, "a Code (a string or a safe integer)")),
 
   // Adding zero turns -0 into 0.
   Int: (input) =>

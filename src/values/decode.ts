@@ -7,7 +7,7 @@ import {
   type Declarations,
   type ShapedType,
 } from "./declarations.js";
-import { decodeAnyCode, SCALAR_DECODERS, type Decoder } from "./decode-scalar.js";
+import { SCALAR_DECODERS, type Decoder } from "./decode-scalar.js";
 import { describeType } from "./describe-type.js";
 import { setField, withNormalNames } from "./fields.js";
 import type { Limits } from "./limits.js";
@@ -54,7 +54,7 @@ export function createDecode(
           throw Mismatch.expected("no value", input);
         };
       case "Code":
-        return origin === "stored" ? decodeAnyCode : SCALAR_DECODERS.Code;
+        return origin === "stored" ? SCALAR_DECODERS.Code : decodeFilledCode;
       default:
         return SCALAR_DECODERS[type.kind];
     }
@@ -70,6 +70,12 @@ export function createDecode(
     }
   };
 }
+
+const decodeFilledCode: Decoder = (input) => {
+  const code = SCALAR_DECODERS.Code(input);
+  if (code === "") throw Mismatch.expected("a Code that is not blank", input);
+  return code;
+};
 
 function isBlankCode(input: unknown): boolean {
   return typeof input === "string" && toCode(input) === "";
