@@ -48,6 +48,11 @@ function parseRelease(text: string): number {
   throw new InvalidArgumentError("A release is a whole number from 1.");
 }
 
+function parseBatch(text: string): string {
+  if (text.trim() !== "") return text;
+  throw new InvalidArgumentError("A batch needs a name, such as 2030-W05.");
+}
+
 function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -171,13 +176,19 @@ command(
 command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish/publish.js"))
   .argument("<file>", 'JSON Lines of {"message", "payload", "id"}, or - for standard input')
   .option("--message <name>", "the file is CSV, with a payload of this message in each row")
+  .option(
+    "--batch <id>",
+    "names this batch, so that lines which came in another are sent",
+    parseBatch,
+  )
+  .option("--resume", "this batch was sent before: skip the lines that arrived then")
   .optionsGroup("With --message:")
   .addOption(new Option("--decimal <mark>", "settles 1.234").choices(["point", "comma"]))
   .addOption(new Option("--dates <order>", "settles 01/02/2030").choices(["dmy", "mdy", "ymd"]))
   .option("--zone <zone>", "for times with no offset, such as Asia/Ho_Chi_Minh")
   .option("--skip-column <heading>", "leave a column out; repeatable", repeatable)
   .hook("preAction", (publish) => {
-    const { message, json, ...forCsv } = publish.opts();
+    const { message, json, batch, resume, ...forCsv } = publish.opts();
     const isCsv = /\.[ct]sv$/i.test(publish.args[0]!) || Object.keys(forCsv).length > 0;
     if (isCsv && message === undefined) publish.error("error: CSV needs a --message");
   });

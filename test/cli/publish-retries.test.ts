@@ -11,7 +11,7 @@ const ACCEPTED = { dispatch: { kind: "ASSIGN" }, duplicate: false };
 const input = jsonLines(["a", "b", "c"].map((id) => ({ message: "M", id, payload: {} })));
 
 /** Publishes to a server that gives each of `replies` in turn, and notes the ids that it is sent. */
-async function publishTo(replies) {
+async function publishTo(replies, lines = input) {
   const requests = [];
   const server = createServer((request, response) => {
     void json(request).then(({ variables }) => {
@@ -21,7 +21,7 @@ async function publishTo(replies) {
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   const env = { WAYBILL_URL: `http://127.0.0.1:${server.address().port}/`, WAYBILL_KEY: "key" };
-  const result = await waybill(["publish", "-", "--json"], { env, input });
+  const result = await waybill(["publish", "-", "--json"], { env, input: lines });
   server.close();
   return { ...result, requests };
 }
@@ -43,6 +43,20 @@ describe("publish, when the server falters", () => {
     expect(requests).to.deep.equal(["abc", "bc", "bc", "bc"]);
     expect(JSON.parse(stdout)).to.include({ assigned: 3, refused: 0 });
     expect(status).to.equal(0);
+  });
+
+  it("tells a duplicate of its own first try from one of last week", async () => {
+    const retried = (at) =>
+      publishTo(
+        [
+          (response) => response.destroy(),
+          (response) =>
+            answer({ dispatch: { kind: "ASSIGN", at: at() }, duplicate: true })(response),
+        ],
+        jsonLines([{ message: "M", payload: {} }]),
+      );
+    expect(await retried(() => new Date())).to.include({ status: 0, stderr: "" });
+    expect(await retried(() => new Date(Date.now() - 7 * 86_400_000))).to.include({ status: 1 });
   });
 
   it("says so when something else answers at the address", async () => {

@@ -20,9 +20,11 @@ describe("publish", () => {
   });
   after(() => server.stop());
 
-  async function publish(content, name = "messages.jsonl") {
+  async function publish(content, name = "messages.jsonl", ...options) {
     const file = join(folderWith({ [name]: content }), name);
-    const { stdout, ...rest } = await waybill(["publish", file, "--json"], { env: server.env });
+    const { stdout, ...rest } = await waybill(["publish", file, "--json", ...options], {
+      env: server.env,
+    });
     return { totals: JSON.parse(stdout), ...rest };
   }
 
@@ -55,7 +57,7 @@ describe("publish", () => {
       ["[1]", "one object on each line"],
       ['{"message": "Placed"}', "payload"],
       ['{"message": "Placed", "payload": {}, "ID": "x"}', 'unknown field "ID"'],
-      ['{"message": "Placed", "payload": {}, "id": 12345678901234567890}', "id: expected text"],
+      ['{"message": "Placed", "payload": {}, "id": 1.5}', "id: expected text"],
       [JSON.stringify(placed("B1", 2)), "CONFLICT"],
       [JSON.stringify(noted("B4", "\0")), "note"],
       [JSON.stringify(noted("B5", "x".repeat(200_000))), "WAYBILL_LIMIT_REQUEST_BYTES"],
@@ -80,11 +82,38 @@ describe("publish", () => {
     expect((await publish(text)).totals).to.deep.equal({ ...NONE, assigned: 2 });
 
     const again = await publish(`\uFEFF${text.replaceAll("\n", "\r\n\r\n")}${text.split("\n")[0]}`);
-    expect(again).to.deep.include({ status: 0, totals: { ...NONE, duplicate: 2, assigned: 1 } });
+    expect(again).to.deep.include({ status: 1, totals: { ...NONE, duplicate: 2, assigned: 1 } });
     expect(again.stderr).to.match(/line 1: skipped as a duplicate.*\n.*line 3: skipped/);
 
     expect((await publish(text, "tomorrow.jsonl")).totals.assigned).to.equal(2);
     expect(await notesOf("C")).to.have.length(5);
+  });
+
+  it("fails when a weekly file repeats a row, until it is told which batch that is", async () => {
+    const week = (price, ...options) =>
+      publish(`no,note\nW,${price}\n`, "prices.csv", "--message", "Noted", ...options);
+    await week(100);
+    await week(120);
+    const third = await week(100);
+    expect(third).to.deep.include({ status: 1, totals: { ...NONE, duplicate: 1 } });
+    expect(third.stderr).to.match(/row 2: skipped[^]*file name[^]*--resume[^]*--batch ID/);
+    expect(await week(100, "--resume")).to.include({ status: 0, stderr: "" });
+    expect(await notesOf("W")).to.deep.equal(["100", "120"]);
+
+    expect(await week(100, "--batch", "W3")).to.include({ status: 0, stderr: "" });
+    expect((await week(100, "--batch", "W3")).stderr).to.include("in the batch W3");
+    expect(await week(100, "--batch", "W3", "--resume")).to.include({ status: 0 });
+    expect(await notesOf("W")).to.deep.equal(["100", "120", "100"]);
+  });
+
+  it("tells long numeric ids apart, and takes a repeat under one's own id calmly", async () => {
+    const line = (id) => `{"id": ${id}, "message": "Noted", "payload": {"no": "L", "note": "x"}}\n`;
+    const ids = ["7301944458120396801", "7301944458120396802", '"7301944458120396801"'];
+    expect(await publish(ids.map(line).join(""))).to.deep.equal({
+      status: 0,
+      stderr: "",
+      totals: { ...NONE, assigned: 2, duplicate: 1 },
+    });
   });
 
   it("sends a line as soon as it comes", async () => {

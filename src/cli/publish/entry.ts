@@ -15,11 +15,11 @@ export interface Sendable {
 /** Gives the id of a line that has none. */
 export type IdSource = (content: string) => string;
 
-/** The same file gives the same ids, so it can be sent again; its equal lines get different ones. */
-export function derivedIds(fileName: string): IdSource {
+/** The same batch gives the same ids, so it can be sent again; its equal lines get different ones. */
+export function derivedIds(batch: string): IdSource {
   const occurrences = new Map<string, number>();
   return (content) => {
-    const hash = createHash("sha256").update(`${fileName}\0${content}`).digest();
+    const hash = createHash("sha256").update(`${batch}\0${content}`).digest();
     const digest = hash.toString("base64url", 0, 18);
     const occurrence = (occurrences.get(digest) ?? 0) + 1;
     occurrences.set(digest, occurrence);

@@ -5,7 +5,7 @@ import { readLimits } from "../../app/limit-settings.js";
 import { SetupError } from "../../app/setup-error.js";
 import type { Limits } from "../../values/limits.js";
 import { type ApiClient, createApiClient, RequestFailure } from "../api-client.js";
-import { type OutputOptions, printResult } from "../terminal/output.js";
+import { counted, type OutputOptions, printResult } from "../terminal/output.js";
 import type { CsvOptions } from "./csv/read-csv.js";
 import { derivedIds, type Entry } from "./entry.js";
 import { readJsonLines } from "./json-lines.js";
@@ -15,9 +15,12 @@ import type { PublishResult } from "./send.js";
 
 interface Options extends OutputOptions, CsvOptions {
   message?: string;
+  batch?: string;
+  resume?: boolean;
 }
 
-type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "refused";
+/** A line is `skipped` if it is a duplicate only by an id that this command made up. */
+type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "skipped" | "refused";
 type Tally = (line: number, outcome: Outcome, note?: string) => void;
 
 const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
@@ -33,14 +36,19 @@ export async function run(file: string, options: Options): Promise<void> {
   const limits = readLimits();
   const totals = { assigned: 0, attached: 0, ignored: 0, duplicate: 0, refused: 0 };
   const unit = options.message === undefined ? "line" : "row";
+  let skipped = 0;
   const tally: Tally = (line, outcome, note) => {
-    totals[outcome]++;
+    totals[outcome === "skipped" ? "duplicate" : outcome]++;
+    if (outcome === "skipped" && options.resume) return;
+    if (outcome === "skipped") skipped++;
     if (note) console.error(`${file === "-" ? "" : `${file}, `}${unit} ${line}: ${note}`);
   };
 
   const input = readAhead(file);
   const chunks = limitLines(input, LINES_AT_ONCE);
-  const groups = await readEntries(chunks, basename(file), options, api, limits);
+  // No file's name has a slash.
+  const batch = options.batch === undefined ? basename(file) : `batch/${options.batch}`;
+  const groups = await readEntries(chunks, batch, options, api, limits);
   const lanes = new Lanes(api, limits);
   let caseOf: CaseFinder | undefined;
   let reported = Promise.resolve();
@@ -60,17 +68,29 @@ export async function run(file: string, options: Options): Promise<void> {
 
   const summary = Object.entries(totals).map(([outcome, count]) => `${count} ${outcome}`);
   printResult(options, totals, summary.join(", "));
-  if (totals.refused > 0) process.exitCode = 1;
+  const sent = totals.assigned + totals.attached + totals.ignored;
+  if (skipped > 0) console.error(explainSkipped(skipped, sent, unit, options));
+  if (totals.refused > 0 || skipped > 0) process.exitCode = 1;
+}
+
+function explainSkipped(skipped: number, sent: number, unit: string, { batch }: Options): string {
+  const where = batch === undefined ? "under this file name" : `in the batch ${batch}`;
+  const again = sent > 0 ? `, also the ${sent} that arrived just now` : "";
+  return [
+    `Skipped ${counted(skipped, unit)} with no id, because the same content came before ${where}.`,
+    "If this is the same batch again, nothing is missing. Add --resume to say so.",
+    `If it is a new batch, give it a new name with --batch ID. That sends every ${unit}${again}.`,
+  ].join("\n");
 }
 
 async function readEntries(
   input: AsyncIterable<Buffer>,
-  fileName: string,
+  batch: string,
   options: Options,
   api: ApiClient,
   limits: Limits,
 ): Promise<AsyncIterable<Entry[]>> {
-  const deriveId = derivedIds(fileName);
+  const deriveId = derivedIds(batch);
   if (options.message === undefined) return readJsonLines(input, deriveId, limits);
   const { fetchMessageType } = await import("./csv/schema.js");
   const { readCsv } = await import("./csv/read-csv.js");
@@ -95,7 +115,7 @@ function report(group: Entry[], { results, failure }: Answers, tally: Tally, uni
       if (!(failure instanceof RequestFailure)) throw failure;
       throw new SetupError(
         `${failure.message}\nStopped at ${unit} ${entry.line}. ` +
-          "Publish the same input again to go on: what has arrived is skipped.",
+          "To go on, publish the same input again with --resume: what has arrived is skipped.",
       );
     }
     tally(entry.line, ...describe(result, entry.hasDerivedId));
@@ -105,9 +125,6 @@ function report(group: Entry[], { results, failure }: Answers, tally: Tally, uni
 function describe(result: PublishResult, hasDerivedId: boolean): [Outcome, string?] {
   if (!result.dispatch) return ["refused", `${result.error} (${result.errorCode})`];
   if (!result.duplicate) return [OUTCOMES[result.dispatch.kind]];
-  if (!hasDerivedId) return ["duplicate"];
-  return [
-    "duplicate",
-    "skipped as a duplicate: it has no id, and came before under this file name",
-  ];
+  if (!hasDerivedId || result.cameInThisRun) return ["duplicate"];
+  return ["skipped", "skipped as a duplicate"];
 }

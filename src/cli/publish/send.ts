@@ -3,17 +3,22 @@ import { type ApiClient, RequestFailure } from "../api-client.js";
 import type { Sendable } from "./entry.js";
 
 export interface PublishResult {
-  dispatch?: { kind: "ASSIGN" | "ATTACH" | "IGNORE" } | null;
+  dispatch?: { kind: "ASSIGN" | "ATTACH" | "IGNORE"; at?: string } | null;
   duplicate?: boolean;
+  /** It is a duplicate of this command's own first try, whose answer was lost. */
+  cameInThisRun?: boolean;
   errorCode?: string | null;
   error?: string | null;
 }
 
 export type Results = Map<Sendable, PublishResult>;
 
-const PUBLISH_MANY = `mutation ($inputs: [PublishInput!]!) {
-  publishMany(inputs: $inputs) { dispatch { kind } duplicate errorCode error }
+const publishing = (fields: string) => `mutation ($inputs: [PublishInput!]!) {
+  publishMany(inputs: $inputs) { dispatch { ${fields} } duplicate errorCode error }
 }`;
+
+/** How far the server's clock may be behind this one. */
+const CLOCK_SLACK_MS = 2000;
 
 /** How long each passing fault is waited out. Every message has an id, so a repeat is harmless. */
 const PATIENCE_MS = new Map([
@@ -48,7 +53,7 @@ async function sendPatiently(api: ApiClient, entries: Sendable[], results: Resul
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
     const open = entries.filter((entry) => !results.has(entry));
     try {
-      return await sendOnce(api, open, results);
+      return await sendOnce(api, open, results, pauseMs > FIRST_PAUSE_MS);
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
       if (error.retryAfterMs === undefined) {
@@ -60,13 +65,22 @@ async function sendPatiently(api: ApiClient, entries: Sendable[], results: Resul
   }
 }
 
-async function sendOnce(api: ApiClient, entries: Sendable[], results: Results): Promise<void> {
+async function sendOnce(
+  api: ApiClient,
+  entries: Sendable[],
+  results: Results,
+  isRetry: boolean,
+): Promise<void> {
   if (entries.length === 0) return;
   const variables = `{"inputs":[${entries.map(({ json }) => json).join(",")}]}`;
-  const { publishMany } = await api<{ publishMany: PublishResult[] }>(PUBLISH_MANY, variables);
+  const query = publishing(isRetry ? "kind at" : "kind");
+  const { publishMany } = await api<{ publishMany: PublishResult[] }>(query, variables);
   for (const [index, entry] of entries.entries()) {
     const result = publishMany[index];
-    if (result && result.errorCode !== "UNAVAILABLE") results.set(entry, result);
+    if (!result || result.errorCode === "UNAVAILABLE") continue;
+    const at = result.dispatch?.at;
+    if (at) result.cameInThisRun = Date.parse(at) > performance.timeOrigin - CLOCK_SLACK_MS;
+    results.set(entry, result);
   }
   const unavailable = publishMany.find(({ errorCode }) => errorCode === "UNAVAILABLE");
   if (unavailable) throw new RequestFailure("UNAVAILABLE", String(unavailable.error));

@@ -224,7 +224,7 @@ describe("a cell", () => {
     ["free", "36:30:00", "P1DT12H30M"],
     ["free", "36:30", /not a duration/],
     ["boxes", '[{"sealNo": "S"}]', [{ sealNo: "S" }]],
-    ["boxes", '[{"kilos": 1e999}]', /too large/],
+    ["boxes", '[{"kilos": 10.76262187957764}]', [{ kilos: "10.76262187957764" }]],
     ["boxes", "S1, S2", /not the JSON of a list/],
   ] as [field: string, cell: string, expected: unknown, options?: object][];
   for (const [field, cell, expected, options] of CELLS) {
