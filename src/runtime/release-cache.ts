@@ -5,6 +5,7 @@ import { NewerFormat } from "../store/formats.js";
 import { readProgram, readReleaseNumber } from "../store/read-program.js";
 import type { Limits } from "../values/limits.js";
 import type { ReleaseSource } from "./engine.js";
+import type { NewerFormats } from "./newer-formats.js";
 import { singleFlight } from "./single-flight.js";
 import { refuseIfAway } from "./unavailable.js";
 
@@ -37,6 +38,7 @@ export class ReleaseCache implements ReleaseSource {
   constructor(
     private readonly database: Database,
     private readonly limits: Limits,
+    private readonly newerFormats: NewerFormats,
   ) {}
 
   async current(tenant: string): Promise<LinkedRelease | undefined> {
@@ -69,6 +71,7 @@ export class ReleaseCache implements ReleaseSource {
     const forget = () => loading.delete(number);
     void reading.then(forget, (error) => {
       if (!(error instanceof NewerFormat)) return forget();
+      this.newerFormats.note(tenant, error);
       // The refusal is kept for a while, so that each request does not read the whole program.
       return setTimeout(forget, REFUSED_MS).unref();
     });

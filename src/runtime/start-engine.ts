@@ -14,6 +14,7 @@ import type * as api from "./engine.js";
 import type { Feed } from "./feed/feed.js";
 import { createHost } from "./host.js";
 import { Inbox } from "./inbox/inbox.js";
+import { NewerFormats } from "./newer-formats.js";
 import type { CourierOptions } from "./outbox/courier.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Publisher } from "./publisher.js";
@@ -80,18 +81,33 @@ class PostgresEngine implements api.Engine {
       log[expected ? "debug" : "error"]({ err }, "Background work failed");
     };
     const clock = new Clock((jumpMs) => log.warn({ jumpMs }, "The database's clock has jumped"));
-    const releases = new ReleaseCache(database, limits);
+    const roster = new Roster(database);
+    const newerFormats = new NewerFormats(database, roster, log);
+    const releases = new ReleaseCache(database, limits, newerFormats);
     const decider = new CommandDecider(
       releases,
       clock,
       (caseRef) => new FollowUp(this.background, caseRef),
     );
     this.vacuum = new Vacuum(database.pool, report);
-    const queue = new CaseQueue({ ...options, releases, decider, vacuum: this.vacuum }, limits);
+    const queue = new CaseQueue(
+      { ...options, releases, newerFormats, decider, vacuum: this.vacuum },
+      limits,
+    );
     const host = createHost({ database, limits, log, clock, queue });
-    const roster = new Roster(database);
     const restore = new RestoreWatch(database, log);
-    const services = { database, queue, releases, roster, restore, clock, host, config, report };
+    const services = {
+      database,
+      queue,
+      releases,
+      newerFormats,
+      roster,
+      restore,
+      clock,
+      host,
+      config,
+      report,
+    };
     this.releases = releases;
     this.host = host;
     this.services = services;
@@ -134,7 +150,8 @@ class PostgresEngine implements api.Engine {
     const { worker } = this.background;
     if (this.stopped) return "the process is draining";
     if (this.services.restore.isRestored) return RESTORED_NOTICE;
-    return worker && worker.id === undefined ? "the worker's heartbeat is late" : undefined;
+    if (worker && worker.id === undefined) return "the worker's heartbeat is late";
+    return worker && this.services.newerFormats.unreadiness;
   }
 
   now(): number {

@@ -10,6 +10,7 @@ import type { CaseRow, Time } from "../../kernel/rows.js";
 import { commandId } from "../../kernel/steps/send.js";
 import { readBinding } from "../../store/outbox/bindings.js";
 import type { Queued } from "../../store/outbox/deliveries.js";
+import { NewerFormat } from "../../store/formats.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseRefOf } from "../case-ref.js";
 import { isUnavailable } from "../unavailable.js";
@@ -78,10 +79,17 @@ export class Courier {
     { tenant, address }: Queued,
     command: DeliveryCommand,
   ): Promise<CaseRow | undefined> {
+    const caseRef = caseRefOf(tenant, address);
     for (;;) {
       try {
-        return (await this.services.queue.submit(caseRefOf(tenant, address), command)).case;
+        return (await this.services.queue.submit(caseRef, command)).case;
       } catch (error) {
+        if (error instanceof NewerFormat) {
+          // The turn ends, so that a newer worker can take it. That finds an UNKNOWN by itself.
+          const isKnown = command.kind === "endDelivery" && command.end.state !== "UNKNOWN";
+          if (isKnown) await this.services.newerFormats.passOn(caseRef, error, command);
+          throw error;
+        }
         if (error instanceof Refusal && error.code === "CONFLICT") return undefined;
         if (!isUnavailable(error) || this.closed) throw error;
         await sleep(COMMIT_AGAIN_MS);

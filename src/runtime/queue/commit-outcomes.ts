@@ -5,6 +5,7 @@ import type { Vacuum } from "../../store/cases/vacuum.js";
 import { isTransient, wasRolledBack } from "../../store/failures.js";
 import type { NewerFormat } from "../../store/formats.js";
 import type { Feed } from "../feed/feed.js";
+import type { NewerFormats } from "../newer-formats.js";
 import { databaseAway, isUnavailable, stopping } from "../unavailable.js";
 import type { PendingChange } from "./pending-change.js";
 import { COMMANDS_PER_WRITE, type QueuedCase, LOSSES_BEFORE_LOCK } from "./queued-case.js";
@@ -16,6 +17,7 @@ const OUTAGE_WAIT_MS = 5000;
 export interface OutcomeServices {
   readonly feed: Pick<Feed, "committed">;
   readonly vacuum: Vacuum;
+  readonly newerFormats: NewerFormats;
   readonly log: Host["log"];
 }
 
@@ -64,6 +66,7 @@ export class CommitOutcomes {
 
   /** Forgets a case that only a newer process may use, and refuses its commands at once. */
   leaveToNewer(queued: QueuedCase, refusal: NewerFormat): undefined {
+    this.services.newerFormats.note(queued.caseRef.tenant, refusal);
     queued.unconfirmedCommit?.afterCommit.abandoned();
     queued.unconfirmedCommit = queued.snapshot = undefined;
     this.cases.answer(queued, queued.requests, () => refusal);

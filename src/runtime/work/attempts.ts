@@ -3,6 +3,7 @@ import { startAttempt } from "../../executors/attempt.js";
 import type { AttemptReport, RunningAttempt } from "../../executors/host.js";
 import type { Attempt } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
+import { NewerFormat } from "../../store/formats.js";
 import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseFields } from "../error-case.js";
@@ -108,10 +109,14 @@ export class Attempts {
 
   /** A result outlives a database that is away. One that cannot be stored fails its attempt. */
   private async record(caseRef: CaseRef, attempt: Attempt, report: AttemptReport): Promise<void> {
-    const { queue } = this.services;
+    const { queue, newerFormats } = this.services;
     const { taskId, token } = attempt;
+    const command = { kind: "endAttempt", taskId, token, ...report } as const;
     try {
-      await queue.submit(caseRef, { kind: "endAttempt", taskId, token, ...report });
+      await queue.submit(caseRef, command).catch((error) => {
+        if (!(error instanceof NewerFormat)) throw error;
+        return newerFormats.passOn(caseRef, error, command);
+      });
     } catch (error) {
       if (isUnavailable(error) && !this.stopped) {
         await sleep(RETRY_MS);

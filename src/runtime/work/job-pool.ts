@@ -1,8 +1,9 @@
 import { EventEmitter } from "node:events";
 import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
-import type { CaseJob } from "../../store/cases/case-write.js";
-import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
+import { type FormatKind, FORMATS, NewerFormat } from "../../store/formats.js";
+import { ANY_WORKER, type CaseJob, jobFor, jobForFormat } from "../../store/work/jobs.js";
 import { caseRefOf } from "../case-ref.js";
+import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
 
@@ -10,9 +11,17 @@ import type { Services } from "./services.js";
 const JOBS_AT_ONCE = 256;
 const STOPPING_MS = 3000;
 
+/** What older workers pass on to this one. Every build reads format 1. */
+const FORMAT_JOBS = (Object.keys(FORMATS) as FormatKind[]).flatMap((kind) =>
+  Array.from({ length: FORMATS[kind] - 1 }, (_, index) =>
+    jobForFormat({ kind, format: index + 2 }),
+  ),
+);
+
 /**
  * Takes Graphile Worker's jobs, each of which says "run what is ready on this case". A job is
- * harmless if it runs twice, late or never, so none is retried.
+ * harmless if it runs twice, late or never, so none is retried. The exception is one that brings the
+ * outcome of an older worker's attempt.
  */
 export class JobPool {
   readonly id: string;
@@ -20,15 +29,28 @@ export class JobPool {
   hasFailed = false;
   private readonly pool: WorkerPool;
 
-  constructor({ database, queue, host, restore, report }: Services, workerId: string) {
+  constructor(
+    { database, queue, host, restore, newerFormats, report }: Services,
+    workerId: string,
+  ) {
     const wake =
       (cause: "job" | undefined): Task =>
       async (payload) => {
         if (restore.isRestored) return;
-        const [tenant, type, key] = payload as CaseJob;
+        const [tenant, type, key, command] = payload as CaseJob;
         const caseRef = caseRefOf(tenant, { type, key });
-        await queue.submit(caseRef, { kind: "wake" }, { reload: true, cause }).catch(report);
+        try {
+          await queue.submit(caseRef, command ?? { kind: "wake" }, { reload: true, cause });
+        } catch (error) {
+          if (error instanceof NewerFormat)
+            await newerFormats.passOn(caseRef, error, command).catch(report);
+          else if (command && isUnavailable(error)) throw error;
+          else report(error);
+        }
       };
+    const tasks = Object.fromEntries(
+      [ANY_WORKER, ...FORMAT_JOBS].map((name) => [name, wake("job")]),
+    );
     const events = new EventEmitter().once("pool:gracefulShutdown", () => (this.hasFailed = true));
     const worker = {
       events,
@@ -44,7 +66,7 @@ export class JobPool {
     });
     this.pool = runTaskList(
       { logger, noHandleSignals: true, preset: { worker } },
-      { [ANY_WORKER]: wake("job"), [jobFor(workerId)]: wake(undefined) },
+      { ...tasks, [jobFor(workerId)]: wake(undefined) },
       database.jobPool,
     );
     this.id = this.pool.id;

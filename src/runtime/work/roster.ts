@@ -2,6 +2,7 @@ import type { Config } from "../../executors/config.js";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
 import type { Database } from "../../store/database.js";
+import { type FormatKind, FORMATS } from "../../store/formats.js";
 import { type Offer, readWorkers, type StoredWorker } from "../../store/work/workers.js";
 import { singleFlight } from "../single-flight.js";
 
@@ -12,6 +13,7 @@ const GONE_MS = 30_000;
 
 export interface KnownWorker extends StoredWorker {
   serves(tenant: string, skill: Skill, skillVersion: number): boolean;
+  reads(kind: FormatKind, format: number): boolean;
 }
 
 /** The workers of all processes, as last read. */
@@ -44,12 +46,17 @@ export class Roster {
 }
 
 export function offerOf({ handlers = {}, models = {}, tenants }: Config): Offer {
-  return { handlers: Object.keys(handlers), models: Object.keys(models), tenants };
+  return {
+    handlers: Object.keys(handlers),
+    models: Object.keys(models),
+    tenants,
+    formats: FORMATS,
+  };
 }
 
 /** Which skills a configuration serves depends only on the names in it. */
 function knownWorkerOf(worker: StoredWorker): KnownWorker {
-  const { handlers, models, tenants } = worker.offer;
+  const { handlers, models, tenants, formats } = worker.offer;
   const outline: Config = {
     handlers: Object.fromEntries(handlers.map((name) => [name, () => {}])),
     models: Object.fromEntries(models.map((model) => [model, { model }])),
@@ -60,5 +67,6 @@ function knownWorkerOf(worker: StoredWorker): KnownWorker {
     hasRoom: worker.hasRoom && worker.silentMs < LATE_MS,
     serves: (tenant, skill, version) =>
       worker.silentMs < GONE_MS && executorName(outline, tenant, skill, version) !== undefined,
+    reads: (kind, format) => worker.silentMs < GONE_MS && format <= (formats?.[kind] ?? 1),
   };
 }

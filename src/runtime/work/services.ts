@@ -2,6 +2,7 @@ import type { Config } from "../../executors/config.js";
 import type { Host } from "../../executors/host.js";
 import type { Database } from "../../store/database.js";
 import type { Clock } from "../clock.js";
+import type { NewerFormats } from "../newer-formats.js";
 import type { CaseQueue } from "../queue/case-queue.js";
 import type { ReleaseCache } from "../release-cache.js";
 import type { RestoreWatch } from "../restore-watch.js";
@@ -12,6 +13,7 @@ export interface Services {
   readonly database: Database;
   readonly queue: CaseQueue;
   readonly releases: ReleaseCache;
+  readonly newerFormats: NewerFormats;
   readonly roster: Roster;
   readonly restore: RestoreWatch;
   readonly clock: Clock;

@@ -8,6 +8,7 @@ import type { FrameEntity } from "../entities/instance.js";
 import type { RowEntity } from "../entities/row.js";
 import type { TaskEntity } from "../entities/task.js";
 import { CASE_FORMAT } from "../formats.js";
+import type { CaseJob } from "../work/jobs.js";
 import { EVENTS, JOBS, NEW_CASES, OLD_CASES, type Part, ROW_PARTS } from "./commit-parts.js";
 import { CITED_BYTES, frameText, type LongResult } from "./frame-text.js";
 import type { Cell } from "./record-array.js";
@@ -36,9 +37,6 @@ export interface CaseWrite {
   /** Undefined if the facts have not changed. */
   readonly factsBytes: number | undefined;
 }
-
-/** A job's payload. */
-export type CaseJob = [tenant: string, type: string, key: readonly string[]];
 
 const PLAIN_TABLES = ["processes", "workflows", "dispatches", "deliveries", "alerts"] as const;
 const RESULT_INDEX = ROW_PARTS.tasks.insert.record.properties.indexOf("result");

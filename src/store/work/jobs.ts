@@ -1,12 +1,34 @@
+import type { Command } from "../../kernel/commands.js";
 import type { Time } from "../../kernel/rows.js";
 import { jobSpec } from "../cases/commit-parts.js";
 import type { Database } from "../database.js";
+import type { FormatKind } from "../formats.js";
 
 /** The identifier of a job that any worker may take. */
 export const ANY_WORKER = "run";
 
 export function jobFor(workerId: string): string {
   return `${ANY_WORKER}:${workerId}`;
+}
+
+/** The identifier of a job that only the workers which read this format take. */
+export function jobForFormat({ kind, format }: { kind: FormatKind; format: number }): string {
+  return `${FOR_FORMAT}${kind}${format}`;
+}
+
+const FOR_FORMAT = `${ANY_WORKER}@`;
+
+/** A job's payload. It wakes its case, unless it brings a command from an older worker. */
+export type CaseJob = readonly [
+  tenant: string,
+  type: string,
+  key: readonly string[],
+  command?: Command | null,
+];
+
+export async function addJob(database: Database, identifier: string, job: CaseJob): Promise<void> {
+  const text = "select from graphile_worker.add_job($1, $2)";
+  await database.writePool.query(text, [identifier, JSON.stringify(job)]);
 }
 
 /** How long a job has to reach its case before another is made. */
@@ -44,6 +66,7 @@ export async function scheduleDueCases(database: Database, now: Time): Promise<n
       ) c
       where not exists (
         select from graphile_worker.jobs where locked_at isnull and run_at <= now()
+          and not starts_with(task_identifier, '${FOR_FORMAT}')
         offset ${WAITING_JOBS}
       )
     ), put_off as (

@@ -1,10 +1,12 @@
 import type { Database } from "../database.js";
+import type { FormatKind } from "../formats.js";
 
-/** What a worker can run: the names in its configuration. */
+/** What a worker can run: the names in its configuration, and the formats of its build. */
 export interface Offer {
   readonly handlers: readonly string[];
   readonly models: readonly string[];
   readonly tenants?: readonly string[] | undefined;
+  readonly formats?: Readonly<Record<FormatKind, number>>;
 }
 
 export interface WorkerReport {
