@@ -1,6 +1,7 @@
 import type { Host } from "../executors/host.js";
 import type { Database } from "../store/database.js";
 import { EvidenceStore } from "../store/evidence.js";
+import { NewerFormat } from "../store/formats.js";
 import { globalId } from "../store/global-id.js";
 import { readMessages } from "../store/read-messages.js";
 import { msToInstant } from "../values/instant.js";
@@ -18,15 +19,22 @@ interface HostServices {
   readonly log: Host["log"];
   readonly clock: Clock;
   readonly queue: CaseQueue;
+  /** Ends a running attempt in a way that does not count against its task. */
+  readonly giveUp: (token: string) => void;
 }
 
-export function createHost({ database, limits, log, clock, queue }: HostServices): Host {
+export function createHost({ database, limits, log, clock, queue, giveUp }: HostServices): Host {
   return {
     log,
     evidence: new EvidenceStore(database.pool, limits),
     now: () => clock.now(),
     taskId: ({ caseId }, task) => globalId("Task", caseId, task.id),
-    callTool: ({ tenant, address }, command) => queue.submit(caseRefOf(tenant, address), command),
+    callTool: ({ tenant, address }, command) =>
+      queue.submit(caseRefOf(tenant, address), command).catch((error) => {
+        // No call can be audited here any more, so a newer worker must run the attempt again.
+        if (error instanceof NewerFormat) giveUp(command.token);
+        throw error;
+      }),
     async messages({ tenant, caseId }, count) {
       // An attempt should not be used up by a database that restarts.
       const read = () => readMessages(database.pool, tenant, caseId, count);

@@ -94,7 +94,8 @@ class PostgresEngine implements api.Engine {
       { ...options, releases, newerFormats, decider, vacuum: this.vacuum },
       limits,
     );
-    const host = createHost({ database, limits, log, clock, queue });
+    const giveUp = (token: string) => this.background.worker?.attempts.giveUp(token);
+    const host = createHost({ database, limits, log, clock, queue, giveUp });
     const restore = new RestoreWatch(database, log);
     const services = {
       database,

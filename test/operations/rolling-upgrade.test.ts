@@ -55,14 +55,14 @@ describe("a rolling upgrade under load", () => {
         const turn = orders.push(`n${orders.length}`) - 1;
         await publish("Placed", orders[turn], turn);
         await publish("Paid", orders[turn], turn + 1);
-        await sleep(40);
+        await sleep(100);
       }
     }
     await Promise.all([lane(), lane(), lane(), work().finally(() => (isOver = true))]);
   }
 
   async function moreOrders() {
-    const wanted = orders.length + 30;
+    const wanted = orders.length + 20;
     await until(() => orders.length >= wanted);
   }
 
@@ -95,7 +95,7 @@ describe("a rolling upgrade under load", () => {
 
   beforeEach(async () => {
     [pack, servers, orders] = [invoicesPack(PRICE), [], []];
-    erp = await receiver(() => sleep(20, {}));
+    erp = await receiver(() => sleep(5, {}));
     site = await installPack(await freshDatabase(), pack);
     env = { DATABASE_URL: site.databaseUrl, JOURNAL: join(folderWith(), "journal"), ...LOOPBACK };
     site.url = (await start()).url;

@@ -82,6 +82,18 @@ describe("a process that meets what a newer build has written", () => {
     ]);
   });
 
+  it("gives up an attempt whose tool call it cannot audit, without failing it", async () => {
+    const held = gate();
+    const Work = (input, task) => held.then(() => task.call("lookUp", input));
+    const node = await site.node({ handlers: { ...HANDLERS, Work }, tools: { lookUp: () => 1 } });
+    await node.publish("Run", { id: "a" });
+    await setFormat("a", NEWER);
+    held.open();
+    await until(async () => (await passedOn()).length > 0);
+    expect((await passedOn())[0].payload[3].end).to.eql({ state: "CANCELLED" });
+    await setFormat("a", CASE_FORMAT);
+  });
+
   it("does not prune such a case", async () => {
     const node = await site.node({ handlers: HANDLERS });
     for (const id of ["a", "b"]) await node.publish("Run", { id });

@@ -77,6 +77,10 @@ export class Attempts {
     running.handle.abort();
   }
 
+  giveUp(token: string): void {
+    this.running.get(token)?.handle.abort();
+  }
+
   loseAll(): void {
     for (const { token } of this.running.values()) this.lose(token);
   }
