@@ -5,6 +5,7 @@ import { Seats1798848000000 } from "./1798848000000-seats.js";
 import { TopicBlocks1798848100000 } from "./1798848100000-topic-blocks.js";
 import { BreakingPlainTasks1798901802000 } from "./1798901802000-breaking-plain-tasks.js";
 import { Origin1798901810000 } from "./1798901810000-origin.js";
+import { Tenures1798901812000 } from "./1798901812000-tenures.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -14,4 +15,5 @@ export const MIGRATIONS = [
   TopicBlocks1798848100000,
   BreakingPlainTasks1798901802000,
   Origin1798901810000,
+  Tenures1798901812000,
 ];

@@ -1,20 +1,36 @@
+import type { CaseAddress } from "../kernel/rows.js";
 import type { FeedEvent } from "../runtime/feed/feed.js";
 import { retryWhileUnavailable } from "../runtime/retry.js";
 import type { SeenCase } from "../store/reads/cases.js";
-import { admitEvents } from "./access/events.js";
+import { Refusal } from "../values/refusal.js";
+import { showEvents } from "./access/events.js";
 import { requireStorable } from "./arguments.js";
 import type { Context } from "./context.js";
 import { addressOf, loadCaseAt } from "./lookups.js";
+import { Case } from "./types/case.js";
+
+export interface CaseChange {
+  readonly address: CaseAddress;
+  /** Null if the case has stopped being the caller's. */
+  readonly current: SeenCase | null;
+}
+
+/** The answer to one item of a stream. An error in it does not end the stream. */
+export function changedCase({ address: { type, key }, current }: CaseChange): Case {
+  if (current) return new Case(current);
+  throw new Refusal("NOT_FOUND", `the ${type} case ${JSON.stringify(key)} is no longer yours`);
+}
 
 /**
  * A case as it is now, and again after each change that the caller may see; several changes may
  * come as one. Until it exists for the caller there is only silence, which tells them nothing.
+ * When it stops being theirs they are told so once, and then silence again.
  */
 export function caseChanges(
   context: Context,
   type: string,
   key: readonly string[],
-): AsyncIterableIterator<SeenCase> {
+): AsyncIterableIterator<CaseChange> {
   requireStorable({ type, key });
   const address = addressOf(context.access, type, key);
   const ending = new AbortController();
@@ -27,24 +43,25 @@ export function caseChanges(
     scopeFacts: () => context.access.scopeFacts,
     async admit(events): Promise<FeedEvent[]> {
       await context.refresh();
-      const { access } = context;
-      const isLost = ({ scope }: FeedEvent) => access.rolesOn(type, scope).length === 0;
-      if (!access.readsAll && events.some(isLost)) shownVersion = 0;
-      // What makes a case the caller's, or theirs again, may be a fact that they do not read.
-      const telling = shownVersion === 0 ? events : admitEvents(access, events);
+      // A deploy can give a case or take it away, with no event of the case to tell of that.
+      const isHeld = ({ scope }: FeedEvent) =>
+        context.access.readsAll || context.access.rolesOn(type, scope).length > 0;
+      const hasMoved = events.some((event) => isHeld(event) !== shownVersion > 0);
+      const telling = hasMoved ? events : await showEvents(context, events);
       return telling.filter(({ version }) => (version ?? 0) > shownVersion).slice(-1);
     },
   });
 
-  async function* versions(): AsyncGenerator<SeenCase, void> {
+  async function* versions(): AsyncGenerator<CaseChange, void> {
     try {
       do {
         const current = await retryWhileUnavailable(
           () => loadCaseAt(context, address),
           ending.signal,
         );
+        const wasShown = shownVersion > 0;
         shownVersion = current?.version ?? 0;
-        if (current) yield current;
+        if (current || wasShown) yield { address, current };
       } while (!(await changes.next()).done);
     } catch (error) {
       if (!ending.signal.aborted) throw error;

@@ -43,7 +43,11 @@ export async function executeOnTask(
   command: Command,
   guard?: Guard,
 ): Promise<Seen<"tasks">> {
-  return { ...task, ...(await execute(context, task.address, command, guard)).task };
+  const after = { ...task, ...(await execute(context, task.address, command, guard)).task };
+  // The kernel's row may still name somebody of an earlier party.
+  return task.isWhole || command.kind === "assignTask"
+    ? after
+    : { ...after, assignee: task.assignee };
 }
 
 /** A result may cite only evidence that the caller stored or may see. */

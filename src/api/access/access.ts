@@ -7,6 +7,7 @@ import type { Membership, Viewer } from "../../store/reads/viewer.js";
 import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields, Value } from "../../values/value.js";
+import { plainWorkflowsOf } from "./taken-over.js";
 
 /** Who is calling, as their key or token says. */
 export interface Principal {
@@ -44,8 +45,8 @@ export class Access implements Viewer {
     this.readsAll = this.has("read");
     const linked = release?.linked;
     this.roles = principal.roles.flatMap((name) => linked?.find("role", name) ?? []);
-    this.memberships = linked
-      ? this.roles.flatMap((role) => membershipsOf(linked, role, principal.party))
+    this.memberships = release
+      ? this.roles.flatMap((role) => membershipsOf(release, role, principal.party))
       : [];
     this.scopeFacts = this.memberships.flatMap(({ scope }) => scope?.fact ?? []);
   }
@@ -72,9 +73,9 @@ export class Access implements Viewer {
       .map(({ role }) => role);
   }
 
-  /** Whether the caller, who holds `held` on a case, sees the inside of a role's work on it. */
-  seesWorkOf(role: string | null, held: readonly string[]): boolean {
-    return this.readsAll || (role !== null && held.includes(role));
+  /** Whether there may be cases on which the caller sees a role's work. */
+  worksFor(role: string): boolean {
+    return this.readsAll || this.principal.roles.includes(role);
   }
 
   /** To decide a role's reviews, and to assign and finish its human tasks. */
@@ -148,14 +149,19 @@ export class Access implements Viewer {
   }
 }
 
-function membershipsOf(linked: LinkedProgram, role: Role, party: string | null): Membership[] {
+function membershipsOf(release: LinkedRelease, role: Role, party: string | null): Membership[] {
+  const { linked } = release;
   return linked.all("case").flatMap((caseType): Membership[] => {
     const held = { role: role.name, caseType: caseType.name, reads: readableFacts(role, caseType) };
     const scopes = role.scopes.filter((scope) => scope.caseType === caseType.name);
     if (scopes.length > 0) {
+      const plainWorkflows = plainWorkflowsOf(release, role);
       return scopes.flatMap(({ fact }) => {
         const value = partyAsFact(linked, caseType, fact, party);
-        return value === null || value === "" ? [] : [{ ...held, scope: { fact, value } }];
+        const initial = caseType.fields.find(({ name }) => name === fact)?.default ?? null;
+        return value === null || value === ""
+          ? []
+          : [{ ...held, scope: { fact, value, initial, plainWorkflows } }];
       });
     }
     return concerns(linked, role, caseType) ? [{ ...held, scope: null }] : [];

@@ -11,7 +11,8 @@ export function requireMember(access: Access, { role, roles }: Seen<"tasks">): G
   access.requireRole(role, roles);
   return ({ type, facts }) => {
     const held = access.rolesOn(type, facts);
-    if (!access.seesWorkOf(role, held)) throw new Refusal("NOT_FOUND", "there is no such task");
+    if (!access.readsAll && !held.includes(role))
+      throw new Refusal("NOT_FOUND", "there is no such task");
     access.requireRole(role, held);
   };
 }

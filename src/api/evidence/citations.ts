@@ -17,14 +17,20 @@ const maySee = batched(async (ids: readonly string[], { database }, access) => {
   return ids.map((id) => seen.has(id));
 });
 
+/** Those of the files that the caller may see. */
+export async function seenAmong(context: Viewpoint, ids: readonly string[]): Promise<string[]> {
+  const seen = await Promise.all(ids.map((id) => maySee(context, id)));
+  return ids.filter((_, index) => seen[index]);
+}
+
 /** Refuses alike evidence that does not exist, is another tenant's, or is not the caller's to see. */
 export async function requireCitable(
   context: Viewpoint,
   ids: readonly string[] | null | undefined,
 ): Promise<void> {
   if (!ids?.length) return;
-  const seen = await Promise.all(ids.map((id) => maySee(context, id)));
-  const unknown = ids[seen.indexOf(false)];
+  const seen = new Set(await seenAmong(context, ids));
+  const unknown = ids.find((id) => !seen.has(id));
   if (unknown === undefined) return;
   throw new Refusal("BAD_USER_INPUT", `there is no evidence ${quote(unknown)}`);
 }

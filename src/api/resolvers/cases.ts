@@ -13,10 +13,10 @@ import {
   Subscription,
 } from "type-graphql";
 import { factsType } from "../../kernel/types.js";
-import { countCases, readCaseList, type SeenCase } from "../../store/reads/cases.js";
+import { countCases, readCaseList } from "../../store/reads/cases.js";
 import type { Slice } from "../../store/reads/lists.js";
 import { IsFilled, IsStorable, UNVALIDATED } from "../arguments.js";
-import { caseChanges } from "../case-changes.js";
+import { caseChanges, changedCase, type CaseChange } from "../case-changes.js";
 import { caseFilter } from "../case-filter.js";
 import { execute } from "../commands.js";
 import type { Context } from "../context.js";
@@ -93,13 +93,14 @@ export class CaseResolver {
   }
 
   @Subscription(() => Case, {
-    description: "The case as it is now, and again after it changes.",
+    description:
+      "The case as it is now, and again after it changes. An item is NOT_FOUND when the case stops being the caller's.",
     subscribe: ({ context, args }: { context: Context; args: CaseArgs }) => {
       context.access.require("read", "role");
       return caseChanges(context, args.type, args.key);
     },
   })
-  caseChanged(@Root() row: SeenCase, @Args(() => CaseArgs, UNVALIDATED) _: CaseArgs): Case {
-    return new Case(row);
+  caseChanged(@Root() change: CaseChange, @Args(() => CaseArgs, UNVALIDATED) _: CaseArgs): Case {
+    return changedCase(change);
   }
 }

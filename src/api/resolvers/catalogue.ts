@@ -43,7 +43,7 @@ export class CatalogueResolver {
       const schema = linked.jsonSchema({ kind: "struct", fields: readable });
       const worked = linked
         .all("workflow")
-        .some((it) => it.caseType === name && access.seesWorkOf(it.owner, access.principal.roles));
+        .some((it) => it.caseType === name && access.worksFor(it.owner));
       return { name, key, schema, worked };
     });
   }

@@ -16,7 +16,7 @@ import { seesFewCases } from "../../store/reads/few-cases.js";
 import type { Bind } from "../../store/reads/select.js";
 import { seesCase } from "../../store/reads/viewer.js";
 import type { Access } from "../access/access.js";
-import { admitEvents, eventCondition } from "../access/events.js";
+import { eventCondition, showEvents, type ShownEvent } from "../access/events.js";
 import { UNVALIDATED } from "../arguments.js";
 import type { Context } from "../context.js";
 import { addressesOf } from "../lookups.js";
@@ -85,13 +85,13 @@ export class EventResolver {
         scopeFacts: () => context.access.scopeFacts,
         async admit(events) {
           await context.refresh();
-          return admitEvents(context.access, events);
+          return showEvents(context, events);
         },
       });
     },
   })
   eventStream(
-    @Root() event: feed.FeedEvent,
+    @Root() event: ShownEvent,
     @Arg("filter", () => EventFilter, { ...NULLABLE, ...UNVALIDATED }) _filter?: EventFilter,
     @Arg("after", () => String, { ...NULLABLE, ...UNVALIDATED }) _after?: string,
   ): Event {

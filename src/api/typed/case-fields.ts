@@ -4,24 +4,22 @@ import {
   type GraphQLFieldConfigArgumentMap,
   type GraphQLFieldConfigMap,
 } from "graphql";
-import type { SeenCase } from "../../store/reads/cases.js";
 import { fieldOf } from "../../values/fields.js";
 import type { Type } from "../../values/type.js";
 import type { Fields } from "../../values/value.js";
-import { caseChanges } from "../case-changes.js";
+import { caseChanges, changedCase, type CaseChange } from "../case-changes.js";
 import type { Context } from "../context.js";
 import type { PageArgs } from "../paging.js";
 import { CaseResolver } from "../resolvers/cases.js";
-import { Case } from "../types/case.js";
 import { caseConnectionType, caseFieldNames, caseObjectType } from "./case-type.js";
 import type { Catalogue } from "./catalogue.js";
 import type { CaseSight } from "./sight.js";
-import { typeChanges, type CaseChange } from "./type-changes.js";
+import { typeChanges } from "./type-changes.js";
 import type { ValueTypes } from "./value-types.js";
 
 interface CaseFields {
   readonly queries: GraphQLFieldConfigMap<unknown, Context>;
-  readonly subscriptions: GraphQLFieldConfigMap<SeenCase | CaseChange, Context>;
+  readonly subscriptions: GraphQLFieldConfigMap<CaseChange, Context>;
 }
 
 const core = new CaseResolver();
@@ -62,7 +60,7 @@ export function caseFields(catalogue: Catalogue, values: ValueTypes, sight: Case
           Object.keys(args).length === 0
             ? typeChanges(context, type)
             : caseChanges(context, type, key.read(args)),
-        resolve: (item) => new Case("current" in item ? item.current : item),
+        resolve: changedCase,
       },
     },
   };

@@ -2,6 +2,7 @@ import { PARTNER_VIEWS } from "../../kernel/events.js";
 import type { DeliveryFinding as Finding } from "../../kernel/commands.js";
 import type * as rows from "../../kernel/rows.js";
 import { TASK_MOVES } from "../../kernel/steps/task-states.js";
+import type { Handover as Direction } from "../access/events.js";
 import { enumOf } from "./scalars.js";
 
 export const Severity = enumOf("Severity", { ERROR: true, WARNING: true });
@@ -69,5 +70,7 @@ export const DeliveryState = enumOf<rows.DeliveryState>("DeliveryState", {
   UNKNOWN: true,
   FAILED: true,
 });
+
+export const Handover = enumOf<Direction>("Handover", { GAINED: true, LOST: true });
 
 export const EventKind = enumOf("EventKind", PARTNER_VIEWS);

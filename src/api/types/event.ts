@@ -1,17 +1,17 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
 import type { Id } from "../../kernel/rows.js";
-import type { EventPage, FeedEvent } from "../../runtime/feed/feed.js";
+import type { EventPage } from "../../runtime/feed/feed.js";
 import { globalId, type NodeType, type RowKey } from "../../store/global-id.js";
 import type { SeenCase } from "../../store/reads/cases.js";
 import type { Fields } from "../../values/value.js";
-import { cutEvent, eventCondition } from "../access/events.js";
+import { eventCondition, showEvents, type ShownEvent } from "../access/events.js";
 import { batched } from "../batched.js";
 import type { Context } from "../context.js";
-import { loadCase, loadProcess } from "../lookups.js";
+import { loadProcess } from "../lookups.js";
 import { counted, pageSize, type PageArgs } from "../paging.js";
 import { Case } from "./case.js";
 import { connection, connectionType, type Connection } from "./connection.js";
-import { EventKind } from "./enums.js";
+import { EventKind, Handover } from "./enums.js";
 import { ProcessInstance } from "./instance.js";
 import { DateTime, Json, NULLABLE } from "./scalars.js";
 import { Task } from "./task.js";
@@ -20,8 +20,7 @@ const AS_IT_IS_NOW = { ...NULLABLE, description: "As it is now, not as it was." 
 
 @ObjectType()
 export class Event {
-  /** The event has been cut to what the caller may see. */
-  constructor(private readonly event: FeedEvent) {}
+  constructor(private readonly event: ShownEvent) {}
 
   @Field(() => String) get cursor(): string {
     return this.event.cursor;
@@ -56,6 +55,13 @@ export class Event {
   }
   @Field(() => Json) get data(): Fields {
     return this.event.data;
+  }
+  @Field(() => Handover, {
+    ...NULLABLE,
+    description: "On the FACTS_CHANGED with which the case became, or stopped being, the caller's.",
+  })
+  get handover(): string | undefined {
+    return this.event.handover;
   }
 
   @Field(() => Case, AS_IT_IS_NOW)
@@ -95,15 +101,10 @@ export function eventConnection(
   page: PageArgs,
   read: (first: number) => Promise<EventPage>,
 ): Connection<Event> {
-  const { access } = context;
   const first = pageSize(context, page);
-  const cut = async (event: FeedEvent): Promise<FeedEvent[]> => {
-    if (access.readsAll || event.caseId === null) return cutEvent(access, [], event);
-    return cutEvent(access, (await loadCase(context, event.caseId))?.roles ?? [], event);
-  };
   return connection(async () => {
     const { events, hasNextPage } = await read(first);
-    const shown = (await Promise.all(counted(context, events).map(cut))).flat();
+    const shown = await showEvents(context, counted(context, events));
     const edges = shown.map((event) => ({ cursor: event.cursor, node: new Event(event) }));
     return { edges, hasNextPage, hasPreviousPage: typeof page.after === "string" };
   });

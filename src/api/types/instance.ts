@@ -100,16 +100,20 @@ export class WorkflowInstance {
     return this.row.endedAt;
   }
 
-  @Field(() => Json, { ...NULLABLE, description: "Null for the members of other roles." })
-  output(@Ctx() { access }: Context): Value {
-    return access.seesWorkOf(this.row.role, this.row.roles) ? this.row.output : null;
+  @Field(() => Json, {
+    ...NULLABLE,
+    description:
+      "Null for the members of other roles, and if it ran partly in another party's time.",
+  })
+  get output(): Value {
+    return this.row.isWhole ? this.row.output : null;
   }
 
   @Field(() => String, { ...NULLABLE, description: "Its own role sees why it failed." })
   reason(@Ctx() { access }: Context): string | null {
-    const { role, roles, state, reason } = this.row;
+    const { isWhole, state, reason } = this.row;
     // The reason for a cancellation comes from outside the workflow, and may quote any fact.
-    const isOwn = state === "FAILED" && access.seesWorkOf(role, roles);
+    const isOwn = state === "FAILED" && isWhole;
     return access.readsAll || isOwn ? reason : null;
   }
 

@@ -4,7 +4,7 @@ import { globalId } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
 import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
-import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
+import { Evidence } from "../evidence/evidence-type.js";
 import { connectionType } from "./connection.js";
 import { ReviewDecision } from "./enums.js";
 import { Node } from "./node.js";
@@ -35,8 +35,8 @@ export class Review {
   @Field(() => String) get role(): string {
     return this.row.role;
   }
-  @Field(() => Json, NULLABLE) get candidate(): Value {
-    return this.row.input;
+  @Field(() => Json, NULLABLE) candidate(@Ctx() context: Context): Value | Promise<Value> {
+    return this.task.input(context);
   }
   @Field(() => ReviewDecision, NULLABLE) get decision(): string | undefined {
     return this.review.decision;
@@ -53,7 +53,7 @@ export class Review {
 
   @Field(() => [Evidence])
   evidence(@Ctx() context: Context): Promise<Evidence[]> {
-    return loadEvidence(context, this.row.detail.evidence);
+    return this.task.evidence(context);
   }
 }
 

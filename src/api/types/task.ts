@@ -4,10 +4,13 @@ import { resultTypeOf } from "../../kernel/steps/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
 import type { Value } from "../../values/value.js";
+import { takenOverInput, takenOverKeys, takenOverResult } from "../access/taken-over.js";
 import type { Context } from "../context.js";
+import { seenAmong } from "../evidence/citations.js";
 import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
 import { found, loadDelivery, loadTask, loadWorkflow, releaseOf } from "../lookups.js";
-
+import { childrenIn } from "../paging.js";
+import { Case } from "./case.js";
 import { connectionType } from "./connection.js";
 import { Delivery } from "./delivery.js";
 import { TaskKind, TaskState } from "./enums.js";
@@ -16,6 +19,11 @@ import { WorkflowInstance } from "./instance.js";
 import { Node } from "./node.js";
 import { Review } from "./review.js";
 import { DateTime, Json, NULLABLE, timeOfId } from "./scalars.js";
+
+const tasksOf = childrenIn("tasks");
+
+/** How many of a workflow's tasks are searched for a value that a later one was given. */
+const EARLIER_TASKS = 100;
 
 @ObjectType({ implements: Node })
 export class Task {
@@ -39,8 +47,10 @@ export class Task {
   @Field(() => [String], {
     description: "The keys of the `each` branches and `repeat` rounds around it, outermost first.",
   })
-  get branch(): readonly string[] {
-    return this.row.detail.branch ?? [];
+  branch(@Ctx() context: Context): readonly string[] | Promise<readonly string[]> {
+    const keys = this.row.detail.branch ?? [];
+    if (this.row.isWhole) return keys;
+    return this.knownValues(context).then((known) => takenOverKeys(keys, known));
   }
   @Field(() => TaskKind) get kind(): string {
     return this.row.kind;
@@ -64,14 +74,14 @@ export class Task {
   @Field(() => String, NULLABLE) get assignee(): string | null {
     return this.row.assignee;
   }
-  @Field(() => Json, NULLABLE) get input(): Value {
-    return this.row.input;
+  @Field(() => Json, NULLABLE) input(@Ctx() context: Context): Value | Promise<Value> {
+    return this.row.isWhole ? this.row.input : this.takenOverInput(context);
   }
   @Field(() => Json, NULLABLE) get result(): Value {
-    return this.row.result;
+    return this.row.isWhole ? this.row.result : takenOverResult(this.row);
   }
   @Field(() => String, NULLABLE) get error(): string | undefined {
-    return this.row.detail.error;
+    return this.row.isWhole ? this.row.detail.error : undefined;
   }
   @Field(() => String, NULLABLE) get waitToken(): string | undefined {
     return this.row.detail.waitToken;
@@ -107,7 +117,8 @@ export class Task {
 
   @Field(() => [Execution])
   executions(@Ctx() { access }: Context): readonly Execution[] {
-    const { input, result, detail } = this.row;
+    const { input, result, detail, isWhole } = this.row;
+    if (!isWhole) return [];
     return (detail.executions ?? []).map((it) => ({
       ...it,
       inputHash: it.inputHash ?? hashOfValue(input),
@@ -118,8 +129,10 @@ export class Task {
   }
 
   @Field(() => [Evidence])
-  evidence(@Ctx() context: Context): Promise<Evidence[]> {
-    return loadEvidence(context, this.row.detail.evidence);
+  async evidence(@Ctx() context: Context): Promise<Evidence[]> {
+    const { isWhole, detail } = this.row;
+    const cited = detail.evidence ?? [];
+    return loadEvidence(context, isWhole ? cited : await seenAmong(context, cited));
   }
 
   @Field(() => Delivery, NULLABLE)
@@ -136,6 +149,21 @@ export class Task {
     context.access.require("read", "role");
     const row = await loadWorkflow(context, { caseId: this.row.caseId, id: this.row.workflowId });
     return new WorkflowInstance(found(row, "workflow instance"));
+  }
+
+  private async takenOverInput(context: Context): Promise<Value> {
+    const release = await releaseOf(context, this.row.release);
+    return takenOverInput(release, this.row, await this.knownValues(context));
+  }
+
+  /** The present facts that the caller reads, and the results that they see in this workflow. */
+  private async knownValues(context: Context): Promise<Value> {
+    const { caseId, workflowId: id } = this.row;
+    const [subject, tasks] = await Promise.all([
+      Case.load(context, caseId),
+      tasksOf(context, { caseId, id }).read({ after: null, limit: EARLIER_TASKS }),
+    ]);
+    return [subject?.facts(context) ?? null, ...tasks.map((task) => new Task(task).result)];
   }
 }
 

@@ -99,6 +99,30 @@ export class CommandDecider {
     now: Time,
     slots: number,
   ): Outcome {
+    const run = (command: Command): Outcome => {
+      const messageId = messageIdOf(command);
+      if (this.lastId > (now + CLOCK_SKEW_MS) * 1000) this.lastId = 0;
+      const firstId = Math.max(now * 1000, this.lastId + 1);
+      const outcome = decide(releases, state, command, {
+        now,
+        seed: randomUUID(),
+        firstId,
+        earlier:
+          messageId === undefined ? undefined : (queued.earlier?.get(messageId) ?? undefined),
+        worker: afterCommit.worker(request, slots),
+      });
+      // A case whose time is ahead of the clock must not push the ids of other cases ahead too.
+      this.lastId = Math.max(firstId, Math.min(state.case.ledger.lastId, firstId + 1000));
+      for (const dispatch of outcome.changes?.dispatches ?? []) {
+        (queued.earlier ??= new Map()).set(dispatch.messageId, dispatch);
+      }
+      return outcome;
+    };
+    // Timers fire before a command, and may give the case to another party. The guard must see that.
+    if (request.options.guard && (state.dueAt ?? Infinity) <= Math.max(now, state.case.ledger.at)) {
+      const woken = run({ kind: "wake" });
+      if (woken.changes) return { ...woken, answer: "again" };
+    }
     let command: Command;
     try {
       request.options.guard?.(state.case);
@@ -107,22 +131,7 @@ export class CommandDecider {
       if (!(error instanceof Refusal)) throw error;
       return { changes: null, answer: error, started: [], ended: [], blocks: [] };
     }
-    const messageId = messageIdOf(command);
-    if (this.lastId > (now + CLOCK_SKEW_MS) * 1000) this.lastId = 0;
-    const firstId = Math.max(now * 1000, this.lastId + 1);
-    const outcome = decide(releases, state, command, {
-      now,
-      seed: randomUUID(),
-      firstId,
-      earlier: messageId === undefined ? undefined : (queued.earlier?.get(messageId) ?? undefined),
-      worker: afterCommit.worker(request, slots),
-    });
-    // A case whose time is ahead of the clock must not push the ids of other cases ahead too.
-    this.lastId = Math.max(firstId, Math.min(state.case.ledger.lastId, firstId + 1000));
-    for (const dispatch of outcome.changes?.dispatches ?? []) {
-      (queued.earlier ??= new Map()).set(dispatch.messageId, dispatch);
-    }
-    return outcome;
+    return run(command);
   }
 
   private writeOf(

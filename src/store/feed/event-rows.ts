@@ -1,6 +1,7 @@
 import type { EventBody, EventHeader, EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
-import type { Fields } from "../../values/value.js";
+import type { Fields, Value } from "../../values/value.js";
+import { namedParties } from "../reads/tenures.js";
 
 /** An event's place in the feed: its commit's position, and its own within the commit. */
 export interface Place {
@@ -20,6 +21,8 @@ interface EventColumns extends Place, Omit<EventHeader, "version"> {
   readonly version: number | null;
   /** The facts that the reader asked for, as they were when it read the event. */
   readonly scope: Fields;
+  /** Those of them that have changed since the case began. If by this event, with all their values. */
+  readonly parties: Readonly<Record<string, readonly Value[] | null>>;
   /** The size of `data`. */
   readonly bytes: number;
 }
@@ -45,14 +48,17 @@ export function selectRows(events: string, scopeFacts: string, byCase = false): 
     select e.position, e.n as "offset", e.commit_id as "commitId", e.tenant, e.kind, e.version,
       e.at, e.actor, e.case_id as "caseId", e.case_type as "caseType", c.key::json as "caseKey",
       e.process_id as "processId", e.process, e.workflow_id as "workflowId", e.role,
-      e.task_id as "taskId", c.scope, size.bytes,
+      e.task_id as "taskId", c.scope, c.parties, size.bytes,
       case when sum(size.bytes) over earlier - size.bytes < ${BYTES_PER_READ} then e.data end as data
     from (${events}) e,
       octet_length(e.data::text) size(bytes),
       lateral (
         select min(key) as key,
-          coalesce(json_object_agg(fact, facts -> fact) filter (where fact notnull), '{}') as scope
-        from waybill.cases left join unnest(${scopeFacts}::text[]) fact on true
+          coalesce(json_object_agg(fact, facts -> fact) filter (where fact notnull), '{}') as scope,
+          coalesce(
+            json_object_agg(fact, ${namedParties("fact")}) filter (where fact notnull), '{}'
+          ) as parties
+        from waybill.cases c left join unnest(${scopeFacts}::text[]) fact on true
         where tenant = e.tenant and id = e.case_id
       ) c
     window earlier as (${byCase ? "partition by e.case_id" : ""} order by e.position, e.n)

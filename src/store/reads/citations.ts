@@ -2,6 +2,7 @@ import type { Queryable } from "../database.js";
 import { seenCaseColumns, type SeenCase } from "./cases.js";
 import { anyOf, select, type Bind } from "./select.js";
 import { WITH_CASE } from "./tables.js";
+import { citation } from "./tenures.js";
 import { seesCase, seesWork, type Viewer } from "./viewer.js";
 
 export interface Reader extends Viewer {
@@ -10,6 +11,8 @@ export interface Reader extends Viewer {
   /** Also sees the external tasks that it has claimed. */
   readonly works: boolean;
 }
+
+const STORED_AT = "extract(epoch from e.stored_at) * 1000";
 
 /** Those of the files that exist and that the reader stored, or that a task which they see cites. */
 export async function readSeenEvidence(
@@ -23,7 +26,7 @@ export async function readSeenEvidence(
       select from waybill.tasks r ${WITH_CASE}
       where ${mentions("r", "detail", "e.tenant", "array[e.id]")}
         and (r.detail -> 'evidence')::jsonb ? e.id
-        and ${anyOf([seesWork(reader, bind, "r.role"), claimedBy(reader, bind)])}
+        and ${anyOf([seesWork(reader, bind, citation(STORED_AT)), claimedBy(reader, bind)])}
       offset 0
     )`;
     return `

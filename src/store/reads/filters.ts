@@ -1,6 +1,7 @@
 import type { CaseAddress } from "../../kernel/rows.js";
-import type { List } from "./lists.js";
-import { anyOf, type Sql } from "./select.js";
+import type { List, RowCondition } from "./lists.js";
+import { anyOf } from "./select.js";
+import { seenAssignee } from "./tables.js";
 
 /** A filter whose parts may each be left out. */
 type Filter<Parts> = { readonly [Name in keyof Parts]?: Parts[Name] | null | undefined };
@@ -63,6 +64,7 @@ export function taskList(
     "r.assignee": assignee,
     "r.skill": skill,
   });
+  if (isGiven(assignee)) where.push((bind, viewer) => `${seenAssignee(viewer, bind)} notnull`);
   if (cases) {
     where.push((bind) =>
       anyOf(
@@ -101,7 +103,7 @@ export function alertList(filter: Filter<{ open: boolean }>): List<"alerts"> {
   return { table: "alerts", among: {}, where: equalTo({ "r.live": filter.open }) };
 }
 
-function equalTo(columns: Readonly<Record<string, unknown>>): Sql[] {
+function equalTo(columns: Readonly<Record<string, unknown>>): RowCondition[] {
   return Object.entries(columns)
     .filter(([, value]) => isGiven(value))
     .map(

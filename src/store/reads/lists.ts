@@ -2,7 +2,7 @@ import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
 import { seesFewCases } from "./few-cases.js";
 import { rowAt } from "./rows.js";
-import { allOf, select, type Bind, type Sql } from "./select.js";
+import { allOf, select, type Bind } from "./select.js";
 import { LAYOUTS, seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
 import { seesCase, type Viewer } from "./viewer.js";
 
@@ -14,13 +14,15 @@ export interface List<Name extends Table> {
   /** The values that a facet may not have. */
   readonly except?: { readonly facet: string; readonly values: readonly unknown[] } | undefined;
   /** Of the row `r` and, in a list that `isNarrow`, its case `c`. */
-  readonly where?: readonly Sql[];
+  readonly where?: readonly RowCondition[];
   /** The ids lie from the first of these to just before the second. */
   readonly ids?: readonly [number, number];
   /** A condition has an index of its own, which finds fewer rows than any facet would. */
   readonly isNarrow?: boolean;
   readonly oldestFirst?: boolean;
 }
+
+export type RowCondition = (bind: Bind, viewer: Viewer) => string;
 
 export interface Slice {
   readonly after: RowKey | null;
@@ -105,8 +107,8 @@ function matches(viewer: Viewer, list: List<Table>, bind: Bind): string {
   return `${meetsConditions(viewer, list, bind)} and ${among} and ${range ?? "true"}`;
 }
 
-function meetsConditions({ tenant }: Viewer, { where = [] }: List<Table>, bind: Bind): string {
-  return `r.tenant = ${bind(tenant)} and ${allOf(where.map((condition) => condition(bind)))}`;
+function meetsConditions(viewer: Viewer, { where = [] }: List<Table>, bind: Bind): string {
+  return `r.tenant = ${bind(viewer.tenant)} and ${allOf(where.map((condition) => condition(bind, viewer)))}`;
 }
 
 /** Asked of each row in turn. Given a join, the planner may read and sort all of a role's rows. */

@@ -131,7 +131,7 @@ export function findOverdueTasks(
     client,
     (bind) => `
       select r.id, c.id as "caseId" from waybill.cases c, lateral (
-        select id, role, kind, (detail ->> 'dueAt')::bigint as due_at from waybill.tasks
+        select *, (detail ->> 'dueAt')::bigint as due_at from waybill.tasks
         where tenant = c.tenant and case_id = c.id and live order by version offset 0
       ) r
       where c.tenant = ${bind(viewer.tenant)} and c.wake_at <= ${bind(by)}

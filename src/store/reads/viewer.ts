@@ -1,6 +1,7 @@
 import type { EventKind } from "../../kernel/events.js";
 import type { Value } from "../../values/value.js";
 import { anyOf, type Bind } from "./select.js";
+import { eventTest, isHandover, isInTenure, type TenureTest } from "./tenures.js";
 
 /** Whom a read is for. The API decides what they may see; this says it in SQL, of a case `c`. */
 export interface Viewer {
@@ -14,24 +15,45 @@ export interface Viewer {
 export interface Membership {
   readonly role: string;
   readonly caseType: string;
-  /** If there is one, the role holds only where this fact has this value. */
-  readonly scope: { readonly fact: string; readonly value: Value } | null;
+  readonly scope: Scope | null;
   readonly reads: readonly string[];
 }
 
-/** The kinds of event that a member sees whichever role they tell of, and those of their own role. */
-export interface EventSight {
+/** The role holds only where this fact has this value. */
+export interface Scope {
+  readonly fact: string;
+  readonly value: Value;
+  /** What the fact is until it is first set. */
+  readonly initial: Value;
+  /** The role's workflows in which only the results of steps carry values, as `NAME@version`. */
+  readonly plainWorkflows: readonly string[];
+}
+
+export interface EventKinds {
+  /** A member sees these whichever role they tell of. */
   readonly shared: readonly EventKind[];
+  /** And these if they tell of their own role. */
   readonly own: readonly EventKind[];
+  /** Those of `own` that they do not see for a task which began in another party's time. */
+  readonly quoting: readonly EventKind[];
 }
 
 export function seesCase(viewer: Viewer, bind: Bind): string {
   return throughAny(viewer, bind, () => "true");
 }
 
-/** For a row that belongs to the role in this column. */
-export function seesWork(viewer: Viewer, bind: Bind, column: string): string {
-  return throughAny(viewer, bind, ({ role }) => `${column} = ${bind(role)}`);
+/** For a row `r` that the members of every role see. */
+export function seesHistory(viewer: Viewer, bind: Bind, test: TenureTest): string {
+  return throughAny(viewer, bind, (it) => isInTenure(it, bind, test));
+}
+
+/** For a row `r` that belongs to its role. */
+export function seesWork(viewer: Viewer, bind: Bind, test: TenureTest): string {
+  return throughAny(
+    viewer,
+    bind,
+    (it) => `r.role = ${bind(it.role)} and ${isInTenure(it, bind, test)}`,
+  );
 }
 
 export function readsFact(viewer: Viewer, bind: Bind, fact: string): string {
@@ -40,15 +62,30 @@ export function readsFact(viewer: Viewer, bind: Bind, fact: string): string {
 
 const CHANGED_FACTS = `((e.data -> 'facts')::jsonb || coalesce((e.data -> 'appended')::jsonb, '{}'))`;
 
-/** Of an event `e`. A change of facts is seen by those who read one of them. */
-export function seesEvent(viewer: Viewer, bind: Bind, sight: EventSight): string {
-  return throughAny(viewer, bind, ({ role, reads }) =>
-    anyOf([
-      `e.kind = any(${bind(sight.shared)})`,
-      `e.kind = any(${bind(sight.own)}) and e.role = ${bind(role)}`,
-      `e.kind = 'FACTS_CHANGED' and ${CHANGED_FACTS} ?| ${bind(reads)}`,
-    ]),
-  );
+/** Of an event `e`. A change of facts is seen by those who read one of them, or whose case it moves. */
+export function seesEvent(viewer: Viewer, bind: Bind, kinds: EventKinds): string {
+  return throughAny(viewer, bind, (it) => {
+    const isOfKind = anyOf([
+      `e.kind = any(${bind(kinds.shared)})`,
+      `e.kind = any(${bind(kinds.own)}) and e.role = ${bind(it.role)}`,
+      `e.kind = 'FACTS_CHANGED' and ${CHANGED_FACTS} ?| ${bind(it.reads)}`,
+    ]);
+    return anyOf([
+      `${isOfKind} and ${isInTime(it, bind, kinds)}`,
+      isHandover(it, bind, "from"),
+      isHandover(it, bind, "to"),
+    ]);
+  });
+}
+
+/** Whether the membership holds on the case, and the event `e` is of its party's time. */
+export function heldAtEvent(membership: Membership, bind: Bind, kinds: EventKinds): string {
+  return `${holds(membership, bind)} and ${isInTime(membership, bind, kinds)}`;
+}
+
+function isInTime(membership: Membership, bind: Bind, { quoting }: EventKinds): string {
+  // PostgreSQL refuses a parameter that the statement does not use.
+  return membership.scope ? isInTenure(membership, bind, eventTest(bind(quoting))) : "true";
 }
 
 /** The array of the roles that the viewer holds on the case. */
@@ -62,7 +99,7 @@ function throughAny(viewer: Viewer, bind: Bind, also: (membership: Membership) =
   return anyOf(viewer.memberships.map((it) => `${holds(it, bind)} and ${also(it)}`));
 }
 
-function holds({ caseType, scope }: Membership, bind: Bind): string {
+export function holds({ caseType, scope }: Membership, bind: Bind): string {
   const ofType = `c.type = ${bind(caseType)}`;
   return scope ? `${ofType} and c.facts @> ${bind({ [scope.fact]: scope.value })}` : ofType;
 }

@@ -281,7 +281,7 @@ export const FIELDS = {
     ask: within((it) => it.id, "Case", ["events(first: 500)", "nodes"]),
     ...ofCase,
     fields: `cursor kind at caseVersion caseType caseKey processInstanceId workflowInstanceId taskId data case
-      processInstance task`,
+      processInstance task handover`,
     only: { actor: READERS },
   },
   PageInfo: {
