@@ -36,8 +36,10 @@ async function prepareBills(drafter) {
   }
 }
 
-async function leaveItToThem({ url, key }, drafter) {
+async function leaveItToThem({ url, key, databaseUrl }, drafter) {
   console.log(`
+The pack's copy:   ${pack}
+Its database:      ${databaseUrl}
 Open the console:  ${url}/#key=${key}
 
 ${YOURS.bookingNo} waits for you in the Inbox:

@@ -4,19 +4,32 @@ import { controlRoom } from "./journeys/control-room.js";
 import { firstDeploy } from "./journeys/first-deploy.js";
 import { inbox } from "./journeys/inbox.js";
 import { operations } from "./journeys/operations.js";
+import { publish } from "./journeys/publish.js";
 import { releases } from "./journeys/releases.js";
 import { sandbox } from "./journeys/sandbox.js";
+import { saving } from "./journeys/saving.js";
 import { useStage } from "./support/stage.js";
 
 // They share a server and a browser, which take longer to start than most of them to run.
 describe("the console, in Chromium", () => {
   const stage = useStage();
-  describe("the inbox", () => inbox(stage));
-  describe("the control room", () => controlRoom(stage));
-  describe("access", () => access(stage));
-  describe("operations", () => operations(stage));
-  describe("the canvas", () => canvas(stage));
-  describe("releases", () => releases(stage));
-  describe("the sandbox", () => sandbox(stage));
+  describe("under serve", () => {
+    stage.useServe();
+    describe("the inbox", () => inbox(stage));
+    describe("the control room", () => controlRoom(stage));
+    describe("access", () => access(stage));
+    describe("operations", () => operations(stage));
+    describe("the canvas", () => canvas(stage));
+    describe("publishing", () => publish(stage));
+  });
+  describe("under dev", () => {
+    describe("the canvas", () => saving(stage));
+    describe("the sandbox", () => sandbox(stage));
+  });
+  // This leaves a release in force that is not the folder's.
+  describe("releases, under serve", () => {
+    stage.useServe();
+    releases(stage);
+  });
   describe("a server with no folder", () => firstDeploy(stage));
 });

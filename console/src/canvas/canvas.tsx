@@ -6,12 +6,14 @@ import { PageHeader } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
 import { Failure, Notice } from "../parts/notice";
 import { go, here, href, type Route } from "../shell/route";
+import { Conflicts } from "./conflicts";
 import { useDraft, type Compiled } from "./draft";
 import { FileActions } from "./file-actions";
 import { DefinitionPicker, ScenarioPicker } from "./pickers";
 import { Picture } from "./picture";
 import { Player, usePlay } from "./player";
 import { Source, type Spot } from "./source";
+import { Standing } from "./standing";
 import { words } from "./words";
 import { useWorkspace, type Workspace } from "./workspace";
 
@@ -20,7 +22,8 @@ export default function Canvas(route: Route) {
   return (
     <>
       <PageHeader title={words.title} aside={<FileActions workspace={workspace} />} />
-      <Failure error={workspace.saving.error} />
+      {workspace.conflicts.length === 0 && <Failure error={workspace.saving.error} />}
+      <Conflicts workspace={workspace} />
       <Loaded query={workspace.query}>
         {() =>
           workspace.files.length > 0 ? (
@@ -45,7 +48,9 @@ function spotOf({ files }: Compiled, { path, offset }: Pick<Outline, "path" | "o
 }
 
 function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: Workspace }) {
-  const { query: draft, compiled } = useDraft(workspace.files);
+  const draft = useDraft(workspace.files);
+  const { compiled, checked } = draft;
+  const isCurrent = Boolean(checked?.outlines);
   const scenario = compiled?.scenarios.find((it) => it.name === query.get("scenario"));
   const play = usePlay(compiled, scenario?.name, Number(query.get("line")));
 
@@ -77,40 +82,38 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
   }
 
   return (
-    <div className={`canvas ${showsSource ? arrangement : "alone"}`}>
-      <section className="panel picture" aria-label={words.definition}>
-        <div className="line padded">
-          <DefinitionPicker outlines={outlines} shown={outline} query={query} />
-          <ScenarioPicker scenarios={compiled?.scenarios ?? []} shown={scenario?.name} />
-          <a className="button" href={here({ source: showsSource ? "hidden" : null })}>
-            {showsSource ? words.hideSource : words.showSource}
-          </a>
-        </div>
-        {compiled && draft.data?.outlines === null && <Notice tone="warn">{words.stale}</Notice>}
-        <Loaded query={draft}>
-          {() =>
-            compiled && outline ? (
-              <Picture
-                files={compiled.files}
-                outline={outline}
-                played={scenario && (play.moment?.tallies ?? [])}
-                onChoose={choose}
-              />
-            ) : (
-              <Empty>{words.noGraph}</Empty>
-            )
-          }
-        </Loaded>
-        {scenario && <Player play={play} />}
-      </section>
-      {showsSource && (
-        <Source
-          workspace={workspace}
-          spot={spot}
-          diagnostics={draft.data?.diagnostics}
-          onPoint={point}
-        />
-      )}
-    </div>
+    <>
+      <Standing draft={draft} isEdited={workspace.editedPaths.length > 0} />
+      <div className={`canvas ${showsSource ? arrangement : "alone"}`}>
+        <section className="panel picture" aria-label={words.definition}>
+          <div className="line padded">
+            <DefinitionPicker outlines={outlines} shown={outline} query={query} />
+            <ScenarioPicker scenarios={compiled?.scenarios ?? []} shown={scenario?.name} />
+            <a className="button" href={here({ source: showsSource ? "hidden" : null })}>
+              {showsSource ? words.hideSource : words.showSource}
+            </a>
+          </div>
+          {compiled && draft.query.data?.outlines === null && (
+            <Notice tone="warn">{words.stale}</Notice>
+          )}
+          <Loaded query={draft.query}>
+            {() =>
+              compiled && outline ? (
+                <Picture
+                  files={isCurrent ? compiled.files : undefined}
+                  outline={outline}
+                  played={scenario && (play.moment?.tallies ?? [])}
+                  onChoose={choose}
+                />
+              ) : (
+                <Empty>{words.noGraph}</Empty>
+              )
+            }
+          </Loaded>
+          {scenario && <Player play={play} isCurrent={isCurrent} />}
+        </section>
+        {showsSource && <Source workspace={workspace} spot={spot} draft={draft} onPoint={point} />}
+      </div>
+    </>
   );
 }

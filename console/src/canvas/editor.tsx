@@ -32,7 +32,7 @@ export function Editor({ label, text, line, diagnostics, onChange }: Props) {
     const saved = text.includes("\r\n") ? typed.replaceAll("\n", "\r\n") : typed;
     if (typed !== text.replaceAll(/\r\n?/g, "\n")) onChange(saved);
   });
-  const create = useEffectEvent((parent: Element) => {
+  const newState = useEffectEvent(() => {
     const extensions = [
       lineNumbers(),
       highlightActiveLine(),
@@ -44,18 +44,24 @@ export function Editor({ label, text, line, diagnostics, onChange }: Props) {
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of((it) => it.docChanged && changed(it.state.doc.toString())),
     ];
-    return new EditorView({ parent, state: EditorState.create({ doc: text, extensions }) });
+    return EditorState.create({ doc: text, extensions });
   });
 
   useEffect(() => {
-    const created = (view.current = create(box.current!));
+    const created = (view.current = new EditorView({ parent: box.current!, state: newState() }));
     return () => created.destroy();
   }, []);
 
+  // Text that was not typed here starts a new history: Undo must not take back another's change.
   useEffect(() => {
-    const { state } = view.current!;
+    const editor = view.current!;
+    const { state, scrollDOM } = editor;
     if (state.toText(text).eq(state.doc)) return;
-    view.current!.dispatch({ changes: { from: 0, to: state.doc.length, insert: text } });
+    const { scrollTop } = scrollDOM;
+    editor.setState(newState());
+    const anchor = Math.min(state.selection.main.head, editor.state.doc.length);
+    editor.dispatch({ selection: { anchor } });
+    scrollDOM.scrollTop = scrollTop;
   }, [text]);
 
   useEffect(() => {

@@ -1,5 +1,6 @@
 import { Download, FolderOpen, Save } from "lucide-react";
 import type { SourceFile } from "../api/generated";
+import { Action } from "../parts/action";
 import { tell } from "../parts/toast";
 import { useSession } from "../shell/session";
 import { openedPath } from "./opened-path";
@@ -16,7 +17,7 @@ function download({ path, text }: SourceFile): void {
 
 /** Git stays the source of truth, so nothing here deploys. */
 export function FileActions({ workspace }: { workspace: Workspace }) {
-  const { files, editedPaths, edit, discard, saving } = workspace;
+  const { files, editedPaths, conflicts, edit, discard, saving } = workspace;
   const { developing, has } = useSession();
   const edited = files.filter(({ path }) => editedPaths.includes(path));
 
@@ -33,7 +34,15 @@ export function FileActions({ workspace }: { workspace: Workspace }) {
 
   return (
     <>
-      {edited.length > 0 && <button onClick={discard}>{words.discard}</button>}
+      {edited.length > 0 && (
+        <Action
+          withoutReason
+          look="danger"
+          label={words.discard}
+          effect={words.discardEffect(editedPaths.join(", "))}
+          run={() => discard(editedPaths)}
+        />
+      )}
       {!developing && (
         <label className="button">
           <FolderOpen />
@@ -54,7 +63,7 @@ export function FileActions({ workspace }: { workspace: Workspace }) {
       {developing && has("deploy") && (
         <button
           className="primary"
-          disabled={edited.length === 0 || saving.isPending}
+          disabled={edited.length === 0 || conflicts.length > 0 || saving.isPending}
           onClick={() => saving.mutate(undefined, { onSuccess: () => tell(words.saved) })}
         >
           <Save />

@@ -1,20 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import {
   LIVE_COUNTS,
+  type Graph,
   type GraphNode,
   type Outline,
   type SourceFile,
+  type StepCount,
   type Tally,
 } from "../api/generated";
 import { isRunnable } from "../api/outlines";
 import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
 import Diagram from "../graph/diagram";
+import { Badge } from "../parts/badge";
 import { useSession } from "../shell/session";
+import { formatNumber } from "../words/format";
 import { Trial } from "./trial";
+import { words } from "./words";
 
 interface Props {
-  readonly files: readonly SourceFile[];
+  /** Undefined while the text has errors, or has changed since it was compiled. */
+  readonly files: readonly SourceFile[] | undefined;
   readonly outline: Outline;
   /** While a scenario is played, it stands in for the live counts. */
   readonly played: readonly Tally[] | undefined;
@@ -24,7 +30,7 @@ interface Props {
 export function Picture({ files, outline, played, onChoose }: Props) {
   const { kind, name, doc, graph, inputSchema } = outline;
   const queryKey = [LIVE_COUNTS, name];
-  useFollowing(queryKey, kinds("TASK_", "WORKFLOW_"));
+  useFollowing(queryKey, kinds("TASK_", "WORKFLOW_", "PROCESS_"));
   const live = useQuery({
     queryKey,
     queryFn: () => request(LIVE_COUNTS, { name }),
@@ -36,7 +42,14 @@ export function Picture({ files, outline, played, onChoose }: Props) {
   return (
     <>
       {doc && <p className="quiet doc">{doc}</p>}
-      {inputSchema && <Trial key={name} files={files} outline={outline} schema={inputSchema} />}
+      {inputSchema && (
+        <Trial
+          key={JSON.stringify([name, inputSchema])}
+          files={files}
+          outline={outline}
+          schema={inputSchema}
+        />
+      )}
       <Diagram
         name={name}
         graph={graph}
@@ -45,6 +58,24 @@ export function Picture({ files, outline, played, onChoose }: Props) {
         direction={kind === "workflow" || kind === "router" ? "TB" : "LR"}
         onChoose={onChoose}
       />
+      {!played && <Undrawn graph={graph} counts={counts ?? []} />}
     </>
+  );
+}
+
+/** Instances of an older release may wait at steps that the text has since renamed or removed. */
+function Undrawn({ graph, counts }: { graph: Graph; counts: readonly StepCount[] }) {
+  const drawn = new Set(graph.nodes.flatMap(({ steps }) => steps));
+  const undrawn = counts.filter(({ step }) => !drawn.has(step));
+  if (undrawn.length === 0) return null;
+  return (
+    <p className="line undrawn">
+      <span className="quiet">{words.undrawn}</span>
+      {undrawn.map(({ step, state, count }) => (
+        <span key={`${step} ${state}`}>
+          <code>{step}</code> <Badge state={state} count={formatNumber(count)} />
+        </span>
+      ))}
+    </p>
   );
 }

@@ -33,8 +33,14 @@ export function usePlay(
   return { query, count: moments.length, index, moment: moments[index], moved };
 }
 
-export function Player({ play }: { play: ReturnType<typeof usePlay> }) {
-  const { query, count, index, moment } = play;
+interface Props {
+  readonly play: ReturnType<typeof usePlay>;
+  /** The text has not changed since it last compiled. */
+  readonly isCurrent: boolean;
+}
+
+export function Player({ play: { query, count, index, moment }, isCurrent }: Props) {
+  const hasVerdict = isCurrent && !query.isPlaceholderData;
   const turnTo = (next: number) =>
     next >= 0 && next < count && go(here({ line: next + 1 }), { replace: true });
   return (
@@ -75,8 +81,10 @@ export function Player({ play }: { play: ReturnType<typeof usePlay> }) {
             <code className="played" title={moment.text}>
               {moment.text}
             </code>
-            {moment.failure && <Notice tone="bad">{moment.failure}</Notice>}
-            {!moment.failure && index === count - 1 && <Notice tone="good">{words.passed}</Notice>}
+            {hasVerdict && moment.failure && <Notice tone="bad">{moment.failure}</Notice>}
+            {hasVerdict && !moment.failure && index === count - 1 && (
+              <Notice tone="good">{words.passed}</Notice>
+            )}
             <Disclosure summary={common.facts}>
               <Value of={moment.facts} />
             </Disclosure>

@@ -1,8 +1,8 @@
 import { CircleCheck } from "lucide-react";
 import { useMemo } from "react";
-import type { Diagnostic } from "../api/generated";
 import { Select } from "../forms/form";
 import { useSession } from "../shell/session";
+import type { Draft } from "./draft";
 import { Editor } from "./editor";
 import { words } from "./words";
 import type { Workspace } from "./workspace";
@@ -15,18 +15,15 @@ export interface Spot {
 interface Props {
   readonly workspace: Workspace;
   readonly spot: Spot | undefined;
-  readonly diagnostics: readonly Diagnostic[] | undefined;
+  readonly draft: Draft;
   readonly onPoint: (spot: Spot) => void;
 }
 
-export function Source({
-  workspace: { files, editedPaths, edit },
-  spot,
-  diagnostics,
-  onPoint,
-}: Props) {
+export function Source({ workspace: { files, editedPaths, edit }, spot, draft, onPoint }: Props) {
   const { developing } = useSession();
   const { path, text } = files.find((it) => it.path === spot?.path) ?? files[0]!;
+  const { data } = draft.query;
+  const diagnostics = useMemo(() => data && [...data.objections, ...data.diagnostics], [data]);
   const own = useMemo(
     () => diagnostics?.filter((it) => it.path === path) ?? [],
     [diagnostics, path],

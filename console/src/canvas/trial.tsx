@@ -1,4 +1,4 @@
-import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { EVALUATE, type DecisionTable, type Outline, type SourceFile } from "../api/generated";
 import { request } from "../api/request";
@@ -6,11 +6,12 @@ import type { Json } from "../api/shapes";
 import { Form } from "../forms/form";
 import { blank, type Schema } from "../forms/schema";
 import { SchemaFields } from "../forms/schema-fields";
+import { withStoredFiles } from "../forms/uploads";
 import { Value } from "../parts/value";
 import { words } from "./words";
 
 interface Props {
-  readonly files: readonly SourceFile[];
+  readonly files: readonly SourceFile[] | undefined;
   readonly outline: Outline;
   readonly schema: Schema;
 }
@@ -19,22 +20,27 @@ interface Props {
 export function Trial({ files, outline: { name, table }, schema }: Props) {
   const [typed, setTyped] = useState(() => blank(schema));
   const [input, setInput] = useState<Json>();
-  const { data, error } = useQuery({
+  const { data, error, refetch } = useQuery({
     queryKey: [EVALUATE, files, name, input],
-    queryFn: input === undefined ? skipToken : () => request(EVALUATE, { files, name, input }),
-    placeholderData: keepPreviousData,
+    queryFn:
+      !files || input === undefined
+        ? skipToken
+        : async () => request(EVALUATE, { files, name, input: await withStoredFiles(input) }),
     gcTime: 0,
   });
   const answer = input === typed ? data?.draft.evaluate : undefined;
   return (
     <>
       {table && <Table name={name} table={table} fired={answer?.rows ?? []} />}
-      <Form className="trial padded" onSubmit={() => setInput(typed)}>
+      <Form
+        className="trial padded"
+        onSubmit={() => (files && input === typed ? void refetch() : setInput(typed))}
+      >
         <SchemaFields
           label={name}
           schema={schema}
           value={typed}
-          error={error}
+          error={input === typed ? error : null}
           onChange={setTyped}
         />
         <div className="line">

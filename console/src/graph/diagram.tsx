@@ -4,8 +4,8 @@ import {
   Background,
   BaseEdge,
   MarkerType,
-  Panel,
   ReactFlow,
+  ReactFlowProvider,
   useReactFlow,
   useViewportStore,
   type Edge,
@@ -74,31 +74,34 @@ export default function Diagram(props: Props) {
   const urgent = nodes.find(({ data }) => /HELD|WAIT|RUNNING/.test(data.states[0]?.state ?? ""));
   return (
     <div className="diagram" role="group" aria-label={name}>
-      <ReactFlow
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        minZoom={0.05}
-        nodesDraggable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        zoomOnScroll={false}
-        preventScrolling={false}
-        onNodeClick={(_, { data }) => onChoose?.(data.node)}
-      >
-        <Background gap={20} />
+      <ReactFlowProvider>
+        <div className="sheet">
+          <ReactFlow
+            nodes={nodes}
+            edges={edges}
+            nodeTypes={NODE_TYPES}
+            edgeTypes={EDGE_TYPES}
+            minZoom={0.05}
+            nodesDraggable={false}
+            nodesFocusable={false}
+            edgesFocusable={false}
+            zoomOnScroll={false}
+            preventScrolling={false}
+            onNodeClick={(_, { data }) => onChoose?.(data.node)}
+          >
+            <Background gap={20} />
+          </ReactFlow>
+        </div>
         <Viewfinder name={name} laidOut={laidOut} focus={counted ? undefined : urgent?.id} />
-      </ReactFlow>
+      </ReactFlowProvider>
     </div>
   );
 }
 
 const MARGIN = 20;
-const LEAST_LEGIBLE_ZOOM = 0.62;
-const LEAST_OVERVIEW_ZOOM = 0.36;
+const LEAST_LEGIBLE_ZOOM = 0.75;
 
-/** Opens on the whole graph if it can. Else on its open step, near enough to read, or its start. */
+/** Opens on the whole graph if that can be read. Else on its open step, or its start. */
 function Viewfinder(props: { name: string; laidOut: LaidOut; focus: string | undefined }) {
   const { name, laidOut, focus } = props;
   const { setViewport, zoomIn, zoomOut } = useReactFlow();
@@ -124,11 +127,11 @@ function Viewfinder(props: { name: string; laidOut: LaidOut; focus: string | und
       y: offset(height, laidOut.height, centre.y + centre.height / 2),
     });
   }
-  const open = useEffectEvent(() => show(focus ? LEAST_LEGIBLE_ZOOM : LEAST_OVERVIEW_ZOOM));
+  const open = useEffectEvent(() => show(LEAST_LEGIBLE_ZOOM));
   useEffect(() => open(), [name, focus, width, height, laidOut.nodes.length]);
 
   return (
-    <Panel position="bottom-left" className="zoom">
+    <div className="zoom">
       <button className="icon" aria-label={words.zoomIn} onClick={() => void zoomIn()}>
         <Plus />
       </button>
@@ -138,6 +141,6 @@ function Viewfinder(props: { name: string; laidOut: LaidOut; focus: string | und
       <button className="icon" aria-label={words.fit} onClick={() => show(0.05)}>
         <Maximize />
       </button>
-    </Panel>
+    </div>
   );
 }

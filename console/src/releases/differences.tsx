@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { diffLines } from "diff";
 import { DIFFERENCES, type ReleaseSources } from "../api/generated";
 import { request } from "../api/request";
 import { Badge } from "../parts/badge";
 import { Disclosure } from "../parts/disclosure";
 import { Panel, Row } from "../parts/layout";
+import { LineDifference } from "../parts/line-difference";
 import { Empty, Loaded, Rows } from "../parts/loaded";
 import { go, href } from "../shell/route";
 import { common } from "../words/common";
@@ -64,7 +64,7 @@ export function Differences(props: { number: number; from: number; choices: read
                     </Row>
                   }
                 >
-                  <Lines before={sourceOf(before, it)} after={sourceOf(after, it)} />
+                  <LineDifference before={sourceOf(before, it)} after={sourceOf(after, it)} />
                 </Disclosure>
               )}
             </Rows>
@@ -79,24 +79,4 @@ export function Differences(props: { number: number; from: number; choices: read
 
 function describePart({ change, kind, name }: Named & { change: string }): string {
   return `${wordFor(states, change)}: ${kind} ${name}`;
-}
-
-function Lines({ before, after }: { before: string; after: string }) {
-  const whole = [
-    { value: before, removed: true, added: false },
-    { value: after, removed: false, added: true },
-  ];
-  const parts = diffLines(before, after, { stripTrailingCr: true, timeout: 500 }) ?? whole;
-  return (
-    <pre className="difference">
-      {parts.map(({ added, removed, value }, index) => {
-        const Part = added ? "ins" : removed ? "del" : "span";
-        return (
-          <Part key={index} data-tone={added ? "good" : removed ? "bad" : undefined}>
-            {value.replaceAll(/^(?=.|\n)/gm, added ? "+ " : removed ? "− " : "  ")}
-          </Part>
-        );
-      })}
-    </pre>
-  );
 }

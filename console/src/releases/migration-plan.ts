@@ -30,16 +30,28 @@ export async function plan(process: string, toRelease: number, aids: Aids, after
   return (await request(PLAN_MIGRATION, { input, after })).planMigration;
 }
 
+const MOVES_AT_ONCE = 500;
+
 /** Each moves only if it is still as it was previewed. */
 export async function migrate(
   moves: readonly Move[],
   toRelease: number,
   aids: Aids,
   reason: string,
-) {
+): Promise<Move[]> {
   const instances = moves.map(({ id, version }) => ({ id, expectedVersion: version }));
-  const input = { instances, toRelease, reason, ...inputOf(aids) };
-  return (await request(MIGRATE, { input })).migrate;
+  const answers: Move[] = [];
+  for (let first = 0; first < instances.length; first += MOVES_AT_ONCE) {
+    const batch = instances.slice(first, first + MOVES_AT_ONCE);
+    const input = { instances: batch, toRelease, reason, ...inputOf(aids) };
+    answers.push(...(await request(MIGRATE, { input })).migrate);
+  }
+  // After a lost answer, the change that stops a second move is the first move itself.
+  return answers.map((move) =>
+    move.processInstance?.releaseNumber === toRelease
+      ? { ...move, state: "MIGRATED", blockers: [] }
+      : move,
+  );
 }
 
 function inputOf({ renames, results }: Aids) {
@@ -47,7 +59,7 @@ function inputOf({ renames, results }: Aids) {
     renames: renames.map(({ from, to }) => ({ from: from ?? "", to: to ?? "" })),
     results: results.map(({ step, result }, index) => {
       try {
-        return { step: step ?? "", result: JSON.parse(result ?? "null") as Json };
+        return { step: step ?? "", result: JSON.parse(result || "null") as Json };
       } catch {
         throw new Refusal("BAD_USER_INPUT", words.notJson, ["results", index, "result"]);
       }

@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Move } from "../api/generated";
+import { useFormDraft } from "../forms/drafts";
 import { Form } from "../forms/form";
 import { SchemaFields } from "../forms/schema-fields";
 import { Action } from "../parts/action";
@@ -8,7 +9,7 @@ import { Badge } from "../parts/badge";
 import { CaseLink } from "../parts/case-link";
 import { Disclosure } from "../parts/disclosure";
 import { Panel, Row } from "../parts/layout";
-import { PagedRows, Rows } from "../parts/loaded";
+import { Loaded, Rows } from "../parts/loaded";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { formatNumber, plain } from "../words/format";
@@ -20,8 +21,8 @@ const NO_AIDS: Aids = { renames: [], results: [] };
 /** A preview is not live: what is migrated is what was looked at. */
 export function Migration({ process, toRelease }: { process: string; toRelease: number }) {
   const { has } = useSession();
-  const [typed, setTyped] = useState(NO_AIDS);
-  const [asked, setAsked] = useState({ aids: NO_AIDS, round: 0 });
+  const [typed = NO_AIDS, setTyped] = useFormDraft<Aids>(`aids ${process} ${toRelease}`);
+  const [asked, setAsked] = useState({ aids: typed, round: 0 });
   const [result, setResult] = useState<readonly Move[]>();
   const preview = useInfiniteQuery({
     queryKey: ["migration", process, toRelease, asked],
@@ -32,18 +33,32 @@ export function Migration({ process, toRelease }: { process: string; toRelease: 
     staleTime: "static",
     gcTime: 0,
   });
-  const ready = preview.data?.filter(({ state }) => state === "READY") ?? [];
+  const { data, hasNextPage, isFetching, isError, fetchNextPage } = preview;
+  useEffect(() => {
+    if (hasNextPage && !isFetching && !isError) void fetchNextPage();
+  }, [data, hasNextPage, isFetching, isError]);
+  /** A part of the plan would give totals that are not the process's. */
+  const moves = hasNextPage ? undefined : data;
+  const ready = moves?.filter(({ state }) => state === "READY") ?? [];
+
+  async function migrateReady(reason: string): Promise<Move[]> {
+    const left = moves?.filter(({ state }) => state !== "READY") ?? [];
+    const all = [...(await migrate(ready, toRelease, asked.aids, reason)), ...left];
+    setResult(all);
+    return all;
+  }
 
   function previewAgain(): void {
     setAsked({ aids: typed, round: asked.round + 1 });
     setResult(undefined);
   }
 
+  const title = `${plain(process)} → ${common.release(toRelease)}`;
   return (
     <div className="stack">
-      <Panel title={`${plain(process)} → ${common.release(toRelease)}`}>
+      <Panel title={title}>
         <div className="padded">
-          <Disclosure summary={words.aids}>
+          <Disclosure summary={words.aids} open={typed !== NO_AIDS}>
             <Form className="stack aids" onSubmit={previewAgain}>
               <p className="quiet">{words.aidsHelp}</p>
               <SchemaFields
@@ -63,35 +78,43 @@ export function Migration({ process, toRelease }: { process: string; toRelease: 
           title={<Totals title={words.result} moves={result} />}
           aside={<button onClick={previewAgain}>{words.again}</button>}
         >
-          <Rows items={result} empty={words.upToDate}>
-            {(move) => <MoveRow move={move} />}
-          </Rows>
+          <Moves moves={result} />
         </Panel>
       ) : (
         <Panel
-          title={<Totals title={words.preview} moves={preview.data ?? []} />}
+          title={<Totals title={words.preview} moves={moves ?? []} />}
           aside={
             <>
-              <span className="quiet">{words.previewHelp}</span>
+              <span className="quiet">
+                {hasNextPage ? words.planned(formatNumber(data?.length ?? 0)) : words.previewHelp}
+              </span>
               {has("operate") && (
                 <Action
                   label={words.migrate(ready.length)}
                   effect={words.migrateEffect}
                   look="primary"
                   disabled={ready.length === 0 || typed !== asked.aids}
-                  run={(reason) => migrate(ready, toRelease, asked.aids, reason).then(setResult)}
+                  name={`migrate ${process} ${toRelease}`}
+                  about={title}
+                  run={migrateReady}
+                  done={describeResult}
                 />
               )}
             </>
           }
         >
-          <PagedRows query={preview} empty={words.upToDate}>
-            {(move) => <MoveRow move={move} />}
-          </PagedRows>
+          <Loaded query={{ data: moves, error: preview.error, refetch: previewAgain }}>
+            {(all) => <Moves moves={all} />}
+          </Loaded>
         </Panel>
       )}
     </div>
   );
+}
+
+function describeResult(moves: readonly Move[]): string {
+  const moved = moves.filter(({ state }) => state === "MIGRATED");
+  return words.moved(formatNumber(moved.length), formatNumber(moves.length));
 }
 
 function Totals({ title, moves }: { title: string; moves: readonly Move[] }) {
@@ -103,6 +126,28 @@ function Totals({ title, moves }: { title: string; moves: readonly Move[] }) {
         <Badge key={state} state={state} count={formatNumber(countOf(state))} />
       ))}
     </span>
+  );
+}
+
+const ROWS_AT_ONCE = 100;
+
+/** Those that stay behind come first, since they are the ones that need a person. */
+function Moves({ moves }: { moves: readonly Move[] }) {
+  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const sorted = moves.toSorted(
+    (a, b) => Math.sign(b.blockers.length) - Math.sign(a.blockers.length),
+  );
+  return (
+    <>
+      <Rows items={sorted.slice(0, shown)} empty={words.upToDate}>
+        {(move) => <MoveRow move={move} />}
+      </Rows>
+      {shown < moves.length && (
+        <button className="more" onClick={() => setShown(shown + ROWS_AT_ONCE)}>
+          {common.more}
+        </button>
+      )}
+    </>
   );
 }
 

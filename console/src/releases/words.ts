@@ -33,6 +33,14 @@ export const words = phrases({
     "Each ready instance moves whole or not at all. One that has changed since the preview stays where it is.",
     "Mỗi lượt sẵn sàng sẽ được chuyển trọn vẹn hoặc giữ nguyên. Lượt nào đã thay đổi sau khi xem trước sẽ không chuyển.",
   ],
+  planned: [
+    (count: string) => `${count} planned so far…`,
+    (count: string) => `Đã xem xét ${count} lượt…`,
+  ],
+  moved: [
+    (moved: string, all: string) => `Migrated: ${moved} of ${all}`,
+    (moved: string, all: string) => `Đã chuyển: ${moved} trên ${all}`,
+  ],
   result: ["Result", "Kết quả"],
   again: ["Preview what is left", "Xem trước phần còn lại"],
 });

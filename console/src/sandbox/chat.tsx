@@ -5,7 +5,6 @@ import { PageHeader, Tabs } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
 import { href, type Route } from "../shell/route";
 import { plain } from "../words/format";
-import { Composer } from "./composer";
 import { Conversation } from "./conversation";
 import { words } from "./words";
 
@@ -25,14 +24,7 @@ export default function Chat({ path: [, wanted] }: Route) {
       <Loaded query={query}>
         {() =>
           shown ? (
-            <div className="panel chat" key={shown.name}>
-              <Conversation channel={shown.name} />
-              {shown.routed ? (
-                <Composer channel={shown.name} />
-              ) : (
-                <p className="padded quiet">{words.onlyOut}</p>
-              )}
-            </div>
+            <Conversation key={shown.name} channel={shown.name} routed={shown.routed} />
           ) : (
             <Empty>{words.noChannels}</Empty>
           )

@@ -7,36 +7,51 @@ import { Thumbnail } from "../parts/stored-file";
 import { Time } from "../parts/time";
 import { Value } from "../parts/value";
 import { common } from "../words/common";
+import { Composer } from "./composer";
+import { OutcomeLine } from "./outcome";
+import { usePostDraft, type TypedPost } from "./post-draft";
 import { words } from "./words";
 
-const isTalk = kinds("DELIVERY_");
+const isTalk = kinds("DELIVERY_", "MESSAGE_DISPATCHED");
 
-export function Conversation({ channel }: { channel: string }) {
+export function Conversation({ channel, routed }: { channel: string; routed: boolean }) {
   const query = useLive(
     CONVERSATION,
     { channel },
     (it) => isTalk(it) || it.caseType === "$channel",
   );
+  const { edit } = usePostDraft(channel);
   return (
-    <div className="conversation" role="log" tabIndex={0} aria-label={channel}>
-      <Loaded query={query}>
-        {({ posts, deliveries }) => {
-          const lines = [
-            ...posts.map((it) => ({ at: it.at, shown: <Posted key={it.id} post={it} /> })),
-            ...deliveries.nodes.map((it) => ({
-              at: it.task.createdAt,
-              shown: <Sent key={it.id} delivery={it} />,
-            })),
-          ].sort((one, other) => one.at.localeCompare(other.at));
-          if (lines.length === 0) return <Empty>{words.silent}</Empty>;
-          return <ol>{lines.map(({ shown }) => shown)}</ol>;
-        }}
-      </Loaded>
+    <div className="panel chat">
+      <div className="conversation" role="log" tabIndex={0} aria-label={channel}>
+        <Loaded query={query}>
+          {({ posts, deliveries }) => {
+            const lines = [
+              ...posts.map((it) => ({
+                at: it.at,
+                shown: <Posted key={it.id} post={it} onAdd={edit} />,
+              })),
+              ...deliveries.nodes.map((it) => ({
+                at: it.task.createdAt,
+                shown: <Sent key={it.id} delivery={it} />,
+              })),
+            ].sort((one, other) => one.at.localeCompare(other.at));
+            if (lines.length === 0) return <Empty>{words.silent}</Empty>;
+            return <ol>{lines.map(({ shown }) => shown)}</ol>;
+          }}
+        </Loaded>
+      </div>
+      {routed ? (
+        <Composer channel={channel} posts={query.data?.posts ?? []} />
+      ) : (
+        <p className="padded quiet">{words.onlyOut}</p>
+      )}
     </div>
   );
 }
 
-function Posted({ post: { sender, thread, text, at, waiting, ignored, photos } }: { post: Post }) {
+function Posted({ post, onAdd }: { post: Post; onAdd: (to: Partial<TypedPost>) => void }) {
+  const { sender, thread, text, album, at, waiting, ignored, photos, dispatch } = post;
   return (
     <li className="posted">
       {photos.length > 0 && (
@@ -54,6 +69,15 @@ function Posted({ post: { sender, thread, text, at, waiting, ignored, photos } }
         {waiting && <span>{words.waiting}</span>}
         {ignored && <span>{words.ignored}</span>}
       </p>
+      {dispatch && <OutcomeLine outcome={dispatch} />}
+      {album !== null && (
+        <p className="line quiet">
+          {words.album} {album}
+          <button className="small" onClick={() => onAdd({ sender, thread, album })}>
+            {words.addToAlbum}
+          </button>
+        </p>
+      )}
     </li>
   );
 }

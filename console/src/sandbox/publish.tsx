@@ -4,71 +4,93 @@ import { useState } from "react";
 import { PUBLISH, type Published } from "../api/generated";
 import { request } from "../api/request";
 import type { Json } from "../api/shapes";
+import { useFormDraft } from "../forms/drafts";
 import { Form, Select } from "../forms/form";
 import { blank, type Schema } from "../forms/schema";
 import { SchemaFields } from "../forms/schema-fields";
-import { Badge } from "../parts/badge";
+import { withStoredFiles } from "../forms/uploads";
 import { CaseLink } from "../parts/case-link";
 import { PageHeader } from "../parts/layout";
 import { Notice } from "../parts/notice";
 import { go, href, type Route } from "../shell/route";
 import { useSession } from "../shell/session";
 import { plain } from "../words/format";
-import { wordFor } from "../words/language";
-import { ignoreReasons } from "../words/states";
+import { OutcomeLine } from "./outcome";
 import { randomId } from "./random-id";
 import { words } from "./words";
 
+/** It opens on no message that the person has not chosen: the first may be one that cancels. */
 export default function Publish({ path: [, wanted] }: Route) {
   const { messageTypes } = useSession();
-  const { name, schema } = messageTypes.find((it) => it.name === wanted) ?? messageTypes[0]!;
+  const shown = messageTypes.find((it) => it.name === wanted);
+  const options = messageTypes.map(({ name }) => [name, plain(name)] as const);
   return (
     <>
       <PageHeader title={words.publishTitle} />
       <div className="panel padded stack publish">
+        {wanted && !shown && <Notice tone="warn">{words.noSuchMessage(wanted)}</Notice>}
         <Select
           label={words.message}
-          value={name}
-          options={messageTypes.map((it) => [it.name, plain(it.name)])}
+          value={shown?.name ?? ""}
+          options={shown ? options : [["", words.choose], ...options]}
           onChange={(chosen) => go(href(["publish", chosen]))}
         />
-        <MessageForm key={name} message={name} schema={schema} />
+        {shown && <MessageForm key={shown.name} message={shown.name} schema={shown.schema} />}
       </div>
     </>
   );
 }
 
+interface Typed {
+  /** It lasts until the next edit, so pressing twice, or again after a lost answer, sends one. */
+  readonly id: string;
+  readonly payload: Json;
+}
+
 function MessageForm({ message, schema }: { message: string; schema: Schema }) {
-  // The id lasts until the next edit, so pressing twice, or again after a lost answer, sends one.
-  const [input, setInput] = useState(() => ({ id: randomId(), payload: blank(schema) }));
-  const { mutate, data, error, isPending } = useMutation({
-    mutationFn: () => request(PUBLISH, { input: { ...input, message } }),
+  const [draft, setDraft] = useFormDraft<Typed>(`publish ${message}`);
+  const [unedited, setUnedited] = useState(() => ({ id: randomId(), payload: blank(schema) }));
+  const typed = draft ?? unedited;
+  const { mutate, reset, data, error, isPending } = useMutation({
+    async mutationFn() {
+      const payload = await withStoredFiles(typed.payload);
+      const { publish } = await request(PUBLISH, { input: { id: typed.id, message, payload } });
+      setUnedited(typed);
+      setDraft(undefined);
+      return publish;
+    },
   });
-  const edit = (payload: Json) => setInput({ id: randomId(), payload });
+  function edit(payload: Json): void {
+    setDraft({ id: randomId(), payload });
+    if (data) reset();
+  }
   return (
     <Form className="stack" busy={isPending} onSubmit={mutate}>
       <SchemaFields
         label={plain(message)}
         schema={schema}
-        value={input.payload}
+        value={typed.payload}
         error={error}
         onChange={edit}
       />
       <button className="primary">{words.publish}</button>
-      {data && <Outcome {...data.publish} />}
+      {data && <Answer {...data} />}
     </Form>
   );
 }
 
-function Outcome({ duplicate, dispatch }: Published) {
+function Answer({ duplicate, dispatch }: Published) {
+  // A repeat is given the first answer, which may no longer be true.
+  if (duplicate) {
+    return (
+      <Notice tone="quiet">
+        <CaseLink to={dispatch.case} /> {words.duplicate}
+      </Notice>
+    );
+  }
   return (
-    <Notice tone={dispatch.kind === "IGNORE" || duplicate ? "quiet" : "good"}>
-      <p className="line">
-        <CaseLink to={dispatch.case} />
-        <Badge state={dispatch.kind} />
-        {dispatch.reason && wordFor(ignoreReasons, dispatch.reason)}
-      </p>
-      {duplicate && <p>{words.duplicate}</p>}
+    <Notice tone={dispatch.kind === "IGNORE" ? "quiet" : "good"}>
+      <OutcomeLine outcome={dispatch} />
     </Notice>
   );
 }

@@ -30,6 +30,7 @@ export function access(stage) {
     await visit(page, "publish");
     await page.getByLabel("Message").waitFor();
     expect(await page.getByRole("option").allInnerTexts()).to.deep.equal([
+      "Choose one…",
       "Booking cancelled",
       "Cut off moved",
     ]);

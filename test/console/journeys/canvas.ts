@@ -1,65 +1,83 @@
-import { text } from "node:stream/consumers";
 import { expect } from "chai";
-import { until } from "../../support/until.js";
-import { expectSound, press, sees, visit } from "../support/stage.js";
+import { startCable } from "../support/cable.js";
+import { discardEdits, stepNode, typeAfter } from "../support/editor.js";
+import { expectSound, press, sees } from "../support/stage.js";
 
 export function canvas(stage) {
-  const step = (page, name) =>
-    page.locator(".step", { has: page.getByText(name, { exact: true }) });
-
-  it("has live counts, follows the text as it is edited, and saves it to the folder", async () => {
+  it("has live counts, follows the text as it is edited, and asks before discarding", async () => {
     const page = await stage.open("canvas/workflow/FLEET_DISPATCH");
-    await sees(step(page, "gateIn"), "1 Waiting");
-    await page.locator(".cm-line", { hasText: "outcome DELIVERED" }).click();
-    await page.keyboard.press("End");
-    await page.keyboard.insertText(
-      ' outcome LATE task extra = AskQuot(haulier: "x", containerCount: 1)',
-    );
+    await sees(stepNode(page, "gateIn"), /\d Waiting/);
+    const extra = ' outcome LATE task extra = AskQuot(haulier: "x", containerCount: 1)';
+    await typeAfter(page, "outcome DELIVERED", extra);
     await sees(page.locator(".problems"), "AskQuote");
     await sees(page, "This is the last graph that compiled");
     await page.locator(".cm-lintRange-error").first().waitFor();
     await expectSound(page);
 
-    await press(page, "Discard edits");
-    await page.locator(".cm-line", { hasText: "outcome NO_TRUCK" }).click();
-    await page.keyboard.press("End");
-    await page.keyboard.insertText(' task spare = AskQuote(haulier: "north", containerCount: 1)');
-    await step(page, "spare").waitFor();
+    await discardEdits(page);
     await sees(page, "No problems");
-
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
-    expect(download.suggestedFilename()).to.equal("fleet.way");
-    expect(await text(await download.createReadStream())).to.include("NO_TRUCK task spare");
-    await press(page, "Save to the folder");
-    await sees(page, "Saved");
-    await until(async () => {
-      const { release } = await stage.ask("{ release { definitions { source } } }");
-      return release.definitions.some(({ source }) => source.includes("task spare"));
-    });
+    await sees(page, /^Deployed as release/);
   });
 
-  it("steps through a scenario, and shows the rows of a decision that fire", async () => {
-    const page = await stage.open("canvas");
-    await page
-      .getByRole("combobox", { name: "Scenario" })
-      .selectOption("a booking goes from its album to its payment");
-    await page.getByLabel("Line of the scenario").fill("7");
-    await sees(step(page, "payment"), "Waiting");
-    await press(page, "Next line");
-    await sees(step(page, "checked"), "To review");
-    await page.getByLabel("Line of the scenario").press("End");
-    await sees(page, "It passes");
-    await expectSound(page);
-
-    await visit(page, "canvas/decision/CreditCheck");
+  it("shows a decision's result only for the input and the text in view", async () => {
+    const page = await stage.open("canvas/decision/CreditCheck");
+    const output = page.locator("output");
     await page.getByLabel("Terms", { exact: true }).selectOption("CREDIT");
     await press(page, "Try it");
     await sees(page, "This must be filled in");
     await page.getByLabel("Overdue").fill("50000000");
     await press(page, "Try it");
-    await sees(page.locator("output"), "REMIND");
+    await sees(output, "REMIND");
     const fired = await page.getByRole("rowheader", { name: "fired" }).allInnerTexts();
     expect(fired).to.deep.equal(["3 fired"]);
     await expectSound(page);
+
+    let letGo;
+    const held = new Promise((resolve) => (letGo = resolve));
+    await page.route("**/graphql", (route) => held.then(() => route.fallback()));
+    await page.getByLabel("Overdue").fill("0");
+    await press(page, "Try it");
+    expect(await output.innerText()).to.equal("");
+    letGo();
+    await sees(output, "CLEAR");
+
+    await page.locator(".cm-line", { hasText: "decision CreditCheck" }).click({ clickCount: 3 });
+    await page.keyboard.insertText(
+      "decision CreditCheck(terms: Terms, owed: Decimal) -> Credit unique {\n",
+    );
+    await page.getByLabel("Owed").fill("1");
+    await page.getByLabel("Terms", { exact: true }).selectOption("PREPAID");
+    await press(page, "Try it");
+    await sees(output, "PAY_FIRST");
+  });
+
+  it("opens a process large enough to read, and clear of its buttons, at 960 px", async () => {
+    const page = await stage.open("canvas", { viewport: { width: 960, height: 700 } });
+    const first = stepNode(page, "BookingConfirmed");
+    await first.waitFor();
+    await expectSound(page);
+    const [node, sheet, zoom] = await Promise.all(
+      [first, page.locator(".sheet"), page.locator(".zoom")].map((it) => it.boundingBox()),
+    );
+    expect(node.height).to.be.at.least(24);
+    expect(node.y).to.be.within(sheet.y, 700 - node.height);
+    expect(zoom.x).to.be.at.least(sheet.x + sheet.width);
+  });
+
+  it("checks what was typed during an outage once the server is back", async () => {
+    const cable = await startCable(stage.url);
+    try {
+      const page = await stage.open("canvas/workflow/CUSTOMER_UPDATE", { url: cable.url });
+      await sees(page, /^Deployed as release/);
+      cable.unplug();
+      await typeAfter(page, "outcome QUEUED", " sleep nap = 1s");
+      await sees(page, "This text could not be checked");
+      cable.plug();
+      await stepNode(page, "nap").waitFor();
+      await page.close();
+    } finally {
+      cable.close();
+    }
+    stage.complaints = stage.complaints.filter((it) => !/WebSocket connection|net::ERR_/.test(it));
   });
 }

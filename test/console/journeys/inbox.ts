@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { act, CONTAINER, expectSound, PHONE, press, sees, visit } from "../support/stage.js";
+import { act, CONTAINER, expectSound, PHONE, press, sees } from "../support/stage.js";
 
 export function inbox(stage) {
   const clerk = async (subject) =>
@@ -87,7 +87,10 @@ export function inbox(stage) {
     await page.getByLabel("Answer").fill("bk1002");
     await press(page, "Finish");
     await sees(page, "Done: A-2041");
-    await visit(page, "sandbox/DEPOT_GROUP");
-    await sees(page, `Please retake the photos for ${bookingNo}: asked by phone`);
+    const { deliveries } = await stage.ask(
+      '{ deliveries(channel: "DEPOT_GROUP", first: 1) { nodes { payload } } }',
+    );
+    const text = `Please retake the photos for ${bookingNo}: asked by phone`;
+    expect(deliveries.nodes).to.deep.equal([{ payload: { text } }]);
   });
 }

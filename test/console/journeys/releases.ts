@@ -1,5 +1,6 @@
 import { expect } from "chai";
-import { act, expectSound, press, sees } from "../support/stage.js";
+import { stepNode } from "../support/editor.js";
+import { act, expectSound, loseAnswer, press, sees } from "../support/stage.js";
 
 const DEPLOY = "mutation ($files: [SourceFile!]!) { deploy(files: $files) { release { number } } }";
 
@@ -15,7 +16,13 @@ export function releases(stage) {
       }));
     const { number } = (await stage.ask(DEPLOY, { files })).deploy.release;
 
+    const canvas = await stage.open("canvas/workflow/PAYMENT_COLLECTION");
+    await sees(canvas.locator(".undrawn"), "payment");
     const page = await stage.open("releases");
+    // The plan then takes several pages.
+    await page.route("**/graphql", (route) =>
+      route.fallback({ postData: route.request().postData().replace("first:500", "first:4") }),
+    );
     await sees(page.locator("del"), "wait payment = PaymentReceived");
     await sees(page.locator("ins"), "wait paid = PaymentReceived");
     await expectSound(page);
@@ -34,8 +41,21 @@ export function releases(stage) {
     await expectSound(page);
     expect((await stage.caseOf(bookingNo)).processInstances[0].releaseNumber).to.be.below(number);
 
-    await act(page, await page.getByRole("button", { name: /^Migrate/ }).innerText());
+    const { planMigration } = await stage.ask(
+      '{ planMigration(input: { process: "SHIPMENT_FULFILMENT" }) { totalCount } }',
+    );
+    const name = `Migrate ${planMigration.totalCount}`;
+    await loseAnswer(page, "mutation Migrate");
+    await act(page, name, {
+      async fill(dialog) {
+        await dialog.getByLabel("Reason").fill("first try");
+        await press(dialog, name);
+        await sees(dialog, "The server cannot be reached");
+      },
+    });
+    await sees(page, `Migrated: ${planMigration.totalCount} of ${planMigration.totalCount}`);
     await sees(row, "Migrated");
     expect((await stage.caseOf(bookingNo)).processInstances[0].releaseNumber).to.equal(number);
+    await sees(stepNode(canvas, "paid"), /\d Waiting/);
   });
 }

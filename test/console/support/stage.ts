@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import axe from "axe-core";
 import { expect } from "chai";
 import { clientFor } from "../../../scripts/demonstration/client.mjs";
-import { graphql, ROOT } from "../../support/cli.js";
+import { graphql, ROOT, startServer } from "../../support/cli.js";
 import { launchChromium } from "./chromium.js";
 
 export const PHOTO = join(ROOT, "scripts/demonstration/seal.jpg");
@@ -18,17 +18,38 @@ const KEY = `mutation ($subject: String!, $grants: [String!], $roles: [String!],
 }`;
 
 /**
- * What `npm start` runs, and one browser. A test fails if any of its pages logs an error, throws, or
+ * What `npm start` runs, a `waybill serve` on the same database, and one browser.
+ * A test fails if any of its pages logs an error, throws, or
  * asks another origin for anything.
  */
 export function useStage() {
-  let demonstration, browser;
+  let demonstration, browser, serving;
   let bookings = 0;
   const contexts = [];
   const stage = {
     url: "",
     key: "",
     api: undefined,
+    /** The folder that `dev` deploys from. */
+    pack: "",
+
+    textOf: (name) => readFile(join(stage.pack, name), "utf8"),
+    /** Changes a file of the pack, as another editor would. */
+    async rewrite(name, from, to) {
+      await writeFile(join(stage.pack, name), (await stage.textOf(name)).replace(from, to));
+    },
+
+    /** Points the tests of this `describe` at `waybill serve`, unless CONSOLE_SERVER is `dev`. */
+    useServe() {
+      if (process.env.CONSOLE_SERVER === "dev") return;
+      let devUrl;
+      before(async () => {
+        devUrl = stage.url;
+        stage.url = (await serving).url;
+      });
+      after(() => (stage.url = devUrl));
+    },
+
     /** A test that expects some takes them out. */
     complaints: [],
     ask: (query, variables?) => graphql(stage, query, variables),
@@ -90,11 +111,17 @@ export function useStage() {
     });
     const lines = createInterface(demonstration.stdout)[Symbol.asyncIterator]();
     browser = await launchChromium();
+    let printed = "";
     for await (const line of lines) {
-      [, stage.url, stage.key] = /(http\S+)\/#key=(\S+)/.exec(line) ?? [];
-      if (stage.url) break;
+      printed += `${line}\n`;
+      if (line.includes("#key=")) break;
     }
-    expect(stage.url, "the demonstration's address").to.be.a("string");
+    const found = /copy: +(.+)\n.*database: +(\S+)\n.*(http\S+)\/#key=(\S+)/.exec(printed);
+    expect(found, printed).not.to.equal(null);
+    const [, pack, DATABASE_URL, url, key] = found;
+    Object.assign(stage, { pack, url, key });
+    const words = ["serve", pack, "--only", "api", "--host", "127.0.0.1"];
+    serving = startServer(words, { env: { DATABASE_URL, WAYBILL_EGRESS_ALLOW: "127.0.0.1" } });
     demonstration.stdout.resume();
     stage.api = clientFor(stage);
   });
@@ -108,11 +135,22 @@ export function useStage() {
 
   after(async () => {
     await browser?.close();
-
+    await (await serving)?.stop();
     if (demonstration.kill()) await once(demonstration, "exit");
   });
 
   return stage;
+}
+
+/** The server carries out the page's next request with this text, and its answer never arrives. */
+export async function loseAnswer(page, text) {
+  let isArmed = true;
+  await page.route("**/graphql", async (route) => {
+    if (!isArmed || !route.request().postData().includes(text)) return route.fallback();
+    isArmed = false;
+    await route.fetch();
+    await route.fulfill({ body: "" });
+  });
 }
 
 export async function visit(page, view) {
