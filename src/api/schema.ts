@@ -18,6 +18,7 @@ import { LeaseResolver } from "./resolvers/leases.js";
 import { MessageResolver } from "./resolvers/messages.js";
 import { MigrationResolver } from "./resolvers/migrations.js";
 import { NodeResolver } from "./resolvers/node.js";
+import { InstanceObstacleResolver, TaskObstacleResolver } from "./resolvers/obstacles.js";
 import { OverviewResolver } from "./resolvers/overview.js";
 import { PostResolver } from "./resolvers/posts.js";
 import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/release-history.js";
@@ -59,6 +60,8 @@ function buildCore(): GraphQLSchema {
       EventResolver,
       MigrationResolver,
       OverviewResolver,
+      InstanceObstacleResolver,
+      TaskObstacleResolver,
       CatalogueResolver,
       ReleaseHistoryResolver,
       MigratedInstanceResolver,

@@ -61,6 +61,8 @@ describe("the fields that the console reads", () => {
     expect(await home.admin.get(due(23))).to.deep.equal([]);
     expect(await home.admin.get(due(25))).to.have.length(8);
     expect(await agent.get(due(25))).to.deep.equal([{ step: "confirm" }]);
+    const count = `{ overdueTaskCount(by: "${inHours(25)}") }`;
+    expect([await home.admin.get(count), await agent.get(count)]).to.deep.equal([8, 1]);
   });
 
   it("count the open steps of a workflow, and the live workflows of a process", async () => {
@@ -80,6 +82,8 @@ describe("the fields that the console reads", () => {
       processInstances { workflowInstances { nodes { stepCounts { step } } } } } }`);
     const steps = processInstances[0].workflowInstances.nodes.flatMap((it) => it.stepCounts);
     expect(steps).to.deep.equal([{ step: "confirm" }]);
+    const count = `{ overdueTaskCount(by: "${inHours(25)}") }`;
+    expect([await home.admin.get(count), await agent.get(count)]).to.deep.equal([8, 1]);
   });
 
   it("describe only the facts that the caller reads", async () => {

@@ -45,7 +45,9 @@ export async function followFeed(start: string): Promise<void> {
       connection.set({ state: "live", since: Date.now() });
       if (!isFirst) for (const listener of listeners) listener(null);
       for await (const { data } of client.iterate<NoticesAnswer>({ query: NOTICES, variables })) {
-        for (const listener of listeners) listener(data?.events ?? null);
+        // A case that comes to or goes from a partner may change any list or count of theirs.
+        const notice = data && !data.events.handover ? data.events : null;
+        for (const listener of listeners) listener(notice);
       }
     } catch (error) {
       // Whatever else ended the stream, the remedy is to begin again.

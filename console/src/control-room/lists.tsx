@@ -1,4 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { LATEST_CASES, OVERDUE_TASKS } from "../api/generated";
 import { request } from "../api/request";
 import { kinds, useFollowing, useLive } from "../api/use-live";
@@ -9,13 +10,18 @@ import { Loaded, Rows } from "../parts/loaded";
 import { Time } from "../parts/time";
 import { href } from "../shell/route";
 import { common } from "../words/common";
-import { plain } from "../words/format";
+import { formatNumber, plain } from "../words/format";
 import { useTrouble } from "./trouble";
 import { words } from "./words";
 
 const DAY_MS = 86_400_000;
 
 const seeAll = (address: string) => <a href={address}>{common.seeAll}</a>;
+
+/** A short list says how much it leaves out. */
+function Share({ shown = 0, count = 0 }: { shown?: number; count?: number }) {
+  return count > shown && <span className="quiet">{words.share(shown, formatNumber(count))}</span>;
+}
 
 export function LatestCases() {
   return (
@@ -34,7 +40,15 @@ export function LatestCases() {
 export function OpenAlerts() {
   const query = useTrouble();
   return (
-    <Panel title={words.alerts} aside={seeAll(href(["operations", "alerts"]))}>
+    <Panel
+      title={words.alerts}
+      aside={
+        <>
+          <Share shown={query.data?.alerts.nodes.length} count={query.data?.alerts.totalCount} />
+          {seeAll(href(["operations", "alerts"]))}
+        </>
+      }
+    >
       <Loaded query={query}>
         {({ alerts }) => (
           <Rows items={alerts.nodes} empty={words.noAlerts}>
@@ -56,15 +70,36 @@ export function OpenAlerts() {
   );
 }
 
+/** How many it shows at first, and after each "Show more". */
+const OVERDUE_SIZES = [3, 20, 100, 500];
+
 export function Overdue() {
-  useFollowing([OVERDUE_TASKS], kinds("TASK_CHANGED", "PROCESS_MIGRATED"));
+  const [presses, setPresses] = useState(0);
+  const first = OVERDUE_SIZES[presses]!;
+  const queryKey = [OVERDUE_TASKS, first];
+  useFollowing(queryKey, kinds("TASK_CHANGED", "PROCESS_MIGRATED"));
   const query = useQuery({
-    queryKey: [OVERDUE_TASKS],
-    queryFn: () => request(OVERDUE_TASKS, { by: new Date(Date.now() + DAY_MS).toJSON() }),
+    queryKey,
+    queryFn: () => request(OVERDUE_TASKS, { by: new Date(Date.now() + DAY_MS).toJSON(), first }),
+    placeholderData: keepPreviousData,
     refetchInterval: 60_000,
   });
+  const count = query.data?.overdueTaskCount ?? 0;
+  const hasMore = count > first && presses + 1 < OVERDUE_SIZES.length;
   return (
-    <Panel title={words.overdue}>
+    <Panel
+      title={words.overdue}
+      aside={
+        <>
+          <Share shown={query.data?.overdueTasks.length} count={count} />
+          {hasMore && (
+            <button className="small" onClick={() => setPresses(presses + 1)}>
+              {common.more}
+            </button>
+          )}
+        </>
+      }
+    >
       <Loaded query={query}>
         {({ overdueTasks }) => (
           <Rows items={overdueTasks} empty={words.noOverdue}>
@@ -89,7 +124,18 @@ export function UnknownDeliveries() {
   const query = useTrouble();
   const all = href(["operations", "deliveries"], { state: "UNKNOWN" });
   return (
-    <Panel title={words.unknown} aside={seeAll(all)}>
+    <Panel
+      title={words.unknown}
+      aside={
+        <>
+          <Share
+            shown={query.data?.deliveries.nodes.length}
+            count={query.data?.deliveries.totalCount}
+          />
+          {seeAll(all)}
+        </>
+      }
+    >
       <Loaded query={query}>
         {({ deliveries }) => (
           <Rows items={deliveries.nodes} empty={words.noUnknown}>

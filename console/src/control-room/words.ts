@@ -11,6 +11,10 @@ export const words = phrases({
   noUnknown: ["Every delivery is accounted for.", "Mọi lệnh gửi đều đã rõ kết quả."],
   overdue: ["Overdue, or due within a day", "Quá hạn hoặc đến hạn trong một ngày"],
   noOverdue: ["Nothing falls due within a day.", "Không có việc nào đến hạn trong một ngày."],
+  share: [
+    (shown: number, count: string) => `${shown} of ${count}`,
+    (shown: number, count: string) => `${shown} trên ${count}`,
+  ],
   latest: ["Latest cases", "Hồ sơ mới nhất"],
   noCases: ["There are no cases yet.", "Chưa có hồ sơ nào."],
   processes: ["Processes", "Quy trình"],

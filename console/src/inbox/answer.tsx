@@ -47,7 +47,7 @@ function useIsUnseen(): boolean {
 
 export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void }) {
   const { id, review, resultSchema: schema, workflowInstance } = task;
-  const mayDecide = useSession().isIn(workflowInstance.role);
+  const isMember = useSession().isIn(workflowInstance.role);
   const box = useRef<HTMLDivElement>(null);
   const isUnseen = useIsUnseen();
   const [draft, setDraft] = useFormDraft<Draft>(`answer ${id}`);
@@ -98,7 +98,7 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
   const isClosed = task.endedAt !== null && !isOwnDoing;
   const hasChanged = task.endedAt === null && viewOf(task).version !== seen.version;
   const error = isConflict(submission.error) && (isClosed || hasChanged) ? null : submission.error;
-  const isBarred = isClosed || hasChanged || !mayDecide || isUnseen;
+  const isBarred = isClosed || hasChanged || !isMember || task.needsSomeoneElse || isUnseen;
 
   function acknowledge(): void {
     setSeen(viewOf(task));
@@ -115,9 +115,10 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
         <Form className="stack" busy={isOwnDoing} onSubmit={submission.mutate}>
           {closure}
           {changes}
-          {!mayDecide && (
+          {!isMember && (
             <Notice tone="quiet">{words.notYours(plain(workflowInstance.role))}</Notice>
           )}
+          {task.needsSomeoneElse && <Notice tone="quiet">{words.someoneElse}</Notice>}
           {!isProposed && task.error && <Notice tone="warn">{task.error}</Notice>}
           {schema ? (
             <SchemaFields

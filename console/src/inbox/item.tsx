@@ -69,7 +69,7 @@ function Heading({ task, back }: { task: OpenTask; back: string }) {
             )}
           </p>
         </div>
-        {!endedAt && isIn(workflowInstance.role) && (
+        {!endedAt && isIn(workflowInstance.role) && (isMine || !task.needsSomeoneElse) && (
           <button
             className="small"
             disabled={assign.isPending}

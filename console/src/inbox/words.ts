@@ -28,6 +28,10 @@ export const words = phrases({
     (role: string) => `Only a member of ${role} may decide this.`,
     (role: string) => `Chỉ thành viên của ${role} mới được quyết định.`,
   ],
+  someoneElse: [
+    "You did the step before this one, so someone else must decide it.",
+    "Bạn đã làm bước trước đó, nên việc này phải do người khác quyết định.",
+  ],
   changed: ["This has changed since you opened it", "Việc này đã thay đổi từ khi bạn mở"],
   newPhotos: [(count: number) => `New files: ${count}`, (count: number) => `Tệp mới: ${count}`],
   seen: ["I have seen the changes", "Tôi đã xem thay đổi"],

@@ -44,7 +44,7 @@ function DeliveryRow({ delivery }: { delivery: Delivery }) {
     </Row>
   );
   return (
-    <Disclosure summary={summary} open={state === "UNKNOWN"}>
+    <Disclosure summary={summary} open={state === "UNKNOWN" || delivery.withdrawable}>
       <Value of={payload} />
       {receipt && (
         <p className="quiet">

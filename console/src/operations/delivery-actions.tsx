@@ -17,9 +17,21 @@ interface Found {
 const AT_FIRST: Found = { finding: "SENT", receipt: "" };
 
 export function DeliveryActions({ delivery }: { delivery: Delivery }) {
-  const { id, channel, state, task } = delivery;
+  const { id, channel, state, withdrawable, task } = delivery;
   if (!useSession().has("operate")) return null;
   const about = partName(caseOf(task), channel);
+  if (withdrawable) {
+    return (
+      <Action
+        name={`withdraw ${id}`}
+        label={words.withdraw}
+        about={about}
+        effect={words.withdrawEffect}
+        look="small danger"
+        run={(reason) => request(RECONCILE_DELIVERY, { id, finding: "FAILED", reason })}
+      />
+    );
+  }
   if (state !== "UNKNOWN") return null;
 
   function reconcile(reason: string, { finding, receipt } = AT_FIRST) {

@@ -22,12 +22,12 @@ export function ProcessActions({
   instance: ProcessInstance;
   address: CaseAddress;
 }) {
-  const { id, process, state } = instance;
+  const { id, process, state, resumable } = instance;
   if (!useSession().has("operate") || !isLive(state)) return null;
   const about = partName(address, process);
   return (
     <>
-      {state === "HELD" && (
+      {resumable && (
         <Operate
           mutation={RESUME_PROCESS}
           id={id}
@@ -42,6 +42,8 @@ export function ProcessActions({
         about={about}
         effect={words.cancelEffect}
         look="small danger"
+        // Once its end is decided, all that is left to cancel is the undoing.
+        isReady={(force) => state !== "ENDING" || force === true}
         run={(reason, force) => request(CANCEL_PROCESS, { id, reason, force })}
       >
         {({ typed: force = false, onChange, error }) => (
@@ -50,6 +52,7 @@ export function ProcessActions({
               <input type="checkbox" checked={force} onChange={() => onChange(!force)} />
               {words.force}
             </label>
+            {state === "ENDING" && <p className="quiet">{words.onlyByForce}</p>}
             <Failure error={error} />
           </>
         )}
@@ -66,7 +69,7 @@ export function CancelWorkflow({
   address: CaseAddress;
 }) {
   const { id, workflow, state } = instance;
-  if (!isLive(state)) return null;
+  if (!isLive(state) || state === "ENDING") return null;
   return (
     <Operate
       mutation={CANCEL_WORKFLOW}

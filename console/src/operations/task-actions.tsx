@@ -7,8 +7,9 @@ import { Operate } from "./operate";
 import { words } from "./words";
 
 export function TaskActions({ task }: { task: OperatedTask }) {
-  const { id, step, held, endedAt, workflowInstance } = task;
+  const { id, step, held, cancelling, endedAt, workflowInstance } = task;
   const about = partName(caseOf(task), workflowInstance.workflow, step);
+  if (cancelling) return null;
   if (held) {
     return (
       <Operate

@@ -46,6 +46,10 @@ export const words = phrases({
     "Các bước đang mở sẽ dừng, những gì hoàn tác được sẽ được hoàn tác. Không thể đảo ngược.",
   ],
   force: ["Skip what is left to undo", "Bỏ qua phần cần hoàn tác"],
+  onlyByForce: [
+    "It is already ending, so skipping is all that a cancel can still do.",
+    "Quy trình đang kết thúc, nên lệnh hủy chỉ còn có thể bỏ qua phần này.",
+  ],
   resume: ["Resume", "Tiếp tục"],
   resumeEffect: [
     "A failed workflow starts again, and an expression that failed is tried again.",

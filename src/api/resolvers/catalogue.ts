@@ -2,6 +2,7 @@ import { Authorized, Ctx, Field, ObjectType, Query, Resolver } from "type-graphq
 import { payloadType } from "../../kernel/types.js";
 import type { Fields } from "../../values/value.js";
 import type { Context } from "../context.js";
+import { formSchema } from "../form-schema.js";
 import { Json, NULLABLE } from "../types/scalars.js";
 
 @ObjectType({ simpleResolvers: true })
@@ -34,13 +35,15 @@ class Channel {
 export class CatalogueResolver {
   @Authorized("read", "role")
   @Query(() => [CaseType], { description: "Those whose cases the caller may see." })
-  caseTypes(@Ctx() { access }: Context): CaseType[] {
-    const linked = access.release?.linked;
-    if (!linked) return [];
+  caseTypes(@Ctx() context: Context): Promise<CaseType>[] {
+    const { access } = context;
+    const { release } = access;
+    if (!release) return [];
+    const { linked } = release;
     const seen = linked.all("case").filter(({ name }) => access.seesCaseType(name));
-    return seen.map(({ name, key, fields }) => {
+    return seen.map(async ({ name, key, fields }) => {
       const readable = fields.filter((field) => access.readsFact(name, field.name));
-      const schema = linked.jsonSchema({ kind: "struct", fields: readable });
+      const schema = await formSchema(context, release, { kind: "struct", fields: readable }, name);
       const worked = linked
         .all("workflow")
         .some((it) => it.caseType === name && access.worksFor(it.owner));
@@ -50,12 +53,12 @@ export class CatalogueResolver {
 
   @Authorized("read", "publish", "role")
   @Query(() => [MessageType], { description: "Those that the caller may publish." })
-  messageTypes(@Ctx() { access }: Context): MessageType[] {
-    const linked = access.release?.linked;
-    if (!linked) return [];
-    return access.messages.map((message) => ({
+  messageTypes(@Ctx() context: Context): Promise<MessageType>[] {
+    const { release, messages } = context.access;
+    if (!release) return [];
+    return messages.map(async (message) => ({
       name: message.name,
-      schema: linked.jsonSchema(payloadType(message)),
+      schema: await formSchema(context, release, payloadType(message)),
     }));
   }
 

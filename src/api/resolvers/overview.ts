@@ -90,6 +90,15 @@ export class OverviewResolver {
     return tasks.filter((task) => task !== null);
   }
 
+  @Authorized("read", "role")
+  @Query(() => Int, { description: "How many `overdueTasks` there are in all." })
+  overdueTaskCount(
+    @Ctx() { database, access, engine }: Context,
+    @Arg("by", () => DateTime, NULLABLE) by?: Date | null,
+  ): Promise<number> {
+    return reads.countOverdueTasks(database.pool, access, by?.getTime() ?? engine.now());
+  }
+
   @Authorized("read")
   @Query(() => [StepCount], {
     description: "A workflow's open and held tasks, or a process's live workflows.",
@@ -103,7 +112,9 @@ export class OverviewResolver {
     return count(database.pool, access, name);
   }
 
-  @FieldResolver(() => [StepCount], { description: "Of the tasks that the caller may see." })
+  @FieldResolver(() => [StepCount], {
+    description: "Of the tasks that the caller may see. An unsent `send` has its delivery's state.",
+  })
   stepCounts(
     @Ctx() { database, access }: Context,
     @Root() { row }: WorkflowInstance,

@@ -8,8 +8,20 @@ export interface Catalogue {
   readonly linked: LinkedProgram;
   readonly names: ReleaseNames;
   coreType(name: string): GraphQLObjectType;
-  /** The `///` comment of a definition, or of one of its fields or members. */
-  doc(definition: string, part?: string): string | undefined;
+  readonly doc: Docs;
+}
+
+/** The `///` comment of a definition, or of one of its fields or members. */
+export type Docs = (definition: string, part?: string) => string | undefined;
+
+export function docsOf(sources: readonly DefinitionSource[]): Docs {
+  const docs = new Map<string, string | undefined>();
+  // Roles have a namespace of their own.
+  for (const { name, doc, parts } of sources.filter(({ kind }) => kind !== "role")) {
+    docs.set(name, doc);
+    for (const part of parts) docs.set(`${name}.${part.name}`, part.doc);
+  }
+  return (definition, part) => docs.get(part ? `${definition}.${part}` : definition);
 }
 
 export function catalogueOf(
@@ -17,16 +29,10 @@ export function catalogueOf(
   sources: readonly DefinitionSource[],
   core: GraphQLSchema,
 ): Catalogue {
-  const docs = new Map<string, string | undefined>();
-  // Roles have a namespace of their own.
-  for (const { name, doc, parts } of sources.filter(({ kind }) => kind !== "role")) {
-    docs.set(name, doc);
-    for (const part of parts) docs.set(`${name}.${part.name}`, part.doc);
-  }
   return {
     linked,
     names: releaseNames(linked, core),
     coreType: (name) => assertObjectType(core.getType(name)),
-    doc: (definition, part) => docs.get(part ? `${definition}.${part}` : definition),
+    doc: docsOf(sources),
   };
 }

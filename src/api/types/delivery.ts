@@ -41,6 +41,10 @@ export class Delivery {
   @Field(() => String, NULLABLE) get error(): string | undefined {
     return this.row.detail.error;
   }
+  @Field(() => Boolean, { description: "It is waiting, and the finding FAILED would withdraw it." })
+  get withdrawable(): boolean {
+    return this.row.detail.retryAt !== undefined;
+  }
 
   @Field(() => Task)
   async task(@Ctx() context: Context): Promise<Task> {

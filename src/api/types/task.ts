@@ -8,6 +8,7 @@ import { takenOverInput, takenOverKeys, takenOverResult } from "../access/taken-
 import type { Context } from "../context.js";
 import { seenAmong } from "../evidence/citations.js";
 import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
+import { formSchema } from "../form-schema.js";
 import { found, loadDelivery, loadTask, loadWorkflow, releaseOf } from "../lookups.js";
 import { childrenIn } from "../paging.js";
 import { Case } from "./case.js";
@@ -112,7 +113,7 @@ export class Task {
   async resultSchema(@Ctx() context: Context): Promise<Value> {
     const release = await releaseOf(context, this.row.release);
     const type = resultTypeOf(release, this.row);
-    return type ? release.linked.jsonSchema(type) : null;
+    return type ? formSchema(context, release, type) : null;
   }
 
   @Field(() => [Execution])

@@ -105,6 +105,12 @@ export function countLiveWorkflows(
   );
 }
 
+/** A `send` succeeds once it is queued, so until it is sent it counts in its delivery's state. */
+const UNSENT = `case when r.kind = 'SEND' and r.state = 'SUCCEEDED' then (
+  select nullif(d.state, 'SENT') from waybill.deliveries d
+  where d.tenant = r.tenant and d.case_id = r.case_id and d.id = (r.detail ->> 'deliveryId')::bigint
+) end`;
+
 /** All the tasks of one workflow instance. */
 export function countSteps(
   client: Queryable,
@@ -114,13 +120,13 @@ export function countSteps(
   return select<StepCount>(
     client,
     (bind) => `
-      select r.step, ${STATE_OR_HELD} as state, count(*) ${fromSeen("tasks", viewer, bind)}
-        and r.case_id = ${bind(caseId)} and r.workflow_id = ${bind(id)}
+      select r.step, coalesce(${UNSENT}, ${STATE_OR_HELD}) as state, count(*)
+      ${fromSeen("tasks", viewer, bind)} and r.case_id = ${bind(caseId)} and r.workflow_id = ${bind(id)}
       group by 1, 2`,
   );
 }
 
-/** Most urgent first. A case wakes no later than its first deadline, so only those are searched. */
+/** Most urgent first. */
 export function findOverdueTasks(
   client: Queryable,
   viewer: Viewer,
@@ -130,15 +136,33 @@ export function findOverdueTasks(
   return select<{ id: Id; caseId: Id }>(
     client,
     (bind) => `
-      select r.id, c.id as "caseId" from waybill.cases c, lateral (
-        select *, (detail ->> 'dueAt')::bigint as due_at from waybill.tasks
-        where tenant = c.tenant and case_id = c.id and live order by version offset 0
-      ) r
-      where c.tenant = ${bind(viewer.tenant)} and c.wake_at <= ${bind(by)}
-        and c.type <> ${bind(ROUTER_CASE)} and ${seesRow("tasks", viewer, bind)}
-        and r.kind <> 'SLEEP' and r.due_at <= ${bind(by)}
+      select r.id, c.id as "caseId" ${fromOverdue(viewer, by, bind)}
       order by r.due_at, r.id limit ${bind(limit)}`,
   );
+}
+
+export async function countOverdueTasks(
+  client: Queryable,
+  viewer: Viewer,
+  by: Time,
+): Promise<number> {
+  const [row] = await select<{ count: number }>(
+    client,
+    (bind) => `select count(*) ${fromOverdue(viewer, by, bind)}`,
+  );
+  return row!.count;
+}
+
+/** A case wakes no later than its first deadline, so only those are searched. */
+function fromOverdue(viewer: Viewer, by: Time, bind: Bind): string {
+  return `
+    from waybill.cases c, lateral (
+      select *, (detail ->> 'dueAt')::bigint as due_at from waybill.tasks
+      where tenant = c.tenant and case_id = c.id and live order by version offset 0
+    ) r
+    where c.tenant = ${bind(viewer.tenant)} and c.wake_at <= ${bind(by)}
+      and c.type <> ${bind(ROUTER_CASE)} and ${seesRow("tasks", viewer, bind)}
+      and r.kind <> 'SLEEP' and r.due_at <= ${bind(by)}`;
 }
 
 function fromSeen(table: Table, viewer: Viewer, bind: Bind): string {

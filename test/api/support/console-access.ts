@@ -22,6 +22,10 @@ export const consoleOperations = ({
     ask: () => `{ overdueTasks(by: "${SOON()}") { id } }`,
     ...ofStaff,
   },
+  "Query.overdueTaskCount": {
+    ask: () => `{ overdueTaskCount(by: "${SOON()}") }`,
+    ...ofStaff,
+  },
   "Query.liveCounts": {
     ask: () => `{ liveCounts(definition: "SIGN") { count } }`,
     ok: READERS,
