@@ -6,6 +6,7 @@ import { TopicBlocks1798848100000 } from "./1798848100000-topic-blocks.js";
 import { BreakingPlainTasks1798901802000 } from "./1798901802000-breaking-plain-tasks.js";
 import { Origin1798901810000 } from "./1798901810000-origin.js";
 import { Tenures1798901812000 } from "./1798901812000-tenures.js";
+import { BreakingTimers1798901820000 } from "./1798901820000-breaking-timers.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -16,4 +17,5 @@ export const MIGRATIONS = [
   BreakingPlainTasks1798901802000,
   Origin1798901810000,
   Tenures1798901812000,
+  BreakingTimers1798901820000,
 ];

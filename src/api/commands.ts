@@ -1,7 +1,7 @@
 import { ArgsType, Field, ID } from "type-graphql";
 import type { Command } from "../kernel/commands.js";
 import type { CaseAddress } from "../kernel/rows.js";
-import { resultTypeOf } from "../kernel/steps/result.js";
+import { resultTypeOf } from "../kernel/tasks/result.js";
 import type { Executed, Guard } from "../runtime/engine.js";
 import type { Seen } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";

@@ -1,7 +1,7 @@
 import { readableFacts } from "../kernel/facts.js";
 import type { Attempt } from "../kernel/outcome.js";
 import type { Execution, Id } from "../kernel/rows.js";
-import { resultTypeOf } from "../kernel/steps/result.js";
+import { resultTypeOf } from "../kernel/tasks/result.js";
 import type { LinkedProgram } from "../rules/linked-program.js";
 import { globalId, parseGlobalId, type RowKey } from "../store/global-id.js";
 import { readCase } from "../store/read-case.js";
@@ -76,7 +76,7 @@ export async function attemptOf(
     skillVersion: task.detail.skillVersion ?? 1,
     attempt: execution.attempt,
     idempotencyKey: task.detail.idempotencyKey ?? "",
-    expiresAt: task.detail.wakeAt ?? null,
+    expiresAt: task.detail.timers?.[0]?.due ?? null,
     facts: Object.fromEntries(readable.map((name) => [name, fieldOf(facts, name)])),
   };
 }

@@ -1,4 +1,4 @@
-import { validateResult } from "../kernel/steps/result.js";
+import { validateResult } from "../kernel/tasks/result.js";
 import { Refusal } from "../values/refusal.js";
 import type { Fields, Value } from "../values/value.js";
 import { AttemptError } from "./failure.js";

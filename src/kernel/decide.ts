@@ -1,28 +1,30 @@
 import { Refusal } from "../values/refusal.js";
 import type { Command } from "./commands.js";
+import { endAttempt, reap } from "./commands/attempt.js";
+import { moveDelivery } from "./commands/delivery.js";
+import { operate } from "./commands/operators.js";
+import { abandonTask, assignTask, finishTask } from "./commands/people.js";
+import { holdRepeats, replayOf } from "./commands/restore.js";
+import { callTool } from "./commands/tool-call.js";
 import { patched } from "./copies.js";
 import { derive } from "./digest.js";
 import { keyFacts } from "./dispatch/address.js";
 import { post } from "./dispatch/album.js";
-import { goesRound, NO_CHAIN } from "./dispatch/chain.js";
 import { forgetExpired } from "./dispatch/kept.js";
 import { publish } from "./dispatch/publish.js";
-import { acknowledgeRelays } from "./dispatch/relay.js";
 import { addPhotos } from "./dispatch/submissions.js";
-import { migrate } from "./migrate/migrate.js";
-import { operate } from "./operators.js";
+import { goesRound, NO_CHAIN } from "./messages/chain.js";
+import { acknowledgeRelays } from "./messages/relay.js";
+import { migrate } from "./migrate-command.js";
 import type { Answer, Context, Outcome, Releases } from "./outcome.js";
-import { holdRepeats, replayOf } from "./restore.js";
 import type { Ledger } from "./rows.js";
 import { settle } from "./settle.js";
 import type { CaseState } from "./state.js";
-import { endAttempt, reap } from "./steps/attempt.js";
-import { moveDelivery } from "./steps/delivery.js";
-import { abandonTask, assignTask, finishTask } from "./steps/follow-up.js";
-import { alertUnserved, claim, heartbeat, leasedTask, leaseReady } from "./steps/lease.js";
-import { decideReview, reviseForFacts } from "./steps/review.js";
-import { callTool } from "./steps/tool-call.js";
-import { Transition } from "./transition.js";
+import { STEP_KINDS } from "./steps/kinds.js";
+import { decideReview } from "./steps/review.js";
+import { alertUnserved, claim, heartbeat, leasedTask, leaseReady } from "./tasks/lease.js";
+import { reviseForFacts } from "./tasks/review-task.js";
+import { Transition } from "./transition/transition.js";
 
 /** What a round of publishes brings about by itself, and so does not make its count start again. */
 const FROM_WITHIN = new Set<Command["kind"]>([
@@ -41,12 +43,12 @@ export function decide(
   context: Context,
 ): Outcome {
   const before = state.case;
-  const t = new Transition(releases, state, context);
+  const t = new Transition(releases, state, context, STEP_KINDS);
   const replay = replayOf(t, command);
   if (before.version === 0) createCase(t);
-  const { at, surge, backlog } = before.ledger;
-  const wasCutShort = surge !== undefined && (state.dueAt ?? Infinity) <= at;
-  if (wasCutShort) Object.assign(t, surge);
+  const { at, cascade, backlog } = before.ledger;
+  const wasCutShort = cascade !== undefined && (state.dueAt ?? Infinity) <= at;
+  if (wasCutShort) Object.assign(t, cascade);
 
   // Timers fire before any later command. Only a cancel may overtake work that has no end in sight.
   const isCancel = command.kind === "cancelProcess" || command.kind === "cancelWorkflow";
@@ -56,7 +58,7 @@ export function decide(
   const owesReviews = backlog !== undefined && state.indexes.reviews.first() !== undefined;
   if ((isSettled && !owesReviews) || isCancel) {
     t.chain = (command.kind === "publish" && command.chain) || NO_CHAIN;
-    t.firings = goesRound(t.chain) ? (surge?.firings ?? 0) : 0;
+    t.firings = goesRound(t.chain) ? (cascade?.firings ?? 0) : 0;
     t.actor = command.actor ?? null;
     t.trace = command.trace;
     answer = applyOrRefuse(t, command);
@@ -70,7 +72,7 @@ export function decide(
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 
-  const changes = t.close(surgeAfter(t, command, isSettled, surge));
+  const changes = t.close(cascadeAfter(t, command, isSettled, cascade));
   if (typeof answer === "object" && !(answer instanceof Refusal) && answer.task) {
     const { id } = answer.task;
     answer = { ...answer, task: changes?.tasks.find((task) => task.id === id) ?? answer.task };
@@ -82,12 +84,12 @@ export function decide(
  * The count of rule firings outlasts a transition that was cut short or whose publishes go round in
  * a circle, so that work which never settles is caught. A cause from outside starts it afresh.
  */
-function surgeAfter(
+function cascadeAfter(
   t: Transition,
   { kind }: Command,
   isSettled: boolean,
-  earlier: Ledger["surge"],
-): Ledger["surge"] {
+  earlier: Ledger["cascade"],
+): Ledger["cascade"] {
   if (!isSettled || goesRound(t.chain)) return { chain: t.chain, firings: t.firings };
   return earlier && goesRound(earlier.chain) && FROM_WITHIN.has(kind) ? earlier : undefined;
 }

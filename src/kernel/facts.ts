@@ -10,7 +10,7 @@ import type { EventData } from "./events.js";
 import type { LinkedRelease } from "./outcome.js";
 import type { CaseRow, Source } from "./rows.js";
 import { factsType } from "./types.js";
-import type { Transition } from "./transition.js";
+import type { Transition } from "./transition/transition.js";
 
 /** A role reads the key fields, what it writes and what it says that it reads. */
 export function readableFacts(role: Role, caseType: CaseType): string[] {

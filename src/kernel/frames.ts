@@ -1,6 +1,7 @@
 import type { Fields, Value } from "../values/value.js";
-import type { Chain } from "./dispatch/chain.js";
+import type { Chain } from "./messages/chain.js";
 import type { Id, Row, Time } from "./rows.js";
+import type { Timer } from "./state/timers.js";
 
 /** The kernel's working memory: rows that no caller sees. */
 export type Frame = Path | Fan | Undo | Hold | Relay | Album | Submission;
@@ -17,7 +18,7 @@ export interface Path extends Row {
   readonly name?: string;
   /** The keys of the branches and rounds around its first statement. */
   readonly keys: readonly string[];
-  /** The id of a place in its workflow's plan. */
+  /** The id of a position in its workflow's plan. */
   readonly at: string;
   readonly status: "ready" | "open" | "held" | "compensating" | PathEnd;
   readonly values: Fields;
@@ -39,8 +40,8 @@ export interface OpenStep {
   readonly since: Time;
   /** Its newest task, or its fan. */
   readonly child: Id;
-  /** One for each of the step's timers. `due` is null once it has fired for the last time. */
-  readonly timers: readonly { readonly due: Time | null; readonly period?: number }[];
+  /** One for each of the step's `after` and `remind` clauses, in written order. */
+  readonly timers: readonly Timer[];
 }
 
 /** An open `parallel` or `each`. Its progress is read from its branches, so it is not rewritten. */
@@ -58,9 +59,7 @@ export interface Fan extends Row {
   readonly kept?: {
     readonly values: Fields;
     /** The `after` of the step, or of the nearest around it, which still ends the branches. */
-    readonly until: Time | null;
-    /** The step that `until` comes from, and when it opened. */
-    readonly timedBy?: { readonly step: string; readonly since: Time };
+    readonly timers: readonly Timer[];
     /** The branch around it failed, so what succeeds is undone. */
     readonly undo?: boolean;
   };
@@ -122,17 +121,16 @@ export interface Album extends Row {
   readonly key: string;
   readonly named: boolean;
   readonly submissionId: string;
-  /** The dispatches of its posts. With none, it has been routed and `until` is when it is forgotten. */
+  /** The dispatches of its posts. It has none once it has been routed. */
   readonly posts: readonly Id[];
-  readonly until: Time;
+  /** While it has posts: when they are routed. */
+  readonly timers?: readonly Timer[];
+  /** While it has none. */
+  readonly forgetAt?: Time;
   readonly late: boolean;
 }
 
 /** A post or a closed album that waits for photos: its own, or those of one before it. */
 export interface Submission extends Row, Pick<Album, "submissionId" | "posts" | "late"> {
   readonly kind: "submission";
-}
-
-export function hasEnded(path: Path): boolean {
-  return path.status === "succeeded" || path.status === "failed" || path.status === "skipped";
 }

@@ -1,7 +1,8 @@
 import type { Retry } from "../ir/node.js";
 import type { Fields, Value } from "../values/value.js";
-import type { Chain } from "./dispatch/chain.js";
-import type { Work } from "./work.js";
+import type { Chain } from "./messages/chain.js";
+import type { Timer } from "./state/timers.js";
+import type { Work } from "./transition/agenda.js";
 
 /**
  * A row's id is its time of creation in microseconds since the epoch, raised where need be to stay
@@ -23,7 +24,7 @@ export interface CaseRow extends CaseAddress {
   readonly id: Id;
   /** Counts transitions; 0 until the first. */
   readonly version: number;
-  /** The same object until a fact changes. */
+  /** Replaced when a fact is written, and never changed in place. */
   readonly facts: Fields;
   /** Only the kernel reads this. */
   readonly ledger: Ledger;
@@ -46,7 +47,7 @@ export interface Ledger {
   /** What the last transition had no room for. */
   readonly backlog?: readonly Work[];
   /** How far rules and publishes have set each other off with no cause from outside. */
-  readonly surge?: { readonly chain: Chain; readonly firings: number };
+  readonly cascade?: { readonly chain: Chain; readonly firings: number };
   readonly replay?: Replay;
 }
 
@@ -95,8 +96,8 @@ export interface ProcessRow extends Row {
     readonly times: Readonly<Record<string, number>>;
     /** The `when` rules that have fired. */
     readonly fired: readonly string[];
-    /** By `at` rule: the instant that it is armed for, and those it has fired for. */
-    readonly alarms: Readonly<Record<string, { at: Time | null; fired: readonly Time[] }>>;
+    /** One for each `at` rule that has had a value. */
+    readonly timers: readonly Timer[];
   };
 }
 
@@ -191,8 +192,8 @@ export interface TaskDetail {
   readonly waitToken?: string;
   /** When its step's `after` falls due, or its sleep ends. */
   readonly dueAt?: Time;
-  /** When the kernel must look at it: a retry, the end of an attempt's lease or of a sleep. */
-  readonly wakeAt?: Time;
+  /** At most one: for its retry, its attempt, its sleep or the person who is to do it. */
+  readonly timers?: readonly Timer[];
   /** Its wait and then its attachments, each with the key under which it is indexed. */
   readonly listens?: readonly Listening[];
   readonly review?: {

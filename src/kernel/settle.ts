@@ -1,20 +1,13 @@
-import { msToInstant } from "../values/instant.js";
-import { closeAlbum } from "./dispatch/album.js";
 import { offerKept, replay } from "./dispatch/kept.js";
-import { advance } from "./flow/advance.js";
-import { cursorAt, flowOf } from "./flow/cursor.js";
-import { failTask } from "./flow/failure.js";
-import { checkJoin, dropFan } from "./flow/join.js";
-import { fireStepTimer } from "./flow/timers.js";
-import { unwind } from "./flow/unwind.js";
-import { fireAlarm } from "./process/alarms.js";
+import { fireTimer } from "./fire-timer.js";
+import { runOf } from "./paths/cursor.js";
+import { fanKindOf } from "./paths/step-kind.js";
 import { report, runRules } from "./process/rules.js";
-import type { Id, TaskRow } from "./rows.js";
-import { expireAttempt } from "./steps/attempt.js";
-import { succeed } from "./steps/open.js";
-import { moveTask } from "./steps/task-row.js";
-import type { Transition } from "./transition.js";
-import type { Work } from "./work.js";
+import type { Id } from "./rows.js";
+import type { Work } from "./transition/agenda.js";
+import type { Transition } from "./transition/transition.js";
+import { advance } from "./workflow/advance.js";
+import { unwind } from "./workflow/unwind.js";
 
 /** How much one call does. The rest waits in the case's backlog, so other cases get their turn. */
 const MOST_WORK = 2000;
@@ -31,10 +24,10 @@ export function settle(t: Transition): boolean {
       continue;
     }
     const timer = t.state.indexes.timers.first();
-    if (!timer || timer.key > t.now) return true;
+    if (!timer || timer.due > t.now) return true;
     // The agenda is empty, so all that is done from here on follows from timers and from no person.
     t.actor = null;
-    fireTimer(t, timer.id);
+    fireTimer(t, timer);
   }
   return false;
 }
@@ -51,7 +44,7 @@ function perform(t: Transition, work: Work): void {
       return advance(t, work.id);
     case "join":
     case "spread":
-      return checkJoin(t, work.id);
+      return wakeFan(t, work.id);
     case "offer":
       return offerKept(t, work.id);
     case "unwind":
@@ -59,20 +52,9 @@ function perform(t: Transition, work: Work): void {
   }
 }
 
-function fireTimer(t: Transition, id: Id): void {
-  const { tasks, processes, frames } = t.state.tables;
-  const frame = frames.get(id);
-  if (frame?.kind === "path") fireStepTimer(cursorAt(t, id));
-  else if (frame?.kind === "fan") dropFan(flowOf(t, frame.workflowId), frame, "its time ran out");
-  else if (frame?.kind === "album") closeAlbum(t, frame);
-  else if (tasks.has(id)) wakeTask(t, tasks.get(id)!);
-  else fireAlarm(t, processes.get(id)!);
-}
-
-function wakeTask(t: Transition, task: TaskRow): void {
-  if (task.state === "RUNNING") expireAttempt(t, task);
-  else if (task.state === "RETRY_WAIT") moveTask(t, task, "PLANNED");
-  else if (task.kind === "SLEEP") succeed(t, task, msToInstant(t.now));
-  else
-    failTask(t, task, { text: "Nobody finished the task within its timeout", code: "TIMED_OUT" });
+function wakeFan(t: Transition, id: Id): void {
+  const fan = t.state.frame("fan", id);
+  if (!fan) return;
+  const run = runOf(t, fan.workflowId);
+  fanKindOf(run, fan).wake.branches!(run, fan);
 }

@@ -119,7 +119,7 @@ export class CaseState {
   /** When it next needs a `wake`, apart from ready tasks and relays. */
   get dueAt(): Time | null {
     if (this.case.ledger.backlog) return this.case.ledger.at;
-    return this.indexes.timers.first()?.key ?? null;
+    return this.indexes.timers.first()?.due ?? null;
   }
 
   readySkills(): ReadySkill[] {

@@ -1,6 +1,6 @@
 import { uptime } from "node:os";
 import type { Time } from "../kernel/rows.js";
-import { CLOCK_SKEW_MS } from "../kernel/transition.js";
+import { CLOCK_SKEW_MS } from "../kernel/transition/transition.js";
 
 /** How long the database's clock must keep to a jump before it is followed. */
 const JUMP_BELIEVED_AFTER_MS = 10_000;

@@ -5,7 +5,7 @@ import {
   type EventKind,
   type PartnerView,
 } from "../../kernel/events.js";
-import { NO_SOURCE } from "../../kernel/transition.js";
+import { NO_SOURCE } from "../../kernel/transition/transition.js";
 import type { Condition, FeedEvent } from "../../runtime/feed/feed.js";
 import { readEventSights, type EventKey, type EventSight } from "../../store/reads/event-sights.js";
 import { seesEvent, type EventKinds } from "../../store/reads/viewer.js";

@@ -2,7 +2,7 @@ import type { Role } from "../../ir/definition.js";
 import type { DoNode, Node } from "../../ir/node.js";
 import { versionOf } from "../../ir/release.js";
 import { nodesOf } from "../../ir/tree.js";
-import { planOf } from "../../kernel/flow/plan.js";
+import { planOf } from "../../kernel/paths/plan.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Seen } from "../../store/reads/tables.js";
 import { equal } from "../../values/equal.js";

@@ -1,6 +1,6 @@
 import { Ctx, FieldResolver, Resolver, Root } from "type-graphql";
 import type { DoNode } from "../../ir/node.js";
-import { planOf } from "../../kernel/flow/plan.js";
+import { planOf } from "../../kernel/paths/plan.js";
 import { readActors, readHoldCauses } from "../../store/reads/obstacles.js";
 import type { Context } from "../context.js";
 import { releaseOf } from "../lookups.js";

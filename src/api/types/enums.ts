@@ -1,8 +1,8 @@
 import { PARTNER_VIEWS } from "../../kernel/events.js";
 import type { DeliveryFinding as Finding } from "../../kernel/commands.js";
 import type * as rows from "../../kernel/rows.js";
-import { TASK_MOVES } from "../../kernel/steps/task-states.js";
 import type { Handover as Direction } from "../access/events.js";
+import { TASK_MOVES } from "../../kernel/tasks/task-states.js";
 import { enumOf } from "./scalars.js";
 
 export const Severity = enumOf("Severity", { ERROR: true, WARNING: true });

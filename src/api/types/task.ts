@@ -1,6 +1,6 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
 import { hashOfValue } from "../../kernel/digest.js";
-import { resultTypeOf } from "../../kernel/steps/result.js";
+import { resultTypeOf } from "../../kernel/tasks/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
 import type { Value } from "../../values/value.js";

@@ -1,7 +1,7 @@
 import type { Subject } from "../../ir/scenario.js";
 import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
-import { waitToken } from "../../kernel/flow/cursor.js";
-import { planOf } from "../../kernel/flow/plan.js";
+import { waitToken } from "../../kernel/paths/cursor.js";
+import { planOf } from "../../kernel/paths/plan.js";
 import type { ProcessRow, TaskRow, WorkflowRow } from "../../kernel/rows.js";
 import { Refusal } from "../../values/refusal.js";
 import type { SimulatedCase } from "../simulated-case.js";

@@ -6,13 +6,13 @@ import { isStorable, normalText } from "../../values/text.js";
 import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Command, Post, Publish } from "../commands.js";
-import { ROUTER_CASE } from "../flow/plan.js";
 import type { Relay } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { CaseAddress } from "../rows.js";
 import { payloadType } from "../types.js";
 
-export { ROUTER_CASE };
+/** The type of the built-in case that holds the posts of one thread of a channel. */
+export const ROUTER_CASE = "$channel";
 
 /** The thread that has the record of a channel's webhooks which did not become posts or messages. */
 export const EVENTS_THREAD = "$events";

@@ -1,11 +1,12 @@
 import type { Post } from "../commands.js";
 import { derive } from "../digest.js";
 import type { Album } from "../frames.js";
+import { firstAnswer } from "../messages/record.js";
+import { ignorePost } from "../messages/routing.js";
 import type { Answer } from "../outcome.js";
 import type { Id } from "../rows.js";
-import type { Transition } from "../transition.js";
-import { firstAnswer } from "./record.js";
-import { ignorePost } from "./route.js";
+import { timerFor } from "../transition/timers.js";
+import type { Transition } from "../transition/transition.js";
 import { alertChannel, submit } from "./submissions.js";
 
 /** How long after an album was routed a photo with its id still joins it. */
@@ -43,8 +44,10 @@ export function post(t: Transition, command: Post): Answer {
     );
     const posts = [...open.posts, dispatch.id];
     // Only a photo keeps an album open: a caption joins it as it is.
-    const until = !hasPhotos && posts.length > 1 ? open.until : t.now + windowMs;
-    t.put("frames", { ...open, posts, until: posts.length < MOST_POSTS ? until : t.now });
+    const isCaption = !hasPhotos && posts.length > 1;
+    const due = isCaption ? open.timers![0]!.due : t.now + windowMs;
+    const timers = timerFor("album", posts.length < MOST_POSTS ? due : t.now);
+    t.put("frames", { ...open, posts, timers, forgetAt: undefined });
   }
   return { dispatch, duplicate: false };
 }
@@ -62,7 +65,6 @@ function albumFor(t: Transition, key: string, named: boolean): Omit<Album, "vers
     named,
     submissionId: submission,
     posts: [],
-    until: t.now,
     late: false,
   };
 }
@@ -73,7 +75,8 @@ function submissionId(t: Transition, identity: Id | string): string {
 
 /** Its window has passed with no new photo. */
 export function closeAlbum(t: Transition, album: Album): void {
-  if (album.named) t.put("frames", { ...album, posts: [], late: true, until: t.now + LATE_MS });
+  const routed = { posts: [], late: true, timers: undefined, forgetAt: t.now + LATE_MS };
+  if (album.named) t.put("frames", { ...album, ...routed });
   else t.drop(album);
   submit(t, album);
 }

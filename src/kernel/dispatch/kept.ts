@@ -1,10 +1,9 @@
 import type { Rule } from "../../ir/definition.js";
-import { activeProcess } from "../process/instance.js";
+import { announce, recordDecision } from "../messages/record.js";
 import type { DispatchRow, Id } from "../rows.js";
-import type { Transition } from "../transition.js";
-import { deliver, matches, tasksMatching } from "./match.js";
-import { offerToRules } from "./publish.js";
-import { announce, recordDecision } from "./record.js";
+import { activeProcess } from "../transition/instances.js";
+import type { Transition } from "../transition/transition.js";
+import { deliver, matches, offerToRules, tasksMatching } from "./match.js";
 
 /** The most that one transition forgets. What has expired is never offered, forgotten or not. */
 const MOST_FORGOTTEN = 100;
@@ -17,9 +16,9 @@ function onOffer(t: Transition, id: Id): DispatchRow | undefined {
 /** Offers the kept messages, oldest first, to a task that has opened. A wait takes only one. */
 export function offerKept(t: Transition, taskId: Id): void {
   t.state.requireKept();
-  const { mailroom } = t.state.indexes;
+  const { listeners } = t.state.indexes;
   const listens = t.state.tables.tasks.get(taskId)?.detail.listens ?? [];
-  for (let id = mailroom.keptFor(listens); id !== undefined; id = mailroom.keptFor(listens, id)) {
+  for (let id = listeners.keptFor(listens); id !== undefined; id = listeners.keptFor(listens, id)) {
     const task = t.state.tables.tasks.get(taskId);
     if (!task?.detail.listens) return;
     const dispatch = onOffer(t, id);
@@ -27,10 +26,10 @@ export function offerKept(t: Transition, taskId: Id): void {
 
     const { broadcast } = t.release(task).linked.get("message", dispatch.message!);
     const takers = broadcast ? tasksMatching(t, dispatch) : [task];
-    const verdict = { kind: "ATTACH", taskIds: takers.map((taker) => taker.id) } as const;
-    announce(t, dispatch)(verdict);
+    const decision = { kind: "ATTACH", taskIds: takers.map((taker) => taker.id) } as const;
+    announce(t, dispatch)(decision);
     for (const taker of takers) deliver(t, taker, dispatch);
-    recordDecision(t, dispatch, verdict, false);
+    recordDecision(t, dispatch, decision, false);
   }
 }
 
@@ -53,9 +52,9 @@ export function replay(t: Transition, processId: Id, dispatchId: Id): void {
   const dispatch = onOffer(t, dispatchId);
   if (!process || !dispatch) return;
   const mark = t.mark();
-  const verdict = { kind: "ASSIGN", processIds: [processId] } as const;
-  announce(t, dispatch)(verdict);
-  if (offerToRules(t, process, dispatch)) return void recordDecision(t, dispatch, verdict, true);
+  const decision = { kind: "ASSIGN", processIds: [processId] } as const;
+  announce(t, dispatch)(decision);
+  if (offerToRules(t, process, dispatch)) return void recordDecision(t, dispatch, decision, true);
   t.rollBack(mark);
 }
 

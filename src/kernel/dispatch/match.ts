@@ -1,16 +1,18 @@
+import type { Trigger } from "../../ir/definition.js";
 import type { Fields } from "../../values/value.js";
-import { cursorOf, scopeAt } from "../flow/cursor.js";
-import { hold } from "../holds.js";
 import type { LinkedRelease } from "../outcome.js";
-import type { DispatchRow, TaskRow } from "../rows.js";
-import { tryOrUndo } from "../scope.js";
-import { taskSource } from "../source.js";
-import { listenersOf } from "../steps/listen.js";
-import { succeed } from "../steps/open.js";
-import { withEvidence } from "../steps/result.js";
-import { reviseReview } from "../steps/review.js";
-import { moveTask } from "../steps/task-row.js";
-import type { Transition } from "../transition.js";
+import { cursorOf, scopeAt } from "../paths/cursor.js";
+import { kindAt } from "../paths/step-kind.js";
+import { runRules } from "../process/rules.js";
+import type { DispatchRow, ProcessRow, TaskRow } from "../rows.js";
+import { listenersOf } from "../tasks/listen.js";
+import { withEvidence } from "../tasks/result.js";
+import { reviseReview } from "../tasks/review-task.js";
+import { moveTask } from "../tasks/task-row.js";
+import { hold } from "../transition/holds.js";
+import { tryOrUndo } from "../transition/scope.js";
+import { taskSource } from "../transition/source.js";
+import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../types.js";
 
 /** A message as a release that is not the one that decoded it must read it. */
@@ -26,7 +28,7 @@ export function tasksMatching(t: Transition, dispatch: DispatchRow): TaskRow[] {
   const { message, payload, detail } = dispatch;
   const { tables, indexes } = t.state;
   const matching = [];
-  for (const id of indexes.mailroom.tasksFor(message!, payload, detail.thread, detail.waitToken)) {
+  for (const id of indexes.listeners.tasksFor(message!, payload, detail.thread, detail.waitToken)) {
     const task = tables.tasks.get(id)!;
     if (matches(t, task, dispatch)) matching.push(task);
   }
@@ -42,7 +44,7 @@ export function matches(t: Transition, task: TaskRow, dispatch: DispatchRow): bo
   const mark = t.mark();
   let isMatch = false;
   const problem = tryOrUndo(t, () => {
-    isMatch = listenersOf(cursor.place.at).some(({ message, where }, index) => {
+    isMatch = listenersOf(cursor.position.at).some(({ message, where }, index) => {
       const wanted = task.detail.listens![index]!.thread;
       if (message !== dispatch.message || (wanted !== undefined && wanted !== thread)) return false;
       return (
@@ -63,7 +65,8 @@ export function matches(t: Transition, task: TaskRow, dispatch: DispatchRow): bo
 
 /** A wait ends with the message. Any other task goes on, with the message and its evidence added. */
 export function deliver(t: Transition, task: TaskRow, dispatch: DispatchRow): void {
-  const { release } = cursorOf(t, task);
+  const cursor = cursorOf(t, task);
+  const { release } = cursor;
   const message = dispatch.message!;
   const payload = payloadAs(t, release, dispatch);
   const cited = release.linked.evidenceIn(
@@ -71,10 +74,24 @@ export function deliver(t: Transition, task: TaskRow, dispatch: DispatchRow): vo
     payload,
   );
   const evidence = withEvidence(task.detail.evidence, cited);
-  if (task.kind === "WAIT") return void succeed(t, task, payload, { evidence });
+  const { wake } = kindAt(cursor);
+  if (wake.message) return void wake.message(t, task, payload, { evidence });
 
   const attached = [...(task.detail.attached ?? []), { message, payload }];
   const change = { detail: { evidence, attached }, audit: { attached: message } };
   const changed = moveTask(t, task, task.state, change);
   if (changed.detail.review) reviseReview(t, changed, "attachment");
+}
+
+export const isFor = (on: "begin" | "message", dispatch: DispatchRow) => (trigger: Trigger) =>
+  trigger.on === on && trigger.message === dispatch.message;
+
+/** Says whether an `on` rule of the instance fired. */
+export function offerToRules(t: Transition, process: ProcessRow, dispatch: DispatchRow): boolean {
+  const release = t.release(process);
+  const fires = isFor("message", dispatch);
+  const rules = release.linked.find("process", process.process)?.rules;
+  if (!rules?.some((rule) => fires(rule.trigger))) return false;
+  const value = payloadAs(t, release, dispatch);
+  return runRules(t, process.id, { value, dispatch: dispatch.id, fires });
 }

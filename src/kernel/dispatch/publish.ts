@@ -1,22 +1,23 @@
-import type { Process, Trigger } from "../../ir/definition.js";
+import type { Process } from "../../ir/definition.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import { equal } from "../../values/equal.js";
 import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
-import { raiseAlert } from "../alerts.js";
 import type { Publish } from "../commands.js";
+import { announce, firstAnswer, recordDecision, type NewDecision } from "../messages/record.js";
 import type { Answer } from "../outcome.js";
 import { tryRule } from "../process/fire.js";
-import { liveProcess, startProcess } from "../process/instance.js";
+import { startProcess } from "../process/instance.js";
 import { runRules } from "../process/rules.js";
-import type { DispatchRow, Id, ProcessRow, TaskRow } from "../rows.js";
-import { taskSource } from "../source.js";
-import type { Transition } from "../transition.js";
+import type { DispatchRow, Id, TaskRow } from "../rows.js";
+import { raiseAlert } from "../transition/alerts.js";
+import { liveProcess } from "../transition/instances.js";
+import { taskSource } from "../transition/source.js";
+import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../types.js";
 import { replayKept } from "./kept.js";
-import { deliver, payloadAs, tasksMatching } from "./match.js";
-import { announce, firstAnswer, recordDecision, type Verdict } from "./record.js";
+import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
 
 /** Records a message once, with what became of it. */
 export function publish(t: Transition, command: Publish): Answer {
@@ -48,10 +49,10 @@ export function publish(t: Transition, command: Publish): Answer {
   const conclude = announce(t, dispatch);
   const tasks = tasksMatching(t, dispatch);
   const isAmbiguous = tasks.length > 1 && !message.broadcast;
-  const verdict = isAmbiguous ? refuseAmbiguous(t, dispatch, tasks) : offer(t, dispatch, tasks);
-  conclude(verdict);
+  const decision = isAmbiguous ? refuseAmbiguous(t, dispatch, tasks) : offer(t, dispatch, tasks);
+  conclude(decision);
   const isKept = tasks.length === 0 && message.keepMs > 0;
-  return { dispatch: recordDecision(t, dispatch, verdict, isKept), duplicate: false };
+  return { dispatch: recordDecision(t, dispatch, decision, isKept), duplicate: false };
 }
 
 function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer {
@@ -69,7 +70,11 @@ function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer
   ]);
 }
 
-function refuseAmbiguous(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]): Verdict {
+function refuseAmbiguous(
+  t: Transition,
+  dispatch: DispatchRow,
+  tasks: readonly TaskRow[],
+): NewDecision {
   const steps = [...new Set(tasks.map((task) => `${task.detail.workflow}.${task.step}`))];
   const detail = `it matches ${tasks.length} open steps (${steps.join(", ")})`;
   const why = `${dispatch.message} ${JSON.stringify(dispatch.messageId)} was ignored: ${detail}`;
@@ -77,7 +82,7 @@ function refuseAmbiguous(t: Transition, dispatch: DispatchRow, tasks: readonly T
   return { kind: "IGNORE", reason: "AMBIGUOUS", detail };
 }
 
-function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]): Verdict {
+function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]): NewDecision {
   for (const task of tasks) deliver(t, task, dispatch);
   const taskIds = tasks.length > 0 ? tasks.map((task) => task.id) : undefined;
 
@@ -100,9 +105,6 @@ function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]):
   return { kind: "IGNORE", reason: "ALREADY_RUNNING", detail: `${blocked.name} is live` };
 }
 
-const isFor = (on: "begin" | "message", dispatch: DispatchRow) => (trigger: Trigger) =>
-  trigger.on === on && trigger.message === dispatch.message;
-
 const beginners = new WeakMap<LinkedProgram, Map<string, Process[]>>();
 
 /** The processes that each message may begin. */
@@ -116,16 +118,6 @@ function beginnersIn(linked: LinkedProgram): Map<string, Process[]> {
     }
   }
   return byMessage;
-}
-
-/** Says whether an `on` rule of the instance fired. */
-export function offerToRules(t: Transition, process: ProcessRow, dispatch: DispatchRow): boolean {
-  const release = t.release(process);
-  const fires = isFor("message", dispatch);
-  const rules = release.linked.find("process", process.process)?.rules;
-  if (!rules?.some((rule) => fires(rule.trigger))) return false;
-  const value = payloadAs(t, release, dispatch);
-  return runRules(t, process.id, { value, dispatch: dispatch.id, fires });
 }
 
 /** Gives the new instance, unless no `begin` applies, in which case there is no trace of one. */

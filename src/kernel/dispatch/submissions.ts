@@ -1,7 +1,7 @@
-import { raiseAlert } from "../alerts.js";
+import { raiseAlert } from "../transition/alerts.js";
 import type { Fetched } from "../commands.js";
 import type { Submission } from "../frames.js";
-import { NO_SOURCE, type Transition } from "../transition.js";
+import { NO_SOURCE, type Transition } from "../transition/transition.js";
 import { route } from "./route.js";
 
 /** Routes a post or an album, unless its photos, or those of one before it, are still to come. */

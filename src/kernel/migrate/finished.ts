@@ -1,9 +1,10 @@
-import { keywordOf, stepsOf } from "../../ir/tree.js";
 import type { StepNode } from "../../ir/node.js";
-import { lookUp } from "../flow/cursor.js";
-import type { Place, Plan } from "../flow/plan.js";
-import { hasEnded, type Path } from "../frames.js";
+import { keywordOf, stepsOf } from "../../ir/tree.js";
+import type { Path } from "../frames.js";
+import { lookUp } from "../paths/cursor.js";
+import type { Position, WorkflowPlan } from "../paths/plan.js";
 import type { Id } from "../rows.js";
+import { hasEnded } from "../state/indexes.js";
 import { tell, type WorkflowMove } from "./move.js";
 import { valueTypes } from "./names.js";
 import { aheadOf } from "./needs.js";
@@ -21,7 +22,7 @@ export function noteFinishedSteps(
   const standing = [...new Set(results)].filter((name) => resultStands(move, name));
   const finished = new Set<string>();
   for (const path of paths.filter((it) => !hasEnded(it))) {
-    for (const name of aheadOf(newPlan, newPlan.places.get(path.at)!).defines) {
+    for (const name of aheadOf(newPlan, newPlan.positions.get(path.at)!).defines) {
       const stands = standing.includes(name);
       if (stands) finished.add(name);
       if (!isWork(newPlan, name) || (lookUp(t, path, name) ?? null) === null) continue;
@@ -50,7 +51,7 @@ export function noteFinishedSteps(
 }
 
 /** A `parallel` does nothing itself: it opens again, and each of its steps is judged alone. */
-function isWork({ steps }: Plan, name: string): boolean {
+function isWork({ steps }: WorkflowPlan, name: string): boolean {
   const step = steps.get(name);
   return step !== undefined && keywordOf(step.at) !== "parallel";
 }
@@ -75,7 +76,7 @@ function resultStands(move: WorkflowMove, name: string): boolean {
 }
 
 /** The steps around a step that can run it more than once: by item, by round or as a reminder. */
-function repeatersOf({ steps }: Plan, { within }: Place<StepNode>): string[] {
+function repeatersOf({ steps }: WorkflowPlan, { within }: Position<StepNode>): string[] {
   return within.flatMap((around) => {
     const [name, part] = around.split("/") as [string, string?];
     return part === "reminder" || keywordOf(steps.get(name)!.at) !== "parallel" ? [name] : [];

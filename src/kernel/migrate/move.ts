@@ -3,9 +3,9 @@ import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Migrate } from "../commands.js";
-import type { Plan } from "../flow/plan.js";
+import type { WorkflowPlan } from "../paths/plan.js";
 import type { LinkedRelease, MigrationNote } from "../outcome.js";
-import type { Transition } from "../transition.js";
+import type { Transition } from "../transition/transition.js";
 import type { Renamer } from "./names.js";
 
 /** Notes, each once, however many branches give rise to it. */
@@ -37,8 +37,8 @@ export interface Move {
 
 /** One of its workflow instances. */
 export interface WorkflowMove extends Move {
-  readonly oldPlan: Plan;
-  readonly newPlan: Plan;
+  readonly oldPlan: WorkflowPlan;
+  readonly newPlan: WorkflowPlan;
   readonly rename: Renamer;
 }
 
@@ -52,7 +52,7 @@ export function tell(move: WorkflowMove, code: string, name: string, message: st
   move.effects.add(code, step, `${step}: ${message}`);
 }
 
-const verdicts = new WeakMap<Type, WeakMap<Type, boolean>>();
+const knownFits = new WeakMap<Type, WeakMap<Type, boolean>>();
 
 /** Whether every value of the old type is one of the new. A type object belongs to one release. */
 export function alwaysFits(
@@ -61,8 +61,8 @@ export function alwaysFits(
   to: LinkedRelease,
   read: Type,
 ): boolean {
-  let known = verdicts.get(written);
-  if (!known) verdicts.set(written, (known = new WeakMap()));
+  let known = knownFits.get(written);
+  if (!known) knownFits.set(written, (known = new WeakMap()));
   let fits = known.get(read);
   if (fits === undefined) {
     fits = isReadable(

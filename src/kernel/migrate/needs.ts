@@ -1,7 +1,7 @@
 import type { Block, Branch, FanNode, Node } from "../../ir/node.js";
 import { namesIn } from "../../ir/references.js";
 import { blocksOf, nodesOf, withoutBlocks } from "../../ir/tree.js";
-import type { Place, Plan } from "../flow/plan.js";
+import type { Position, WorkflowPlan } from "../paths/plan.js";
 
 /** The names that have a value, in a way that the compiler counts on. Null where no path goes on. */
 type Certain = ReadonlySet<string> | null;
@@ -9,7 +9,7 @@ type Certain = ReadonlySet<string> | null;
 interface Analysis {
   /** By node; and by block, for its end. */
   readonly certain: Map<object, Certain>;
-  readonly ahead: Map<Place, Ahead>;
+  readonly ahead: Map<Position, Ahead>;
 }
 
 export interface Ahead {
@@ -18,9 +18,9 @@ export interface Ahead {
   readonly defines: ReadonlySet<string>;
 }
 
-const analyses = new WeakMap<Plan, Analysis>();
+const analyses = new WeakMap<WorkflowPlan, Analysis>();
 
-function analysisOf(plan: Plan): Analysis {
+function analysisOf(plan: WorkflowPlan): Analysis {
   let analysis = analyses.get(plan);
   if (!analysis) {
     analyses.set(plan, (analysis = { certain: new Map(), ahead: new Map() }));
@@ -30,13 +30,13 @@ function analysisOf(plan: Plan): Analysis {
   return analysis;
 }
 
-/** The names that a path is sure to have on reaching a place, or the end of a branch. */
-export function certainAt(plan: Plan, where: Place | Branch): ReadonlySet<string> {
+/** The names that a path is sure to have on reaching a position, or the end of a branch. */
+export function certainAt(plan: WorkflowPlan, where: Position | Branch): ReadonlySet<string> {
   const { certain } = analysisOf(plan);
   if (!("at" in where)) return certain.get(where) ?? new Set();
   const { at } = where;
   if (at.node === "guard") return new Set();
-  return certain.get(at.node === "until" ? at.loop.until : at) ?? new Set();
+  return certain.get(at.node === "roundEnd" ? at.loop.until : at) ?? new Set();
 }
 
 function meet(sets: readonly Certain[]): Certain {
@@ -81,10 +81,10 @@ function after(record: Analysis["certain"], node: Node, before: ReadonlySet<stri
         [node.name],
         node.node === "fan" ? joined(record, node, before) : null,
       );
-      const others = blocksOf(node).flatMap(({ block, place }) => {
-        if (place === "body" || place.startsWith("branch ")) return [];
+      const others = blocksOf(node).flatMap(({ block, place: label }) => {
+        if (label === "body" || label.startsWith("branch ")) return [];
         const end = follow(record, block, before);
-        return /^(remind|every) /.test(place) ? [] : [end];
+        return /^(remind|every) /.test(label) ? [] : [end];
       });
       return meet([succeeded, ...others]);
     }
@@ -112,27 +112,27 @@ function joined(
   return policy === "all" ? join(...left) : null;
 }
 
-/** What lies ahead of a place on its own path. */
-export function aheadOf(plan: Plan, from: Place): Ahead {
+/** What lies ahead of a position on its own path. */
+export function aheadOf(plan: WorkflowPlan, from: Position): Ahead {
   const { ahead } = analysisOf(plan);
   let known = ahead.get(from);
   if (!known) ahead.set(from, (known = lookAhead(plan, from)));
   return known;
 }
 
-function lookAhead(plan: Plan, from: Place): Ahead {
+function lookAhead(plan: WorkflowPlan, from: Position): Ahead {
   const [reads, defines] = [new Set<string>(), new Set<string>()];
   const reached = new Set([from]);
   for (const { at, next, blocks } of reached) {
     const own =
-      at.node === "until"
+      at.node === "roundEnd"
         ? at.loop.until
         : at.node === "guard" || at.node === "end"
           ? at
           : withoutBlocks(at);
     for (const name of namesIn(own)) reads.add(name);
     if ("name" in at) defines.add(at.name);
-    if (at.node === "until") {
+    if (at.node === "roundEnd") {
       // The next round reads only what it has made itself, and what came before the loop.
       const inner = new Set(
         nodesOf(at.loop.body).flatMap((node) => ("name" in node ? [node.name] : [])),
@@ -141,20 +141,20 @@ function lookAhead(plan: Plan, from: Place): Ahead {
       reached.add(plan.steps.get(at.loop.name)!.blocks.get("else")!);
     }
     if (at.node !== "exit") reached.add(next);
-    for (const place of blocks.values()) reached.add(place);
+    for (const position of blocks.values()) reached.add(position);
   }
   return { reads, defines };
 }
 
 /** The names that are read once a branch of a `parallel` has ended: beside it, or after its join. */
 export function readAfter(
-  plan: Plan,
-  fan: Place<FanNode>,
+  plan: WorkflowPlan,
+  fan: Position<FanNode>,
   branch: string,
   isKept: boolean,
 ): Set<string> {
   const starts = [...fan.blocks].filter(([label]) => label !== `branch ${branch}`);
   const beside = starts.filter(([label]) => !isKept || label.startsWith("branch "));
-  const places = [...(isKept ? [] : [fan.next]), ...beside.map(([, place]) => place)];
-  return join(...places.map((place) => aheadOf(plan, place).reads));
+  const positions = [...(isKept ? [] : [fan.next]), ...beside.map(([, position]) => position)];
+  return join(...positions.map((position) => aheadOf(plan, position).reads));
 }

@@ -3,9 +3,10 @@ import { versionOf } from "../../ir/release.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Hold } from "../frames.js";
-import { holdsOf, releaseHold } from "../holds.js";
+import { inOrderOfRules } from "../process/at-rules.js";
 import { ruleSubject } from "../process/fire.js";
 import type { ProcessRow } from "../rows.js";
+import { holdsOf, releaseHold } from "../transition/holds.js";
 import { payloadType } from "../types.js";
 import { block, refit, type Move } from "./move.js";
 import { renamerWithin } from "./names.js";
@@ -23,10 +24,10 @@ export function moveProcess(
   const times = Object.entries(progress.times).map(
     ([key, count]) => [renameOutcome(move, key), count] as const,
   );
-  const alarms = Object.entries(progress.alarms).flatMap(([old, alarm]) => {
-    const rule = renameTop(old);
-    const isArmed = rules.some((it) => it.name === rule && it.trigger.on === "instant");
-    return rule === undefined ? [] : [[rule, isArmed ? alarm : { ...alarm, at: null }] as const];
+  const timers = progress.timers.flatMap((timer) => {
+    const rule = renameTop(timer.name!);
+    const isAtRule = rules.some((it) => it.name === rule && it.trigger.on === "instant");
+    return rule === undefined ? [] : [{ ...timer, name: rule, due: isAtRule ? timer.due : null }];
   });
   t.put("processes", {
     ...process,
@@ -37,7 +38,7 @@ export function moveProcess(
       ...progress,
       times: Object.fromEntries(times),
       fired: progress.fired.flatMap((rule) => renameTop(rule) ?? []),
-      alarms: Object.fromEntries(alarms),
+      timers: inOrderOfRules(timers, rules),
     },
   });
   const { begun } = t.state.case.ledger;

@@ -1,56 +1,47 @@
+import type { Expression } from "../../ir/expression.js";
 import type { DoNode, SkillCall, TaskAction } from "../../ir/node.js";
 import { stepVersionOf, versionOf } from "../../ir/release.js";
-import { msToInstant } from "../../values/instant.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
-import { executionWith } from "../copies.js";
+import type { Value } from "../../values/value.js";
+import { patched } from "../copies.js";
 import { hashOfValue } from "../digest.js";
-import { scopeAt, type Cursor } from "../flow/cursor.js";
 import type { Undo } from "../frames.js";
-import type { TaskRow, Time } from "../rows.js";
-import { listen } from "../steps/listen.js";
-import { resultTypeOf, withEvidence } from "../steps/result.js";
-import { reviseReview } from "../steps/review.js";
-import { releaseUnserved } from "../steps/task-row.js";
+import { scopeAt, type Cursor } from "../paths/cursor.js";
+import type { PickSetting } from "../paths/step-kind.js";
+import type { TaskRow } from "../rows.js";
+import { listen } from "../tasks/listen.js";
+import { resultTypeOf, withEvidence } from "../tasks/result.js";
+import { reviseReview } from "../tasks/review-task.js";
+import { releaseUnserved, reviseTask, taskAt } from "../tasks/task-row.js";
+import { deadlineIn } from "../transition/timers.js";
 import { inputType } from "../types.js";
 import { alwaysFits, block, refit, tell, type WorkflowMove } from "./move.js";
-
-/** Gives a stored setting, or the new version's where that differs from the old one's. */
-export type PickSetting = <Setting>(key: string, stored: Setting) => Setting;
 
 /** An open step keeps its task, and with it its token and its start. */
 export function moveOpenTask(
   move: WorkflowMove,
   cursor: Cursor<DoNode>,
-  deadline: Time | null,
   pick: PickSetting,
+  { call, candidate }: { call?: TaskAction; candidate?: Expression } = {},
 ): void {
   const { t } = move;
-  const { id, at: node } = cursor.place;
-  const old = t.state.tables.tasks.get(cursor.path.open!.child)!;
+  const { id, at: node } = cursor.position;
+  const old = taskAt(cursor);
   // A held task has ended and never changes. Its follow-up will be of the new version.
   if (old.endedAt !== null || old.detail.doomed) return;
-  const dueAt = old.kind === "SLEEP" ? pick("sleep", old.detail.dueAt) : (deadline ?? undefined);
-  const times = old.kind === "SLEEP" ? { dueAt, wakeAt: dueAt } : { dueAt };
-  if (old.kind === "SLEEP" && dueAt !== old.detail.dueAt)
-    tell(move, "TIMER_MOVED", id, `it now ends at ${msToInstant(dueAt!)}`);
-  const call = node.action.kind === "task" ? node.action : undefined;
-  let task = moveTaskRow(
-    move,
-    { ...old, detail: { ...old.detail, ...times } },
-    id,
-    id,
-    call,
-    node.type,
-  );
+  const dueAt = deadlineIn(old.detail.timers) ?? deadlineIn(cursor.path.open!.timers);
+  const timed = { ...old, detail: { ...old.detail, dueAt } };
+  let task = moveTaskRow(move, timed, id, id, call, node.type);
 
   task = listen(cursor, scopeAt(cursor), task);
   const listens = task.detail.listens?.map((listening, index) => {
     if (listening.thread === undefined) return listening;
     return { ...listening, thread: pick(`thread ${index}`, old.detail.listens?.[index]?.thread) };
   });
-  task = t.put("tasks", { ...task, detail: { ...task.detail, listens } });
-  if (task.detail.review) moveReview(move, cursor, old, task);
+  task = reviseTask(t, task, { listens });
+  if (task.detail.review)
+    moveReview(move, old, task, candidate && (() => scopeAt(cursor).evaluate(candidate)));
 }
 
 /** The task of an undo that has started, or the attempt whose result an undo awaits. */
@@ -128,7 +119,7 @@ function adopt(
   if (input instanceof Refusal) return undefined;
   const { retry, timeoutMs } = call;
   const executions = task.detail.executions?.map((it) =>
-    executionWith(it, { inputHash: it.inputHash ?? hashOfValue(given) }),
+    patched(it, { inputHash: it.inputHash ?? hashOfValue(given) }),
   );
   const skillVersion = versionOf(to, "skill", call.skill);
   const detail = { ...task.detail, skillVersion, retry, timeoutMs, executions };
@@ -138,7 +129,12 @@ function adopt(
 }
 
 /** A review whose candidate's type has changed shows a new candidate, under a new version. */
-function moveReview(move: WorkflowMove, cursor: Cursor<DoNode>, old: TaskRow, task: TaskRow): void {
+function moveReview(
+  move: WorkflowMove,
+  old: TaskRow,
+  task: TaskRow,
+  candidate?: () => Value,
+): void {
   const { t } = move;
   const [from, to] = [t.release(old), t.release(task)];
   const [written, read] = [resultTypeOf(from, old) ?? VOID, resultTypeOf(to, task) ?? VOID];
@@ -148,8 +144,7 @@ function moveReview(move: WorkflowMove, cursor: Cursor<DoNode>, old: TaskRow, ta
       JSON.stringify(to.linked.jsonSchema(read));
     if (isSame) return;
   }
-  const { action } = cursor.place.at;
-  const input = action.kind === "review" ? scopeAt(cursor).evaluate(action.candidate) : task.input;
+  const input = candidate ? candidate() : task.input;
   const evidence = withEvidence(
     task.detail.evidence,
     input === null ? [] : to.linked.evidenceIn(read, input),

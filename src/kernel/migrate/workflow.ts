@@ -1,17 +1,17 @@
 import { versionOf } from "../../ir/release.js";
 import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
-import { cursorAt } from "../flow/cursor.js";
-import { planOf } from "../flow/plan.js";
-import { hasEnded, type Frame, type Path } from "../frames.js";
+import type { Fan, Frame, Path, Undo } from "../frames.js";
+import { cursorAt } from "../paths/cursor.js";
+import { planOf } from "../paths/plan.js";
 import type { Id, WorkflowRow } from "../rows.js";
 import { byAge } from "../state.js";
+import { hasEnded } from "../state/indexes.js";
 import { noteFinishedSteps } from "./finished.js";
 import { movePath, moveUndo } from "./frames.js";
-import { reworkKeptFan } from "./kept-fans.js";
 import { block, type Move, type WorkflowMove } from "./move.js";
 import { renamerWithin } from "./names.js";
-import { readStep, reworkPath } from "./open-steps.js";
+import { readSteps, reworkKeptFan, reworkPath } from "./open-steps.js";
 import { moveUndoTask } from "./tasks.js";
 import { carryValue, carryValues } from "./values.js";
 
@@ -48,7 +48,7 @@ export function moveWorkflow(
   if (!move) return;
   const { t } = move;
   const paths = frames.filter((it): it is Path => it.kind === "path" && !hasEnded(it));
-  const readings = paths.map(({ id }) => readStep(cursorAt(t, id)));
+  const readings = paths.map(({ id }) => readSteps(cursorAt(t, id)));
 
   const blockersBefore = move.blockers.added;
   t.put("workflows", movedRow(move, workflow));
@@ -58,9 +58,9 @@ export function moveWorkflow(
   // A path that found no place cannot be evaluated.
   if (move.blockers.added > blockersBefore) return;
 
-  paths.forEach((path, index) => reworkPath(move, path, readings[index]!));
+  paths.forEach((path, index) => reworkPath(move, path.id, readings[index]!));
   for (const { id } of undos) moveUndoTask(move, t.state.frame("undo", id)!);
-  for (const fan of frames.filter((it) => it.kind === "fan")) reworkKeptFan(move, fan);
+  for (const fan of frames.filter((it) => it.kind === "fan")) reworkKeptFan(move, fan.id);
   noteFinishedSteps(
     move,
     workflow.id,
@@ -131,10 +131,25 @@ function tokenNames(move: WorkflowMove, { progress }: WorkflowRow): Record<strin
 export function framesByWorkflow({ t }: Move): Map<Id, Frame[]> {
   const frames = new Map<Id, Frame[]>();
   for (const frame of t.state.tables.frames.values()) {
-    if (frame.kind !== "path" && frame.kind !== "fan" && frame.kind !== "undo") continue;
+    if (!isOfWorkflow(frame)) continue;
     const list = frames.get(frame.workflowId);
     if (list) list.push(frame);
     else frames.set(frame.workflowId, [frame]);
   }
   return frames;
+}
+
+/** The frames that name a workflow's steps, and so move with it. A hold moves with its process. */
+function isOfWorkflow(frame: Frame): frame is Path | Fan | Undo {
+  switch (frame.kind) {
+    case "path":
+    case "fan":
+    case "undo":
+      return true;
+    case "hold":
+    case "relay":
+    case "album":
+    case "submission":
+      return false;
+  }
 }

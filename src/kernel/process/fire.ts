@@ -5,14 +5,15 @@ import { own } from "../../values/fields.js";
 import { msToInstant } from "../../values/instant.js";
 import { limitName } from "../../values/limits.js";
 import type { Value } from "../../values/value.js";
-import { runActions, type Run } from "../effects.js";
 import { checkCaseRules } from "../facts.js";
-import { hold } from "../holds.js";
 import type { Id, ProcessRow } from "../rows.js";
-import { CaseScope, tryOrUndo } from "../scope.js";
-import { processSource } from "../source.js";
-import type { Transition } from "../transition.js";
-import { endProcess, hasWorkflow, noteProgress } from "./instance.js";
+import { hold } from "../transition/holds.js";
+import { hasWorkflow } from "../transition/instances.js";
+import { CaseScope, tryOrUndo } from "../transition/scope.js";
+import { processSource } from "../transition/source.js";
+import type { Transition } from "../transition/transition.js";
+import { runActions, type Actions } from "../workflow/effects.js";
+import { endProcess, noteProgress } from "./instance.js";
 
 /** What a rule is tried with: the value for its `as`, and the dispatch if that is a message. */
 export interface Occasion {
@@ -62,15 +63,15 @@ export function tryRule(t: Transition, id: Id, rule: Rule, occasion: Occasion): 
   return applies;
 }
 
-function fire(run: Run, { id, process, progress }: ProcessRow, rule: Rule): void {
-  const { t, scope } = run;
+function fire(actions: Actions, { id, process, progress }: ProcessRow, rule: Rule): void {
+  const { t, scope } = actions;
   if (rule.trigger.on === "condition")
     noteProgress(t, id, { fired: [...progress.fired, rule.name] });
   t.emit("RULE_FIRED", scope.source, { process, rule: rule.name });
   const { facts } = t.state.case;
-  const exit = runActions(run, rule.body);
+  const exit = runActions(actions, rule.body);
   if (t.state.case.facts !== facts) checkCaseRules(t, scope.release);
-  if ((run.spreads || rule.trigger.on === "instant") && ++t.firings > t.limits.ruleFirings) {
+  if ((actions.spreads || rule.trigger.on === "instant") && ++t.firings > t.limits.ruleFirings) {
     const limit = `${t.limits.ruleFirings} times (${limitName("ruleFirings")})`;
     throw new EvaluationError(`rules have set each other off ${limit} and do not settle`);
   }

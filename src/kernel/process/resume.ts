@@ -1,13 +1,14 @@
 import { Refusal } from "../../values/refusal.js";
-import { cursorAt, resumeAt } from "../flow/cursor.js";
-import { startWorkflow } from "../flow/workflow.js";
 import type { Hold } from "../frames.js";
-import { holdsOf, releaseHold } from "../holds.js";
+import { cursorAt, resumeAt } from "../paths/cursor.js";
 import type { ProcessRow } from "../rows.js";
-import { processSource } from "../source.js";
-import type { Transition } from "../transition.js";
+import { holdsOf, releaseHold } from "../transition/holds.js";
+import { activeProcess } from "../transition/instances.js";
+import { processSource } from "../transition/source.js";
+import type { Transition } from "../transition/transition.js";
+import { startWorkflow } from "../workflow/workflow.js";
 import { tryRule } from "./fire.js";
-import { activeProcess, endProcess } from "./instance.js";
+import { endProcess } from "./instance.js";
 import { definitionOf } from "./rules.js";
 
 /** Tries again all that holds an instance, apart from tasks. What still fails holds it anew. */
@@ -32,7 +33,7 @@ function retry(t: Transition, process: ProcessRow, { cause }: Hold): void {
     case "path": {
       if (t.state.frame("path", cause.id)?.status !== "held") return;
       const cursor = cursorAt(t, cause.id);
-      return resumeAt(cursor, cursor.place);
+      return resumeAt(cursor, cursor.position);
     }
     case "listener":
       return t.agenda.add({ do: "offer", id: cause.id });

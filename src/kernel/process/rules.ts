@@ -2,14 +2,17 @@ import type { Process, Rule, Trigger } from "../../ir/definition.js";
 import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../copies.js";
-import { hold } from "../holds.js";
 import type { Id, ProcessRow } from "../rows.js";
-import { processSource } from "../source.js";
-import type { Transition } from "../transition.js";
-import type { Work } from "../work.js";
-import { armAlarms } from "./alarms.js";
+import type { Timer } from "../state/timers.js";
+import type { Work } from "../transition/agenda.js";
+import { hold } from "../transition/holds.js";
+import { activeProcess } from "../transition/instances.js";
+import { processSource } from "../transition/source.js";
+import { timerAfterFiring } from "../transition/timers.js";
+import type { Transition } from "../transition/transition.js";
+import { armAtRules, setRuleTimer } from "./at-rules.js";
 import { isHeld, tryRule, type Occasion } from "./fire.js";
-import { activeProcess, endProcess, noteProgress } from "./instance.js";
+import { endProcess, noteProgress } from "./instance.js";
 
 /** Something that has happened, and the `on` rules that it is for. */
 export interface Happening extends Occasion {
@@ -44,7 +47,7 @@ export function runRules(t: Transition, id: Id, happening?: Happening): boolean 
       }
     }
   }
-  if (hasBegun && activeProcess(t, id)) armAlarms(t, id, rules);
+  if (hasBegun && activeProcess(t, id)) armAtRules(t, id, rules);
   return taken;
 }
 
@@ -69,4 +72,17 @@ export function report(t: Transition, work: Extract<Work, { do: "report" }>): vo
   if (definitionOf(t, process)!.onFailure === "fail") return endProcess(t, id, "FAILED", why);
   const cause = { on: "workflow", workflow, ...work.ended! } as const;
   hold(t, processSource(process), t.newId(), cause, why);
+}
+
+/** An `at` rule fires once for each value, whether or not its condition holds. */
+export function fireAtRule(t: Transition, process: ProcessRow, timer: Timer): void {
+  const { rules } = definitionOf(t, process)!;
+  setRuleTimer(t, process.id, rules, timerAfterFiring(timer, t.now));
+  tryRule(
+    t,
+    process.id,
+    rules.find(({ name }) => name === timer.name)!,
+    { value: timer.due },
+  );
+  runRules(t, process.id);
 }

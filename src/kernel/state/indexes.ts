@@ -1,20 +1,20 @@
 import type { Frame, Path, PathEnd, Undo } from "../frames.js";
-import { hasEnded } from "../frames.js";
 import type { TableName, Tables } from "../outcome.js";
-import type { DispatchRow, Id, ProcessRow, TaskRow, Time } from "../rows.js";
+import type { DispatchRow, Id, TaskRow, Time } from "../rows.js";
 import { IdIndex } from "./id-index.js";
 import { IdMap } from "./id-map.js";
-import { Mailroom } from "./mailroom.js";
+import { Listeners } from "./listeners.js";
 import { ReadyTasks } from "./ready-tasks.js";
+import { TimerQueue, timersOf } from "./timers.js";
 
 /** How many of a fan's branches have started, by what has become of them. */
-export type Tally = Record<PathEnd | "running", number>;
+export type BranchCounts = Record<PathEnd | "running", number>;
 
 /** What is derived from the live rows, so that no step has to look through them all. */
 export class Indexes {
   /** Paths, fans and pending undos, by their parent. */
   readonly children = new IdIndex<Id>();
-  readonly tallies = new IdMap<Tally>();
+  readonly branchCounts = new IdMap<BranchCounts>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
   readonly holds = new IdIndex<Id | string>();
   /** Paths that wait for undos, by workflow; albums by key; `submissions`; and `relays`. */
@@ -22,15 +22,15 @@ export class Indexes {
   /** Open reviews, together where they have one role of one release, and so read the same facts. */
   readonly reviews = new IdIndex<string>();
   readonly ready = new ReadyTasks();
-  readonly timers = new IdIndex<Time>();
+  readonly timers = new TimerQueue();
   /** What is forgotten after a time. Nothing need wake for these. */
   readonly expiries = new IdIndex<Time>();
-  readonly mailroom: Mailroom;
+  readonly listeners: Listeners;
   /** By workflow, the undos that are no longer pending. */
   readonly #undos = new IdMap<IdIndex<number>>();
 
   constructor(dispatches: IdMap<DispatchRow>) {
-    this.mailroom = new Mailroom(dispatches);
+    this.listeners = new Listeners(dispatches);
   }
 
   /** The undo that a workflow's others wait for, or else that of the last step to succeed. */
@@ -40,6 +40,11 @@ export class Indexes {
 
   /** Either row may be absent. */
   replace<Name extends TableName>(table: Name, before?: Tables[Name], after?: Tables[Name]): void {
+    this.timers.replace(
+      (before ?? after)?.id ?? 0,
+      timersOf(table, before),
+      timersOf(table, after),
+    );
     if (table === "frames" && before && after && (before as Frame).kind === "path") {
       this.#movePath(before as Path, after as Path);
     } else {
@@ -52,14 +57,11 @@ export class Indexes {
     if (table === "frames") this.#setFrame(row as Frame, isPresent);
     else if (table === "tasks") this.#setTask(row as TaskRow, isPresent);
     else if (table === "dispatches") this.#setDispatch(row as DispatchRow, isPresent);
-    else if (table === "processes")
-      this.#setTimer(row.id, nextAlarmOf(row as ProcessRow), isPresent);
   }
 
   #setTask(task: TaskRow, isPresent: boolean): void {
     if (task.endedAt !== null) return;
-    this.#setTimer(task.id, task.detail.wakeAt ?? null, isPresent);
-    if (task.detail.listens) this.mailroom.setTask(task, isPresent);
+    if (task.detail.listens) this.listeners.setTask(task, isPresent);
     if (task.kind === "REVIEW")
       this.reviews.set(`${task.role}@${task.release}`, task.id, isPresent);
     if (task.state === "PLANNED" && task.kind !== "EXTERNAL") this.ready.set(task, isPresent);
@@ -68,7 +70,7 @@ export class Indexes {
   #setDispatch(dispatch: DispatchRow, isPresent: boolean): void {
     if (dispatch.message === null) return;
     const { keptUntil } = dispatch.detail;
-    this.mailroom.setKept(dispatch, isPresent);
+    this.listeners.setKept(dispatch, isPresent);
     if (keptUntil !== undefined) this.expiries.set(keptUntil, dispatch.id, isPresent);
   }
 
@@ -78,8 +80,7 @@ export class Indexes {
       case "path":
         return isPresent ? this.#movePath(undefined, frame) : this.#movePath(frame, undefined);
       case "fan":
-        this.children.set(frame.parent, id, isPresent);
-        return this.#setTimer(id, frame.kept?.until ?? null, isPresent);
+        return this.children.set(frame.parent, id, isPresent);
       case "undo":
         return this.#setUndo(frame, isPresent);
       case "hold":
@@ -92,12 +93,10 @@ export class Indexes {
       case "submission":
         return this.named.set("submissions", id, isPresent);
       case "album":
-        this.named.set(frame.key, id, isPresent);
-        return (frame.posts.length > 0 ? this.timers : this.expiries).set(
-          frame.until,
-          id,
-          isPresent,
-        );
+        if (frame.forgetAt !== undefined) this.expiries.set(frame.forgetAt, id, isPresent);
+        return this.named.set(frame.key, id, isPresent);
+      default:
+        return frame satisfies never;
     }
   }
 
@@ -106,17 +105,16 @@ export class Indexes {
     const { id } = (before ?? after)!;
     this.children.move(id, before?.parent ?? null, after?.parent ?? null);
     this.named.move(id, compensatingIn(before), compensatingIn(after));
-    this.timers.move(id, nextTimerOf(before), nextTimerOf(after));
     if (after?.role === "branch") this.#count(after, 1);
     if (before?.role === "branch") this.#count(before, -1);
   }
 
   #count(branch: Path, change: number): void {
-    let tally = this.tallies.get(branch.parent);
-    if (!tally) this.tallies.set(branch.parent, (tally = emptyTally()));
-    if (hasEnded(branch)) tally[branch.status as PathEnd] += change;
-    else tally.running += change;
-    if (started(tally) === 0) this.tallies.set(branch.parent, undefined);
+    let counts = this.branchCounts.get(branch.parent);
+    if (!counts) this.branchCounts.set(branch.parent, (counts = noBranches()));
+    if (hasEnded(branch)) counts[branch.status as PathEnd] += change;
+    else counts.running += change;
+    if (countStarted(counts) === 0) this.branchCounts.set(branch.parent, undefined);
   }
 
   #setUndo({ id, workflowId, parent, status, order }: Undo, isPresent: boolean): void {
@@ -125,39 +123,20 @@ export class Indexes {
     undos.set(status === "due" ? -order : -Number.MAX_SAFE_INTEGER, id, isPresent);
     this.#undos.set(workflowId, undos.first() && undos);
   }
-
-  #setTimer(id: Id, due: Time | null, isPresent: boolean): void {
-    if (due !== null) this.timers.set(due, id, isPresent);
-  }
 }
 
 function compensatingIn(path: Path | undefined): Id | null {
   return path?.status === "compensating" ? path.workflowId : null;
 }
 
-/** When the first timer of a path's open step falls due. */
-export function nextTimerOf(path: Path | undefined): Time | null {
-  let first: Time | null = null;
-  if (path?.open) for (const { due } of path.open.timers) first = earlier(first, due);
-  return first;
-}
-
-/** When the first `at` rule of a process falls due. */
-export function nextAlarmOf({ progress }: ProcessRow): Time | null {
-  let first: Time | null = null;
-  for (const { at } of Object.values(progress.alarms)) first = earlier(first, at);
-  return first;
-}
-
-/** Null is never. */
-export function earlier(a: Time | null, b: Time | null): Time | null {
-  return a === null || (b !== null && b < a) ? b : a;
-}
-
-export function emptyTally(): Tally {
+export function noBranches(): BranchCounts {
   return { running: 0, succeeded: 0, failed: 0, skipped: 0 };
 }
 
-export function started(tally: Tally): number {
-  return tally.running + tally.succeeded + tally.failed + tally.skipped;
+export function countStarted(counts: BranchCounts): number {
+  return counts.running + counts.succeeded + counts.failed + counts.skipped;
+}
+
+export function hasEnded(path: Path): boolean {
+  return path.status === "succeeded" || path.status === "failed" || path.status === "skipped";
 }

@@ -1,32 +1,36 @@
-import type { DoNode, ReviewAction } from "../../ir/node.js";
-import { own } from "../../values/fields.js";
+import type { DoNode } from "../../ir/node.js";
 import { Refusal } from "../../values/refusal.js";
-import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { PersonCommand } from "../commands.js";
-import { detailWith, taskWith } from "../copies.js";
-import type { EventData } from "../events.js";
-import { factsReadBy } from "../facts.js";
-import { cursorAt, cursorOf, resumeAt, scopeAt, type Cursor } from "../flow/cursor.js";
-import { failPath } from "../flow/end-path.js";
-import { releaseHolds } from "../holds.js";
-import type { CaseRow, TaskRow } from "../rows.js";
-import type { CaseScope } from "../scope.js";
-import { taskSource } from "../source.js";
-import { byAge } from "../state.js";
-import type { Transition } from "../transition.js";
-import { succeed, whoAndWhy } from "./open.js";
-import { acceptResult, checkEnsures, withEvidence } from "./result.js";
-import { createTask, liveTask, moveTask, type NewTask, type Site } from "./task-row.js";
+import { moveOpenTask } from "../migrate/tasks.js";
+import { cursorAt, cursorOf, resumeAt, scopeAt, type Cursor } from "../paths/cursor.js";
+import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
+import type { TaskRow } from "../rows.js";
+import { acceptResult, checkEnsures, withEvidence } from "../tasks/result.js";
+import { createReview } from "../tasks/review-task.js";
+import { liveTask, moveTask, type TaskSite } from "../tasks/task-row.js";
+import { releaseHolds } from "../transition/holds.js";
+import type { CaseScope } from "../transition/scope.js";
+import { taskSource } from "../transition/source.js";
+import type { Transition } from "../transition/transition.js";
+import { failPath } from "../workflow/end-path.js";
+import { succeed, whoAndWhy } from "../workflow/end-step.js";
+import { cancelTaskStep, openTask, threadSettings } from "./task-step.js";
 
 type Decision = Extract<PersonCommand, { kind: "decideReview" }>;
 
-export function openReview(
-  site: Site,
-  scope: CaseScope,
-  action: ReviewAction,
-  type: Type,
-): TaskRow {
+/** `review`: a person's decision ends it. */
+export const review: TaskStepKind<TaskStep<"review">> = {
+  open: (cursor, parent) =>
+    openTask(cursor, parent, (site, scope) => openReview(site, scope, cursor.position.at)),
+  wake: {},
+  cancel: cancelTaskStep,
+  settings: threadSettings,
+  migrate: (move, cursor, pick) =>
+    moveOpenTask(move, cursor, pick, { candidate: cursor.position.at.action.candidate }),
+};
+
+function openReview(site: TaskSite, scope: CaseScope, { action, type }: TaskStep<"review">) {
   const input = scope.evaluate(action.candidate);
   const given = (action.evidence && scope.evaluate<string[] | null>(action.evidence)) ?? [];
   const evidence = withEvidence(undefined, [
@@ -34,50 +38,6 @@ export function openReview(
     ...scope.release.linked.evidenceIn(type, input),
   ]);
   return createReview(site, { input, detail: { evidence } });
-}
-
-export function createReview(site: Site, task: Omit<NewTask, "kind" | "state">): TaskRow {
-  const { t } = site.flow;
-  const detail = { review: { version: 1 }, ...task.detail };
-  const review = createTask(site, { kind: "REVIEW", state: "WAITING_REVIEW", ...task, detail });
-  t.emit("REVIEW_OPENED", taskSource(t, review), { step: review.step, version: 1 });
-  return review;
-}
-
-/** Whoever has looked at the review must look again before deciding. */
-export function reviseReview(
-  t: Transition,
-  task: TaskRow,
-  because: EventData["REVIEW_CHANGED"]["because"],
-): void {
-  const version = task.detail.review!.version + 1;
-  t.put("tasks", taskWith(task, { detail: detailWith(task.detail, { review: { version } }) }));
-  t.emit("REVIEW_CHANGED", taskSource(t, task), { step: task.step, version, because });
-}
-
-/**
- * Revises the reviews whose role reads a fact that has changed since they were opened or revised.
- * Within a backlog, which no decision can overtake, this waits for its end. So the reviews of a
- * wide `each` are revised once, and not for each batch of branches that opens after them.
- */
-export function reviseForFacts(t: Transition, before: CaseRow): void {
-  const { type, ledger } = t.state.case;
-  const { tasks } = t.state.tables;
-  const { reviews } = t.state.indexes;
-  const stale = reviews.keys().flatMap((group) => {
-    const sample = tasks.get(reviews.oldest(group)!)!;
-    const read = factsReadBy(t.release(sample), sample.role, type);
-    const changed = Math.max(0, ...read.map((fact) => own(ledger.changed, fact) ?? 0));
-    if (changed < t.version && !before.ledger.backlog) return [];
-    // One that this transition opened has not been seen yet.
-    const isStale = ({ id, version }: TaskRow) =>
-      changed === t.version ? id <= before.ledger.lastId : version < changed;
-    return reviews
-      .list(group)
-      .map((id) => tasks.get(id)!)
-      .filter(isStale);
-  });
-  for (const task of byAge(stale)) reviseReview(t, task, "facts");
 }
 
 export function decideReview(t: Transition, command: Decision, cited?: readonly string[]): TaskRow {
@@ -119,7 +79,7 @@ export function decideReview(t: Transition, command: Decision, cited?: readonly 
 }
 
 export function checkFourEyes(cursor: Cursor<DoNode>): void {
-  const { action } = cursor.place.at;
+  const { action } = cursor.position.at;
   if (action.kind !== "review" || cursor.t.actor === null) return;
   const scope = scopeAt(cursor);
   const step = action.otherThan.find((name) => scope.name(`${name}.actor`) === cursor.t.actor);
@@ -128,17 +88,17 @@ export function checkFourEyes(cursor: Cursor<DoNode>): void {
 }
 
 export function checkReviewRules(cursor: Cursor<DoNode>, value: Value): void {
-  const { action } = cursor.place.at;
+  const { action } = cursor.position.at;
   if (action.kind !== "review") return;
   const scope = scopeAt(cursor).bind("it", value);
   checkEnsures(action.ensure, (expression) => scope.evaluate(expression));
 }
 
 function reject(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {
-  const { t, path, place } = cursor;
-  const block = place.blocks.get("reject");
-  resumeAt(cursor, block ?? place, { [place.id]: null, ...whoAndWhy(task) });
-  const text = `\`${place.id}\` was rejected: ${task.detail.review!.reason}`;
+  const { t, path, position } = cursor;
+  const block = position.blocks.get("reject");
+  resumeAt(cursor, block ?? position, { [position.id]: null, ...whoAndWhy(task) });
+  const text = `\`${position.id}\` was rejected: ${task.detail.review!.reason}`;
   if (!block) failPath(cursorAt(t, path.id), { text });
   return task;
 }

@@ -3,25 +3,41 @@ import { EvaluationError } from "../../rules/evaluation-error.js";
 import { Refusal } from "../../values/refusal.js";
 import { cleanText } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
-import { ownerOf, raiseAlert, resolveAlert } from "../alerts.js";
 import type { Settlement } from "../commands.js";
 import { derive } from "../digest.js";
 import { providerThread } from "../dispatch/address.js";
 import type { EventData } from "../events.js";
-import { failTask } from "../flow/failure.js";
+import { moveOpenTask } from "../migrate/tasks.js";
+import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { DeliveryRow, Id, Ledger, TaskRow } from "../rows.js";
-import type { CaseScope } from "../scope.js";
-import { taskSource } from "../source.js";
-import type { Transition } from "../transition.js";
+import { withEvidence } from "../tasks/result.js";
+import { createTask, idempotencyKeyAt, type TaskSite } from "../tasks/task-row.js";
+import { ownerOf, raiseAlert, resolveAlert } from "../transition/alerts.js";
+import type { CaseScope } from "../transition/scope.js";
+import { taskSource } from "../transition/source.js";
+import type { Transition } from "../transition/transition.js";
 import { inputType } from "../types.js";
-import { giveUp } from "./attempt.js";
-import { succeed } from "./open.js";
-import { withEvidence } from "./result.js";
-import { createTask, idempotencyKeyAt, type Site } from "./task-row.js";
+import { giveUp } from "../workflow/drop-task.js";
+import { failTask, succeed } from "../workflow/end-step.js";
+import { cancelTaskStep, openTask, threadSettings } from "./task-step.js";
+
+/** `send`: ends as its delivery is accepted or, with `await`, as that is settled. */
+export const send: TaskStepKind<TaskStep<"send">> = {
+  open(cursor, parent) {
+    const { t, position } = cursor;
+    const { action } = position.at;
+    const task = openTask(cursor, parent, (site, scope) => openSend(site, scope, action));
+    return action.await ? task : succeed(t, task, sendResult(t, task.detail.deliveryId!, null));
+  },
+  wake: {},
+  cancel: cancelTaskStep,
+  settings: threadSettings,
+  migrate: moveOpenTask,
+};
 
 /** Puts a command in the outbox. From here on it has a state of its own. */
-export function openSend(site: Site, scope: CaseScope, action: SendAction): TaskRow {
-  const { t, release } = site.flow;
+function openSend(site: TaskSite, scope: CaseScope, action: SendAction): TaskRow {
+  const { t, release } = site.run;
   const { channel } = action;
   const payload = scope.evaluate<Fields>(action.payload);
   const to = action.to && scope.evaluate<string | null>(action.to);
@@ -56,7 +72,7 @@ export function openSend(site: Site, scope: CaseScope, action: SendAction): Task
   return task;
 }
 
-export function sendResult(t: Transition, deliveryId: Id, receipt: string | null): Fields {
+function sendResult(t: Transition, deliveryId: Id, receipt: string | null): Fields {
   return { id: commandId(t.state.case.ledger, deliveryId), receipt };
 }
 
@@ -80,7 +96,7 @@ export function liveDelivery(t: Transition, id: Id): DeliveryRow {
   return delivery;
 }
 
-export function settle(t: Transition, delivery: DeliveryRow, settlement: Settlement): void {
+export function settleDelivery(t: Transition, delivery: DeliveryRow, settlement: Settlement): void {
   const { state, reason, askAt } = settlement;
   if (delivery.state === state) return;
   const { source, owner = null, alertId: earlierAlert } = delivery.detail;

@@ -1,42 +1,17 @@
-import type { Skill } from "../../ir/definition.js";
-import type { SkillCall, TaskAction } from "../../ir/node.js";
-import type { Fields } from "../../values/value.js";
-import type { TaskKind, TaskRow } from "../rows.js";
-import type { CaseScope } from "../scope.js";
-import { inputType } from "../types.js";
-import { createTask, idempotencyKeyAt, type Site } from "./task-row.js";
+import { moveOpenTask } from "../migrate/tasks.js";
+import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
+import { openSkillTask } from "../tasks/skill-task.js";
+import { cancelTaskStep, openTask, threadSettings } from "./task-step.js";
 
-const KINDS: Readonly<Record<Skill["executor"], TaskKind>> = {
-  code: "CODE",
-  ai: "AI",
-  hybrid: "HYBRID",
-  human: "HUMAN",
-  external: "EXTERNAL",
+/** `task`: a skill. Its attempts end it, in `commands/attempt.ts`, or a person does. */
+export const task: TaskStepKind<TaskStep<"task">> = {
+  open: (cursor, parent) =>
+    openTask(cursor, parent, (site, scope) =>
+      openSkillTask(site, scope, cursor.position.at.action),
+    ),
+  wake: {},
+  cancel: cancelTaskStep,
+  settings: threadSettings,
+  migrate: (move, cursor, pick) =>
+    moveOpenTask(move, cursor, pick, { call: cursor.position.at.action }),
 };
-
-export function openSkillTask(
-  site: Site,
-  scope: CaseScope,
-  call: SkillCall & Partial<TaskAction>,
-): TaskRow {
-  const { linked } = site.flow.release;
-  const skill = linked.get("skill", call.skill);
-  const input = scope.evaluate<Fields>(call.input);
-  const evidence = linked.evidenceIn(inputType(skill), input);
-  const given = call.idempotency && scope.evaluate<string>(call.idempotency);
-  const isHuman = skill.executor === "human";
-  const timeoutMs = call.timeoutMs ?? skill.timeoutMs;
-  return createTask(site, {
-    kind: KINDS[skill.executor],
-    state: isHuman ? "WAITING_INPUT" : "PLANNED",
-    skill: skill.name,
-    input,
-    detail: {
-      idempotencyKey: idempotencyKeyAt(site, given),
-      evidence: evidence.length > 0 ? evidence : undefined,
-      retry: call.retry && Object.keys(call.retry).length > 0 ? call.retry : undefined,
-      timeoutMs: call.timeoutMs,
-      wakeAt: isHuman && timeoutMs !== undefined ? scope.now + timeoutMs : undefined,
-    },
-  });
-}

@@ -3,7 +3,7 @@ import type { Command } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
 import type { Changes, Outcome, Releases } from "../../kernel/outcome.js";
 import type { Id, TaskRow, Time } from "../../kernel/rows.js";
-import { CLOCK_SKEW_MS } from "../../kernel/transition.js";
+import { CLOCK_SKEW_MS } from "../../kernel/transition/transition.js";
 import type { WriteRequest } from "../../store/cases/case-write.js";
 import type { CommitBatch } from "../../store/cases/commit-batch.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";

@@ -1,5 +1,5 @@
 import type { Time } from "../../kernel/rows.js";
-import { CLOCK_SKEW_MS } from "../../kernel/transition.js";
+import { CLOCK_SKEW_MS } from "../../kernel/transition/transition.js";
 import { readNextWake, scheduleDueCases, wakeCasesAhead } from "../../store/work/jobs.js";
 import { Routine } from "../routine.js";
 import type { Services } from "./services.js";

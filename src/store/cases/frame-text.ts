@@ -1,4 +1,4 @@
-import { pathWith } from "../../kernel/copies.js";
+import { patched } from "../../kernel/copies.js";
 import type { Frame, Path } from "../../kernel/frames.js";
 import type { Id, Row } from "../../kernel/rows.js";
 import type { Fields, Value } from "../../values/value.js";
@@ -69,7 +69,7 @@ function whole(body: string): FrameText {
 /** Less what the row has columns for. */
 function pathText(path: Path, values: Fields): string {
   return JSON.stringify(
-    pathWith(path, { id: undefined, version: undefined, live: undefined, values }),
+    patched(path, { id: undefined, version: undefined, live: undefined, values }),
   );
 }
 
@@ -99,12 +99,12 @@ export const FRAME_JSON = `json_build_object(
 export function frameOf(loaded: LoadedFrame): { row: Row; citations?: Citations } {
   const { id, version, live, body, results } = loaded;
   if (body?.kind !== "path") return { row: body ?? loaded };
-  const path = pathWith(body, { id, version, live });
+  const path = patched(body, { id, version, live });
   if (!results) return { row: path };
   const cited = Object.fromEntries(results.map(([name, , result]) => [name, result]));
   const citations = results.map(
     ([name, taskId, result]) => [name, cite(path, name, result, { taskId, bytes: 0 })!] as const,
   );
-  const row = pathWith(path, { values: { ...path.values, ...cited } });
+  const row = patched(path, { values: { ...path.values, ...cited } });
   return { row, citations: new Map(citations) };
 }

@@ -20,7 +20,7 @@ const CASES_PER_READ = 500;
 const EXPIRED: Partial<Record<TableName, string>> = {
   dispatches: "(r.detail ->> 'keptUntil')::bigint <= $4",
   frames: `r.body::json ->> 'kind' = 'album' and json_array_length(r.body::json -> 'posts') = 0
-    and (r.body::json ->> 'until')::bigint <= $4`,
+    and (r.body::json ->> 'forgetAt')::bigint <= $4`,
 };
 
 const HAS_NOTHING_LIVE = ROW_TABLES.map(

@@ -1,0 +1,47 @@
+import type { EventData } from "../events.js";
+import type { DispatchDecision, DispatchKind, DispatchRow } from "../rows.js";
+import { NO_SOURCE, type Transition } from "../transition/transition.js";
+
+export type NewDecision = Omit<DispatchDecision, "release" | "at">;
+
+const WEIGHT: Readonly<Record<DispatchKind, number>> = { IGNORE: 0, ATTACH: 1, ASSIGN: 2 };
+
+/** Adds a decision to a message's record. `isKept` says whether it stays on offer. */
+export function recordDecision(
+  t: Transition,
+  dispatch: DispatchRow,
+  decision: NewDecision,
+  isKept: boolean,
+): DispatchRow {
+  const dated = { release: t.releases.current.number, at: t.now, ...decision };
+  const { kind: earlier, detail } = dispatch;
+  const kind = earlier && WEIGHT[earlier] > WEIGHT[decision.kind] ? earlier : decision.kind;
+  const decisions = detail.decisions.concat(dated);
+  const keptUntil = isKept ? detail.keptUntil : undefined;
+  return t.put("dispatches", {
+    ...dispatch,
+    live: isKept,
+    kind,
+    detail: { ...detail, decisions, keptUntil },
+  });
+}
+
+/** The event of a decision. It is made before what follows from it, and so is completed later. */
+export function announce(
+  t: Transition,
+  { message, messageId }: DispatchRow,
+): (decision: NewDecision) => void {
+  const data: EventData["MESSAGE_DISPATCHED"] = { message, messageId, kind: "IGNORE" };
+  t.emit("MESSAGE_DISPATCHED", NO_SOURCE, data);
+  return ({ kind, reason }) => {
+    data.kind = kind;
+    if (reason) data.reason = reason;
+  };
+}
+
+/** The record as it stood when its sender was answered. */
+export function firstAnswer(dispatch: DispatchRow): DispatchRow {
+  const [first] = dispatch.detail.decisions;
+  if (!first) return dispatch;
+  return { ...dispatch, kind: first.kind, detail: { ...dispatch.detail, decisions: [first] } };
+}

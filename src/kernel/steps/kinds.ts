@@ -1,0 +1,20 @@
+import type { StepKinds } from "../paths/step-kind.js";
+import { each } from "./each.js";
+import { parallel } from "./parallel.js";
+import { repeat } from "./repeat.js";
+import { review } from "./review.js";
+import { send } from "./send.js";
+import { sleep } from "./sleep.js";
+import { task } from "./task.js";
+import { wait } from "./wait.js";
+
+export const STEP_KINDS: StepKinds = {
+  task,
+  wait,
+  review,
+  send,
+  sleep,
+  branches: parallel,
+  items: each,
+  loop: repeat,
+};

@@ -1,0 +1,38 @@
+import type { DoNode } from "../../ir/node.js";
+import type { Fields } from "../../values/value.js";
+import { patched } from "../copies.js";
+import { scopeAt, type Cursor } from "../paths/cursor.js";
+import type { Setting } from "../paths/step-kind.js";
+import type { TaskRow } from "../rows.js";
+import { listen, listenersOf } from "../tasks/listen.js";
+import { siteOf, type TaskSite } from "../tasks/task-row.js";
+import { CaseScope } from "../transition/scope.js";
+import { dropTask } from "../workflow/drop-task.js";
+import { armStep } from "../workflow/step-timers.js";
+
+/** Opens a step with the task that `create` makes, which then listens for the step's messages. */
+export function openTask(
+  cursor: Cursor<DoNode>,
+  parent: TaskRow | undefined,
+  create: (site: TaskSite, scope: CaseScope) => TaskRow,
+): TaskRow {
+  const { t, path } = cursor;
+  const { since, timers } = parent ? path.open! : armStep(cursor);
+  const scope = scopeAt(cursor);
+  const task = listen(cursor, scope, create(siteOf(cursor, { timers }, parent), scope));
+  t.put("frames", patched(path, { status: "open", open: { since, timers, child: task.id } }));
+  return task;
+}
+
+export function cancelTaskStep(cursor: Cursor<DoNode>, why: string, timedOut: boolean): Fields {
+  dropTask(cursor, why, timedOut ? "CANCELLED" : "SUCCEEDED");
+  return {};
+}
+
+/** The threads on which a step listens. */
+export function threadSettings({ position }: Cursor<DoNode>, scope: CaseScope) {
+  const threads = listenersOf(position.at).flatMap(({ thread }, index) =>
+    thread ? [[`thread ${index}`, () => scope.evaluate<Setting>(thread)] as const] : [],
+  );
+  return Object.fromEntries(threads);
+}

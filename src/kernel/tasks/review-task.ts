@@ -1,0 +1,52 @@
+import { own } from "../../values/fields.js";
+import type { EventData } from "../events.js";
+import { factsReadBy } from "../facts.js";
+import type { CaseRow, TaskRow } from "../rows.js";
+import { byAge } from "../state.js";
+import { taskSource } from "../transition/source.js";
+import { Transition } from "../transition/transition.js";
+import { createTask, reviseTask, type NewTask, type TaskSite } from "./task-row.js";
+
+export function createReview(site: TaskSite, task: Omit<NewTask, "kind" | "state">): TaskRow {
+  const { t } = site.run;
+  const detail = { review: { version: 1 }, ...task.detail };
+  const review = createTask(site, { kind: "REVIEW", state: "WAITING_REVIEW", ...task, detail });
+  t.emit("REVIEW_OPENED", taskSource(t, review), { step: review.step, version: 1 });
+  return review;
+}
+
+/** Whoever has looked at the review must look again before deciding. */
+export function reviseReview(
+  t: Transition,
+  task: TaskRow,
+  because: EventData["REVIEW_CHANGED"]["because"],
+): void {
+  const version = task.detail.review!.version + 1;
+  reviseTask(t, task, { review: { version } });
+  t.emit("REVIEW_CHANGED", taskSource(t, task), { step: task.step, version, because });
+}
+
+/**
+ * Revises the reviews whose role reads a fact that has changed since they were opened or revised.
+ * Within a backlog, which no decision can overtake, this waits for its end. So the reviews of a
+ * wide `each` are revised once, and not for each batch of branches that opens after them.
+ */
+export function reviseForFacts(t: Transition, before: CaseRow): void {
+  const { type, ledger } = t.state.case;
+  const { tasks } = t.state.tables;
+  const { reviews } = t.state.indexes;
+  const stale = reviews.keys().flatMap((group) => {
+    const sample = tasks.get(reviews.oldest(group)!)!;
+    const read = factsReadBy(t.release(sample), sample.role, type);
+    const changed = Math.max(0, ...read.map((fact) => own(ledger.changed, fact) ?? 0));
+    if (changed < t.version && !before.ledger.backlog) return [];
+    // One that this transition opened has not been seen yet.
+    const isStale = ({ id, version }: TaskRow) =>
+      changed === t.version ? id <= before.ledger.lastId : version < changed;
+    return reviews
+      .list(group)
+      .map((id) => tasks.get(id)!)
+      .filter(isStale);
+  });
+  for (const task of byAge(stale)) reviseReview(t, task, "facts");
+}

@@ -1,0 +1,77 @@
+import type { Fields, Value } from "../../values/value.js";
+import type { Id } from "../rows.js";
+import { collect, first, insert, next, remove, type Tree } from "../state/tree.js";
+
+/** Something to do within a transition. Doing it when there is no longer any need is harmless. */
+export type Work =
+  /** Tells a process of a workflow's outcome. `ended` carries what is needed to start it again. */
+  | {
+      readonly do: "report";
+      readonly id: Id;
+      readonly workflow: string;
+      readonly outcome: string;
+      readonly value: Value;
+      readonly ended?: { readonly input: Fields; readonly startedBy?: Id };
+    }
+  /** Offers a kept message to the rules of a process that has just begun. */
+  | { readonly do: "replay"; readonly id: Id; readonly dispatch: Id }
+  | { readonly do: "rules" | "advance" | "join" | "offer" | "spread" | "unwind"; readonly id: Id };
+
+/**
+ * A process hears of outcomes before it looks at its conditions, and both come before any workflow
+ * moves. Undos start only when all else is still, so that they start with the newest.
+ */
+const LANES: Readonly<Record<Work["do"], number>> = {
+  report: 0,
+  replay: 0,
+  rules: 1,
+  advance: 2,
+  join: 2,
+  offer: 3,
+  spread: 4,
+  unwind: 5,
+};
+
+/** The work of one transition: first in, first out, within lanes of falling priority. */
+export class Agenda {
+  /** How much has been added, which numbers the next. */
+  added = 0;
+  /** By lane and number. */
+  #waiting: Tree<number, Work>;
+
+  add(work: Work): void {
+    this.#waiting = insert(this.#waiting, LANES[work.do], this.added++, work);
+  }
+
+  take(): Work | undefined {
+    const node = first(this.#waiting);
+    if (node) this.#waiting = remove(this.#waiting, node.key, node.id);
+    return node?.item;
+  }
+
+  /** All that is still to do. */
+  waiting(): Work[] {
+    return collect(this.#waiting, (node) => node.item);
+  }
+
+  /** Whether anything still to do in the lane of this kind of work passes the test. */
+  some(kind: Work["do"], test: (work: Work) => unknown): boolean {
+    const lane = LANES[kind];
+    let node = next(this.#waiting, lane, -1);
+    while (node?.key === lane && !test(node.item)) node = next(this.#waiting, lane, node.id);
+    return node?.key === lane;
+  }
+
+  get isEmpty(): boolean {
+    return this.#waiting === undefined;
+  }
+
+  /** Forgets what was added since `added` had this value. */
+  truncate(added: number): void {
+    while (this.added > added) {
+      this.added--;
+      for (const lane of Object.values(LANES))
+        this.#waiting = remove(this.#waiting, lane, this.added);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import type { Expression, Query } from "../../ir/expression.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import type { Scope } from "../../rules/scope.js";
+import { fieldOf } from "../../values/fields.js";
+import { Refusal } from "../../values/refusal.js";
+import type { Value } from "../../values/value.js";
+import { factsAs } from "../facts.js";
+import type { LinkedRelease } from "../outcome.js";
+import type { Source } from "../rows.js";
+import type { Transition } from "./transition.js";
+
+/** What a workflow or a process adds to the facts and the clock. */
+export interface Surroundings {
+  name(name: string): Value;
+  query(ask: Query["ask"]): Value;
+}
+
+/** Where a case's expressions are evaluated. Each decision that they call is audited. */
+export class CaseScope implements Scope {
+  now: number;
+  readonly release: LinkedRelease;
+  readonly source: Source;
+  readonly #t: Transition;
+  readonly #around: Surroundings;
+  #names: Map<string, Value> | undefined;
+
+  constructor(t: Transition, release: LinkedRelease, source: Source, around: Surroundings) {
+    this.now = t.now;
+    this.release = release;
+    this.source = source;
+    this.#t = t;
+    this.#around = around;
+  }
+
+  evaluate<Result extends Value = Value>(expression: Expression): Result {
+    return this.release.linked.evaluate(expression, this) as Result;
+  }
+
+  /** Evaluates as if the clock stood at another time. */
+  asOf(time: number): this {
+    this.now = time;
+    return this;
+  }
+
+  /** Gives a name a value for as long as this scope lasts. */
+  bind(name: string, value: Value): this {
+    (this.#names ??= new Map()).set(name, value);
+    return this;
+  }
+
+  name(name: string): Value {
+    const bound = this.#names?.get(name);
+    return bound === undefined ? this.#around.name(name) : bound;
+  }
+
+  fact(name: string): Value {
+    return fieldOf(factsAs(this.release, this.#t.state.case), name);
+  }
+
+  query(ask: Query["ask"]): Value {
+    return this.#around.query(ask);
+  }
+
+  decided(decision: string, rows: readonly number[]): void {
+    this.#t.emit("DECISION_EVALUATED", this.source, { decision, rows });
+  }
+}
+
+/**
+ * Runs what a program says to do. If it cannot be evaluated, or would store a value that is not
+ * valid, nothing of it is left and the reason is given back.
+ */
+export function tryOrUndo(t: Transition, run: () => void): string | undefined {
+  const mark = t.mark();
+  try {
+    run();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof EvaluationError || error instanceof Refusal)) throw error;
+    t.rollBack(mark);
+    return error.message;
+  }
+}
+
+/** Works a value out and leaves nothing in the audit. Gives the error where there is no value. */
+export function withoutTrace<Result>(t: Transition, work: () => Result): Result | EvaluationError {
+  const mark = t.mark();
+  let result: Result | undefined;
+  const problem = tryOrUndo(t, () => (result = work()));
+  t.rollBack(mark);
+  return problem === undefined ? result! : new EvaluationError(problem);
+}

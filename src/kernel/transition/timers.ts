@@ -1,0 +1,70 @@
+import type { Moment } from "../../ir/node.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import { durationToMs } from "../../values/duration.js";
+import { instantToMs } from "../../values/instant.js";
+import type { Time } from "../rows.js";
+import type { Timer, TimerPurpose } from "../state/timers.js";
+import { CaseScope } from "./scope.js";
+
+/** The last instant that has a four-digit year. */
+const END_OF_TIME = Date.UTC(9999, 11, 31);
+/** How many instants an `at` rule remembers having fired for. */
+const REMEMBERED = 64;
+const ENDS_STEP: readonly TimerPurpose[] = ["after", "sleep", "keptBranches"];
+
+/** The timers of a row that has just this one. A null time gives it none. */
+export function timerFor(purpose: TimerPurpose, due: Time | null): readonly Timer[] | undefined {
+  return due === null ? undefined : [{ purpose, due }];
+}
+
+/** Works out a timer that a workflow wrote, as of `since`. Throws an `EvaluationError`. */
+export function armTimer(purpose: TimerPurpose, scope: CaseScope, at: Moment, since: Time): Timer {
+  const value = scope.asOf(since).evaluate<string | null>(at.value);
+  if (value === null) throw new EvaluationError("the time is null");
+  const time = at.kind === "Instant" ? instantToMs(value) : since + durationToMs(value);
+  const due = Math.max(0, Math.min(time, END_OF_TIME));
+  if (purpose !== "every") return { purpose, due, since };
+  if (due <= since) throw new EvaluationError("`remind every` needs a duration above zero");
+  return { purpose, due, since, period: due - since };
+}
+
+/**
+ * A timer whose expression now gives `fresh`. One that has fired fires again only at a time that is
+ * still ahead, and an `at` rule only at one for which it has not fired.
+ */
+export function moveTimer(timer: Timer, fresh: Timer, now: Time): Timer {
+  const { hasFired, firedFor } = timer;
+  const { due, period } = fresh;
+  if (period === undefined ? due === timer.due : period === timer.period) return timer;
+  if (!hasFired) return fresh;
+  if (period !== undefined) return timerAfterFiring(fresh, now);
+  const isSpent = due !== null && (firedFor ? firedFor.includes(due) : due <= now);
+  const moved = { ...fresh, hasFired, firedFor };
+  return isSpent ? suspendTimer(moved) : moved;
+}
+
+export function suspendTimer(timer: Timer): Timer {
+  return { ...timer, suspended: true };
+}
+
+/** After a time with no worker, one firing of `remind every` stands for all that were missed. */
+export function timerAfterFiring(timer: Timer, now: Time): Timer {
+  const { purpose, due, since, period, firedFor = [] } = timer;
+  const fired = { ...timer, hasFired: true } as const;
+  if (period !== undefined) {
+    return { ...fired, due: since! + period * (Math.floor((now - since!) / period) + 1) };
+  }
+  if (purpose !== "atRule") return suspendTimer(fired);
+  return suspendTimer({ ...fired, firedFor: [...firedFor, due!].slice(-REMEMBERED) });
+}
+
+/** When a step runs out of time, or its sleep ends. */
+export function deadlineIn(timers: readonly Timer[] = []): Time | undefined {
+  const ends = timers.filter(({ purpose }) => ENDS_STEP.includes(purpose));
+  return ends.length === 0 ? undefined : Math.min(...ends.map(({ due }) => due!));
+}
+
+/** Null is never. */
+export function earlier(a: Time | null, b: Time | null): Time | null {
+  return a === null || (b !== null && b < a) ? b : a;
+}

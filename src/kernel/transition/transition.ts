@@ -1,0 +1,219 @@
+import type { Limits } from "../../values/limits.js";
+import type { Fields } from "../../values/value.js";
+import { patched } from "../copies.js";
+import type { CaseEvent, EventData, EventKind } from "../events.js";
+import { NO_CHAIN } from "../messages/chain.js";
+import type {
+  Attempt,
+  BlockChange,
+  Changes,
+  Context,
+  LinkedRelease,
+  Releases,
+  TableName,
+  Tables,
+} from "../outcome.js";
+import type { StepKinds } from "../paths/step-kind.js";
+import type { CaseRow, Id, Ledger, Source, Time } from "../rows.js";
+import type { CaseState } from "../state.js";
+import { IdMap } from "../state/id-map.js";
+import { Agenda } from "./agenda.js";
+import { tidyEvents } from "./tidy-events.js";
+
+/** Two clocks that differ by more than this do not just run apart: one of them has jumped. */
+export const CLOCK_SKEW_MS = 2000;
+
+export const NO_SOURCE: Source = {
+  processId: null,
+  process: null,
+  workflowId: null,
+  role: null,
+  taskId: null,
+};
+
+/** A row as its writer gives it: the version is the transition's. */
+export type UnversionedRow<Row> = Row extends unknown ? Omit<Row, "version"> : never;
+
+interface Write {
+  readonly table: TableName;
+  readonly id: Id;
+  readonly row: Tables[TableName];
+  readonly previous: Tables[TableName] | undefined;
+}
+
+export interface Mark {
+  readonly writes: number;
+  readonly events: number;
+  readonly work: number;
+  readonly ended: number;
+  readonly blocks: number;
+  readonly case: CaseRow;
+}
+
+/** Records the changes of one transition, each with its event, and can take them back. */
+export class Transition {
+  readonly state: CaseState;
+  readonly releases: Releases;
+  readonly context: Context;
+  readonly stepKinds: StepKinds;
+  readonly limits: Limits;
+  /** Time goes back within a case only if the clock was wrong at its last transition. */
+  readonly now: Time;
+  readonly version: number;
+  readonly agenda = new Agenda();
+  readonly started: Attempt[] = [];
+  readonly ended: string[] = [];
+  readonly blocks: BlockChange[] = [];
+  /** Who the events are put down to. */
+  actor: string | null = null;
+  /** That of the command, or else of the task whose end is being followed. */
+  trace: string | undefined = undefined;
+  chain = NO_CHAIN;
+  firings = 0;
+
+  readonly #before: CaseRow;
+  readonly #writes: Write[] = [];
+  readonly #events: CaseEvent[] = [];
+  #lastId: Id;
+
+  constructor(releases: Releases, state: CaseState, context: Context, stepKinds: StepKinds) {
+    const { ledger, version } = state.case;
+    this.state = state;
+    this.releases = releases;
+    this.context = context;
+    this.stepKinds = stepKinds;
+    this.limits = releases.current.linked.limits;
+    const now = Math.floor(context.now);
+    this.now = ledger.at - now > CLOCK_SKEW_MS ? now : Math.max(now, ledger.at);
+    this.version = version + 1;
+    this.#before = state.case;
+    this.#lastId = Math.max(ledger.lastId, this.now * 1000 - 1, (context.firstId ?? 0) - 1);
+    ledger.backlog?.forEach((work) => this.agenda.add(work));
+  }
+
+  release(row: { readonly release: number }): LinkedRelease {
+    const { current } = this.releases;
+    return row.release === current.number ? current : this.releases.get(row.release);
+  }
+
+  newId(): Id {
+    return ++this.#lastId;
+  }
+
+  /** Takes over the row, which must be a new object. */
+  put<Name extends TableName, Row extends UnversionedRow<Tables[Name]>>(
+    table: Name,
+    unversioned: Row,
+  ): Row & { readonly version: number } {
+    const written = unversioned as Row & { version: number };
+    written.version = this.version;
+    const row = written as unknown as Tables[Name];
+    const { id } = row;
+    this.#writes.push({ table, id, row, previous: this.state.replace(table, id, row) });
+    return written;
+  }
+
+  drop(frame: Tables["frames"]): void {
+    this.put("frames", patched(frame, { live: false }));
+  }
+
+  note(change: Partial<Ledger>, facts: Fields = this.state.case.facts): void {
+    const { id, type, key, version, ledger } = this.state.case;
+    this.state.case = { id, type, key, version, facts, ledger: patched(ledger, change) };
+  }
+
+  emit<Kind extends EventKind>(kind: Kind, source: Source, data: EventData[Kind]): void {
+    const { processId, process, workflowId, role, taskId } = source;
+    const { version, now: at, actor } = this;
+    const event = { kind, version, at, actor, processId, process, workflowId, role, taskId, data };
+    this.#events.push(event as CaseEvent);
+  }
+
+  mark(): Mark {
+    return {
+      writes: this.#writes.length,
+      events: this.#events.length,
+      work: this.agenda.added,
+      ended: this.ended.length,
+      blocks: this.blocks.length,
+      case: this.state.case,
+    };
+  }
+
+  rollBack(mark: Mark): void {
+    while (this.#writes.length > mark.writes) {
+      const { table, id, previous } = this.#writes.pop()!;
+      this.state.replace(table, id, previous);
+    }
+    while (this.#events.length > mark.events) this.#events.pop();
+    while (this.ended.length > mark.ended) this.ended.pop();
+    while (this.blocks.length > mark.blocks) this.blocks.pop();
+    this.agenda.truncate(mark.work);
+    this.state.case = mark.case;
+  }
+
+  get hasChanges(): boolean {
+    const { ledger } = this.#before;
+    return this.#writes.length > 0 || this.#events.length > 0 || ledger.backlog !== undefined;
+  }
+
+  /** Ends the transition. `cascade` is kept for the next one if it is given. */
+  close(cascade: Ledger["cascade"]): Changes | null {
+    if (!this.hasChanges) {
+      this.state.case = this.#before;
+      return null;
+    }
+    if (this.#events.length === 0) this.emit("CASE_ADVANCED", NO_SOURCE, {});
+    const { id, type, key, facts } = this.state.case;
+    const ledger = patched(this.state.case.ledger, {
+      at: this.now,
+      lastId: this.#lastId,
+      instances: this.#instanceVersions(),
+      backlog: this.agenda.isEmpty ? undefined : this.agenda.waiting(),
+      cascade,
+    });
+    this.state.case = { id, type, key, version: this.version, facts, ledger };
+    return this.#changes();
+  }
+
+  eventsSince(mark: Mark): readonly CaseEvent[] {
+    return this.#events.slice(mark.events);
+  }
+
+  /** A process instance's version is that of the last transition that told of it. */
+  instanceVersion(id: Id): number {
+    const hasMoved = this.#events.some((event) => event.processId === id);
+    return hasMoved ? this.version : (this.#before.ledger.instances[id] ?? this.version);
+  }
+
+  #instanceVersions(): Ledger["instances"] {
+    // With `{}`, V8 would make a hidden class for each id.
+    const versions: Record<Id, number> = Object.create(null);
+    for (const id of this.state.tables.processes.keys()) versions[id] = this.instanceVersion(id);
+    return versions;
+  }
+
+  #changes(): Changes {
+    const previousLastId = this.#before.ledger.lastId;
+    const changes = {
+      case: this.state.case,
+      previousLastId,
+      events: tidyEvents(this.#events, this.#before.facts),
+      processes: [],
+      workflows: [],
+      tasks: [],
+      dispatches: [],
+      deliveries: [],
+      alerts: [],
+      frames: [],
+    };
+    const lists: Record<TableName, Tables[TableName][]> = changes;
+    const last = new IdMap<Write>();
+    for (const write of this.#writes) last.set(write.id, write);
+    for (const { table, id, row } of last.values()) {
+      const cameAndWent = table === "frames" && id > previousLastId && !row.live;
+      if (!cameAndWent) lists[table].push(row);
+    }
+    return changes;
+  }
+}

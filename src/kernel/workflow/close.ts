@@ -1,0 +1,46 @@
+import { patched } from "../copies.js";
+import { ROUTER_CASE } from "../dispatch/address.js";
+import { endRouting } from "../messages/routing.js";
+import { rootOf, sourceOf, type WorkflowRun } from "../paths/cursor.js";
+import type { Id } from "../rows.js";
+import { hasWorkflow } from "../transition/instances.js";
+import { processSource } from "../transition/source.js";
+import { Transition } from "../transition/transition.js";
+
+export function closeWorkflow(run: WorkflowRun): void {
+  const { t } = run;
+  const workflow = t.state.tables.workflows.get(run.workflow.id)!;
+  const { processId, outcome, output, reason, progress } = workflow;
+  const state = progress.ending!;
+  t.drop(rootOf(run));
+  t.put(
+    "workflows",
+    patched(workflow, { live: false, state, endedAt: t.now, progress: { input: {} } }),
+  );
+  const data = state === "COMPLETED" ? { outcome: outcome!, output } : { reason };
+  t.emit(`WORKFLOW_${state}`, sourceOf(run), { workflow: workflow.workflow, ...data });
+  if (progress.routing) {
+    endRouting(t, workflow);
+  } else {
+    t.agenda.add({
+      do: "report",
+      id: processId,
+      workflow: workflow.workflow,
+      outcome: state === "COMPLETED" ? outcome! : state.toLowerCase(),
+      value: state === "COMPLETED" ? output : { reason },
+      ended: { input: progress.input, startedBy: progress.startedBy },
+    });
+  }
+  closeProcessIfDone(t, processId);
+}
+
+/** An instance ends with the last of its workflows. A router's needs no rule to say so. */
+export function closeProcessIfDone(t: Transition, id: Id): void {
+  const process = t.state.tables.processes.get(id);
+  const isRouter = t.state.case.type === ROUTER_CASE;
+  const state = process?.progress.ending ?? (isRouter ? "COMPLETED" : undefined);
+  if (!process || !state || hasWorkflow(t, id)) return;
+  t.put("processes", patched(process, { live: false, state, endedAt: t.now }));
+  const data = { process: process.process, reason: process.reason };
+  t.emit(`PROCESS_${state}`, processSource(process), data);
+}

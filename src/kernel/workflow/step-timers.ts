@@ -1,0 +1,67 @@
+import type { Moment } from "../../ir/node.js";
+import { patched } from "../copies.js";
+import type { Fan, OpenStep, Path } from "../frames.js";
+import {
+  capture,
+  cursorAt,
+  keysOf,
+  resumeAt,
+  scopeAt,
+  scopeIn,
+  startPath,
+  type StepCursor,
+} from "../paths/cursor.js";
+import type { WorkflowPlan } from "../paths/plan.js";
+import { kindAt } from "../paths/step-kind.js";
+import type { Timer } from "../state/timers.js";
+import { CaseScope } from "../transition/scope.js";
+import { armTimer, timerAfterFiring } from "../transition/timers.js";
+import { Transition } from "../transition/transition.js";
+
+/** What a path notes as its step opens, apart from the task or the fan that it then makes. */
+export function armStep(cursor: StepCursor): Omit<OpenStep, "child"> {
+  const { t, position } = cursor;
+  const timers = position.at.timers.map(({ kind, at }) =>
+    armTimer(kind, scopeAt(cursor), at, t.now),
+  );
+  return { since: t.now, timers };
+}
+
+export function timeOutStep(t: Transition, path: Path, timer: Timer): void {
+  const cursor: StepCursor = cursorAt(t, path.id);
+  const { id, blocks } = cursor.position;
+  const block = blocks.get(`timer ${path.open!.timers.indexOf(timer)}`)!;
+  const results = kindAt(cursor).cancel(cursor, "its time ran out", true);
+  resumeAt(cursorAt(t, path.id), block, { ...results, [id]: null });
+}
+
+/** A reminder runs as a path of its own, beside its step. */
+export function remind(t: Transition, path: Path, timer: Timer): void {
+  const cursor: StepCursor = cursorAt(t, path.id);
+  const { at, blocks } = cursor.position;
+  const open = path.open!;
+  const index = open.timers.indexOf(timer);
+  const timers = open.timers.with(index, timerAfterFiring(timer, t.now));
+  t.put("frames", patched(path, { open: { ...open, timers } }));
+  startPath(t, blocks.get(`timer ${index}`)!, {
+    role: "reminder",
+    workflowId: path.workflowId,
+    parent: path.id,
+    keys: keysOf(cursor),
+    values: capture(cursor, at.timers[index]!.body),
+  });
+}
+
+/** The times of a step's `after` clauses. There are none if the plan lacks that step. */
+export function afterClausesOf({ steps }: WorkflowPlan, step: string): Moment[] {
+  const node = steps.get(step)?.at;
+  const clauses = node && "timers" in node ? node.timers : [];
+  return clauses.filter(({ kind }) => kind === "after").map(({ at }) => at);
+}
+
+/** Where the timer of kept branches is worked out, now that their step's path has moved on. */
+export function scopeOfKept(t: Transition, fan: Fan): CaseScope {
+  const cursor = cursorAt(t, fan.parent);
+  const values = { ...cursor.path.values, ...fan.kept!.values };
+  return scopeIn(cursor, patched(cursor.path, { values }), () => fan.keys);
+}
