@@ -3,6 +3,7 @@ import { Feed1798761700000 } from "./1798761700000-feed.js";
 import { Upkeep1798761800000 } from "./1798761800000-upkeep.js";
 import { Seats1798848000000 } from "./1798848000000-seats.js";
 import { TopicBlocks1798848100000 } from "./1798848100000-topic-blocks.js";
+import { NormalText1798900001000 } from "./1798900001000-normal-text.js";
 import { BreakingPlainTasks1798901802000 } from "./1798901802000-breaking-plain-tasks.js";
 import { Origin1798901810000 } from "./1798901810000-origin.js";
 import { Tenures1798901812000 } from "./1798901812000-tenures.js";
@@ -14,6 +15,7 @@ export const MIGRATIONS = [
   Upkeep1798761800000,
   Seats1798848000000,
   TopicBlocks1798848100000,
+  NormalText1798900001000,
   BreakingPlainTasks1798901802000,
   Origin1798901810000,
   Tenures1798901812000,
