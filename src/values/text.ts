@@ -15,10 +15,10 @@ export function isStorable(text: string): boolean {
   return text.isWellFormed() && !text.includes("\0");
 }
 
-/** Makes any text, such as an error's, fit to store and to show. */
+/** Makes any text, such as an error's, fit to store, to show and to compare. */
 export function cleanText(text: string, maxLength = 4000): string {
   const cut = text.length > maxLength ? `${text.slice(0, maxLength - 1)}…` : text;
-  return cut.replace(UNSTORABLE, "\uFFFD");
+  return normalText(cut.replace(UNSTORABLE, "\uFFFD"));
 }
 
 /** The start of someone's text, in quotes, for an error to cite. */

@@ -92,6 +92,12 @@ describe("a JWT", () => {
     ]);
   });
 
+  it("has its names composed", async () => {
+    const token = await sign({ sub: "Lê".normalize("NFD"), party: "Việt".normalize("NFD") });
+    const me = await api.as(token).get("{ me { subject party } }");
+    expect(me).to.deep.equal({ subject: "Lê", party: "Việt" });
+  });
+
   it("may be the first word of its tenant", async () => {
     const admin = api.as(await sign({ grants: ["admin"] }));
     const deploy = `mutation { deploy(files: { path: "a.way", text: "enum A { B }" }) { release { number } } }`;

@@ -39,6 +39,13 @@ describe("the egress rule", () => {
       return outcome;
     }
 
+    it("gives a number in an answer as text where a double would change it", async () => {
+      const text = '{"id": 7301944458120396801, "lat": 10.76262187957764, "n": 1}';
+      const { url } = await listen(() => ({ text }));
+      const { json } = await call(["127.0.0.1"], { url });
+      expect(json).to.deep.equal({ id: "7301944458120396801", lat: 10.76262187957764, n: 1 });
+    });
+
     it("refuses one that is not listed, however it is spelt", async () => {
       const { port, requests } = await listen();
       for (const host of ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"]) {

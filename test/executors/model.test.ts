@@ -199,6 +199,18 @@ describe("a model", () => {
       expect(outputs).to.deep.equal(['"S1"', "Refused", "Refused", "Refused"]);
     });
 
+    it("gives them, and its result, long numbers exactly", async () => {
+      const findSeal = ({ containerNo }) => containerNo;
+      const content = '{"sealNo": 7301944458120396802, "confidence": 0.12345678901234567891}';
+      const call = toolCalls(["findSeal", '{"containerNo": 7301944458120396801}']);
+      const { task, bodies } = await ask([call, completion({ content })], using({ findSeal }));
+      expect(lastOf(bodies[1])).to.equal('"7301944458120396801"');
+      expect(task.result).to.include({
+        sealNo: "7301944458120396802",
+        confidence: "0.12345678901234567891",
+      });
+    });
+
     it("has them see the case's facts, whatever a handler did to its own copy", async () => {
       const lanes = [];
       const tools = { findSeal: (_input, { facts }) => void lanes.push(facts.lane) };
