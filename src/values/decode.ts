@@ -1,5 +1,5 @@
 import { checkSize, isDataObject } from "./check-size.js";
-import { toCode } from "./code.js";
+import { isBlankCode } from "./code.js";
 import {
   fieldsOf,
   isRequired,
@@ -76,10 +76,6 @@ const decodeFilledCode: Decoder = (input) => {
   if (code === "") throw Mismatch.expected("a Code that is not blank", input);
   return code;
 };
-
-function isBlankCode(input: unknown): boolean {
-  return typeof input === "string" && toCode(input) === "";
-}
 
 function listDecoder(type: Type, decodeItem: Decoder): Decoder {
   return (input) => {

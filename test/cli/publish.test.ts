@@ -54,6 +54,8 @@ describe("publish", () => {
       ['{"message": "Placed", "payload": {"no": "B3", "weight": 1e999}}', "weight"],
       ['{"message": "Plaiced", "payload": {}}', "Plaiced"],
       ['{"message": "Placed", ', "not JSON"],
+      ['{"message": "Placed", "payload": {}},', "no list around them"],
+      ['{"id": 1}\r{"id": 2}', "CR alone"],
       ["[1]", "one object on each line"],
       ['{"message": "Placed"}', "payload"],
       ['{"message": "Placed", "payload": {}, "ID": "x"}', 'unknown field "ID"'],

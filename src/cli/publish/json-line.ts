@@ -11,12 +11,18 @@ export function parseJsonLine({ bytes }: Line, { requestBytes }: Limits): JsonLi
   if (!bytes) {
     return { fault: `the line is over ${requestBytes} bytes (${limitName("requestBytes")})` };
   }
+  let text = "";
   try {
-    const text = decoder.decode(bytes).trim();
+    text = decoder.decode(bytes).trim();
     return text === "" ? undefined : { text, input: parseExactJson(text) };
   } catch (error) {
-    return {
-      fault: error instanceof SyntaxError ? `not JSON: ${error.message}` : "not UTF-8 text",
-    };
+    if (!(error instanceof SyntaxError)) return { fault: "not UTF-8 text" };
+    return { fault: `not JSON: ${likelyCause(text) ?? error.message}` };
   }
+}
+
+function likelyCause(text: string): string | undefined {
+  if (/\}\r+\{/.test(text)) return "its lines end in CR alone; save the file with LF or CRLF";
+  if (!/^(?:[[{]+|[\]}]+,?|[{"].*,)$/.test(text)) return undefined;
+  return "each line must be one whole object, with no list around them and no comma after";
 }
