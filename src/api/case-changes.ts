@@ -6,7 +6,7 @@ import { Refusal } from "../values/refusal.js";
 import { showEvents } from "./access/events.js";
 import { requireStorable } from "./arguments.js";
 import type { Context } from "./context.js";
-import { addressOf, loadCaseAt } from "./lookups.js";
+import { addressOf, loadCaseAt, withAskedFacts } from "./lookups.js";
 import { Case } from "./types/case.js";
 
 export interface CaseChange {
@@ -16,7 +16,9 @@ export interface CaseChange {
 }
 
 /** The answer to one item of a stream. An error in it does not end the stream. */
-export function changedCase({ address: { type, key }, current }: CaseChange): Case {
+export async function changedCase(context: Context, change: CaseChange): Promise<Case> {
+  const { type, key } = change.address;
+  const current = change.current && (await withAskedFacts(context, change.current));
   if (current) return new Case(current);
   throw new Refusal("NOT_FOUND", `the ${type} case ${JSON.stringify(key)} is no longer yours`);
 }

@@ -1,22 +1,26 @@
 import { addressCase } from "../kernel/dispatch/address.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, Id } from "../kernel/rows.js";
+import { retryWhileUnavailable } from "../runtime/retry.js";
 import { parseGlobalId, type NodeType, type RowKey } from "../store/global-id.js";
-import { readCasesAt, readCasesById } from "../store/reads/cases.js";
+import { readCasesAt, readCasesById, type SeenCase } from "../store/reads/cases.js";
 import { readRows } from "../store/reads/rows.js";
 import type { Seen, Table } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
 import type { Access } from "./access/access.js";
-import { batched } from "./batched.js";
+import { ALL_VALUES } from "./answers/asked-values.js";
+import { CASES, lookUp, rowsOf } from "./answers/budgeted-reads.js";
 import type { Context } from "./context.js";
 
 /* Each of these gives null alike for what does not exist and for what the caller may not see. */
 
+const OUTAGE_WAIT_MS = 60_000;
+
 type Load<Name extends Table> = (context: Context, key: RowKey) => Promise<Seen<Name> | null>;
 
 function loaderOf<Name extends Table>(table: Name): Load<Name> {
-  const load = batched((keys: readonly RowKey[], { database }, access) =>
-    readRows(database.pool, access, table, keys),
+  const load = lookUp(rowsOf(table), (client, access, keys: readonly RowKey[], reading) =>
+    readRows(client, access, table, keys, reading),
   );
   return (context, { caseId, id }) => load(context, { caseId, id });
 }
@@ -28,13 +32,25 @@ export const loadDispatch = loaderOf("dispatches");
 export const loadDelivery = loaderOf("deliveries");
 export const loadAlert = loaderOf("alerts");
 
-export const loadCase = batched((ids: readonly Id[], { database }, access) =>
-  readCasesById(database.pool, access, ids),
-);
+/** These two give the facts only if the operation asks for facts. */
+export const loadCase = lookUp(CASES, readCasesById);
+export const loadCaseAt = lookUp(CASES, readCasesAt);
 
-export const loadCaseAt = batched((addresses: readonly CaseAddress[], { database }, access) =>
-  readCasesAt(database.pool, access, addresses),
-);
+/** For a resolver that needs the facts, whatever the operation asks for. */
+export function loadCaseWithFacts(context: Context, id: Id): Promise<SeenCase | null> {
+  return loadCase({ ...context, asked: ALL_VALUES }, id);
+}
+
+/** A subscription's source leaves out large facts. They are read when their item is answered. */
+export async function withAskedFacts(context: Context, row: SeenCase): Promise<SeenCase | null> {
+  if (row.facts || !context.asked.ofCases) return row;
+  // Otherwise an earlier item could show a later version.
+  await context.budget?.awaitEarlierItems();
+  return retryWhileUnavailable(
+    () => loadCase(context, row.id),
+    AbortSignal.timeout(OUTAGE_WAIT_MS),
+  );
+}
 
 /** The row that a global id names, if the id is of one of these types. */
 export async function byId<Name extends Table>(

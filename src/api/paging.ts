@@ -1,5 +1,6 @@
 import { ArgsType, Field, Int } from "type-graphql";
 import type { RowKey } from "../store/global-id.js";
+import type { Reading } from "../store/reads/large-values.js";
 import { countList, readList, type List, type Slice } from "../store/reads/lists.js";
 import {
   countChildren,
@@ -9,6 +10,14 @@ import {
 } from "../store/reads/rows.js";
 import type { Seen, Table } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
+import {
+  batchedByReading,
+  keyOf,
+  type KeyedRow,
+  readWithinBudget,
+  type RowKind,
+  rowsOf,
+} from "./answers/budgeted-reads.js";
 import { batched } from "./batched.js";
 import type { Context } from "./context.js";
 import { limitExceeded } from "./limit-exceeded.js";
@@ -48,12 +57,14 @@ function tooManyItems({ limits }: Pick<Context, "limits">): Refusal {
 }
 
 export interface KeysetSource<Row> {
-  read(slice: Slice): Promise<readonly Row[]>;
+  /** Absent if the rows are always small. */
+  readonly kind?: RowKind<Row>;
+  read(slice: Slice, reading?: Reading): Promise<readonly Row[]>;
   count(): Promise<number>;
 }
 
 /** A cursor is a row's key, so a page costs the same however far in it is, and rows never shift. */
-export function keysetConnection<Row extends { id: number; caseId?: number }, Item>(
+export function keysetConnection<Row extends KeyedRow, Item>(
   context: Context,
   page: PageArgs,
   source: KeysetSource<Row>,
@@ -62,12 +73,20 @@ export function keysetConnection<Row extends { id: number; caseId?: number }, It
   const size = pageSize(context, page);
   const after = typeof page.after === "string" ? parseCursor(page.after) : null;
   const read = async () => {
-    const rows = await source.read({ after, limit: size + 1 });
-    const edges = counted(context, rows.slice(0, size)).map((row) => ({
-      cursor: cursorOf({ id: row.id, caseId: row.caseId ?? row.id }),
+    let hasMoreRows = false;
+    const readPage = async (reading?: Reading) => {
+      const rows = await source.read({ after, limit: size + 1 }, reading);
+      hasMoreRows = rows.length > size;
+      return rows.slice(0, size);
+    };
+    const { rows, isShort } = source.kind
+      ? await readWithinBudget(context, source.kind, readPage)
+      : { rows: await readPage(), isShort: false };
+    const edges = counted(context, rows).map((row) => ({
+      cursor: cursorOf(keyOf(row)),
       node: present(row),
     }));
-    return { edges, hasNextPage: rows.length > size, hasPreviousPage: after !== null };
+    return { edges, hasNextPage: hasMoreRows || isShort, hasPreviousPage: after !== null };
   };
   return connection(read, () => source.count());
 }
@@ -79,19 +98,27 @@ export function listConnection<Name extends Table, Item>(
   present: (row: Seen<Name>) => Item,
 ): Connection<Item> {
   const { database, access } = context;
-  const read = (slice: Slice) => readList(database.pool, access, list, slice);
+  const read = (slice: Slice, reading?: Reading) =>
+    readList(database.pool, access, list, slice, reading);
   const count = () => countList(database.pool, access, list);
-  return keysetConnection(context, page, { read, count }, present);
+  return keysetConnection(context, page, { kind: rowsOf(list.table), read, count }, present);
 }
 
 /** A parent's children in a table. All the parents in an answer share one statement. */
 export function childrenIn<Name extends ChildTable>(
   table: Name,
 ): (context: Context, parent: RowKey) => KeysetSource<Seen<Name>> {
-  const read = batched(async (pages: readonly ChildPage[], services, access) => {
+  const read = batchedByReading(async (pages: readonly ChildPage[], services, access, reading) => {
     // Each page reads one row more than it shows.
     const most = services.limits.queryItems + pages.length;
-    const children = await readChildren(services.database.pool, access, table, pages, most + 1);
+    const children = await readChildren(
+      services.database.pool,
+      access,
+      table,
+      pages,
+      most + 1,
+      reading,
+    );
     if (children.flat().length > most) throw tooManyItems(services);
     return children;
   });
@@ -99,7 +126,9 @@ export function childrenIn<Name extends ChildTable>(
     countChildren(database.pool, access, table, parents),
   );
   return (context, { caseId, id }) => ({
-    read: ({ after, limit }) => read(context, { caseId, id, after: after?.id ?? 0, limit }),
+    kind: rowsOf(table),
+    read: ({ after, limit }, reading) =>
+      read(context, { caseId, id, after: after?.id ?? 0, limit }, reading),
     count: () => count(context, { caseId, id }),
   });
 }

@@ -14,6 +14,8 @@ const SMALL_BYTES = 1024 * 1024;
 export interface Backpressure {
   /** Whether the item may grow by so many bytes now. */
   tryGrow(bytes: number): boolean;
+  /** Settles when the earlier items of its stream have been sent. */
+  awaitFirst(): Promise<void>;
   /** Settles when the item may become large. */
   awaitLarge(): Promise<void>;
 }
@@ -62,15 +64,20 @@ export class AnswerBudget {
   }
 
   /**
-   * Large reads go one after another. A page takes up to a quarter of the limit, and all pages
-   * together half, which leaves room for the one row that each later page must have.
+   * A page takes up to a quarter of the limit, and all pages together half. That leaves room for the
+   * one row that each later page must have.
    */
+  get pageBytes(): number {
+    const { answerBytes } = this.limits;
+    return Math.ceil(Math.max(1, Math.min(answerBytes / 4, answerBytes / 2 - this.readBytes)));
+  }
+
+  /** Large reads go one after another. */
   readLarge<Result>(read: (allowance: ReadAllowance) => Promise<Result>): Promise<Result> {
     const { answerBytes } = this.limits;
     const reading = (this.lastLargeRead ?? this.awaitTurn()).then(async () => {
       if (this.hasEnded) throw callerLeft();
-      const wanted = Math.max(1, Math.min(answerBytes / 4, answerBytes / 2 - this.readBytes));
-      const result = await read({ wanted: Math.ceil(wanted), most: answerBytes - this.readBytes });
+      const result = await read({ wanted: this.pageBytes, most: answerBytes - this.readBytes });
       this.tryKeep(jsonBytes(result));
       return result;
     });
@@ -78,6 +85,10 @@ export class AnswerBudget {
     this.lastLargeRead = reading.then(() => undefined);
     this.lastLargeRead.catch(() => {});
     return reading;
+  }
+
+  awaitEarlierItems(): Promise<void> | undefined {
+    return this.backpressure?.awaitFirst();
   }
 
   /** The answer has been sent, or nobody waits for it. */

@@ -21,8 +21,8 @@ export interface AskedValues {
 export const ALL_VALUES: AskedValues = { ofCases: true, ofRows: true };
 
 /** The `extensions` of a field that is made from such values, though its type is not JSON. */
-export const READS_FACTS = { reads: "ofCases" } as const;
 export const READS_ROW_VALUES = { reads: "ofRows" } as const;
+export const READS_FACTS = { reads: "ofCases" } as const;
 
 const known = new WeakMap<GraphQLSchema, WeakMap<DocumentNode, AskedValues>>();
 

@@ -66,6 +66,7 @@ export class StreamFlow implements Room {
 
 class ItemFlow implements Backpressure {
   private isFirst = false;
+  private first: Promise<void> | undefined;
   private onFirst: (() => void) | undefined;
   private isLarge = false;
   private hasEnded = false;
@@ -81,9 +82,13 @@ class ItemFlow implements Backpressure {
     return true;
   }
 
+  async awaitFirst(): Promise<void> {
+    if (!this.isFirst) await (this.first ??= new Promise((resolve) => (this.onFirst = resolve)));
+  }
+
   /** Only a stream's first item may be large, or it could wait for one that waits for it. */
   async awaitLarge(): Promise<void> {
-    if (!this.isFirst) await new Promise<void>((resolve) => (this.onFirst = resolve));
+    await this.awaitFirst();
     await this.socket.largeItems.enter(1);
     this.isLarge = true;
     if (!this.hasEnded) return;

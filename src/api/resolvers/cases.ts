@@ -14,7 +14,9 @@ import {
 } from "type-graphql";
 import { factsType } from "../../kernel/types.js";
 import { countCases, readCaseList } from "../../store/reads/cases.js";
+import type { Reading } from "../../store/reads/large-values.js";
 import type { Slice } from "../../store/reads/lists.js";
+import { CASES } from "../answers/budgeted-reads.js";
 import { IsFilled, IsStorable, UNVALIDATED } from "../arguments.js";
 import { caseChanges, changedCase, type CaseChange } from "../case-changes.js";
 import { caseFilter } from "../case-filter.js";
@@ -66,9 +68,10 @@ export class CaseResolver {
   ): Connection<Case> {
     const { database, access } = context;
     const filter = caseFilter(access, type ?? null, facts);
-    const read = (slice: Slice) => readCaseList(database.pool, access, filter, slice);
+    const read = (slice: Slice, reading?: Reading) =>
+      readCaseList(database.pool, access, filter, slice, reading);
     const count = () => countCases(database.pool, access, filter);
-    return keysetConnection(context, page, { read, count }, (row) => new Case(row));
+    return keysetConnection(context, page, { kind: CASES, read, count }, (row) => new Case(row));
   }
 
   @Authorized("operate")
@@ -100,7 +103,11 @@ export class CaseResolver {
       return caseChanges(context, args.type, args.key);
     },
   })
-  caseChanged(@Root() change: CaseChange, @Args(() => CaseArgs, UNVALIDATED) _: CaseArgs): Case {
-    return changedCase(change);
+  caseChanged(
+    @Ctx() context: Context,
+    @Root() change: CaseChange,
+    @Args(() => CaseArgs, UNVALIDATED) _: CaseArgs,
+  ): Promise<Case> {
+    return changedCase(context, change);
   }
 }

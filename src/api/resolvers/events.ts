@@ -57,10 +57,10 @@ export class EventResolver {
       after: page.after,
       condition: eventCondition(access),
     };
-    return eventConnection(context, page, async (first) => {
+    return eventConnection(context, page, async (first, mostBytes) => {
       const isFew = await seesFewCases(database.pool, access);
       const fewCases = isFew ? (bind: Bind) => seesCase(access, bind) : undefined;
-      return feed.page({ ...request, fewCases, first });
+      return feed.page({ ...request, fewCases, first, mostBytes });
     });
   }
 
@@ -83,6 +83,7 @@ export class EventResolver {
         filter: canonical(context.access, args.filter),
         after: args.after,
         scopeFacts: () => context.access.scopeFacts,
+        room: context.room,
         async admit(events) {
           await context.refresh();
           return showEvents(context, events);

@@ -18,6 +18,7 @@ import { Refusal } from "../../values/refusal.js";
 import { AnswerBudget } from "../answers/answer-budget.js";
 import { askedValues } from "../answers/asked-values.js";
 import { StreamFlow } from "../answers/stream-flow.js";
+import type { Outlet } from "../answers/unsent-answers.js";
 import type { Context } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { originOf, whileOpen, type Endpoint, type Gateway } from "./endpoint.js";
@@ -96,7 +97,7 @@ function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): 
         if (socket.readyState === socket.OPEN) sessions.set(socket, session);
         // Each claim that waits listens for its close.
         socket.setMaxListeners(0);
-        afterEachSend(socket, () => gateway.unsentAnswers.note(request.socket, access.principal));
+        watchSends(socket, (outlet) => gateway.unsentAnswers.note(outlet, access.principal));
         return true;
       } catch (error) {
         const { code } = showError(error, log).extensions;
@@ -143,12 +144,21 @@ function protocolFor(endpoint: Endpoint, gateway: Gateway, sessions: Sessions): 
   };
 }
 
-function afterEachSend(socket: Extra["socket"], listener: () => void): void {
-  const send = socket.send.bind(socket);
-  socket.send = (...args: unknown[]) => {
-    Reflect.apply(send, undefined, args);
-    listener();
+/** Calls `note` after each message that is sent. */
+function watchSends(socket: Extra["socket"], note: (outlet: Outlet) => void): void {
+  const outlet: Outlet = {
+    get writableLength() {
+      return socket.bufferedAmount;
+    },
+    destroy: () => socket.terminate(),
+    once: (event, listener) => socket.once(event, listener),
   };
+  const send = socket.send.bind(socket);
+  // A write fails only as its socket closes. Told of that, graphql-ws would print a stack.
+  socket.send = ((text: string, sent: () => void) => {
+    send(text, () => sent());
+    note(outlet);
+  }) as typeof send;
 }
 
 /** Takes an operation through the checks that Apollo and its plugin make over HTTP. */

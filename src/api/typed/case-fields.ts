@@ -60,7 +60,7 @@ export function caseFields(catalogue: Catalogue, values: ValueTypes, sight: Case
           Object.keys(args).length === 0
             ? typeChanges(context, type)
             : caseChanges(context, type, key.read(args)),
-        resolve: changedCase,
+        resolve: (change, _args, context) => changedCase(context, change),
       },
     },
   };

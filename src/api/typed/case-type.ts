@@ -7,7 +7,8 @@ import {
   type GraphQLOutputType,
 } from "graphql";
 import type { CaseType } from "../../ir/definition.js";
-import type { Fields } from "../../values/value.js";
+import { keyFacts } from "../../kernel/dispatch/address.js";
+import { READS_FACTS } from "../answers/asked-values.js";
 import type { Context } from "../context.js";
 import type { Case } from "../types/case.js";
 import type { Catalogue } from "./catalogue.js";
@@ -34,24 +35,18 @@ export function caseObjectType(
   const nameOf = caseFieldNames(catalogue, caseType);
   const fields: Record<string, GraphQLFieldConfig<Case, Context>> = {};
   for (const fact of caseType.fields.filter((field) => facts.includes(field.name))) {
-    const field = values.outputField(name, fact, factsOf);
+    const isKey = caseType.key.includes(fact.name);
+    const field = values.outputField(name, fact, (found: Case, context) =>
+      isKey ? keyFacts(context.access.release!, caseType, found.key) : found.facts(context),
+    );
     const type = assured.includes(fact.name) ? field.type : getNullableType(field.type);
-    fields[nameOf(fact.name)] = { ...field, type };
+    fields[nameOf(fact.name)] = { ...field, type, extensions: isKey ? undefined : READS_FACTS };
   }
   for (const [inherited, field] of Object.entries(catalogue.coreType("Case").toConfig().fields)) {
     fields[nameOf(`Case.${inherited}`)] = field;
   }
   const description = catalogue.doc(name);
   return new GraphQLObjectType({ name: catalogue.names.type("case", name), description, fields });
-}
-
-const shownFacts = new WeakMap<Case, Fields>();
-
-/** Cut once for all the fields of a case in an answer. */
-function factsOf(found: Case, context: Context): Fields {
-  const facts = shownFacts.get(found) ?? found.facts(context);
-  shownFacts.set(found, facts);
-  return facts;
 }
 
 /** `CaseConnection` and `CaseEdge`, with another type of node. */

@@ -1,4 +1,5 @@
 import type { FeedEvent } from "../../runtime/feed/feed.js";
+import { jsonBytes } from "../../values/json-bytes.js";
 import { showEvents } from "../access/events.js";
 import type { CaseChange } from "../case-changes.js";
 import type { Context } from "../context.js";
@@ -10,15 +11,19 @@ export function typeChanges(context: Context, caseType: string): AsyncIterable<F
     tenant: context.access.tenant,
     filter: { caseType },
     scopeFacts: () => context.access.scopeFacts,
+    room: context.room,
     // Read here, the cases of a batch share a statement, which the feed repeats after an outage.
     async admit(events): Promise<(FeedEvent & CaseChange)[]> {
       await context.refresh();
       const shown = await showEvents(context, events);
-      const latest = new Map(shown.map((it) => [it.caseId, it]));
-      const changes = [...latest].map(async ([id, event]) => {
+      const lastOfCase = new Map(shown.map((it) => [it.caseId, it]));
+      const latest = shown.filter((it) => lastOfCase.get(it.caseId) === it);
+      const changes = latest.map(async (event) => {
+        const id = event.caseId;
         const current = id === null ? null : await loadCase(context, id);
         const address = { type: caseType, key: event.caseKey ?? [] };
-        return current || event.handover === "LOST" ? [{ address, current, ...event }] : [];
+        if (!current && event.handover !== "LOST") return [];
+        return [{ address, current, ...event, bytes: event.bytes + jsonBytes(current) }];
       });
       return (await Promise.all(changes)).flat();
     },

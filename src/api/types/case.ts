@@ -16,6 +16,9 @@ const processesOf = childrenIn("processes");
 
 @ObjectType({ implements: Node })
 export class Case {
+  /** Cut once, however many fields or aliases of an answer show them. */
+  #shownFacts: Fields | undefined;
+
   constructor(readonly row: SeenCase) {}
 
   static async load(context: Context, id: number | null): Promise<Case | null> {
@@ -38,7 +41,12 @@ export class Case {
 
   @Field(() => Json, { description: "Those that the caller may read." })
   facts(@Ctx() { access }: Context): Fields {
+    return (this.#shownFacts ??= this.#cutFacts(access));
+  }
+
+  #cutFacts(access: Context["access"]): Fields {
     const { type, roles, facts } = this.row;
+    if (!facts) throw new Error("The facts were not read: mark the field with READS_FACTS");
     // A fact that was declared after the case was last written has its default.
     const linked = access.release?.linked;
     const declared = linked?.find("case", type);

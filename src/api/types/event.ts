@@ -1,10 +1,12 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
 import type { Id } from "../../kernel/rows.js";
 import type { EventPage } from "../../runtime/feed/feed.js";
+import type { ByteLimit } from "../../store/feed/event-rows.js";
 import { globalId, type NodeType, type RowKey } from "../../store/global-id.js";
 import type { SeenCase } from "../../store/reads/cases.js";
 import type { Fields } from "../../values/value.js";
 import { eventCondition, showEvents, type ShownEvent } from "../access/events.js";
+import { readEventsWithinBudget } from "../answers/budgeted-reads.js";
 import { batched } from "../batched.js";
 import type { Context } from "../context.js";
 import { loadProcess } from "../lookups.js";
@@ -99,11 +101,13 @@ export const EventConnection = connectionType("Event", () => Event, { counted: f
 export function eventConnection(
   context: Context,
   page: PageArgs,
-  read: (first: number) => Promise<EventPage>,
+  read: (first: number, mostBytes: ByteLimit) => Promise<EventPage>,
 ): Connection<Event> {
   const first = pageSize(context, page);
   return connection(async () => {
-    const { events, hasNextPage } = await read(first);
+    const { events, hasNextPage } = await readEventsWithinBudget(context, (mostBytes) =>
+      read(first, mostBytes),
+    );
     const shown = await showEvents(context, counted(context, events));
     const edges = shown.map((event) => ({ cursor: event.cursor, node: new Event(event) }));
     return { edges, hasNextPage, hasPreviousPage: typeof page.after === "string" };
@@ -116,7 +120,7 @@ interface HistoryKey {
   readonly after: string | null;
 }
 
-const NO_EVENTS: EventPage = { events: [], hasNextPage: false };
+const NO_EVENTS: EventPage = { events: [], hasNextPage: false, isCut: false };
 
 /** The cases that ask for the same page share a read, and one bad cursor fails only its own. */
 const loadHistory = batched(async (keys: readonly HistoryKey[], { feed }, access) => {
@@ -126,14 +130,26 @@ const loadHistory = batched(async (keys: readonly HistoryKey[], { feed }, access
     if (!reads.has(name)) {
       const alike = keys.filter((key) => key.first === first && key.after === after);
       const request = { tenant: access.tenant, first, after, condition: eventCondition(access) };
-      reads.set(name, feed.casePages({ ...request, caseIds: alike.map((key) => key.caseId) }));
+      reads.set(
+        name,
+        feed.casePages({ ...request, caseIds: alike.map((key) => key.caseId), mostBytes: "small" }),
+      );
     }
     return (await reads.get(name))?.get(caseId) ?? NO_EVENTS;
   });
 });
 
 export function caseEvents(context: Context, { id }: SeenCase, page: PageArgs): Connection<Event> {
-  return eventConnection(context, page, async (first) => {
+  return eventConnection(context, page, async (first, mostBytes) => {
+    if (mostBytes !== "small") {
+      const { access, feed } = context;
+      const request = {
+        tenant: access.tenant,
+        after: page.after,
+        condition: eventCondition(access),
+      };
+      return (await feed.casePages({ ...request, first, mostBytes, caseIds: [id] })).get(id)!;
+    }
     const read = await loadHistory(context, { caseId: id, first, after: page.after ?? null });
     return read();
   });

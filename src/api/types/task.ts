@@ -1,15 +1,23 @@
-import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { Ctx, Extensions, Field, ID, Int, ObjectType } from "type-graphql";
 import { hashOfValue } from "../../kernel/digest.js";
 import { resultTypeOf } from "../../kernel/tasks/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
 import type { Value } from "../../values/value.js";
 import { takenOverInput, takenOverKeys, takenOverResult } from "../access/taken-over.js";
+import { READS_ROW_VALUES } from "../answers/asked-values.js";
 import type { Context } from "../context.js";
 import { seenAmong } from "../evidence/citations.js";
 import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
 import { formSchema } from "../form-schema.js";
-import { found, loadDelivery, loadTask, loadWorkflow, releaseOf } from "../lookups.js";
+import {
+  found,
+  loadCaseWithFacts,
+  loadDelivery,
+  loadTask,
+  loadWorkflow,
+  releaseOf,
+} from "../lookups.js";
 import { childrenIn } from "../paging.js";
 import { Case } from "./case.js";
 import { connectionType } from "./connection.js";
@@ -117,6 +125,7 @@ export class Task {
   }
 
   @Field(() => [Execution])
+  @Extensions(READS_ROW_VALUES)
   executions(@Ctx() { access }: Context): readonly Execution[] {
     const { input, result, detail, isWhole } = this.row;
     if (!isWhole) return [];
@@ -161,7 +170,7 @@ export class Task {
   private async knownValues(context: Context): Promise<Value> {
     const { caseId, workflowId: id } = this.row;
     const [subject, tasks] = await Promise.all([
-      Case.load(context, caseId),
+      loadCaseWithFacts(context, caseId).then((row) => row && new Case(row)),
       tasksOf(context, { caseId, id }).read({ after: null, limit: EARLIER_TASKS }),
     ]);
     return [subject?.facts(context) ?? null, ...tasks.map((task) => new Task(task).result)];

@@ -3,7 +3,7 @@ import type { EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Database } from "../../store/database.js";
 import { isTransient } from "../../store/failures.js";
-import type { EventRows } from "../../store/feed/event-rows.js";
+import type { ByteLimit, EventRows } from "../../store/feed/event-rows.js";
 import {
   type Condition,
   type EventFilter,
@@ -44,6 +44,7 @@ export interface PageRequest {
   /** Without it, from the feed's beginning. */
   readonly after?: string | null | undefined;
   readonly first: number;
+  readonly mostBytes?: ByteLimit | undefined;
   readonly condition?: Condition | undefined;
   readonly fewCases?: HistoryRequest["fewCases"];
 }
@@ -52,6 +53,7 @@ export interface PageRequest {
 export interface EventPage {
   readonly events: readonly FeedEvent[];
   readonly hasNextPage: boolean;
+  readonly isCut: boolean;
 }
 
 /** Finds the commits of a process that died before sequencing them, and any hint that was lost. */
@@ -128,8 +130,8 @@ export class Feed {
   /** Oldest first. The pages include all that was committed before the call. */
   async page(request: PageRequest): Promise<EventPage> {
     const { history, ...since } = await this.#resolve(request);
-    const { events, hasMore } = await readHistoryPage(this.#database.pool, history, since);
-    return { events, hasNextPage: hasMore };
+    const { events, hasMore, isCut } = await readHistoryPage(this.#database.pool, history, since);
+    return { events, hasNextPage: hasMore, isCut };
   }
 
   /** A page for each of the cases, with the same two statements however many they are. */
@@ -222,7 +224,7 @@ export class Feed {
   }
 
   async #resolve(request: PageRequest) {
-    const { tenant, condition, fewCases, first: limit } = request;
+    const { tenant, condition, fewCases, first: limit, mostBytes } = request;
     const filter = request.filter ?? {};
     checkFilter(filter);
     const cursor = typeof request.after === "string" ? decodeCursor(request.after) : undefined;
@@ -232,7 +234,7 @@ export class Feed {
     return {
       epoch: head.epoch,
       round: cursor?.round,
-      history: { tenant, filter, condition, fewCases, ...range, limit, scopeFacts: [] },
+      history: { tenant, filter, condition, fewCases, ...range, limit, mostBytes, scopeFacts: [] },
     };
   }
 }
@@ -241,6 +243,6 @@ function isWithin(cursor: Cursor, head: Head): boolean {
   return cursor.epoch === head.epoch && cursor.position <= head.position;
 }
 
-function toPage(epoch: string, { rows, hasMore }: EventRows): EventPage {
-  return { events: withCursors(epoch, rows), hasNextPage: hasMore };
+function toPage(epoch: string, { rows, hasMore, isCut }: EventRows): EventPage {
+  return { events: withCursors(epoch, rows), hasNextPage: hasMore, isCut };
 }

@@ -6,6 +6,7 @@ import { cursorPruned, type FeedEvent, isBefore, withCursors } from "./cursor.js
 export interface HistoryPage {
   readonly events: FeedEvent[];
   readonly hasMore: boolean;
+  readonly isCut: boolean;
   /** The round of pruning that these events are left from. */
   readonly round: number;
 }
@@ -19,10 +20,10 @@ export async function readHistoryPage(
   request: HistoryRequest,
   { epoch, round }: { epoch: string; round: number | undefined },
 ): Promise<HistoryPage> {
-  const { rows, hasMore } = await readHistory(client, request);
+  const { rows, hasMore, isCut } = await readHistory(client, request);
   // Read second, so that it knows of every pruning that the rows show.
   const pruning = await readPruning(client, request.tenant);
   const isNews = pruning && round !== undefined && pruning.round > round;
   if (isNews && isBefore(request.after, pruning)) throw cursorPruned();
-  return { events: withCursors(epoch, rows, pruning), hasMore, round: pruning?.round ?? 0 };
+  return { events: withCursors(epoch, rows, pruning), hasMore, isCut, round: pruning?.round ?? 0 };
 }

@@ -48,6 +48,7 @@ export interface Source {
 /** A subscriber with more than this waiting is dropped from the audience, and reads the table. */
 const MOST_WAITING = { events: 2500, bytes: 1024 * 1024 };
 const EVENTS_PER_READ = 500;
+const BYTES_PER_READ = 512 * 1024;
 
 /**
  * One subscriber's stream. It joins the audience first and then reads from the table up to where it
@@ -222,7 +223,11 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   #read(after: Cursor, through: number) {
     const { tenant, filter } = this;
     const request = { tenant, filter, after, through, scopeFacts: this.scopeFacts() };
-    return readHistoryPage(this.#source.pool, { ...request, limit: this.#eventsPerRead }, after);
+    return readHistoryPage(
+      this.#source.pool,
+      { ...request, limit: this.#eventsPerRead, mostBytes: BYTES_PER_READ },
+      after,
+    );
   }
 }
 

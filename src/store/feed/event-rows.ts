@@ -1,5 +1,6 @@
 import type { EventBody, EventHeader, EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
+import { mostBytesOf } from "../stored-size.js";
 import type { Fields, Value } from "../../values/value.js";
 import { namedParties } from "../reads/tenures.js";
 
@@ -34,24 +35,45 @@ export type SelectedRow =
 export interface EventRows {
   readonly rows: EventRow[];
   readonly hasMore: boolean;
+  /** It has fewer rows than were asked for, because of their size. */
+  readonly isCut: boolean;
 }
+
+/**
+ * A read ends with the event that passes this many bytes. A small read ends before the event that
+ * would make it large, even if that is the first.
+ */
+export type ByteLimit = number | "small";
 
 /** One event can hold all of a case's facts, so a count alone would not bound a read's memory. */
 const BYTES_PER_READ = 8 * 1024 * 1024;
+/** Measuring an event unpacks it. A read stops measuring once it may have unpacked this much more. */
+const MEASURED_PER_BYTE = 16;
+const NOT_MEASURED = 2 ** 31 - 1;
 
-/**
- * The SQL of `SelectedRow`s, in order, from the SQL of some events with their positions.
- * `byCase` gives each case a budget of its own.
- */
-export function selectRows(events: string, scopeFacts: string, byCase = false): string {
+/** The SQL of `SelectedRow`s, in order, from the SQL of some events with their positions. */
+export function selectRows(
+  events: string,
+  scopeFacts: string,
+  mostBytes: ByteLimit = BYTES_PER_READ,
+): string {
+  const most = mostBytes === "small" ? BYTES_PER_READ / 2 : mostBytes;
+  const fits = `sum(e.bytes) over earlier ${mostBytes === "small" ? "" : "- e.bytes"} < ${most}`;
+  const estimate = mostBytesOf("e.data");
   return `
     select e.position, e.n as "offset", e.commit_id as "commitId", e.tenant, e.kind, e.version,
       e.at, e.actor, e.case_id as "caseId", e.case_type as "caseType", c.key::json as "caseKey",
       e.process_id as "processId", e.process, e.workflow_id as "workflowId", e.role,
-      e.task_id as "taskId", c.scope, c.parties, size.bytes,
-      case when sum(size.bytes) over earlier - size.bytes < ${BYTES_PER_READ} then e.data end as data
-    from (${events}) e,
-      octet_length(e.data::text) size(bytes),
+      e.task_id as "taskId", c.scope, c.parties, e.bytes,
+      case when ${fits} and e.bytes < ${NOT_MEASURED} then e.data end as data
+    from (
+      select e.*, case
+        when sum(${estimate}) over earlier - ${estimate} >= ${MEASURED_PER_BYTE * most} then ${NOT_MEASURED}
+        when pg_column_compression(e.data) isnull then pg_column_size(e.data)
+        else octet_length(e.data::text)
+      end as bytes
+      from (${events}) e window earlier as (order by e.position, e.n)
+    ) e,
       lateral (
         select min(key) as key,
           coalesce(json_object_agg(fact, facts -> fact) filter (where fact notnull), '{}') as scope,
@@ -61,12 +83,13 @@ export function selectRows(events: string, scopeFacts: string, byCase = false): 
         from waybill.cases c left join unnest(${scopeFacts}::text[]) fact on true
         where tenant = e.tenant and id = e.case_id
       ) c
-    window earlier as (${byCase ? "partition by e.case_id" : ""} order by e.position, e.n)
+    window earlier as (order by e.position, e.n)
     order by e.position, e.n`;
 }
 
 /** `selected` was read with a limit of one more than `limit`. */
 export function takeRows(selected: readonly SelectedRow[], limit: number): EventRows {
   const rows = selected.slice(0, limit).filter((row): row is EventRow => row.data !== null);
-  return { rows, hasMore: rows.length < selected.length };
+  const isCut = rows.length < Math.min(limit, selected.length);
+  return { rows, hasMore: rows.length < selected.length, isCut };
 }

@@ -2,6 +2,7 @@ import type { EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import {
+  type ByteLimit,
   type EventRows,
   type Place,
   type SelectedRow,
@@ -37,6 +38,7 @@ export interface HistoryRequest {
   /** The last position to read. */
   readonly through: number;
   readonly limit: number;
+  readonly mostBytes?: ByteLimit | undefined;
   readonly scopeFacts: readonly string[];
 }
 
@@ -50,7 +52,7 @@ export async function readHistory(client: Queryable, request: HistoryRequest): P
     ? eventsOfCases(cases, request, bind)
     : eventsOfTopics(await rarestTopics(client, request), request, bind);
   const events = `${candidates} order by position, n limit ${bind(request.limit + 1)}`;
-  const text = selectRows(events, bind(request.scopeFacts));
+  const text = selectRows(events, bind(request.scopeFacts), request.mostBytes);
   return takeRows((await client.query<SelectedRow>(text, values)).rows, request.limit);
 }
 
@@ -65,7 +67,11 @@ export async function readCaseHistories(
   const cases = `
     select * from waybill.cases
     where tenant = ${bind(request.tenant)} and id = any(${bind(caseIds)}::bigint[])`;
-  const text = selectRows(eventsOfCases(cases, request, bind), bind(request.scopeFacts), true);
+  const text = selectRows(
+    eventsOfCases(cases, request, bind),
+    bind(request.scopeFacts),
+    request.mostBytes,
+  );
   const { rows } = await client.query<SelectedRow>(text, values);
   for (const row of rows) selected.get(row.caseId)?.push(row);
   return new Map(caseIds.map((id) => [id, takeRows(selected.get(id) ?? [], request.limit)]));

@@ -1,13 +1,22 @@
 import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
 import type { CaseAddress, CaseRow, Id } from "../../kernel/rows.js";
-import type { Value } from "../../values/value.js";
+import type { Fields, Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import {
+  jsonColumns,
+  type LargeRead,
+  type MaybeCut,
+  type Reading,
+  readLargeRows,
+  WHOLE_ROWS,
+} from "./large-values.js";
 import type { Slice } from "./lists.js";
 import { allOf, anyOf, byPlace, select, type Bind } from "./select.js";
 import { readsFact, rolesHeld, seesCase, type Viewer } from "./viewer.js";
 
-/** It has all its facts: the API cuts them to the roles. */
-export interface SeenCase extends Omit<CaseRow, "ledger"> {
+export interface SeenCase extends Omit<CaseRow, "ledger" | "facts">, MaybeCut {
+  /** All of them: the API cuts them to the roles. Null if they were not read. */
+  readonly facts: Fields | null;
   readonly roles: readonly string[];
 }
 
@@ -21,16 +30,18 @@ export interface FactTest {
 /** The cases that are of one of these types and pass its tests. Null for every declared type. */
 export type CaseFilter = readonly { type: string; facts: readonly FactTest[] }[] | null;
 
-export function seenCaseColumns(viewer: Viewer, bind: Bind): string {
-  return `c.id, c.type, c.key::json, c.version, c.facts, ${rolesHeld(viewer, bind)} as roles`;
+export function seenCaseColumns(viewer: Viewer, bind: Bind, reading = WHOLE_ROWS): string {
+  const facts = jsonColumns("c", ["facts"], reading).join(", ");
+  return `c.id, c.type, c.key::json, c.version, ${facts}, ${rolesHeld(viewer, bind)} as roles`;
 }
 
 export function readCasesById(
   client: Queryable,
   viewer: Viewer,
   ids: readonly Id[],
+  reading = WHOLE_ROWS,
 ): Promise<(SeenCase | null)[]> {
-  return readWanted(client, viewer, ids, "id = wanted.id", (bind) => {
+  return readWanted(client, viewer, ids, reading, "id = wanted.id", (bind) => {
     return `unnest(${bind(ids)}::bigint[]) with ordinality wanted (id, place)`;
   });
 }
@@ -39,11 +50,13 @@ export function readCasesAt(
   client: Queryable,
   viewer: Viewer,
   addresses: readonly CaseAddress[],
+  reading = WHOLE_ROWS,
 ): Promise<(SeenCase | null)[]> {
   return readWanted(
     client,
     viewer,
     addresses,
+    reading,
     "type = wanted.type and key = wanted.key",
     (bind) => {
       const types = bind(addresses.map(({ type }) => type));
@@ -57,18 +70,36 @@ async function readWanted(
   client: Queryable,
   viewer: Viewer,
   keys: readonly unknown[],
+  reading: Reading,
   match: string,
   wanted: (bind: Bind) => string,
 ): Promise<(SeenCase | null)[]> {
   const rows = await select<SeenCase & { place: number }>(
     client,
     (bind) => `
-      select ${seenCaseColumns(viewer, bind)}, wanted.place from ${wanted(bind)}, lateral (
+      select ${seenCaseColumns(viewer, bind, reading)}, wanted.place from ${wanted(bind)}, lateral (
         select * from waybill.cases where tenant = ${bind(viewer.tenant)} and ${match} limit 1
       ) c
       where ${seesCase(viewer, bind)}`,
   );
   return byPlace(keys, rows).map(([row]) => row ?? null);
+}
+
+/** For cases whose facts may be large: only the first few are given. */
+export function readLargeCases(
+  client: Queryable,
+  viewer: Viewer,
+  read: LargeRead,
+): Promise<(SeenCase | null)[]> {
+  return readLargeRows(
+    client,
+    read,
+    (bind) => `
+      select ${seenCaseColumns(viewer, bind)} from (
+        select * from waybill.cases where tenant = ${bind(viewer.tenant)} and id = wanted.id limit 1
+      ) c
+      where ${seesCase(viewer, bind)}`,
+  );
 }
 
 /** Newest first. */
@@ -77,13 +108,16 @@ export function readCaseList(
   viewer: Viewer,
   filter: CaseFilter,
   { after, limit }: Slice,
+  reading = WHOLE_ROWS,
 ): Promise<SeenCase[]> {
   return select<SeenCase>(
     client,
     (bind) => `
-      select ${seenCaseColumns(viewer, bind)} ${fromMatching(viewer, filter, bind)}
-        and ${after ? `c.id < ${bind(after.id)}` : "true"}
-      order by c.id desc limit ${bind(limit)}`,
+      select ${seenCaseColumns(viewer, bind, reading)} from (
+        select c.* ${fromMatching(viewer, filter, bind)}
+          and ${after ? `c.id < ${bind(after.id)}` : "true"}
+        order by c.id desc limit ${bind(limit)}
+      ) c order by c.id desc`,
   );
 }
 

@@ -1,3 +1,4 @@
+import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import { seenCaseColumns, type SeenCase } from "./cases.js";
 import { anyOf, select, type Bind } from "./select.js";
@@ -45,7 +46,7 @@ export function readCasesMentioning(
   client: Queryable,
   reader: Reader,
   ids: readonly string[],
-): Promise<(SeenCase & { workingFor: string[] })[]> {
+): Promise<(SeenCase & { facts: Fields; workingFor: string[] })[]> {
   return select(
     client,
     (bind) => `

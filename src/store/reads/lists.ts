@@ -1,6 +1,7 @@
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
 import { seesFewCases } from "./few-cases.js";
+import { WHOLE_ROWS } from "./large-values.js";
 import { rowAt } from "./rows.js";
 import { allOf, select, type Bind } from "./select.js";
 import { LAYOUTS, seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
@@ -34,12 +35,13 @@ export async function readList<Name extends Table>(
   viewer: Viewer,
   list: List<Name>,
   slice: Slice,
+  reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[]> {
   const find = await wayTo(client, viewer, list);
   return select<Seen<Name>>(
     client,
     (bind) => `
-      select ${seenColumns(list.table, viewer, bind)}
+      select ${seenColumns(list.table, viewer, bind, reading)}
       from (${find(viewer, list, slice, bind)}) found, ${rowAt(list.table, viewer, bind, "found")}
       ${WITH_CASE} order by ${ordered(list, ["r.id", "r.case_id"])}`,
   );

@@ -1,6 +1,7 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
+import { type LargeRead, readLargeRows, WHOLE_ROWS } from "./large-values.js";
 import { byPlace, select, type Bind } from "./select.js";
 import { seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
 import type { Viewer } from "./viewer.js";
@@ -11,15 +12,34 @@ export async function readRows<Name extends Table>(
   viewer: Viewer,
   table: Name,
   keys: readonly RowKey[],
+  reading = WHOLE_ROWS,
 ): Promise<(Seen<Name> | null)[]> {
   const rows = await select<Seen<Name> & { place: number }>(
     client,
     (bind) => `
-      select ${seenColumns(table, viewer, bind)}, wanted.place
+      select ${seenColumns(table, viewer, bind, reading)}, wanted.place
       from ${keyed(keys, bind)}, ${rowAt(table, viewer, bind, "wanted")} ${WITH_CASE}
       where ${seesRow(table, viewer, bind)}`,
   );
   return byPlace(keys, rows).map(([row]) => row ?? null);
+}
+
+/** The same for rows that may be large: only the first few are given. */
+export function readLargeSeen<Name extends Table>(
+  client: Queryable,
+  viewer: Viewer,
+  table: Name,
+  read: LargeRead,
+  withValues: boolean,
+): Promise<(Seen<Name> | null)[]> {
+  return readLargeRows(
+    client,
+    read,
+    (bind) => `
+      select ${seenColumns(table, viewer, bind, { withValues, size: "large" })}
+      from ${rowAt(table, viewer, bind, "wanted")} ${WITH_CASE}
+      where ${seesRow(table, viewer, bind)}`,
+  );
 }
 
 /** The column by which each table's rows name their parent. */
@@ -40,12 +60,13 @@ export async function readChildren<Name extends ChildTable>(
   table: Name,
   pages: readonly ChildPage[],
   most: number,
+  reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[][]> {
   const rows = await select<Seen<Name> & { place: number }>(client, (bind) => {
     const afters = bind(pages.map(({ after }) => after));
     const limits = bind(pages.map(({ limit }) => limit));
     return `
-      select ${seenColumns(table, viewer, bind)}, wanted.place
+      select ${seenColumns(table, viewer, bind, reading)}, wanted.place
       from ${keyed(pages, bind)}, lateral (
         select id, case_id from (${childrenOf(table, viewer, bind)}) child
         where id > (${afters}::bigint[])[wanted.place]

@@ -2,6 +2,7 @@ import type { Tables } from "../../kernel/outcome.js";
 import type { CaseAddress, Id } from "../../kernel/rows.js";
 import { ROW_TABLES_BY_NAME } from "../cases/row-tables.js";
 import { selectList } from "../entities/columns.js";
+import { jsonColumns, type MaybeCut, WHOLE_ROWS } from "./large-values.js";
 import type { Bind } from "./select.js";
 import * as tenures from "./tenures.js";
 import { rolesHeld, seesHistory, seesWork, type Viewer } from "./viewer.js";
@@ -9,7 +10,7 @@ import { rolesHeld, seesHistory, seesWork, type Viewer } from "./viewer.js";
 export type Table = Exclude<keyof Tables, "frames">;
 
 /** Where a row was found, and what the viewer is there. */
-export interface Setting {
+export interface Setting extends MaybeCut {
   readonly caseId: Id;
   readonly address: CaseAddress;
   /** The viewer's roles on the case. */
@@ -74,13 +75,21 @@ const INSTANCE_VERSION = "coalesce((c.ledger -> 'instances' ->> r.id::text)::int
 export const WITH_CASE = "left join waybill.cases c on c.tenant = r.tenant and c.id = r.case_id";
 
 /** The select list of a `Seen` row, from `r` and `c`. */
-export function seenColumns(table: Table, viewer: Viewer, bind: Bind): string {
+export function seenColumns(
+  table: Table,
+  viewer: Viewer,
+  bind: Bind,
+  reading = WHOLE_ROWS,
+): string {
   const layout = LAYOUTS[table];
   const wholeDuring = layout.seenBy !== "nobody" && layout.wholeDuring;
   const columns = ROW_TABLES_BY_NAME[table].selected.filter(
     ({ name }) => name !== "progress" && name !== "assignee",
   );
-  return `r.id, r.case_id as "caseId", r.live, ${selectList(columns, "r")},
+  const plain = columns.filter(({ type }) => type !== "json");
+  const json = columns.filter(({ type }) => type === "json").map(({ name }) => name);
+  const all = [selectList(plain, "r"), ...jsonColumns("r", json, reading)];
+  return `r.id, r.case_id as "caseId", r.live, ${all.join(", ")},
     ${table === "processes" ? INSTANCE_VERSION : "r.version"} as version,
     ${table === "tasks" ? `${seenAssignee(viewer, bind)} as assignee,` : ""}
     ${wholeDuring ? seesWork(viewer, bind, wholeDuring) : "true"} as "isWhole",
