@@ -5,15 +5,18 @@ import { isDataObject } from "../values/check-size.js";
 import { equal } from "../values/equal.js";
 import { withNormalNames } from "../values/fields.js";
 import { Refusal } from "../values/refusal.js";
+import { didYouMean } from "../values/suggest.js";
 import { quote } from "../values/text.js";
 import type { Fields } from "../values/value.js";
 import type { Access } from "./access/access.js";
+import { requireName } from "./access/names.js";
 
 /**
  * The `type` and `facts` arguments of `cases`, with each value in its fact's canonical form. A fact
  * that the caller may not read gets the same error as one that does not exist.
  */
 export function caseFilter(access: Access, type: string | null, facts: unknown): CaseFilter {
+  requireName(access, "case", type, ["type"]);
   const given = facts ?? {};
   if (!isDataObject(given)) {
     throw new Refusal("BAD_USER_INPUT", "`facts` must be an object of facts by name", ["facts"]);
@@ -25,12 +28,13 @@ export function caseFilter(access: Access, type: string | null, facts: unknown):
   const { release } = access;
   if (!release) return [];
   let candidates = release.linked.all("case").filter(({ name }) => name === (type ?? name));
+  const readable = ({ name, fields }: CaseType) =>
+    fields.map((field) => field.name).filter((fact) => access.readsFact(name, fact));
   for (const fact of names) {
-    candidates = candidates.filter(
-      ({ name, fields }) => access.readsFact(name, fact) && fields.some((it) => it.name === fact),
-    );
+    const known = candidates.flatMap(readable);
+    candidates = candidates.filter((candidate) => readable(candidate).includes(fact));
     if (candidates.length === 0) {
-      const message = `no such case has a fact ${quote(fact)}`;
+      const message = `no such case has a fact ${quote(fact)}${didYouMean(fact, known)}`;
       throw new Refusal("BAD_USER_INPUT", message, ["facts", fact]);
     }
   }

@@ -1,4 +1,5 @@
-import { addressCase } from "../kernel/dispatch/address.js";
+import { requireEverNamed } from "../ir/names.js";
+import { addressCase, ROUTER_CASE } from "../kernel/dispatch/address.js";
 import { EVENT_KINDS } from "../kernel/events.js";
 import { factsAs } from "../kernel/facts.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
@@ -65,6 +66,12 @@ function subscribe(
   const [caseType, process, role] = [wanted.caseType, wanted.process, wanted.role].map(
     (name) => name && normalText(name),
   );
+  if (release) {
+    if (caseType && caseType !== ROUTER_CASE)
+      requireEverNamed(release, ["case"], caseType, ["caseType"]);
+    if (process) requireEverNamed(release, ["process", "router"], process, ["process"]);
+    if (role) requireEverNamed(release, ["role"], role, ["role"]);
+  }
   const filter = { ...wanted, caseType, process, role, caseKey: canonicalKey(release, wanted) };
   const stream = feed.subscribe({ tenant: LOCAL.tenant, filter, after });
   return {

@@ -7,6 +7,8 @@ export interface Release {
   readonly program: Program;
   /** By `versionKey`. A version that is absent is 1. */
   readonly versions: Readonly<Record<string, number>>;
+  /** The keys that only earlier releases had. Absent where those are not known. */
+  readonly removed?: readonly string[];
 }
 
 /** A step's name is `WORKFLOW.step`. */

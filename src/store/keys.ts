@@ -101,6 +101,14 @@ export async function findReleaseNumbers(
   return tenants.map((tenant) => releases.get(tenant) ?? 0);
 }
 
+/** For a command that names a tenant, and would find nothing under a misspelt name. */
+export async function requireTenant(client: Queryable, tenant: string): Promise<void> {
+  const { rows } = await client.query<{ tenant: string }>("select tenant from waybill.tenants");
+  const names = rows.map((row) => row.tenant);
+  if (names.includes(tenant)) return;
+  throw new Refusal("NOT_FOUND", `there is no tenant ${quote(tenant)}${didYouMean(tenant, names)}`);
+}
+
 async function createTenants(client: Queryable, tenants: readonly string[]): Promise<void> {
   await client.query(
     "insert into waybill.tenants (tenant) select unnest($1::text[]) on conflict do nothing",

@@ -18,7 +18,9 @@ export async function readProgram(
   number: number,
 ): Promise<Release | undefined> {
   const { rows } = await pool.query<Release>(
-    "select number, program, versions from waybill.releases where tenant = $1 and number = $2",
+    `select number, program, versions,
+       array(select json_object_keys(lineage) except select json_object_keys(versions)) as removed
+     from waybill.releases where tenant = $1 and number = $2`,
     [tenant, number],
   );
   rows.forEach(checkFormatOf);

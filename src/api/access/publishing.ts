@@ -2,6 +2,7 @@ import { keyFacts } from "../../kernel/dispatch/address.js";
 import type { CaseRow } from "../../kernel/rows.js";
 import type { Guard } from "../../runtime/engine.js";
 import { Refusal } from "../../values/refusal.js";
+import { didYouMean } from "../../values/suggest.js";
 import { quote } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
 import type { Access } from "./access.js";
@@ -20,7 +21,13 @@ export function permitToPublish(access: Access, message: string): Permit {
   const roles = access.publishes(message);
   if (roles === "anywhere") return ANYWHERE;
   if (roles.length === 0) {
-    throw new Refusal("FORBIDDEN", `none of your roles publishes ${quote(message)}`, ["message"]);
+    const hint = didYouMean(
+      message,
+      access.messages.map(({ name }) => name),
+    );
+    throw new Refusal("FORBIDDEN", `none of your roles publishes ${quote(message)}${hint}`, [
+      "message",
+    ]);
   }
   return {
     name: roles.join(" "),

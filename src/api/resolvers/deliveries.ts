@@ -1,6 +1,7 @@
 import { Args, ArgsType, Authorized, Ctx, Field, Mutation, Query, Resolver } from "type-graphql";
 import type { DeliveryFinding as Finding } from "../../kernel/commands.js";
 import { deliveryList } from "../../store/reads/filters.js";
+import { requireName } from "../access/names.js";
 import { IsStorable } from "../arguments.js";
 import { execute, OperatorArgs } from "../commands.js";
 import type { Context } from "../context.js";
@@ -31,6 +32,7 @@ export class DeliveryResolver {
     @Ctx() context: Context,
     @Args(() => DeliveryListArgs) args: DeliveryListArgs,
   ): Connection<Delivery> {
+    requireName(context.access, "channel", args.channel);
     return listConnection(context, args, deliveryList(args), (row) => new Delivery(row));
   }
 

@@ -14,6 +14,7 @@ import {
 import type { Command } from "../../kernel/commands.js";
 import type { Id } from "../../kernel/rows.js";
 import { processList } from "../../store/reads/filters.js";
+import { requireName } from "../access/names.js";
 import { IsStorable } from "../arguments.js";
 import { execute, OperatorArgs } from "../commands.js";
 import type { Context } from "../context.js";
@@ -51,6 +52,7 @@ export class InstanceResolver {
     @Ctx() context: Context,
     @Args(() => ProcessListArgs) args: ProcessListArgs,
   ): Connection<ProcessInstance> {
+    requireName(context.access, "process", args.process);
     const list = processList(args, routersOf(context));
     return listConnection(context, args, list, (row) => new ProcessInstance(row));
   }

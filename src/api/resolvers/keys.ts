@@ -11,6 +11,7 @@ import {
   Query,
   Resolver,
 } from "type-graphql";
+import { requireRolesOfKey } from "../../ir/names.js";
 import { createKey, revokeKey } from "../../store/keys.js";
 import { IsStorable } from "../arguments.js";
 import type { Context } from "../context.js";
@@ -53,6 +54,7 @@ export class KeyResolver {
     @Args(() => KeyArgs) args: KeyArgs,
   ): Promise<NewKey> {
     const { subject, grants, roles, party } = args;
+    requireRolesOfKey(access.release, roles ?? []);
     return createKey(database.pool, { tenant: access.tenant, subject, grants, roles, party });
   }
 

@@ -13,11 +13,13 @@ import {
   Resolver,
 } from "type-graphql";
 import { callToolFor } from "../../executors/external-tool.js";
+import { requireEverNamed } from "../../ir/names.js";
 import type { AttemptEnd } from "../../kernel/commands.js";
 import type { Claimed } from "../../runtime/engine.js";
 import { globalId } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
-import { cleanText } from "../../values/text.js";
+import { Refusal } from "../../values/refusal.js";
+import { cleanText, quote } from "../../values/text.js";
 import type { Fields, Value } from "../../values/value.js";
 import { IsStorable } from "../arguments.js";
 import { executeOnTask, isConflict, requireCitableResult, ResultArgs } from "../commands.js";
@@ -90,6 +92,7 @@ export class LeaseResolver {
     if (limit > limits.page) throw limitExceeded(limits, "page", "tasks in a claim");
     if (waitSeconds > limits.claimWaitSeconds)
       throw limitExceeded(limits, "claimWaitSeconds", "seconds of waiting");
+    args.skills.forEach((name, at) => requireSkill(context, name, ["skills", at]));
     const request = {
       skills: args.skills,
       limit,
@@ -176,6 +179,16 @@ export class LeaseResolver {
     await requireCitable(context, evidence);
     return callToolFor(engine.config, engine.host, site, attempt, { tool, input, evidence });
   }
+}
+
+/** A version that is still to come is taken, so that a worker can be started ahead of a deploy. */
+function requireSkill({ access }: Context, given: string, path: (string | number)[]): void {
+  const [, name] = /^([^@]*)(?:@[1-9]\d*)?$/.exec(given) ?? [];
+  if (name === undefined) {
+    const message = `${quote(given)} names no skill: write \`Skill\`, or \`Skill@2\` for one version`;
+    throw new Refusal("BAD_USER_INPUT", message, path);
+  }
+  if (access.release) requireEverNamed(access.release, ["skill"], name, path);
 }
 
 function leaseMs({ limits }: Context, { leaseSeconds }: LeaseArgs): number {

@@ -10,6 +10,7 @@ import {
   Resolver,
   Root,
 } from "type-graphql";
+import { requireEverNamed } from "../../ir/names.js";
 import * as reads from "../../store/reads/overview.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Context } from "../context.js";
@@ -107,6 +108,8 @@ export class OverviewResolver {
     @Ctx() { database, access }: Context,
     @Arg("definition", () => String) name: string,
   ): Promise<StepCount[]> {
+    if (access.release)
+      requireEverNamed(access.release, ["workflow", "process", "router"], name, ["definition"]);
     const isProcess = access.release?.linked.find("process", name);
     const count = isProcess ? reads.countLiveWorkflows : reads.countOpenSteps;
     return count(database.pool, access, name);

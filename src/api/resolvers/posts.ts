@@ -2,6 +2,7 @@ import { Arg, Authorized, Ctx, Field, ID, Int, ObjectType, Query, Resolver } fro
 import type { CaseAddress } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
 import { readDispatch, readPosts, type FoundDispatch } from "../../store/reads/messages.js";
+import { requireName } from "../access/names.js";
 import type { Context } from "../context.js";
 import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
 import { addressOf, loadCaseAt } from "../lookups.js";
@@ -60,6 +61,7 @@ export class PostResolver {
     @Arg("channel", () => String) channel: string,
     @Arg("first", () => Int, NULLABLE) first?: number | null,
   ): Promise<Post[]> {
+    requireName(context.access, "channel", channel);
     const limit = pageSize(context, { first });
     const rows = await readPosts(context.database.pool, context.access, channel, limit);
     return counted(context, rows).map((row) => new Post(row));

@@ -15,6 +15,7 @@ import {
 import type * as rows from "../../kernel/rows.js";
 import { reviewList } from "../../store/reads/filters.js";
 import { requireMember } from "../access/membership.js";
+import { requireName } from "../access/names.js";
 import { IsStorable } from "../arguments.js";
 import { executeOnTask, requireCitableResult } from "../commands.js";
 import type { Context } from "../context.js";
@@ -56,6 +57,7 @@ export class ReviewResolver {
     @Ctx() context: Context,
     @Args(() => ReviewListArgs) args: ReviewListArgs,
   ): Connection<Review> {
+    requireName(context.access, "role", args.role);
     return listConnection(context, args, reviewList(args), (row) =>
       found(Review.of(row), "review"),
     );

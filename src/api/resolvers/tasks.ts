@@ -11,11 +11,15 @@ import {
   Query,
   Resolver,
 } from "type-graphql";
+import { namesEverOf } from "../../ir/names.js";
 import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
 import { readList } from "../../store/reads/lists.js";
 import type { Seen } from "../../store/reads/tables.js";
+import { Refusal } from "../../values/refusal.js";
+import { didYouMean } from "../../values/suggest.js";
 import { requireMember } from "../access/membership.js";
+import { requireName } from "../access/names.js";
 import { IsFilled, IsStorable } from "../arguments.js";
 import {
   executeOnTask,
@@ -38,7 +42,9 @@ const RETRIES_AT_ONCE = 200;
 @ArgsType()
 class TaskListArgs extends PageArgs {
   @Field(() => String, NULLABLE) @IsStorable() role?: string | null;
-  @Field(() => String, NULLABLE) @IsStorable() step?: string | null;
+  @Field(() => String, { ...NULLABLE, description: "`step`, or `WORKFLOW.step`." })
+  @IsStorable()
+  step?: string | null;
   @Field(() => [TaskKind], NULLABLE) kinds?: string[] | null;
   @Field(() => [TaskState], NULLABLE) states?: string[] | null;
   @Field(() => Boolean, NULLABLE) held?: boolean | null;
@@ -72,6 +78,9 @@ export class TaskResolver {
   @Authorized("read", "role")
   @Query(() => TaskConnection)
   tasks(@Ctx() context: Context, @Args(() => TaskListArgs) args: TaskListArgs): Connection<Task> {
+    requireName(context.access, "role", args.role);
+    requireName(context.access, "step", args.step);
+    requireName(context.access, "case", args.caseType, ["caseType"]);
     const cases = args.caseKey && addressesOf(context.access, args.caseType, args.caseKey);
     const list = { ...taskList(args, cases), oldestFirst: args.oldestFirst ?? false };
     return listConnection(context, args, list, (row) => new Task(row));
@@ -137,6 +146,12 @@ export class TaskResolver {
     @Args(() => RetryAllArgs) { skill, reason }: RetryAllArgs,
   ): Promise<number> {
     const { database, access } = context;
+    const known = access.release ? namesEverOf(access.release, "skill") : [];
+    if (!known.includes(skill)) {
+      throw new Refusal("NOT_FOUND", `there is no such skill${didYouMean(skill, known)}`, [
+        "skill",
+      ]);
+    }
     // Newest first, so that a follow-up which fails at once is not met again.
     const held = taskList({ held: true, skill });
     const retryIfHeld = (task: Seen<"tasks">) =>
@@ -153,7 +168,6 @@ export class TaskResolver {
       retried += (await Promise.all(tasks.map(retryIfHeld))).filter(Boolean).length;
       after = tasks[RETRIES_AT_ONCE - 1] ?? null;
     } while (after);
-    if (retried === 0) found(access.release?.linked.find("skill", skill), "skill");
     return retried;
   }
 

@@ -1,4 +1,6 @@
+import { requireRolesOfKey } from "../../ir/names.js";
 import { createKey } from "../../store/keys.js";
+import { readProgram, readReleaseNumber } from "../../store/read-program.js";
 import { type OutputOptions, printResult } from "../terminal/output.js";
 import { withDatabase } from "../db/with-database.js";
 
@@ -13,6 +15,10 @@ interface KeyOptions extends OutputOptions {
 export async function run(options: KeyOptions): Promise<void> {
   const { tenant, subject, grant: grants, role: roles, party } = options;
   const request = { tenant, subject, grants, roles, party };
-  const created = await withDatabase(({ pool }) => createKey(pool, request));
+  const created = await withDatabase(async ({ pool }) => {
+    const release = await readProgram(pool, tenant, await readReleaseNumber(pool, tenant));
+    requireRolesOfKey(release, roles ?? []);
+    return createKey(pool, request);
+  });
   printResult(options, created, created.key);
 }

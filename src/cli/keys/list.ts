@@ -1,9 +1,12 @@
-import { listKeys, type StoredKey } from "../../store/keys.js";
+import { listKeys, requireTenant, type StoredKey } from "../../store/keys.js";
 import { type OutputOptions, printResult } from "../terminal/output.js";
 import { withDatabase } from "../db/with-database.js";
 
 export async function run(options: OutputOptions & { tenant?: string }): Promise<void> {
-  const keys = await withDatabase(({ pool }) => listKeys(pool, options.tenant));
+  const keys = await withDatabase(async ({ pool }) => {
+    if (options.tenant !== undefined) await requireTenant(pool, options.tenant);
+    return listKeys(pool, options.tenant);
+  });
   printResult(options, keys, keys.map(describeKey).join("\n") || "There are no keys.");
 }
 

@@ -1,3 +1,4 @@
+import { splitStep } from "../../ir/names.js";
 import type { CaseAddress } from "../../kernel/rows.js";
 import type { List, RowCondition } from "./lists.js";
 import { anyOf } from "./select.js";
@@ -58,11 +59,13 @@ export function taskList(
   }>,
   cases?: readonly CaseAddress[] | null,
 ): List<"tasks"> {
-  const { role, step, kinds, states, skill, held, assignee, caseType } = filter;
+  const { role, kinds, states, skill, held, assignee, caseType } = filter;
+  const { workflow, step } = typeof filter.step === "string" ? splitStep(filter.step) : {};
   const where = equalTo({
     "r.held": held,
     "r.assignee": assignee,
     "r.skill": skill,
+    "r.detail ->> 'workflow'": workflow,
   });
   if (isGiven(assignee)) where.push((bind, viewer) => `${seenAssignee(viewer, bind)} notnull`);
   if (cases) {
