@@ -28,7 +28,6 @@ import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
 import { stopping } from "./unavailable.js";
 import { Claims } from "./work/claims.js";
 import { type BackgroundWork, FollowUp } from "./work/follow-up.js";
-import { LimitedSkills } from "./work/limited-skills.js";
 import { LocalWorker } from "./work/local-worker.js";
 import { Relays } from "./work/relays.js";
 import { Roster } from "./work/roster.js";
@@ -124,7 +123,6 @@ class PostgresEngine implements api.Engine {
       outbox: worker && new Outbox(services, worker, { ...options, destinations }),
       scheduler: new Scheduler(services),
       relays: new Relays(services, this.publisher),
-      limitedSkills: new LimitedSkills(services),
       claims: new Claims(services),
     };
   }

@@ -12,13 +12,14 @@ import { OriginEntity } from "./entities/origin.js";
 import { BindingEntity, DestinationEntity, ProviderTokenEntity } from "./entities/outbox.js";
 import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
-import { WorkerEntity } from "./entities/worker.js";
+import { SkillSlotsEntity, WorkerEntity } from "./entities/worker.js";
 
 const ENTITIES = [
   TenantEntity,
   ApiKeyEntity,
   ReleaseEntity,
   WorkerEntity,
+  SkillSlotsEntity,
   OriginEntity,
   CaseEntity,
   EventEntity,

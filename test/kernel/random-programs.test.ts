@@ -58,7 +58,6 @@ describe("random programs under random commands", () => {
         snapshot,
         changes: [outcome.changes],
         jobs: [],
-        isLimited: () => false,
       };
       const batch = new CommitBatch();
       const write = batch.add({

@@ -52,7 +52,6 @@ describe("a random case that two processes write by turns", () => {
       now: 0,
       wakeAt: null,
       jobs: [],
-      isLimited: ({ id }) => id % 7 === 0,
     });
     const { winners } = await batch.commit(database);
     if (winners) snapshot.rewind(write);

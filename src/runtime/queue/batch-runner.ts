@@ -7,7 +7,6 @@ import type { Database } from "../../store/database.js";
 import { NewerFormat } from "../../store/formats.js";
 import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
 import { inTransaction } from "../../store/transaction.js";
-import { lockSlots } from "../../store/work/tasks.js";
 import type { ReleaseCache } from "../release-cache.js";
 import type { PendingChange } from "./pending-change.js";
 import { DecisionFault, type CommandDecider } from "./command-decider.js";
@@ -86,17 +85,14 @@ export class BatchRunner {
 
   /** Waits for the case's lock, and only then reads, decides and writes, so it cannot lose. */
   commitUnderLock(queued: QueuedCase): Promise<void> {
-    const { database, releases } = this.services;
+    const { releases } = this.services;
     const { tenant, address } = queued.caseRef;
     return this.underLock([queued], async (client) => {
       await lockCase(client, tenant, address);
       if (queued.requests.some(usesNewestRelease)) {
         releases.forgetAfter(tenant, await shareRelease(client, tenant));
       }
-      const limited = queued.requests[0]?.options.limited;
-      if (!limited) return { held: [queued], slots: 0 };
-      const taken = await lockSlots(database, tenant, limited.skill, client);
-      return { held: [queued], slots: Math.max(0, limited.concurrency - taken) };
+      return [queued];
     });
   }
 
@@ -109,7 +105,7 @@ export class BatchRunner {
       );
       for (const queued of cases.filter((_, index) => !locked[index]))
         queued.losses = LOSSES_BEFORE_LOCK;
-      return { held: cases.filter((_, index) => locked[index]), slots: 0 };
+      return cases.filter((_, index) => locked[index]);
     });
   }
 
@@ -119,7 +115,7 @@ export class BatchRunner {
    */
   private async underLock(
     cases: readonly QueuedCase[],
-    lock: (client: pg.PoolClient) => Promise<{ held: readonly QueuedCase[]; slots: number }>,
+    lock: (client: pg.PoolClient) => Promise<readonly QueuedCase[]>,
   ): Promise<void> {
     const { database, pause } = this.services;
     const batch = this.spareBatches.pop() ?? new CommitBatch();
@@ -128,12 +124,12 @@ export class BatchRunner {
     let commit: Commit | undefined;
     try {
       await inTransaction(database.writePool, async (client) => {
-        const { held, slots } = await lock(client);
+        const held = await lock(client);
         await pause?.("locked");
         await this.read(held, client);
         for (const queued of held) decided.set(queued, undefined);
         const certain = held.filter(({ unconfirmedCommit }) => !unconfirmedCommit);
-        for (const [queued, pending] of this.fill(batch, certain.values(), slots)) {
+        for (const [queued, pending] of this.fill(batch, certain.values())) {
           decided.set(queued, pending);
           if (pending?.write) changes.push(pending);
         }
@@ -190,16 +186,16 @@ export class BatchRunner {
   }
 
   /** Takes cases and decides them, until the batch is full. */
-  private *fill(batch: CommitBatch, cases: Iterator<QueuedCase, void>, slots = 0) {
+  private *fill(batch: CommitBatch, cases: Iterator<QueuedCase, void>) {
     const closesAt = performance.now() + BATCH_MS;
     do {
       const { value: queued } = cases.next();
       if (!queued) return;
-      yield [queued, this.decide(queued, batch, slots)] as const;
+      yield [queued, this.decide(queued, batch)] as const;
     } while (batch.bytes < BATCH_BYTES && performance.now() < closesAt);
   }
 
-  private decide(queued: QueuedCase, batch: CommitBatch, slots: number): PendingChange | undefined {
+  private decide(queued: QueuedCase, batch: CommitBatch): PendingChange | undefined {
     if (!queued.snapshot || queued.requests.length === 0) return undefined;
     try {
       return this.services.decider.decideWaiting(
@@ -207,7 +203,6 @@ export class BatchRunner {
         queued.snapshot,
         this.cases.sequence,
         batch,
-        slots,
       );
     } catch (error) {
       if (!(error instanceof DecisionFault)) throw error;

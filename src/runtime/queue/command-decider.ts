@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { Command } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
 import type { Changes, Outcome, Releases } from "../../kernel/outcome.js";
-import type { Id, TaskRow, Time } from "../../kernel/rows.js";
 import { CLOCK_SKEW_MS } from "../../kernel/transition/transition.js";
+import type { Id, Time } from "../../kernel/rows.js";
 import type { WriteRequest } from "../../store/cases/case-write.js";
 import type { CommitBatch } from "../../store/cases/commit-batch.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
@@ -43,13 +43,12 @@ export class CommandDecider {
     private readonly afterCommitOf: (caseRef: CaseRef) => AfterCommit,
   ) {}
 
-  /** `slots` are the free ones of the first request's limited skill. Throws a `DecisionFault`. */
+  /** Throws a `DecisionFault`. */
   decideWaiting(
     queued: QueuedCase,
     snapshot: Snapshot,
     sequence: number,
     batch: CommitBatch,
-    slots: number,
   ): PendingChange {
     const afterCommit = this.afterCommitOf(queued.caseRef);
     // prettier-ignore
@@ -65,9 +64,9 @@ export class CommandDecider {
     try {
       for (const request of queued.requests) {
         const later = pending.requests.length > 0;
-        if (later && (request.options.limited || queued.mustLookUpId(request))) break;
+        if (later && queued.mustLookUpId(request)) break;
         pending.requests.push(request);
-        const outcome = this.decide(pending, snapshot, releases, request, now, slots);
+        const outcome = this.decide(pending, snapshot, releases, request, now);
         if (outcome.changes) changes.push(outcome.changes);
         for (const attempt of outcome.started) pending.started.push(attempt);
         for (const token of outcome.ended) pending.ended.push(token);
@@ -97,7 +96,6 @@ export class CommandDecider {
     releases: Releases,
     request: Request,
     now: Time,
-    slots: number,
   ): Outcome {
     const run = (command: Command): Outcome => {
       const messageId = messageIdOf(command);
@@ -109,7 +107,7 @@ export class CommandDecider {
         firstId,
         earlier:
           messageId === undefined ? undefined : (queued.earlier?.get(messageId) ?? undefined),
-        worker: afterCommit.worker(request, slots),
+        worker: afterCommit.worker(request),
       });
       // A case whose time is ahead of the clock must not push the ids of other cases ahead too.
       this.lastId = Math.max(firstId, Math.min(state.case.ledger.lastId, firstId + 1000));
@@ -126,7 +124,7 @@ export class CommandDecider {
     let command: Command;
     try {
       request.options.guard?.(state.case);
-      command = commandOf(request, releases, slots);
+      command = commandOf(request, releases);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return { changes: null, answer: error, started: [], ended: [], blocks: [] };
@@ -155,24 +153,14 @@ export class CommandDecider {
       now,
       wakeAt,
       jobs,
-      isLimited: (task) => concurrencyOf(releases, task) !== undefined,
     };
   }
 }
 
-function commandOf({ command, options }: Request, releases: Releases, slots: number): Command {
-  const { reading, limited } = options;
+function commandOf({ command, options }: Request, releases: Releases): Command {
+  const { reading } = options;
   if (reading && reading.release !== releases.current.number) {
     return reading.again(releases.current);
   }
-  if (limited && command.kind === "claim") {
-    return { ...command, taskIds: command.taskIds.slice(0, slots) };
-  }
   return command;
-}
-
-function concurrencyOf(releases: Releases, { release, skill }: TaskRow): number | undefined {
-  return skill === null
-    ? undefined
-    : releases.get(release).linked.find("skill", skill)?.concurrency;
 }

@@ -23,8 +23,8 @@ export interface PendingChange {
 
 /** What a pending change leads to, apart from its rows: leases, jobs and other work. */
 export interface AfterCommit {
-  /** Who takes the tasks that a command makes ready. `slots` are those of `options.limited`. */
-  worker(request: Request, slots: number): Worker | undefined;
+  /** Who takes the tasks that a command makes ready. */
+  worker(request: Request): Worker | undefined;
   planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan;
   /** Exactly one of these two is called. */
   committed(pending: PendingChange, state: CaseState): void;

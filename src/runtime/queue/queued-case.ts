@@ -29,8 +29,6 @@ export interface RequestOptions {
   readonly reading?: { readonly release: number; again(release: LinkedRelease): Command };
   /** Another process has probably written the case. */
   readonly reload?: boolean;
-  /** It may lease tasks of this skill, as far as there are free slots. */
-  readonly limited?: { readonly skill: string; readonly concurrency: number } | undefined;
   /** Why a case is woken: its turn for a free slot has come, or any worker's job has. */
   readonly cause?: "turn" | "job";
 }
@@ -75,8 +73,7 @@ export class QueuedCase {
 
   /** The kind of batch that it needs next. */
   get next(): "lock" | "confirm" | "load" | "commit" {
-    const limited = this.requests[0]?.options.limited;
-    if (limited || this.losses >= LOSSES_BEFORE_LOCK || this.commandsToTryAlone > 0) return "lock";
+    if (this.losses >= LOSSES_BEFORE_LOCK || this.commandsToTryAlone > 0) return "lock";
     if (this.unconfirmedCommit) return "confirm";
     return this.needsLoad ? "load" : "commit";
   }

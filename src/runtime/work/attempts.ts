@@ -8,12 +8,12 @@ import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseFields } from "../error-case.js";
 import { ShortLivedMap } from "../short-lived-map.js";
+import type { Permit } from "../admission/admission.js";
 import type { CaseRef } from "../case-ref.js";
 import { traceAttempt } from "../tracing.js";
 import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
-import type { Slots } from "./slots.js";
 
 /** Most attempts end before it is worth asking whether their lease still holds. */
 const CHECK_AFTER_MS = 500;
@@ -37,20 +37,18 @@ export class Attempts {
   private onIdle: (() => void) | undefined;
   private stopped = false;
 
-  constructor(
-    private readonly services: Services,
-    private readonly slots: Slots,
-  ) {}
+  constructor(private readonly services: Services) {}
 
-  /** It holds a slot, which is released when its executor ends. */
-  async run(caseRef: CaseRef, caseId: Id, attempt: Attempt): Promise<void> {
-    const { config, host, releases } = this.services;
+  async run(caseRef: CaseRef, caseId: Id, attempt: Attempt, permit: Permit): Promise<void> {
+    const { config, host, releases, restore } = this.services;
     const { tenant, address } = caseRef;
     const { taskId, token, task } = attempt;
     const { linked } = releases.loaded(tenant).get(task.release);
-    const handle = traceAttempt(caseRef, attempt, () =>
-      startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
-    );
+    const start = () =>
+      traceAttempt(caseRef, attempt, () =>
+        startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
+      );
+    const handle = attempt.skill.unrepeatable ? startUnless(restore.check(), start) : start();
     const startedAt = performance.now();
     const running = { tenant, caseId, taskId, token, handle, startedAt, lost: false };
     this.running.add(token, running);
@@ -64,9 +62,9 @@ export class Attempts {
       host.log.info({ ...caseFields(caseRef), ...about }, "An attempt did not succeed");
     }
     this.running.delete(token);
-    this.slots.release(caseRef, 1);
+    permit.endRun();
     if (!running.lost) await this.record(caseRef, attempt, report);
-    else if (attempt.skill.concurrency !== undefined) this.wake(caseRef);
+    permit.release();
     if (--this.unfinished === 0) this.onIdle?.();
   }
 
@@ -107,10 +105,6 @@ export class Attempts {
     await waitAtMost(waitMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
   }
 
-  private wake(caseRef: CaseRef): void {
-    this.services.queue.submit(caseRef, { kind: "wake" }).catch(this.services.report);
-  }
-
   /** A result outlives a database that is away. One that cannot be stored fails its attempt. */
   private async record(caseRef: CaseRef, attempt: Attempt, report: AttemptReport): Promise<void> {
     const { queue, newerFormats } = this.services;
@@ -132,6 +126,18 @@ export class Attempts {
     }
   }
 }
+
+/** The database may have been replaced by a backup since this process last asked. */
+function startUnless(isRestored: Promise<boolean>, start: () => RunningAttempt): RunningAttempt {
+  let running: RunningAttempt | undefined;
+  let isAborted = false;
+  const report = isRestored
+    .catch(() => false)
+    .then((restored) => (restored || isAborted ? NOT_STARTED : (running = start()).report));
+  return { report, abort: () => (running ? running.abort() : (isAborted = true)) };
+}
+
+const NOT_STARTED: AttemptReport = { end: { state: "CANCELLED" } };
 
 const NOT_STORED: AttemptReport = {
   end: {

@@ -2,15 +2,15 @@ import { randomInt } from "node:crypto";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
 import type { Attempt, Worker } from "../../kernel/outcome.js";
-import type { DeliveryRow, TaskRow, Time } from "../../kernel/rows.js";
+import type { DeliveryRow, Id, TaskRow, Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
+import type { Declined, Permit } from "../admission/admission.js";
 import type { Outbox } from "../outbox/outbox.js";
 import type { PendingChange, WakePlan, AfterCommit } from "../queue/pending-change.js";
 import type { CaseRef } from "../case-ref.js";
 import type { Request } from "../queue/queued-case.js";
 import type { Claims } from "./claims.js";
-import type { LimitedSkills } from "./limited-skills.js";
 import type { LocalWorker } from "./local-worker.js";
 import type { Relays } from "./relays.js";
 import type { KnownWorker } from "./roster.js";
@@ -30,7 +30,6 @@ export interface BackgroundWork {
   readonly outbox: Outbox | undefined;
   readonly scheduler: Scheduler;
   readonly relays: Relays;
-  readonly limitedSkills: LimitedSkills;
   readonly claims: Claims;
 }
 
@@ -45,9 +44,9 @@ interface Ready {
 /** Leases what this process can run of one change's ready tasks, and finds takers for the rest. */
 export class FollowUp implements AfterCommit {
   private readonly workerId: string | undefined;
-  /** Slots taken for the pending change. */
-  private reserved = 0;
-  private wantedSlot = false;
+  /** Those of the attempts that the pending change leases, by task. */
+  private readonly permits = new Map<Id, Permit>();
+  private readonly declined: Declined[] = [];
   private ready: readonly Ready[] = [];
   private wakeAt: Time | null = null;
 
@@ -58,25 +57,20 @@ export class FollowUp implements AfterCommit {
     this.workerId = background.worker?.id;
   }
 
-  worker({ options }: Request, limitedSlots: number): Worker | undefined {
-    const { caseRef, background, workerId } = this;
-    const slots = background.worker?.slots;
-    if (workerId === undefined || !slots) return undefined;
+  worker({ options }: Request): Worker | undefined {
+    const { caseRef, workerId } = this;
+    const { worker, services } = this.background;
+    if (workerId === undefined || !worker) return undefined;
     return {
       id: workerId,
-      take: (skill, version) => {
-        const name = executorName(background.services.config, caseRef.tenant, skill, version);
-        if (name === undefined || slots.isCaseFull(caseRef)) return undefined;
-        const limited = skill.concurrency !== undefined;
-        if (limited && (options.limited?.skill !== skill.name || limitedSlots === 0))
-          return undefined;
-        if (!slots.isFree(caseRef, options.cause === "turn")) {
-          this.wantedSlot = true;
-          return undefined;
-        }
-        if (limited) limitedSlots--;
-        slots.take(caseRef);
-        this.reserved++;
+      take: (skill, version, task) => {
+        const name = executorName(services.config, caseRef.tenant, skill, version);
+        if (name === undefined) return undefined;
+        // An earlier command of the same write may have leased it, and a later one ended that.
+        this.giveBack(task.id);
+        const answer = worker.admission.admit(caseRef, task, skill, options.cause === "turn");
+        if ("wait" in answer) return void this.declined.push(answer);
+        this.permits.set(task.id, answer);
         return name;
       },
     };
@@ -106,7 +100,7 @@ export class FollowUp implements AfterCommit {
   }
 
   abandoned(): void {
-    this.background.worker?.slots.release(this.caseRef, this.reserved);
+    for (const taskId of this.permits.keys()) this.giveBack(taskId);
   }
 
   committed(pending: PendingChange, state: CaseState): void {
@@ -119,7 +113,7 @@ export class FollowUp implements AfterCommit {
       services.queue.submit(this.caseRef, { kind: "wake" }).catch(services.report);
     }
     relays.follow(this.caseRef, state);
-    this.tellOfTasks(pending);
+    this.announceReady(pending);
     if (this.ready.length > 0) this.pursueReady(pending);
   }
 
@@ -133,7 +127,7 @@ export class FollowUp implements AfterCommit {
     ) {
       return [ANY_WORKER];
     }
-    if (ready.mine && ready.skill.concurrency !== undefined) return [];
+    if (ready.mine && !this.background.worker!.admission.passesOn(ready.skill)) return [];
     const idle = able.filter(({ hasRoom }) => hasRoom);
     const choice = idle.length > 0 || ready.mine ? idle : able;
     const first = randomInt(Math.max(1, choice.length));
@@ -151,45 +145,36 @@ export class FollowUp implements AfterCommit {
     const { worker, services } = this.background;
     if (!worker) return;
     for (const token of ended) worker.attempts.lose(token);
-    const held = started.filter((attempt) => holdsLease(state, attempt));
-    worker.slots.release(this.caseRef, this.reserved - held.length);
-    for (const attempt of held) {
-      worker.attempts.run(this.caseRef, state.case.id, attempt).catch(services.report);
+    for (const attempt of started) {
+      if (!holdsLease(state, attempt)) continue;
+      const permit = this.permits.get(attempt.taskId)!;
+      this.permits.delete(attempt.taskId);
+      worker.attempts.run(this.caseRef, state.case.id, attempt, permit).catch(services.report);
     }
+    this.abandoned();
   }
 
-  /** Tells those that wait for a skill of the tasks that became ready, and the slots set free. */
-  private tellOfTasks({ write, ended }: PendingChange): void {
-    const { services, claims, limitedSkills } = this.background;
-    const { tenant } = this.caseRef;
+  private giveBack(taskId: Id): void {
+    const permit = this.permits.get(taskId);
+    this.permits.delete(taskId);
+    permit?.endRun();
+    permit?.release();
+  }
+
+  /** Tells the outbox and the claims that wait of what the commit has made ready for them. */
+  private announceReady({ write }: PendingChange): void {
+    const { outbox, claims } = this.background;
     for (const { table, row } of write?.rows ?? []) {
-      if (table === "deliveries" && isUntried(row as DeliveryRow)) this.background.outbox?.wake();
+      if (table === "deliveries" && isUntried(row as DeliveryRow)) outbox?.wake();
       if (table !== "tasks") continue;
-      const { skill, kind, state, release } = row as TaskRow;
-      if (skill === null || state === "RUNNING") continue;
-      if (kind === "EXTERNAL") {
-        if (state === "PLANNED") claims.announce(tenant, skill);
-      } else if (ended.length > 0 && this.workerId !== undefined) {
-        const { linked } = services.releases.loaded(tenant).get(release);
-        if (linked.find("skill", skill)?.concurrency) limitedSkills.fill(tenant, skill);
-      }
+      const { skill, kind, state } = row as TaskRow;
+      if (kind === "EXTERNAL" && state === "PLANNED") claims.announce(this.caseRef.tenant, skill!);
     }
   }
 
   private pursueReady(pending: PendingChange): void {
-    const { services, worker, limitedSkills } = this.background;
-    // Something that achieved nothing is not simply done again: that would spin.
-    const progressed = pending.changed;
-    const wasFilling = pending.requests.every(({ options }) => options.limited);
-    let wantsSlot = this.wantedSlot;
-    for (const { skill, mine } of this.ready) {
-      if (!mine) continue;
-      if (skill.concurrency === undefined) wantsSlot ||= progressed;
-      else if (progressed || !wasFilling) limitedSkills.fill(this.caseRef.tenant, skill.name);
-    }
-    if (wantsSlot && worker?.id && !worker.slots.isCaseFull(this.caseRef))
-      worker.slots.wait(this.caseRef);
-
+    const { services } = this.background;
+    for (const declined of this.declined) declined.wait();
     const wasAlerting = pending.requests.every(({ command }) => command.kind === "unserved");
     if (wasAlerting || services.restore.isRestored) return;
     if (this.unserved().length > 0) this.alertUnserved().catch(services.report);

@@ -9,12 +9,12 @@ import {
   writeHeartbeat,
 } from "../../store/work/workers.js";
 import { caseRefOf } from "../case-ref.js";
+import { LocalAdmission } from "../admission/admission.js";
 import { Routine } from "../routine.js";
 import { Attempts } from "./attempts.js";
 import { JobPool } from "./job-pool.js";
 import { offerOf } from "./roster.js";
 import type { Services } from "./services.js";
-import { Slots } from "./slots.js";
 
 const ORPHANS_AT_ONCE = 2000;
 
@@ -27,7 +27,7 @@ export interface WorkerOptions {
 
 /** This process as a worker: its identity, its heartbeat, its jobs and its attempts. */
 export class LocalWorker {
-  readonly slots: Slots;
+  readonly admission: LocalAdmission;
   readonly attempts: Attempts;
   private registeredId: string | undefined;
   private jobs: JobPool | undefined;
@@ -43,11 +43,9 @@ export class LocalWorker {
     private readonly services: Services,
     private readonly options: WorkerOptions,
   ) {
-    const { queue, report } = services;
-    this.slots = new Slots(options.concurrency, (caseRef) =>
-      queue.submit(caseRef, { kind: "wake" }, { cause: "turn" }).catch(report),
-    );
-    this.attempts = new Attempts(services, this.slots);
+    const { report } = services;
+    this.admission = new LocalAdmission(services, options.concurrency, () => this.id);
+    this.attempts = new Attempts(services);
     this.heartbeat = new Routine(options.silenceMs / 10, () => this.beat(), report);
     // Apart from the heartbeat, which nothing slow may hold up.
     this.upkeep = new Routine(options.silenceMs / 10, () => this.keepUp(), report);
@@ -82,7 +80,7 @@ export class LocalWorker {
   }
 
   async leave(): Promise<void> {
-    await Promise.all([this.heartbeat.stop(), this.upkeep.stop()]);
+    await Promise.all([this.heartbeat.stop(), this.upkeep.stop(), this.admission.stop()]);
     await this.jobs?.stop();
     if (this.registeredId === undefined) return;
     const { database, report } = this.services;
@@ -91,7 +89,7 @@ export class LocalWorker {
 
   private describe(id: string): WorkerReport {
     const offer = offerOf(this.services.config);
-    const hasRoom = this.slots.hasRoom && !this.stopping;
+    const hasRoom = this.admission.hasRoom && !this.stopping;
     return { id, poolId: this.jobs?.id ?? null, offer, hasRoom };
   }
 

@@ -26,8 +26,6 @@ export interface WriteRequest {
   readonly wakeAt: Time | null;
   /** The identifiers of the jobs to add. */
   readonly jobs: readonly string[];
-  /** Whether a running task's skill has a `concurrency`. */
-  isLimited(task: TaskRow): boolean;
 }
 
 /** What a snapshot needs to know of a write, to follow it or to go back. */
@@ -114,7 +112,7 @@ export class CaseWriter {
     const cells = this.addRow("tasks", task, {
       caseType: this.request.snapshot.state.case.type,
       worker: workerOf(task),
-      holdsSlot: task.state === "RUNNING" && this.request.isLimited(task),
+      holdsSlot: task.state === "RUNNING" && task.kind === "EXTERNAL",
     } satisfies StoreCells<TaskEntity, TaskRow>);
     const bytes = String(cells[RESULT_INDEX]).length;
     if (task.live || bytes < CITED_BYTES) return;

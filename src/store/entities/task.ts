@@ -27,7 +27,7 @@ export class TaskEntity extends RowEntity implements TaskRow {
   @Column({ type: "text", collation: "C", select: false, update: false }) caseType!: string;
   /** The worker process that is running it, if one is. */
   @Column({ type: "text", collation: "C", nullable: true, select: false }) worker!: string | null;
-  /** It is running, and counts towards its skill's `concurrency`. */
+  /** An external worker is running it. See `work/skill-slots.ts`. */
   @Column("boolean", { select: false }) holdsSlot!: boolean;
   @Column("json") input!: Value;
   @Column("json") result!: Value;

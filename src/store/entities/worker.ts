@@ -11,3 +11,14 @@ export class WorkerEntity {
   @Column("boolean") hasRoom!: boolean;
   @Column("timestamptz", { default: () => "now()" }) heartbeatAt!: Date;
 }
+
+/** Some of a skill's `concurrency`, reserved by a worker or by a claim that is under way. */
+@Entity("skill_slots")
+export class SkillSlotsEntity {
+  @PrimaryColumn("text", { collation: "C" }) tenant!: string;
+  @PrimaryColumn("text", { collation: "C" }) skill!: string;
+  @PrimaryColumn("text", { collation: "C" }) holder!: string;
+  @Column("integer") count!: number;
+  /** Null for a worker, whose slots last as long as its row. */
+  @Column("timestamptz", { nullable: true }) expiresAt!: Date | null;
+}

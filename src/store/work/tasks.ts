@@ -1,6 +1,5 @@
-import type { CaseAddress, Id } from "../../kernel/rows.js";
-import type { Database, Queryable } from "../database.js";
-import { lockSkill } from "../locks.js";
+import type { CaseAddress, Execution, Id } from "../../kernel/rows.js";
+import type { Database } from "../database.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
 
 const ADDRESS = "json_build_object('type', c.type, 'key', c.key::json) as address";
@@ -10,6 +9,7 @@ export interface PlannedTask {
   readonly caseId: Id;
   readonly release: number;
   readonly address: CaseAddress;
+  readonly executions: readonly Execution[];
 }
 
 export interface PlannedQuery {
@@ -26,9 +26,10 @@ export interface PlannedQuery {
 /** A skill's ready tasks, oldest first. */
 export function readPlannedTasks(database: Database, query: PlannedQuery): Promise<PlannedTask[]> {
   const text = `
-    select t.id, t.case_id as "caseId", t.release, ${ADDRESS}
+    select t.id, t.case_id as "caseId", t.release, ${ADDRESS},
+      coalesce(t.detail -> 'executions', '[]') as executions
     from (
-      select id, case_id, release from waybill.tasks
+      select id, case_id, release, detail from waybill.tasks
       where tenant = $1 and skill = $2 and state = 'PLANNED' and (kind = 'EXTERNAL') = $3
         and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
       order by id limit $6
@@ -38,28 +39,13 @@ export function readPlannedTasks(database: Database, query: PlannedQuery): Promi
   return database.run<PlannedTask>({ name: "waybill_planned", text }, values);
 }
 
-/** How many of a skill's `concurrency` slots are taken. A slot is the row of a running task. */
-export async function countSlots(
-  database: Database,
-  tenant: string,
-  skill: string,
-  client?: Queryable,
-): Promise<number> {
-  const text = "select count(*) from waybill.tasks where tenant = $1 and skill = $2 and holds_slot";
-  const statement = { name: "waybill_slots", text };
-  const [taken] = await database.run<{ count: number }>(statement, [tenant, skill], client);
-  return taken?.count ?? 0;
-}
-
-/** As `countSlots`, and nobody else takes one until the transaction ends. */
-export async function lockSlots(
-  database: Database,
-  tenant: string,
-  skill: string,
-  client: Queryable,
-): Promise<number> {
-  await lockSkill(client, tenant, skill);
-  return countSlots(database, tenant, skill, client);
+/** The attempts so far of each task that an external worker is running. */
+export function readClaimedBy(database: Database, tenant: string, worker: string) {
+  const text = `
+    select detail -> 'executions' as executions from waybill.tasks
+    where tenant = $1 and holds_slot and detail -> 'executions' -> -1 ->> 'worker' = $2`;
+  const statement = { name: "waybill_claimed_by", text };
+  return database.run<{ executions: Execution[] }>(statement, [tenant, worker]);
 }
 
 export interface Orphans {

@@ -1,6 +1,7 @@
 import { FairQueue } from "../queue/fair-queue.js";
 import type { CaseRef } from "../case-ref.js";
 import { CountsByName } from "../queue/counts-by-name.js";
+import { waitAtMost } from "../wait-at-most.js";
 
 /** The rest of a wide `each` is left to other workers, or to this one as its attempts end. */
 const ATTEMPTS_PER_CASE = 256;
@@ -8,7 +9,7 @@ const ATTEMPTS_PER_CASE = 256;
 const WAITING_CASES = 100_000;
 
 /** Shares out the attempts that one worker may run at once, so that no case or tenant starves. */
-export class Slots {
+export class WorkerSlots {
   private readonly byTenant = new CountsByName();
   private readonly byCase = new CountsByName();
   /** The cases with ready tasks and no slot for them. */
@@ -17,24 +18,28 @@ export class Slots {
   private readonly waitingByTenant = new CountsByName();
   /** Turns that have been given, and not yet used. */
   private readonly turns = new CountsByName();
+  /** Set while no attempt may start. */
+  private reopening: NodeJS.Timeout | undefined;
+  private onEmpty: (() => void) | undefined;
 
   constructor(
     private readonly capacity: number,
     private readonly giveTurn: (caseRef: CaseRef) => Promise<unknown>,
   ) {}
 
-  get hasRoom(): boolean {
-    return this.waiting.size === 0 && this.byTenant.total < this.capacity;
+  get room(): number {
+    return this.reopening ? 0 : this.capacity - this.byTenant.total;
   }
 
-  isCaseFull({ name }: CaseRef): boolean {
-    return this.byCase.of(name) >= ATTEMPTS_PER_CASE;
+  get hasRoom(): boolean {
+    return this.waiting.size === 0 && this.room > 0;
   }
 
   /** A case carries on with its own tasks only while no other of its tenant waits for a turn. */
-  isFree({ tenant }: CaseRef, isItsTurn: boolean): boolean {
+  admits(caseRef: CaseRef, isItsTurn: boolean): boolean {
+    const { tenant } = caseRef;
     if (!isItsTurn && this.waitingByTenant.of(tenant) > 0) return false;
-    return this.admits(this.byTenant.of(tenant), this.byTenant.total);
+    return !this.isCaseFull(caseRef) && this.mayTake(this.byTenant.of(tenant), this.room);
   }
 
   take({ tenant, name }: CaseRef): void {
@@ -42,14 +47,16 @@ export class Slots {
     this.byCase.add(name, 1);
   }
 
-  release({ tenant, name }: CaseRef, count: number): void {
-    if (count === 0) return;
-    this.byTenant.add(tenant, -count);
-    this.byCase.add(name, -count);
+  release({ tenant, name }: CaseRef): void {
+    this.byTenant.add(tenant, -1);
+    this.byCase.add(name, -1);
+    if (this.byTenant.total === 0) this.onEmpty?.();
     this.giveTurns();
   }
 
+  /** A full case needs no turn, since it is decided again when one of its attempts ends. */
   wait(caseRef: CaseRef): void {
+    if (this.isCaseFull(caseRef)) return;
     if (this.waitingNames.has(caseRef.name) || this.waiting.size >= WAITING_CASES) return;
     this.waitingNames.add(caseRef.name);
     this.waitingByTenant.add(caseRef.tenant, 1);
@@ -57,16 +64,34 @@ export class Slots {
     this.giveTurns();
   }
 
+  /** Admits nothing until `open`, or for `closedMs`, and waits a while for all attempts to end. */
+  async closeAndEmpty(waitMs: number, closedMs: number): Promise<void> {
+    clearTimeout(this.reopening);
+    this.reopening = setTimeout(() => this.open(), closedMs).unref();
+    if (this.byTenant.total === 0) return;
+    await waitAtMost(waitMs, new Promise<void>((resolve) => (this.onEmpty = resolve)));
+  }
+
+  open(): void {
+    clearTimeout(this.reopening);
+    this.reopening = undefined;
+    this.giveTurns();
+  }
+
+  private isCaseFull({ name }: CaseRef): boolean {
+    return this.byCase.of(name) >= ATTEMPTS_PER_CASE;
+  }
+
   /** A tenant may hold four times as many as are left, so a fifth stay free for the next. */
-  private admits(held: number, total: number): boolean {
-    return held < 4 * (this.capacity - total);
+  private mayTake(held: number, left: number): boolean {
+    return held < 4 * left;
   }
 
   private giveTurns(): void {
     const { byTenant, turns } = this;
     while (this.waiting.size > 0) {
       const caseRef = this.waiting.shift((tenant) =>
-        this.admits(byTenant.of(tenant) + turns.of(tenant), byTenant.total + turns.total),
+        this.mayTake(byTenant.of(tenant) + turns.of(tenant), this.room - turns.total),
       );
       if (!caseRef) return;
       this.waitingNames.delete(caseRef.name);

@@ -1,0 +1,196 @@
+import { randomUUID } from "node:crypto";
+import type { Skill } from "../../ir/definition.js";
+import type { Id, TaskRow } from "../../kernel/rows.js";
+import { lossesOf } from "../../kernel/steps/lost-attempts.js";
+import { readReleasesWith } from "../../store/read-program.js";
+import { countExternalAttempts, releaseSlots, reserveSlots } from "../../store/work/skill-slots.js";
+import { readClaimedBy } from "../../store/work/tasks.js";
+import type { CaseRef } from "../case-ref.js";
+import type { ClaimRequest } from "../engine.js";
+import type { Services } from "../work/services.js";
+import { type ReadyTask, readReady } from "./ready-tasks.js";
+import { type ShareOwner, SkillShare } from "./skill-share.js";
+import { isSuspect, mayRunTogether, Suspects } from "./suspects.js";
+import { WorkerSlots } from "./worker-slots.js";
+
+/*
+ * Which task runs next. The kernel and the claims only ask, so a new rule goes here:
+ *
+ * - An order is that of `readReady` across cases, and of the kernel's ready tasks within one.
+ * - A limit is one more test in `LocalAdmission.admit`, with a list to wait in, and one more
+ *   filter in `findClaimable`. One that spans processes reserves its share, as `concurrency` does.
+ */
+
+/** What a leased task holds. */
+export interface Permit {
+  /** Its executor has ended. */
+  endRun(): void;
+  /** Its end has been committed, or it has nothing to commit. To be called after `endRun`. */
+  release(): void;
+}
+
+/** The task may not start yet. Once it is stored as ready, `wait` gets its case a later turn. */
+export interface Declined {
+  wait(): void;
+}
+
+/** Admits tasks to this process's worker. It is asked while a command is decided, so does no I/O. */
+export class LocalAdmission {
+  private readonly slots: WorkerSlots;
+  private readonly suspects: Suspects;
+  private readonly shares = new Map<string, SkillShare>();
+  private readonly owner: ShareOwner;
+
+  constructor(
+    private readonly services: Services,
+    capacity: number,
+    workerId: () => string | undefined,
+  ) {
+    const giveTurn = (caseRef: CaseRef) =>
+      services.queue.submit(caseRef, { kind: "wake" }, { cause: "turn" }).catch(services.report);
+    this.slots = new WorkerSlots(capacity, giveTurn);
+    this.suspects = new Suspects(this.slots, giveTurn);
+    this.owner = { workerId, giveTurn, room: () => this.slots.room };
+  }
+
+  get hasRoom(): boolean {
+    return this.slots.hasRoom;
+  }
+
+  /** `isItsTurn` if the case was woken because it had waited. */
+  admit(caseRef: CaseRef, task: TaskRow, skill: Skill, isItsTurn: boolean): Permit | Declined {
+    const { slots } = this;
+    const losses = lossesOf(task.detail);
+    const suspects = isSuspect(losses) ? this.suspects : undefined;
+    const share = skill.concurrency ? this.shareOf(caseRef.tenant, skill.name) : undefined;
+    if (suspects && !suspects.admits(caseRef, losses)) {
+      return { wait: () => suspects.wait(caseRef, losses) };
+    }
+    if (share && !share.admits(skill.concurrency!, isItsTurn)) return share;
+    if (!suspects?.hasWorkerFor(caseRef) && !slots.admits(caseRef, isItsTurn)) {
+      return { wait: () => slots.wait(caseRef) };
+    }
+    slots.take(caseRef);
+    share?.take();
+    suspects?.take(losses);
+    return {
+      endRun: () => slots.release(caseRef),
+      release() {
+        share?.release();
+        suspects?.release(losses);
+      },
+    };
+  }
+
+  /** Whether other workers should be called to the ready tasks that this one has left. */
+  passesOn(skill: Skill): boolean {
+    return skill.concurrency === undefined || !this.hasRoom;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.shares.values()].map((share) => share.stop()));
+  }
+
+  private shareOf(tenant: string, skill: string): SkillShare {
+    const name = `${tenant} ${skill}`;
+    const share =
+      this.shares.get(name) ?? new SkillShare(this.services, this.owner, { tenant, skill });
+    this.shares.set(name, share);
+    return share;
+  }
+}
+
+/** How far a claim looks past suspects that must wait. */
+const SUSPECTS_PASSED_OVER = 1000;
+/** Longer than a claim's commit can take. It matters only if the process dies meanwhile. */
+const CLAIM_RESERVATION_MS = 30_000;
+
+/** The tasks to offer to an external worker, in order: only suspects, or none. */
+export async function findClaimable(
+  services: Services,
+  tenant: string,
+  request: ClaimRequest,
+  except: readonly Id[],
+): Promise<ReadyTask[]> {
+  const read = async (limit: number) => {
+    const lists = [...new Set(request.skills)].map((name) =>
+      readWithFreeSlots(services, { tenant, name, limit, except }),
+    );
+    const tasks = (await Promise.all(lists)).flat().sort((a, b) => a.id - b.id);
+    return [...new Map(tasks.map((task) => [`${task.caseId} ${task.id}`, task])).values()];
+  };
+  const tasks = await read(request.limit);
+  if (!tasks.some(({ losses }) => isSuspect(losses))) return tasks;
+  const suspects = await suspectsFor(services, tenant, request.worker, tasks);
+  if (suspects.length > 0) return suspects;
+  const more = await read(request.limit + SUSPECTS_PASSED_OVER);
+  return more.filter(({ losses }) => !isSuspect(losses));
+}
+
+/** Runs `lease` on those of the tasks for which slots can be reserved, and holds these meanwhile. */
+export async function withSlots<Result>(
+  services: Services,
+  { tenant, worker }: { readonly tenant: string; readonly worker: string },
+  found: readonly ReadyTask[],
+  lease: (admitted: readonly ReadyTask[]) => Promise<Result>,
+): Promise<Result> {
+  const { database } = services;
+  const claim = { tenant, holder: randomUUID(), expiresInMs: CLAIM_RESERVATION_MS };
+  const reserved: string[] = [];
+  const reserve = (skill: string, concurrency: number, wanted: number) => {
+    reserved.push(skill);
+    return reserveSlots(database, { ...claim, skill, concurrency, wanted });
+  };
+  try {
+    let tasks = found;
+    if (tasks.some(({ losses }) => isSuspect(losses))) {
+      // As the only slot of a made-up skill, so that two claims cannot each take a suspect.
+      const isFirst = await reserve(`suspects of ${worker}`, 1, 1);
+      tasks = isFirst ? await suspectsFor(services, tenant, worker, tasks) : [];
+    }
+    const limited = tasks.filter(({ skill }) => skill.concurrency);
+    for (const name of new Set(limited.map(({ skill }) => skill.name))) {
+      const ofSkill = limited.filter(({ skill }) => skill.name === name);
+      const concurrency = Math.min(...ofSkill.map(({ skill }) => skill.concurrency!));
+      const refused = ofSkill.slice(await reserve(name, concurrency, ofSkill.length));
+      tasks = tasks.filter((task) => !refused.includes(task));
+    }
+    return await lease(tasks);
+  } finally {
+    const releases = reserved.map((skill) => releaseSlots(database, { ...claim, skill }));
+    await Promise.all(releases).catch(services.report);
+  }
+}
+
+/** `name` is `Skill`, or `Skill@2`. The count saves a reservation that would be refused. */
+async function readWithFreeSlots(
+  services: Services,
+  query: { tenant: string; name: string; limit: number; except: readonly Id[] },
+): Promise<ReadyTask[]> {
+  const { database } = services;
+  const [skill = "", version] = query.name.split("@");
+  const releases =
+    version === undefined
+      ? undefined
+      : await readReleasesWith(database.pool, query.tenant, skill, version);
+  const tasks = await readReady(services, { ...query, skill, releases, external: true });
+  if (!tasks.some((task) => task.skill.concurrency)) return tasks;
+  const running = await countExternalAttempts(database, query.tenant, skill);
+  return tasks.filter((task) => running < (task.skill.concurrency ?? Infinity));
+}
+
+/** The first suspects among the tasks, as far as they may join those that the worker runs. */
+async function suspectsFor(
+  { database }: Services,
+  tenant: string,
+  worker: string,
+  tasks: readonly ReadyTask[],
+): Promise<ReadyTask[]> {
+  const running = (await readClaimedBy(database, tenant, worker)).map(lossesOf);
+  const together = running.filter(isSuspect);
+  const suspects = tasks.filter(({ losses }) => isSuspect(losses));
+  const end = suspects.findIndex(
+    ({ losses }) => together.push(losses) && !mayRunTogether(together),
+  );
+  return end < 0 ? suspects : suspects.slice(0, end);
+}
