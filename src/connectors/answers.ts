@@ -27,7 +27,9 @@ export function byStatus(answer: HttpAnswer, detail?: string): SendResult {
   const error = describe(answer, detail);
   if (status === 429) return throttled(error, retryAfter(answer));
   const isRefusal = status >= 300 && status < 500 && status !== 303 && status !== 408;
-  return isRefusal ? refused(error) : unknown(error);
+  if (isRefusal) return refused(error);
+  const retryAfterMs = retryAfter(answer);
+  return retryAfterMs ? { state: "UNKNOWN", error, retryAfterMs } : unknown(error);
 }
 
 export function describe({ status }: HttpHead, detail?: string): string {

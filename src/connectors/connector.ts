@@ -60,7 +60,11 @@ export type SendResult =
       readonly retryable?: boolean;
       readonly retryAfterMs?: number | undefined;
     }
-  | { readonly state: "UNKNOWN"; readonly error: string };
+  | {
+      readonly state: "UNKNOWN";
+      readonly error: string;
+      readonly retryAfterMs?: number | undefined;
+    };
 
 /** What a connector works with, for one call under one binding. */
 export interface Link<Settings = unknown> {

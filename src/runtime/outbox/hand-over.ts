@@ -16,18 +16,20 @@ export interface Handed {
   readonly late?: Promise<Handed>;
 }
 
+const retryAfterMs = z.number().optional().catch(undefined);
+
 /** Users' connectors are not type-checked. */
 const Result = z.discriminatedUnion("state", [
   z.object({
     state: z.literal("SENT"),
     receipt: z.union([z.string().trim().min(1), z.int().transform(String)]),
   }),
-  z.object({ state: z.literal("UNKNOWN"), error: z.string() }),
+  z.object({ state: z.literal("UNKNOWN"), error: z.string(), retryAfterMs }),
   z.object({
     state: z.literal("FAILED"),
     error: z.string(),
     retryable: z.boolean().optional(),
-    retryAfterMs: z.number().optional().catch(undefined),
+    retryAfterMs,
   }),
 ]);
 

@@ -3,6 +3,7 @@ import type { Pace, SendResult } from "../../connectors/connector.js";
 import type { Bound } from "../../connectors/registry.js";
 import type { DeliveryEnd } from "../../kernel/commands.js";
 import type { Time } from "../../kernel/rows.js";
+import { LONGEST_RETRY_AFTER_MS } from "../../kernel/steps/attempt.js";
 import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
 import type { DestinationMemory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
@@ -17,10 +18,10 @@ export const COMMANDS_PER_TURN = 16;
 const RETRY_MS = { first: 1000, most: 300_000 };
 /** A provider that answers every request with a 500 must not make a whole backlog UNKNOWN at once. */
 const PAUSE_AFTER_UNKNOWN_MS = { first: 100, most: 60_000 };
-const LONGEST_WAIT_MS = 24 * 60 * 60 * 1000;
 const ATTEMPTS_BEFORE_ALERT = 5;
 /** A worker may gain a connector that it lacks, or a binding be committed just as it looks. */
 const STALLED_MS = 10_000;
+const UNBOUND_MS = 24 * 60 * 60 * 1000;
 const STALLED_AT_ONCE = 200;
 
 export interface Turn {
@@ -69,12 +70,12 @@ async function advance(turn: Turn, delivery: Queued): Promise<Time | undefined> 
   if (end.state === "ACCEPTED") return end.retryAt;
   memory.unknownsInARow = end.state === "UNKNOWN" ? (memory.unknownsInARow ?? 0) + 1 : 0;
   if (memory.unknownsInARow > 0)
-    memory.pausedUntil = courier.now() + backOff(PAUSE_AFTER_UNKNOWN_MS, memory.unknownsInARow);
+    pauseUntil(memory, courier.now() + backOff(PAUSE_AFTER_UNKNOWN_MS, memory.unknownsInARow));
   return undefined;
 }
 
 /** Nothing leaves until it is on record that it may have. Undefined if the command has moved on. */
-async function attempt({ courier, isHeld }: Turn, delivery: Queued, route: Route) {
+async function attempt({ courier, memory, isHeld }: Turn, delivery: Queued, route: Route) {
   const named = { deliveryId: delivery.id, lease: randomUUID() };
   const number = delivery.detail.attempts + 1;
   const begin = { ...named, attempt: number, bindingVersion: route.version };
@@ -97,6 +98,9 @@ async function attempt({ courier, isHeld }: Turn, delivery: Queued, route: Route
     ? await courier.send(delivery.tenant, route, command)
     : { result: { state: "FAILED", error: "its worker stopped first", retryable: true } };
   const end = await record(handed.result, handed.needsPerson);
+  // If this command is not to be tried again, the wait that was asked for falls on the next.
+  const waitMs = askedMs(handed.result);
+  if (end.state !== "ACCEPTED" && waitMs > 0) pauseUntil(memory, courier.now() + waitMs);
   handed.late?.then(({ result }) => record(result)).catch(courier.services.report);
   return end;
 }
@@ -112,8 +116,7 @@ function endOf(
   const { state, error } = result;
   if (state === "UNKNOWN") return { state, error, askAt: inquiryTime(courier, route) };
   if (!result.retryable || attempt >= route.attempts) return { state, error };
-  const asked = Math.min(result.retryAfterMs ?? 0, LONGEST_WAIT_MS);
-  const retryAt = Math.ceil(courier.now() + Math.max(asked, backOff(RETRY_MS, attempt)));
+  const retryAt = Math.ceil(courier.now() + Math.max(askedMs(result), backOff(RETRY_MS, attempt)));
   const alert = needsPerson || attempt >= ATTEMPTS_BEFORE_ALERT;
   return { state: "ACCEPTED", error, retryAt, alert };
 }
@@ -130,7 +133,15 @@ async function stall({ courier, memory }: Turn, first: Queued, why: Refusal): Pr
   if (stalled.length === STALLED_AT_ONCE) return courier.now();
   // Binding a channel wakes its destinations, so any number of them can wait at no cost.
   const awaitsBinding = why.code === "NOT_FOUND" && stalled.length === 0;
-  return courier.now() + (awaitsBinding ? LONGEST_WAIT_MS : STALLED_MS);
+  return courier.now() + (awaitsBinding ? UNBOUND_MS : STALLED_MS);
+}
+
+function askedMs(result: SendResult): number {
+  return result.state === "SENT" ? 0 : Math.min(result.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
+}
+
+function pauseUntil(memory: DestinationMemory, time: Time): void {
+  memory.pausedUntil = Math.max(memory.pausedUntil ?? 0, time);
 }
 
 function inquiryTime(courier: Courier, bound: Bound | undefined): Time | undefined {
