@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Skill } from "../../ir/definition.js";
 import type { Id, TaskRow } from "../../kernel/rows.js";
-import { lossesOf } from "../../kernel/steps/lost-attempts.js";
+import { lossesOf } from "../../kernel/tasks/lost-attempts.js";
 import { readReleasesWith } from "../../store/read-program.js";
 import { countExternalAttempts, releaseSlots, reserveSlots } from "../../store/work/skill-slots.js";
 import { readClaimedBy } from "../../store/work/tasks.js";

@@ -1,6 +1,6 @@
 import type { Skill } from "../../ir/definition.js";
 import { versionOf } from "../../ir/release.js";
-import { lossesOf } from "../../kernel/steps/lost-attempts.js";
+import { lossesOf } from "../../kernel/tasks/lost-attempts.js";
 import { type PlannedQuery, type PlannedTask, readPlannedTasks } from "../../store/work/tasks.js";
 import type { Services } from "../work/services.js";
 

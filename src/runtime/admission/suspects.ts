@@ -1,4 +1,4 @@
-import { MOST_LOSSES } from "../../kernel/steps/lost-attempts.js";
+import { MOST_LOSSES } from "../../kernel/tasks/lost-attempts.js";
 import type { CaseRef } from "../case-ref.js";
 import { singleFlight } from "../single-flight.js";
 import type { WorkerSlots } from "./worker-slots.js";

@@ -3,7 +3,7 @@ import type { Pace, SendResult } from "../../connectors/connector.js";
 import type { Bound } from "../../connectors/registry.js";
 import type { DeliveryEnd } from "../../kernel/commands.js";
 import type { Time } from "../../kernel/rows.js";
-import { LONGEST_RETRY_AFTER_MS } from "../../kernel/steps/attempt.js";
+import { LONGEST_RETRY_AFTER_MS } from "../../kernel/commands/attempt.js";
 import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
 import type { DestinationMemory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
