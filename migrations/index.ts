@@ -8,6 +8,7 @@ import { BreakingPlainTasks1798901802000 } from "./1798901802000-breaking-plain-
 import { Origin1798901810000 } from "./1798901810000-origin.js";
 import { Tenures1798901812000 } from "./1798901812000-tenures.js";
 import { BreakingTimers1798901820000 } from "./1798901820000-breaking-timers.js";
+import { SkillSlots1798901821000 } from "./1798901821000-skill-slots.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -20,4 +21,5 @@ export const MIGRATIONS = [
   Origin1798901810000,
   Tenures1798901812000,
   BreakingTimers1798901820000,
+  SkillSlots1798901821000,
 ];
