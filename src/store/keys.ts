@@ -2,8 +2,9 @@ import { createHash, randomBytes } from "node:crypto";
 import { Refusal } from "../values/refusal.js";
 import { didYouMean } from "../values/suggest.js";
 import { normalText, quote } from "../values/text.js";
-import type { Queryable } from "./database.js";
-import type { ApiKeyEntity } from "./entities/tenant.js";
+import type { Database, Queryable } from "./database.js";
+import { columnsOf, selectList } from "./entities/columns.js";
+import { ApiKeyEntity } from "./entities/tenant.js";
 
 export const GRANTS = ["read", "publish", "work", "deploy", "operate", "admin"] as const;
 
@@ -20,8 +21,10 @@ export interface KeyRequest {
 }
 
 const PREFIX = "wb_";
-const COLUMNS = `k.id, k.tenant, k.subject, k.grants, k.roles, k.party,
-  k.created_at as "createdAt", k.revoked_at as "revokedAt"`;
+const COLUMNS = selectList(
+  columnsOf(ApiKeyEntity).filter((it) => it.isSelected),
+  "k",
+);
 
 /** A tenant's name is part of its secrets' names, so it must be unambiguous there. */
 export function isTenantName(name: string): boolean {
@@ -53,12 +56,9 @@ export async function createKey(
 }
 
 /** Oldest first, revoked ones included. */
-export async function listKeys(client: Queryable, tenant?: string): Promise<StoredKey[]> {
-  const { rows } = await client.query<StoredKey>(
-    `select ${COLUMNS} from waybill.api_keys k where tenant = coalesce($1, tenant) order by created_at`,
-    [tenant],
-  );
-  return rows;
+export function listKeys({ dataSource }: Database, tenant?: string): Promise<StoredKey[]> {
+  const where = tenant === undefined ? {} : { tenant };
+  return dataSource.manager.find(ApiKeyEntity, { where, order: { createdAt: "ASC" } });
 }
 
 /** False if there is no such key, or if it had been revoked already. */

@@ -35,7 +35,7 @@ describe("an API key", () => {
       false,
     ]);
     expect((await api.as(key).refusal(ME)).code).to.equal("UNAUTHENTICATED");
-    const keys = await listKeys(api.database.pool, name);
+    const keys = await listKeys(api.database, name);
     expect(keys.map(({ subject, revokedAt }) => [subject, revokedAt !== null])).to.deep.equal([
       ["root", false],
       ["sam", true],

@@ -1,6 +1,10 @@
 import { expect } from "chai";
+import { Logger, runMigrations } from "graphile-worker";
 import pg from "pg";
 import { migrate, openDatabase } from "../../src/app/database.js";
+import { MIGRATIONS } from "../../migrations/index.js";
+import { Database } from "../../src/store/database.js";
+import { isBreaking } from "../../src/store/formats.js";
 import { WANTED_CASE } from "../../src/store/cases/load-cases.js";
 import { refusalOf } from "../runtime/installation.js";
 import { freshDatabase, query } from "../support/postgres.js";
@@ -56,6 +60,38 @@ describe("a database that another build has migrated", () => {
       expect(await migrating).to.eql(["BreakingPlainTasks1798901802000"]);
     } finally {
       await backup.end();
+    }
+  });
+});
+
+describe("a migration that is not named as breaking", () => {
+  const COLUMNS = `
+    select table_name, column_name, udt_name, is_nullable = 'NO' as refuses_null,
+      is_nullable = 'NO' and column_default isnull and is_identity = 'NO' as is_required
+    from information_schema.columns where table_schema = 'waybill'`;
+
+  it("keeps each column, and requires no value that the build before does not write", async () => {
+    const database = await Database.open({ databaseUrl: await freshDatabase() });
+    const runner = database.dataSource.createQueryRunner();
+    try {
+      await runMigrations({ pgPool: database.pool, logger: new Logger(() => () => {}) });
+      await runner.query("create schema waybill");
+      const first = MIGRATIONS.findIndex(({ name }) => isBreaking(name));
+      for (const [index, Migration] of MIGRATIONS.entries()) {
+        const before = await runner.query(COLUMNS);
+        await runner.manager.transaction(() => new Migration().up(runner));
+        if (index < first || isBreaking(Migration.name)) continue;
+        const after = await runner.query(COLUMNS);
+        const tables = new Set(before.map((column) => column.table_name));
+        const required = after.filter(
+          (column) => column.is_required && tables.has(column.table_name),
+        );
+        expect(after, Migration.name).to.include.deep.members(before);
+        expect(before, Migration.name).to.include.deep.members(required);
+      }
+    } finally {
+      await runner.release();
+      await database.close();
     }
   });
 });

@@ -27,7 +27,7 @@ export class BindingResolver {
   @Authorized("read", "deploy")
   @Query(() => [ChannelBinding], { description: "Those in force." })
   channelBindings(@Ctx() { database, access }: Context): Promise<ChannelBinding[]> {
-    return listBindings(database.pool, access.tenant);
+    return listBindings(database, access.tenant);
   }
 
   @Authorized("admin")

@@ -40,7 +40,7 @@ export class ReleaseHistoryResolver {
   ): Promise<readonly ReleaseSummary[]> {
     const { database, access } = context;
     const limit = pageSize(context, { first });
-    return counted(context, await listReleases(database.pool, access.tenant, before, limit));
+    return counted(context, await listReleases(database, access.tenant, before, limit));
   }
 
   @FieldResolver(() => [Difference], { description: "From that release, or the one before." })

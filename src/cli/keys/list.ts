@@ -3,9 +3,9 @@ import { type OutputOptions, printResult } from "../terminal/output.js";
 import { withDatabase } from "../db/with-database.js";
 
 export async function run(options: OutputOptions & { tenant?: string }): Promise<void> {
-  const keys = await withDatabase(async ({ pool }) => {
-    if (options.tenant !== undefined) await requireTenant(pool, options.tenant);
-    return listKeys(pool, options.tenant);
+  const keys = await withDatabase(async (database) => {
+    if (options.tenant !== undefined) await requireTenant(database.pool, options.tenant);
+    return listKeys(database, options.tenant);
   });
   printResult(options, keys, keys.map(describeKey).join("\n") || "There are no keys.");
 }

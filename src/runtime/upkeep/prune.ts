@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Database } from "../../store/database.js";
+import { TenantEntity } from "../../store/entities/tenant.js";
 import { sequenceCommits } from "../../store/feed/sequence.js";
 import { deleteCases } from "../../store/upkeep/delete-cases.js";
 import { deleteEvidence } from "../../store/upkeep/delete-evidence.js";
@@ -25,8 +26,7 @@ export async function prune(database: Database, olderThanMs: number): Promise<Pr
   const times = { now, before: Math.max(0, now - olderThanMs) };
   await sleep(Math.max(0, GRACE_MS - olderThanMs));
   const pruned = { cases: 0, events: 0, evidence: 0 };
-  const tenants = await pool.query<{ tenant: string }>("select tenant from waybill.tenants");
-  for (const { tenant } of tenants.rows) {
+  for (const { tenant } of await database.dataSource.manager.find(TenantEntity)) {
     for await (const found of finishedCases(pool, tenant, times)) {
       if (found.length > 0) await sequenceCommits(database);
       for (const batch of batchesOf(found)) {

@@ -3,6 +3,8 @@ import type { Contract } from "../../ir/contract.js";
 import type { Release } from "../../ir/release.js";
 import type { Lineage } from "../../ir/versions.js";
 import type { Queryable } from "../database.js";
+import { columnsOf, selectList } from "../entities/columns.js";
+import { ReleaseEntity } from "../entities/tenant.js";
 import { checkFormatOf } from "../formats.js";
 
 export interface StoredRelease extends Release {
@@ -15,6 +17,8 @@ export interface StoredRelease extends Release {
   readonly lineage: Lineage;
 }
 
+const COLUMNS = columnsOf(ReleaseEntity).filter(({ name }) => name !== "tenant");
+
 /** The newest, unless a number is given. */
 export async function readRelease(
   client: Queryable,
@@ -22,8 +26,7 @@ export async function readRelease(
   number?: number | null,
 ): Promise<StoredRelease | null> {
   const { rows } = await client.query<StoredRelease>(
-    `select number, commit, deployed_at as "deployedAt", deployed_by as "deployedBy",
-       program, versions, sources, contracts, lineage
+    `select ${selectList(COLUMNS, "releases")}
      from waybill.releases
      where tenant = $1 and number = coalesce($2, (select release from waybill.tenants where tenant = $1))`,
     [tenant, number],

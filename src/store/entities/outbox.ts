@@ -1,4 +1,5 @@
 import { Column, Entity, ForeignKey, Index, PrimaryColumn } from "typeorm";
+import type { Fields } from "../../values/value.js";
 import { TenantEntity } from "./tenant.js";
 
 @Entity("bindings")
@@ -8,7 +9,7 @@ export class BindingEntity {
   @PrimaryColumn("text", { collation: "C" }) channel!: string;
   @PrimaryColumn("integer") version!: number;
   @Column("text") connector!: string;
-  @Column("json") settings!: unknown;
+  @Column("json") settings!: Fields;
   @Column("text") place!: string;
   @Column("integer") route!: number;
   @Column("text") boundBy!: string;

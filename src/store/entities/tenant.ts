@@ -16,7 +16,7 @@ export class TenantEntity {
 export class ApiKeyEntity {
   @PrimaryGeneratedColumn("uuid") id!: string;
   @Column({ type: "text", collation: "C" }) tenant!: string;
-  @Column("bytea") hash!: Buffer;
+  @Column("bytea", { select: false }) hash!: Buffer;
   @Column("text") subject!: string;
   @Column("text", { array: true, default: "{}" }) grants!: string[];
   @Column("text", { array: true, default: "{}" }) roles!: string[];

@@ -1,15 +1,12 @@
 import type pg from "pg";
-import type { Fields } from "../../values/value.js";
-import type { Queryable } from "../database.js";
+import type { Database, Queryable } from "../database.js";
+import { BindingEntity } from "../entities/outbox.js";
 import { inTransaction } from "../transaction.js";
 
 /** One version of a channel's binding. It never changes. */
-export interface Binding {
-  readonly channel: string;
-  readonly version: number;
-  readonly connector: string;
-  readonly settings: Fields;
-}
+export type Binding = Readonly<
+  Pick<BindingEntity, "channel" | "version" | "connector" | "settings">
+>;
 
 export interface NewBinding extends Omit<Binding, "version"> {
   readonly tenant: string;
@@ -17,8 +14,6 @@ export interface NewBinding extends Omit<Binding, "version"> {
   /** Equal for the versions that lead to the same place, whose commands stay in one order. */
   readonly place: string;
 }
-
-const COLUMNS = "channel, version, connector, settings";
 
 /** With no version, the one in force. */
 export async function readBinding(
@@ -28,7 +23,7 @@ export async function readBinding(
   version?: number,
 ): Promise<Binding | undefined> {
   const { rows } = await pool.query<Binding>(
-    `select ${COLUMNS} from waybill.bindings
+    `select channel, version, connector, settings from waybill.bindings
      where tenant = $1 and channel = $2 and version = coalesce($3, version)
      order by version desc limit 1`,
     [tenant, channel, version],
@@ -37,13 +32,13 @@ export async function readBinding(
 }
 
 /** Those in force. */
-export async function listBindings(pool: Queryable, tenant: string): Promise<Binding[]> {
-  const { rows } = await pool.query<Binding>(
-    `select distinct on (channel) ${COLUMNS} from waybill.bindings
-     where tenant = $1 order by channel, version desc`,
-    [tenant],
-  );
-  return rows;
+export function listBindings({ dataSource }: Database, tenant: string): Promise<Binding[]> {
+  return dataSource.manager
+    .createQueryBuilder(BindingEntity, "binding")
+    .distinctOn(["binding.channel"])
+    .where({ tenant })
+    .orderBy({ "binding.channel": "ASC", "binding.version": "DESC" })
+    .getMany();
 }
 
 /** Makes a new version, unless it would be the same as the one in force. */
