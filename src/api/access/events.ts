@@ -10,6 +10,7 @@ import type { Condition, FeedEvent } from "../../runtime/feed/feed.js";
 import { readEventSights, type EventKey, type EventSight } from "../../store/reads/event-sights.js";
 import { seesEvent, type EventKinds } from "../../store/reads/viewer.js";
 import { fieldOf, own } from "../../values/fields.js";
+import { Refusal } from "../../values/refusal.js";
 import { batched } from "../batched.js";
 import type { Viewpoint } from "../context.js";
 import type { Access } from "./access.js";
@@ -55,6 +56,14 @@ export async function showEvents(
   events: readonly FeedEvent[],
 ): Promise<readonly ShownEvent[]> {
   const { access } = context;
+  // Skipping such an event would lose it, since the caller's cursor would move past it.
+  if (events.some(({ kind }) => !(kind in PARTNER_VIEWS))) {
+    const advice = "It is safe to try again on an upgraded process.";
+    throw new Refusal(
+      "UNAVAILABLE",
+      `An event was written by a newer version of Waybill. ${advice}`,
+    );
+  }
   if (access.readsAll) return events;
   const sights = await Promise.all(
     events.map(async (event) => {
