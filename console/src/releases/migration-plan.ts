@@ -1,3 +1,4 @@
+import { parseExactJson } from "../../../src/values/exact-json";
 import { MIGRATE, PLAN_MIGRATION, type Move } from "../api/generated";
 import { Refusal, request } from "../api/request";
 import type { Json } from "../api/shapes";
@@ -59,7 +60,7 @@ function inputOf({ renames, results }: Aids) {
     renames: renames.map(({ from, to }) => ({ from: from ?? "", to: to ?? "" })),
     results: results.map(({ step, result }, index) => {
       try {
-        return { step: step ?? "", result: JSON.parse(result || "null") as Json };
+        return { step: step ?? "", result: parseExactJson(result || "null") as Json };
       } catch {
         throw new Refusal("BAD_USER_INPUT", words.notJson, ["results", index, "result"]);
       }
