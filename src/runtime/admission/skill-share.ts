@@ -35,6 +35,8 @@ export class SkillShare {
   private concurrency = 0;
   /** Older tasks wait, so a new one must not take a slot as it becomes ready. */
   private hasBacklog = false;
+  /** Slots for the tasks whose cases are being woken. */
+  private promised = 0;
   private mustLook = false;
   private takenAt = -Infinity;
   private readonly routine: Routine;
@@ -50,7 +52,7 @@ export class SkillShare {
   admits(concurrency: number, isItsTurn: boolean): boolean {
     if (this.hasBacklog && !isItsTurn) return false;
     const isValid = this.holder === this.owner.workerId() && concurrency >= this.concurrency;
-    return isValid && this.inUse < this.usable;
+    return isValid && this.inUse + (isItsTurn ? 0 : this.promised) < this.usable;
   }
 
   take(): void {
@@ -81,10 +83,12 @@ export class SkillShare {
     await this.resize(waiting);
     const next = waiting.slice(0, Math.max(0, this.usable - this.inUse));
     this.hasBacklog = next.length < waiting.length;
+    this.promised = next.length;
     const cases = new Map(next.map(({ caseId, address }) => [caseId, address]));
     await Promise.all(
       [...cases.values()].map((address) => this.owner.giveTurn(caseRefOf(this.of.tenant, address))),
     );
+    this.promised = 0;
     if (next.length === TASKS_AT_ONCE && this.takenAt > takenAt) this.wait();
     else if (this.reserved > this.inUse) this.routine.within(IDLE_MS);
   }
