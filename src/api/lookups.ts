@@ -8,6 +8,7 @@ import { readRows } from "../store/reads/rows.js";
 import type { Seen, Table } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
 import type { Access } from "./access/access.js";
+import { requireName } from "./access/names.js";
 import { ALL_VALUES } from "./answers/asked-values.js";
 import { CASES, lookUp, rowsOf } from "./answers/budgeted-reads.js";
 import type { Context } from "./context.js";
@@ -81,6 +82,7 @@ export async function releaseOf(
 
 /** The key made canonical. For a type that the caller cannot see, no error may tell that it exists. */
 export function addressOf(access: Access, type: string, key: readonly string[]): CaseAddress {
+  requireName(access, "case", type, ["type"]);
   const { release } = access;
   const isKnown = release?.linked.find("case", type) && access.seesCaseType(type);
   return release && isKnown ? addressCase(release, type, key) : { type, key };

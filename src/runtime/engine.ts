@@ -58,6 +58,8 @@ export type Guard = (current: CaseRow) => void;
 export interface Caller {
   readonly actor?: string | undefined;
   readonly guard?: Guard | undefined;
+  /** A partner's message ids are apart from all others. */
+  readonly party?: string | undefined;
   /** For a message out of a restored backup. See `Command`. */
   readonly replayMs?: number | undefined;
 }

@@ -43,7 +43,14 @@ export class Publisher {
     const messages = inputs.map(
       ({ message, payload, id, thread, waitToken }): UnaddressedMessage => {
         // The id is given before the first try, so that no later one can publish it twice.
-        const input = { message, payload, id: id ?? randomUUID(), thread, waitToken };
+        const input = {
+          message,
+          payload,
+          id: id ?? randomUUID(),
+          party: caller.party,
+          thread,
+          waitToken,
+        };
         return {
           read: (release) =>
             signed(addressMessage(release, input, this.services.clock.now()), caller),

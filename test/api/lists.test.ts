@@ -219,7 +219,7 @@ describe("lists", () => {
     };
     expect(await statementsFor(4))
       .to.equal(await statementsFor(1))
-      .and.within(5, 12);
+      .and.within(5, 13);
   });
 
   it("refuse a bad cursor, size or text, naming the argument", async () => {

@@ -12,14 +12,15 @@ export interface Permit {
   readonly name: string;
   /** Absent if any case will do. */
   readonly guard?: Guard;
+  /** Under whose message ids. Absent for the tenant's own. */
+  readonly party: string | undefined;
 }
-
-const ANYWHERE: Permit = { name: "*" };
 
 /** Throws FORBIDDEN, alike for a message that is not theirs and for one that does not exist. */
 export function permitToPublish(access: Access, message: string): Permit {
   const roles = access.publishes(message);
-  if (roles === "anywhere") return ANYWHERE;
+  const party = partyOf(access, message);
+  if (roles === "anywhere") return { name: `* ${party}`, party };
   if (roles.length === 0) {
     const hint = didYouMean(
       message,
@@ -30,7 +31,8 @@ export function permitToPublish(access: Access, message: string): Permit {
     ]);
   }
   return {
-    name: roles.join(" "),
+    name: JSON.stringify([roles, party]),
+    party,
     guard(current) {
       const facts = factsOf(access, current);
       if (access.rolesOn(current.type, facts).some((role) => roles.includes(role))) return;
@@ -38,6 +40,14 @@ export function permitToPublish(access: Access, message: string): Permit {
       throw new Refusal("NOT_FOUND", `there is no such ${current.type} case`);
     },
   };
+}
+
+/** As a scope's fact holds it, so that `acme` and `ACME` are one party where that fact is a `Code`. */
+function partyOf({ principal, release, memberships }: Access, message: string): string | undefined {
+  if (!principal.party) return undefined;
+  const type = release?.linked.find("message", message)?.caseType;
+  const value = memberships.find(({ caseType, scope }) => caseType === type && scope)?.scope?.value;
+  return typeof value === "string" || typeof value === "number" ? String(value) : principal.party;
 }
 
 /** A case that does not exist yet is a party's only if its key says so. */

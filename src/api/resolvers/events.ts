@@ -17,6 +17,7 @@ import type { Bind } from "../../store/reads/select.js";
 import { seesCase } from "../../store/reads/viewer.js";
 import type { Access } from "../access/access.js";
 import { eventCondition, showEvents, type ShownEvent } from "../access/events.js";
+import { requireName } from "../access/names.js";
 import { UNVALIDATED } from "../arguments.js";
 import type { Context } from "../context.js";
 import { addressesOf } from "../lookups.js";
@@ -103,6 +104,9 @@ export class EventResolver {
 /** Without a type, a key is made canonical only if every type that it fits reads it alike. */
 function canonical(access: Access, filter: EventFilter | null | undefined): feed.EventFilter {
   const { kinds, caseType, caseKey: given, process, role } = filter ?? {};
+  requireName(access, "case", caseType, ["filter", "caseType"]);
+  requireName(access, "process", process, ["filter", "process"]);
+  requireName(access, "role", role, ["filter", "role"]);
   const keys = given ? addressesOf(access, caseType, given).map(({ key }) => key) : [];
   const isAgreed = new Set(keys.map((key) => JSON.stringify(key))).size === 1;
   return { kinds, caseType, caseKey: isAgreed ? keys[0] : given, process, role };

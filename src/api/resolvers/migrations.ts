@@ -18,6 +18,7 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import { link } from "../../rules/link.js";
 import type * as deploying from "../../runtime/deploy/deploy.js";
 import type { CountedNote } from "../../runtime/migration/note-counts.js";
+import { requireOldNames } from "../../runtime/migration/old-names.js";
 import { planMigrations } from "../../runtime/migration/plan.js";
 import { surveyMigrations } from "../../runtime/migration/survey.js";
 import { globalId } from "../../store/global-id.js";
@@ -128,6 +129,7 @@ export class MigrationResolver {
     const target = { ...draft, linked: link(draft.program, context.limits) };
     const aids = { renames: renames ?? [], results: [] };
     checkNames(aids, target);
+    await requireOldNames(context.database.pool, context.access.tenant, aids.renames);
     const surveys = await surveyMigrations(context, {
       tenant: context.access.tenant,
       target,
@@ -151,6 +153,7 @@ async function prepare(context: Context, input: MigrationAids & { toRelease?: nu
   const target = await releaseOf(context, input.toRelease ?? current.number);
   const aids = { renames: input.renames ?? [], results: input.results ?? [] };
   checkNames(aids, target);
+  await requireOldNames(context.database.pool, tenant, aids.renames);
   const cited = aids.results.flatMap(({ step, result }) =>
     typesSuppliedFor(target, step).flatMap((type) => citedIn(target.linked, type, result)),
   );

@@ -1,4 +1,5 @@
 import { Arg, Authorized, Ctx, Field, ID, Int, ObjectType, Query, Resolver } from "type-graphql";
+import type { SentId } from "../../kernel/messages/message-id.js";
 import type { CaseAddress } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
 import { readDispatch, readPosts, type FoundDispatch } from "../../store/reads/messages.js";
@@ -48,7 +49,7 @@ class Post {
   @Field(() => Dispatch, { ...NULLABLE, description: "Of the first message published from it." })
   async dispatch(@Ctx() context: Context): Promise<Dispatch | null> {
     const { ledTo, ledToCase } = this.row.detail;
-    return ledTo && ledToCase ? findDispatch(context, ledToCase, ledTo) : null;
+    return ledTo && ledToCase ? findDispatch(context, ledToCase, { id: ledTo }) : null;
   }
 }
 
@@ -68,18 +69,26 @@ export class PostResolver {
   }
 
   @Authorized("read", "role")
-  @Query(() => Dispatch, { ...NULLABLE, description: "By the id that its sender gave it." })
+  @Query(() => Dispatch, {
+    ...NULLABLE,
+    description:
+      "By the id that its sender gave it. With no `party`, the tenant's own comes before any partner's.",
+  })
   async dispatch(
     @Ctx() context: Context,
     @Arg("type", () => String) type: string,
     @Arg("key", () => [String]) key: string[],
-    @Arg("messageId", () => ID) messageId: string,
+    @Arg("messageId", () => ID) id: string,
+    @Arg("party", () => String, NULLABLE) party?: string | null,
   ): Promise<Dispatch | null> {
-    return findDispatch(context, addressOf(context.access, type, key), messageId);
+    return findDispatch(context, addressOf(context.access, type, key), {
+      id,
+      party: party ?? undefined,
+    });
   }
 }
 
-async function findDispatch(context: Context, address: CaseAddress, messageId: string) {
+async function findDispatch(context: Context, address: CaseAddress, messageId: SentId) {
   const { database, access } = context;
   const subject = await loadCaseAt(context, address);
   const row = subject && (await readDispatch(database.pool, access, subject.id, messageId));

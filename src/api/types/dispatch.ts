@@ -1,4 +1,5 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { sentId } from "../../kernel/messages/message-id.js";
 import type { DispatchDecision, DispatchRow, Id } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
 import type { Fields, Value } from "../../values/value.js";
@@ -29,7 +30,11 @@ export class Dispatch {
     return this.row.message;
   }
   @Field(() => ID) get messageId(): string {
-    return this.row.messageId;
+    return sentId(this.row.messageId).id;
+  }
+  @Field(() => String, { ...NULLABLE, description: "The partner that sent it, whose id it has." })
+  get party(): string | undefined {
+    return sentId(this.row.messageId).party;
   }
   @Field(() => Json) get payload(): Fields {
     return this.row.payload;

@@ -7,6 +7,7 @@ import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Command, Post, Publish } from "../commands.js";
 import type { Relay } from "../frames.js";
+import { isPartnersId, storedId } from "../messages/message-id.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { CaseAddress } from "../rows.js";
 import { payloadType } from "../types.js";
@@ -20,6 +21,8 @@ export const EVENTS_THREAD = "$events";
 export interface MessageInput {
   readonly message: string;
   readonly id: string;
+  /** The partner whose id it is. */
+  readonly party?: string | undefined;
   readonly payload: unknown;
   readonly thread?: string | null | undefined;
   readonly waitToken?: string | null | undefined;
@@ -41,13 +44,23 @@ export function addressMessage(
   const command: Publish = {
     kind: "publish",
     message: message.name,
-    messageId: label(release, "id", input.id),
+    messageId: messageIdOf(release, input),
     payload,
     release: release.number,
     thread: optionalLabel(release, "thread", input.thread),
     waitToken: optionalLabel(release, "waitToken", input.waitToken),
   };
   return { address, command };
+}
+
+function messageIdOf(release: LinkedRelease, input: MessageInput): string {
+  const id = label(release, "id", input.id);
+  if (isPartnersId(id)) {
+    throw new Refusal("BAD_USER_INPUT", "id: must not begin with the control character U+001F", [
+      "id",
+    ]);
+  }
+  return storedId({ id, party: optionalLabel(release, "party", input.party) });
 }
 
 /** A relay may come from an older release, whose message had other optional fields. */

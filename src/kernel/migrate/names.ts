@@ -1,6 +1,7 @@
-import type { Workflow } from "../../ir/definition.js";
+import type { Program, Workflow } from "../../ir/definition.js";
 import { nodesOf } from "../../ir/tree.js";
 import { Refusal } from "../../values/refusal.js";
+import { didYouMean } from "../../values/suggest.js";
 import type { Type } from "../../values/type.js";
 import type { Migrate } from "../commands.js";
 import type { LinkedRelease } from "../outcome.js";
@@ -38,10 +39,21 @@ function namesWithin(workflow: Workflow): Set<string> {
   return new Set([...valueTypes(workflow).keys(), ...others]);
 }
 
-function topNames({ linked }: LinkedRelease): Set<string> {
-  const processes = linked.all("process");
-  const rules = processes.flatMap((process) => process.rules);
-  return new Set([...linked.all("workflow"), ...processes, ...rules].map(({ name }) => name));
+function topNames({ definitions }: Program): Set<string> {
+  return new Set(
+    definitions.flatMap((it) => {
+      if (it.kind === "process") return [it.name, ...it.rules.map(({ name }) => name)];
+      return it.kind === "workflow" ? it.name : [];
+    }),
+  );
+}
+
+/** All that either side of a rename can be. */
+export function renameableNames(program: Program): string[] {
+  const inner = program.definitions.flatMap((it) =>
+    it.kind === "workflow" ? [...namesWithin(it)].map((name) => `${it.name}.${name}`) : [],
+  );
+  return [...topNames(program), ...inner];
 }
 
 /** A rename whose old name a release lacks does not apply to its instances, which may be newer. */
@@ -66,7 +78,7 @@ export function topRenamer(renames: Migrate["renames"], from: LinkedRelease): Re
   const pairs = renames
     .filter((it) => !it.from.includes("."))
     .map((it) => [it.from, it.to] as const);
-  return renamer(pairs, () => topNames(from));
+  return renamer(pairs, () => topNames(from.program));
 }
 
 /** `from` may name the workflow as either release does. */
@@ -91,7 +103,8 @@ export function checkNames(
 ): void {
   const refuse = (path: (string | number)[], message: string) =>
     new Refusal("BAD_USER_INPUT", `${path[0]}[${path[1]}].${path[2]}: ${message}`, path);
-  const missing = (name: string) => `release ${target.number} has no ${JSON.stringify(name)}`;
+  const missing = (name: string) =>
+    `release ${target.number} has no ${JSON.stringify(name)}${didYouMean(name, renameableNames(target.program))}`;
   const isWithin = (workflowName: string | undefined, name: string) => {
     const workflow = target.linked.find("workflow", workflowName ?? "");
     return workflow !== undefined && namesWithin(workflow).has(name);
@@ -104,7 +117,7 @@ export function checkNames(
     const [workflow = successor, name] = split(to);
     const exists =
       oldWorkflow === undefined
-        ? topNames(target).has(to)
+        ? topNames(target.program).has(to)
         : isWithin(workflow, name) || isWithin(successor, name);
     if (!exists) throw refuse(["renames", index, "to"], missing(to));
     if (seen.has(from)) throw refuse(["renames", index, "from"], `${from} is renamed twice`);

@@ -1,7 +1,8 @@
 import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { PARTY_PREFIX, storedId, type SentId } from "../../kernel/messages/message-id.js";
 import type { DispatchRow, Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
-import { select, type Bind } from "./select.js";
+import { select, type Bind, type Sql } from "./select.js";
 import { seesRow } from "./tables.js";
 import type { Viewer } from "./viewer.js";
 
@@ -15,16 +16,24 @@ export async function readDispatch(
   client: Queryable,
   viewer: Viewer,
   caseId: Id,
-  messageId: string,
+  wanted: SentId,
 ): Promise<FoundDispatch | undefined> {
-  const [found] = await select<FoundDispatch>(
-    client,
-    (bind) => `
-      select ${COLUMNS} from waybill.dispatches r
-      where ${isSeen(viewer, bind)} and r.case_id = ${bind(caseId)}
-        and r.message_id = ${bind(messageId)} and r.kind is not null`,
+  const first = async (isWanted: Sql) => {
+    const [found] = await select<FoundDispatch>(
+      client,
+      (bind) => `
+        select ${COLUMNS} from waybill.dispatches r
+        where ${isSeen(viewer, bind)} and r.case_id = ${bind(caseId)}
+          and ${isWanted(bind)} and r.kind is not null
+        order by r.id + 0 limit 1`,
+    );
+    return found;
+  };
+  const exact = await first((bind) => `r.message_id = ${bind(storedId(wanted))}`);
+  if (exact || wanted.party !== undefined) return exact;
+  return first(
+    (bind) => `regexp_replace(r.message_id, ${bind(PARTY_PREFIX)}, '') = ${bind(wanted.id)}`,
   );
-  return found;
 }
 
 /** What has been posted in any of a channel's threads, newest first. */

@@ -265,7 +265,7 @@ export const FIELDS = {
     ask: node((it) => it.dispatch),
     ...ofReaders,
     fields: `id message messageId payload thread case kind reason detail keptUntil releaseNumber model
-      processInstanceIds taskIds at`,
+      processInstanceIds taskIds at party`,
   },
   Delivery: {
     ask: node((it) => it.tasks.notice.delivery.id),
