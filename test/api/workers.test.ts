@@ -81,6 +81,14 @@ describe("external workers", () => {
     });
   });
 
+  it("may ask for a wait before the next attempt", async () => {
+    await home.book("B1");
+    const [{ leaseToken }] = await worker.get(CLAIM);
+    const fail = `mutation { failTask(leaseToken: "${leaseToken}", error: "busy", retryAfterMs: 3600000) { state } }`;
+    expect(await worker.get(fail)).to.deep.equal({ state: "RETRY_WAIT" });
+    expect(await worker.get(CLAIM, { wait: 1 })).to.deep.equal([]);
+  });
+
   it("never show a lease's token in the task or its events", async () => {
     await home.book("B1");
     const [{ leaseToken }] = await worker.get(CLAIM);

@@ -6,6 +6,7 @@ import {
   Authorized,
   Ctx,
   Field,
+  Float,
   ID,
   Int,
   Mutation,
@@ -76,6 +77,10 @@ class FailureArgs {
   @Field(() => String) error!: string;
   @Field(() => String, NULLABLE) code?: string | null;
   @Field(() => Boolean, { ...NULLABLE, defaultValue: true }) retryable?: boolean | null;
+  @Field(() => Float, { ...NULLABLE, description: "The next attempt comes no sooner." })
+  @IsOptional()
+  @Min(0)
+  retryAfterMs?: number | null;
 }
 
 @Resolver()
@@ -149,13 +154,14 @@ export class LeaseResolver {
   async failTask(
     @Ctx() context: Context,
     @Arg("leaseToken", () => String) leaseToken: string,
-    @Args(() => FailureArgs) { error, code, retryable }: FailureArgs,
+    @Args(() => FailureArgs) { error, code, retryable, retryAfterMs }: FailureArgs,
   ): Promise<Task> {
     const end: AttemptEnd = {
       state: "FAILED",
       error: cleanText(error),
       code: typeof code === "string" ? cleanText(code, context.limits.keyBytes) : undefined,
       retryable: retryable ?? true,
+      retryAfterMs: retryAfterMs ?? undefined,
     };
     return new Task(await endAttempt(context, await readLease(context, leaseToken), end));
   }
