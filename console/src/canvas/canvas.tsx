@@ -67,7 +67,8 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
   const point = (spot: Spot) => setPointed({ ...spot, address });
   const played = scenario && play.moment && { path: scenario.path, line: play.moment.line };
   const defined = compiled && outline && spotOf(compiled, outline);
-  const spot = pointed?.address === address ? pointed : (played ?? defined);
+  const spot =
+    pointed?.address === address ? pointed : (played ?? defined ?? checked?.diagnostics[0]);
 
   const showsSource = query.get("source") !== "hidden";
 

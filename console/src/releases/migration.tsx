@@ -162,7 +162,7 @@ function MoveRow({ move: { state, blockers, effects, processInstance } }: { move
       </Row>
       {[...blockers, ...effects].map(({ step, message }, index) => (
         <p key={index} className={index < blockers.length ? "fault" : "quiet"}>
-          {step && <code>{step}</code>} {message}
+          {step && !message.startsWith(step) && <code>{step}</code>} {message}
         </p>
       ))}
     </>
