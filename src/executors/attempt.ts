@@ -3,10 +3,10 @@ import type { Attempt } from "../kernel/outcome.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Config } from "./config.js";
 import { AttemptError, failureOf } from "./failure.js";
-import type { AttemptReport, Host, RunningAttempt, Site } from "./host.js";
+import type { AttemptReport, Host, RunningAttempt, AttemptLocation } from "./host.js";
 import { copyOf } from "./json-form.js";
 import { checkResult, invalidResult } from "./result.js";
-import { Run } from "./run.js";
+import { AttemptRun } from "./run.js";
 import { executorName, findHandler } from "./serving.js";
 import { taskContext } from "./task-context.js";
 
@@ -17,10 +17,10 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function startAttempt(
   config: Config,
   host: Host,
-  site: Site,
+  location: AttemptLocation,
   attempt: Attempt,
 ): RunningAttempt {
-  const run = new Run(config, host, site, attempt);
+  const run = new AttemptRun(config, host, location, attempt);
   let resolve: (report: AttemptReport) => void;
   const report = new Promise<AttemptReport>((settle) => (resolve = settle));
   const timeoutMs = attempt.task.detail.timeoutMs ?? attempt.skill.timeoutMs ?? Infinity;
@@ -56,8 +56,8 @@ export function startAttempt(
 }
 
 /** Gives a result that has passed `checkResult`, unless the attempt has ended meanwhile. */
-async function execute(run: Run): Promise<Value> {
-  const { config, site, attempt } = run;
+async function execute(run: AttemptRun): Promise<Value> {
+  const { config, location, attempt } = run;
   const { skill, skillVersion, task } = attempt;
   if (run.role.contextMessages > 0) {
     await run.loadMessages();
@@ -65,7 +65,7 @@ async function execute(run: Run): Promise<Value> {
   }
   if (skill.executor === "ai") return askModel(run);
 
-  const name = executorName(config, site.tenant, skill, skillVersion);
+  const name = executorName(config, location.tenant, skill, skillVersion);
   const handler = name === undefined ? undefined : findHandler(config.handlers, name);
   if (!handler) {
     throw new AttemptError("NO_HANDLER", `the configuration has no handler ${skill.handler}`, true);
@@ -81,7 +81,7 @@ async function execute(run: Run): Promise<Value> {
 }
 
 /** The model's client is slow to load, and most deployments never need it. */
-async function askModel(run: Run, handlerFault?: string): Promise<Value> {
+async function askModel(run: AttemptRun, handlerFault?: string): Promise<Value> {
   const { converse } = await import("./model/conversation.js");
   return converse(run, handlerFault);
 }

@@ -3,8 +3,8 @@ import { Refusal } from "../values/refusal.js";
 import type { Value } from "../values/value.js";
 import type { Config } from "./config.js";
 import { failureOf } from "./failure.js";
-import type { Host, Site } from "./host.js";
-import { Run } from "./run.js";
+import type { Host, AttemptLocation } from "./host.js";
+import { AttemptRun } from "./run.js";
 import { taskContext } from "./task-context.js";
 import { callTool } from "./tool-broker.js";
 
@@ -21,11 +21,11 @@ export interface ExternalCall {
 export async function callToolFor(
   config: Config,
   host: Host,
-  site: Site,
+  location: AttemptLocation,
   attempt: Attempt,
   { tool, input, evidence }: ExternalCall,
 ): Promise<Value> {
-  const run = new Run(config, host, site, attempt);
+  const run = new AttemptRun(config, host, location, attempt);
   if (run.role.contextMessages > 0) await run.loadMessages();
   for (const id of evidence) run.evidence.add(id);
   let timer: NodeJS.Timeout | undefined;

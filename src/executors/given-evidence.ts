@@ -3,7 +3,7 @@ import { fieldOf } from "../values/fields.js";
 import { Refusal } from "../values/refusal.js";
 import { quote } from "../values/text.js";
 import type { CaseMessage } from "./config.js";
-import type { Site } from "./host.js";
+import type { AttemptLocation } from "./host.js";
 
 /**
  * The evidence that an attempt may read and cite. Only a field of type `Evidence` gives any: an id
@@ -12,8 +12,8 @@ import type { Site } from "./host.js";
 export class GivenEvidence {
   private readonly ids: Set<string>;
 
-  constructor(site: Site, attempt: Attempt, messages: readonly CaseMessage[]) {
-    const { linked, address } = site;
+  constructor(location: AttemptLocation, attempt: Attempt, messages: readonly CaseMessage[]) {
+    const { linked, address } = location;
     const { task, facts } = attempt;
     const inFacts = (linked.find("case", address.type)?.fields ?? []).flatMap(({ name, type }) =>
       linked.evidenceIn(type, fieldOf(facts, name)),

@@ -8,7 +8,7 @@ import type { CaseMessage, EvidenceFile, LogLevel } from "./config.js";
 export type ToolCommand = Extract<WorkerCommand, { kind: "callTool" }>;
 
 /** Where an attempt runs. */
-export interface Site {
+export interface AttemptLocation {
   readonly tenant: string;
   readonly address: CaseAddress;
   readonly caseId: Id;
@@ -20,16 +20,16 @@ export interface Site {
 export interface Host {
   now(): number;
   /** The task's id in the API. */
-  taskId(site: Site, task: TaskRow): string;
+  taskId(location: AttemptLocation, task: TaskRow): string;
   /** Commits the command on the case. Rejects with the kernel's `Refusal`. */
-  callTool(site: Site, command: ToolCommand): Promise<Answer>;
+  callTool(location: AttemptLocation, command: ToolCommand): Promise<Answer>;
   /** The case's last `count` messages, oldest first. */
-  messages(site: Site, count: number): Promise<readonly CaseMessage[]>;
-  readonly evidence: EvidenceShelf;
+  messages(location: AttemptLocation, count: number): Promise<readonly CaseMessage[]>;
+  readonly evidence: EvidenceAccess;
   readonly log: Readonly<Record<LogLevel, (fields: object, message: string) => void>>;
 }
 
-export interface EvidenceShelf {
+export interface EvidenceAccess {
   /** Undefined if the tenant has none under that id. */
   read(tenant: string, id: string): Promise<EvidenceFile | undefined>;
   has(tenant: string, id: string): Promise<boolean>;

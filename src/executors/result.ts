@@ -3,17 +3,17 @@ import { Refusal } from "../values/refusal.js";
 import type { Fields, Value } from "../values/value.js";
 import { AttemptError } from "./failure.js";
 import { jsonForm } from "./json-form.js";
-import type { Run } from "./run.js";
+import type { AttemptRun } from "./run.js";
 
-export type Checked = { readonly result: Value } | { readonly fault: string };
+export type CheckedResult = { readonly result: Value } | { readonly fault: string };
 
 /**
  * The kernel has the last word on a result. It is checked here as well because a hybrid skill and a
  * model go on from a fault, and because only the attempt knows what evidence it was given.
  * The kernel runs the `ensure` rules again, but need not decode it again.
  */
-export function checkResult(run: Run, returned: unknown): Checked {
-  const { linked } = run.site;
+export function checkResult(run: AttemptRun, returned: unknown): CheckedResult {
+  const { linked } = run.location;
   const { skill, task } = run.attempt;
   try {
     const raw = skill.result ? jsonForm(returned, linked.limits) : null;

@@ -3,13 +3,13 @@ import type { Attempt } from "../kernel/outcome.js";
 import type { Fields } from "../values/value.js";
 import type { CaseMessage, Config } from "./config.js";
 import { GivenEvidence } from "./given-evidence.js";
-import type { Host, Site } from "./host.js";
+import type { Host, AttemptLocation } from "./host.js";
 
 /**
  * What an attempt's handler, tools and model share. Most attempts use little of it and there are
  * thousands a second, so each part is made when it is first asked for.
  */
-export class Run {
+export class AttemptRun {
   messages: readonly CaseMessage[] = [];
   /** The evidence that the executor has cited. */
   cited: Set<string> | undefined;
@@ -24,16 +24,16 @@ export class Run {
   constructor(
     readonly config: Config,
     readonly host: Host,
-    readonly site: Site,
+    readonly location: AttemptLocation,
     readonly attempt: Attempt,
   ) {}
 
   get role(): Role {
-    return this.site.linked.get("role", this.attempt.task.role);
+    return this.location.linked.get("role", this.attempt.task.role);
   }
 
   get evidence(): GivenEvidence {
-    return (this.given ??= new GivenEvidence(this.site, this.attempt, this.messages));
+    return (this.given ??= new GivenEvidence(this.location, this.attempt, this.messages));
   }
 
   get signal(): AbortSignal {
@@ -51,6 +51,6 @@ export class Run {
 
   /** For a role with a `context` clause. */
   async loadMessages(): Promise<void> {
-    this.messages = await this.host.messages(this.site, this.role.contextMessages);
+    this.messages = await this.host.messages(this.location, this.role.contextMessages);
   }
 }

@@ -4,14 +4,14 @@ import type { Fields } from "../values/value.js";
 import type { EvidenceFile, LogLevel, TaskContext, TaskLog } from "./config.js";
 import { copyOf } from "./json-form.js";
 import { mediaTypeOf } from "./media-type.js";
-import type { Run } from "./run.js";
+import type { AttemptRun } from "./run.js";
 import { callTool } from "./tool-broker.js";
 
 const HIDDEN = Symbol("hidden");
 
 /** An attempt may have several contexts, and what is done to one's facts must not reach another's. */
-interface Hidden {
-  readonly run: Run;
+interface ContextState {
+  readonly run: AttemptRun;
   facts: Fields | undefined;
   log: TaskLog | undefined;
 }
@@ -25,23 +25,23 @@ const ON_DEMAND = [
 ] as const;
 
 /** Contexts share their getters. V8 would keep one that closed over its attempt until a full GC. */
-function getterOf(valueOf: (hidden: Hidden) => unknown): PropertyDescriptor {
+function getterOf(valueOf: (hidden: ContextState) => unknown): PropertyDescriptor {
   return {
     enumerable: true,
     configurable: true,
-    get(this: { [HIDDEN]: Hidden }) {
+    get(this: { [HIDDEN]: ContextState }) {
       return valueOf(this[HIDDEN]);
     },
   };
 }
 
 /** Every member is an own property, so that a handler may destructure or spread it. */
-export function taskContext(run: Run): TaskContext {
-  const { site, attempt } = run;
+export function taskContext(run: AttemptRun): TaskContext {
+  const { location, attempt } = run;
   const made: Omit<TaskContext, (typeof ON_DEMAND)[number]["name"]> = {
-    tenant: site.tenant,
-    caseType: site.address.type,
-    caseKey: [...site.address.key],
+    tenant: location.tenant,
+    caseType: location.address.type,
+    caseKey: [...location.address.key],
     attempt: attempt.attempt,
     skillVersion: attempt.skillVersion,
     idempotencyKey: attempt.idempotencyKey,
@@ -55,7 +55,7 @@ export function taskContext(run: Run): TaskContext {
       (run.cited ??= new Set()).add(id);
     },
   };
-  const hidden: Hidden = { run, facts: undefined, log: undefined };
+  const hidden: ContextState = { run, facts: undefined, log: undefined };
   const context = Object.defineProperty(made, HIDDEN, { value: hidden }) as TaskContext;
   for (const { name, getter } of ON_DEMAND) Object.defineProperty(context, name, getter);
   return context;
@@ -67,22 +67,26 @@ function handled<Result>(promise: Promise<Result>): Promise<Result> {
   return promise;
 }
 
-function taskIdOf({ host, site, attempt }: Run): string {
-  return host.taskId(site, attempt.task);
+function taskIdOf({ host, location, attempt }: AttemptRun): string {
+  return host.taskId(location, attempt.task);
 }
 
-export async function readEvidence(run: Run, id: string): Promise<EvidenceFile> {
+export async function readEvidence(run: AttemptRun, id: string): Promise<EvidenceFile> {
   run.evidence.require(id);
-  const file = await run.host.evidence.read(run.site.tenant, id);
+  const file = await run.host.evidence.read(run.location.tenant, id);
   if (!file) throw new Refusal("NOT_FOUND", `there is no evidence ${id}`);
   return file;
 }
 
-async function storeEvidence(run: Run, bytes: Uint8Array, mediaType: string): Promise<string> {
+async function storeEvidence(
+  run: AttemptRun,
+  bytes: Uint8Array,
+  mediaType: string,
+): Promise<string> {
   if (!(bytes instanceof Uint8Array)) throw new TypeError("task.store takes a Uint8Array");
   // Copied at once, since the hash and the content are read at different times.
   const id = await run.host.evidence.add(
-    run.site.tenant,
+    run.location.tenant,
     Buffer.from(bytes),
     mediaTypeOf(mediaType),
     `task ${taskIdOf(run)}`,
@@ -91,12 +95,12 @@ async function storeEvidence(run: Run, bytes: Uint8Array, mediaType: string): Pr
   return id;
 }
 
-function logOf(run: Run): TaskLog {
-  const { host, site, attempt } = run;
+function logOf(run: AttemptRun): TaskLog {
+  const { host, location, attempt } = run;
   const fields = {
-    tenant: site.tenant,
-    caseType: site.address.type,
-    caseKey: site.address.key,
+    tenant: location.tenant,
+    caseType: location.address.type,
+    caseKey: location.address.key,
     task: taskIdOf(run),
     skill: attempt.skill.name,
     attempt: attempt.attempt,

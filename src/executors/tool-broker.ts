@@ -5,7 +5,7 @@ import type { Value } from "../values/value.js";
 import type { TaskContext } from "./config.js";
 import { AttemptError, failureOf } from "./failure.js";
 import { copyOf, jsonForm } from "./json-form.js";
-import type { Run } from "./run.js";
+import type { AttemptRun } from "./run.js";
 import { findHandler, servesTenant } from "./serving.js";
 
 /**
@@ -14,47 +14,52 @@ import { findHandler, servesTenant } from "./serving.js";
  * what the tool threw.
  */
 export async function callTool(
-  run: Run,
+  run: AttemptRun,
   given: string,
   input: unknown,
   context: TaskContext,
 ): Promise<Value> {
-  const { config, host, site, attempt } = run;
+  const { config, host, location, attempt } = run;
   if (typeof given !== "string") throw new Refusal("BAD_USER_INPUT", "a tool's name is a string");
   const name = normalText(given);
   requireRunning(run);
-  const { toolInput = {} } = await host.callTool(site, {
+  const { toolInput = {} } = await host.callTool(location, {
     kind: "callTool",
     taskId: attempt.taskId,
     token: attempt.token,
     tool: name,
     input: inputOf(run, name, input),
   });
-  const tool = site.linked.get("tool", name);
-  for (const id of site.linked.evidenceIn({ kind: "struct", fields: tool.parameters }, toolInput)) {
+  const tool = location.linked.get("tool", name);
+  for (const id of location.linked.evidenceIn(
+    { kind: "struct", fields: tool.parameters },
+    toolInput,
+  )) {
     run.evidence.require(id);
   }
-  const handler = servesTenant(config, site.tenant) ? findHandler(config.tools, name) : undefined;
+  const handler = servesTenant(config, location.tenant)
+    ? findHandler(config.tools, name)
+    : undefined;
   if (!handler) throw new Refusal("UNAVAILABLE", `the configuration has no tool ${name}`);
   return outputOf(run, tool, await handler(copyOf(toolInput), context));
 }
 
-function requireRunning(run: Run): void {
+function requireRunning(run: AttemptRun): void {
   if (run.ended) throw new Refusal("CONFLICT", "the attempt has ended, so it may call no tool");
 }
 
-function inputOf(run: Run, name: string, input: unknown): Value {
+function inputOf(run: AttemptRun, name: string, input: unknown): Value {
   try {
-    return jsonForm(input ?? {}, run.site.linked.limits);
+    return jsonForm(input ?? {}, run.location.linked.limits);
   } catch (error) {
     const { code, message } = error as Refusal;
     throw new Refusal(code, `the input of tool ${name} is not valid: ${message}`);
   }
 }
 
-async function outputOf(run: Run, tool: Tool, returned: unknown): Promise<Value> {
+async function outputOf(run: AttemptRun, tool: Tool, returned: unknown): Promise<Value> {
   if (!tool.result) return null;
-  const { linked, tenant } = run.site;
+  const { linked, tenant } = run.location;
   const invalid = (why: string) =>
     new AttemptError(
       "INVALID_TOOL_OUTPUT",

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { Pool } from "pg";
 import type { EvidenceFile } from "../executors/config.js";
-import type { EvidenceShelf } from "../executors/host.js";
+import type { EvidenceAccess } from "../executors/host.js";
 import type { Limits } from "../values/limits.js";
 import { Refusal } from "../values/refusal.js";
 import { readChunks, writeChunks, type ByteSource } from "./evidence-chunks.js";
@@ -36,7 +36,7 @@ export function isEvidenceId(id: string): boolean {
 }
 
 /** Bytes are kept once for each tenant and hash. An id names them together with a provenance. */
-export class EvidenceStore implements EvidenceShelf {
+export class EvidenceStore implements EvidenceAccess {
   constructor(
     private readonly pool: Pool,
     private readonly limits: Limits,

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { startAttempt } from "../../executors/attempt.js";
 import type { Config, EvidenceFile } from "../../executors/config.js";
-import type { EvidenceShelf, Host, RunningAttempt } from "../../executors/host.js";
+import type { EvidenceAccess, Host, RunningAttempt } from "../../executors/host.js";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
 import { PHOTO_PREFIX } from "../../ir/scenario.js";
@@ -46,11 +46,11 @@ export class Handlers {
     const { clock, releases, running } = this.#simulation;
     const { address, state } = attempt.case;
     const { linked } = releases.current;
-    const site = { tenant: this.#tenant, address, caseId: state.case.id, linked };
+    const location = { tenant: this.#tenant, address, caseId: state.case.id, linked };
     // A handler may call a tool at once, which must not break into the transition that leased it.
     const report = Promise.resolve().then(() => {
       if (!running.has(attempt.token)) return undefined;
-      const started = startAttempt(this.#config, this.#host, site, attempt);
+      const started = startAttempt(this.#config, this.#host, location, attempt);
       this.#running.set(attempt.token, started);
       return started.report;
     });
@@ -77,18 +77,21 @@ function hostFor(simulation: Simulation, log: Host["log"]): Host {
     evidence: shelfInMemory(),
     now: () => simulation.clock.now,
     taskId: (_, task) => String(task.id),
-    callTool: async (site, command) => simulation.execute(simulation.caseAt(site.address), command),
-    messages: async (site, count) =>
-      [...simulation.caseAt(site.address).rows.dispatches.values()].slice(-count).map((row) => ({
-        message: row.message ?? "post",
-        payload: row.payload,
-        at: msToInstant(Math.floor(row.id / 1000)),
-      })),
+    callTool: async (location, command) =>
+      simulation.execute(simulation.caseAt(location.address), command),
+    messages: async (location, count) =>
+      [...simulation.caseAt(location.address).rows.dispatches.values()]
+        .slice(-count)
+        .map((row) => ({
+          message: row.message ?? "post",
+          payload: row.payload,
+          at: msToInstant(Math.floor(row.id / 1000)),
+        })),
   };
 }
 
 /** A scenario's photo holds its own name, as text. */
-function shelfInMemory(): EvidenceShelf {
+function shelfInMemory(): EvidenceAccess {
   const files = new Map<string, EvidenceFile>();
   const find = (id: string) =>
     id.startsWith(PHOTO_PREFIX)

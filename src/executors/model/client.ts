@@ -151,7 +151,7 @@ function hasRefusal(body: unknown): boolean {
 }
 
 function errorOf({ name, apiKey }: Endpoint, error: unknown): AttemptError {
-  // Hidden before anything is cut short, which could leave half of the key.
+  // ContextState before anything is cut short, which could leave half of the key.
   const why = withoutSecret(error instanceof Error ? error.message : String(error), apiKey);
   if (!APICallError.isInstance(error) || (error.statusCode ?? 0) < 300) {
     return new AttemptError("MODEL_UNAVAILABLE", `model ${name} gave no answer: ${why}`, true);

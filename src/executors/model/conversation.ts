@@ -3,8 +3,8 @@ import { limitName } from "../../values/limits.js";
 import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
 import { AttemptError, failureOf } from "../failure.js";
-import { checkResult, invalidResult, type Checked } from "../result.js";
-import type { Run } from "../run.js";
+import { checkResult, invalidResult, type CheckedResult } from "../result.js";
+import type { AttemptRun } from "../run.js";
 import { findProfile } from "../serving.js";
 import { taskContext } from "../task-context.js";
 import { callTool } from "../tool-broker.js";
@@ -18,16 +18,16 @@ const ANSWERS_PER_ATTEMPT = 2;
 const NOTE_LENGTH = 1000;
 
 /** Asks the skill's model, and runs its tool calls, until it gives a valid result. */
-export async function converse(run: Run, handlerFault: string | undefined): Promise<Value> {
-  const { site, signal } = run;
+export async function converse(run: AttemptRun, handlerFault: string | undefined): Promise<Value> {
+  const { location, signal } = run;
   const { skill, task } = run.attempt;
   const profile = findProfile(run.config, skill);
   if (!profile) {
     const message = `the handler gave no result (${handlerFault}), and the configuration has no model ${skill.model}`;
     throw new AttemptError("NO_MODEL", message, false);
   }
-  const answer = skill.result && answerShape(site.linked, skill.result);
-  const shapes = { schema: answer?.schema, tools: toolShapes(site.linked, skill, run.role) };
+  const answer = skill.result && answerShape(location.linked, skill.result);
+  const shapes = { schema: answer?.schema, tools: toolShapes(location.linked, skill, run.role) };
   const earlier = earlierRecords(task.detail.executions);
   let record: ModelRecord = (run.model = {
     profile: skill.model,
@@ -40,7 +40,7 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
     totalTokens: 0,
     ...(handlerFault !== undefined && { handler: cleanText(handlerFault, NOTE_LENGTH) }),
   });
-  const endpoint = await endpointOf(site.tenant, skill.model, profile);
+  const endpoint = await endpointOf(location.tenant, skill.model, profile);
   const system = systemPrompt(run, profile, shapes);
   const earlierFault = earlier.findLast(({ fault }) => fault)?.fault;
   const messages = [
@@ -48,7 +48,7 @@ export async function converse(run: Run, handlerFault: string | undefined): Prom
     ...(earlierFault ? [faultMessage(earlierFault)] : []),
   ];
 
-  const { modelRequests } = site.linked.limits;
+  const { modelRequests } = location.linked.limits;
   let answers = 0;
   let isQuestion = true;
   while (record.requests < modelRequests) {
@@ -94,14 +94,14 @@ function requireWhole(model: string, reply: ModelReply): void {
   }
 }
 
-function readAnswer(run: Run, answer: AnswerShape | undefined, text: string): Checked {
+function readAnswer(run: AttemptRun, answer: AnswerShape | undefined, text: string): CheckedResult {
   if (!answer) return checkResult(run, null);
   const read = answer.read(text);
   return "fault" in read ? read : checkResult(run, read.result);
 }
 
 /** One at a time and in order, since a later call may count on what an earlier one did. */
-async function runTools(run: Run, calls: readonly ToolRequest[]): Promise<ToolResultPart[]> {
+async function runTools(run: AttemptRun, calls: readonly ToolRequest[]): Promise<ToolResultPart[]> {
   const context = taskContext(run);
   const results: ToolResultPart[] = [];
   for (const { toolCallId, toolName, input } of calls) {

@@ -6,7 +6,7 @@ import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import type { EvidenceFile, ModelProfile } from "../config.js";
 import { AttemptError } from "../failure.js";
-import type { Run } from "../run.js";
+import type { AttemptRun } from "../run.js";
 import { readEvidence } from "../task-context.js";
 import type { ModelRequest } from "./client.js";
 
@@ -23,12 +23,15 @@ const ANSWER_IN_JSON = `Answer with one JSON object and nothing else. Write a de
 string, and null for an optional value that you do not know.`;
 
 /** Changes with whatever the model is told that is not the task's own data. */
-export function promptVersion({ attempt: { skill } }: Run, { schema, tools }: Shapes): string {
+export function promptVersion(
+  { attempt: { skill } }: AttemptRun,
+  { schema, tools }: Shapes,
+): string {
   const told = [FRAME, ANSWER_IN_JSON, skill.name, skill.instructions, schema, tools];
   return createHash("sha256").update(JSON.stringify(told)).digest("hex").slice(0, 12);
 }
 
-export function systemPrompt(run: Run, profile: ModelProfile, { schema }: Shapes): string {
+export function systemPrompt(run: AttemptRun, profile: ModelProfile, { schema }: Shapes): string {
   const shapeIsSent = (profile.responseFormat ?? "json_schema") === "json_schema";
   const paragraphs = [
     FRAME,
@@ -40,15 +43,19 @@ export function systemPrompt(run: Run, profile: ModelProfile, { schema }: Shapes
   return paragraphs.filter((paragraph) => typeof paragraph === "string").join("\n\n");
 }
 
-function instructionsOf({ site, host, attempt: { skill, task } }: Run): string | undefined {
+function instructionsOf({
+  location,
+  host,
+  attempt: { skill, task },
+}: AttemptRun): string | undefined {
   if (!skill.instructions) return undefined;
   const scope = pureScope(host.now(), (name) => fieldOf(task.input as Fields, name));
-  return site.linked.evaluate(skill.instructions, scope) as string;
+  return location.linked.evaluate(skill.instructions, scope) as string;
 }
 
 /** The task's data, and then the files of its input and attachments. */
-export async function openingMessage(run: Run): Promise<ModelMessage> {
-  const { site, attempt, messages } = run;
+export async function openingMessage(run: AttemptRun): Promise<ModelMessage> {
+  const { location, attempt, messages } = run;
   const { input, detail } = attempt.task;
   const data = {
     input,
@@ -57,7 +64,7 @@ export async function openingMessage(run: Run): Promise<ModelMessage> {
     attached: detail.attached,
   };
   const content: Part[] = [{ type: "text", text: JSON.stringify(data) }];
-  const limit = site.linked.limits.modelEvidenceBytes;
+  const limit = location.linked.limits.modelEvidenceBytes;
   let bytes = 0;
   for (const id of detail.evidence ?? []) {
     const file = await readEvidence(run, id);

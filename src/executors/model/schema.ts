@@ -3,13 +3,13 @@ import type { LinkedProgram } from "../../rules/linked-program.js";
 import { parseExactJson } from "../../values/exact-json.js";
 import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
-import type { Checked } from "../result.js";
+import type { CheckedResult } from "../result.js";
 import type { ModelRequest } from "./client.js";
 
 export interface AnswerShape {
   readonly schema: Fields;
   /** The result within the model's text, not yet validated. */
-  read(text: string): Checked;
+  read(text: string): CheckedResult;
 }
 
 /** A strict schema's root must be an object, so any other result goes inside one. */
