@@ -1,6 +1,8 @@
 import { access } from "./journeys/access.js";
 import { canvas } from "./journeys/canvas.js";
 import { controlRoom } from "./journeys/control-room.js";
+import { drafts } from "./journeys/drafts.js";
+import { fields } from "./journeys/fields.js";
 import { firstDeploy } from "./journeys/first-deploy.js";
 import { inbox } from "./journeys/inbox.js";
 import { operations } from "./journeys/operations.js";
@@ -16,6 +18,7 @@ describe("the console, in Chromium", () => {
   describe("under serve", () => {
     stage.useServe();
     describe("the inbox", () => inbox(stage));
+    describe("what is typed", () => drafts(stage));
     describe("the control room", () => controlRoom(stage));
     describe("access", () => access(stage));
     describe("operations", () => operations(stage));
@@ -31,5 +34,6 @@ describe("the console, in Chromium", () => {
     stage.useServe();
     releases(stage);
   });
+  describe("a form", () => fields(stage));
   describe("a server with no folder", () => firstDeploy(stage));
 });

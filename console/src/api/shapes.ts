@@ -18,8 +18,15 @@ export function fieldOf(value: Json | undefined, name: string): Json {
   return (isFields(value) && Object.hasOwn(value, name) ? value[name] : null) ?? null;
 }
 
+/** The order of a record's fields does not count. */
 export function isSame(one: Json | undefined, other: Json | undefined): boolean {
-  return JSON.stringify(one) === JSON.stringify(other);
+  if (isList(one) && isList(other)) {
+    return one.length === other.length && one.every((item, index) => isSame(item, other[index]));
+  }
+  if (!isFields(one) || !isFields(other)) return one === other;
+  return Object.keys({ ...one, ...other }).every((name) =>
+    isSame(fieldOf(one, name), fieldOf(other, name)),
+  );
 }
 
 export interface Connection<Item> {

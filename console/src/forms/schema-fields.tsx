@@ -1,7 +1,7 @@
 import { Plus, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { Refusal, type Path } from "../api/request";
-import { fieldOf, isFields, isList, type Json } from "../api/shapes";
+import { fieldOf, isList, type Json } from "../api/shapes";
 import { Failure } from "../parts/notice";
 import { common } from "../words/common";
 import { plain } from "../words/format";
@@ -108,7 +108,10 @@ function within(fault: Fault | undefined, part: string | number): Fault | undefi
 }
 
 function RecordFields({ schema, root, value, fault, onChange }: FieldProps) {
-  return Object.entries(schema.properties ?? {}).map(([name, field]) => (
+  const fields = Object.entries(schema.properties ?? {});
+  // An old draft may have a field that its type has lost since, and that nobody could rub out.
+  const known = Object.fromEntries(fields.map(([name]) => [name, fieldOf(value, name)]));
+  return fields.map(([name, field]) => (
     <Field
       key={name}
       label={field.title ?? plain(name)}
@@ -116,7 +119,7 @@ function RecordFields({ schema, root, value, fault, onChange }: FieldProps) {
       root={root}
       value={fieldOf(value, name)}
       fault={within(fault, name)}
-      onChange={(part) => onChange({ ...(isFields(value) && value), [name]: part })}
+      onChange={(part) => onChange({ ...known, [name]: part })}
     />
   ));
 }

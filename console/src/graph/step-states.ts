@@ -5,11 +5,13 @@ export type StateCount = Omit<StepCount, "step">;
 /** What needs someone comes first. A failure that was made good comes after the success. */
 const URGENCY = [
   "HELD",
+  "UNKNOWN",
   "WAITING_REVIEW",
   "RETRY_WAIT",
   "RUNNING",
   "WAITING_INPUT",
   "PLANNED",
+  "ACCEPTED",
   "ENDING",
   "SUCCEEDED",
   "COMPLETED",

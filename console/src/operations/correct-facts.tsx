@@ -29,7 +29,7 @@ function rebase(edit: Edit | undefined, now: Json) {
 
 /** Sends only the facts that were edited. Whatever else changes meanwhile is shown, and stays. */
 export function CorrectFacts({ subject }: { subject: ShownCase }) {
-  const { id, type, key, version, facts: now } = subject;
+  const { id, type, key, version } = subject;
   const { has, caseTypes } = useSession();
   const caseType = caseTypes.find(({ name }) => name === type);
   if (!has("operate") || !caseType) return null;
@@ -37,10 +37,11 @@ export function CorrectFacts({ subject }: { subject: ShownCase }) {
     ([name]) => !caseType.key.includes(name),
   );
 
+  const editable = (facts: Json) =>
+    Object.fromEntries(fields.map(([name]) => [name, fieldOf(facts, name)]));
+  const now = editable(subject.facts);
   const differences = (facts: Json) =>
-    fields
-      .map(([name]) => [name, fieldOf(facts, name)] as const)
-      .filter(([name, value]) => !isSame(value, fieldOf(now, name)));
+    Object.entries(editable(facts)).filter(([name, value]) => !isSame(value, now[name]));
 
   function isReady(edit: Edit | undefined): boolean {
     const { mine, clashes } = rebase(edit, now);

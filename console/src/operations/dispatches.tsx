@@ -31,6 +31,7 @@ export function Dispatches({ state }: { state: string | null }) {
 
 function DispatchRow({ dispatch }: { dispatch: Dispatch }) {
   const { message, messageId, payload, kind, reason, detail, keptUntil, model, at } = dispatch;
+  const isKept = keptUntil !== null && Date.parse(keptUntil) > Date.now();
   const summary = (
     <Row
       title={message ? plain(message) : words.post}
@@ -42,7 +43,7 @@ function DispatchRow({ dispatch }: { dispatch: Dispatch }) {
         </>
       }
     >
-      <Badge state={kind} />
+      <Badge state={kind === "IGNORE" && isKept ? "KEPT" : kind} />
     </Row>
   );
   return (
@@ -54,7 +55,7 @@ function DispatchRow({ dispatch }: { dispatch: Dispatch }) {
         <CaseLink to={dispatch.case} />
         <code>{messageId}</code>
         <span>{common.release(dispatch.releaseNumber)}</span>
-        {keptUntil && (
+        {isKept && (
           <span>
             {words.keptUntil} <Time at={keptUntil} />
           </span>

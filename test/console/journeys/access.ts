@@ -23,6 +23,15 @@ export function access(stage) {
     await sees(page, "Workflow “Payment collection”: started");
     expect(await page.locator("main").innerText()).not.to.match(/7654321|Rule|Step/);
 
+    await visit(page, "");
+    await page.getByRole("link", { name: "Running 1" }).waitFor();
+    const { version } = await stage.caseOf(own);
+    await stage.ask(`mutation {
+      correctFacts(type: "BOOKING", key: "${own}", facts: { customer: "Rival" }, expectedVersion: ${version}, reason: "r") { id }
+    }`);
+    await page.getByRole("link", { name: "Running 0" }).waitFor();
+    await sees(page, "There are no cases yet");
+
     await visit(page, "cases/BOOKING/BK1002");
     await sees(page, "There is no such case");
     await visit(page, "canvas");

@@ -23,12 +23,21 @@ export function controlRoom(stage) {
         "{ processInstances(states: RUNNING) { totalCount } }",
       );
       await page.getByRole("link", { name: `Running ${processInstances.totalCount}` }).waitFor();
+
+      // This screen's code has not been fetched yet.
+      cable.unplug();
+      await visit(page, "operations");
+      await sees(page, "This screen will open when the server is back");
+      cable.plug();
+      await page.getByRole("heading", { name: "Steps" }).waitFor();
       await page.close();
     } finally {
       cable.close();
     }
     // The browser itself reports each connection that fails.
-    stage.complaints = stage.complaints.filter((it) => !/WebSocket connection|net::ERR_/.test(it));
+    stage.complaints = stage.complaints.filter(
+      (it) => !/WebSocket connection|net::ERR_|dynamically imported|Unable to preload/.test(it),
+    );
   });
 
   it("speaks Vietnamese, in the dark, in the viewer's zone, on a phone", async () => {

@@ -1,5 +1,7 @@
+import { readFile } from "node:fs/promises";
 import { expect } from "chai";
-import { act, CONTAINER, expectSound, PHONE, press, sees } from "../support/stage.js";
+import { holdRequests } from "../support/held-requests.js";
+import { act, CONTAINER, expectSound, PHONE, PHOTO, press, sees, visit } from "../support/stage.js";
 
 export function inbox(stage) {
   const clerk = async (subject) =>
@@ -39,9 +41,7 @@ export function inbox(stage) {
     await bao.getByLabel("Seal no").fill("SECOND");
 
     // Bao presses first, and his request is held up until Ann's has been accepted.
-    let release;
-    const held = new Promise((resolve) => (release = resolve));
-    await bao.route("**/graphql", (route) => held.then(() => route.continue()));
+    const release = await holdRequests(bao, "/graphql");
     await press(bao, "Save correction");
     await press(ann, "Save correction");
     await sees(ann, `Done: ${bookingNo}`);
@@ -65,6 +65,17 @@ export function inbox(stage) {
     await page.locator("[aria-invalid=true]:focus").waitFor();
     expect(await page.getByLabel("Seal no").getAttribute("aria-invalid")).to.equal("true");
     await page.keyboard.type("S9");
+    await page.getByLabel("Container no").fill("CSQU3054384");
+    await page.keyboard.press("Enter");
+    await sees(page.locator(".field:has([aria-invalid=true]:focus)"), "Container no");
+    await sees(page.locator(".field:has([aria-invalid=true]:focus)"), "the check digit");
+    await page.getByLabel("Container no").fill(CONTAINER);
+
+    for (const key of ["Escape", "p", "ArrowRight"]) await page.keyboard.press(key);
+    expect(
+      await page.locator(".photo[aria-pressed=true]:focus img").getAttribute("style"),
+    ).to.include("65% 50%");
+    expect(await page.locator(".choices a:not([tabindex='-1'])").count()).to.equal(1);
 
     await stage.api.publish("CutOffMoved", { bookingNo, cutOff: "2101-06-15T12:00:00Z" });
     const notice = page.getByRole("alert").filter({ hasText: "has changed since you opened it" });
@@ -74,6 +85,31 @@ export function inbox(stage) {
     await press(page, "Save correction");
     await sees(page, `Done: ${bookingNo}`);
     expect((await stage.caseOf(bookingNo)).facts.containers[0].sealNo).to.equal("S9");
+  });
+
+  it("does not offer a bill's signing to the person who prepared it", async () => {
+    const bookingNo = await stage.book();
+    const photos = [await stage.api.store(await readFile(PHOTO))];
+    await stage.api.publish("AlbumMatched", {
+      bookingNo,
+      submissionId: "A",
+      photos,
+      caption: `${CONTAINER} seal S1`,
+    });
+    const page = await stage.open("inbox");
+    await page
+      .getByRole("link", { name: `${bookingNo} Booking documents Review: prepared` })
+      .click();
+    await page.getByRole("heading", { name: `${bookingNo} ` }).waitFor();
+    await press(page, "Take it");
+    await page.getByRole("button", { name: "Give it back" }).waitFor();
+    await press(page, "Approve");
+    await page.getByRole("link", { name: `${bookingNo} Booking documents Review: signed` }).click();
+    await sees(page, "someone else must decide it");
+    expect(await page.getByRole("button", { name: "Approve" }).isDisabled()).to.equal(true);
+
+    await visit(page, `cases/BOOKING/${bookingNo}?tab=timeline`);
+    await sees(page, "Step “Prepared”: assigned to");
   });
 
   it("takes a rejection with its reason, and a human task's result", async () => {

@@ -30,12 +30,20 @@ export function operations(stage) {
     await visit(page, "operations");
     await sees(page, "Payment collection · Payment");
     await expectSound(page);
+    const heldProcess = page
+      .getByRole("listitem")
+      .filter({ hasText: `${bookingNo} Shipment fulfilment` });
+    expect(await heldProcess.getByRole("button").allInnerTexts()).to.deep.equal(["Cancel process"]);
     await act(page, "Retry");
     await sees(page, "No step is held");
 
     await visit(page, `cases/BOOKING/${bookingNo}`);
-    await act(page, "Cancel process");
+    await act(page, "Cancel process", {
+      fill: (dialog) => sees(dialog, `${bookingNo} · Shipment fulfilment`),
+    });
     await sees(page, "asked by phone");
+    await page.getByRole("link", { name: "Timeline" }).click();
+    await sees(page, "Step “Payment”: retried");
     expect((await stage.caseOf(bookingNo)).processInstances[0].state).to.equal("CANCELLED");
   });
 
@@ -51,7 +59,7 @@ export function operations(stage) {
 
     await stage.api.publish("GateIn", { bookingNo: "NOBODY", containerNo: "STRAY1" });
     await visit(page, "operations/dispatches?state=IGNORE");
-    await page.getByText("nothing was waiting for it").first().click();
+    await page.getByText("Kept for later").first().click();
     await sees(page, "STRAY1");
     await expectSound(page);
   });
@@ -65,7 +73,10 @@ export function operations(stage) {
       invoiceNo: `INV-${bookingNo}`,
       amount: 9e6,
     });
-    const page = await stage.open();
+    const page = await stage.open(`cases/BOOKING/${bookingNo}`);
+    await sees(page.locator("summary", { hasText: "Recorded" }), "Unknown");
+    await page.locator(".step[data-tone=warn]", { hasText: "recorded" }).waitFor();
+    await visit(page, "");
     await page.getByRole("link", { name: "Unknown deliveries 1" }).click();
     await act(page, "Reconcile", { fill: (dialog) => dialog.getByLabel("Receipt").fill("R-7") });
     await sees(page, "There are no such deliveries");
@@ -76,5 +87,26 @@ export function operations(stage) {
     expect(receiver.requests).to.have.length(1);
     await visit(page, "operations/channels");
     await sees(page, receiver.url);
+  });
+
+  it("withdraws a delivery that is waiting, and never calls its step done", async () => {
+    const receiver = await receive(() => ({ status: 429, headers: { "retry-after": "3600" } }));
+    await stage.ask(BIND, { settings: { url: receiver.url } });
+    const bookingNo = await stage.book();
+    await stage.api.publish("PaymentReceived", {
+      bookingNo,
+      invoiceNo: `INV-${bookingNo}`,
+      amount: 9e6,
+    });
+    const page = await stage.open("operations/deliveries?state=ACCEPTED");
+    await act(page, "Withdraw", {
+      within: page.getByRole("listitem").filter({ hasText: bookingNo }),
+    });
+
+    await visit(page, `cases/BOOKING/${bookingNo}`);
+    await sees(page.locator("summary", { hasText: "Recorded" }), "Failed");
+    await page.getByRole("link", { name: "Timeline" }).click();
+    await sees(page, "Delivery to Ledger: failed");
+    expect(await page.getByText("Step “Recorded”").count()).to.equal(0);
   });
 }
