@@ -20,6 +20,14 @@ export function namesIn(ir: unknown): Set<string> {
   );
 }
 
+/** The fields that it reads of the record that has this name. */
+export function fieldsReadOf(name: string, ir: unknown): string[] {
+  const fields = expressionsIn(ir).flatMap((it) =>
+    it.op === "field" && it.of.op === "name" && it.of.name === name ? it.name : [],
+  );
+  return [...new Set(fields)];
+}
+
 /** The functions and decisions that it calls, and those that they call. */
 export function calledBy(program: Program, ir: unknown): DefinitionOf<"function" | "decision">[] {
   const called = new Set<DefinitionOf<"function" | "decision">>();

@@ -13,7 +13,7 @@ interface Fault {
   readonly path: Path;
   /** Empty for a field that is only marked, since its record shows the message. */
   readonly message: string;
-  /** Present if it is of a broken `ensure`. */
+  /** Present if it is of a broken `ensure` that reads any. */
   readonly fields?: readonly string[];
 }
 

@@ -39,7 +39,7 @@ export class DeliveryResolver {
   @Authorized("operate")
   @Mutation(() => Delivery, {
     description:
-      "Settles one that is UNKNOWN. SENT needs a `receipt`. FAILED also withdraws one that is waiting to be tried again.",
+      "Settles one that is UNKNOWN. SENT needs a `receipt`. FAILED also withdraws one that is `withdrawable`.",
   })
   async reconcileDelivery(
     @Ctx() context: Context,

@@ -24,7 +24,7 @@ export function showError(error: unknown, log: Logger): ShownError {
     return {
       message,
       ...place,
-      extensions: { code, ...(path && { path }), ...(fields && { fields }) },
+      extensions: { code, ...(path && { path }), ...(fields?.length && { fields }) },
     };
   }
   // With no path it arose before anything ran: from the query's text or its variables.

@@ -1,4 +1,5 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { isWithdrawable } from "../../kernel/commands/delivery.js";
 import { globalId } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
 import type { Fields } from "../../values/value.js";
@@ -43,7 +44,7 @@ export class Delivery {
   }
   @Field(() => Boolean, { description: "It is waiting, and the finding FAILED would withdraw it." })
   get withdrawable(): boolean {
-    return this.row.detail.retryAt !== undefined;
+    return isWithdrawable(this.row);
   }
 
   @Field(() => Task)

@@ -71,9 +71,15 @@ function ask(t: Transition, delivery: DeliveryRow, command: CommandOf<"askAboutD
   change(t, delivery, { asked: asked + 1, askAt: command.nextAt }, { asked: asked + 1 });
 }
 
+/** It waits for another attempt, or has an alert that it cannot be attempted. None is under way. */
+export function isWithdrawable({ state, detail }: Pick<DeliveryRow, "state" | "detail">): boolean {
+  const isWaiting = detail.retryAt !== undefined || detail.alertId !== undefined;
+  return state === "ACCEPTED" && isWaiting && detail.lease === undefined;
+}
+
 function reconcile(t: Transition, delivery: DeliveryRow, command: CommandOf<"reconcileDelivery">) {
   const { finding, receipt, reason } = command;
-  const isWithdrawn = finding === "FAILED" && delivery.detail.retryAt !== undefined;
+  const isWithdrawn = finding === "FAILED" && isWithdrawable(delivery);
   if (delivery.state !== "UNKNOWN" && !isWithdrawn) {
     throw new Refusal("CONFLICT", `The delivery is ${delivery.state}, not UNKNOWN`);
   }

@@ -91,7 +91,7 @@ export function checkReviewRules(cursor: Cursor<DoNode>, value: Value): void {
   const { action } = cursor.position.at;
   if (action.kind !== "review") return;
   const scope = scopeAt(cursor).bind("it", value);
-  checkEnsures(action.ensure, (expression) => scope.evaluate(expression));
+  checkEnsures(action.ensure, "it", (expression) => scope.evaluate(expression));
 }
 
 function reject(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {

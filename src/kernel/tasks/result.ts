@@ -1,6 +1,7 @@
 import type { Skill } from "../../ir/definition.js";
 import type { Expression } from "../../ir/expression.js";
 import type { DoNode, Ensure } from "../../ir/node.js";
+import { fieldsReadOf } from "../../ir/references.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import { pureScope } from "../../rules/scope.js";
@@ -27,7 +28,7 @@ export function validateResult(
   const result = skill.result ? decodeOnce(linked, skill.result, offered, now) : null;
   if (skill.ensure.length === 0) return result;
   const scope = pureScope(now, (name) => (name === "result" ? result : fieldOf(input, name)));
-  checkEnsures(skill.ensure, (expression) => linked.evaluate(expression, scope));
+  checkEnsures(skill.ensure, "result", (expression) => linked.evaluate(expression, scope));
   return result;
 }
 
@@ -37,13 +38,17 @@ function decodeOnce(linked: LinkedProgram, type: Type, offered: Offered, now: nu
   return offered.result as Value;
 }
 
+/** `subject` is the name by which the rules know the value that is checked. */
 export function checkEnsures(
   rules: readonly Ensure[],
+  subject: string,
   evaluate: (expression: Expression) => Value,
 ): void {
   try {
     const broken = rules.find(({ condition }) => !evaluate(condition));
-    if (broken) throw new Refusal("BAD_USER_INPUT", evaluate(broken.message) as string);
+    if (!broken) return;
+    const fields = fieldsReadOf(subject, broken.condition);
+    throw new Refusal("BAD_USER_INPUT", evaluate(broken.message) as string, undefined, fields);
   } catch (error) {
     if (!(error instanceof EvaluationError)) throw error;
     throw new Refusal("BAD_USER_INPUT", `An \`ensure\` cannot be evaluated: ${error.message}`);

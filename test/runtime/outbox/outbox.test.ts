@@ -251,6 +251,18 @@ describe("the outbox", () => {
     });
   });
 
+  it("lets an operator withdraw a command whose channel is not bound", async () => {
+    const chat = await listen();
+    await worker();
+    await ship("a");
+    await until(async () => (await deliveries())[0].detail.alertId);
+    await reconcile((await deliveries())[0], "FAILED");
+    await bind("CHAT", { url: chat.url });
+    await ship("b");
+    await reach("FAILED", "SENT");
+    expect(texts(chat)).to.deep.equal(["b"]);
+  });
+
   it("lets an operator withdraw a command that blocks its destination", async () => {
     const chat = await listen(
       ({ json }) => json.text === "a" && { status: 429, headers: { "retry-after": "3600" } },
