@@ -9,6 +9,7 @@ import { Origin1798901810000 } from "./1798901810000-origin.js";
 import { Tenures1798901812000 } from "./1798901812000-tenures.js";
 import { BreakingTimers1798901820000 } from "./1798901820000-breaking-timers.js";
 import { SkillSlots1798901821000 } from "./1798901821000-skill-slots.js";
+import { ArrivalsIdentity1798901829000 } from "./1798901829000-arrivals-identity.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -22,4 +23,5 @@ export const MIGRATIONS = [
   Tenures1798901812000,
   BreakingTimers1798901820000,
   SkillSlots1798901821000,
+  ArrivalsIdentity1798901829000,
 ];

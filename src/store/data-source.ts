@@ -1,6 +1,7 @@
 import pg from "pg";
 import { DataSource, DefaultNamingStrategy } from "typeorm";
 import { MIGRATIONS } from "../../migrations/index.js";
+import { ConnectionPool, type PoolOptions } from "./connection-pool.js";
 import { CaseEntity, EventEntity } from "./entities/case.js";
 import { columnName } from "./entities/columns.js";
 import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
@@ -42,27 +43,16 @@ const ENTITIES = [
   PruningEntity,
 ];
 
-/** Every bigint that Waybill stores is a safe integer. */
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
-
-export const CONNECTION_DEFAULTS: pg.PoolConfig = {
-  types,
-  application_name: "waybill",
-  keepAlive: true,
-  connectionTimeoutMillis: 10_000,
-};
-
 class SnakeCaseNaming extends DefaultNamingStrategy {
   override columnName(property: string): string {
     return columnName(property);
   }
 }
 
-export function createDataSource(connection: pg.PoolConfig): DataSource {
+export function createDataSource(options: PoolOptions): DataSource {
   return new DataSource({
     type: "postgres",
-    driver: pg,
+    driver: { ...pg, Pool: ConnectionPool },
     schema: "waybill",
     entities: ENTITIES,
     migrations: MIGRATIONS,
@@ -72,6 +62,6 @@ export function createDataSource(connection: pg.PoolConfig): DataSource {
     logger: "debug",
     // This names `gen_random_uuid`, which PostgreSQL has without the extension.
     uuidExtension: "pgcrypto",
-    extra: { ...CONNECTION_DEFAULTS, ...connection },
+    extra: options,
   });
 }

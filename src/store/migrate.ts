@@ -21,7 +21,12 @@ export async function migrateDatabase(databaseUrl: string): Promise<string[]> {
   // The lock has a transaction of its own, since Graphile Worker commits each migration apart.
   const lock = await database.pool.connect();
   try {
-    await lock.query("begin; select pg_advisory_xact_lock(hashtextextended('waybill', 0))");
+    await lock.query("begin");
+    await lock.query(`
+      set local idle_in_transaction_session_timeout = 0;
+      set local statement_timeout = 0;
+      set local lock_timeout = 0;
+      select pg_advisory_xact_lock(hashtextextended('waybill', 0))`);
     const state = await readSchemaState(database);
     if (state.pending.length > 0 || state.missingTypes.length > 0) {
       await runMigrations({ pgPool: database.pool, logger: new Logger(() => () => {}) });
@@ -53,6 +58,7 @@ async function apply(runner: QueryRunner, state: SchemaState): Promise<void> {
   await runner.query(`
     set local lock_timeout = '${LOCK_TIMEOUT}';
     set local statement_timeout = 0;
+    set local idle_in_transaction_session_timeout = 0;
     create schema if not exists waybill`);
   await new MigrationExecutor(runner.connection, runner).executePendingMigrations();
   const breaks = state.pending.some(isBreaking);

@@ -3,6 +3,7 @@ import { PARTS } from "./cases/commit-parts.js";
 import { WANTED_CASE } from "./cases/load-cases.js";
 import type { RecordType } from "./cases/record-type.js";
 import type { Database } from "./database.js";
+import { UnusableDatabase } from "./failures.js";
 import { isBreaking } from "./formats.js";
 
 /** The newest of Graphile Worker's migrations, which it does not export. A test compares them. */
@@ -19,9 +20,6 @@ export interface SchemaState {
   readonly missingTypes: readonly RecordType[];
 }
 
-/** A later build has migrated the database in a way that this one cannot use. */
-export class SchemaTooNew extends Error {}
-
 /** It changes nothing. Migrations that this build does not know are fine, unless they are breaking. */
 export async function readSchemaState(database: Database): Promise<SchemaState> {
   const { dataSource, pool } = database;
@@ -36,7 +34,7 @@ export async function readSchemaState(database: Database): Promise<SchemaState> 
       .map(({ id }) => `GraphileWorker${id}`),
   ];
   if (breaking.length > 0) {
-    throw new SchemaTooNew(
+    throw new UnusableDatabase(
       `A newer version of Waybill has migrated the database (${breaking.join(", ")}), and this ` +
         "version cannot use it. Install the newer version, or restore a backup from before.",
     );

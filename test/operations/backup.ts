@@ -12,8 +12,8 @@ function run(program: string, words: string[], input?: string): string {
   return stdout;
 }
 
-export function dump(url: string): string {
-  return run("pg_dump", ["--no-owner", url]);
+export function dump(url: string, ...options: string[]): string {
+  return run("pg_dump", ["--no-owner", ...options, url]);
 }
 
 export function restore(url: string, sql: string): void {

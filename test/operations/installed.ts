@@ -11,6 +11,11 @@ import { until } from "../support/until.js";
 
 const tenant = "acme";
 
+/** The warnings and errors in a process's log. */
+export function faultsOf(server: { stderr(): string }): string[] {
+  return server.stderr().match(/^.*"level":"(warn|error|fatal)".*$/gm) ?? [];
+}
+
 /** A migrated database with an admin's key, on which real processes serve the pack in `dir`. */
 export async function attach(databaseUrl: string, dir: string, settings = {}) {
   await migrateDatabase(databaseUrl);

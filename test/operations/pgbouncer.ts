@@ -11,8 +11,12 @@ export const PGBOUNCER = ["pgbouncer", "/usr/sbin/pgbouncer"].find(
   (program) => spawnSync(program, ["--version"]).status === 0,
 );
 
-/** PgBouncer in transaction mode, with so few connections that every session shares them. */
-export async function startPgBouncer(databaseUrl: string) {
+/** In transaction mode it has so few connections that every client shares them. */
+export async function startPgBouncer(
+  databaseUrl: string,
+  mode: "session" | "transaction",
+  { roundRobin = true } = {},
+) {
   const { host, port, user, database } = new pg.Client(databaseUrl);
   const folder = mkdtempSync(join(tmpdir(), "waybill-test-"));
   chmodSync(folder, 0o777);
@@ -23,9 +27,9 @@ ${database} = host=${host} port=${port} user=${user}
 [pgbouncer]
 unix_socket_dir = ${folder}
 auth_type = any
-pool_mode = transaction
-default_pool_size = 4
-server_round_robin = 1
+pool_mode = ${mode}
+default_pool_size = ${mode === "session" ? 90 : 4}
+server_round_robin = ${Number(roundRobin)}
 `,
   );
   // It refuses to run as root, and must be able to reach PostgreSQL's socket.

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { ConnectionFailure } from "../../src/store/failures.js";
 import { LOAD } from "../../src/store/cases/load-cases.js";
 import { Refusal } from "../../src/values/refusal.js";
 import { TENANT, useInstallation } from "./installation.js";
@@ -62,7 +63,7 @@ describe("a message that is taken to open its case", () => {
     it(`applies once to a case that exists, when the connection is cut at ${point}`, async () => {
       for (const n of [1, 2]) await count(await site.node(), n);
       const node = await guesser();
-      node.once[point] = () => Promise.reject(new Error("Connection terminated unexpectedly"));
+      node.once[point] = () => Promise.reject(new ConnectionFailure(new Error("It was cut")));
       expect((await count(node, 4)).duplicate).to.equal(false);
       expect((await site.facts("a")).total).to.equal(7);
     });

@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { ConnectionFailure } from "../../src/store/failures.js";
 import { LOAD } from "../../src/store/cases/load-cases.js";
 import { lockCase, lockRelease } from "../../src/store/locks.js";
 import { inTransaction } from "../../src/store/transaction.js";
@@ -7,7 +8,7 @@ import { until } from "../support/until.js";
 import { gate, HANDLERS, job, JOBS, refusalOf, TENANT, useInstallation } from "./installation.js";
 
 const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
-const cutConnection = () => Promise.reject(new Error("Connection terminated unexpectedly"));
+const cutConnection = () => Promise.reject(new ConnectionFailure(new Error("It was cut")));
 
 const WAITING_FOR_A_LOCK =
   "pg_stat_activity where datname = current_database() and wait_event = 'advisory'";

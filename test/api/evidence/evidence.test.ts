@@ -4,7 +4,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { request } from "node:http";
 import pg from "pg";
 import { followLink, signedPath } from "../../../src/api/evidence/links.js";
-import { CONNECTION_DEFAULTS } from "../../../src/store/data-source.js";
+import { CONNECTION_DEFAULTS } from "../../../src/store/connection.js";
 import { EvidenceStore } from "../../../src/store/evidence.js";
 import { createKey } from "../../../src/store/keys.js";
 import { DEFAULT_LIMITS } from "../../../src/values/limits.js";
