@@ -1,16 +1,18 @@
+import type { Loop } from "./loops.js";
+
 const EARLY_MS = 2;
 
 /** Repeats a round of work until it is stopped. Rounds never overlap. */
 export class Routine {
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Infinity;
-  private running: Promise<void> | undefined;
+  private running: Promise<unknown> | undefined;
   private stopped = false;
 
   constructor(
+    private readonly loop: Loop,
     private readonly everyMs: number,
-    private readonly round: () => Promise<void>,
-    private readonly onError: (error: unknown) => void,
+    private readonly round: () => Promise<unknown>,
   ) {}
 
   /** Starts a round within `delayMs`, or as soon after that as the one under way has ended. */
@@ -40,8 +42,7 @@ export class Routine {
     // On the beat, so that an idle process wakes once for all its routines. A timer may be early.
     this.dueAt = (Math.floor((performance.now() + EARLY_MS) / this.everyMs) + 1) * this.everyMs;
     this.running = Promise.resolve()
-      .then(this.round)
-      .catch(this.onError)
+      .then(() => this.loop.run(this.round))
       .finally(() => {
         this.running = undefined;
         this.arm();

@@ -5,7 +5,6 @@ import type { PostInput } from "../kernel/dispatch/address.js";
 import type { CaseAddress } from "../kernel/rows.js";
 import { Vacuum } from "../store/cases/vacuum.js";
 import type { Database } from "../store/database.js";
-import { isTransient } from "../store/failures.js";
 import type { Limits } from "../values/limits.js";
 import { Refusal } from "../values/refusal.js";
 import { isStorable } from "../values/text.js";
@@ -14,6 +13,7 @@ import type * as api from "./engine.js";
 import type { Feed } from "./feed/feed.js";
 import { createHost } from "./host.js";
 import { Inbox } from "./inbox/inbox.js";
+import { isExpected, logFailure, Loops } from "./loops.js";
 import { NewerFormats } from "./newer-formats.js";
 import type { CourierOptions } from "./outbox/courier.js";
 import { Outbox } from "./outbox/outbox.js";
@@ -36,7 +36,7 @@ import type { Services } from "./work/services.js";
 
 export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, CourierOptions {
   readonly database: Database;
-  readonly feed: Pick<Feed, "committed" | "watch">;
+  readonly feed: Pick<Feed, "committed" | "watch" | "unreadiness">;
   readonly limits: Limits;
   readonly config: Config;
   /** Whether this process takes jobs and runs attempts. */
@@ -51,6 +51,8 @@ export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, Cou
 
 /** How long `stop` waits for the last commits. */
 const CLOSING_MS = 3000;
+/** Within this time, work on a case that has failed is tried again. */
+const LONGEST_RETRY_MS = 15_000;
 
 export async function startEngine(options: EngineOptions): Promise<api.Engine> {
   const engine = new PostgresEngine(options);
@@ -61,6 +63,19 @@ export async function startEngine(options: EngineOptions): Promise<api.Engine> {
     throw error;
   }
   return engine;
+}
+
+/**
+ * Workers take up again whatever was left undone, so only they count the failures of single items.
+ * One bad case then cannot take the API's processes out of service. The loops tell of an outage.
+ */
+function reporterFor(loops: Loops, { log, worker }: EngineOptions): Services["report"] {
+  const work = "the work on a case, delivery or webhook";
+  const loop = worker ? loops.add(work, LONGEST_RETRY_MS) : undefined;
+  return (error) => {
+    logFailure(log, error, work);
+    if (!isExpected(error)) loop?.failed(error);
+  };
 }
 
 class PostgresEngine implements api.Engine {
@@ -75,10 +90,8 @@ class PostgresEngine implements api.Engine {
 
   constructor(private readonly options: EngineOptions) {
     const { database, limits, config, log, concurrency = 2500, silenceMs = 10_000 } = options;
-    const report = (err: unknown) => {
-      const expected = err instanceof Refusal || isTransient(err);
-      log[expected ? "debug" : "error"]({ err }, "Background work failed");
-    };
+    const loops = new Loops(log);
+    const report = reporterFor(loops, options);
     const clock = new Clock((jumpMs) => log.warn({ jumpMs }, "The database's clock has jumped"));
     const roster = new Roster(database);
     const newerFormats = new NewerFormats(database, roster, log);
@@ -106,13 +119,14 @@ class PostgresEngine implements api.Engine {
       clock,
       host,
       config,
+      loops,
       report,
     };
     this.releases = releases;
     this.host = host;
     this.services = services;
     this.publisher = new Publisher(services);
-    this.inbox = new Inbox({ ...options, engine: this, restore, report, silenceMs });
+    this.inbox = new Inbox({ ...options, engine: this, restore, loops, report, silenceMs });
     const worker = options.worker
       ? new LocalWorker(services, { concurrency, silenceMs })
       : undefined;
@@ -149,6 +163,10 @@ class PostgresEngine implements api.Engine {
     const { worker } = this.background;
     if (this.stopped) return "the process is draining";
     if (this.services.restore.isRestored) return RESTORED_NOTICE;
+    const failing = [this.services.loops.unreadiness, this.options.feed.unreadiness].filter(
+      Boolean,
+    );
+    if (failing.length > 0) return failing.join("; ");
     if (worker && worker.id === undefined) return "the worker's heartbeat is late";
     return worker && this.services.newerFormats.unreadiness;
   }

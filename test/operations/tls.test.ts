@@ -52,8 +52,11 @@ const title = "a server that demands TLS and captures changes";
     writeFileSync(join(cluster.folder, "pg_hba.conf"), "hostssl all all 127.0.0.1/32 trust\n");
     port = await freePort();
     const settings = [
-      ...[`port=${port}`, "listen_addresses=127.0.0.1", "unix_socket_directories="],
-      ...["ssl=on", "wal_level=logical"],
+      `port=${port}`,
+      "listen_addresses=127.0.0.1",
+      "unix_socket_directories=",
+      "ssl=on",
+      "wal_level=logical",
     ];
     server = runProgram(
       cluster,

@@ -46,7 +46,8 @@ export class SkillShare {
     private readonly owner: ShareOwner,
     private readonly of: { readonly tenant: string; readonly skill: string },
   ) {
-    this.routine = new Routine(POLL_MS, () => this.round(), services.report);
+    const loop = services.loops.add("the sharing of a skill's slots");
+    this.routine = new Routine(loop, POLL_MS, () => this.round());
   }
 
   admits(concurrency: number, isItsTurn: boolean): boolean {

@@ -2,7 +2,6 @@ import type { Logger } from "pino";
 import type { EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Database } from "../../store/database.js";
-import { isTransient } from "../../store/failures.js";
 import type { ByteLimit, EventRows } from "../../store/feed/event-rows.js";
 import {
   type Condition,
@@ -11,6 +10,7 @@ import {
   readCaseHistories,
 } from "../../store/feed/read-history.js";
 import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+import { type Loop, Loops } from "../loops.js";
 import { Routine } from "../routine.js";
 import {
   type Cursor,
@@ -70,7 +70,9 @@ const EVENT_BYTES = 400;
 /** All tenants' events, in one order that every process agrees on. */
 export class Feed {
   readonly #database: Database;
-  readonly #log: Logger;
+  readonly #loops: Loops;
+  readonly #sequencing: Loop;
+  readonly #reading: Loop;
   readonly #sequencer: Sequencer;
   readonly #subscriptions = new Set<Subscription>();
   readonly #closing = new AbortController();
@@ -87,25 +89,27 @@ export class Feed {
 
   private constructor({ database, listenUrl, log }: FeedOptions, head: Head) {
     this.#database = database;
-    this.#log = log;
+    this.#loops = new Loops(log);
+    this.#sequencing = this.#loops.add("the feed's sequencer");
+    this.#reading = this.#loops.add("the feed's reader");
     this.#reader = this.#newReader(head);
     this.#sequencer = new Sequencer(database, head, {
       advanced: () => this.#advanced(),
       reset: () => this.#reset(),
     });
-    this.#poll = new Routine(
-      POLL_MS,
-      () => this.#sequence(),
-      (err) => log.error({ err }, "Could not poll the feed"),
-    );
+    this.#poll = new Routine(this.#sequencing, POLL_MS, this.#sequencer.catchUp);
     this.#poll.within(POLL_MS);
     this.#listening = listenForHeads(
       listenUrl,
       { listening: () => void this.#sequence(), heard: (it) => this.#sequencer.advance(it) },
       this.#closing.signal,
-      (error) =>
-        log.warn({ err: error }, "Cannot LISTEN: events will be late until it works again"),
+      this.#loops.add("LISTEN"),
     );
+  }
+
+  /** Which of its loops keep failing, if any do. */
+  get unreadiness(): string | undefined {
+    return this.#loops.unreadiness;
   }
 
   /** To be called after each commit of this process, before anyone is told of it. */
@@ -187,10 +191,8 @@ export class Feed {
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
     if (this.#closing.signal.aborted) return;
-    await this.#sequencer.catchUp().catch((error: unknown) => {
-      // The poll tries again.
-      if (!isTransient(error)) this.#log.error({ err: error }, "Could not sequence the feed");
-    });
+    // If it fails, the poll tries again.
+    await this.#sequencing.run(this.#sequencer.catchUp);
   }
 
   #advanced(): void {
@@ -205,7 +207,7 @@ export class Feed {
   }
 
   #newReader(head: Head): Reader {
-    return new Reader(this.#database, head, this.#log, {
+    return new Reader(this.#database, head, this.#reading, {
       read: (events) => this.#noteRead(events),
       overtaken: (tenants) => {
         for (const subscription of this.#subscriptions) {

@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import pg from "pg";
-import { CONNECTION_DEFAULTS } from "../../store/data-source.js";
+import type pg from "pg";
+import { Connection } from "../../store/connection.js";
 import { FEED_CHANNEL, type Head } from "../../store/feed/sequence.js";
+import type { Loop } from "../loops.js";
 import { backOff } from "../retry.js";
 
 export interface HintWatcher {
@@ -15,12 +16,10 @@ export async function listenForHeads(
   url: string,
   watcher: HintWatcher,
   signal: AbortSignal,
-  onFailure: (error: unknown) => void,
+  loop: Loop,
 ): Promise<void> {
   for (let failures = 0; !signal.aborted; await backOff(failures++, signal)) {
-    const client = new pg.Client({ ...CONNECTION_DEFAULTS, connectionString: url });
-    // A connection that breaks may report more than once; the first report is awaited below.
-    client.on("error", () => {});
+    const client: pg.Client = new Connection({ connectionString: url, sharesSession: true });
     client.on("notification", ({ payload = "" }) => {
       const [, epoch, position] = /^(\w+) (\d+)$/.exec(payload) ?? [];
       if (epoch) watcher.heard({ epoch, position: Number(position) });
@@ -29,10 +28,11 @@ export async function listenForHeads(
       await client.connect();
       await client.query(`listen ${FEED_CHANNEL}`);
       failures = 0;
+      loop.succeeded();
       watcher.listening();
       await once(client, "end", { signal });
     } catch (error) {
-      if (failures === 0 && !signal.aborted) onFailure(error);
+      if (!signal.aborted) loop.failed(error);
     } finally {
       await client.end();
     }

@@ -1,11 +1,10 @@
-import type { Logger } from "pino";
 import type { Database } from "../../store/database.js";
-import { isTransient } from "../../store/failures.js";
 import type { Place } from "../../store/feed/event-rows.js";
 import { readRecent } from "../../store/feed/read-recent.js";
 import type { Head } from "../../store/feed/sequence.js";
 import { Audience, type Listener } from "./audience.js";
 import { endOf, type FeedEvent, isBefore, withCursors } from "./cursor.js";
+import type { Loop } from "../loops.js";
 import { backOff } from "../retry.js";
 
 export interface ReadWatcher {
@@ -19,7 +18,7 @@ export interface ReadWatcher {
 export class Reader {
   readonly audience = new Audience();
   readonly #database: Database;
-  readonly #log: Logger;
+  readonly #loop: Loop;
   readonly #watcher: ReadWatcher;
   readonly #stopping = new AbortController();
   #head: Head;
@@ -28,9 +27,9 @@ export class Reader {
   #claimed: number;
   #reading: Promise<void> | undefined;
 
-  constructor(database: Database, head: Head, log: Logger, watcher: ReadWatcher) {
+  constructor(database: Database, head: Head, loop: Loop, watcher: ReadWatcher) {
     this.#database = database;
-    this.#log = log;
+    this.#loop = loop;
     this.#watcher = watcher;
     this.#head = head;
     this.#at = endOf(head.position);
@@ -69,25 +68,26 @@ export class Reader {
   async #read(): Promise<void> {
     const { signal } = this.#stopping;
     for (let failures = 0; !signal.aborted; await backOff(failures++, signal)) {
-      const { epoch, position } = this.#head;
-      this.#claimed = position;
-      try {
-        const interest = this.audience.interest();
-        const { rows, hasMore, pruned } = await readRecent(
-          this.#database,
-          this.#at,
-          position,
-          interest,
-        );
-        if (pruned.length > 0) this.#watcher.overtaken(pruned);
-        this.#at = (hasMore && rows.at(-1)) || endOf(position);
-        const events = withCursors(epoch, rows);
-        this.#watcher.read(events);
-        for (const event of events) this.audience.deliver(event);
-        return;
-      } catch (error) {
-        if (!isTransient(error)) this.#log.error({ err: error }, "Could not read the feed");
-      }
+      if (await this.#loop.run(() => this.#readOnce())) return;
     }
+    // The reader that takes over may have nothing to read for a long time.
+    this.#loop.succeeded();
+  }
+
+  async #readOnce(): Promise<void> {
+    const { epoch, position } = this.#head;
+    this.#claimed = position;
+    const interest = this.audience.interest();
+    const { rows, hasMore, pruned } = await readRecent(
+      this.#database,
+      this.#at,
+      position,
+      interest,
+    );
+    if (pruned.length > 0) this.#watcher.overtaken(pruned);
+    this.#at = (hasMore && rows.at(-1)) || endOf(position);
+    const events = withCursors(epoch, rows);
+    this.#watcher.read(events);
+    for (const event of events) this.audience.deliver(event);
   }
 }

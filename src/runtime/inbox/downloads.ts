@@ -25,7 +25,8 @@ export class Downloads {
     private readonly leaseMs: number,
   ) {
     const everyMs = Math.min(POLL_MS, leaseMs / 3);
-    this.routine = new Routine(everyMs, () => this.round(), services.report);
+    const loop = services.loops.add("the photo downloader");
+    this.routine = new Routine(loop, everyMs, () => this.round());
     setMaxListeners(0, this.stopping.signal);
   }
 

@@ -24,7 +24,7 @@ export class Intake {
     private readonly services: InboxServices,
     private readonly onPhotos: () => void,
   ) {
-    this.routine = new Routine(POLL_MS, () => this.round(), services.report);
+    this.routine = new Routine(services.loops.add("the inbox"), POLL_MS, () => this.round());
   }
 
   wake(): void {

@@ -3,6 +3,7 @@ import type { Host } from "../../executors/host.js";
 import type { Database } from "../../store/database.js";
 import type { Limits } from "../../values/limits.js";
 import type { Engine } from "../engine.js";
+import type { Loops } from "../loops.js";
 import type { RestoreWatch } from "../restore-watch.js";
 
 /** What the parts of one inbox share. */
@@ -14,5 +15,6 @@ export interface InboxServices {
   readonly log: Host["log"];
   /** Loaded at first use, so that a process with no webhooks loads no HTTP client. */
   readonly links: () => Promise<Links>;
+  readonly loops: Loops;
   readonly report: (error: unknown) => void;
 }

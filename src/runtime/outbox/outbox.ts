@@ -44,7 +44,7 @@ export class Outbox {
     private readonly worker: { readonly id: string | undefined },
     private readonly options: OutboxOptions,
   ) {
-    this.routine = new Routine(UPKEEP_MS, () => this.round(), services.report);
+    this.routine = new Routine(services.loops.add("the outbox"), UPKEEP_MS, () => this.round());
   }
 
   /** Looks for work now, and from then on. */

@@ -2,7 +2,9 @@ import { EventEmitter } from "node:events";
 import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
 import { type FormatKind, FORMATS, NewerFormat } from "../../store/formats.js";
 import { ANY_WORKER, type CaseJob, jobFor, jobForFormat } from "../../store/work/jobs.js";
+import { Refusal } from "../../values/refusal.js";
 import { caseRefOf } from "../case-ref.js";
+import type { Loop } from "../loops.js";
 import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
@@ -32,6 +34,7 @@ export class JobPool {
   constructor(
     { database, queue, host, restore, newerFormats, report }: Services,
     workerId: string,
+    loop: Loop,
   ) {
     const wake =
       (cause: "job" | undefined): Task =>
@@ -52,6 +55,11 @@ export class JobPool {
       [ANY_WORKER, ...FORMAT_JOBS].map((name) => [name, wake("job")]),
     );
     const events = new EventEmitter().once("pool:gracefulShutdown", () => (this.hasFailed = true));
+    let hasFetched = false;
+    events.on("localQueue:getJobs:complete", () => {
+      hasFetched = true;
+      loop.succeeded();
+    });
     const worker = {
       events,
       concurrentJobs: JOBS_AT_ONCE,
@@ -61,8 +69,15 @@ export class JobPool {
       pollInterval: 1000,
       preparedStatements: database.preparedStatements,
     };
-    const logger = new Logger(() => (level, message) => {
-      if (`${level}` === "error") host.log.debug({ from: "graphile-worker" }, message);
+    const logger = new Logger(() => (level, message, meta) => {
+      if (`${level}` !== "error") return;
+      host.log.debug({ from: "graphile-worker" }, message);
+      // Only its log tells of its own statements' errors. A refusal comes from a job, which is retried.
+      const error = meta?.["error"] ?? meta?.["fatalError"];
+      if (!error || error instanceof Refusal) return;
+      loop.failed(error);
+      // If its first look-up of the jobs' identifiers fails, it remembers that and never asks again.
+      if (!hasFetched) void this.stop();
     });
     this.pool = runTaskList(
       { logger, noHandleSignals: true, preset: { worker } },

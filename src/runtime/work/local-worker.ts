@@ -10,6 +10,7 @@ import {
 } from "../../store/work/workers.js";
 import { caseRefOf } from "../case-ref.js";
 import { LocalAdmission } from "../admission/admission.js";
+import type { Loop } from "../loops.js";
 import { Routine } from "../routine.js";
 import { Attempts } from "./attempts.js";
 import { JobPool } from "./job-pool.js";
@@ -36,6 +37,7 @@ export class LocalWorker {
   private beatAt = -Infinity;
   private healthySince = Infinity;
   private sweptAt = -Infinity;
+  private readonly jobLoop: Loop;
   private readonly heartbeat: Routine;
   private readonly upkeep: Routine;
 
@@ -43,12 +45,14 @@ export class LocalWorker {
     private readonly services: Services,
     private readonly options: WorkerOptions,
   ) {
-    const { report } = services;
+    const { loops } = services;
     this.admission = new LocalAdmission(services, options.concurrency, () => this.id);
     this.attempts = new Attempts(services);
-    this.heartbeat = new Routine(options.silenceMs / 10, () => this.beat(), report);
+    const everyMs = options.silenceMs / 10;
+    this.jobLoop = loops.add("the job queue");
+    this.heartbeat = new Routine(loops.add("the heartbeat"), everyMs, () => this.beat());
     // Apart from the heartbeat, which nothing slow may hold up.
-    this.upkeep = new Routine(options.silenceMs / 10, () => this.keepUp(), report);
+    this.upkeep = new Routine(loops.add("the worker's upkeep"), everyMs, () => this.keepUp());
   }
 
   /**
@@ -121,7 +125,7 @@ export class LocalWorker {
   private async renewJobs(id: string): Promise<void> {
     if (this.stopping) return;
     const old = this.jobs;
-    this.jobs = new JobPool(this.services, id);
+    this.jobs = new JobPool(this.services, id, this.jobLoop);
     if (!old) return;
     void old.stop();
     await unlockJobs(this.services.database, [old.id]);

@@ -16,7 +16,7 @@ export class Scheduler {
   private checkedAt = -Infinity;
 
   constructor(private readonly services: Services) {
-    this.routine = new Routine(POLL_MS, () => this.round(), services.report);
+    this.routine = new Routine(services.loops.add("the scheduler"), POLL_MS, () => this.round());
   }
 
   async start(): Promise<void> {

@@ -2,6 +2,7 @@ import type { Config } from "../../executors/config.js";
 import type { Host } from "../../executors/host.js";
 import type { Database } from "../../store/database.js";
 import type { Clock } from "../clock.js";
+import type { Loops } from "../loops.js";
 import type { NewerFormats } from "../newer-formats.js";
 import type { CaseQueue } from "../queue/case-queue.js";
 import type { ReleaseCache } from "../release-cache.js";
@@ -18,7 +19,8 @@ export interface Services {
   readonly restore: RestoreWatch;
   readonly clock: Clock;
   readonly host: Host;
+  readonly loops: Loops;
   config: Config;
-  /** Logs an error of work that nobody waits for. The case's `wake_at` brings that work back. */
+  /** Notes an error of work that nobody waits for. The case's `wake_at` brings that work back. */
   readonly report: (error: unknown) => void;
 }

@@ -1,0 +1,56 @@
+import { expect } from "chai";
+import { Loops } from "../../src/runtime/loops.js";
+
+describe("a loop's health", () => {
+  let now, loops, warnings;
+  const error = Object.assign(new Error("account 4711"), { code: "55000" });
+  const FAILING = "the outbox keeps failing (55000)";
+
+  /** A second for each letter: a round Fails, a round Succeeds, or none runs. */
+  async function play(loop, seconds) {
+    for (const letter of seconds) {
+      now += 1000;
+      if (letter === "F") await loop.run(() => Promise.reject(error));
+      if (letter === "S") await loop.run(async () => {});
+    }
+    return loops.unreadiness;
+  }
+
+  beforeEach(() => {
+    [now, warnings] = [0, 0];
+    performance.now = () => now;
+    loops = new Loops({ debug() {}, error() {}, warn: () => warnings++ });
+  });
+  afterEach(() => delete performance.now);
+
+  for (const [behaviour, seconds, fault] of [
+    ["bears a short outage", "SFFFF", undefined],
+    ["bears two failures, however far apart", "F.........F", undefined],
+    ["bears failures with good spells between them", "FSSSSFSSSSFSSSSF", undefined],
+    ["tells of failures that go on", "FFFFFF", FAILING],
+    ["tells of slow ones", "F.......F.......F.......", FAILING],
+    ["tells of them when every other round succeeds", "FSFSFSFS", FAILING],
+    ["recovers soon after they end", "FFFFFFSSS", undefined],
+  ]) {
+    it(behaviour, async () => expect(await play(loops.add("the outbox"), seconds)).to.equal(fault));
+  }
+
+  it("warns once for each spell", async () => {
+    await play(loops.add("the outbox"), "FFFFFFFFFSSSFFFFFFFFF");
+    expect(warnings).to.equal(2);
+  });
+
+  it("forgets the failures of work that tells of no success", async () => {
+    const loop = loops.add("the outbox", 5000);
+    expect(await play(loop, "F...F...F...")).to.equal(FAILING);
+    expect(await play(loop, "..")).to.equal(undefined);
+  });
+
+  it("tells of a round that does not end", () => {
+    void loops.add("the outbox").run(() => new Promise(() => {}));
+    now += 59_000;
+    expect(loops.unreadiness).to.equal(undefined);
+    now += 1000;
+    expect(loops.unreadiness).to.equal("the outbox is stuck");
+  });
+});
