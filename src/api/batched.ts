@@ -28,9 +28,9 @@ export function batched<Key, Result>(
 ): (context: Viewpoint, key: Key) => Promise<Result> {
   const loaders = new WeakMap<Access, DataLoader<Key, Result>>();
   // The loader outlives the operation that first needed it, so it must not hold its context.
-  const create = ({ engine, feed, database, log, limits, access }: Viewpoint) =>
+  const create = ({ engine, feed, store, log, limits, access }: Viewpoint) =>
     batchLoader((keys: readonly Key[]) =>
-      read(keys, { engine, feed, database, log, limits }, access),
+      read(keys, { engine, feed, store, log, limits }, access),
     );
   return (context, key) => {
     const loader = loaders.get(context.access) ?? create(context);

@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
+import type { ApiStore } from "../runtime/api-store.js";
 import type { Engine } from "../runtime/engine.js";
 import type { Feed } from "../runtime/feed/feed.js";
 import type { Room } from "../runtime/feed/subscription.js";
-import type { Database } from "../store/database.js";
 import type { Limits } from "../values/limits.js";
 import type { Access } from "./access/access.js";
 import type { AnswerBudget } from "./answers/answer-budget.js";
@@ -12,7 +12,7 @@ import type { Folder } from "./console/folder.js";
 export interface Services {
   readonly engine: Engine;
   readonly feed: Feed;
-  readonly database: Database;
+  readonly store: ApiStore;
   readonly log: Logger;
   readonly limits: Limits;
   /** Only under `dev`. */

@@ -1,6 +1,5 @@
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { LinkedProgram } from "../rules/linked-program.js";
-import { readRelease, readSourceStamps } from "../store/deploy/releases.js";
 import { jsonSchema } from "../values/json-schema.js";
 import type { Type } from "../values/type.js";
 import type { Fields } from "../values/value.js";
@@ -12,17 +11,15 @@ import { docsOf, type Docs } from "./typed/catalogue.js";
 /** A deploy that changes only comments makes no new release, so they are kept with a stamp. */
 const known = new WeakMap<LinkedProgram, { stamp: string | null; docs: Docs }>();
 
-const loadDocs = batched(async (numbers: readonly number[], { database, engine }, { tenant }) => {
-  const stamps = await readSourceStamps(
-    database.pool,
-    numbers.map((number) => ({ tenant, number })),
+const loadDocs = batched(async (numbers: readonly number[], { store, engine }, { tenant }) => {
+  const stamps = await store.readSourceStamps(numbers.map((number) => ({ tenant, number })),
   );
   return Promise.all(
     numbers.map(async (number, index) => {
       const { linked } = found(await engine.releases.get(tenant, number), "release");
       const stamp = stamps[index]!;
       if (known.get(linked)?.stamp !== stamp) {
-        const { sources } = found(await readRelease(database.pool, tenant, number), "release");
+        const { sources } = found(await store.readRelease(tenant, number), "release");
         known.set(linked, { stamp, docs: docsOf(sources) });
       }
       return known.get(linked)!.docs;

@@ -4,8 +4,6 @@ import type { Execution, Id } from "../kernel/rows.js";
 import { resultTypeOf } from "../kernel/tasks/result.js";
 import type { LinkedProgram } from "../rules/linked-program.js";
 import { globalId, parseGlobalId, type RowKey } from "../store/global-id.js";
-import { readCase } from "../store/read-case.js";
-import { readRows } from "../store/reads/rows.js";
 import type { Seen } from "../store/reads/tables.js";
 import { fieldOf } from "../values/fields.js";
 import { equal } from "../values/equal.js";
@@ -25,8 +23,8 @@ export function leaseTokenOf(caseId: Id, { taskId, token }: Attempt): string {
 }
 
 /** The token itself is what lets a worker see the task, so it is read as by one who sees all. */
-const loadAnyTask = batched((keys: readonly RowKey[], { database }, { tenant, memberships }) =>
-  readRows(database.pool, { tenant, memberships, readsAll: true }, "tasks", keys),
+const loadAnyTask = batched((keys: readonly RowKey[], { store }, { tenant, memberships }) =>
+  store.readRows({ tenant, memberships, readsAll: true }, "tasks", keys),
 );
 
 export async function readLease(context: Context, leaseToken: string): Promise<Leased> {
@@ -58,12 +56,12 @@ export async function wasAccepted(
 
 /** The attempt as a tool sees it, with the facts that its pinned role reads now. */
 export async function attemptOf(
-  { database, access }: Context,
+  { store, access }: Context,
   linked: LinkedProgram,
   { task, execution }: Leased,
 ): Promise<Attempt> {
   if (execution.state !== "RUNNING") throw new Refusal("CONFLICT", "the lease has ended");
-  const { facts } = found(await readCase(database, access.tenant, task.address), "case");
+  const { facts } = found(await store.readCase(access.tenant, task.address), "case");
   const readable = readableFacts(
     linked.get("role", task.role),
     linked.get("case", task.address.type),

@@ -3,8 +3,7 @@ import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, Id } from "../kernel/rows.js";
 import { retryWhileUnavailable } from "../runtime/retry.js";
 import { parseGlobalId, type NodeType, type RowKey } from "../store/global-id.js";
-import { readCasesAt, readCasesById, type SeenCase } from "../store/reads/cases.js";
-import { readRows } from "../store/reads/rows.js";
+import type { SeenCase } from "../store/reads/cases.js";
 import type { Seen, Table } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
 import type { Access } from "./access/access.js";
@@ -20,8 +19,8 @@ const OUTAGE_WAIT_MS = 60_000;
 type Load<Name extends Table> = (context: Context, key: RowKey) => Promise<Seen<Name> | null>;
 
 function loaderOf<Name extends Table>(table: Name): Load<Name> {
-  const load = lookUp(rowsOf(table), (client, access, keys: readonly RowKey[], reading) =>
-    readRows(client, access, table, keys, reading),
+  const load = lookUp(rowsOf(table), (keys: readonly RowKey[], { store }, access, reading) =>
+    store.readRows(access, table, keys, reading),
   );
   return (context, { caseId, id }) => load(context, { caseId, id });
 }
@@ -34,8 +33,8 @@ export const loadDelivery = loaderOf("deliveries");
 export const loadAlert = loaderOf("alerts");
 
 /** These two give the facts only if the operation asks for facts. */
-export const loadCase = lookUp(CASES, readCasesById);
-export const loadCaseAt = lookUp(CASES, readCasesAt);
+export const loadCase = lookUp(CASES, (ids: readonly Id[], { store }, access, reading) => store.readCasesById(access, ids, reading));
+export const loadCaseAt = lookUp(CASES, (addresses: readonly CaseAddress[], { store }, access, reading) => store.readCasesAt(access, addresses, reading));
 
 /** For a resolver that needs the facts, whatever the operation asks for. */
 export function loadCaseWithFacts(context: Context, id: Id): Promise<SeenCase | null> {

@@ -1,13 +1,8 @@
 import { ArgsType, Field, Int } from "type-graphql";
 import type { RowKey } from "../store/global-id.js";
 import type { Reading } from "../store/reads/large-values.js";
-import { countList, readList, type List, type Slice } from "../store/reads/lists.js";
-import {
-  countChildren,
-  readChildren,
-  type ChildPage,
-  type ChildTable,
-} from "../store/reads/rows.js";
+import type { List, Slice } from "../store/reads/lists.js";
+import type { ChildPage, ChildTable } from "../store/reads/rows.js";
 import type { Seen, Table } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
 import {
@@ -97,10 +92,10 @@ export function listConnection<Name extends Table, Item>(
   list: List<Name>,
   present: (row: Seen<Name>) => Item,
 ): Connection<Item> {
-  const { database, access } = context;
+  const { store, access } = context;
   const read = (slice: Slice, reading?: Reading) =>
-    readList(database.pool, access, list, slice, reading);
-  const count = () => countList(database.pool, access, list);
+    store.readList(access, list, slice, reading);
+  const count = () => store.countList(access, list);
   return keysetConnection(context, page, { kind: rowsOf(list.table), read, count }, present);
 }
 
@@ -111,9 +106,7 @@ export function childrenIn<Name extends ChildTable>(
   const read = batchedByReading(async (pages: readonly ChildPage[], services, access, reading) => {
     // Each page reads one row more than it shows.
     const most = services.limits.queryItems + pages.length;
-    const children = await readChildren(
-      services.database.pool,
-      access,
+    const children = await services.store.readChildren(access,
       table,
       pages,
       most + 1,
@@ -122,8 +115,8 @@ export function childrenIn<Name extends ChildTable>(
     if (children.flat().length > most) throw tooManyItems(services);
     return children;
   });
-  const count = batched((parents: readonly RowKey[], { database }, access) =>
-    countChildren(database.pool, access, table, parents),
+  const count = batched((parents: readonly RowKey[], { store }, access) =>
+    store.countChildren(access, table, parents),
   );
   return (context, { caseId, id }) => ({
     kind: rowsOf(table),

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import cors from "@fastify/cors";
 import Fastify, { type FastifyInstance } from "fastify";
+import { apiStore, type ApiStoreServices } from "../runtime/api-store.js";
 import { Refusal } from "../values/refusal.js";
 import { identifier } from "./access/credentials.js";
 import type { JwtSettings } from "./access/tokens.js";
@@ -23,7 +24,7 @@ import { serveSockets } from "./transport/sockets.js";
 import { typedEndpoint } from "./typed/endpoint.js";
 import { serveWebhooks } from "./webhooks/routes.js";
 
-export interface ServerOptions extends Services {
+export interface ServerOptions extends Omit<Services, "store">, ApiStoreServices {
   /** The origins from which browsers may call. */
   readonly corsOrigins: readonly string[];
   readonly jwt?: JwtSettings | undefined;
@@ -35,8 +36,8 @@ const REQUEST_TIMEOUT_MS = 5 * 60_000;
 
 /** The whole HTTP side, ready to `listen`. Its `close` lets requests finish and ends every stream. */
 export async function createServer(options: ServerOptions): Promise<FastifyInstance> {
-  const { engine, feed, database, log, limits, corsOrigins, jwt } = options;
-  const services: Services = { engine, feed, database, log, limits, folder: options.folder };
+  const { engine, feed, log, limits, corsOrigins, jwt } = options;
+  const services: Services = { engine, feed, store: apiStore(options), log, limits, folder: options.folder };
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
 

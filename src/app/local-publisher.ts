@@ -1,5 +1,6 @@
 import { Access } from "../api/access/access.js";
 import { citedInMessage, requireCitable } from "../api/evidence/citations.js";
+import { apiStore } from "../runtime/api-store.js";
 import type { Published, PublishInput } from "../runtime/engine.js";
 import { refuseIfAway } from "../runtime/unavailable.js";
 import { LOCAL, LOCAL_ADMIN } from "./local.js";
@@ -9,7 +10,7 @@ import type { Platform } from "./platform.js";
 export function localPublisher(platform: Platform): (input: PublishInput) => Promise<Published> {
   const { engine } = platform;
   // An admin sees all evidence, under any release.
-  const viewpoint = { ...platform, access: new Access(LOCAL_ADMIN, null) };
+  const viewpoint = { ...platform, store: apiStore(platform), access: new Access(LOCAL_ADMIN, null) };
   /** Settles when the last message that had to wait may go. None may overtake it. */
   let ahead: Promise<void> | undefined;
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { findKeys, findReleaseNumbers, isApiKey } from "../../store/keys.js";
+import { isApiKey } from "../../store/keys.js";
 import { Refusal } from "../../values/refusal.js";
 import { batchLoader } from "../batched.js";
 import type { Services } from "../context.js";
@@ -15,14 +15,14 @@ export type Credential = () => Promise<Access>;
 /** Reads the value of an `Authorization` header. */
 export type Identify = (authorization: unknown) => Promise<Credential>;
 
-export function identifier({ database, engine }: Services, jwt?: JwtSettings): Identify {
+export function identifier({ store, engine }: Services, jwt?: JwtSettings): Identify {
   const keys = batchLoader(async (given: readonly string[]) => {
-    const found = await findKeys(database.pool, given);
+    const found = await store.findKeys(given);
     // Each in a promise of its own, so that one tenant's release cannot fail another's callers.
     return found.map((key) => ({ access: key && accessOf(key, key.release) }));
   });
   const releases = batchLoader((given: readonly string[]) =>
-    findReleaseNumbers(database.pool, given),
+    store.findReleaseNumbers(given),
   );
   const verify = jwt && tokenVerifier(jwt);
   // Equal callers get the same object, under which their reads are batched together.

@@ -7,7 +7,7 @@ import {
 } from "../../kernel/events.js";
 import { NO_SOURCE } from "../../kernel/transition/transition.js";
 import type { Condition, FeedEvent } from "../../runtime/feed/feed.js";
-import { readEventSights, type EventKey, type EventSight } from "../../store/reads/event-sights.js";
+import type { EventKey, EventSight } from "../../store/reads/event-sights.js";
 import { seesEvent, type EventKinds } from "../../store/reads/viewer.js";
 import { fieldOf, own } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
@@ -46,8 +46,8 @@ export function eventCondition(access: Access): Condition {
   return (bind) => seesEvent(access, bind, KINDS);
 }
 
-const loadSight = batched((keys: readonly EventKey[], { database }, access) =>
-  readEventSights(database.pool, access, KINDS, keys),
+const loadSight = batched((keys: readonly EventKey[], { store }, access) =>
+  store.readEventSights(access, KINDS, keys),
 );
 
 /** Those of the events that the caller sees, each cut to what they may read. */

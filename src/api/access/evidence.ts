@@ -1,12 +1,11 @@
 import { readableFacts } from "../../kernel/facts.js";
-import type { Queryable } from "../../store/database.js";
-import { readCasesMentioning, readSeenEvidence } from "../../store/reads/citations.js";
+import type { ApiStore } from "../../runtime/api-store.js";
 import { fieldOf } from "../../values/fields.js";
 import type { Access } from "./access.js";
 
 /** Those of the files that the caller stored, or that a task or a fact which they see cites. */
 export async function maySeeEvidence(
-  client: Queryable,
+  store: ApiStore,
   access: Access,
   ids: readonly string[],
 ): Promise<Set<string>> {
@@ -19,12 +18,12 @@ export async function maySeeEvidence(
     party: principal.party,
     works: access.has("work"),
   };
-  const seen = new Set(await readSeenEvidence(client, reader, ids));
+  const seen = new Set(await store.readSeenEvidence(reader, ids));
   const others = new Set(ids.filter((id) => !seen.has(id)));
   const linked = access.release?.linked;
   if (others.size === 0 || readsAll || !linked) return seen;
 
-  for (const found of await readCasesMentioning(client, reader, [...others])) {
+  for (const found of await store.readCasesMentioning(reader, [...others])) {
     const caseType = linked.find("case", found.type);
     if (!caseType) continue;
     const readable = [...found.roles, ...found.workingFor]

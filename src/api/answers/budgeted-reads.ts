@@ -1,15 +1,13 @@
 import type { EventPage } from "../../runtime/feed/feed.js";
-import type { Queryable } from "../../store/database.js";
 import type { ByteLimit } from "../../store/feed/event-rows.js";
 import type { RowKey } from "../../store/global-id.js";
-import { readLargeCases, type SeenCase } from "../../store/reads/cases.js";
+import type { SeenCase } from "../../store/reads/cases.js";
 import {
   type LargeRead,
   type MaybeCut,
   type Reading,
   WHOLE_ROWS,
 } from "../../store/reads/large-values.js";
-import { readLargeSeen } from "../../store/reads/rows.js";
 import type { Seen, Table } from "../../store/reads/tables.js";
 import { jsonBytes } from "../../values/json-bytes.js";
 import type { Access } from "../access/access.js";
@@ -39,14 +37,14 @@ export interface RowKind<Row> {
 
 export const CASES: RowKind<SeenCase> = {
   values: "ofCases",
-  readLarge: ({ database, access }, read) => readLargeCases(database.pool, access, read),
+  readLarge: ({ store, access }, read) => store.readLargeCases(access, read),
 };
 
 export function rowsOf<Name extends Table>(table: Name): RowKind<Seen<Name>> {
   return {
     values: "ofRows",
-    readLarge: ({ database, access, asked }, read) =>
-      readLargeSeen(database.pool, access, table, read, asked.ofRows),
+    readLarge: ({ store, access, asked }, read) =>
+      store.readLargeSeen(access, table, read, asked.ofRows),
   };
 }
 
@@ -107,15 +105,13 @@ export function batchedByReading<Key, Result>(
 export function lookUp<Key, Row extends KeyedRow>(
   kind: RowKind<Row>,
   read: (
-    client: Queryable,
-    access: Access,
     keys: readonly Key[],
+    services: Services,
+    access: Access,
     reading: Reading,
   ) => Promise<readonly (Row | null)[]>,
 ): (context: Context, key: Key) => Promise<Row | null> {
-  const load = batchedByReading((keys: readonly Key[], { database }, access, reading) =>
-    read(database.pool, access, keys, reading),
-  );
+  const load = batchedByReading(read);
   return async (context, key) => {
     const { rows } = await readWithinBudget(context, kind, async (reading) => {
       const row = await load(context, key, reading);

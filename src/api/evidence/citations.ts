@@ -12,8 +12,8 @@ import { batched } from "../batched.js";
 import type { Viewpoint } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 
-const maySee = batched(async (ids: readonly string[], { database }, access) => {
-  const seen = await maySeeEvidence(database.pool, access, ids.filter(isEvidenceId));
+const maySee = batched(async (ids: readonly string[], { store }, access) => {
+  const seen = await maySeeEvidence(store, access, ids.filter(isEvidenceId));
   return ids.map((id) => seen.has(id));
 });
 

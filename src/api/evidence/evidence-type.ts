@@ -1,5 +1,5 @@
 import { Ctx, Field, Float, ID, ObjectType } from "type-graphql";
-import { EvidenceStore, type StoredEvidence } from "../../store/evidence.js";
+import type { StoredEvidence } from "../../store/evidence.js";
 import { batched } from "../batched.js";
 import type { Context } from "../context.js";
 import { counted } from "../paging.js";
@@ -31,8 +31,8 @@ export class Evidence {
   }
 }
 
-const loadRow = batched(async (ids: readonly string[], { database, limits }, { tenant }) => {
-  const rows = await new EvidenceStore(database.pool, limits).find(tenant, ids);
+const loadRow = batched(async (ids: readonly string[], { store }, { tenant }) => {
+  const rows = await store.evidence.find(tenant, ids);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.map((id) => byId.get(id));
 });

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { mediaTypeOf } from "../../executors/media-type.js";
 import { requireEvidenceSize } from "../../store/evidence-chunks.js";
-import { EvidenceStore, type StoredEvidence } from "../../store/evidence.js";
+import type { StoredEvidence } from "../../store/evidence.js";
 import { Refusal } from "../../values/refusal.js";
 import { maySeeEvidence } from "../access/evidence.js";
 import { found } from "../lookups.js";
@@ -15,8 +15,8 @@ type Download = FastifyRequest<{ Params: { id: string }; Querystring: Record<str
 
 /** `POST /evidence` and `GET /evidence/ID`. */
 export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Promise<void> {
-  const { database, engine, limits } = gateway.services;
-  const store = new EvidenceStore(database.pool, limits);
+  const { store, engine, limits } = gateway.services;
+  const files = store.evidence;
 
   async function upload(request: FastifyRequest, reply: FastifyReply) {
     try {
@@ -28,7 +28,7 @@ export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Pro
         );
       }
       requireEvidenceSize(Number(request.headers["content-length"] ?? 0), limits);
-      const { id, sha256 } = await store.store(
+      const { id, sha256 } = await files.store(
         access.tenant,
         request.raw.iterator({ destroyOnReturn: false }),
         {
@@ -48,7 +48,7 @@ export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Pro
   }
 
   async function byLink({ params, query }: Download, reply: FastifyReply): Promise<StoredEvidence> {
-    const evidence = await followLink(store, params.id, query, engine.now());
+    const evidence = await followLink(files, params.id, query, engine.now());
     if (!evidence) throw new Refusal("FORBIDDEN", "this link has expired or is not valid");
     reply.header("cache-control", `private, max-age=${LINK_PERIOD_SECONDS}`);
     return evidence;
@@ -56,9 +56,9 @@ export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Pro
 
   async function byBearer(request: Download, reply: FastifyReply): Promise<StoredEvidence> {
     const access = await admitRequest(gateway, request, reply);
-    const [evidence] = await store.find(access.tenant, [request.params.id]);
+    const [evidence] = await files.find(access.tenant, [request.params.id]);
     const isSeen =
-      evidence && (await maySeeEvidence(database.pool, access, [evidence.id])).size > 0;
+      evidence && (await maySeeEvidence(store, access, [evidence.id])).size > 0;
     reply.header("cache-control", "no-store");
     return found(isSeen ? evidence : null, "evidence");
   }
@@ -70,7 +70,7 @@ export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Pro
     scope.post("/evidence", upload);
     scope.get("/evidence/:id", async (request: Download, reply) => {
       const evidence = await ("signature" in request.query ? byLink : byBearer)(request, reply);
-      const content = request.method === "HEAD" ? [] : store.content(evidence);
+      const content = request.method === "HEAD" ? [] : files.content(evidence);
       return reply
         .headers(downloadHeaders(evidence))
         .send(Readable.from(content, { objectMode: false }));

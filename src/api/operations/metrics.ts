@@ -1,9 +1,9 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { endedAttempts } from "../../runtime/work/attempts.js";
 import { COMMITS, type CommitNotice } from "../../store/cases/commit-batch.js";
-import type { Database } from "../../store/database.js";
 import { isTransient } from "../../store/failures.js";
-import { type GaugeName, GAUGES, readGauges, type Readings } from "../../store/upkeep/gauges.js";
+import type { Health } from "../../store/health.js";
+import { type GaugeName, GAUGES, type Readings } from "../../store/upkeep/gauges.js";
 
 const COMMIT_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
@@ -13,14 +13,14 @@ collectDefaultMetrics({ register: ofProcess });
 
 /** What this process has done, and what the database holds at the moment of asking. */
 export class Metrics {
-  readonly #database: Database;
+  readonly #health: Health;
   readonly #registry = new Registry();
   readonly #commitSeconds;
   readonly #writes;
 
-  constructor(database: Database) {
+  constructor(health: Health) {
     const registers = [this.#registry];
-    this.#database = database;
+    this.#health = health;
     this.#commitSeconds = new Histogram({
       name: "waybill_commit_seconds",
       help: "The time of a statement that commits cases",
@@ -52,7 +52,7 @@ export class Metrics {
 
   /** With the database away it says so, and leaves out its gauges rather than repeat old ones. */
   async scrape(): Promise<{ type: string; text: string }> {
-    const readings = await readGauges(this.#database.pool).catch((error: unknown) => {
+    const readings = await this.#health.readGauges().catch((error: unknown) => {
       if (!isTransient(error)) throw error;
       return undefined;
     });

@@ -3,6 +3,7 @@ import type { FastifyInstance } from "fastify";
 import type { Engine } from "../../runtime/engine.js";
 import { waitAtMost } from "../../runtime/wait-at-most.js";
 import type { Database } from "../../store/database.js";
+import { healthOf, type Health } from "../../store/health.js";
 
 export interface OperationsOptions {
   readonly database: Database;
@@ -16,9 +17,10 @@ const READY_TIMEOUT_MS = 2000;
 /** The probes and the metrics, which every process serves, a worker included. */
 export async function serveOperations(app: FastifyInstance, options: OperationsOptions) {
   const { database, engine, metricsToken } = options;
+  const health = healthOf(database);
   app.get("/healthz", async () => ({ status: "ok" }));
   app.get("/readyz", async (_request, reply) => {
-    const fault = (await databaseFault(database)) ?? engine.unreadiness;
+    const fault = (await databaseFault(health)) ?? engine.unreadiness;
     return fault
       ? reply.code(503).send({ status: "unavailable", reason: fault })
       : { status: "ok" };
@@ -26,7 +28,7 @@ export async function serveOperations(app: FastifyInstance, options: OperationsO
   if (metricsToken === undefined) return;
 
   const { Metrics } = await import("./metrics.js");
-  const metrics = new Metrics(database);
+  const metrics = new Metrics(health);
   app.addHook("onClose", async () => metrics.close());
   app.get("/metrics", async ({ headers }, reply) => {
     const given = /^bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
@@ -39,12 +41,10 @@ export async function serveOperations(app: FastifyInstance, options: OperationsO
   });
 }
 
-/** It asks through the connections that commits use, which slow queries cannot take up. */
-async function databaseFault({ writePool }: Database): Promise<string | undefined> {
+async function databaseFault(health: Health): Promise<string | undefined> {
   let fault: string | undefined = "the database is not answering";
-  const asking = writePool.query("select where current_setting('transaction_read_only')::boolean");
-  const noted = asking.then(
-    ({ rowCount }) => (fault = rowCount ? "the database is read-only" : undefined),
+  const noted = health.isReadOnly().then(
+    (isReadOnly) => (fault = isReadOnly ? "the database is read-only" : undefined),
     () => {},
   );
   await waitAtMost(READY_TIMEOUT_MS, noted);

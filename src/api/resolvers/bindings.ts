@@ -9,7 +9,6 @@ import {
   Query,
   Resolver,
 } from "type-graphql";
-import { listBindings } from "../../store/outbox/bindings.js";
 import type { Fields } from "../../values/value.js";
 import type { Context } from "../context.js";
 import { Json } from "../types/scalars.js";
@@ -26,22 +25,21 @@ class ChannelBinding {
 export class BindingResolver {
   @Authorized("read", "deploy")
   @Query(() => [ChannelBinding], { description: "Those in force." })
-  channelBindings(@Ctx() { database, access }: Context): Promise<ChannelBinding[]> {
-    return listBindings(database, access.tenant);
+  channelBindings(@Ctx() { store, access }: Context): Promise<ChannelBinding[]> {
+    return store.listBindings(access.tenant);
   }
 
   @Authorized("admin")
   @Mutation(() => ChannelBinding, {
     description: "Commands that are already in the outbox keep the version that they have.",
   })
-  async bindChannel(
+  bindChannel(
     @Ctx() context: Context,
     @Arg("channel", () => String) channel: string,
     @Arg("connector", () => String) connector: string,
     @Arg("settings", () => Json) settings: unknown,
   ): Promise<ChannelBinding> {
-    const { bindChannel } = await import("../../runtime/outbox/bind-channel.js");
     const { tenant, subject: actor } = context.access;
-    return bindChannel(context, { tenant, actor, channel, connector, settings });
+    return context.store.bindChannel( { tenant, actor, channel, connector, settings });
   }
 }

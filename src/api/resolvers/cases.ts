@@ -13,7 +13,6 @@ import {
   Subscription,
 } from "type-graphql";
 import { factsType } from "../../kernel/types.js";
-import { countCases, readCaseList } from "../../store/reads/cases.js";
 import type { Reading } from "../../store/reads/large-values.js";
 import type { Slice } from "../../store/reads/lists.js";
 import { CASES } from "../answers/budgeted-reads.js";
@@ -66,11 +65,11 @@ export class CaseResolver {
     @Arg("type", () => String, NULLABLE) type?: string | null,
     @Arg("facts", () => Json, NULLABLE) facts?: unknown,
   ): Connection<Case> {
-    const { database, access } = context;
+    const { store, access } = context;
     const filter = caseFilter(access, type ?? null, facts);
     const read = (slice: Slice, reading?: Reading) =>
-      readCaseList(database.pool, access, filter, slice, reading);
-    const count = () => countCases(database.pool, access, filter);
+      store.readCaseList(access, filter, slice, reading);
+    const count = () => store.countCases(access, filter);
     return keysetConnection(context, page, { kind: CASES, read, count }, (row) => new Case(row));
   }
 

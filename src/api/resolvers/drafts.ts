@@ -10,7 +10,6 @@ import {
   Resolver,
 } from "type-graphql";
 import type { DefinitionSource } from "../../compiler/compilation.js";
-import { readRelease } from "../../store/deploy/releases.js";
 import { Refusal } from "../../values/refusal.js";
 import { folderOf } from "../console/folder.js";
 import type { Context } from "../context.js";
@@ -46,7 +45,7 @@ export class DraftResolver {
   async sources(@Ctx() context: Context): Promise<Source[]> {
     const folder = folderOf(context);
     if (folder) return folder.read();
-    const release = await readRelease(context.database.pool, context.access.tenant);
+    const release = await context.store.readRelease(context.access.tenant);
     return filesOf(release?.sources ?? []);
   }
 

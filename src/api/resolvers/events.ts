@@ -12,7 +12,6 @@ import {
 } from "type-graphql";
 import type * as kernel from "../../kernel/events.js";
 import type * as feed from "../../runtime/feed/feed.js";
-import { seesFewCases } from "../../store/reads/few-cases.js";
 import type { Bind } from "../../store/reads/select.js";
 import { seesCase } from "../../store/reads/viewer.js";
 import type { Access } from "../access/access.js";
@@ -51,7 +50,7 @@ export class EventResolver {
     @Args(() => PageArgs) page: PageArgs,
     @Arg("filter", () => EventFilter, NULLABLE) given?: EventFilter | null,
   ): Connection<Event> {
-    const { feed, database, access } = context;
+    const { feed, store, access } = context;
     const request = {
       tenant: access.tenant,
       filter: canonical(access, given),
@@ -59,7 +58,7 @@ export class EventResolver {
       condition: eventCondition(access),
     };
     return eventConnection(context, page, async (first, mostBytes) => {
-      const isFew = await seesFewCases(database.pool, access);
+      const isFew = await store.seesFewCases(access);
       const fewCases = isFew ? (bind: Bind) => seesCase(access, bind) : undefined;
       return feed.page({ ...request, fewCases, first, mostBytes });
     });

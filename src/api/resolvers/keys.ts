@@ -12,7 +12,6 @@ import {
   Resolver,
 } from "type-graphql";
 import { requireRolesOfKey } from "../../ir/names.js";
-import { createKey, revokeKey } from "../../store/keys.js";
 import { IsStorable } from "../arguments.js";
 import type { Context } from "../context.js";
 import { NULLABLE } from "../types/scalars.js";
@@ -50,20 +49,20 @@ export class KeyResolver {
   @Authorized("admin")
   @Mutation(() => NewKey)
   createKey(
-    @Ctx() { database, access }: Context,
+    @Ctx() { store, access }: Context,
     @Args(() => KeyArgs) args: KeyArgs,
   ): Promise<NewKey> {
     const { subject, grants, roles, party } = args;
     requireRolesOfKey(access.release, roles ?? []);
-    return createKey(database.pool, { tenant: access.tenant, subject, grants, roles, party });
+    return store.createKey({ tenant: access.tenant, subject, grants, roles, party });
   }
 
   @Authorized("admin")
   @Mutation(() => Boolean, { description: "False if there is no such key in force." })
   revokeKey(
-    @Ctx() { database, access }: Context,
+    @Ctx() { store, access }: Context,
     @Arg("id", () => ID) id: string,
   ): Promise<boolean> {
-    return revokeKey(database.pool, id, access.tenant);
+    return store.revokeKey(id, access.tenant);
   }
 }

@@ -18,12 +18,9 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import { link } from "../../rules/link.js";
 import type * as deploying from "../../runtime/deploy/deploy.js";
 import type { CountedNote } from "../../runtime/migration/note-counts.js";
-import { requireOldNames } from "../../runtime/migration/old-names.js";
-import { planMigrations } from "../../runtime/migration/plan.js";
-import { surveyMigrations } from "../../runtime/migration/survey.js";
 import { globalId } from "../../store/global-id.js";
-import { countList, readList, type Slice } from "../../store/reads/lists.js";
-import { liveProcessNames, migrationList } from "../../store/reads/migration.js";
+import type { Slice } from "../../store/reads/lists.js";
+import { migrationList } from "../../store/reads/migration.js";
 import { Refusal } from "../../values/refusal.js";
 import { didYouMean } from "../../values/suggest.js";
 import { execute } from "../commands.js";
@@ -63,7 +60,7 @@ export class MigrationResolver {
     @Arg("input", () => PlanMigrationInput) input: PlanMigrationInput,
     @Args(() => PlanPageArgs) page: PlanPageArgs,
   ): Promise<Connection<Migration>> {
-    const { access, database } = context;
+    const { access, store } = context;
     const request = await prepare(context, input);
     await requireProcess(context, request.target, input.process);
     const named =
@@ -74,11 +71,11 @@ export class MigrationResolver {
     );
     const list = migrationList(input.process, request.target.number, keys);
     const read = async (slice: Slice) => {
-      const rows = await readList(database.pool, access, list, slice);
-      const plans = await planMigrations(context, request, rows);
+      const rows = await store.readList(access, list, slice);
+      const plans = await store.planMigrations(request, rows);
       return rows.map(({ id, caseId }, index) => ({ id, caseId, plan: plans[index]! }));
     };
-    const count = () => countList(database.pool, access, list);
+    const count = () => store.countList(access, list);
     return keysetConnection(context, page, { read, count }, ({ id, caseId, plan }) => ({
       ...plan,
       processInstanceId: globalId("ProcessInstance", caseId, id),
@@ -129,8 +126,8 @@ export class MigrationResolver {
     const target = { ...draft, linked: link(draft.program, context.limits) };
     const aids = { renames: renames ?? [], results: [] };
     checkNames(aids, target);
-    await requireOldNames(context.database.pool, context.access.tenant, aids.renames);
-    const surveys = await surveyMigrations(context, {
+    await context.store.requireOldNames(context.access.tenant, aids.renames);
+    const surveys = await context.store.surveyMigrations({
       tenant: context.access.tenant,
       target,
       current: target,
@@ -153,7 +150,7 @@ async function prepare(context: Context, input: MigrationAids & { toRelease?: nu
   const target = await releaseOf(context, input.toRelease ?? current.number);
   const aids = { renames: input.renames ?? [], results: input.results ?? [] };
   checkNames(aids, target);
-  await requireOldNames(context.database.pool, tenant, aids.renames);
+  await context.store.requireOldNames(tenant, aids.renames);
   const cited = aids.results.flatMap(({ step, result }) =>
     typesSuppliedFor(target, step).flatMap((type) => citedIn(target.linked, type, result)),
   );
@@ -163,14 +160,14 @@ async function prepare(context: Context, input: MigrationAids & { toRelease?: nu
 
 /** A misspelt name must not look like a process with nothing left to migrate. */
 async function requireProcess(
-  { database, access }: Context,
+  { store, access }: Context,
   { linked }: LinkedRelease,
   name: string,
 ): Promise<void> {
   const defined = [...linked.all("process"), ...linked.all("router")].map((it) => it.name);
   if (
     defined.includes(name) ||
-    (await liveProcessNames(database.pool, access.tenant)).includes(name)
+    (await store.liveProcessNames(access.tenant)).includes(name)
   )
     return;
   throw new Refusal("NOT_FOUND", `there is no such process${didYouMean(name, defined)}`, [

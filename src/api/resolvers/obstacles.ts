@@ -1,7 +1,6 @@
 import { Ctx, FieldResolver, Resolver, Root } from "type-graphql";
 import type { DoNode } from "../../ir/node.js";
 import { planOf } from "../../kernel/paths/plan.js";
-import { readActors, readHoldCauses } from "../../store/reads/obstacles.js";
 import type { Context } from "../context.js";
 import { releaseOf } from "../lookups.js";
 import { ProcessInstance } from "../types/instance.js";
@@ -16,11 +15,11 @@ export class InstanceObstacleResolver {
       "Whether the caller's `resumeProcess` has something to try again. Held tasks need `retryTask`.",
   })
   async resumable(
-    @Ctx() { database, access }: Context,
+    @Ctx() { store, access }: Context,
     @Root() { row }: ProcessInstance,
   ): Promise<boolean> {
     if (row.state !== "HELD" || !access.has("operate")) return false;
-    const causes = await readHoldCauses(database.pool, access.tenant, row);
+    const causes = await store.readHoldCauses(access.tenant, row);
     return causes.some((cause) => cause !== "task" && cause !== "worker");
   }
 }
@@ -32,11 +31,11 @@ export class TaskObstacleResolver {
   })
   async needsSomeoneElse(@Ctx() context: Context, @Root() { row }: Task): Promise<boolean> {
     if (row.state !== "WAITING_REVIEW") return false;
-    const { database, access } = context;
+    const { store, access } = context;
     const plan = planOf(await releaseOf(context, row.release), row.detail.workflow);
     const action = (plan.steps.get(row.step)?.at as DoNode | undefined)?.action;
     if (action?.kind !== "review" || action.otherThan.length === 0) return false;
-    return (await readActors(database.pool, access.tenant, row, action.otherThan)).includes(
+    return (await store.readActors(access.tenant, row, action.otherThan)).includes(
       access.subject,
     );
   }

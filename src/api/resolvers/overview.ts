@@ -11,7 +11,6 @@ import {
   Root,
 } from "type-graphql";
 import { requireEverNamed } from "../../ir/names.js";
-import * as reads from "../../store/reads/overview.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Context } from "../context.js";
 import { routersOf } from "../lookups.js";
@@ -45,7 +44,7 @@ export class OverviewResolver {
   @Authorized("read", "role")
   @Query(() => [ProcessCount], { description: "How many instances are in each state." })
   processCounts(@Ctx() context: Context): Promise<ProcessCount[]> {
-    return reads.countProcesses(context.database.pool, context.access, routersOf(context));
+    return context.store.countProcesses(context.access, routersOf(context));
   }
 
   @Authorized("read", "role")
@@ -60,10 +59,10 @@ export class OverviewResolver {
       const message = `\`seconds\` must be from 1 to ${LONGEST_PERIOD_SECONDS}`;
       throw new Refusal("BAD_USER_INPUT", message, ["seconds"]);
     }
-    const { database, access } = context;
+    const { store, access } = context;
     const count = pageSize(context, { first });
     const periods = { from: from.getTime(), lengthMs: seconds * 1000, count };
-    const rows = await reads.countHappenings(database.pool, access, routersOf(context), periods);
+    const rows = await store.countHappenings(access, routersOf(context), periods);
     const counts = new Map(rows.map((it) => [`${it.period} ${it.what}`, it.count]));
     const all = Array.from({ length: count }, (_, period) => ({
       from: periods.from + period * periods.lengthMs,
@@ -84,9 +83,9 @@ export class OverviewResolver {
     @Arg("by", () => DateTime, NULLABLE) by?: Date | null,
     @Arg("first", () => Int, NULLABLE) first?: number | null,
   ): Promise<Task[]> {
-    const { database, access, engine } = context;
+    const { store, access, engine } = context;
     const [time, limit] = [by?.getTime() ?? engine.now(), pageSize(context, { first })];
-    const keys = await reads.findOverdueTasks(database.pool, access, time, limit);
+    const keys = await store.findOverdueTasks(access, time, limit);
     const tasks = await Promise.all(counted(context, keys).map((key) => Task.load(context, key)));
     return tasks.filter((task) => task !== null);
   }
@@ -94,10 +93,10 @@ export class OverviewResolver {
   @Authorized("read", "role")
   @Query(() => Int, { description: "How many `overdueTasks` there are in all." })
   overdueTaskCount(
-    @Ctx() { database, access, engine }: Context,
+    @Ctx() { store, access, engine }: Context,
     @Arg("by", () => DateTime, NULLABLE) by?: Date | null,
   ): Promise<number> {
-    return reads.countOverdueTasks(database.pool, access, by?.getTime() ?? engine.now());
+    return store.countOverdueTasks(access, by?.getTime() ?? engine.now());
   }
 
   @Authorized("read")
@@ -105,23 +104,23 @@ export class OverviewResolver {
     description: "A workflow's open and held tasks, or a process's live workflows.",
   })
   liveCounts(
-    @Ctx() { database, access }: Context,
+    @Ctx() { store, access }: Context,
     @Arg("definition", () => String) name: string,
   ): Promise<StepCount[]> {
     if (access.release)
       requireEverNamed(access.release, ["workflow", "process", "router"], name, ["definition"]);
     const isProcess = access.release?.linked.find("process", name);
-    const count = isProcess ? reads.countLiveWorkflows : reads.countOpenSteps;
-    return count(database.pool, access, name);
+    const count = isProcess ? store.countLiveWorkflows : store.countOpenSteps;
+    return count(access, name);
   }
 
   @FieldResolver(() => [StepCount], {
     description: "Of the tasks that the caller may see. An unsent `send` has its delivery's state.",
   })
   stepCounts(
-    @Ctx() { database, access }: Context,
+    @Ctx() { store, access }: Context,
     @Root() { row }: WorkflowInstance,
   ): Promise<StepCount[]> {
-    return reads.countSteps(database.pool, access, row);
+    return store.countSteps(access, row);
   }
 }

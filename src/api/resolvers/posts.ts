@@ -2,7 +2,7 @@ import { Arg, Authorized, Ctx, Field, ID, Int, ObjectType, Query, Resolver } fro
 import type { SentId } from "../../kernel/messages/message-id.js";
 import type { CaseAddress } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
-import { readDispatch, readPosts, type FoundDispatch } from "../../store/reads/messages.js";
+import type { FoundDispatch } from "../../store/reads/messages.js";
 import { requireName } from "../access/names.js";
 import type { Context } from "../context.js";
 import { Evidence, loadEvidence } from "../evidence/evidence-type.js";
@@ -64,7 +64,7 @@ export class PostResolver {
   ): Promise<Post[]> {
     requireName(context.access, "channel", channel);
     const limit = pageSize(context, { first });
-    const rows = await readPosts(context.database.pool, context.access, channel, limit);
+    const rows = await context.store.readPosts(context.access, channel, limit);
     return counted(context, rows).map((row) => new Post(row));
   }
 
@@ -89,8 +89,8 @@ export class PostResolver {
 }
 
 async function findDispatch(context: Context, address: CaseAddress, messageId: SentId) {
-  const { database, access } = context;
+  const { store, access } = context;
   const subject = await loadCaseAt(context, address);
-  const row = subject && (await readDispatch(database.pool, access, subject.id, messageId));
+  const row = subject && (await store.readDispatch(access, subject.id, messageId));
   return row ? new Dispatch(row.caseId, row) : null;
 }

@@ -11,7 +11,6 @@ import {
   Root,
 } from "type-graphql";
 import { diffPrograms } from "../../ir/diff.js";
-import { listReleases } from "../../store/reads/releases.js";
 import type { Context } from "../context.js";
 import { byId, loadProcess, releaseOf } from "../lookups.js";
 import { counted, pageSize } from "../paging.js";
@@ -38,9 +37,9 @@ export class ReleaseHistoryResolver {
     @Arg("first", () => Int, NULLABLE) first?: number | null,
     @Arg("before", () => Int, NULLABLE) before?: number | null,
   ): Promise<readonly ReleaseSummary[]> {
-    const { database, access } = context;
+    const { store, access } = context;
     const limit = pageSize(context, { first });
-    return counted(context, await listReleases(database, access.tenant, before, limit));
+    return counted(context, await store.listReleases(access.tenant, before, limit));
   }
 
   @FieldResolver(() => [Difference], { description: "From that release, or the one before." })

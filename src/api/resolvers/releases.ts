@@ -14,8 +14,6 @@ import {
 } from "type-graphql";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
-import { deploy } from "../../runtime/deploy/deploy.js";
-import { readRelease } from "../../store/deploy/releases.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
@@ -52,10 +50,10 @@ export class ReleaseResolver {
     description: "The newest release, unless a number is given.",
   })
   async release(
-    @Ctx() { database, access }: Context,
+    @Ctx() { store, access }: Context,
     @Arg("number", () => Int, NULLABLE) number?: number | null,
   ): Promise<Release | null> {
-    const stored = await readRelease(database.pool, access.tenant, number);
+    const stored = await store.readRelease(access.tenant, number);
     return stored && new Release(stored);
   }
 
@@ -85,7 +83,7 @@ export class ReleaseResolver {
     @Args(() => DeployArgs) { dryRun, commit, expectedRelease }: DeployArgs,
   ): Promise<Deployment> {
     const { tenant, subject: actor } = context.access;
-    const done = await deploy(context, { tenant, actor, files, dryRun, commit, expectedRelease });
+    const done = await context.store.deploy({ tenant, actor, files, dryRun, commit, expectedRelease });
     if (done.release) await context.engine.releases.refresh(tenant);
     return { ...done, release: done.release && new Release(done.release) };
   }

@@ -14,7 +14,6 @@ import {
 import { namesEverOf } from "../../ir/names.js";
 import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
-import { readList } from "../../store/reads/lists.js";
 import type { Seen } from "../../store/reads/tables.js";
 import { Refusal } from "../../values/refusal.js";
 import { didYouMean } from "../../values/suggest.js";
@@ -145,7 +144,7 @@ export class TaskResolver {
     @Ctx() context: Context,
     @Args(() => RetryAllArgs) { skill, reason }: RetryAllArgs,
   ): Promise<number> {
-    const { database, access } = context;
+    const { store, access } = context;
     const known = access.release ? namesEverOf(access.release, "skill") : [];
     if (!known.includes(skill)) {
       throw new Refusal("NOT_FOUND", `there is no such skill${didYouMean(skill, known)}`, [
@@ -161,7 +160,7 @@ export class TaskResolver {
     let retried = 0;
     let after: RowKey | null = null;
     do {
-      const tasks: Seen<"tasks">[] = await readList(database.pool, access, held, {
+      const tasks: Seen<"tasks">[] = await store.readList(access, held, {
         after,
         limit: RETRIES_AT_ONCE,
       });

@@ -1,6 +1,6 @@
 import type { GraphQLSchema } from "graphql";
 import { LRUCache } from "lru-cache";
-import { readRelease, readSourceStamps, type ReleaseKey } from "../../store/deploy/releases.js";
+import type { ReleaseKey } from "../../store/deploy/releases.js";
 import type { Access } from "../access/access.js";
 import { batchLoader } from "../batched.js";
 import type { Services } from "../context.js";
@@ -13,8 +13,8 @@ import { typedSchema } from "./typed-schema.js";
 /** One serves all of a tenant's callers who have the same rights, whatever their party. */
 const KEPT_SCHEMAS = 256;
 
-export function typedEndpoint({ database: { pool } }: Pick<Services, "database">): Endpoint {
-  const stamps = batchLoader((keys: readonly ReleaseKey[]) => readSourceStamps(pool, keys));
+export function typedEndpoint({ store }: Pick<Services, "store">): Endpoint {
+  const stamps = batchLoader((keys: readonly ReleaseKey[]) => store.readSourceStamps(keys));
   const sights = new WeakMap<Access, Sight>();
   const schemas = new LRUCache<string, GraphQLSchema, () => Promise<GraphQLSchema>>({
     max: KEPT_SCHEMAS,
@@ -33,7 +33,7 @@ export function typedEndpoint({ database: { pool } }: Pick<Services, "database">
     const stamp = await stamps.load({ tenant, number });
     return schemas.forceFetch(JSON.stringify([tenant, number, stamp, sight]), {
       async context() {
-        const { sources } = found(await readRelease(pool, tenant, number), "release");
+        const { sources } = found(await store.readRelease(tenant, number), "release");
         return typedSchema(linked, sources, sight);
       },
     });

@@ -4,7 +4,6 @@ import { compile } from "../../compiler/compile.js";
 import { diffPrograms } from "../../ir/diff.js";
 import { link } from "../../rules/link.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
-import { deploy } from "../../runtime/deploy/deploy.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Limits } from "../../values/limits.js";
@@ -81,7 +80,7 @@ export class Draft {
     // This may read every stored case, which on a real server is for those who may deploy.
     if (!this.linked || !folderOf(context)) return [];
     const { tenant, subject: actor } = context.access;
-    const tried = await deploy(context, { tenant, actor, files: this.files, dryRun: true });
+    const tried = await context.store.deploy({ tenant, actor, files: this.files, dryRun: true });
     return tried.diagnostics.filter(({ severity }) => severity === "ERROR");
   }
 

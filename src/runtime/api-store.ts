@@ -1,0 +1,98 @@
+import type { Database, Queryable } from "../store/database.js";
+import { readRelease, readSourceStamps } from "../store/deploy/releases.js";
+import { EvidenceStore } from "../store/evidence.js";
+import { createKey, findKeys, findReleaseNumbers, revokeKey } from "../store/keys.js";
+import { listBindings } from "../store/outbox/bindings.js";
+import { readCase } from "../store/read-case.js";
+import { countCases, readCaseList, readCasesAt, readCasesById, readLargeCases } from "../store/reads/cases.js";
+import { readCasesMentioning, readSeenEvidence } from "../store/reads/citations.js";
+import { readEventSights } from "../store/reads/event-sights.js";
+import { seesFewCases } from "../store/reads/few-cases.js";
+import { countList, readList } from "../store/reads/lists.js";
+import { readDispatch, readPosts } from "../store/reads/messages.js";
+import { liveProcessNames } from "../store/reads/migration.js";
+import { readActors, readHoldCauses } from "../store/reads/obstacles.js";
+import { countHappenings, countLiveWorkflows, countOpenSteps, countOverdueTasks, countProcesses, countSteps, findOverdueTasks } from "../store/reads/overview.js";
+import { listReleases } from "../store/reads/releases.js";
+import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
+import type { Limits } from "../values/limits.js";
+import { deploy } from "./deploy/deploy.js";
+import type { Engine } from "./engine.js";
+import type { Feed } from "./feed/feed.js";
+import { requireOldNames } from "./migration/old-names.js";
+import { planMigrations } from "./migration/plan.js";
+import { surveyMigrations } from "./migration/survey.js";
+import type { BindRequest } from "./outbox/bind-channel.js";
+
+/** All that the API may ask of the database. It changes cases only through the engine. */
+export type ApiStore = ReturnType<typeof apiStore>;
+
+export interface ApiStoreServices {
+  readonly database: Database;
+  readonly engine: Engine;
+  readonly feed: Feed;
+  readonly limits: Limits;
+}
+
+export function apiStore(services: ApiStoreServices) {
+  const { database, limits } = services;
+  const onPool = <Rest extends unknown[], Result>(run: (client: Queryable, ...rest: Rest) => Result) =>
+    given(database.pool, run);
+  return {
+    // Each of these gives only what its viewer may see.
+    countCases: onPool(countCases),
+    readCaseList: onPool(readCaseList),
+    readCasesAt: onPool(readCasesAt),
+    readCasesById: onPool(readCasesById),
+    readLargeCases: onPool(readLargeCases),
+    readCasesMentioning: onPool(readCasesMentioning),
+    readSeenEvidence: onPool(readSeenEvidence),
+    readEventSights: onPool(readEventSights),
+    seesFewCases: onPool(seesFewCases),
+    countList: onPool(countList),
+    readList: onPool(readList),
+    readDispatch: onPool(readDispatch),
+    readPosts: onPool(readPosts),
+    countHappenings: onPool(countHappenings),
+    countLiveWorkflows: onPool(countLiveWorkflows),
+    countOpenSteps: onPool(countOpenSteps),
+    countOverdueTasks: onPool(countOverdueTasks),
+    countProcesses: onPool(countProcesses),
+    countSteps: onPool(countSteps),
+    findOverdueTasks: onPool(findOverdueTasks),
+    countChildren: onPool(countChildren),
+    readChildren: onPool(readChildren),
+    readLargeSeen: onPool(readLargeSeen),
+    readRows: onPool(readRows),
+
+    // For these, the caller checks access.
+    readRelease: onPool(readRelease),
+    readSourceStamps: onPool(readSourceStamps),
+    createKey: onPool(createKey),
+    findKeys: onPool(findKeys),
+    findReleaseNumbers: onPool(findReleaseNumbers),
+    revokeKey: onPool(revokeKey),
+    liveProcessNames: onPool(liveProcessNames),
+    readActors: onPool(readActors),
+    readHoldCauses: onPool(readHoldCauses),
+    requireOldNames: onPool(requireOldNames),
+    listBindings: given(database, listBindings),
+    listReleases: given(database, listReleases),
+    readCase: given(database, readCase),
+    deploy: given(services, deploy),
+    planMigrations: given(services, planMigrations),
+    surveyMigrations: given(services, surveyMigrations),
+    evidence: new EvidenceStore(database.pool, limits),
+    /** The connectors are loaded only when they are needed. */
+    async bindChannel(request: BindRequest) {
+      return (await import("./outbox/bind-channel.js")).bindChannel(services, request);
+    },
+  };
+}
+
+function given<First, Rest extends unknown[], Result>(
+  first: First,
+  run: (first: First, ...rest: Rest) => Result,
+): (...rest: Rest) => Result {
+  return (...rest) => run(first, ...rest);
+}
