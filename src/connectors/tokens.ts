@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CompactEncrypt, compactDecrypt } from "jose";
 import { LRUCache } from "lru-cache";
 import type { Queryable } from "../store/database.js";
-import { endRenewal, leaseRenewal, readToken, type TokenPlace } from "../store/outbox/tokens.js";
+import { endRenewal, leaseRenewal, readToken, type TokenKey } from "../store/outbox/tokens.js";
 import type { Grant, TokenSource } from "./connector.js";
 
 /** Longer than a provider takes to answer, so that only a dead worker's lease runs out. */
@@ -45,7 +45,7 @@ export class Tokens {
     return kept.accessToken;
   }
 
-  private async fetch(place: TokenPlace, key: Buffer, source: TokenSource, stale?: string) {
+  private async fetch(place: TokenKey, key: Buffer, source: TokenSource, stale?: string) {
     for (;;) {
       const { version, sealed } = await readToken(this.pool, place);
       const kept = sealed ? await unseal(sealed, key) : undefined;
@@ -66,7 +66,7 @@ export class Tokens {
   }
 
   /** The old refresh token is spent, so the new one must outlast an outage of the database. */
-  private async save(place: TokenPlace, version: number, sealed: Buffer): Promise<void> {
+  private async save(place: TokenKey, version: number, sealed: Buffer): Promise<void> {
     for (let tries = 1; ; tries++) {
       try {
         return await endRenewal(this.pool, place, version, sealed);

@@ -1,10 +1,10 @@
 import type { Database } from "./database.js";
-import { readGauges, type Readings } from "./upkeep/gauges.js";
+import { readGauges, type GaugeReadings } from "./upkeep/gauges.js";
 
 /** All that the probes and the metrics ask of the database. */
 export interface Health {
   isReadOnly(): Promise<boolean>;
-  readGauges(): Promise<Readings>;
+  readGauges(): Promise<GaugeReadings>;
 }
 
 export function healthOf({ pool, writePool }: Database): Health {

@@ -76,15 +76,15 @@ export async function findKeys(
   client: Queryable,
   keys: readonly string[],
 ): Promise<((StoredKey & { release: number }) | undefined)[]> {
-  const { rows } = await client.query<StoredKey & { release: number; place: number }>(
-    `select ${COLUMNS}, t.release, given.place
-     from unnest($1::bytea[]) with ordinality given (hash, place)
+  const { rows } = await client.query<StoredKey & { release: number; ordinal: number }>(
+    `select ${COLUMNS}, t.release, given.ordinal
+     from unnest($1::bytea[]) with ordinality given (hash, ordinal)
      join waybill.api_keys k using (hash) join waybill.tenants t using (tenant)
      where k.revoked_at is null`,
     [keys.map(hashOf)],
   );
-  const byPlace = new Map(rows.map((row) => [row.place, row]));
-  return keys.map((_, index) => byPlace.get(index + 1));
+  const byOrdinal = new Map(rows.map((row) => [row.ordinal, row]));
+  return keys.map((_, index) => byOrdinal.get(index + 1));
 }
 
 /** Each tenant's newest release. One that only its tokens' issuer has known so far is created. */

@@ -3,7 +3,7 @@ import { endedAttempts } from "../../runtime/work/attempts.js";
 import { COMMITS, type CommitNotice } from "../../store/cases/commit-batch.js";
 import { isTransient } from "../../store/failures.js";
 import type { Health } from "../../store/health.js";
-import { type GaugeName, GAUGES, type Readings } from "../../store/upkeep/gauges.js";
+import { type GaugeName, GAUGES, type GaugeReadings } from "../../store/upkeep/gauges.js";
 
 const COMMIT_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
@@ -68,7 +68,7 @@ export class Metrics {
   };
 }
 
-function gaugesOf(readings: Readings | undefined): Registry {
+function gaugesOf(readings: GaugeReadings | undefined): Registry {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []) =>
     new Gauge({ name: `waybill_${name}`, help, labelNames, registers: [registry] });

@@ -14,7 +14,7 @@ import type { Release } from "../../ir/release.js";
 import type { Queryable } from "../../store/database.js";
 import {
   hasCases,
-  type Holders,
+  type ValueTable,
   type LiveProcess,
   readLiveProcesses,
   readStoredValues,
@@ -25,7 +25,7 @@ import { type Inspect, inspectChanges, inspectReading } from "./stored-values.js
 
 /** A reason to refuse a deploy, and who has it. */
 export interface Objection extends Conflict {
-  readonly from: Holders | LiveProcess;
+  readonly from: ValueTable | LiveProcess;
 }
 
 export interface Proposal {
@@ -95,7 +95,7 @@ async function storedObjections(
   earlier: readonly Program[],
 ): Promise<Objection[]> {
   /** Stops at the first batch that has any, since dispatches wait for the deploy. */
-  async function search(from: Holders, inspect: Inspect): Promise<Objection[]> {
+  async function search(from: ValueTable, inspect: Inspect): Promise<Objection[]> {
     for await (const values of readStoredValues(client, tenant, from, subject.name)) {
       const problems = new Map<string, Problem>(
         values.flatMap(inspect).map((it) => [hashOf(it), it]),

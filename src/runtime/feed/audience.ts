@@ -1,6 +1,6 @@
 import { EVENT_KINDS, type EventKind } from "../../kernel/events.js";
 import type { EventFilter } from "../../store/feed/read-history.js";
-import type { Interest } from "../../store/feed/read-recent.js";
+import type { FeedInterest } from "../../store/feed/read-recent.js";
 import type { FeedEvent } from "./cursor.js";
 import { matches } from "./filter.js";
 
@@ -46,7 +46,7 @@ export class Audience {
     return false;
   }
 
-  interest(): Interest {
+  interest(): FeedInterest {
     const scopeFacts = new Set<string>();
     const watchers: Listener[] = [];
     const others: Listener[] = [];

@@ -1,8 +1,8 @@
-import type { EventRow, Place } from "../../store/feed/event-rows.js";
+import type { EventRow, FeedLocation } from "../../store/feed/event-rows.js";
 import type { Pruning } from "../../store/feed/prunings.js";
 import { Refusal } from "../../values/refusal.js";
 
-export interface Cursor extends Place {
+export interface Cursor extends FeedLocation {
   readonly epoch: string;
   /** For a place among pruned events: the round of pruning after which it was read. Else 0. */
   readonly round: number;
@@ -13,15 +13,15 @@ export type FeedEvent = EventRow & { readonly cursor: string };
 const LAST_OFFSET = 2 ** 31 - 1;
 
 /** The place after all of a commit's events. */
-export function endOf(position: number): Place {
+export function endOf(position: number): FeedLocation {
   return { position, offset: LAST_OFFSET };
 }
 
-export function isBefore(left: Place, right: Place): boolean {
+export function isBefore(left: FeedLocation, right: FeedLocation): boolean {
   return (left.position - right.position || left.offset - right.offset) < 0;
 }
 
-export function encodeCursor(epoch: string, { position, offset }: Place, round = 0): string {
+export function encodeCursor(epoch: string, { position, offset }: FeedLocation, round = 0): string {
   const text = `${epoch}.${position}.${offset}${round === 0 ? "" : `.${round}`}`;
   return Buffer.from(text).toString("base64url");
 }

@@ -9,7 +9,7 @@ import {
   type HistoryRequest,
   readCaseHistories,
 } from "../../store/feed/read-history.js";
-import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+import { type FeedHead, sequenceCommits } from "../../store/feed/sequence.js";
 import { type Loop, Loops } from "../loops.js";
 import { Routine } from "../routine.js";
 import {
@@ -87,7 +87,7 @@ export class Feed {
     return new Feed(options, await sequenceCommits(options.database));
   }
 
-  private constructor({ database, listenUrl, log }: FeedOptions, head: Head) {
+  private constructor({ database, listenUrl, log }: FeedOptions, head: FeedHead) {
     this.#database = database;
     this.#loops = new Loops(log);
     this.#sequencing = this.#loops.add("the feed's sequencer");
@@ -206,7 +206,7 @@ export class Feed {
     this.#reader = this.#newReader(this.#sequencer.head);
   }
 
-  #newReader(head: Head): Reader {
+  #newReader(head: FeedHead): Reader {
     return new Reader(this.#database, head, this.#reading, {
       read: (events) => this.#noteRead(events),
       overtaken: (tenants) => {
@@ -241,7 +241,7 @@ export class Feed {
   }
 }
 
-function isWithin(cursor: Cursor, head: Head): boolean {
+function isWithin(cursor: Cursor, head: FeedHead): boolean {
   return cursor.epoch === head.epoch && cursor.position <= head.position;
 }
 

@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type pg from "pg";
 import { Connection } from "../../store/connection.js";
-import { FEED_CHANNEL, type Head } from "../../store/feed/sequence.js";
+import { FEED_CHANNEL, type FeedHead } from "../../store/feed/sequence.js";
 import type { Loop } from "../loops.js";
 import { backOff } from "../retry.js";
 
 export interface HintWatcher {
   /** Whatever was announced before now has been missed. */
   listening(): void;
-  heard(head: Head): void;
+  heard(head: FeedHead): void;
 }
 
 /** Passes on the heads that other processes announce, through any outage, until `signal` aborts. */

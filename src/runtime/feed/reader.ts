@@ -1,7 +1,7 @@
 import type { Database } from "../../store/database.js";
-import type { Place } from "../../store/feed/event-rows.js";
+import type { FeedLocation } from "../../store/feed/event-rows.js";
 import { readRecent } from "../../store/feed/read-recent.js";
-import type { Head } from "../../store/feed/sequence.js";
+import type { FeedHead } from "../../store/feed/sequence.js";
 import { Audience, type Listener } from "./audience.js";
 import { endOf, type FeedEvent, isBefore, withCursors } from "./cursor.js";
 import type { Loop } from "../loops.js";
@@ -21,13 +21,13 @@ export class Reader {
   readonly #loop: Loop;
   readonly #watcher: ReadWatcher;
   readonly #stopping = new AbortController();
-  #head: Head;
-  #at: Place;
+  #head: FeedHead;
+  #at: FeedLocation;
   /** How far the read in flight may go. It was made without those who join now. */
   #claimed: number;
   #reading: Promise<void> | undefined;
 
-  constructor(database: Database, head: Head, loop: Loop, watcher: ReadWatcher) {
+  constructor(database: Database, head: FeedHead, loop: Loop, watcher: ReadWatcher) {
     this.#database = database;
     this.#loop = loop;
     this.#watcher = watcher;
@@ -42,7 +42,7 @@ export class Reader {
     return this.#claimed;
   }
 
-  follow(head: Head): void {
+  follow(head: FeedHead): void {
     this.#head = head;
     if (this.#reading || !this.#isBehind()) return;
     if (this.audience.isEmpty) {

@@ -1,5 +1,5 @@
 import type { Database } from "../../store/database.js";
-import { type Head, sequenceCommits } from "../../store/feed/sequence.js";
+import { type FeedHead, sequenceCommits } from "../../store/feed/sequence.js";
 import { singleFlight } from "../single-flight.js";
 
 export interface HeadWatcher {
@@ -11,7 +11,7 @@ export interface HeadWatcher {
 /** Runs the database's sequencer, one round at a time, and knows how far the feed goes. */
 export class Sequencer {
   /** Never ahead of the database. */
-  head: Head;
+  head: FeedHead;
   /** Gives a head that includes all that committed before the call. */
   readonly catchUp = singleFlight(() => this.#round());
   readonly #database: Database;
@@ -19,7 +19,7 @@ export class Sequencer {
   /** The commits of this process that `head` may not include yet. */
   #acknowledged: number[] = [];
 
-  constructor(database: Database, head: Head, watcher: HeadWatcher) {
+  constructor(database: Database, head: FeedHead, watcher: HeadWatcher) {
     this.#database = database;
     this.head = head;
     this.#watcher = watcher;
@@ -34,13 +34,13 @@ export class Sequencer {
   }
 
   /** Another process's round has reached this head. */
-  advance(head: Head): void {
+  advance(head: FeedHead): void {
     if (head.epoch !== this.head.epoch || head.position <= this.head.position) return;
     this.head = head;
     this.#watcher.advanced();
   }
 
-  async #round(): Promise<Head> {
+  async #round(): Promise<FeedHead> {
     const known = this.head;
     const covered = this.#acknowledged.length;
     const head = await sequenceCommits(this.#database);

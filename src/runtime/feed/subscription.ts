@@ -1,5 +1,5 @@
 import type { Queryable } from "../../store/database.js";
-import type { Place } from "../../store/feed/event-rows.js";
+import type { FeedLocation } from "../../store/feed/event-rows.js";
 import type { EventFilter } from "../../store/feed/read-history.js";
 import type { Listener } from "./audience.js";
 import { type Cursor, endOf, type FeedEvent, isBefore } from "./cursor.js";
@@ -65,13 +65,13 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   #at: Cursor | undefined;
   /** Admitted events that have not been given yet, newest first, and the end of their batch. */
   #admitted: FeedEvent[] = [];
-  #batchEnd: Place | undefined;
+  #batchEnd: FeedLocation | undefined;
   /** Whether the events that it holds were already there at the last `dropOldEvents`. */
   #holdsOldEvents = false;
   #eventsPerRead = EVENTS_PER_READ;
   #failure: Error | undefined;
   /** While it is in the audience: the place after which it receives events. */
-  #joinedAt: Place | undefined;
+  #joinedAt: FeedLocation | undefined;
   #waiting: FeedEvent[] = [];
   #waitingBytes = 0;
   #wake = () => {};
@@ -198,7 +198,7 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
     return new Promise<void>((resolve) => (this.#wake = resolve));
   }
 
-  async #admit(batch: readonly FeedEvent[], { position, offset }: Place): Promise<void> {
+  async #admit(batch: readonly FeedEvent[], { position, offset }: FeedLocation): Promise<void> {
     const { admit = (events) => events } = this.#request;
     const { signal } = this.#ending;
     const fresh = batch.filter((event) => !this.#source.skipped.has(event.commitId));
@@ -210,12 +210,12 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
     this.#holdsOldEvents = false;
   }
 
-  #moveTo({ position, offset }: Place, round?: number): void {
+  #moveTo({ position, offset }: FeedLocation, round?: number): void {
     const at = this.#at as Cursor;
     this.#at = { epoch: at.epoch, round: round ?? at.round, position, offset };
   }
 
-  #join(at: Place): Place {
+  #join(at: FeedLocation): FeedLocation {
     const joinedAt = endOf(this.#source.reader().join(this));
     return isBefore(at, joinedAt) ? joinedAt : at;
   }

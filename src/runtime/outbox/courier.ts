@@ -9,7 +9,7 @@ import type { DeliveryCommand } from "../../kernel/commands.js";
 import type { CaseRow, Time } from "../../kernel/rows.js";
 import { commandId } from "../../kernel/steps/send.js";
 import { readBinding } from "../../store/outbox/bindings.js";
-import type { Queued } from "../../store/outbox/deliveries.js";
+import type { QueuedDelivery } from "../../store/outbox/deliveries.js";
 import { NewerFormat } from "../../store/formats.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseRefOf } from "../case-ref.js";
@@ -52,7 +52,7 @@ export class Courier {
   }
 
   /** A command that was written with no binding goes by the first one made. */
-  async routeOf({ tenant, channel, bindingVersion }: Queued): Promise<Route | Refusal> {
+  async routeOf({ tenant, channel, bindingVersion }: QueuedDelivery): Promise<Route | Refusal> {
     const { config } = this.services;
     const routes = this.routes.get(config) ?? new LRUCache({ max: 1000 });
     this.routes.set(config, routes);
@@ -76,7 +76,7 @@ export class Courier {
    * it is repeated. Undefined if the delivery has moved on.
    */
   async commit(
-    { tenant, address }: Queued,
+    { tenant, address }: QueuedDelivery,
     command: DeliveryCommand,
   ): Promise<CaseRow | undefined> {
     const caseRef = caseRefOf(tenant, address);
@@ -97,7 +97,7 @@ export class Courier {
     }
   }
 
-  outgoing(delivery: Queued, route: Route, { ledger }: CaseRow, attempt: number): Outgoing {
+  outgoing(delivery: QueuedDelivery, route: Route, { ledger }: CaseRow, attempt: number): Outgoing {
     const { id, channel, payload, detail } = delivery;
     const { to = route.to, decimals = [], idempotencyKey, resent = false } = detail;
     const fixed = { channel, to, payload, decimals, idempotencyKey };

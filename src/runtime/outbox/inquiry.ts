@@ -1,4 +1,4 @@
-import type { Queued } from "../../store/outbox/deliveries.js";
+import type { QueuedDelivery } from "../../store/outbox/deliveries.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Courier } from "./courier.js";
 
@@ -7,7 +7,7 @@ export const FIRST_INQUIRY_MS = 1000;
 const LATER_INQUIRIES_MS = [5, 30, 240, 900, 3600, 14_400].map((seconds) => seconds * 1000);
 
 /** Asks the provider about a command that is UNKNOWN. Not finding it proves nothing. */
-export async function inquire(courier: Courier, delivery: Queued): Promise<void> {
+export async function inquire(courier: Courier, delivery: QueuedDelivery): Promise<void> {
   const { id: deliveryId, detail } = delivery;
   const route = await courier.routeOf(delivery);
   // A restore makes an inquiry due for every provider, since it knows none of their connectors.

@@ -1,4 +1,8 @@
-import { type Queued, readDueInquiries, readWaiting } from "../../store/outbox/deliveries.js";
+import {
+  type QueuedDelivery,
+  readDueInquiries,
+  readWaiting,
+} from "../../store/outbox/deliveries.js";
 import {
   absorbArrivals,
   claimDestinations,
@@ -6,7 +10,7 @@ import {
   freeDestinations,
   isOutboxEmpty,
   returnDestinations,
-  type Returned,
+  type ReturnedDestination,
 } from "../../store/outbox/destinations.js";
 import { Routine } from "../routine.js";
 import { waitAtMost } from "../wait-at-most.js";
@@ -34,7 +38,7 @@ export class Outbox {
   private readonly routine: Routine;
   private readonly turns = new Map<Destination, Promise<void>>();
   private readonly inquiries = new Set<Promise<void>>();
-  private returned: Returned[] = [];
+  private returned: ReturnedDestination[] = [];
   private courier: Promise<Courier> | undefined;
   private roundAt = 0;
   private keptUpAt = -Infinity;
@@ -87,7 +91,7 @@ export class Outbox {
     const most = this.options.destinations;
     const claimed = await claimDestinations(database, { holder, now, most, busy: this.busy() });
     if (claimed.length === 0) return;
-    const waiting = new Map(claimed.map(({ id }) => [id, [] as Queued[]]));
+    const waiting = new Map(claimed.map(({ id }) => [id, [] as QueuedDelivery[]]));
     const rows = await readWaiting(database, [...waiting.keys()], { most: COMMANDS_PER_TURN });
     for (const row of rows) waiting.get(row.destination)?.push(row);
     // What was read before a restore is no repeat, so this comes after the read.
@@ -99,7 +103,12 @@ export class Outbox {
     }
   }
 
-  private async giveTurn(courier: Courier, holder: string, to: Destination, waiting: Queued[]) {
+  private async giveTurn(
+    courier: Courier,
+    holder: string,
+    to: Destination,
+    waiting: QueuedDelivery[],
+  ) {
     const { clock, report } = this.services;
     const isHeld = () => this.worker.id === holder;
     const next = await takeTurn({ courier, memory: to.memory, isHeld }, waiting).catch((error) => {

@@ -4,7 +4,7 @@ import type { Bound } from "../../connectors/registry.js";
 import type { DeliveryEnd } from "../../kernel/commands.js";
 import type { Time } from "../../kernel/rows.js";
 import { LONGEST_RETRY_AFTER_MS } from "../../kernel/commands/attempt.js";
-import { type Queued, readWaiting } from "../../store/outbox/deliveries.js";
+import { type QueuedDelivery, readWaiting } from "../../store/outbox/deliveries.js";
 import type { DestinationMemory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseFields } from "../error-case.js";
@@ -33,7 +33,10 @@ export interface Turn {
 }
 
 /** Sends one destination's first commands, one after another. Gives when it is next due, if ever. */
-export async function takeTurn(turn: Turn, waiting: readonly Queued[]): Promise<Time | null> {
+export async function takeTurn(
+  turn: Turn,
+  waiting: readonly QueuedDelivery[],
+): Promise<Time | null> {
   const { courier, memory } = turn;
   for (const delivery of waiting) {
     if (!turn.isHeld()) return courier.now();
@@ -46,7 +49,7 @@ export async function takeTurn(turn: Turn, waiting: readonly Queued[]): Promise<
 }
 
 /** Gives a time if the command is still first in line. */
-async function advance(turn: Turn, delivery: Queued): Promise<Time | undefined> {
+async function advance(turn: Turn, delivery: QueuedDelivery): Promise<Time | undefined> {
   const { courier, memory } = turn;
   const { id: deliveryId, detail } = delivery;
   const route = await courier.routeOf(delivery);
@@ -75,7 +78,7 @@ async function advance(turn: Turn, delivery: Queued): Promise<Time | undefined> 
 }
 
 /** Nothing leaves until it is on record that it may have. Undefined if the command has moved on. */
-async function attempt({ courier, memory, isHeld }: Turn, delivery: Queued, route: Route) {
+async function attempt({ courier, memory, isHeld }: Turn, delivery: QueuedDelivery, route: Route) {
   const named = { deliveryId: delivery.id, lease: randomUUID() };
   const number = delivery.detail.attempts + 1;
   const begin = { ...named, attempt: number, bindingVersion: route.version };
@@ -122,7 +125,11 @@ function endOf(
 }
 
 /** Raises an alert for each of the destination's commands that has not had one. */
-async function stall({ courier, memory }: Turn, first: Queued, why: Refusal): Promise<Time> {
+async function stall(
+  { courier, memory }: Turn,
+  first: QueuedDelivery,
+  why: Refusal,
+): Promise<Time> {
   const error = why.message;
   const page = { most: STALLED_AT_ONCE, after: memory.stalledUpTo };
   const stalled = await readWaiting(courier.services.database, [first.destination], page);

@@ -24,7 +24,7 @@ export interface LoadRequest {
   readonly mostKept?: number | undefined;
 }
 
-export interface Loaded {
+export interface LoadedCase {
   readonly snapshot: Snapshot;
   /** The number of the tenant's release in force. */
   readonly release: number;
@@ -130,7 +130,7 @@ export async function loadCases(
   database: Database,
   requests: readonly LoadRequest[],
   client?: Queryable,
-): Promise<(Loaded | NewerFormat)[]> {
+): Promise<(LoadedCase | NewerFormat)[]> {
   const wanted = new RecordArray(WANTED_CASE.types);
   for (const { tenant, address, known, insist, messageIds, mostKept } of requests) {
     wanted.push([

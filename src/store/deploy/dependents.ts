@@ -38,13 +38,13 @@ const VALUES = {
     select payload as value from waybill.dispatches where tenant = $1 and message = $2 and live`,
 };
 
-export type Holders = keyof typeof VALUES;
+export type ValueTable = keyof typeof VALUES;
 
 /** The facts or payloads of one type, a batch at a time. `client` must be in a transaction. */
 export async function* readStoredValues(
   client: Queryable,
   tenant: string,
-  holders: Holders,
+  holders: ValueTable,
   name: string,
 ): AsyncGenerator<Fields[]> {
   await client.query(`declare stored_values cursor for ${VALUES[holders]}`, [tenant, name]);

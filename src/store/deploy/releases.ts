@@ -47,8 +47,8 @@ export async function readSourceStamps(
 ): Promise<(string | null)[]> {
   const { rows } = await client.query<{ stamp: string | null }>(
     `select r.xmin::text as stamp
-     from unnest($1::text[], $2::integer[]) with ordinality wanted (tenant, number, place)
-     left join waybill.releases r using (tenant, number) order by wanted.place`,
+     from unnest($1::text[], $2::integer[]) with ordinality wanted (tenant, number, ordinal)
+     left join waybill.releases r using (tenant, number) order by wanted.ordinal`,
     [releases.map(({ tenant }) => tenant), releases.map(({ number }) => number)],
   );
   return rows.map(({ stamp }) => stamp);

@@ -5,14 +5,14 @@ import type { Fields, Value } from "../../values/value.js";
 import { namedParties } from "../reads/tenures.js";
 
 /** An event's place in the feed: its commit's position, and its own within the commit. */
-export interface Place {
+export interface FeedLocation {
   readonly position: number;
   readonly offset: number;
 }
 
 export type EventRow = EventColumns & EventBody;
 
-interface EventColumns extends Place, Omit<EventHeader, "version"> {
+interface EventColumns extends FeedLocation, Omit<EventHeader, "version"> {
   readonly commitId: number;
   readonly tenant: string;
   /** These four are null for RELEASE_DEPLOYED. */

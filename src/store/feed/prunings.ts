@@ -1,8 +1,8 @@
 import type { Queryable } from "../database.js";
-import type { Place } from "./event-rows.js";
+import type { FeedLocation } from "./event-rows.js";
 
 /** The place of the last of a tenant's events to have been pruned. Some before it may remain. */
-export interface Pruning extends Place {
+export interface Pruning extends FeedLocation {
   /** Counts the transactions that have pruned any. */
   readonly round: number;
 }

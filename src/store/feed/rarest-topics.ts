@@ -22,9 +22,9 @@ export async function rarestTopics(client: Queryable, request: HistoryRequest): 
     ),
   ];
   if (choices.length <= 1) return choices[0] ?? { names: ["*"], areKinds: false };
-  const { rows } = await client.query<{ place: number }>(
-    `select place
-     from json_array_elements($1) with ordinality choice (names, place), lateral (
+  const { rows } = await client.query<{ ordinal: number }>(
+    `select ordinal
+     from json_array_elements($1) with ordinality choice (names, ordinal), lateral (
        select count(*) as blocks, coalesce(sum(bit_count(positions::bit(64))), 0) as commits,
          max(block) - ${blockOf("$3")} + 1 as reach
        from (
@@ -37,9 +37,9 @@ export async function rarestTopics(client: Queryable, request: HistoryRequest): 
        ) first
      ) sample
      order by case when blocks < ${SAMPLE} and commits < ${FEW_COMMITS} then commits end,
-       commits::real / reach, place
+       commits::real / reach, ordinal
      limit 1`,
     [JSON.stringify(choices.map(({ names }) => names)), request.tenant, request.after.position],
   );
-  return choices[rows[0]!.place - 1]!;
+  return choices[rows[0]!.ordinal - 1]!;
 }

@@ -4,7 +4,7 @@ import type { Queryable } from "../database.js";
 import {
   type ByteLimit,
   type EventRows,
-  type Place,
+  type FeedLocation,
   type SelectedRow,
   selectRows,
   takeRows,
@@ -34,7 +34,7 @@ export interface HistoryRequest {
   readonly condition?: Condition | undefined;
   /** SQL over a case `c`. Given when few cases pass it, and `condition` admits no others' events. */
   readonly fewCases?: Condition | undefined;
-  readonly after: Place;
+  readonly after: FeedLocation;
   /** The last position to read. */
   readonly through: number;
   readonly limit: number;

@@ -2,14 +2,14 @@ import type { EventKind } from "../../kernel/events.js";
 import type { Database } from "../database.js";
 import {
   type EventRows,
-  type Place,
+  type FeedLocation,
   type SelectedRow,
   selectRows,
   takeRows,
 } from "./event-rows.js";
 
 /** What any of a process's subscribers may want: these kinds in these tenants, and these cases. */
-export interface Interest {
+export interface FeedInterest {
   readonly tenants: readonly string[];
   readonly kinds: readonly EventKind[];
   readonly cases: readonly (readonly [tenant: string, type: string, key: string])[];
@@ -53,9 +53,9 @@ const RECENT = {
 /** The one read that a process makes for all of its subscribers that keep up. */
 export async function readRecent(
   database: Database,
-  after: Place,
+  after: FeedLocation,
   through: number,
-  { tenants, kinds, cases, scopeFacts }: Interest,
+  { tenants, kinds, cases, scopeFacts }: FeedInterest,
 ): Promise<EventRows & { pruned: readonly string[] }> {
   const range = [after.position, after.offset, through];
   const values = [...range, tenants, kinds, JSON.stringify(cases), scopeFacts];

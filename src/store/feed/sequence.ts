@@ -3,7 +3,7 @@ import type { Database } from "../database.js";
 /** Where the sequencer announces each new head, as its epoch and position. */
 export const FEED_CHANNEL = "waybill_feed";
 
-export interface Head {
+export interface FeedHead {
   /** Changes when a backup is restored, after which positions mean something else. */
   readonly epoch: string;
   readonly position: number;
@@ -15,7 +15,7 @@ const SEQUENCE = {
 };
 
 /** Gives a position to every commit that is visible. It writes nothing if none lacks one. */
-export async function sequenceCommits(database: Database): Promise<Head> {
-  const [head] = await database.run<Head>(SEQUENCE, []);
-  return head as Head;
+export async function sequenceCommits(database: Database): Promise<FeedHead> {
+  const [head] = await database.run<FeedHead>(SEQUENCE, []);
+  return head as FeedHead;
 }

@@ -16,8 +16,8 @@ export function bitOf(position: string): string {
 
 /** A query of the positions that a row of `feed_topics` has, in order. */
 export function positionsIn(row: string): string {
-  return `select ${row}.block * ${BLOCK} + place as position from generate_series(0, ${BLOCK - 1}) place
-    where ${row}.positions >> place & 1 = 1 order by position`;
+  return `select ${row}.block * ${BLOCK} + bit_number as position from generate_series(0, ${BLOCK - 1}) bit_number
+    where ${row}.positions >> bit_number & 1 = 1 order by position`;
 }
 
 /** As the sequencer names them. One that is null is no topic. */

@@ -3,7 +3,7 @@ import type { Database } from "../database.js";
 import { caseWithId } from "../look-up.js";
 
 /** A delivery as the outbox reads it. It may have changed since: the kernel has the last word. */
-export interface Queued extends Pick<DeliveryRow, "id" | "channel" | "payload" | "detail"> {
+export interface QueuedDelivery extends Pick<DeliveryRow, "id" | "channel" | "payload" | "detail"> {
   readonly tenant: string;
   readonly address: CaseAddress;
   readonly destination: string;
@@ -25,19 +25,23 @@ export async function readWaiting(
   database: Database,
   destinations: readonly string[],
   { most, after = 0 }: { most: number; after?: number | undefined },
-): Promise<Queued[]> {
+): Promise<QueuedDelivery[]> {
   const text = withCases(`unnest($1::text[]) wanted (id), lateral (
     select * from waybill.deliveries
     where destination = wanted.id and position > $3 and state = 'ACCEPTED'
     order by position limit $2
   )`);
   const values = [destinations, most, after];
-  const rows = await database.run<Queued>({ name: "waybill_waiting", text }, values);
+  const rows = await database.run<QueuedDelivery>({ name: "waybill_waiting", text }, values);
   return rows.sort((a, b) => a.position - b.position);
 }
 
 /** Those that are UNKNOWN, and that it is time to ask their provider about. */
-export function readDueInquiries(database: Database, now: Time, most: number): Promise<Queued[]> {
+export function readDueInquiries(
+  database: Database,
+  now: Time,
+  most: number,
+): Promise<QueuedDelivery[]> {
   const text = withCases(`(
     select * from waybill.deliveries where state = 'UNKNOWN' and (detail ->> 'askAt')::bigint <= $1
     order by (detail ->> 'askAt')::bigint limit $2

@@ -83,7 +83,7 @@ export function claimDestinations(
   return database.run({ name: "waybill_claim_destinations", text }, [holder, now, most, busy]);
 }
 
-export interface Returned {
+export interface ReturnedDestination {
   readonly id: string;
   readonly holder: string;
   /** Null if there is nothing more to do. */
@@ -95,7 +95,10 @@ export interface Returned {
  * The table is often empty when it is analysed, and a join would then be planned as a scan. A
  * lateral with a limit, and an upsert, can only go by the primary key.
  */
-export async function returnDestinations(database: Database, returned: readonly Returned[]) {
+export async function returnDestinations(
+  database: Database,
+  returned: readonly ReturnedDestination[],
+) {
   const text = `
     with held as materialized (
       select r.id, d.tenant, d.channel, least(d.due_at, r."dueAt") as due_at, r.memory

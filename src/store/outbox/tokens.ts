@@ -1,7 +1,7 @@
 import type { Queryable } from "../database.js";
 
 /** A provider's token, encrypted. Its name derives from the secret that it was obtained with. */
-export interface TokenPlace {
+export interface TokenKey {
   readonly tenant: string;
   readonly name: string;
 }
@@ -12,10 +12,10 @@ export interface StoredToken {
   readonly sealed: Buffer | null;
 }
 
-export async function readToken(pool: Queryable, place: TokenPlace): Promise<StoredToken> {
+export async function readToken(pool: Queryable, { tenant, name }: TokenKey): Promise<StoredToken> {
   const { rows } = await pool.query<StoredToken>(
     "select version, sealed from waybill.provider_tokens where tenant = $1 and name = $2",
-    [place.tenant, place.name],
+    [tenant, name],
   );
   return rows[0] ?? { version: 0, sealed: null };
 }
@@ -23,7 +23,7 @@ export async function readToken(pool: Queryable, place: TokenPlace): Promise<Sto
 /** False if another is renewing that version, or already has. */
 export async function leaseRenewal(
   pool: Queryable,
-  { tenant, name }: TokenPlace,
+  { tenant, name }: TokenKey,
   version: number,
   leaseMs: number,
 ): Promise<boolean> {
@@ -40,7 +40,7 @@ export async function leaseRenewal(
 /** With no new token, it only gives up the lease. */
 export async function endRenewal(
   pool: Queryable,
-  { tenant, name }: TokenPlace,
+  { tenant, name }: TokenKey,
   version: number,
   sealed: Buffer | null,
 ): Promise<void> {

@@ -11,7 +11,7 @@ import {
   WHOLE_ROWS,
 } from "./large-values.js";
 import type { Slice } from "./lists.js";
-import { allOf, anyOf, byPlace, select, type Bind } from "./select.js";
+import { allOf, anyOf, byOrdinal, select, type Bind } from "./select.js";
 import { readsFact, rolesHeld, seesCase, type Viewer } from "./viewer.js";
 
 export interface SeenCase extends Omit<CaseRow, "ledger" | "facts">, MaybeCut {
@@ -42,7 +42,7 @@ export function readCasesById(
   reading = WHOLE_ROWS,
 ): Promise<(SeenCase | null)[]> {
   return readWanted(client, viewer, ids, reading, "id = wanted.id", (bind) => {
-    return `unnest(${bind(ids)}::bigint[]) with ordinality wanted (id, place)`;
+    return `unnest(${bind(ids)}::bigint[]) with ordinality wanted (id, ordinal)`;
   });
 }
 
@@ -61,7 +61,7 @@ export function readCasesAt(
     (bind) => {
       const types = bind(addresses.map(({ type }) => type));
       const keys = bind(addresses.map(({ key }) => JSON.stringify(key)));
-      return `unnest(${types}::text[], ${keys}::text[]) with ordinality wanted (type, key, place)`;
+      return `unnest(${types}::text[], ${keys}::text[]) with ordinality wanted (type, key, ordinal)`;
     },
   );
 }
@@ -74,15 +74,15 @@ async function readWanted(
   match: string,
   wanted: (bind: Bind) => string,
 ): Promise<(SeenCase | null)[]> {
-  const rows = await select<SeenCase & { place: number }>(
+  const rows = await select<SeenCase & { ordinal: number }>(
     client,
     (bind) => `
-      select ${seenCaseColumns(viewer, bind, reading)}, wanted.place from ${wanted(bind)}, lateral (
+      select ${seenCaseColumns(viewer, bind, reading)}, wanted.ordinal from ${wanted(bind)}, lateral (
         select * from waybill.cases where tenant = ${bind(viewer.tenant)} and ${match} limit 1
       ) c
       where ${seesCase(viewer, bind)}`,
   );
-  return byPlace(keys, rows).map(([row]) => row ?? null);
+  return byOrdinal(keys, rows).map(([row]) => row ?? null);
 }
 
 /** For cases whose facts may be large: only the first few are given. */

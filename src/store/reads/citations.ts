@@ -6,7 +6,7 @@ import { WITH_CASE } from "./tables.js";
 import { citation } from "./tenures.js";
 import { seesCase, seesWork, type Viewer } from "./viewer.js";
 
-export interface Reader extends Viewer {
+export interface EvidenceReader extends Viewer {
   readonly subject: string;
   readonly party: string | null;
   /** Also sees the external tasks that it has claimed. */
@@ -18,7 +18,7 @@ const STORED_AT = "extract(epoch from e.stored_at) * 1000";
 /** Those of the files that exist and that the reader stored, or that a task which they see cites. */
 export async function readSeenEvidence(
   client: Queryable,
-  reader: Reader,
+  reader: EvidenceReader,
   ids: readonly string[],
 ): Promise<string[]> {
   const rows = await select<{ id: string }>(client, (bind) => {
@@ -44,7 +44,7 @@ export async function readSeenEvidence(
  */
 export function readCasesMentioning(
   client: Queryable,
-  reader: Reader,
+  reader: EvidenceReader,
   ids: readonly string[],
 ): Promise<(SeenCase & { facts: Fields; workingFor: string[] })[]> {
   return select(
@@ -71,7 +71,7 @@ export function mentions(row: string, column: string, tenant: string, ids: strin
     and waybill.evidence_ids(${text}) && ${ids} collate "default"`;
 }
 
-function claimedBy({ works, subject }: Reader, bind: Bind): string {
+function claimedBy({ works, subject }: EvidenceReader, bind: Bind): string {
   if (!works) return "false";
   const claim = bind(JSON.stringify([{ worker: subject }]));
   return `r.kind = 'EXTERNAL' and (r.detail -> 'executions')::jsonb @> ${claim}`;

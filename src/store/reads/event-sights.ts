@@ -1,5 +1,5 @@
 import type { Queryable } from "../database.js";
-import { anyOf, byPlace, select } from "./select.js";
+import { anyOf, byOrdinal, select } from "./select.js";
 import { isHandover, isInTenure, WHOLE_EVENT } from "./tenures.js";
 import { heldAtEvent, holds, type EventKinds, type Viewer } from "./viewer.js";
 
@@ -28,7 +28,7 @@ export async function readEventSights(
   kinds: EventKinds,
   keys: readonly EventKey[],
 ): Promise<(EventSight | null)[]> {
-  const rows = await select<EventSight & { place: number }>(client, (bind) => {
+  const rows = await select<EventSight & { ordinal: number }>(client, (bind) => {
     const roles = memberships.map(
       (it) => `case when ${heldAtEvent(it, bind, kinds)}
         then jsonb_build_object(${bind(it.role)}::text, ${isInTenure(it, bind, WHOLE_EVENT)}) else '{}' end`,
@@ -38,17 +38,17 @@ export async function readEventSights(
       (it) => `c.type = ${bind(it.caseType)} and ${isHandover(it, bind, "to")}`,
     );
     return `
-      select wanted.place, ${["'{}'::jsonb", ...roles].join(" || ")} as roles,
+      select wanted.ordinal, ${["'{}'::jsonb", ...roles].join(" || ")} as roles,
         ${anyOf(gains)} as "isGain", ${anyOf(losses)} as "isLoss"
       from unnest(
         ${bind(keys.map(({ commitId }) => commitId))}::bigint[],
         ${bind(keys.map(({ offset }) => offset))}::integer[]
-      ) with ordinality wanted (commit_id, n, place), lateral (
+      ) with ordinality wanted (commit_id, n, ordinal), lateral (
         select * from waybill.events where commit_id = wanted.commit_id and n = wanted.n limit 1
       ) e, lateral (
         select * from waybill.cases where tenant = e.tenant and id = e.case_id limit 1
       ) c
       where c.tenant = ${bind(tenant)}`;
   });
-  return byPlace(keys, rows).map(([row]) => row ?? null);
+  return byOrdinal(keys, rows).map(([row]) => row ?? null);
 }

@@ -37,7 +37,7 @@ export async function readList<Name extends Table>(
   slice: Slice,
   reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[]> {
-  const find = await wayTo(client, viewer, list);
+  const find = await chooseKeyQuery(client, viewer, list);
   return select<Seen<Name>>(
     client,
     (bind) => `
@@ -62,9 +62,13 @@ export async function countList(
 }
 
 /** The SQL of the keys of a slice's rows. */
-type Way = (viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind) => string;
+type KeyQuery = (viewer: Viewer, list: List<Table>, slice: Slice, bind: Bind) => string;
 
-async function wayTo(client: Queryable, viewer: Viewer, list: List<Table>): Promise<Way> {
+async function chooseKeyQuery(
+  client: Queryable,
+  viewer: Viewer,
+  list: List<Table>,
+): Promise<KeyQuery> {
   // Every row of a role that has no scope is seen, so its own index passes over nothing.
   const isByRole =
     LAYOUTS[list.table].seenBy !== "members of the case" &&

@@ -2,7 +2,7 @@ import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
 import { type LargeRead, readLargeRows, WHOLE_ROWS } from "./large-values.js";
-import { byPlace, select, type Bind } from "./select.js";
+import { byOrdinal, select, type Bind } from "./select.js";
 import { seenColumns, seesRow, WITH_CASE, type Seen, type Table } from "./tables.js";
 import type { Viewer } from "./viewer.js";
 
@@ -14,14 +14,14 @@ export async function readRows<Name extends Table>(
   keys: readonly RowKey[],
   reading = WHOLE_ROWS,
 ): Promise<(Seen<Name> | null)[]> {
-  const rows = await select<Seen<Name> & { place: number }>(
+  const rows = await select<Seen<Name> & { ordinal: number }>(
     client,
     (bind) => `
-      select ${seenColumns(table, viewer, bind, reading)}, wanted.place
+      select ${seenColumns(table, viewer, bind, reading)}, wanted.ordinal
       from ${keyed(keys, bind)}, ${rowAt(table, viewer, bind, "wanted")} ${WITH_CASE}
       where ${seesRow(table, viewer, bind)}`,
   );
-  return byPlace(keys, rows).map(([row]) => row ?? null);
+  return byOrdinal(keys, rows).map(([row]) => row ?? null);
 }
 
 /** The same for rows that may be large: only the first few are given. */
@@ -62,19 +62,19 @@ export async function readChildren<Name extends ChildTable>(
   most: number,
   reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[][]> {
-  const rows = await select<Seen<Name> & { place: number }>(client, (bind) => {
+  const rows = await select<Seen<Name> & { ordinal: number }>(client, (bind) => {
     const afters = bind(pages.map(({ after }) => after));
     const limits = bind(pages.map(({ limit }) => limit));
     return `
-      select ${seenColumns(table, viewer, bind, reading)}, wanted.place
+      select ${seenColumns(table, viewer, bind, reading)}, wanted.ordinal
       from ${keyed(pages, bind)}, lateral (
         select id, case_id from (${childrenOf(table, viewer, bind)}) child
-        where id > (${afters}::bigint[])[wanted.place]
-        order by id limit (${limits}::integer[])[wanted.place]
+        where id > (${afters}::bigint[])[wanted.ordinal]
+        order by id limit (${limits}::integer[])[wanted.ordinal]
       ) child, ${rowAt(table, viewer, bind, "child")} ${WITH_CASE}
       limit ${bind(most)}`;
   });
-  return byPlace(pages, rows).map((children) => children.sort((one, other) => one.id - other.id));
+  return byOrdinal(pages, rows).map((children) => children.sort((one, other) => one.id - other.id));
 }
 
 export async function countChildren(
@@ -87,14 +87,14 @@ export async function countChildren(
     client,
     (bind) => `
       select (select count(*) from (${childrenOf(table, viewer, bind)}) child)
-      from ${keyed(parents, bind)} order by wanted.place`,
+      from ${keyed(parents, bind)} order by wanted.ordinal`,
   );
   return rows.map(({ count }) => count);
 }
 
 function keyed(keys: readonly RowKey[], bind: Bind): string {
   const [caseIds, ids] = [bind(keys.map(({ caseId }) => caseId)), bind(keys.map(({ id }) => id))];
-  return `unnest(${caseIds}::bigint[], ${ids}::bigint[]) with ordinality wanted (case_id, id, place)`;
+  return `unnest(${caseIds}::bigint[], ${ids}::bigint[]) with ordinality wanted (case_id, id, ordinal)`;
 }
 
 /** The row `r` whose key is in `source`. The `limit` keeps this a lookup, whatever the statistics. */

@@ -26,11 +26,11 @@ export function allOf(conditions: readonly string[]): string {
 }
 
 /** Sorts the rows of a batch by the key that each answers, which `with ordinality` has numbered. */
-export function byPlace<Row extends { place: number }>(
+export function byOrdinal<Row extends { ordinal: number }>(
   keys: readonly unknown[],
   rows: readonly Row[],
 ): Row[][] {
   const groups = keys.map((): Row[] => []);
-  for (const row of rows) groups[row.place - 1]?.push(row);
+  for (const row of rows) groups[row.ordinal - 1]?.push(row);
   return groups;
 }

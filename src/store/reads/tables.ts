@@ -10,7 +10,7 @@ import { rolesHeld, seesHistory, seesWork, type Viewer } from "./viewer.js";
 export type Table = Exclude<keyof Tables, "frames">;
 
 /** Where a row was found, and what the viewer is there. */
-export interface Setting extends MaybeCut {
+export interface RowContext extends MaybeCut {
   readonly caseId: Id;
   readonly address: CaseAddress;
   /** The viewer's roles on the case. */
@@ -20,7 +20,7 @@ export interface Setting extends MaybeCut {
 }
 
 /** A row as a viewer reads it. */
-export type Seen<Name extends Table> = Omit<Stored<Name>, "progress"> & Setting;
+export type Seen<Name extends Table> = Omit<Stored<Name>, "progress"> & RowContext;
 
 /** The database notes the binding in force as it writes a delivery. */
 type Stored<Name extends Table> = Tables[Name] &

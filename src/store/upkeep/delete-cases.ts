@@ -7,7 +7,7 @@ import { caseWithId } from "../look-up.js";
 import { inTransaction } from "../transaction.js";
 import type { FinishedCase } from "./finished-cases.js";
 
-export interface Deleted {
+export interface DeletedCounts {
   readonly cases: number;
   readonly events: number;
 }
@@ -60,7 +60,7 @@ const DELETE_EMPTY_COMMITS = `
     ) as topics
     from waybill.commits where id = any ($2::bigint[])
   ), untold as materialized (
-    select told.ctid as place, told.positions & ~gone.positions as positions
+    select told.ctid as row_id, told.positions & ~gone.positions as positions
     from (
       select name, ${blockOf("position")} as block, bit_or(${bitOf("position")}) as positions
       from touched, unnest($3::text[]) name
@@ -72,9 +72,9 @@ const DELETE_EMPTY_COMMITS = `
     ) told
   ), thinned as (
     update waybill.feed_topics t set positions = untold.positions
-    from untold where t.ctid = untold.place and untold.positions <> 0
+    from untold where t.ctid = untold.row_id and untold.positions <> 0
   ), emptied as (
-    delete from waybill.feed_topics where ctid = any (array(select place from untold where positions = 0))
+    delete from waybill.feed_topics where ctid = any (array(select row_id from untold where positions = 0))
   )
   delete from waybill.commits where id = any (array(
     select id from touched
@@ -90,13 +90,13 @@ export function deleteCases(
   pool: pg.Pool,
   tenant: string,
   cases: readonly FinishedCase[],
-): Promise<Deleted> {
+): Promise<DeletedCounts> {
   return inTransaction(pool, async (client) => {
     await client.query(LOOKUP_PLANS);
     await lockPruning(client);
     const locked = await tryLockCases(client, cases);
     const held = cases.filter((_, index) => locked[index]);
-    const { rows } = await client.query<Deleted & { commits: Id[]; topics: string[] }>(
+    const { rows } = await client.query<DeletedCounts & { commits: Id[]; topics: string[] }>(
       DELETE_CASES,
       [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)],
     );

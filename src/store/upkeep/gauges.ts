@@ -58,7 +58,7 @@ export const GAUGES = {
 
 export type GaugeName = keyof typeof GAUGES;
 
-export interface Readings {
+export interface GaugeReadings {
   readonly tenants: readonly (Record<GaugeName, number> & { readonly tenant: string })[];
   readonly isRestored: boolean;
   readonly workers: number;
@@ -71,8 +71,8 @@ const COLUMNS = Object.entries(GAUGES).map(
   ([name, { sql }]) => `greatest((${sql}), 0)::float8 as ${name}`,
 );
 
-export async function readGauges(client: Queryable): Promise<Readings> {
-  const { rows } = await client.query<Readings>(`
+export async function readGauges(client: Queryable): Promise<GaugeReadings> {
+  const { rows } = await client.query<GaugeReadings>(`
     select
       (select coalesce(json_agg(g), '[]') from (
         select tenant, ${COLUMNS.join(", ")} from waybill.tenants t

@@ -59,7 +59,7 @@ export async function scheduleDueCases(database: Database, now: Time): Promise<n
   const text = `
     with due as materialized (
       select c.* from waybill.tenants t, lateral (
-        select ctid as place from waybill.cases
+        select ctid as row_id from waybill.cases
         where tenant = t.tenant and wake_at <= $1
         order by wake_at limit ${CASES_PER_TENANT}
         for no key update skip locked
@@ -71,7 +71,7 @@ export async function scheduleDueCases(database: Database, now: Time): Promise<n
       )
     ), put_off as (
       update waybill.cases c set wake_at = $1::bigint + ${JOB_GRACE_MS}
-      from due where c.ctid = due.place
+      from due where c.ctid = due.row_id
       returning json_build_array(c.tenant, c.type, c.key::json) as payload
     )
     select count(*) from (

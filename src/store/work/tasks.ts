@@ -48,15 +48,15 @@ export function readClaimedBy(database: Database, tenant: string, worker: string
   return database.run<{ executions: Execution[] }>(statement, [tenant, worker]);
 }
 
-export interface Orphans {
+export interface OrphanedCase {
   readonly tenant: string;
   readonly address: CaseAddress;
   readonly workers: string[];
 }
 
 /** Cases with attempts whose workers have gone. */
-export async function readOrphans({ writePool }: Database, limit: number): Promise<Orphans[]> {
-  const { rows } = await writePool.query<Orphans>(
+export async function readOrphans({ writePool }: Database, limit: number): Promise<OrphanedCase[]> {
+  const { rows } = await writePool.query<OrphanedCase>(
     `select o.tenant, o.workers, ${ADDRESS}
      from waybill.tenants n, lateral (
        select tenant, case_id, array_agg(distinct worker) as workers from waybill.tasks
@@ -82,13 +82,13 @@ export async function findLostLeases(
   worker: string,
   tasks: readonly TaskKey[],
 ): Promise<number[]> {
-  const { rows } = await writePool.query<{ place: number }>(
-    `select n - 1 as place
+  const { rows } = await writePool.query<{ ordinal: number }>(
+    `select n - 1 as ordinal
      from unnest($2::text[], $3::bigint[], $4::bigint[]) with ordinality r (tenant, case_id, id, n)
      where $1 is distinct from (${rowNamedBy("worker", "tasks", "r")})`,
     [worker, ...(["tenant", "caseId", "taskId"] as const).map((key) => tasks.map((it) => it[key]))],
   );
-  return rows.map(({ place }) => place);
+  return rows.map(({ ordinal }) => ordinal);
 }
 
 /** Makes due the cases whose ready tasks would otherwise not be looked at for a while. */
