@@ -43,9 +43,10 @@ export function CorrectFacts({ subject }: { subject: ShownCase }) {
   const differences = (facts: Json) =>
     Object.entries(editable(facts)).filter(([name, value]) => !isSame(value, now[name]));
 
-  function isReady(edit: Edit | undefined): boolean {
+  function obstacle(edit: Edit | undefined): string | undefined {
     const { mine, clashes } = rebase(edit, now);
-    return !clashes && differences(mine).length > 0;
+    if (clashes) return words.settleClash;
+    return differences(mine).length === 0 ? words.notEdited : undefined;
   }
 
   // `now` and `version` were read together, so a change that is not yet in view is a conflict.
@@ -62,7 +63,7 @@ export function CorrectFacts({ subject }: { subject: ShownCase }) {
       label={words.correct}
       about={caseName(subject)}
       effect={words.correctEffect}
-      isReady={isReady}
+      obstacle={obstacle}
       run={correct}
       done={(hasChanged) => (hasChanged ? undefined : words.nothingChanged)}
     >
@@ -111,7 +112,6 @@ function FactFields({
         </Notice>
       )}
       {isOvertaken && <Notice tone="bad">{words.overtaken}</Notice>}
-      {isSame(mine, now) && <p className="quiet">{words.notEdited}</p>}
     </>
   );
 }

@@ -42,8 +42,7 @@ export function ProcessActions({
         about={about}
         effect={words.cancelEffect}
         look="small danger"
-        // Once its end is decided, all that is left to cancel is the undoing.
-        isReady={(force) => state !== "ENDING" || force === true}
+        obstacle={(force) => (state === "ENDING" && !force ? words.onlyByForce : undefined)}
         run={(reason, force) => request(CANCEL_PROCESS, { id, reason, force })}
       >
         {({ typed: force = false, onChange, error }) => (
@@ -52,7 +51,6 @@ export function ProcessActions({
               <input type="checkbox" checked={force} onChange={() => onChange(!force)} />
               {words.force}
             </label>
-            {state === "ENDING" && <p className="quiet">{words.onlyByForce}</p>}
             <Failure error={error} />
           </>
         )}

@@ -72,6 +72,10 @@ export const words = phrases({
     "You have edited the same facts. Choose which to keep.",
     "Bạn cũng đã sửa các thông tin đó. Hãy chọn bản muốn giữ.",
   ],
+  settleClash: [
+    "A fact that you edited has changed. See the end of the form.",
+    "Một thông tin bạn sửa vừa thay đổi. Hãy xem cuối biểu mẫu.",
+  ],
   takeTheirs: ["Take the new values", "Dùng giá trị mới"],
   keepMine: ["Replace them with mine", "Thay bằng bản của tôi"],
   overtaken: [

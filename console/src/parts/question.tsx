@@ -19,7 +19,8 @@ export interface QuestionProps<Result, Typed> {
   readonly disabled?: boolean;
   /** It only asks whether the person is sure. */
   readonly withoutReason?: boolean;
-  readonly isReady?: (typed: Typed | undefined) => boolean;
+  /** Why it cannot be done with what is typed, if it cannot. */
+  readonly obstacle?: (typed: Typed | undefined) => string | undefined;
   readonly run: (reason: string, typed: Typed | undefined) => Promise<Result>;
   /** What to say afterwards, where "Done" may not be the truth. */
   readonly done?: (result: Result) => ReactNode;
@@ -42,7 +43,7 @@ type Props<Result, Typed> = QuestionProps<Result, Typed> & {
 
 /** An action's dialog. Only success and the Back button throw away what was typed in it. */
 export function Question<Result, Typed>(props: Props<Result, Typed>) {
-  const { label, about, effect, look, disabled, isReady, run, done, children } = props;
+  const { label, about, effect, look, disabled, run, done, children } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   const [{ reason = "", typed } = {}, setDraft] = useFormDraft<{ reason?: string; typed?: Typed }>(
@@ -62,6 +63,8 @@ export function Question<Result, Typed>(props: Props<Result, Typed>) {
     },
     onSettled: () => void refreshAll(),
   });
+  // Its own success may be in view before the answer is.
+  const obstacle = isPending ? undefined : props.obstacle?.(typed);
   return (
     <dialog
       ref={dialog}
@@ -91,12 +94,15 @@ export function Question<Result, Typed>(props: Props<Result, Typed>) {
         {props.isGone && !isPending && <Notice tone="warn">{common.gone}</Notice>}
         {!children && <Failure error={error} />}
         <div className="line choice">
+          <p className="quiet" role="status">
+            {obstacle}
+          </p>
           <button type="button" onClick={leave}>
             {common.back}
           </button>
           <button
             className={look?.includes("danger") ? "danger" : "primary"}
-            disabled={disabled || isReady?.(typed) === false}
+            disabled={disabled || obstacle !== undefined}
           >
             {label}
           </button>

@@ -228,7 +228,7 @@ export const FIELDS = {
     ask: node((it) => it.process),
     ...ofCase,
     fields:
-      "id process processVersion releaseNumber version state case workflowInstances startedAt endedAt",
+      "id process processVersion releaseNumber version state resumable case workflowInstances startedAt endedAt",
     only: { reason: READERS },
   },
   WorkflowInstance: {
@@ -243,7 +243,7 @@ export const FIELDS = {
     ok: [...READERS, "finance"],
     fields: `id step stepVersion branch kind skill skillVersion state history held assignee input result
       resultSchema error waitToken dueAt parentTaskId evidence executions review delivery
-      workflowInstance createdAt endedAt`,
+      workflowInstance createdAt endedAt needsSomeoneElse cancelling`,
   },
   Execution: {
     ask: within((it) => it.tasks.weigh.id, "Task", ["executions"]),
@@ -270,7 +270,7 @@ export const FIELDS = {
   Delivery: {
     ask: node((it) => it.tasks.notice.delivery.id),
     ...ofDesk,
-    fields: "id channel state payload to bindingVersion attempts receipt error task",
+    fields: "id channel state payload to bindingVersion attempts receipt error withdrawable task",
   },
   Alert: {
     ask: node((it) => it.alert),

@@ -18,6 +18,7 @@ type Survey {
 }
 case JOB key no { no: Code, survey: Survey? }
 message Begun for JOB { no: Code }
+message Offered for JOB { no: Code }
 role DESK { owner "lead", reads *, writes survey }
 skill Inspect() -> Survey { executor human, ensure result.span.high < 50 else "the span is too wide" }
 workflow SURVEY() for JOB owner DESK on failure hold {
@@ -26,7 +27,16 @@ workflow SURVEY() for JOB owner DESK on failure hold {
   set case.survey = found
   complete DONE
 }
-process WORK for JOB on failure hold { begin on Begun { start SURVEY() } }`;
+workflow SIGN() for JOB owner DESK on failure hold {
+  outcome DONE
+  review checked = 1 { after 1d { fail "late" } }
+  review signed = checked { by other than checked, after 1d { fail "late" } }
+  complete DONE
+}
+process WORK for JOB on failure hold {
+  begin on Begun { start SURVEY() }
+  begin on Offered { start SIGN() }
+}`;
 
 const fileOf = (name) => ({ name, mimeType: "text/plain", buffer: Buffer.from(name) });
 
@@ -169,6 +179,23 @@ export function fields(stage) {
     await page.getByRole("heading", { name: "J2" }).waitFor();
     await page.goBack();
     expect(await link.boundingBox()).to.deep.equal(place);
+  });
+
+  it("leaves a signature to someone other than who checked, and tells who took it", async () => {
+    const { admin, caller } = await api.tenant(PACK);
+    await admin.publish("Offered", { no: "J1" });
+    const page = await stage.open("inbox", { url: api.url, key: admin.bearer });
+    await press(page, "Take it");
+    await page.getByRole("button", { name: "Give it back" }).waitFor();
+    await press(page, "Approve");
+    await sees(page, "someone else must decide it");
+    expect(await page.getByRole("button", { name: "Take it" }).count()).to.equal(0);
+    const colleague = await caller({ roles: ["DESK"] });
+    const { nodes } = await colleague.get("{ reviews { nodes { task { needsSomeoneElse } } } }");
+    expect(nodes).to.deep.equal([{ task: { needsSomeoneElse: false } }]);
+
+    await visit(page, "cases/JOB/J1?tab=timeline");
+    await sees(page, "Step “Checked”: assigned to root");
   });
 
   it("keeps the focused field clear of a phone's bottom bar", async () => {

@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { expect } from "chai";
 import { holdRequests } from "../support/held-requests.js";
-import { act, CONTAINER, expectSound, PHONE, PHOTO, press, sees, visit } from "../support/stage.js";
+import { act, CONTAINER, expectSound, PHONE, press, sees } from "../support/stage.js";
 
 export function inbox(stage) {
   const clerk = async (subject) =>
@@ -85,31 +84,6 @@ export function inbox(stage) {
     await press(page, "Save correction");
     await sees(page, `Done: ${bookingNo}`);
     expect((await stage.caseOf(bookingNo)).facts.containers[0].sealNo).to.equal("S9");
-  });
-
-  it("does not offer a bill's signing to the person who prepared it", async () => {
-    const bookingNo = await stage.book();
-    const photos = [await stage.api.store(await readFile(PHOTO))];
-    await stage.api.publish("AlbumMatched", {
-      bookingNo,
-      submissionId: "A",
-      photos,
-      caption: `${CONTAINER} seal S1`,
-    });
-    const page = await stage.open("inbox");
-    await page
-      .getByRole("link", { name: `${bookingNo} Booking documents Review: prepared` })
-      .click();
-    await page.getByRole("heading", { name: `${bookingNo} ` }).waitFor();
-    await press(page, "Take it");
-    await page.getByRole("button", { name: "Give it back" }).waitFor();
-    await press(page, "Approve");
-    await page.getByRole("link", { name: `${bookingNo} Booking documents Review: signed` }).click();
-    await sees(page, "someone else must decide it");
-    expect(await page.getByRole("button", { name: "Approve" }).isDisabled()).to.equal(true);
-
-    await visit(page, `cases/BOOKING/${bookingNo}?tab=timeline`);
-    await sees(page, "Step “Prepared”: assigned to");
   });
 
   it("takes a rejection with its reason, and a human task's result", async () => {
