@@ -15,7 +15,7 @@ import { createHost } from "./host.js";
 import { Inbox } from "./inbox/inbox.js";
 import { isExpected, logFailure, Loops } from "./loops.js";
 import { NewerFormats } from "./newer-formats.js";
-import type { CourierOptions } from "./outbox/courier.js";
+import type { SenderOptions } from "./outbox/sender.js";
 import { Outbox } from "./outbox/outbox.js";
 import { Publisher } from "./publisher.js";
 import { CaseQueue } from "./queue/case-queue.js";
@@ -27,14 +27,14 @@ import { ReleaseCache } from "./release-cache.js";
 import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
 import { stopping } from "./unavailable.js";
 import { Claims } from "./work/claims.js";
-import { type BackgroundWork, FollowUp } from "./work/follow-up.js";
+import { type BackgroundWork, WorkAfterCommit } from "./work/work-after-commit.js";
 import { LocalWorker } from "./work/local-worker.js";
 import { Relays } from "./work/relays.js";
 import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
 import type { Services } from "./work/services.js";
 
-export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, CourierOptions {
+export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, SenderOptions {
   readonly database: Database;
   readonly feed: Pick<Feed, "committed" | "watch" | "unreadiness">;
   readonly limits: Limits;
@@ -99,7 +99,7 @@ class PostgresEngine implements api.Engine {
     const decider = new CommandDecider(
       releases,
       clock,
-      (caseRef) => new FollowUp(this.background, caseRef),
+      (caseRef) => new WorkAfterCommit(this.background, caseRef),
     );
     this.vacuum = new Vacuum(database.pool, report);
     const queue = new CaseQueue(

@@ -1,6 +1,6 @@
 import { Links } from "../../src/connectors/links.js";
 import { loadBinding } from "../../src/connectors/registry.js";
-import { handOver } from "../../src/runtime/outbox/hand-over.js";
+import { callConnector } from "../../src/runtime/outbox/call-connector.js";
 import { Database } from "../../src/store/database.js";
 import { migrateDatabase } from "../../src/store/migrate.js";
 import { freshDatabase } from "../support/postgres.js";
@@ -74,8 +74,9 @@ export function useProviders() {
       async send(changes = {}, links = own) {
         const controller = new AbortController();
         const call = (link) => bound.connector.send({ ...COMMAND, ...changes }, link);
-        return (await handOver(open(links, controller), controller, bound.timeoutSeconds, call))
-          .result;
+        return (
+          await callConnector(open(links, controller), controller, bound.timeoutSeconds, call)
+        ).result;
       },
       lookUp: () => bound.connector.lookUp(COMMAND, open(own, new AbortController()).link),
     };

@@ -15,7 +15,7 @@ import {
 import { Routine } from "../routine.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "../work/services.js";
-import type { Courier, CourierOptions } from "./courier.js";
+import type { Sender, SenderOptions } from "./sender.js";
 import { inquire } from "./inquiry.js";
 import { COMMANDS_PER_TURN, takeTurn } from "./turn.js";
 
@@ -28,7 +28,7 @@ const INQUIRIES_AT_ONCE = 32;
 /** How long a stop waits for the attempts that it has cut short to be recorded. */
 const RECORDING_MS = 2000;
 
-export interface OutboxOptions extends CourierOptions {
+export interface OutboxOptions extends SenderOptions {
   /** How many destinations of one channel this worker sends to at once. */
   readonly destinations: number;
 }
@@ -39,9 +39,9 @@ export class Outbox {
   private readonly turns = new Map<Destination, Promise<void>>();
   private readonly inquiries = new Set<Promise<void>>();
   private returned: ReturnedDestination[] = [];
-  private courier: Promise<Courier> | undefined;
+  private sender: Promise<Sender> | undefined;
   private roundAt = 0;
-  private keptUpAt = -Infinity;
+  private freedAt = -Infinity;
 
   constructor(
     private readonly services: Services,
@@ -64,28 +64,28 @@ export class Outbox {
   /** Lets the attempts that are under way finish for a while. The rest become UNKNOWN. */
   async drain(waitMs: number): Promise<void> {
     await this.routine.stop();
-    if (!this.courier) return;
-    const courier = await this.courier;
-    await this.restWithin(waitMs);
-    await courier.close();
-    await this.restWithin(RECORDING_MS);
+    if (!this.sender) return;
+    const sender = await this.sender;
+    await this.waitForSends(waitMs);
+    await sender.close();
+    await this.waitForSends(RECORDING_MS);
     await this.handBack().catch(this.services.report);
   }
 
-  private restWithin(ms: number): Promise<void> {
+  private waitForSends(ms: number): Promise<void> {
     return waitAtMost(ms, Promise.all([...this.turns.values(), ...this.inquiries]));
   }
 
   private async round(): Promise<void> {
     const { database, clock, restore } = this.services;
     this.roundAt = performance.now();
-    const isResting = this.turns.size === 0 && this.returned.length === 0;
-    if (isResting && (await isOutboxEmpty(database, clock.now()))) return;
+    const isIdle = this.turns.size === 0 && this.returned.length === 0;
+    if (isIdle && (await isOutboxEmpty(database, clock.now()))) return;
     this.lookSoon();
     await this.handBack();
     const holder = this.worker.id;
     if (holder === undefined) return;
-    if (performance.now() - this.keptUpAt >= UPKEEP_MS) await this.keepUp(holder);
+    if (performance.now() - this.freedAt >= UPKEEP_MS) await this.freeAndInquire(holder);
     const now = clock.now();
     await absorbArrivals(database, now);
     const most = this.options.destinations;
@@ -96,22 +96,22 @@ export class Outbox {
     for (const row of rows) waiting.get(row.destination)?.push(row);
     // What was read before a restore is no repeat, so this comes after the read.
     await restore.check();
-    const courier = await this.loadCourier();
+    const sender = await this.loadSender();
     for (const destination of claimed) {
-      const turn = this.giveTurn(courier, holder, destination, waiting.get(destination.id) ?? []);
+      const turn = this.giveTurn(sender, holder, destination, waiting.get(destination.id) ?? []);
       this.turns.set(destination, turn);
     }
   }
 
   private async giveTurn(
-    courier: Courier,
+    sender: Sender,
     holder: string,
     to: Destination,
     waiting: QueuedDelivery[],
   ) {
     const { clock, report } = this.services;
     const isHeld = () => this.worker.id === holder;
-    const next = await takeTurn({ courier, memory: to.memory, isHeld }, waiting).catch((error) => {
+    const next = await takeTurn({ sender, memory: to.memory, isHeld }, waiting).catch((error) => {
       report(error);
       return clock.now() + UPKEEP_MS;
     });
@@ -127,7 +127,7 @@ export class Outbox {
     if (returned.length > 0) await returnDestinations(this.services.database, returned);
   }
 
-  private async keepUp(holder: string): Promise<void> {
+  private async freeAndInquire(holder: string): Promise<void> {
     const { database, clock, report } = this.services;
     const now = clock.now();
     const held = [...this.turns.keys(), ...this.returned].map(({ id }) => id);
@@ -137,12 +137,12 @@ export class Outbox {
       now,
       INQUIRIES_AT_ONCE - this.inquiries.size,
     )) {
-      const inquiry: Promise<void> = inquire(await this.loadCourier(), delivery)
+      const inquiry: Promise<void> = inquire(await this.loadSender(), delivery)
         .catch(report)
         .finally(() => this.inquiries.delete(inquiry));
       this.inquiries.add(inquiry);
     }
-    this.keptUpAt = performance.now();
+    this.freedAt = performance.now();
   }
 
   private busy(): Record<string, number> {
@@ -155,9 +155,9 @@ export class Outbox {
   }
 
   /** A process that sends nothing loads no connector and no HTTP client. */
-  private loadCourier(): Promise<Courier> {
-    return (this.courier ??= import("./courier.js").then(
-      ({ Courier }) => new Courier(this.services, this.options),
+  private loadSender(): Promise<Sender> {
+    return (this.sender ??= import("./sender.js").then(
+      ({ Sender }) => new Sender(this.services, this.options),
     ));
   }
 }

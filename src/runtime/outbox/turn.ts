@@ -8,8 +8,8 @@ import { type QueuedDelivery, readWaiting } from "../../store/outbox/deliveries.
 import type { DestinationMemory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseFields } from "../error-case.js";
-import type { Courier, Route } from "./courier.js";
-import type { Handed } from "./hand-over.js";
+import type { Sender, ChannelRoute } from "./sender.js";
+import type { CallOutcome } from "./call-connector.js";
 import { FIRST_INQUIRY_MS } from "./inquiry.js";
 
 /** After so many, a destination goes to the back of its channel's queue. */
@@ -24,8 +24,8 @@ const STALLED_MS = 10_000;
 const UNBOUND_MS = 24 * 60 * 60 * 1000;
 const STALLED_AT_ONCE = 200;
 
-export interface Turn {
-  readonly courier: Courier;
+export interface DestinationTurn {
+  readonly sender: Sender;
   /** The destination's, which the turn changes. */
   readonly memory: DestinationMemory;
   /** False once this worker stops, or may have been taken for dead. */
@@ -34,113 +34,117 @@ export interface Turn {
 
 /** Sends one destination's first commands, one after another. Gives when it is next due, if ever. */
 export async function takeTurn(
-  turn: Turn,
+  turn: DestinationTurn,
   waiting: readonly QueuedDelivery[],
 ): Promise<Time | null> {
-  const { courier, memory } = turn;
+  const { sender, memory } = turn;
   for (const delivery of waiting) {
-    if (!turn.isHeld()) return courier.now();
+    if (!turn.isHeld()) return sender.now();
     const resumeAt = await advance(turn, delivery);
     if (resumeAt !== undefined) return resumeAt;
   }
-  if (waiting.length === COMMANDS_PER_TURN) return courier.now();
+  if (waiting.length === COMMANDS_PER_TURN) return sender.now();
   const remembersUntil = Math.max(memory.pausedUntil ?? 0, memory.refilledAt ?? 0);
-  return remembersUntil > courier.now() ? remembersUntil : null;
+  return remembersUntil > sender.now() ? remembersUntil : null;
 }
 
 /** Gives a time if the command is still first in line. */
-async function advance(turn: Turn, delivery: QueuedDelivery): Promise<Time | undefined> {
-  const { courier, memory } = turn;
+async function advance(turn: DestinationTurn, delivery: QueuedDelivery): Promise<Time | undefined> {
+  const { sender, memory } = turn;
   const { id: deliveryId, detail } = delivery;
-  const route = await courier.routeOf(delivery);
+  const route = await sender.routeOf(delivery);
   if (detail.lease !== undefined) {
     const lost = { state: "UNKNOWN", error: "its worker was lost while sending it" } as const;
     const end = {
       ...lost,
-      askAt: inquiryTime(courier, route instanceof Refusal ? undefined : route),
+      askAt: inquiryTime(sender, route instanceof Refusal ? undefined : route),
     };
-    await courier.commit(delivery, { kind: "endDelivery", deliveryId, lease: detail.lease, end });
+    await sender.commit(delivery, { kind: "endDelivery", deliveryId, lease: detail.lease, end });
     return undefined;
   }
   if (route instanceof Refusal) return stall(turn, delivery, route);
   const pace = route.connector.pace?.(route.settings);
   const dueAt = Math.max(detail.retryAt ?? 0, memory.pausedUntil ?? 0, pacedUntil(memory, pace));
-  if (dueAt > courier.now()) return dueAt;
-  if (pace) memory.refilledAt = Math.max(memory.refilledAt ?? 0, courier.now()) + pace.everyMs;
+  if (dueAt > sender.now()) return dueAt;
+  if (pace) memory.refilledAt = Math.max(memory.refilledAt ?? 0, sender.now()) + pace.everyMs;
 
   const end = await attempt(turn, delivery, route);
-  if (!end) return courier.now();
+  if (!end) return sender.now();
   if (end.state === "ACCEPTED") return end.retryAt;
   memory.unknownsInARow = end.state === "UNKNOWN" ? (memory.unknownsInARow ?? 0) + 1 : 0;
   if (memory.unknownsInARow > 0)
-    pauseUntil(memory, courier.now() + backOff(PAUSE_AFTER_UNKNOWN_MS, memory.unknownsInARow));
+    pauseUntil(memory, sender.now() + backOff(PAUSE_AFTER_UNKNOWN_MS, memory.unknownsInARow));
   return undefined;
 }
 
 /** Nothing leaves until it is on record that it may have. Undefined if the command has moved on. */
-async function attempt({ courier, memory, isHeld }: Turn, delivery: QueuedDelivery, route: Route) {
+async function attempt(
+  { sender, memory, isHeld }: DestinationTurn,
+  delivery: QueuedDelivery,
+  route: ChannelRoute,
+) {
   const named = { deliveryId: delivery.id, lease: randomUUID() };
   const number = delivery.detail.attempts + 1;
   const begin = { ...named, attempt: number, bindingVersion: route.version };
-  const begun = await courier.commit(delivery, { kind: "beginDelivery", ...begin });
+  const begun = await sender.commit(delivery, { kind: "beginDelivery", ...begin });
   if (!begun) return undefined;
   const record = async (result: SendResult, needsPerson = false) => {
-    const end = endOf(courier, route, number, result, needsPerson);
-    const recorded = await courier.commit(delivery, { kind: "endDelivery", ...named, end });
+    const end = endOf(sender, route, number, result, needsPerson);
+    const recorded = await sender.commit(delivery, { kind: "endDelivery", ...named, end });
     if (!recorded && end.state === "SENT") {
       const about = { ...caseFields(delivery), receipt: end.receipt };
-      courier.services.host.log.warn(
+      sender.services.host.log.warn(
         about,
         "A receipt came for a delivery that was already settled",
       );
     }
     return end;
   };
-  const command = courier.outgoing(delivery, route, begun, number);
-  const handed: Handed = isHeld()
-    ? await courier.send(delivery.tenant, route, command)
+  const command = sender.outgoing(delivery, route, begun, number);
+  const outcome: CallOutcome = isHeld()
+    ? await sender.send(delivery.tenant, route, command)
     : { result: { state: "FAILED", error: "its worker stopped first", retryable: true } };
-  const end = await record(handed.result, handed.needsPerson);
+  const end = await record(outcome.result, outcome.needsPerson);
   // If this command is not to be tried again, the wait that was asked for falls on the next.
-  const waitMs = askedMs(handed.result);
-  if (end.state !== "ACCEPTED" && waitMs > 0) pauseUntil(memory, courier.now() + waitMs);
-  handed.late?.then(({ result }) => record(result)).catch(courier.services.report);
+  const waitMs = askedMs(outcome.result);
+  if (end.state !== "ACCEPTED" && waitMs > 0) pauseUntil(memory, sender.now() + waitMs);
+  outcome.late?.then(({ result }) => record(result)).catch(sender.services.report);
   return end;
 }
 
 function endOf(
-  courier: Courier,
-  route: Route,
+  sender: Sender,
+  route: ChannelRoute,
   attempt: number,
   result: SendResult,
   needsPerson: boolean,
 ): DeliveryEnd {
   if (result.state === "SENT") return result;
   const { state, error } = result;
-  if (state === "UNKNOWN") return { state, error, askAt: inquiryTime(courier, route) };
+  if (state === "UNKNOWN") return { state, error, askAt: inquiryTime(sender, route) };
   if (!result.retryable || attempt >= route.attempts) return { state, error };
-  const retryAt = Math.ceil(courier.now() + Math.max(askedMs(result), backOff(RETRY_MS, attempt)));
+  const retryAt = Math.ceil(sender.now() + Math.max(askedMs(result), backOff(RETRY_MS, attempt)));
   const alert = needsPerson || attempt >= ATTEMPTS_BEFORE_ALERT;
   return { state: "ACCEPTED", error, retryAt, alert };
 }
 
 /** Raises an alert for each of the destination's commands that has not had one. */
 async function stall(
-  { courier, memory }: Turn,
+  { sender, memory }: DestinationTurn,
   first: QueuedDelivery,
   why: Refusal,
 ): Promise<Time> {
   const error = why.message;
   const page = { most: STALLED_AT_ONCE, after: memory.stalledUpTo };
-  const stalled = await readWaiting(courier.services.database, [first.destination], page);
+  const stalled = await readWaiting(sender.services.database, [first.destination], page);
   await Promise.all(
-    stalled.map((it) => courier.commit(it, { kind: "stallDelivery", deliveryId: it.id, error })),
+    stalled.map((it) => sender.commit(it, { kind: "stallDelivery", deliveryId: it.id, error })),
   );
   memory.stalledUpTo = stalled.at(-1)?.position ?? memory.stalledUpTo;
-  if (stalled.length === STALLED_AT_ONCE) return courier.now();
+  if (stalled.length === STALLED_AT_ONCE) return sender.now();
   // Binding a channel wakes its destinations, so any number of them can wait at no cost.
   const awaitsBinding = why.code === "NOT_FOUND" && stalled.length === 0;
-  return courier.now() + (awaitsBinding ? UNBOUND_MS : STALLED_MS);
+  return sender.now() + (awaitsBinding ? UNBOUND_MS : STALLED_MS);
 }
 
 function askedMs(result: SendResult): number {
@@ -151,8 +155,8 @@ function pauseUntil(memory: DestinationMemory, time: Time): void {
   memory.pausedUntil = Math.max(memory.pausedUntil ?? 0, time);
 }
 
-function inquiryTime(courier: Courier, bound: Bound | undefined): Time | undefined {
-  return bound?.connector.lookUp && courier.now() + FIRST_INQUIRY_MS;
+function inquiryTime(sender: Sender, bound: Bound | undefined): Time | undefined {
+  return bound?.connector.lookUp && sender.now() + FIRST_INQUIRY_MS;
 }
 
 function pacedUntil({ refilledAt = 0 }: DestinationMemory, pace: Pace | undefined): Time {

@@ -13,7 +13,7 @@ import {
 } from "../../store/upkeep/restoration.js";
 import { readWorkers, removeWorkers } from "../../store/work/workers.js";
 import type { Engine } from "../engine.js";
-import { BACKSTOP_MS } from "../work/follow-up.js";
+import { BACKSTOP_MS } from "../work/work-after-commit.js";
 
 export interface Restored {
   /** Those that are now UNKNOWN. */

@@ -33,21 +33,21 @@ export interface BackgroundWork {
   readonly claims: Claims;
 }
 
-interface Ready {
+interface ReadyGroup {
   readonly skill: Skill;
   readonly version: number;
   readonly count: number;
   /** This process could run it. */
-  readonly mine: boolean;
+  readonly isServedHere: boolean;
 }
 
 /** Leases what this process can run of one change's ready tasks, and finds takers for the rest. */
-export class FollowUp implements AfterCommit {
+export class WorkAfterCommit implements AfterCommit {
   private readonly workerId: string | undefined;
   /** Those of the attempts that the pending change leases, by task. */
   private readonly permits = new Map<Id, Permit>();
   private readonly declined: Declined[] = [];
-  private ready: readonly Ready[] = [];
+  private ready: readonly ReadyGroup[] = [];
   private wakeAt: Time | null = null;
 
   constructor(
@@ -84,7 +84,7 @@ export class FollowUp implements AfterCommit {
       .map(({ skill: name, skillVersion: version, release, count }) => {
         const skill = releases.loaded(tenant).get(release).linked.get("skill", name);
         const served = executorName(config, tenant, skill, version) !== undefined;
-        return { skill, version, count, mine: served && this.workerId !== undefined };
+        return { skill, version, count, isServedHere: served && this.workerId !== undefined };
       });
     const { dueAt } = state;
     const overdue = dueAt !== null && dueAt <= now;
@@ -114,11 +114,11 @@ export class FollowUp implements AfterCommit {
     }
     relays.follow(this.caseRef, state);
     this.announceReady(pending);
-    if (this.ready.length > 0) this.pursueReady(pending);
+    if (this.ready.length > 0) this.followLeftTasks(pending);
   }
 
   /** The jobs by which other workers take over a skill's ready tasks, if any should. */
-  private jobsFor(ready: Ready): string[] {
+  private jobsFor(ready: ReadyGroup): string[] {
     const able = this.othersServing(ready);
     // A worker does not queue jobs for any worker, since it could take them back itself.
     if (
@@ -127,15 +127,15 @@ export class FollowUp implements AfterCommit {
     ) {
       return [ANY_WORKER];
     }
-    if (ready.mine && !this.background.worker!.admission.passesOn(ready.skill)) return [];
+    if (ready.isServedHere && !this.background.worker!.admission.passesOn(ready.skill)) return [];
     const idle = able.filter(({ hasRoom }) => hasRoom);
-    const choice = idle.length > 0 || ready.mine ? idle : able;
+    const choice = idle.length > 0 || ready.isServedHere ? idle : able;
     const first = randomInt(Math.max(1, choice.length));
     const chosen = [...choice.slice(first), ...choice.slice(0, first)];
     return chosen.slice(0, Math.min(ready.count, JOBS_PER_SKILL)).map(({ id }) => jobFor(id));
   }
 
-  private othersServing({ skill, version }: Ready): KnownWorker[] {
+  private othersServing({ skill, version }: ReadyGroup): KnownWorker[] {
     return this.background.services.roster.workers.filter(
       (other) => other.id !== this.workerId && other.serves(this.caseRef.tenant, skill, version),
     );
@@ -172,7 +172,7 @@ export class FollowUp implements AfterCommit {
     }
   }
 
-  private pursueReady(pending: PendingChange): void {
+  private followLeftTasks(pending: PendingChange): void {
     const { services } = this.background;
     for (const declined of this.declined) declined.wait();
     const wasAlerting = pending.requests.every(({ command }) => command.kind === "unserved");
@@ -181,7 +181,9 @@ export class FollowUp implements AfterCommit {
   }
 
   private unserved(): string[] {
-    const orphaned = this.ready.filter((it) => !it.mine && this.othersServing(it).length === 0);
+    const orphaned = this.ready.filter(
+      (it) => !it.isServedHere && this.othersServing(it).length === 0,
+    );
     return orphaned.map(({ skill, version }) => `${skill.name}@${version}`);
   }
 

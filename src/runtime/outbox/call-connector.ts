@@ -8,12 +8,12 @@ import { cleanText } from "../../values/text.js";
 /** How long a request that has timed out is left open, in case its receipt still comes. */
 const LATE_MS = 120_000;
 
-export interface Handed {
+export interface CallOutcome {
   readonly result: SendResult;
   /** It will keep failing until someone acts. */
   readonly needsPerson?: boolean;
   /** If time ran out: what the call comes to after all. */
-  readonly late?: Promise<Handed>;
+  readonly late?: Promise<CallOutcome>;
 }
 
 const retryAfterMs = z.number().optional().catch(undefined);
@@ -34,12 +34,12 @@ const Result = z.discriminatedUnion("state", [
 ]);
 
 /** Runs one call of a connector within its time. It never rejects, and its text holds no secret. */
-export async function handOver(
+export async function callConnector(
   open: OpenLink,
   controller: AbortController,
   timeoutSeconds: number,
   call: (link: Link) => Promise<unknown>,
-): Promise<Handed> {
+): Promise<CallOutcome> {
   const finished = outcomeOf(open, call);
   let timer: NodeJS.Timeout | undefined;
   const cutShort = new Promise<string>((resolve) => {
@@ -59,10 +59,13 @@ export async function handOver(
   setTimeout(() => controller.abort(), LATE_MS).unref();
   // A call that was still waiting for its token fails at once, having sent nothing.
   const result = { state: "UNKNOWN", error: first } as const;
-  return Promise.race([finished, nextTurn<Handed>({ result, late: finished })]);
+  return Promise.race([finished, nextTurn<CallOutcome>({ result, late: finished })]);
 }
 
-async function outcomeOf(open: OpenLink, call: (link: Link) => Promise<unknown>): Promise<Handed> {
+async function outcomeOf(
+  open: OpenLink,
+  call: (link: Link) => Promise<unknown>,
+): Promise<CallOutcome> {
   const clean = (text: string) => cleanText(open.redact(text), 500);
   try {
     const result = Result.safeParse(await call(open.link)).data ?? {

@@ -15,12 +15,12 @@ import { Refusal } from "../../values/refusal.js";
 import { caseRefOf } from "../case-ref.js";
 import { isUnavailable } from "../unavailable.js";
 import type { Services } from "../work/services.js";
-import { type Handed, handOver } from "./hand-over.js";
+import { type CallOutcome, callConnector } from "./call-connector.js";
 
 const COMMIT_AGAIN_MS = 250;
 const SANDBOX = { connector: "sandbox", settings: {} };
 
-export interface CourierOptions {
+export interface SenderOptions {
   /** The hosts that connectors may reach, beside public addresses. */
   readonly egressAllow?: readonly string[] | undefined;
   /** Whether a channel with no binding goes to the sandbox, or waits for one. */
@@ -28,21 +28,21 @@ export interface CourierOptions {
 }
 
 /** The binding that a command goes by. It has no version if the sandbox stands in for it. */
-export interface Route extends Bound {
+export interface ChannelRoute extends Bound {
   readonly version: number | undefined;
 }
 
 /** What turns and inquiries need of this process: bindings, connectors and the cases' queue. */
-export class Courier {
+export class Sender {
   private readonly links: Links;
   private readonly calls = new Set<AbortController>();
   /** By configuration, since a new one may bring other connectors. */
-  private readonly routes = new WeakMap<Config, LRUCache<string, Promise<Route>>>();
+  private readonly routes = new WeakMap<Config, LRUCache<string, Promise<ChannelRoute>>>();
   private closed = false;
 
   constructor(
     readonly services: Services,
-    private readonly options: CourierOptions,
+    private readonly options: SenderOptions,
   ) {
     this.links = new Links(services.database.writePool, options.egressAllow ?? []);
   }
@@ -52,7 +52,11 @@ export class Courier {
   }
 
   /** A command that was written with no binding goes by the first one made. */
-  async routeOf({ tenant, channel, bindingVersion }: QueuedDelivery): Promise<Route | Refusal> {
+  async routeOf({
+    tenant,
+    channel,
+    bindingVersion,
+  }: QueuedDelivery): Promise<ChannelRoute | Refusal> {
     const { config } = this.services;
     const routes = this.routes.get(config) ?? new LRUCache({ max: 1000 });
     this.routes.set(config, routes);
@@ -97,18 +101,27 @@ export class Courier {
     }
   }
 
-  outgoing(delivery: QueuedDelivery, route: Route, { ledger }: CaseRow, attempt: number): Outgoing {
+  outgoing(
+    delivery: QueuedDelivery,
+    route: ChannelRoute,
+    { ledger }: CaseRow,
+    attempt: number,
+  ): Outgoing {
     const { id, channel, payload, detail } = delivery;
     const { to = route.to, decimals = [], idempotencyKey, resent = false } = detail;
     const fixed = { channel, to, payload, decimals, idempotencyKey };
     return { id: commandId(ledger, id), ...fixed, attempt, resent };
   }
 
-  send(tenant: string, route: Route, command: Outgoing): Promise<Handed> {
+  send(tenant: string, route: ChannelRoute, command: Outgoing): Promise<CallOutcome> {
     return this.call(tenant, route, (link) => route.connector.send(command, link));
   }
 
-  async lookUp(tenant: string, route: Route, command: Outgoing): Promise<string | undefined> {
+  async lookUp(
+    tenant: string,
+    route: ChannelRoute,
+    command: Outgoing,
+  ): Promise<string | undefined> {
     const { result } = await this.call(tenant, route, async (link) => {
       const receipt = await route.connector.lookUp?.(command, link);
       return receipt ? sent(receipt) : unknown("it was not found");
@@ -126,7 +139,7 @@ export class Courier {
     return this.links.close();
   }
 
-  private async loadRoute(tenant: string, channel: string, version: number): Promise<Route> {
+  private async loadRoute(tenant: string, channel: string, version: number): Promise<ChannelRoute> {
     const { database, config } = this.services;
     const binding = await readBinding(database.writePool, tenant, channel, version);
     if (!binding && !this.options.sandbox) {
@@ -138,12 +151,12 @@ export class Courier {
     };
   }
 
-  private async call(tenant: string, route: Route, call: (link: Link) => Promise<unknown>) {
+  private async call(tenant: string, route: ChannelRoute, call: (link: Link) => Promise<unknown>) {
     const controller = new AbortController();
     const open = this.links.open(tenant, route.settings, controller.signal);
     this.calls.add(controller);
-    const handed = await handOver(open, controller, route.timeoutSeconds, call);
+    const outcome = await callConnector(open, controller, route.timeoutSeconds, call);
     this.calls.delete(controller);
-    return handed;
+    return outcome;
   }
 }
