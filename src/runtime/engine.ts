@@ -20,6 +20,8 @@ export interface Engine {
   config: Config;
   /** Why it should be given no work just now, if it should not. */
   readonly unreadiness: string | undefined;
+  /** The database is a restored copy, and all work waits for `db restored`. */
+  readonly isRestored: boolean;
   /** By the database's clock. */
   now(): Time;
   publish(tenant: string, input: PublishInput, caller?: Caller): Promise<Published>;

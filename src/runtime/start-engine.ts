@@ -162,13 +162,17 @@ class PostgresEngine implements api.Engine {
   get unreadiness(): string | undefined {
     const { worker } = this.background;
     if (this.stopped) return "the process is draining";
-    if (this.services.restore.isRestored) return RESTORED_NOTICE;
+    if (this.isRestored) return RESTORED_NOTICE;
     const failing = [this.services.loops.unreadiness, this.options.feed.unreadiness].filter(
       Boolean,
     );
     if (failing.length > 0) return failing.join("; ");
     if (worker && worker.id === undefined) return "the worker's heartbeat is late";
     return worker && this.services.newerFormats.unreadiness;
+  }
+
+  get isRestored(): boolean {
+    return this.services.restore.isRestored;
   }
 
   now(): number {

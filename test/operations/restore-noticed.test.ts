@@ -110,6 +110,7 @@ describe("a restored dump", () => {
     const readiness = () => fetch(new URL("/readyz", server.url));
     expect((await (await readiness()).json()).reason).to.include("waybill db restored");
     expect((await refusalOf(site.ask(CLAIM))).message).to.include("waybill db restored");
+    expect(await site.ask("{ databaseRestored }")).to.equal(true);
     return { site, ready: () => until(async () => (await readiness()).ok) };
   }
 

@@ -1,5 +1,9 @@
 import "./control-room.css";
+import { useQuery } from "@tanstack/react-query";
+import { DATABASE_RESTORED } from "../api/generated";
+import { request } from "../api/request";
 import { PageHeader } from "../parts/layout";
+import { Notice } from "../parts/notice";
 import { clock } from "../parts/time";
 import type { Route } from "../shell/route";
 import { useSession } from "../shell/session";
@@ -17,6 +21,7 @@ export function ControlRoom({ query }: Route) {
   return (
     <>
       <PageHeader title={words.title} aside={<Clock />} />
+      <RestoredNotice />
       <Tiles counts={counts.data?.processCounts} />
       <div className="board">
         <Throughput range={query.get("range")} />
@@ -33,6 +38,22 @@ export function ControlRoom({ query }: Route) {
         )}
       </div>
     </>
+  );
+}
+
+/** No event tells of a restore, so it asks now and then. */
+function RestoredNotice() {
+  const { data } = useQuery({
+    queryKey: [DATABASE_RESTORED],
+    queryFn: () => request(DATABASE_RESTORED, {}),
+    refetchInterval: 30_000,
+  });
+  return (
+    data?.databaseRestored && (
+      <Notice tone="bad" title={words.restored}>
+        <p>{words.restoredAdvice}</p>
+      </Notice>
+    )
   );
 }
 

@@ -2,6 +2,11 @@ import { phrases } from "../words/language";
 
 export const words = phrases({
   title: ["Control room", "Phòng điều hành"],
+  restored: ["Work has stopped", "Công việc đã tạm dừng"],
+  restoredAdvice: [
+    "The database is a restored copy. No task runs and nothing is sent until an operator runs “waybill db restored”.",
+    "Cơ sở dữ liệu là bản khôi phục. Không việc nào chạy và không gửi gì cho đến khi điều hành viên chạy “waybill db restored”.",
+  ],
   running: ["Running", "Đang chạy"],
   held: ["Held for an operator", "Chờ điều hành viên"],
   people: ["Waiting for people", "Chờ người xử lý"],

@@ -42,6 +42,12 @@ const LONGEST_PERIOD_SECONDS = 366 * 24 * 60 * 60;
 @Resolver(() => WorkflowInstance)
 export class OverviewResolver {
   @Authorized("read", "role")
+  @Query(() => Boolean, { description: "Whether all work waits for `waybill db restored`." })
+  databaseRestored(@Ctx() { engine }: Context): boolean {
+    return engine.isRestored;
+  }
+
+  @Authorized("read", "role")
   @Query(() => [ProcessCount], { description: "How many instances are in each state." })
   processCounts(@Ctx() context: Context): Promise<ProcessCount[]> {
     return context.store.countProcesses(context.access, routersOf(context));

@@ -46,7 +46,13 @@ export class Downloads {
     const { pool } = this.services.database;
     if (running.size > 0) await store.renewLeases(pool, [...running.keys()], leaseMs);
     if (this.services.restore.isRestored) return;
-    const request = { most: SLOTS - running.size, perThread: SLOTS_PER_THREAD, leaseMs };
+    const longestWaitMs = leaseMs + this.services.limits.photoSeconds * 1000;
+    const request = {
+      most: SLOTS - running.size,
+      perThread: SLOTS_PER_THREAD,
+      leaseMs,
+      longestWaitMs,
+    };
     for (const download of await store.leaseDownloads<IncomingPost>(pool, request)) {
       const ended = this.run(download)
         .catch(this.services.report)

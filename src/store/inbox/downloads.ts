@@ -19,21 +19,25 @@ export interface LeaseRequest {
   /** Counting those that are leased already, so that one slow thread cannot take every slot. */
   readonly perThread: number;
   readonly leaseMs: number;
+  /** No download is put off for longer. A later time comes from a clock that jumped. */
+  readonly longestWaitMs: number;
 }
+
+const IS_DUE = "due_at not between now() and clock_timestamp() + $4 * interval '1 ms'";
 
 export async function leaseDownloads<Item>(
   pool: Queryable,
-  { most, perThread, leaseMs }: LeaseRequest,
+  { most, perThread, leaseMs, longestWaitMs }: LeaseRequest,
 ): Promise<Download<Item>[]> {
   const { rows } = await pool.query<Download<Item>>(
     `with ranked as (
        select position, row_number() over (
-         partition by tenant, channel, thread order by due_at <= now(), position
+         partition by tenant, channel, thread order by ${IS_DUE}, position
        ) as rank
-       from waybill.inbox where post_id is not null and (leased or due_at <= now())
+       from waybill.inbox where post_id is not null and (leased or ${IS_DUE})
      ), chosen as (
        select position as taken from waybill.inbox join ranked using (position)
-       where rank <= $2 and due_at <= now() order by rank, position limit $1
+       where rank <= $2 and ${IS_DUE} order by rank, position limit $1
        for update of inbox skip locked
      )
      update waybill.inbox
@@ -42,7 +46,7 @@ export async function leaseDownloads<Item>(
      from chosen where position = taken
      returning ${ENTRY_COLUMNS}, post_id as "postId", tries, results,
        (extract(epoch from now() - first_tried_at) * 1000)::bigint as "triedMs"`,
-    [most, perThread, leaseMs],
+    [most, perThread, leaseMs, longestWaitMs],
   );
   return rows;
 }

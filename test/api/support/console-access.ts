@@ -12,6 +12,7 @@ export const consoleOperations = ({
   ofReaders,
   ofReleases,
 }) => ({
+  "Query.databaseRestored": { ask: () => "{ databaseRestored }", ok: [...ofCase.ok, ...OUTSIDERS] },
   "Query.processCounts": { ask: () => "{ processCounts { count } }", ...ofCase },
   // Each caller's own numbers are checked in test/console.
   "Query.throughput": {
