@@ -29,9 +29,7 @@ export function batched<Key, Result>(
   const loaders = new WeakMap<Access, DataLoader<Key, Result>>();
   // The loader outlives the operation that first needed it, so it must not hold its context.
   const create = ({ engine, feed, store, log, limits, access }: Viewpoint) =>
-    batchLoader((keys: readonly Key[]) =>
-      read(keys, { engine, feed, store, log, limits }, access),
-    );
+    batchLoader((keys: readonly Key[]) => read(keys, { engine, feed, store, log, limits }, access));
   return (context, key) => {
     const loader = loaders.get(context.access) ?? create(context);
     loaders.set(context.access, loader);

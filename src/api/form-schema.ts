@@ -12,8 +12,7 @@ import { docsOf, type Docs } from "./typed/catalogue.js";
 const known = new WeakMap<LinkedProgram, { stamp: string | null; docs: Docs }>();
 
 const loadDocs = batched(async (numbers: readonly number[], { store, engine }, { tenant }) => {
-  const stamps = await store.readSourceStamps(numbers.map((number) => ({ tenant, number })),
-  );
+  const stamps = await store.readSourceStamps(numbers.map((number) => ({ tenant, number })));
   return Promise.all(
     numbers.map(async (number, index) => {
       const { linked } = found(await engine.releases.get(tenant, number), "release");

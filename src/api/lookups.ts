@@ -33,8 +33,14 @@ export const loadDelivery = loaderOf("deliveries");
 export const loadAlert = loaderOf("alerts");
 
 /** These two give the facts only if the operation asks for facts. */
-export const loadCase = lookUp(CASES, (ids: readonly Id[], { store }, access, reading) => store.readCasesById(access, ids, reading));
-export const loadCaseAt = lookUp(CASES, (addresses: readonly CaseAddress[], { store }, access, reading) => store.readCasesAt(access, addresses, reading));
+export const loadCase = lookUp(CASES, (ids: readonly Id[], { store }, access, reading) =>
+  store.readCasesById(access, ids, reading),
+);
+export const loadCaseAt = lookUp(
+  CASES,
+  (addresses: readonly CaseAddress[], { store }, access, reading) =>
+    store.readCasesAt(access, addresses, reading),
+);
 
 /** For a resolver that needs the facts, whatever the operation asks for. */
 export function loadCaseWithFacts(context: Context, id: Id): Promise<SeenCase | null> {

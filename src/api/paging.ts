@@ -93,8 +93,7 @@ export function listConnection<Name extends Table, Item>(
   present: (row: Seen<Name>) => Item,
 ): Connection<Item> {
   const { store, access } = context;
-  const read = (slice: Slice, reading?: Reading) =>
-    store.readList(access, list, slice, reading);
+  const read = (slice: Slice, reading?: Reading) => store.readList(access, list, slice, reading);
   const count = () => store.countList(access, list);
   return keysetConnection(context, page, { kind: rowsOf(list.table), read, count }, present);
 }
@@ -106,12 +105,7 @@ export function childrenIn<Name extends ChildTable>(
   const read = batchedByReading(async (pages: readonly ChildPage[], services, access, reading) => {
     // Each page reads one row more than it shows.
     const most = services.limits.queryItems + pages.length;
-    const children = await services.store.readChildren(access,
-      table,
-      pages,
-      most + 1,
-      reading,
-    );
+    const children = await services.store.readChildren(access, table, pages, most + 1, reading);
     if (children.flat().length > most) throw tooManyItems(services);
     return children;
   });

@@ -37,7 +37,14 @@ const REQUEST_TIMEOUT_MS = 5 * 60_000;
 /** The whole HTTP side, ready to `listen`. Its `close` lets requests finish and ends every stream. */
 export async function createServer(options: ServerOptions): Promise<FastifyInstance> {
   const { engine, feed, log, limits, corsOrigins, jwt } = options;
-  const services: Services = { engine, feed, store: apiStore(options), log, limits, folder: options.folder };
+  const services: Services = {
+    engine,
+    feed,
+    store: apiStore(options),
+    log,
+    limits,
+    folder: options.folder,
+  };
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
 

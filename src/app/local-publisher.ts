@@ -10,7 +10,11 @@ import type { Platform } from "./platform.js";
 export function localPublisher(platform: Platform): (input: PublishInput) => Promise<Published> {
   const { engine } = platform;
   // An admin sees all evidence, under any release.
-  const viewpoint = { ...platform, store: apiStore(platform), access: new Access(LOCAL_ADMIN, null) };
+  const viewpoint = {
+    ...platform,
+    store: apiStore(platform),
+    access: new Access(LOCAL_ADMIN, null),
+  };
   /** Settles when the last message that had to wait may go. None may overtake it. */
   let ahead: Promise<void> | undefined;
 

@@ -4,7 +4,13 @@ import { EvidenceStore } from "../store/evidence.js";
 import { createKey, findKeys, findReleaseNumbers, revokeKey } from "../store/keys.js";
 import { listBindings } from "../store/outbox/bindings.js";
 import { readCase } from "../store/read-case.js";
-import { countCases, readCaseList, readCasesAt, readCasesById, readLargeCases } from "../store/reads/cases.js";
+import {
+  countCases,
+  readCaseList,
+  readCasesAt,
+  readCasesById,
+  readLargeCases,
+} from "../store/reads/cases.js";
 import { readCasesMentioning, readSeenEvidence } from "../store/reads/citations.js";
 import { readEventSights } from "../store/reads/event-sights.js";
 import { seesFewCases } from "../store/reads/few-cases.js";
@@ -12,7 +18,15 @@ import { countList, readList } from "../store/reads/lists.js";
 import { readDispatch, readPosts } from "../store/reads/messages.js";
 import { liveProcessNames } from "../store/reads/migration.js";
 import { readActors, readHoldCauses } from "../store/reads/obstacles.js";
-import { countHappenings, countLiveWorkflows, countOpenSteps, countOverdueTasks, countProcesses, countSteps, findOverdueTasks } from "../store/reads/overview.js";
+import {
+  countHappenings,
+  countLiveWorkflows,
+  countOpenSteps,
+  countOverdueTasks,
+  countProcesses,
+  countSteps,
+  findOverdueTasks,
+} from "../store/reads/overview.js";
 import { listReleases } from "../store/reads/releases.js";
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
 import type { Limits } from "../values/limits.js";
@@ -36,8 +50,9 @@ export interface ApiStoreServices {
 
 export function apiStore(services: ApiStoreServices) {
   const { database, limits } = services;
-  const onPool = <Rest extends unknown[], Result>(run: (client: Queryable, ...rest: Rest) => Result) =>
-    given(database.pool, run);
+  const onPool = <Rest extends unknown[], Result>(
+    run: (client: Queryable, ...rest: Rest) => Result,
+  ) => given(database.pool, run);
   return {
     // Each of these gives only what its viewer may see.
     countCases: onPool(countCases),

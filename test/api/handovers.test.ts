@@ -208,9 +208,14 @@ describe("a case that changes hands", () => {
 
   it("follows a correction by an operator", async () => {
     await quote(a, "secret-a price");
-    const { version } = await home.admin.get(`{ case(type: "LOAD", key: "L1") { version } }`);
-    await home.admin.get(`mutation { correctFacts(type: "LOAD", key: "L1", reason: "secret-a left",
+    // The outbox may move the case's version between the two requests.
+    await until(async () => {
+      const { version } = await home.admin.get(`{ case(type: "LOAD", key: "L1") { version } }`);
+      const { data } = await home.admin
+        .ask(`mutation { correctFacts(type: "LOAD", key: "L1", reason: "secret-a left",
       expectedVersion: ${version}, facts: { haulier: "B", price: null }) { version } }`);
+      return data;
+    });
     const { text, cases } = await everything(b);
     expect(cases.nodes).to.have.length(1);
     expect(text).not.to.include("secret-a");

@@ -21,9 +21,7 @@ export function identifier({ store, engine }: Services, jwt?: JwtSettings): Iden
     // Each in a promise of its own, so that one tenant's release cannot fail another's callers.
     return found.map((key) => ({ access: key && accessOf(key, key.release) }));
   });
-  const releases = batchLoader((given: readonly string[]) =>
-    store.findReleaseNumbers(given),
-  );
+  const releases = batchLoader((given: readonly string[]) => store.findReleaseNumbers(given));
   const verify = jwt && tokenVerifier(jwt);
   // Equal callers get the same object, under which their reads are batched together.
   const known = new LRUCache<string, Access>({ max: 10_000 });

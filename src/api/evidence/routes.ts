@@ -57,8 +57,7 @@ export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Pro
   async function byBearer(request: Download, reply: FastifyReply): Promise<StoredEvidence> {
     const access = await admitRequest(gateway, request, reply);
     const [evidence] = await files.find(access.tenant, [request.params.id]);
-    const isSeen =
-      evidence && (await maySeeEvidence(store, access, [evidence.id])).size > 0;
+    const isSeen = evidence && (await maySeeEvidence(store, access, [evidence.id])).size > 0;
     reply.header("cache-control", "no-store");
     return found(isSeen ? evidence : null, "evidence");
   }

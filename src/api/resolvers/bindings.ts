@@ -40,6 +40,6 @@ export class BindingResolver {
     @Arg("settings", () => Json) settings: unknown,
   ): Promise<ChannelBinding> {
     const { tenant, subject: actor } = context.access;
-    return context.store.bindChannel( { tenant, actor, channel, connector, settings });
+    return context.store.bindChannel({ tenant, actor, channel, connector, settings });
   }
 }

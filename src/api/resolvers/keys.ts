@@ -59,10 +59,7 @@ export class KeyResolver {
 
   @Authorized("admin")
   @Mutation(() => Boolean, { description: "False if there is no such key in force." })
-  revokeKey(
-    @Ctx() { store, access }: Context,
-    @Arg("id", () => ID) id: string,
-  ): Promise<boolean> {
+  revokeKey(@Ctx() { store, access }: Context, @Arg("id", () => ID) id: string): Promise<boolean> {
     return store.revokeKey(id, access.tenant);
   }
 }

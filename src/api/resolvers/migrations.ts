@@ -165,10 +165,7 @@ async function requireProcess(
   name: string,
 ): Promise<void> {
   const defined = [...linked.all("process"), ...linked.all("router")].map((it) => it.name);
-  if (
-    defined.includes(name) ||
-    (await store.liveProcessNames(access.tenant)).includes(name)
-  )
+  if (defined.includes(name) || (await store.liveProcessNames(access.tenant)).includes(name))
     return;
   throw new Refusal("NOT_FOUND", `there is no such process${didYouMean(name, defined)}`, [
     "process",

@@ -35,9 +35,7 @@ export class TaskObstacleResolver {
     const plan = planOf(await releaseOf(context, row.release), row.detail.workflow);
     const action = (plan.steps.get(row.step)?.at as DoNode | undefined)?.action;
     if (action?.kind !== "review" || action.otherThan.length === 0) return false;
-    return (await store.readActors(access.tenant, row, action.otherThan)).includes(
-      access.subject,
-    );
+    return (await store.readActors(access.tenant, row, action.otherThan)).includes(access.subject);
   }
 
   @FieldResolver(() => Boolean, {

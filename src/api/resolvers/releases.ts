@@ -83,7 +83,14 @@ export class ReleaseResolver {
     @Args(() => DeployArgs) { dryRun, commit, expectedRelease }: DeployArgs,
   ): Promise<Deployment> {
     const { tenant, subject: actor } = context.access;
-    const done = await context.store.deploy({ tenant, actor, files, dryRun, commit, expectedRelease });
+    const done = await context.store.deploy({
+      tenant,
+      actor,
+      files,
+      dryRun,
+      commit,
+      expectedRelease,
+    });
     if (done.release) await context.engine.releases.refresh(tenant);
     return { ...done, release: done.release && new Release(done.release) };
   }
