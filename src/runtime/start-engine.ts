@@ -5,6 +5,7 @@ import type { PostInput } from "../kernel/dispatch/address.js";
 import type { CaseAddress } from "../kernel/rows.js";
 import { Vacuum } from "../store/cases/vacuum.js";
 import type { Database } from "../store/database.js";
+import { wasRolledBack } from "../store/failures.js";
 import type { Limits } from "../values/limits.js";
 import { Refusal } from "../values/refusal.js";
 import { isStorable } from "../values/text.js";
@@ -67,14 +68,15 @@ export async function startEngine(options: EngineOptions): Promise<api.Engine> {
 
 /**
  * Workers take up again whatever was left undone, so only they count the failures of single items.
- * One bad case then cannot take the API's processes out of service. The loops tell of an outage.
+ * One bad case then cannot take the API's processes out of service. A lost connection is left out,
+ * since the loops tell of it, and they know at once when it is over.
  */
 function reporterFor(loops: Loops, { log, worker }: EngineOptions): Services["report"] {
   const work = "the work on a case, delivery or webhook";
   const loop = worker ? loops.add(work, LONGEST_RETRY_MS) : undefined;
   return (error) => {
     logFailure(log, error, work);
-    if (!isExpected(error)) loop?.failed(error);
+    if (wasRolledBack(error) || !isExpected(error)) loop?.failed(error);
   };
 }
 
@@ -103,7 +105,7 @@ class PostgresEngine implements api.Engine {
     );
     this.vacuum = new Vacuum(database.pool, report);
     const queue = new CaseQueue(
-      { ...options, releases, newerFormats, decider, vacuum: this.vacuum },
+      { ...options, releases, newerFormats, decider, report, vacuum: this.vacuum },
       limits,
     );
     const giveUp = (token: string) => this.background.worker?.attempts.giveUp(token);

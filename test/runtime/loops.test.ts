@@ -1,5 +1,7 @@
 import { expect } from "chai";
 import { Loops } from "../../src/runtime/loops.js";
+import { until } from "../support/until.js";
+import { HANDLERS, useInstallation } from "./installation.js";
 
 describe("a loop's health", () => {
   let now, loops, warnings;
@@ -52,5 +54,26 @@ describe("a loop's health", () => {
     expect(loops.unreadiness).to.equal(undefined);
     now += 1000;
     expect(loops.unreadiness).to.equal("the outbox is stuck");
+  });
+});
+
+describe("a result that the database keeps refusing, while every loop runs well", () => {
+  const site = useInstallation();
+
+  it("makes its worker unready, and is not lost", async () => {
+    const { engine, publish } = await site.node({ handlers: HANDLERS });
+    await site.sql(`
+      create function fill_disk() returns trigger language plpgsql as $$ begin raise disk_full; end $$;
+      create trigger fill_disk before update on waybill.tasks for each row execute function fill_disk()`);
+    try {
+      await publish("Run", { id: "A" });
+      expect(await until(() => engine.unreadiness)).to.equal(
+        "the work on a case, delivery or webhook keeps failing (53100)",
+      );
+    } finally {
+      await site.sql("drop function fill_disk cascade");
+    }
+    await site.completed();
+    expect(await site.executions("first")).to.deep.equal(["SUCCEEDED"]);
   });
 });

@@ -19,6 +19,7 @@ export interface OutcomeServices {
   readonly vacuum: Vacuum;
   readonly newerFormats: NewerFormats;
   readonly log: Host["log"];
+  readonly report: (error: unknown) => void;
 }
 
 /** Handles a case whose write has won, lost or failed, and then puts it back in the queue. */
@@ -140,6 +141,7 @@ export class CommitOutcomes {
     if (sweeps) {
       this.outageLoggedAt = now;
       this.services.log.warn({ err: error }, "The database is not answering");
+      this.services.report(error);
     }
     for (const queued of sweeps ? this.cases.all() : [failed]) {
       const overdue = now - (queued.requests[0]?.queuedAt ?? now) >= OUTAGE_WAIT_MS;
