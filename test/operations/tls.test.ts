@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { expect } from "chai";
 import { migrate } from "../../src/app/database.js";
 import { prepareCluster, runProgram, SUPERUSER } from "../../src/app/postgres/cluster.js";
+import { waybill } from "../support/cli.js";
 import { folderWith } from "../support/folder.js";
 import { query } from "../support/postgres.js";
 import { useReceivers } from "../support/receiver.js";
@@ -76,6 +77,12 @@ const title = "a server that demands TLS and captures changes";
     expect(await refusalOf(urlWith("sslmode=verify-full"))).to.include("&sslrootcert=");
     expect(await refusalOf(urlWith(""))).to.include("no encryption");
     expect(await refusalOf(urlWith("sslrootcert=/none/ca.pem"))).to.include("/none/ca.pem");
+  });
+
+  it("is checked under `sslmode=require` too, and not under `no-verify`", async () => {
+    const env = { DATABASE_URL: urlWith("sslmode=require") };
+    expect((await waybill(["db", "verify"], { env })).stderr).to.include("If a private CA");
+    expect(await query(urlWith("sslmode=no-verify"), "show ssl")).to.deep.equal([{ ssl: "on" }]);
   });
 
   it("is refused under a name that its certificate lacks", async () => {
