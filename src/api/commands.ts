@@ -5,6 +5,7 @@ import { resultTypeOf } from "../kernel/tasks/result.js";
 import type { Executed, Guard } from "../runtime/engine.js";
 import type { Seen } from "../store/reads/tables.js";
 import { Refusal } from "../values/refusal.js";
+import { takenOverError } from "./access/taken-over.js";
 import { IsFilled, IsStorable } from "./arguments.js";
 import type { Context } from "./context.js";
 import { citedIn, requireCitable } from "./evidence/citations.js";
@@ -43,11 +44,14 @@ export async function executeOnTask(
   command: Command,
   guard?: Guard,
 ): Promise<Seen<"tasks">> {
-  const after = { ...task, ...(await execute(context, task.address, command, guard)).task };
+  const executing = execute(context, task.address, command, guard);
+  if (task.isWhole) return { ...task, ...(await executing).task };
+  const executed = await executing.catch(async (error: unknown) => {
+    throw takenOverError(await releaseOf(context, task.release), task, error);
+  });
   // The kernel's row may still name somebody of an earlier party.
-  return task.isWhole || command.kind === "assignTask"
-    ? after
-    : { ...after, assignee: task.assignee };
+  const assignee = command.kind === "assignTask" ? command.assignee : task.assignee;
+  return { ...task, ...executed.task, assignee };
 }
 
 /** A result may cite only evidence that the caller stored or may see. */

@@ -130,6 +130,15 @@ describe("a case that changes hands", () => {
     expect((await everything(a)).text).not.to.match(new RegExp(`fair|${fresh}`));
   });
 
+  it("does not quote a task's earlier input in a refusal of its result", async () => {
+    const why = async (caller, price) =>
+      (await caller.refusal(FINISH, { id: await openQuote(caller), result: { price } })).message;
+    expect(await why(a, "odd")).to.equal("mind secret-a hint");
+    await give("B");
+    expect(await why(b, "odd")).to.equal("The result breaks a rule of this step");
+    expect(await why(b, "free")).to.equal("nothing is free");
+  });
+
   it("shows whom the new party puts on a task that it took over", async () => {
     await give("B");
     expect(await assign(b, await openQuote(b), "bea")).to.eql({ assignee: "bea" });

@@ -6,6 +6,7 @@ import { planOf } from "../../kernel/paths/plan.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Seen } from "../../store/reads/tables.js";
 import { equal } from "../../values/equal.js";
+import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 
 /*
@@ -49,6 +50,24 @@ export function takenOverKeys(keys: readonly string[], known: Value): string[] {
   return keys.map((key) => (/^\d+$/.test(key) || isAmong(known, key) ? key : ""));
 }
 
+/** The message of a step's `ensure` may quote the input. So only one that is a constant is passed on. */
+export function takenOverError(
+  release: LinkedRelease,
+  task: Seen<"tasks">,
+  error: unknown,
+): unknown {
+  if (!(error instanceof Refusal) || error.path !== undefined) return error;
+  const action = actionOf(release, task);
+  const ofSkill = task.skill === null ? [] : release.linked.get("skill", task.skill).ensure;
+  const rules = action?.kind === "review" ? action.ensure : ofSkill;
+  const isOfRule = error.fields !== undefined || error.message.startsWith("An `ensure`");
+  const isConstant = rules.some(
+    ({ message }) => message.op === "literal" && message.value === error.message,
+  );
+  if (rules.length === 0 || !isOfRule || isConstant) return error;
+  return new Refusal(error.code, "The result breaks a rule of this step", undefined, error.fields);
+}
+
 /** At any depth. Numbers and truth values are often equal by chance, so they need the same name. */
 function isAmong(within: Value, value: Value, name?: string): boolean {
   if (typeof within !== "object" || within === null) return false;
@@ -59,8 +78,12 @@ function isAmong(within: Value, value: Value, name?: string): boolean {
   );
 }
 
-function constantsOf(release: LinkedRelease, { step, detail }: Seen<"tasks">): string[] {
-  const node = planOf(release, detail.workflow).steps.get(step)?.at as DoNode | undefined;
-  const fields = node?.action.kind === "task" ? node.action.input.fields : [];
+function constantsOf(release: LinkedRelease, task: Seen<"tasks">): string[] {
+  const action = actionOf(release, task);
+  const fields = action?.kind === "task" ? action.input.fields : [];
   return fields.filter(({ value }) => value.op === "literal").map(({ name }) => name);
+}
+
+function actionOf(release: LinkedRelease, { step, detail }: Seen<"tasks">) {
+  return (planOf(release, detail.workflow).steps.get(step)?.at as DoNode | undefined)?.action;
 }

@@ -19,7 +19,11 @@ role DESK { owner "desk", writes haulier }
 channel MAIL(text: Text) { title "Mail" }
 
 type Offer { price: Text, file: Evidence? }
-skill Quote(lane: Text, hint: Text, unit: Text) -> Offer { executor human }
+skill Quote(lane: Text, hint: Text, unit: Text) -> Offer {
+  executor human
+  ensure result.price != "free" else "nothing is free"
+  ensure result.price != "odd" else "mind \${hint}"
+}
 skill Sign() -> Text { executor human }
 skill File(price: Text) -> Text { executor code }
 
