@@ -36,6 +36,7 @@ export function FileActions({ workspace }: { workspace: Workspace }) {
     <>
       {edited.length > 0 && (
         <Action
+          name="discard all"
           withoutReason
           look="danger"
           label={words.discard}

@@ -1,5 +1,5 @@
 import "./inbox.css";
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import type { Waiting } from "../api/generated";
 import { caseName, caseOf } from "../parts/case-link";
 import { PageHeader, Row, Tabs } from "../parts/layout";
@@ -42,6 +42,13 @@ export default function Inbox({ path: [, id], query }: Route) {
   useEffect(() => {
     if (wantsMore) waiting.fetchNextPage();
   }, [wantsMore, waiting]);
+
+  // On a phone the list comes back when its item is left, and should be where it was.
+  const lastLink = useRef<Element>(null);
+  useEffect(() => {
+    if (id) lastLink.current = document.querySelector(".choices [aria-current=true]");
+    else lastLink.current?.scrollIntoView({ block: "nearest" });
+  }, [id]);
 
   // Where there is room for both, the first is opened: by its address, so that it then stays put.
   const first = !id && items[0] ? addressOf(items[0]) : undefined;

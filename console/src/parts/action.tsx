@@ -21,12 +21,12 @@ function change(name: string, next: (open: Asked) => Asked | null): void {
 
 /** A button that asks for a reason before it acts. */
 export function Action<Result, Typed = undefined>(props: QuestionProps<Result, Typed>) {
-  const { label, name = label, look = "small", disabled } = props;
+  const { label, name, look = "small", disabled } = props;
   const close = () => change(name, () => null);
   const own: Asked = {
     name,
     isGone: false,
-    render: (isGone) => <Question key={name} {...props} {...{ name, isGone }} onClose={close} />,
+    render: (isGone) => <Question key={name} {...props} isGone={isGone} onClose={close} />,
   };
   useEffect(() => change(name, () => own));
   useEffect(() => () => change(name, (open) => ({ ...open, isGone: true })), [name]);

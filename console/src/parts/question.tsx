@@ -9,7 +9,7 @@ import { tell } from "./toast";
 
 export interface QuestionProps<Result, Typed> {
   /** Tells it from every other action, and so names its draft: `cancel ID`. */
-  readonly name?: string;
+  readonly name: string;
   readonly label: string;
   /** What it acts on, such as the booking. */
   readonly about?: string;
@@ -36,7 +36,6 @@ export interface MoreFields<Typed> {
 }
 
 type Props<Result, Typed> = QuestionProps<Result, Typed> & {
-  readonly name: string;
   readonly isGone: boolean;
   readonly onClose: () => void;
 };

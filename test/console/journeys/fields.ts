@@ -164,6 +164,12 @@ export function fields(stage) {
     const { y, height } = await page.locator(".choices [aria-current=true]").boundingBox();
     expect(y + height).to.be.below(page.viewportSize().height);
 
+    const desk = page.viewportSize();
+    await page.setViewportSize(PHONE.viewport);
+    await page.getByRole("link", { name: "Back" }).click();
+    await page.waitForFunction("scrollY > 1000");
+    await page.setViewportSize(desk);
+
     await visit(page, "");
     await sees(page, "3 of 55");
     await press(page, "Show more");
