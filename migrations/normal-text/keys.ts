@@ -1,7 +1,7 @@
 import { addNamesake, type Dispatch } from "./messages.js";
 import type { Releases } from "./releases.js";
 import { normalText, record } from "./spelling.js";
-import { beyondAscii, type Tenant } from "./tenant.js";
+import { mayChange, type Tenant } from "./tenant.js";
 
 interface Case {
   readonly id: number;
@@ -20,7 +20,7 @@ const CASES = `
  */
 export async function respellKeys(tenant: Tenant, { all }: Releases): Promise<void> {
   const cases = tenant.scan<Case>(
-    `${CASES} and ${beyondAscii("key")} order by exists (
+    `${CASES} and ${mayChange("key")} order by exists (
        select from waybill.processes where tenant = $1 and case_id = c.id and live
      ) desc, has_begun desc, id`,
   );

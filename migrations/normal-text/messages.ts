@@ -1,6 +1,6 @@
 import type { Releases } from "./releases.js";
 import { type Json, normalText, record } from "./spelling.js";
-import { beyondAscii, type CaseRow, type Tenant } from "./tenant.js";
+import { mayChange, type CaseRow, type Tenant } from "./tenant.js";
 
 interface Content {
   message: string | null;
@@ -21,7 +21,7 @@ export interface Dispatch extends CaseRow, Content {
 export async function respellMessages(tenant: Tenant, releases: Releases): Promise<void> {
   const dispatches = tenant.scan<Dispatch>(
     `select * from waybill.dispatches where tenant = $1
-       and (${beyondAscii("payload", "detail")} or strpos(payload::text, '""') > 0)`,
+       and (${mayChange("payload", "detail")} or strpos(payload::text, '""') > 0)`,
   );
   for await (const row of dispatches) {
     const types = releases.of(row.detail.decisions[0]?.release);
@@ -38,7 +38,7 @@ export async function respellMessages(tenant: Tenant, releases: Releases): Promi
 
   const named = tenant.scan<Dispatch>(
     `select * from waybill.dispatches
-     where tenant = $1 and ${beyondAscii("message_id")} order by id`,
+     where tenant = $1 and ${mayChange("message_id")} order by id`,
   );
   for await (const row of named) {
     const id = normalText(row.message_id);

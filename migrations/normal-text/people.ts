@@ -1,6 +1,6 @@
 import type { Releases } from "./releases.js";
 import { type Json, normalText, record } from "./spelling.js";
-import { beyondAscii, type Tenant } from "./tenant.js";
+import { mayChange, type Tenant } from "./tenant.js";
 
 const COLUMNS = [
   ["api_keys", "subject"],
@@ -16,7 +16,7 @@ export async function respellPeople(tenant: Tenant, releases: Releases): Promise
   for (const [table, column] of COLUMNS) {
     const found = await tenant.query<{ name: string | string[] }>(
       `select distinct ${column} as name from waybill.${table}
-       where tenant = $1 and ${beyondAscii(column)}`,
+       where tenant = $1 and ${mayChange(column)}`,
     );
     for (const { name } of found) {
       const normal = Array.isArray(name) ? name.map((it) => normalText(it)) : normalText(name);
@@ -39,7 +39,7 @@ interface FactsChanged {
 async function respellHandovers(tenant: Tenant, { all, scopeFacts }: Releases): Promise<void> {
   const events = tenant.scan<FactsChanged>(
     `select commit_id, n, case_type, data from waybill.events
-     where tenant = $1 and kind = 'FACTS_CHANGED' and ${beyondAscii("data")}`,
+     where tenant = $1 and kind = 'FACTS_CHANGED' and ${mayChange("data")}`,
   );
   for await (const { commit_id, n, case_type, data } of events) {
     const before = JSON.stringify(data);

@@ -5,9 +5,19 @@ export interface CaseRow {
   readonly id: number;
 }
 
-/** SQL: whether any of these columns holds a character that could be spelt in another way. */
-export function beyondAscii(...columns: string[]): string {
-  return `(${columns.map((column) => `${column}::text ~ '[^[:ascii:]]'`).join(" or ")})`;
+/** Unicode's default ignorable code points. */
+const INVISIBLE =
+  String.raw`\u00AD\u034F\u061C\u115F\u1160\u17B4\u17B5\u180B-\u180F\u200B-\u200F\u202A-\u202E` +
+  String.raw`\u2060-\u206F\u3164\uFE00-\uFE0F\uFEFF\uFFA0\uFFF0-\uFFF8` +
+  String.raw`\U0001BCA0-\U0001BCA3\U0001D173-\U0001D17A\U000E0000-\U000E0FFF`;
+
+/** SQL: whether any of these columns holds a text that may have to change. Few do. */
+export function mayChange(...columns: string[]): string {
+  const tests = columns.map(
+    (column) => `${column}::text ~ '[^[:ascii:]]'
+      and (${column}::text is not nfkc normalized or ${column}::text ~ '[${INVISIBLE}]')`,
+  );
+  return `(${tests.join(" or ")})`;
 }
 
 /** One tenant's rows. In each statement, `$1` is its name. */

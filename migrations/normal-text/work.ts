@@ -1,7 +1,7 @@
 import type { Declared } from "./declared.js";
 import type { Releases } from "./releases.js";
 import { type Json, record, withoutNull } from "./spelling.js";
-import { beyondAscii, type CaseRow, type Tenant } from "./tenant.js";
+import { mayChange, type CaseRow, type Tenant } from "./tenant.js";
 
 type Values = Record<string, Json>;
 
@@ -16,7 +16,7 @@ interface Case extends CaseRow {
 export async function respellFacts(tenant: Tenant, { all }: Releases): Promise<void> {
   const cases = tenant.scan<Case>(
     `select id, id as case_id, type, facts, ledger from waybill.cases
-     where tenant = $1 and ${beyondAscii("facts", "ledger")}`,
+     where tenant = $1 and ${mayChange("facts", "ledger")}`,
   );
   for await (const row of cases) {
     const ledger = structuredClone(row.ledger);
@@ -49,7 +49,7 @@ interface Workflow extends CaseRow {
 async function respellWorkflows(tenant: Tenant, releases: Releases): Promise<void> {
   const workflows = tenant.scan<Workflow>(
     `select * from waybill.workflows
-     where tenant = $1 and live and ${beyondAscii("output", "progress")}`,
+     where tenant = $1 and live and ${mayChange("output", "progress")}`,
   );
   for await (const row of workflows) {
     const types = releases.of(row.release);
@@ -78,7 +78,7 @@ interface Task extends CaseRow {
 async function respellTasks(tenant: Tenant, releases: Releases): Promise<void> {
   const tasks = tenant.scan<Task>(
     `select * from waybill.tasks
-     where tenant = $1 and live and ${beyondAscii("input", "detail")}`,
+     where tenant = $1 and live and ${mayChange("input", "detail")}`,
   );
   for await (const row of tasks) {
     const types = releases.of(row.release);
@@ -107,7 +107,7 @@ interface Frame extends CaseRow {
   process: string | null;
   /** The step of the fan that it is a branch of. */
   fan: string | null;
-  /** By name, where the task is that holds a long result, and those results that are not ASCII. */
+  /** By name, where the task is that holds a long result, and those results that may change. */
   results: Record<string, number> | null | undefined;
   cited: Values | null;
   body: {
@@ -138,13 +138,13 @@ const FRAMES = `
   cross join lateral (
     select json_object_agg(key, t.result) as cited from json_each_text(f.results::json)
     join waybill.tasks t on (t.tenant, t.id, t.case_id) = (f.tenant, f.id + value::bigint, f.case_id)
-    where ${beyondAscii("t.result")}
+    where ${mayChange("t.result")}
   ) long
   left join waybill.workflows w
     on (w.tenant, w.id, w.case_id) = (f.tenant, (body ->> 'workflowId')::bigint, f.case_id)
   left join waybill.processes p
     on (p.tenant, p.id, p.case_id) = (f.tenant, (body ->> 'processId')::bigint, f.case_id)
-  where cited notnull or ${beyondAscii("body")}`;
+  where cited notnull or ${mayChange("body")}`;
 
 async function respellFrames(tenant: Tenant, releases: Releases): Promise<void> {
   for await (const row of tenant.scan<Frame>(FRAMES)) {
