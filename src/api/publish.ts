@@ -12,6 +12,11 @@ export class PublishInput {
   @Field(() => String) message!: string;
   @Field(() => Json) payload!: unknown;
   @Field(() => ID, NULLABLE) @IsFilled() id?: string | null;
+  @Field(() => ID, {
+    ...NULLABLE,
+    description: "If the case has this id, the message is a repeat.",
+  })
+  formerId?: string | null;
   @Field(() => String, NULLABLE) thread?: string | null;
   @Field(() => String, NULLABLE) waitToken?: string | null;
 }

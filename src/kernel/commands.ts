@@ -35,6 +35,8 @@ export interface Publish {
   readonly kind: "publish";
   readonly message: string;
   readonly messageId: string;
+  /** An id under which the case may have it already. */
+  readonly formerId?: string | undefined;
   readonly payload: Fields;
   /** The release that decoded the payload. */
   readonly release: number;

@@ -70,6 +70,7 @@ export interface PublishInput {
   readonly message: string;
   readonly payload: unknown;
   readonly id?: string | null | undefined;
+  readonly formerId?: string | null | undefined;
   readonly thread?: string | null | undefined;
   readonly waitToken?: string | null | undefined;
 }

@@ -41,12 +41,13 @@ export class Publisher {
 
   publish(tenant: string, inputs: readonly PublishInput[], caller: Caller) {
     const messages = inputs.map(
-      ({ message, payload, id, thread, waitToken }): UnaddressedMessage => {
+      ({ message, payload, id, formerId, thread, waitToken }): UnaddressedMessage => {
         // The id is given before the first try, so that no later one can publish it twice.
         const input = {
           message,
           payload,
           id: id ?? randomUUID(),
+          formerId,
           party: caller.party,
           thread,
           waitToken,
@@ -54,7 +55,7 @@ export class Publisher {
         return {
           read: (release) =>
             signed(addressMessage(release, input, this.services.clock.now()), caller),
-          options: { guard: caller.guard, isNew: id === undefined || id === null },
+          options: { guard: caller.guard, isNew: (id === undefined || id === null) && !formerId },
           outside: true,
         };
       },

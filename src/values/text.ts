@@ -1,6 +1,6 @@
 /// <reference lib="es2024.string" />
 const UNSTORABLE = /[\0\p{Surrogate}]/gu;
-const BEYOND_ASCII = /[^\0-\x7f]/;
+export const BEYOND_ASCII = /[^\0-\x7f]/;
 /** No language puts so many marks on a letter, and the time to sort them grows with their square. */
 const HEAP_OF_MARKS = /(?<![\p{M}\uFF9E\uFF9F])[\p{M}\uFF9E\uFF9F]{256}/u;
 

@@ -108,6 +108,22 @@ describe("publish", () => {
     expect(await notesOf("W")).to.deep.equal(["100", "120", "100"]);
   });
 
+  it("knows a row in any spelling, and one that release 0.2.0 sent", async () => {
+    const send = (text) => publish(text, "ports.csv", "--message", "Noted", "--resume");
+    const [old, fresh] = ["ＥＮ\u200e,Đà Nẵng", "EN,Hải Phòng"].map((it) => it.normalize("NFD"));
+    const input = { ...noted("EN", "Đà Nẵng"), id: "kxVgXf5k3O3E399xxvMXshiJ-1" };
+    await graphql(
+      server,
+      "mutation ($input: PublishInput!) { publish(input: $input) { duplicate } }",
+      { input },
+    );
+
+    const text = `no,note\n${old}\n${fresh}\n`;
+    expect((await send(text)).totals).to.deep.equal({ ...NONE, duplicate: 1, assigned: 1 });
+    const respelt = await send("no,note\nｅｎ,Hải Phòng\n");
+    expect(respelt.totals).to.deep.equal({ ...NONE, duplicate: 1 });
+  });
+
   it("tells long numeric ids apart, and takes a repeat under one's own id calmly", async () => {
     const line = (id) => `{"id": ${id}, "message": "Noted", "payload": {"no": "L", "note": "x"}}\n`;
     const ids = ["7301944458120396801", "7301944458120396802", '"7301944458120396801"'];

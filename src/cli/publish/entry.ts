@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { normalText } from "../../values/text.js";
 
 /** A line that is ready to go out, or one that was refused before it could. */
 export type Entry = Sendable | { line: number; fault: string };
@@ -12,17 +13,24 @@ export interface Sendable {
   hasDerivedId: boolean;
 }
 
-/** Gives the id of a line that has none. */
-export type IdSource = (content: string) => string;
+/**
+ * Gives the JSON of the id of a line that has none, such as `"id":"…"`. Releases up to 0.2.0 made it
+ * from the content as it was spelt, so where that differs, that id goes along as the former one.
+ */
+export type IdSource = (content: string, asSpelt?: string) => string;
 
 /** The same batch gives the same ids, so it can be sent again; its equal lines get different ones. */
 export function derivedIds(batch: string): IdSource {
   const occurrences = new Map<string, number>();
-  return (content) => {
-    const hash = createHash("sha256").update(`${batch}\0${content}`).digest();
-    const digest = hash.toString("base64url", 0, 18);
+  function idOf(text: string): string {
+    const digest = createHash("sha256").update(text).digest().toString("base64url", 0, 18);
     const occurrence = (occurrences.get(digest) ?? 0) + 1;
     occurrences.set(digest, occurrence);
     return `${digest}-${occurrence}`;
+  }
+  return (content, asSpelt = content) => {
+    const [normal, former] = [normalText(`${batch}\0${content}`), `${batch}\0${asSpelt}`];
+    const id = `"id":"${idOf(normal)}"`;
+    return former === normal ? id : `${id},"formerId":"${idOf(former)}"`;
   };
 }

@@ -22,7 +22,7 @@ export async function* readJsonLines(
 
     const { id, message, payload } = input as { id?: unknown; message: string; payload: unknown };
     const hasDerivedId = id === undefined || id === null;
-    const json = hasDerivedId ? `${text.slice(0, -1)},"id":"${deriveId(text)}"}` : text;
+    const json = hasDerivedId ? `${text.slice(0, -1)},${deriveId(text)}}` : text;
     return [{ line, message, payload, json, hasDerivedId }];
   }
 

@@ -21,6 +21,7 @@ export const EVENTS_THREAD = "$events";
 export interface MessageInput {
   readonly message: string;
   readonly id: string;
+  readonly formerId?: string | null | undefined;
   /** The partner whose id it is. */
   readonly party?: string | undefined;
   readonly payload: unknown;
@@ -45,6 +46,7 @@ export function addressMessage(
     kind: "publish",
     message: message.name,
     messageId: messageIdOf(release, input),
+    formerId: input.formerId ? messageIdOf(release, { ...input, id: input.formerId }) : undefined,
     payload,
     release: release.number,
     thread: optionalLabel(release, "thread", input.thread),

@@ -15,7 +15,6 @@ import type { CaseRef } from "../case-ref.js";
 import {
   COMMANDS_PER_WRITE,
   type QueuedCase,
-  messageIdOf,
   type Request,
   usesNewestRelease,
 } from "./queued-case.js";
@@ -98,15 +97,13 @@ export class CommandDecider {
     now: Time,
   ): Outcome {
     const run = (command: Command): Outcome => {
-      const messageId = messageIdOf(command);
       if (this.lastId > (now + CLOCK_SKEW_MS) * 1000) this.lastId = 0;
       const firstId = Math.max(now * 1000, this.lastId + 1);
       const outcome = decide(releases, state, command, {
         now,
         seed: randomUUID(),
         firstId,
-        earlier:
-          messageId === undefined ? undefined : (queued.earlier?.get(messageId) ?? undefined),
+        earlier: queued.repeatedBy(command),
         worker: afterCommit.worker(request),
       });
       // A case whose time is ahead of the clock must not push the ids of other cases ahead too.

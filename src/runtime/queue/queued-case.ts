@@ -94,15 +94,25 @@ export class QueuedCase {
 
   /** Whether only the database can say if the case already has the request's message. */
   mustLookUpId({ command, options }: Request): boolean {
-    const id = messageIdOf(command);
-    if (id === undefined || options.isNew || this.earlier?.has(id)) return false;
-    return this.snapshot?.messageIds?.has(id) !== false;
+    if (options.isNew) return false;
+    return knownIdsOf(command).some(
+      (id) => !this.earlier?.has(id) && this.snapshot?.messageIds?.has(id) !== false,
+    );
+  }
+
+  /** The record of the message that a command repeats. */
+  repeatedBy(command: Command): DispatchRow | undefined {
+    for (const id of knownIdsOf(command)) {
+      const dispatch = this.earlier?.get(id);
+      if (dispatch) return dispatch;
+    }
+    return undefined;
   }
 
   /** The message ids of the commands that the next write may hold. */
   messageIds(): string[] {
     const next = this.requests.slice(0, COMMANDS_PER_WRITE);
-    return [...new Set(next.flatMap(({ command }) => messageIdOf(command) ?? []))];
+    return [...new Set(next.flatMap(({ command }) => knownIdsOf(command)))];
   }
 }
 
@@ -113,4 +123,13 @@ export function usesNewestRelease({ command }: Request): boolean {
 
 export function messageIdOf(command: Command): string | undefined {
   return command.kind === "publish" || command.kind === "post" ? command.messageId : undefined;
+}
+
+const NO_IDS: readonly string[] = [];
+
+/** The ids under which a case may have the command's message already. */
+function knownIdsOf(command: Command): readonly string[] {
+  if (command.kind === "publish" && command.formerId) return [command.messageId, command.formerId];
+  const id = messageIdOf(command);
+  return id === undefined ? NO_IDS : [id];
 }

@@ -17,12 +17,17 @@ const QUOTED_FORMULA = /^="([^"]*)"$/;
 const RUINED_CODE = /^(?:\d(?:[.,]\d+)?E\+\d+|#(?:N\/A|NAME\?|(?:REF|VALUE|NUM|DIV\/0)!))$/;
 
 /** The canonical value of a cell that is not empty. Throws `Unreadable`. */
-export function readCell(cell: string, schema: Schema, notation: Notation): Value {
+export function readCell(
+  cell: string,
+  schema: Schema,
+  notation: Notation,
+  spellCode = toCode,
+): Value {
   // The reader puts this in place of bytes that it cannot decode.
   if (cell.includes("\uFFFD")) throw new Unreadable('is not UTF-8: save the file as "CSV UTF-8"');
   const text = cell.trim();
   if (schema.type === "object" || schema.type === "array") return readJson(text, schema);
-  if (schema.description === SCALAR_SCHEMAS.Code.description) return readCode(text);
+  if (schema.description === SCALAR_SCHEMAS.Code.description) return readCode(text, spellCode);
   const isText = schema.type === "string" && !(schema.enum ?? schema.format ?? schema.pattern);
   if (isText) return cell.replace(QUOTED_FORMULA, "$1").replace(/\r\n?/g, "\n");
 
@@ -43,8 +48,8 @@ function readScalar(text: string, schema: Schema, notation: Notation): Value {
   return schema.format === "duration" ? readDuration(text) : readNumber(text, notation);
 }
 
-function readCode(text: string): string {
-  const code = toCode(text.replace(QUOTED_FORMULA, "$1"));
+function readCode(text: string, spellCode: typeof toCode): string {
+  const code = spellCode(text.replace(QUOTED_FORMULA, "$1"));
   if (!RUINED_CODE.test(code)) return code;
   throw new Unreadable("is what a spreadsheet made of a code: format the column as text");
 }

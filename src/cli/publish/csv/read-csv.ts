@@ -1,6 +1,6 @@
 import { canonicalJson } from "../../../values/canonical-json.js";
 import type { Limits } from "../../../values/limits.js";
-import { quote } from "../../../values/text.js";
+import { BEYOND_ASCII, quote } from "../../../values/text.js";
 import type { Value } from "../../../values/value.js";
 import type { Entry, IdSource } from "../entry.js";
 import { findTable } from "./find-table.js";
@@ -39,6 +39,9 @@ export async function* readCsv(
   const asHeader = laterHeaders(header, message.schema, skipColumn);
   let hasTableEnded = false;
 
+  const contentOf = (payload: Value) =>
+    `"message":${JSON.stringify(message.name)},"payload":${canonicalJson(payload)}`;
+
   function toEntries(row: Row): Entry[] {
     if (hasTableEnded) return [];
     const line = row.number;
@@ -55,8 +58,11 @@ export async function* readCsv(
     const { payload, faults } = readRow(row.cells, header, options);
     if (faults.length > 0) return [{ line, fault: faults.join("; ") }];
     // From what the row means, so that saving the file in another way gives the same id.
-    const content = `"message":${JSON.stringify(message.name)},"payload":${canonicalJson(payload)}`;
-    const json = `{${content},"id":"${deriveId(content)}"}`;
+    const content = contentOf(payload);
+    const asSpelt = row.cells.some((cell) => BEYOND_ASCII.test(cell))
+      ? contentOf(readRow(row.cells, header, options, codeAsSpelt).payload)
+      : content;
+    const json = `{${content},${deriveId(content, asSpelt)}}`;
     return [{ line, message: message.name, payload, json, hasDerivedId: true }];
   }
 
@@ -76,7 +82,17 @@ function faultOfShape(cells: readonly string[], { columns }: Header): string | u
   return `it looks like a row of totals; if it is not, write its ${label} as ="${label}"`;
 }
 
-function readRow(cells: readonly string[], { columns }: Header, notation: Notation) {
+/** With its invisible marks and compatibility forms. */
+function codeAsSpelt(text: string): string {
+  return text.replace(/[\p{White_Space}\u200B\uFEFF]+/gu, "").toUpperCase();
+}
+
+function readRow(
+  cells: readonly string[],
+  { columns }: Header,
+  notation: Notation,
+  spellCode?: typeof codeAsSpelt,
+) {
   const root: Parts = new Map();
   const faults: string[] = [];
   for (const [index, cell] of cells.entries()) {
@@ -84,7 +100,7 @@ function readRow(cells: readonly string[], { columns }: Header, notation: Notati
     if (target === "skipped" || cell.trim() === "") continue;
     try {
       if (!isTarget(target)) throw new Unreadable("has no heading above it");
-      place(root, target.path, readCell(cell, target.schema, notation));
+      place(root, target.path, readCell(cell, target.schema, notation, spellCode));
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       const column = `column ${letterOf(index)}${heading ? ` (${heading})` : ""}`;
