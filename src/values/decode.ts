@@ -34,6 +34,15 @@ export function createDecode(
   const blankTestOf = (type: Type): BlankTest =>
     origin === "outside" && withoutNull(type).kind === "Code" ? isBlankCode : () => false;
 
+  /** One compatibility form may stand for eighteen letters, so a value may outgrow its limit. */
+  let hasGrown = false;
+  const decodeFilledCode: Decoder = (input) => {
+    const code = SCALAR_DECODERS.Code(input) as string;
+    if (code === "") throw Mismatch.expected("a Code that is not blank", input);
+    hasGrown ||= code.length > String(input).length;
+    return code;
+  };
+
   const decoderOf = perType((type): Decoder => {
     switch (type.kind) {
       case "optional": {
@@ -64,18 +73,15 @@ export function createDecode(
     const decode = decoderOf(type);
     try {
       checkSize(input, limits);
-      return decode(input);
+      hasGrown = false;
+      const value = decode(input);
+      if (hasGrown) checkSize(value, limits);
+      return value;
     } catch (error) {
       throw error instanceof Refusal ? error : Mismatch.from(error).toRefusal();
     }
   };
 }
-
-const decodeFilledCode: Decoder = (input) => {
-  const code = SCALAR_DECODERS.Code(input);
-  if (code === "") throw Mismatch.expected("a Code that is not blank", input);
-  return code;
-};
 
 function listDecoder(type: Type, decodeItem: Decoder): Decoder {
   return (input) => {

@@ -1,6 +1,8 @@
 import { expect } from "chai";
 import fc from "fast-check";
 import { toCode } from "../../src/values/code.js";
+import { createDecode } from "../../src/values/decode.js";
+import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { normalText } from "../../src/values/text.js";
 
 const awkward = fc.string({
@@ -22,6 +24,12 @@ describe("a Code", () => {
       expect(toCode(typed)).to.equal("BK1042");
     });
   }
+
+  it("may not outgrow the limit of a value as its forms are spelt out", () => {
+    const decode = createDecode({}, { ...DEFAULT_LIMITS, valueBytes: 100 });
+    expect(decode({ kind: "Code" }, "㎏")).to.equal("KG");
+    expect(() => decode({ kind: "Code" }, "\ufdfa".repeat(10))).to.throw("limit of 100 bytes");
+  });
 
   it("keeps its accents", () => {
     expect(toCode("Hải Phòng".normalize("NFD"))).to.equal("HẢIPHÒNG");
