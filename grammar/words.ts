@@ -47,7 +47,7 @@ const OTHER_WORDS = [
   "if", "then", "else", "not", "null", "key", "for", "keep", "broadcast", "ensure",
   "collect", "when", "otherwise", "owner", "scope", "context", "messages", "budget",
   "required", "on", "failure", "outcome", "begin", "rule", "as", "at", "ask",
-  "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
+  "follow", "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
   "correct", "finish", "with", "deliver", "refused", "expect", "is",

@@ -25,6 +25,7 @@ interface StoredRow<Json> {
   readonly tenant: string;
   readonly case_id: string;
   readonly id: string;
+  readonly version: number;
   readonly json: Json;
   /** Of the instance that it belongs to. */
   readonly release: number;
@@ -44,6 +45,10 @@ const FRAMES = `
 const TASKS = `
   select ${ROW}, r.detail as json, r.state, r.kind from waybill.tasks r
   where r.live and r.detail -> 'wakeAt' notnull`;
+
+const REVIEWS = `
+  select ${ROW}, r.detail as json, r.version from waybill.tasks r
+  where r.live and r.state = 'WAITING_REVIEW'`;
 
 const PROCESSES = `
   select ${ROW}, r.progress as json, r.release, r.process as definition from waybill.processes r
@@ -82,6 +87,11 @@ export class BreakingTimers1798901820000 implements MigrationInterface {
       const since = row.kind === "SLEEP" ? Math.floor(Number(row.id) / 1000) : undefined;
       return { ...rest, timers: [{ purpose: purposeOf(row), due, since }] };
     });
+    // A timer that moves now rewrites its review's row, whose version showed when that was revised.
+    await rewrite<{ review: object }>(runner, REVIEWS, "tasks", "detail", ({ json, version }) => ({
+      ...json,
+      review: { ...json.review, caseVersion: version },
+    }));
     type Alarms = Record<string, { at: Time | null; fired: Time[] }>;
     await rewrite<{ alarms: Alarms }>(runner, PROCESSES, "processes", "progress", async (row) => {
       const { alarms, ...rest } = row.json;

@@ -1,5 +1,6 @@
 // One case with a wide `each`, of code tasks and of waits, through the library on PostgreSQL. The
-// time is from the first message to the completion. Usage: [--most ITEMS], by default 10000.
+// time is from the first message to the completion. For `moves`, it is that of one message which
+// moves the deadline of every branch. Usage: [--most ITEMS], by default 10000.
 import { strictEqual } from "node:assert";
 import { parseArgs } from "node:util";
 import { start } from "../../dist/src/app/index.js";
@@ -20,17 +21,22 @@ const fan = (name, step) => `
   }`;
 const dir = folderWith({
   "each.way": `
-    case RUN key id { id: Text, total: Int = 0 }
+    case RUN key id { id: Text, total: Int = 0, days: Int = 1 }
     message Tasks for RUN { id: Text, width: Int }
     message Waits for RUN { id: Text, width: Int }
+    message Moves for RUN { id: Text, width: Int }
+    message Delay for RUN { id: Text, days: Int }
     message Part for RUN { id: Text, item: Int }
     role R { owner "bench", writes total }
     skill Echo(item: Int) -> Int { executor code }
     ${fan("TASKS", "task echoed = Echo(item: item) yield echoed")}
     ${fan("WAITS", "wait part = Part { where it.item == item } yield part.item")}
+    ${fan("MOVES", "sleep until = 1d * case.days yield item")}
     process P for RUN on failure hold {
       begin on Tasks as run { start TASKS(width: run.width) }
       begin on Waits as run { start WAITS(width: run.width) }
+      begin on Moves as run { start MOVES(width: run.width) }
+      rule delay on Delay as delay { set case.days = delay.days }
       rule finish when reached(TASKS.DONE) or reached(WAITS.DONE) { complete }
     }`,
   "waybill.config.mjs": "export default { handlers: { Echo: ({ item }) => item } };",
@@ -41,8 +47,20 @@ const app = await start({ dir, databaseUrl: cluster.url });
 const completions = app.events({ kinds: ["PROCESS_COMPLETED"] });
 let runs = 0;
 
+/** A message is taken only when the work before it is done, so a second one marks the end. */
+async function timeMove(id, width) {
+  const delay = (days) => app.publish({ message: "Delay", payload: { id, days } });
+  await app.publish({ message: "Moves", payload: { id, width } });
+  await delay(1);
+  const began = performance.now();
+  await delay(2);
+  await delay(2);
+  return (performance.now() - began) / 1000;
+}
+
 async function time(message, width) {
   const id = `run${++runs}`;
+  if (message === "Moves") return timeMove(id, width);
   const began = performance.now();
   await app.publish({ message, payload: { id, width } });
   for (let first = 1; message === "Waits" && first <= width; first += 1000) {
@@ -60,7 +78,7 @@ async function time(message, width) {
 
 try {
   const rows = [];
-  for (const message of ["Tasks", "Waits"]) {
+  for (const message of ["Tasks", "Waits", "Moves"]) {
     await time(message, 1000);
     for (let items = 1000, previous; items <= most; items *= 10) {
       const seconds = median([

@@ -131,9 +131,26 @@ export class StatementRules extends ClauseRules {
 
   private readonly waitStep: Rule<BareStep> = this.RULE("waitStep", (): BareStep => {
     this.CONSUME(keyword.wait);
-    const name = this.SUBRULE(this.assigned);
-    const message = this.SUBRULE(this.name);
-    return { kind: "wait", name, message, clauses: this.optionalClauses() };
+    const name = this.SUBRULE(this.name);
+    const action = this.OR<StepAction>({
+      ERR_MSG: "`=` or `until`",
+      DEF: [
+        { ALT: () => ({ kind: "wait until", condition: this.after(keyword.until) }) },
+        { ALT: () => this.SUBRULE(this.awaited) },
+      ],
+    });
+    return { ...action, name, clauses: this.optionalClauses() };
+  });
+
+  /** `= Message`. A condition in its place is taken too, so that the compiler can point to `until`. */
+  private readonly awaited: Rule<StepAction> = this.RULE("awaited", (): StepAction => {
+    const equals = this.spanFrom(this.CONSUME(token.Equals));
+    const goesOn = (ahead: number) =>
+      [token.Accessor, token.Operator, token.LeftParen].some((type) => this.at(type, ahead));
+    const isCondition = () => goesOn(2) || (this.at(keyword.not) && goesOn(3));
+    const condition = this.OPTION({ GATE: isCondition, DEF: () => this.SUBRULE(this.expression) });
+    if (condition && !this.RECORDING_PHASE) return { kind: "wait until", condition, equals };
+    return { kind: "wait", message: this.SUBRULE(this.name) };
   });
 
   private optionalClauses(): Clause[] {
@@ -186,13 +203,15 @@ export class StatementRules extends ClauseRules {
     this.skipComma();
     const key = this.OPTION(() => this.after(keyword.key, 1));
     this.skipComma();
+    const follow = this.OPTION2(() => this.spanFrom(this.CONSUME(keyword.follow)));
+    this.skipComma();
     const join = this.SUBRULE(this.join);
     const body = this.spanned(() => {
       this.CONSUME(token.LeftBrace);
       return { statements: this.nested(() => this.items(this.statement)) };
     });
     const clauses = this.lastClauses("a statement");
-    return { kind: "each", name, item, list, key, join, body, clauses };
+    return { kind: "each", name, item, list, key, follow, join, body, clauses };
   });
 
   /** The timers and `on failure` of a `parallel` or an `each`, and its closing brace. */

@@ -1,5 +1,5 @@
 import type { Call, Expression } from "./expression.js";
-import type { Documented, Name, Spanned } from "./span.js";
+import type { Documented, Name, Span, Spanned } from "./span.js";
 
 /** Workflows, rules and routers share one grammar: the compiler says what may stand where. */
 export type Statement = Step | (Spanned & Action);
@@ -40,6 +40,8 @@ export type Step = Documented & {
 export type StepAction =
   | { readonly kind: "task" | "send"; readonly call: Call }
   | { readonly kind: "wait"; readonly message: Name }
+  /** `equals` is there if `=` was written in place of `until`. */
+  | { readonly kind: "wait until"; readonly condition: Expression; readonly equals?: Span }
   | { readonly kind: "review" | "sleep"; readonly value: Expression }
   | { readonly kind: "parallel"; readonly join: Join; readonly branches: readonly Branch[] }
   | {
@@ -47,6 +49,7 @@ export type StepAction =
       readonly item: Name;
       readonly list: Expression;
       readonly key: Expression | undefined;
+      readonly follow: Span | undefined;
       readonly join: Join;
       readonly body: Block;
     }

@@ -7,7 +7,7 @@ import type { Block, Ensure, FailurePolicy, Retry } from "./node.js";
  * Raise it whenever the compiler can give IR that the build before would misread. A build runs every
  * format up to its own, and leaves releases in a higher one to newer processes.
  */
-export const IR_FORMAT = 1;
+export const IR_FORMAT = 2;
 
 /** A compiled folder, as plain JSON. Definitions are sorted by kind and then by name. */
 export interface Program {

@@ -51,6 +51,8 @@ export type Expression =
       readonly op: "arithmetic";
       readonly operator: "+" | "-" | "*" | "/" | "%";
       readonly kinds: readonly [ScalarKind, ScalarKind];
+      /** `Instant? ± Duration`, which is null where the instant is. */
+      readonly optional?: true;
       readonly left: Expression;
       readonly right: Expression;
     }

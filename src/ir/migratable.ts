@@ -1,6 +1,7 @@
 import type { Field, Type } from "../values/type.js";
 import { findDefinition } from "./catalog.js";
 import type { Program, Workflow } from "./definition.js";
+import { sameIr } from "./hash.js";
 import { isReadable } from "./mismatch.js";
 import type { Block, FanNode, LetNode, Node, StepNode } from "./node.js";
 import { namesIn, workflowsOf } from "./references.js";
@@ -58,6 +59,7 @@ function canFollow(from: Workflow, to: Workflow, fits: (from: Type, to: Type) =>
     return (
       target?.within === source.within &&
       keywordOf(target.step) === keywordOf(source.step) &&
+      !mayLoseKeys(source.step, target.step) &&
       (hasUndo(target.step) || !hasUndo(source.step)) &&
       hasWhatLiesAheadNeeds(source, target, readers)
     );
@@ -69,6 +71,13 @@ export function gainsYields(from: Node | undefined, to: Node | undefined): boole
   if (from?.node !== "fan" || to?.node !== "fan") return false;
   const yields = ({ type }: FanNode) => type.kind === "list" && type.item.kind !== "never";
   return !yields(from) && yields(to);
+}
+
+/** An `each … follow` knows its branches by their keys, so those must stay as they were. */
+function mayLoseKeys(from: StepNode, to: StepNode): boolean {
+  const [before, after] = [from, to].map((it) => (it.node === "fan" ? it.over : undefined));
+  if (before?.kind !== "items" || after?.kind !== "items" || !after.follow) return false;
+  return !sameIr(before.key ?? null, after.key);
 }
 
 function hasUndo(step: StepNode): boolean {

@@ -20,6 +20,8 @@ export interface Timer {
 export interface Moment {
   readonly kind: "Duration" | "Instant";
   readonly value: Expression;
+  /** Its type is optional, so null is no error: the timer is then not armed. */
+  readonly optional?: true;
 }
 
 interface Guarded {
@@ -30,11 +32,13 @@ interface Guarded {
   readonly timers: readonly Timer[];
   /** Only the step's own clause: without one, the workflow's policy applies. */
   readonly onFailure?: FailurePolicy | Block;
+  /** The facts that its times, its `until` or its followed list read. Without any they are fixed. */
+  readonly follows?: readonly string[];
 }
 
 export interface DoNode extends Guarded {
   readonly node: "do";
-  readonly action: TaskAction | WaitAction | ReviewAction | SendAction | SleepAction;
+  readonly action: TaskAction | WaitAction | UntilAction | ReviewAction | SendAction | SleepAction;
   readonly undo?: SkillCall;
   readonly attach: readonly Listener[];
 }
@@ -75,6 +79,12 @@ export interface WaitAction extends Listener {
    * depends on: all of them, or only those that are also around every `token(name)`.
    */
   readonly tokenDepth: number;
+}
+
+/** `wait … until`. Its result is the `Instant` at which the condition came to hold. */
+export interface UntilAction {
+  readonly kind: "until";
+  readonly condition: Expression;
 }
 
 /** Its result is the candidate or the correction. */
@@ -143,6 +153,8 @@ export interface Items {
   readonly list: Expression;
   /** A `Text`, with the item in scope. */
   readonly key?: Expression;
+  /** Branches start and are cancelled as keys join and leave the list. */
+  readonly follow?: true;
   readonly body: Block;
 }
 

@@ -28,6 +28,11 @@ export function fieldsReadOf(name: string, ir: unknown): string[] {
   return [...new Set(fields)];
 }
 
+/** The facts that it reads, in order of name. */
+export function factsIn(ir: unknown): string[] {
+  return [...new Set(expressionsIn(ir).flatMap((it) => (it.op === "fact" ? it.name : [])))].sort();
+}
+
 /** The functions and decisions that it calls, and those that they call. */
 export function calledBy(program: Program, ir: unknown): DefinitionOf<"function" | "decision">[] {
   const called = new Set<DefinitionOf<"function" | "decision">>();
@@ -77,7 +82,7 @@ export function usesOf(program: Program, running: Process | Router): Uses {
   const parts = [...rules, ...workflows];
 
   for (const { trigger } of rules) if (trigger.on === "message") uses.receives.add(trigger.message);
-  for (const it of expressionsIn(parts)) if (it.op === "fact") uses.reads.add(it.name);
+  for (const fact of factsIn(parts)) uses.reads.add(fact);
   for (const { owner } of workflows) {
     // Executors are handed the facts that their role names.
     const reads = findDefinition(program, "role", owner)?.reads ?? [];

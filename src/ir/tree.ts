@@ -11,7 +11,7 @@ export function isStep(node: { readonly node: string }): node is StepNode {
 export function keywordOf(step: StepNode): string {
   switch (step.node) {
     case "do":
-      return step.action.kind;
+      return step.action.kind === "until" ? "wait until" : step.action.kind;
     case "fan":
       return step.over.kind === "branches" ? "parallel" : "each";
     case "loop":

@@ -53,6 +53,8 @@ export interface EventData {
     awaited?: boolean;
     reason?: string;
   };
+  /** The times are instants. Null is a reminder that is not armed. */
+  TIMER_MOVED: { step: string; timer: string; from: string | null; to: string | null };
   REVIEW_OPENED: OfReview;
   REVIEW_CHANGED: OfReview & { because: "facts" | "attachment" | "migration" };
   REVIEW_DECIDED: OfReview & Reason & { decision: rows.ReviewDecision };
@@ -132,6 +134,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   TASK_CHANGED: {
     ownRole: ["step", "state", "held", "error", "attempt", "assignee", "attached", "awaited"],
   },
+  TIMER_MOVED: { ownRole: ["step", "timer", "from", "to"] },
   REVIEW_OPENED: { ownRole: ["step", "version"] },
   REVIEW_CHANGED: { ownRole: ["step", "version", "because"] },
   REVIEW_DECIDED: { ownRole: ["step", "version", "decision", "reason"], showsActor: true },

@@ -81,6 +81,11 @@ export function writeFacts(
   t.note({ changed, release: isOwn ? release.number : 0 }, all);
   t.emit("FACTS_CHANGED", source, Object.assign({ facts }, audit));
   for (const id of t.state.tables.processes.keys()) t.agenda.add({ do: "rules", id });
+  for (const fact of Object.keys(facts)) {
+    if (!t.state.indexes.followers.has(fact)) continue;
+    const isKnown = t.agenda.some("factChanged", (work) => "fact" in work && work.fact === fact);
+    if (!isKnown) t.agenda.add({ do: "factChanged", fact });
+  }
 }
 
 /** The case's own `ensure` rules, which may span facts, so they run after all of a rule's writes. */

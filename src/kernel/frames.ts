@@ -16,6 +16,8 @@ export interface Path extends Row {
   /** A branch's position in its list, or its name in its `parallel`. */
   readonly index?: number;
   readonly name?: string;
+  /** It does again what was cancelled and undone, so it must not reuse those idempotency keys. */
+  readonly isRedo?: boolean;
   /** The keys of the branches and rounds around its first statement. */
   readonly keys: readonly string[];
   /** The id of a position in its workflow's plan. */
@@ -42,6 +44,8 @@ export interface OpenStep {
   readonly child: Id;
   /** One for each of the step's `after` and `remind` clauses, in written order. */
   readonly timers: readonly Timer[];
+  /** The facts whose change it must hear of. */
+  readonly follows?: readonly string[];
 }
 
 /** An open `parallel` or `each`. Its progress is read from its branches, so it is not rewritten. */
@@ -51,7 +55,14 @@ export interface Fan extends Row {
   readonly parent: Id;
   readonly step: string;
   readonly keys: readonly string[];
-  readonly items?: { readonly values: readonly Value[]; readonly keys?: readonly string[] };
+  /** An `each`'s, in the order in which their branches start. */
+  readonly items?: {
+    readonly values: readonly Value[];
+    readonly keys?: readonly string[];
+    /** With `follow`: the keys in the order of the list, and all that have ever left it. */
+    readonly listed?: readonly string[];
+    readonly left?: readonly string[];
+  };
   /** Null for `all`. */
   readonly quorum: number | null;
   readonly limit: number | null;
@@ -60,6 +71,7 @@ export interface Fan extends Row {
     readonly values: Fields;
     /** The `after` of the step, or of the nearest around it, which still ends the branches. */
     readonly timers: readonly Timer[];
+    readonly follows?: readonly string[];
     /** The branch around it failed, so what succeeds is undone. */
     readonly undo?: boolean;
   };
@@ -91,7 +103,7 @@ export interface Hold extends Row {
   readonly subject: Id | string;
   readonly alertId: Id;
   readonly cause:
-    | { readonly on: "task" | "path" | "listener" | "undo"; readonly id: Id }
+    | { readonly on: "task" | "path" | "listener" | "undo" | "facts"; readonly id: Id }
     | { readonly on: "rule"; readonly rule: string; readonly value: Value; readonly dispatch?: Id }
     | {
         readonly on: "workflow";

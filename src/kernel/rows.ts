@@ -198,6 +198,8 @@ export interface TaskDetail {
   readonly listens?: readonly Listening[];
   readonly review?: {
     readonly version: number;
+    /** While it is open: the case's version when it was opened or last revised. */
+    readonly caseVersion?: number;
     readonly decision?: ReviewDecision;
     readonly reason?: string;
   };

@@ -7,6 +7,7 @@ import type { Id } from "./rows.js";
 import type { Work } from "./transition/agenda.js";
 import type { Transition } from "./transition/transition.js";
 import { advance } from "./workflow/advance.js";
+import { followChanges, followFacts, showNextFollower } from "./workflow/follow.js";
 import { unwind } from "./workflow/unwind.js";
 
 /** How much one call does. The rest waits in the case's backlog, so other cases get their turn. */
@@ -44,7 +45,14 @@ function perform(t: Transition, work: Work): void {
       return advance(t, work.id);
     case "join":
     case "spread":
+    case "lateJoin":
       return wakeFan(t, work.id);
+    case "factChanged":
+      return followChanges(t, work.fact);
+    case "nextFollower":
+      return showNextFollower(t, work.facts, work.id);
+    case "follow":
+      return followFacts(t, work.id);
     case "offer":
       return offerKept(t, work.id);
     case "unwind":

@@ -174,7 +174,11 @@ function compileBinary(node: Binary, left: Closure, right: Closure): Closure {
     }
     case "arithmetic": {
       const operate = operationOf(node.operator, ...node.kinds);
-      return (frame) => operate(left(frame), right(frame), frame.meter);
+      if (!node.optional) return (frame) => operate(left(frame), right(frame), frame.meter);
+      return (frame) => {
+        const [first, second] = [left(frame), right(frame)];
+        return first === null || second === null ? null : operate(first, second, frame.meter);
+      };
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Simulation } from "../../src/authoring/simulation.js";
+import { link } from "../../src/rules/link.js";
 import { releaseOf } from "../support/random/walk.js";
 
 export const HOUR = 3_600_000;
@@ -15,8 +16,10 @@ export const program = (body, { rules = "", types = "", skill = "Do(n: Int) -> I
   process P for C on failure hold { begin on Go { start W() }  ${rules}  rule done on W.DONE { complete } }`;
 
 /** One instance of the first program, whose attempts stay open until `finish` ends them. */
-export function begin(text) {
-  const world = new Simulation(releaseOf(text), { serve: () => () => {} });
+export function begin(text, stored = (program) => program) {
+  const program = stored(releaseOf(text).program);
+  const release = { number: 1, program, versions: {}, linked: link(program) };
+  const world = new Simulation(release, { serve: () => () => {} });
   const { case: subject } = world.publish({ message: "Go", id: "go", payload: { k: "k" } });
   const [processId] = subject.state.tables.processes.keys();
   const tasksOf = (step) => [...subject.rows.tasks.values()].filter((task) => task.step === step);

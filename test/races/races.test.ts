@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect } from "chai";
 import { until } from "../support/until.js";
-import { CORRECT } from "../torture/client.js";
+import { CORRECT, PUBLISH } from "../torture/client.js";
 import { upTo } from "../torture/jobs.js";
 import { deploy } from "../torture/prepare.js";
 import { racePack, RENAMES } from "./pack.js";
@@ -33,6 +33,27 @@ describe("races between processes", () => {
             : [undefined, ["result 7 in edition 1"], "SUCCEEDED"],
         );
         return code ? "timer" : "completion";
+      });
+      return Promise.all(races);
+    });
+  });
+
+  it("let a deadline fire or move, and never both", async () => {
+    await untilBothHaveWon(["move", "timer"], async (entrants) => {
+      const deadline = deadlineFor(entrants);
+      const begun = await track.begin(
+        entering(entrants, { kind: "MOVING", due: deadline.instant }),
+      );
+      const races = begun.map(async ({ no, lane, lead }) => {
+        await deadline.approach(lead);
+        const input = { message: "Moved", payload: { no, due: "2100-01-01T00:00:00Z" } };
+        await track.at(lane + 1).get(PUBLISH, { input });
+        const { facts, tasks, told } = await track.read(no);
+        const hasMoved = told("TIMER_MOVED") === 1;
+        expect([facts.log, tasks[0].state]).to.deep.equal(
+          hasMoved ? [[], "WAITING_INPUT"] : [["late in edition 1"], "SUCCEEDED"],
+        );
+        return hasMoved ? "move" : "timer";
       });
       return Promise.all(races);
     });

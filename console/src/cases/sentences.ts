@@ -1,4 +1,4 @@
-import { plain } from "../words/format";
+import { formatTime, plain } from "../words/format";
 import { phrases, wordFor } from "../words/language";
 import { ignoreReasons, states, toneOf, type Tone } from "../words/states";
 import type { Happening } from "./history";
@@ -33,6 +33,11 @@ const verbs = phrases({
   released: ["no longer held", "hết tạm giữ"],
   assigned: [(name: string) => `assigned to ${name}`, (name: string) => `giao cho ${name}`],
   givenBack: ["given back", "được trả lại"],
+  timerMoved: [
+    (timer: string, from: string, to: string) => `“${timer}” moved from ${from} to ${to}`,
+    (timer: string, from: string, to: string) => `“${timer}” dời từ ${from} sang ${to}`,
+  ],
+  noTime: ["no time", "chưa hẹn giờ"],
   attached: ["a message was attached", "có tin được đính kèm"],
   cancelling: ["being cancelled", "đang hủy"],
 });
@@ -93,6 +98,11 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       return about(say.workflow, data.workflow, stateOf("CANCELLED"));
     case "TASK_CHANGED":
       return about(say.step, data.step, changeOf(event, transition));
+    case "TIMER_MOVED": {
+      const time = (instant: string | null) => (instant ? formatTime(instant) : verbs.noTime);
+      const moved = verbs.timerMoved(data.timer, time(data.from), time(data.to));
+      return about(say.step, data.step, ["quiet", moved]);
+    }
     case "REVIEW_OPENED":
       return about(say.review, data.step, ["person", verbs.opened]);
     case "REVIEW_CHANGED":

@@ -50,6 +50,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   branch: VALUE,
   task: VALUE,
   wait: VALUE,
+  "wait until": VALUE,
   review: VALUE,
   send: VALUE,
   sleep: VALUE,

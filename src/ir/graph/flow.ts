@@ -61,7 +61,8 @@ function drawNode(drawing: Drawing, node: Node, ends: Ends): Ends {
 function drawStep(drawing: Drawing, step: DoNode, ends: Ends): Ends {
   const { sketch } = drawing;
   const { name, action, undo } = step;
-  const id = sketch.link(ends, sketch.add(action.kind, name, describeAction(action), [name]));
+  const kind = action.kind === "until" ? "wait" : action.kind;
+  const id = sketch.link(ends, sketch.add(kind, name, describeAction(action), [name]));
   if (undo) {
     sketch.link(from(id, "undo", "aside"), sketch.add("undo", name, undo.skill, [`${name}.undo`]));
   }
@@ -86,7 +87,10 @@ function drawGuards(drawing: Drawing, { timers, onFailure }: DoNode | FanNode, i
 function drawFan(outer: Drawing, fan: FanNode, ends: Ends): Ends {
   const { sketch } = outer;
   const { over, join } = fan;
-  const detail = over.kind === "items" ? `${over.item} in ${text(over.list)}` : undefined;
+  const detail =
+    over.kind === "items"
+      ? `${over.item} in ${text(over.list)}${over.follow ? " follow" : ""}`
+      : undefined;
   const id = sketch.link(ends, sketch.add(keywordOf(fan), fan.name, detail));
   const inner: Drawing = { ...outer, yields: over.kind === "items" ? [] : outer.yields };
   const finished =

@@ -8,6 +8,8 @@ export function describeAction(action: DoNode["action"]): string {
       return action.skill;
     case "wait":
       return action.message;
+    case "until":
+      return `until ${text(action.condition)}`;
     case "review":
       return text(action.candidate);
     case "send":

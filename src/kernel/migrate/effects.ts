@@ -13,6 +13,10 @@ export function noteEffect(effects: Notes, { kind, data }: CaseEvent): void {
         data.step,
         `The step ${data.step} is ${data.state} at once`,
       );
+    case "TIMER_MOVED": {
+      const message = `The \`${data.timer}\` of ${data.step} follows the facts to ${data.to ?? "no time"}`;
+      return effects.add("TIMER_MOVED", data.step, message);
+    }
     case "ALERT_RAISED":
       return effects.add("ALERT_RAISED", null, `An alert is raised at once: ${data.text}`);
     case "WORKFLOW_STARTED":

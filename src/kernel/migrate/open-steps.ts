@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { sameIr } from "../../ir/hash.js";
-import type { Moment } from "../../ir/node.js";
+import type { FanNode, Moment } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { msToInstant } from "../../values/instant.js";
 import { patched } from "../copies.js";
@@ -9,7 +9,7 @@ import { kindAt, stepsOpenAt, type PickSetting, type Setting } from "../paths/st
 import type { Id } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { tryOrUndo, withoutTrace } from "../transition/scope.js";
-import { armTimer, deadlineIn, moveTimer } from "../transition/timers.js";
+import { armTimer, CLAUSE_WORDS, deadlineIn, moveTimer } from "../transition/timers.js";
 import { afterClausesOf, scopeOfKept } from "../workflow/step-timers.js";
 import { block, tell, type WorkflowMove } from "./move.js";
 
@@ -63,7 +63,9 @@ export function reworkPath(move: WorkflowMove, id: Id, before: Reading): void {
   blockUnlessEvaluated(move, position.id, () => {
     if (path.open) {
       const timers = migrateTimers(move, cursor as StepCursor, before, after);
-      t.put("frames", patched(path, { open: { ...path.open, timers } }));
+      const { follows } = (cursor as StepCursor).position.at;
+      t.put("frames", patched(path, { open: { ...path.open, timers, follows } }));
+      t.agenda.add({ do: "follow", id });
     }
     after.settings.forEach((settings, depth) => {
       const step = stepsOpenAt(cursorAt(t, id))[depth]!;
@@ -87,17 +89,20 @@ function migrateTimers(
   const unmatched = new Set(stored.keys());
   const timers = position.at.timers.map(({ kind }, index): Timer => {
     const old = [...unmatched].find((at) => stored[at]!.purpose === kind);
-    const what = `its \`${kind === "every" ? "remind every" : kind}\``;
+    const what = `its \`${CLAUSE_WORDS[kind] ?? kind}\``;
     if (old === undefined) {
       const added = known(after.timers[index]!);
-      tell(move, "TIMER_ADDED", position.id, `${what} is armed for ${msToInstant(added.due!)}`);
+      tell(move, "TIMER_ADDED", position.id, `${what} is armed for ${describeDue(added)}`);
       return added;
     }
     unmatched.delete(old);
     const timer = stored[old]!;
-    if (timer.suspended || agree(before.timers[old], after.timers[index])) return timer;
-    const moved = moveTimer(timer, known(after.timers[index]!), move.t.now);
-    tell(move, "TIMER_MOVED", position.id, `${what} moves to ${msToInstant(moved.due!)}`);
+    const fresh = after.timers[index]!;
+    if (agree(before.timers[old], fresh)) return timer;
+    if (timer.suspended)
+      return fresh instanceof EvaluationError ? timer : { ...timer, due: fresh.due };
+    const moved = moveTimer(timer, known(fresh), move.t.now);
+    tell(move, "TIMER_MOVED", position.id, `${what} moves to ${describeDue(moved)}`);
     return moved;
   });
   if ([...unmatched].some((old) => !stored[old]!.suspended)) {
@@ -127,7 +132,9 @@ export function reworkKeptFan(move: WorkflowMove, id: Id): void {
       const until = `the branches that it kept now have until ${msToInstant(due)}`;
       tell(move, "TIMER_MOVED", fan.step, until);
     }
-    t.put("frames", { ...fan, kept: { ...fan.kept!, timers } });
+    const follows = after.length > 0 ? (newPlan.steps.get(name)!.at as FanNode).follows : undefined;
+    t.put("frames", { ...fan, kept: { ...fan.kept!, timers, follows } });
+    t.agenda.add({ do: "follow", id });
   });
 }
 
@@ -135,4 +142,8 @@ function blockUnlessEvaluated(move: WorkflowMove, step: string, rework: () => vo
   const problem = tryOrUndo(move.t, rework);
   if (problem === undefined) return;
   block(move, "CANNOT_EVALUATE", step, `the new version cannot be worked out for it: ${problem}`);
+}
+
+function describeDue({ due }: Timer): string {
+  return due === null ? "no time, until it has one" : msToInstant(due);
 }

@@ -63,7 +63,10 @@ export function sourceOf({ t, workflow }: WorkflowRun): Source {
 export function startPath(
   t: Transition,
   position: Position,
-  start: Pick<Path, "role" | "workflowId" | "parent" | "index" | "name" | "keys" | "values">,
+  start: Pick<
+    Path,
+    "role" | "workflowId" | "parent" | "index" | "name" | "isRedo" | "keys" | "values"
+  >,
 ): Path {
   const path = t.put("frames", {
     kind: "path",
@@ -75,6 +78,7 @@ export function startPath(
     parent: start.parent,
     index: start.index,
     name: start.name,
+    isRedo: start.isRedo,
     keys: start.keys,
     at: position.id,
     status: "ready",

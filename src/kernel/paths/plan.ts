@@ -23,7 +23,7 @@ export interface Position<At extends Instruction = Instruction> {
   readonly id: string;
   readonly at: At;
   next: Position;
-  /** Where each of its blocks starts: `then`, `else`, `body`, `failure`, `reject`, `timer N`, `branch NAME`. */
+  /** Where each of its blocks starts: `then`, `else`, `body`, `redo`, `failure`, `reject`, `timer N`, `branch NAME`. */
   readonly blocks: Map<string, Position>;
   /** The `repeat`s around it on its own path, outermost first. */
   readonly loops: readonly string[];
@@ -60,6 +60,8 @@ function routerWorkflow({ name, owner, body }: Router): Workflow {
 }
 
 type Nesting = Pick<Position, "loops" | "within">;
+
+const AWAIT_UNDOS = { node: "effect", kind: "compensate" } as const;
 
 function makePlan(workflow: Workflow): WorkflowPlan {
   const positions = new Map<string, Position>();
@@ -118,7 +120,11 @@ function makePlan(workflow: Workflow): WorkflowPlan {
     if (node.node === "do" && node.action.kind === "review" && node.action.onReject) {
       inline("reject", node.action.onReject);
     } else if (node.node === "fan" && node.over.kind === "items") {
-      blocks.set("body", addPath(`${id}/body`, node.over.body, [...within, id]));
+      const inside = [...within, id];
+      const body = addPath(`${id}/body`, node.over.body, inside);
+      // A new branch has nothing to undo, so `compensate` makes it wait for the undos that are due.
+      const redo = add(`${id}/redo`, AWAIT_UNDOS, { loops: [], within: inside }, body);
+      blocks.set("body", body).set("redo", redo);
     } else if (node.node === "fan" && node.over.kind === "branches") {
       for (const { name, when, body } of node.over.branches) {
         const label = `branch ${name}`;

@@ -21,6 +21,8 @@ export interface StepKind<Node extends StepNode = StepNode> {
     timer?(t: Transition, task: TaskRow): unknown;
     /** A message that it listens for has come. Without this, the message is attached to its task. */
     message?(t: Transition, task: TaskRow, payload: Fields, detail: Partial<TaskDetail>): unknown;
+    /** A fact that it follows has changed. It throws if it cannot be worked out, and is then held. */
+    facts?(cursor: Cursor<Node>): unknown;
     /** One of its branches has ended, or more of them may start. */
     branches?(run: WorkflowRun, fan: Fan): void;
     /** Its path has come to the end of its body. */
@@ -45,6 +47,8 @@ export interface FanKind<Node extends FanNode = FanNode> extends StepKind<Node> 
   width(fan: Fan, node: Node): number;
   /** Starts those that can start now. */
   startBranches(run: WorkflowRun, fan: Fan, position: Position<Node>): void;
+  /** Whether its join, which its branches would decide, must wait. It then sees to a later check. */
+  putsOffJoin?(run: WorkflowRun, fan: Fan, node: Node): boolean;
   /** The step's result, from the branches that count for it. */
   resultOf(fan: Fan, counted: readonly Path[]): Value;
   /** The values of a branch that the steps after this one may read. */

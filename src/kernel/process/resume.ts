@@ -6,6 +6,7 @@ import { holdsOf, releaseHold } from "../transition/holds.js";
 import { activeProcess } from "../transition/instances.js";
 import { processSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
+import { makeUndoDue } from "../workflow/undo.js";
 import { startWorkflow } from "../workflow/workflow.js";
 import { tryRule } from "./fire.js";
 import { endProcess } from "./instance.js";
@@ -37,11 +38,10 @@ function retry(t: Transition, process: ProcessRow, { cause }: Hold): void {
     }
     case "listener":
       return t.agenda.add({ do: "offer", id: cause.id });
-    case "undo": {
-      const undo = t.state.frame("undo", cause.id)!;
-      t.put("frames", { ...undo, status: "due" });
-      return t.agenda.add({ do: "unwind", id: undo.workflowId });
-    }
+    case "facts":
+      return t.agenda.add({ do: "follow", id: cause.id });
+    case "undo":
+      return makeUndoDue(t, t.state.frame("undo", cause.id)!);
     case "workflow":
       if (!activeProcess(t, process.id)) return;
       return startWorkflow(t, t.release(process), process.id, cause.workflow, {

@@ -23,6 +23,8 @@ export class Indexes {
   readonly reviews = new IdIndex<string>();
   readonly ready = new ReadyTasks();
   readonly timers = new TimerQueue();
+  /** Paths with an open step, and fans that have kept branches, by each fact that they follow. */
+  readonly followers = new IdIndex<string>();
   /** What is forgotten after a time. Nothing need wake for these. */
   readonly expiries = new IdIndex<Time>();
   readonly listeners: Listeners;
@@ -80,6 +82,7 @@ export class Indexes {
       case "path":
         return isPresent ? this.#movePath(undefined, frame) : this.#movePath(frame, undefined);
       case "fan":
+        this.#setFollower(id, frame.kept?.follows, isPresent);
         return this.children.set(frame.parent, id, isPresent);
       case "undo":
         return this.#setUndo(frame, isPresent);
@@ -105,8 +108,16 @@ export class Indexes {
     const { id } = (before ?? after)!;
     this.children.move(id, before?.parent ?? null, after?.parent ?? null);
     this.named.move(id, compensatingIn(before), compensatingIn(after));
+    if (before?.open?.follows !== after?.open?.follows) {
+      this.#setFollower(id, before?.open?.follows, false);
+      this.#setFollower(id, after?.open?.follows, true);
+    }
     if (after?.role === "branch") this.#count(after, 1);
     if (before?.role === "branch") this.#count(before, -1);
+  }
+
+  #setFollower(id: Id, facts: readonly string[] | undefined, isPresent: boolean): void {
+    for (const fact of facts ?? []) this.followers.set(fact, id, isPresent);
   }
 
   #count(branch: Path, change: number): void {

@@ -33,7 +33,7 @@ export const FAN_STEP = {
 
 export function openFan(cursor: Cursor<FanNode>, list?: (scope: CaseScope) => Fan["items"]): void {
   const { t, path, position } = cursor;
-  const { since, timers } = armStep(cursor);
+  const { since, timers, follows } = armStep(cursor);
   const scope = scopeAt(cursor);
   const fan = t.put("frames", {
     kind: "fan",
@@ -47,7 +47,10 @@ export function openFan(cursor: Cursor<FanNode>, list?: (scope: CaseScope) => Fa
     limit: limitOf(position.at, scope),
     items: list?.(scope),
   });
-  t.put("frames", patched(path, { status: "open", open: { since, timers, child: fan.id } }));
+  t.put(
+    "frames",
+    patched(path, { status: "open", open: { since, timers, follows, child: fan.id } }),
+  );
   noteFan(cursor, fan, "RUNNING");
   t.agenda.add({ do: "join", id: fan.id });
 }
@@ -74,7 +77,7 @@ export function startBranch(
   { t }: WorkflowRun,
   { id: parent, workflowId }: Fan,
   first: Position,
-  { index, name, keys, values }: Pick<Path, "index" | "name" | "keys" | "values">,
+  branch: Pick<Path, "index" | "name" | "isRedo" | "keys" | "values">,
 ): Path {
-  return startPath(t, first, { role: "branch", workflowId, parent, index, name, keys, values });
+  return startPath(t, first, { role: "branch", workflowId, parent, ...branch });
 }

@@ -1,7 +1,7 @@
 import type { FanNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../copies.js";
-import type { Fan, Path } from "../frames.js";
+import type { Fan, OpenStep, Path } from "../frames.js";
 import { noteFan } from "../paths/blocks.js";
 import { branchesOf, countsOf, positionOfFan } from "../paths/branches.js";
 import {
@@ -14,7 +14,7 @@ import {
 } from "../paths/cursor.js";
 import { fanKindOf } from "../paths/step-kind.js";
 import { hasEnded } from "../state/indexes.js";
-import type { Timer } from "../state/timers.js";
+import { releaseHolds } from "../transition/holds.js";
 import { dropFan } from "../workflow/cancel.js";
 import { failStep } from "../workflow/end-step.js";
 import { afterClausesOf } from "../workflow/step-timers.js";
@@ -30,10 +30,9 @@ export function checkJoin(run: WorkflowRun, fan: Fan): void {
   const needed = fan.quorum ?? width - skipped;
   if (fan.kept) {
     if (succeeded + failed + skipped === width) return dropFan(run, fan, "it ended");
-  } else if (succeeded >= needed) {
-    return meet(cursorAt(t, fan.parent), fan, needed);
-  } else if (width - failed - skipped < needed) {
-    return miss(cursorAt(t, fan.parent), fan, needed);
+  } else if (succeeded >= needed || width - failed - skipped < needed) {
+    if (kind.putsOffJoin?.(run, fan, position.at)) return;
+    return (succeeded >= needed ? meet : miss)(cursorAt(t, fan.parent), fan, needed);
   }
   kind.startBranches(run, fan, position);
 }
@@ -82,6 +81,7 @@ export function closeFan(
   counted?: ReadonlySet<Path>,
 ): Fields {
   const { t, path, position } = cursor;
+  releaseHolds(t, fan.id, why);
   const kind = fanKindOf(cursor, fan);
   const results = {};
   for (const branch of branchesOf(cursor, fan)) {
@@ -94,10 +94,10 @@ export function closeFan(
     else makeUndosDue(t, branch.id);
   }
   if (keep) {
-    const timers = nearestDeadline(cursor);
+    const { timers, follows } = nearestDeadline(cursor);
     const clauses = afterClausesOf(cursor.plan, timers[0]?.name ?? fan.step);
     const values = Object.assign({}, ...[position.at, ...clauses].map((ir) => capture(cursor, ir)));
-    t.put("frames", { ...fan, kept: { values, timers } });
+    t.put("frames", { ...fan, kept: { values, timers, follows } });
     t.agenda.add({ do: "join", id: fan.id });
   } else {
     dropFan(cursor, fan, why);
@@ -106,14 +106,18 @@ export function closeFan(
 }
 
 /** A step needs no `after` if one around it has one, and the branches that it keeps outlast both. */
-function nearestDeadline({ t, path: own }: Cursor): readonly Timer[] {
+function nearestDeadline({ t, path: own }: Cursor): Pick<OpenStep, "timers" | "follows"> {
   for (const path of lineageOf(t, own)) {
     const deadlines = path.open?.timers.filter(({ purpose }) => purpose === "after") ?? [];
     if (deadlines.length > 0) {
-      return deadlines.map((timer) => ({ ...timer, purpose: "keptBranches", name: path.at }));
+      const kept = { purpose: "keptBranches", name: path.at } as const;
+      return {
+        timers: deadlines.map((timer) => ({ ...timer, ...kept })),
+        follows: path.open!.follows,
+      };
     }
     const kept = t.state.frame("fan", path.parent)?.kept;
-    if (kept) return kept.timers;
+    if (kept) return kept;
   }
-  return [];
+  return { timers: [] };
 }

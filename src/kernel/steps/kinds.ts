@@ -6,11 +6,13 @@ import { review } from "./review.js";
 import { send } from "./send.js";
 import { sleep } from "./sleep.js";
 import { task } from "./task.js";
+import { until } from "./until.js";
 import { wait } from "./wait.js";
 
 export const STEP_KINDS: StepKinds = {
   task,
   wait,
+  until,
   review,
   send,
   sleep,

@@ -1,12 +1,13 @@
 import { msToInstant } from "../../values/instant.js";
 import { tell } from "../migrate/move.js";
 import { moveOpenTask } from "../migrate/tasks.js";
-import type { Cursor } from "../paths/cursor.js";
+import { scopeAt, type Cursor } from "../paths/cursor.js";
 import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { TaskDetail } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { createTask, reviseTask, taskAt } from "../tasks/task-row.js";
-import { armTimer } from "../transition/timers.js";
+import { taskSource } from "../transition/source.js";
+import { armTimer, followTimer } from "../transition/timers.js";
 import { succeed } from "../workflow/end-step.js";
 import { cancelTaskStep, openTask, threadSettings } from "./task-step.js";
 
@@ -19,7 +20,17 @@ export const sleep: TaskStepKind<TaskStep<"sleep">> = {
       const timer = armTimer("sleep", scope, cursor.position.at.action.until, cursor.t.now);
       return createTask(site, { kind: "SLEEP", state: "WAITING_INPUT", detail: timedBy(timer) });
     }),
-  wake: { timer: (t, task) => succeed(t, task, msToInstant(t.now)) },
+  wake: {
+    timer: (t, task) => succeed(t, task, msToInstant(t.now)),
+    facts(cursor) {
+      const { t, position } = cursor;
+      const [task, timer] = [taskAt(cursor), timerOf(cursor)];
+      if (!timer || !position.at.follows) return;
+      const { until } = position.at.action;
+      const moved = followTimer(t, scopeAt(cursor), taskSource(t, task), position.id, timer, until);
+      if (moved !== timer) reviseTask(t, task, timedBy(moved));
+    },
+  },
   cancel: cancelTaskStep,
   settings(cursor, scope) {
     const since = timerOf(cursor)?.since ?? scope.now;

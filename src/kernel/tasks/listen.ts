@@ -22,7 +22,7 @@ export function listen(cursor: Cursor<DoNode>, scope: CaseScope, task: TaskRow):
   const listeners = listenersOf(position.at);
   if (listeners.length === 0 && !task.detail.listens) return task;
   const listens = listeners.map((listener) => listeningFor(t, scope, listener));
-  const isWait = task.kind === "WAIT";
+  const isWait = position.at.action.kind === "wait";
   const { salt } = t.state.case.ledger;
   const token =
     task.detail.waitToken ??

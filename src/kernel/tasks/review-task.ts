@@ -9,7 +9,7 @@ import { createTask, reviseTask, type NewTask, type TaskSite } from "./task-row.
 
 export function createReview(site: TaskSite, task: Omit<NewTask, "kind" | "state">): TaskRow {
   const { t } = site.run;
-  const detail = { review: { version: 1 }, ...task.detail };
+  const detail = { review: { version: 1, caseVersion: t.version }, ...task.detail };
   const review = createTask(site, { kind: "REVIEW", state: "WAITING_REVIEW", ...task, detail });
   t.emit("REVIEW_OPENED", taskSource(t, review), { step: review.step, version: 1 });
   return review;
@@ -22,7 +22,7 @@ export function reviseReview(
   because: EventData["REVIEW_CHANGED"]["because"],
 ): void {
   const version = task.detail.review!.version + 1;
-  reviseTask(t, task, { review: { version } });
+  reviseTask(t, task, { review: { version, caseVersion: t.version } });
   t.emit("REVIEW_CHANGED", taskSource(t, task), { step: task.step, version, because });
 }
 
@@ -40,9 +40,7 @@ export function reviseForFacts(t: Transition, before: CaseRow): void {
     const read = factsReadBy(t.release(sample), sample.role, type);
     const changed = Math.max(0, ...read.map((fact) => own(ledger.changed, fact) ?? 0));
     if (changed < t.version && !before.ledger.backlog) return [];
-    // One that this transition opened has not been seen yet.
-    const isStale = ({ id, version }: TaskRow) =>
-      changed === t.version ? id <= before.ledger.lastId : version < changed;
+    const isStale = ({ detail }: TaskRow) => detail.review!.caseVersion! < changed;
     return reviews
       .list(group)
       .map((id) => tasks.get(id)!)

@@ -6,7 +6,7 @@ import { patched } from "../copies.js";
 import { derive } from "../digest.js";
 import type { EventData } from "../events.js";
 import type { OpenStep } from "../frames.js";
-import { keysOf, type Cursor, type WorkflowRun } from "../paths/cursor.js";
+import { keysOf, lineageOf, type Cursor, type WorkflowRun } from "../paths/cursor.js";
 import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../rows.js";
 import { readyKey } from "../state/ready-tasks.js";
 import { hold, releaseHolds } from "../transition/holds.js";
@@ -78,9 +78,16 @@ export function createTask(
 }
 
 /** A follow-up has its parent's key, unless the parent's result was undone. */
-export function idempotencyKeyAt({ run: { t }, parent }: TaskSite, given?: string): string {
+export function idempotencyKeyAt(
+  { run: { t }, parent, frameId }: TaskSite,
+  given?: string,
+): string {
   const inherited = parent?.detail.doomed ? undefined : parent?.detail.idempotencyKey;
-  return inherited ?? given ?? derive(t.state.case.ledger.salt, "key", t.newId());
+  if (inherited !== undefined) return inherited;
+  if (given === undefined) return derive(t.state.case.ledger.salt, "key", t.newId());
+  // Under the key of what has been undone, a provider would take this for a repeat and do nothing.
+  const redo = lineageOf(t, t.state.frame("path", frameId)!).find(({ isRedo }) => isRedo);
+  return redo ? `${given}#${redo.id}` : given;
 }
 
 export interface TaskChange extends Partial<Pick<TaskRow, "held" | "result" | "assignee">> {

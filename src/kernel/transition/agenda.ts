@@ -15,13 +15,23 @@ export type Work =
     }
   /** Offers a kept message to the rules of a process that has just begun. */
   | { readonly do: "replay"; readonly id: Id; readonly dispatch: Id }
-  | { readonly do: "rules" | "advance" | "join" | "offer" | "spread" | "unwind"; readonly id: Id };
+  /** A fact that some step follows has changed. */
+  | { readonly do: "factChanged"; readonly fact: string }
+  /** Shows these facts to their next follower, which is the oldest that is younger than `id`. */
+  | { readonly do: "nextFollower"; readonly id: Id; readonly facts: readonly string[] }
+  /** Shows the facts to one path, whose step has just opened, say. */
+  | { readonly do: "follow"; readonly id: Id }
+  | { readonly do: "rules" | "advance" | "offer" | "unwind"; readonly id: Id }
+  /** A `lateJoin` is that of an `each … follow`, which must have seen every change of its list. */
+  | { readonly do: "join" | "spread" | "lateJoin"; readonly id: Id };
 
 /**
  * A process hears of outcomes before it looks at its conditions, and both come before any workflow
+ * moves. Steps follow the facts only once those have settled, and then all do before anything else
  * moves. Undos start only when all else is still, so that they start with the newest.
  */
 const LANES: Readonly<Record<Work["do"], number>> = {
+  nextFollower: -1,
   report: 0,
   replay: 0,
   rules: 1,
@@ -29,7 +39,10 @@ const LANES: Readonly<Record<Work["do"], number>> = {
   join: 2,
   offer: 3,
   spread: 4,
-  unwind: 5,
+  factChanged: 5,
+  follow: 6,
+  lateJoin: 7,
+  unwind: 8,
 };
 
 /** The work of one transition: first in, first out, within lanes of falling priority. */
@@ -47,6 +60,15 @@ export class Agenda {
     const node = first(this.#waiting);
     if (node) this.#waiting = remove(this.#waiting, node.key, node.id);
     return node?.item;
+  }
+
+  /** Whether there is work that comes before all of this kind. */
+  hasWorkBefore(kind: Work["do"]): boolean {
+    return (first(this.#waiting)?.key ?? Infinity) < LANES[kind];
+  }
+
+  peek(): Work | undefined {
+    return first(this.#waiting)?.item;
   }
 
   /** All that is still to do. */

@@ -1,15 +1,20 @@
 import type { Moment } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { durationToMs } from "../../values/duration.js";
-import { instantToMs } from "../../values/instant.js";
-import type { Time } from "../rows.js";
+import { instantToMs, msToInstant } from "../../values/instant.js";
+import type { Source, Time } from "../rows.js";
 import type { Timer, TimerPurpose } from "../state/timers.js";
-import { CaseScope } from "./scope.js";
+import { CaseScope, tryOrUndo } from "./scope.js";
+import { Transition } from "./transition.js";
 
 /** The last instant that has a four-digit year. */
 const END_OF_TIME = Date.UTC(9999, 11, 31);
 /** How many instants an `at` rule remembers having fired for. */
 const REMEMBERED = 64;
+export const CLAUSE_WORDS: Partial<Record<TimerPurpose, string>> = {
+  every: "remind every",
+  keptBranches: "after",
+};
 const ENDS_STEP: readonly TimerPurpose[] = ["after", "sleep", "keptBranches"];
 
 /** The timers of a row that has just this one. A null time gives it none. */
@@ -20,6 +25,7 @@ export function timerFor(purpose: TimerPurpose, due: Time | null): readonly Time
 /** Works out a timer that a workflow wrote, as of `since`. Throws an `EvaluationError`. */
 export function armTimer(purpose: TimerPurpose, scope: CaseScope, at: Moment, since: Time): Timer {
   const value = scope.asOf(since).evaluate<string | null>(at.value);
+  if (value === null && at.optional) return { purpose, due: null, since };
   if (value === null) throw new EvaluationError("the time is null");
   const time = at.kind === "Instant" ? instantToMs(value) : since + durationToMs(value);
   const due = Math.max(0, Math.min(time, END_OF_TIME));
@@ -36,11 +42,40 @@ export function moveTimer(timer: Timer, fresh: Timer, now: Time): Timer {
   const { hasFired, firedFor } = timer;
   const { due, period } = fresh;
   if (period === undefined ? due === timer.due : period === timer.period) return timer;
-  if (!hasFired) return fresh;
+  if (!hasFired) return { ...timer, due, period };
   if (period !== undefined) return timerAfterFiring(fresh, now);
   const isSpent = due !== null && (firedFor ? firedFor.includes(due) : due <= now);
   const moved = { ...fresh, hasFired, firedFor };
   return isSpent ? suspendTimer(moved) : moved;
+}
+
+/**
+ * A workflow's timer as the facts now give it, with an event if it has moved. One that cannot be
+ * worked out keeps its time.
+ */
+export function followTimer(
+  t: Transition,
+  scope: CaseScope,
+  source: Source,
+  step: string,
+  timer: Timer,
+  at: Moment,
+): Timer {
+  const mark = t.mark();
+  let moved = timer;
+  tryOrUndo(t, () => {
+    moved = moveTimer(timer, armTimer(timer.purpose, scope, at, timer.since!), t.now);
+  });
+  // The decisions that it called are audited only if they have moved it.
+  if (moved === timer) t.rollBack(mark);
+  else noteMove(t, source, step, timer, moved);
+  return moved;
+}
+
+function noteMove(t: Transition, source: Source, step: string, before: Timer, after: Timer): void {
+  const [from, to] = [before, after].map(({ due }) => (due === null ? null : msToInstant(due)));
+  const timer = CLAUSE_WORDS[before.purpose] ?? before.purpose;
+  t.emit("TIMER_MOVED", source, { step, timer, from: from!, to: to! });
 }
 
 export function suspendTimer(timer: Timer): Timer {

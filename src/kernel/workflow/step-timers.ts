@@ -24,7 +24,7 @@ export function armStep(cursor: StepCursor): Omit<OpenStep, "child"> {
   const timers = position.at.timers.map(({ kind, at }) =>
     armTimer(kind, scopeAt(cursor), at, t.now),
   );
-  return { since: t.now, timers };
+  return { since: t.now, timers, follows: position.at.follows };
 }
 
 export function timeOutStep(t: Transition, path: Path, timer: Timer): void {

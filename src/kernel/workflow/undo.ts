@@ -41,6 +41,11 @@ export function makeUndosDue(t: Transition, pathId: Id): void {
   if (undos[0]) t.agenda.add({ do: "unwind", id: undos[0].workflowId });
 }
 
+export function makeUndoDue(t: Transition, undo: Undo): void {
+  t.put("frames", { ...undo, status: "due" });
+  t.agenda.add({ do: "unwind", id: undo.workflowId });
+}
+
 export function forgetUndos(t: Transition, pathId: Id): void {
   for (const undo of undosOf(t, pathId)) t.drop(undo);
 }

@@ -41,6 +41,9 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     random.chance(25) ? random.pick(["case.n", "1", "2"]) : random.pick(scope.ints);
   const condition = (scope) => `${int(scope)} % 2 == ${random.below(2)}`;
   const duration = () => `${random.pick([1, 2, 3, 5]) * (edits(30) ? 2 : 1)}h`;
+  /** Some follow facts, which move them ahead and into the past. */
+  const time = (fixed = duration()) =>
+    random.pick([fixed, fixed, `${fixed} * (case.n % 3 + 1)`, `(case.due ?? now) + ${fixed}`]);
   const deeper = (scope, change = {}) => ({
     ...scope,
     ints: [...scope.ints],
@@ -66,11 +69,12 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     const clauses = [];
     if (random.chance(20)) {
       const reminder = block(deeper(scope, { yields: false, depth: 3 }), { ends: 10 });
-      clauses.push(`remind ${random.pick(["", "every "])}${duration()} ${reminder}`);
+      const every = `every ${duration()} * (${random.pick(["0", "case.n % 2"])} + 1)`;
+      clauses.push(`remind ${random.pick([time(), every, "case.due - 1h"])} ${reminder}`);
     }
     if (edits(15)) clauses.push(`remind 90m { alert "added" }`);
     if (needsAfter || random.chance(25)) {
-      clauses.push(`after ${duration()} ${block(deeper(scope), { ends: 50 })}`);
+      clauses.push(`after ${time()} ${block(deeper(scope), { ends: 50 })}`);
     }
     if (fails && random.chance(35)) {
       const policy = random.pick(["hold", "review", "compensate", "fail", undefined]);
@@ -106,6 +110,10 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       const text = `wait ${id} = ${random.pick(["Ping", "Ping", "All"])} { ${where} ${clauses} }`;
       return step(scope, text, `(${id}?.ref ?? 0)`);
     },
+    until(scope, id = name("until")) {
+      const clauses = guards(scope, { needsAfter: true, fails: false });
+      return `wait ${id} until (case.n + ${int(scope)}) % 3 == 0 { ${clauses} }`;
+    },
     review(scope, id = name("review")) {
       const reject = random.chance(50) ? `on reject ${block(deeper(scope))}` : "";
       const attach = random.chance(30) ? "attach Note" : "";
@@ -121,7 +129,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       const clauses = random.chance(50) ? `await ${guards(scope, { needsAfter: true })}` : "";
       return `send ${id} = OUT(n: ${int(scope)}) { ${undo} ${clauses} }`;
     },
-    sleep: () => `sleep ${name("sleep")} = ${duration()}`,
+    sleep: () => `sleep ${name("sleep")} = ${time()}`,
     parallel(scope, id = name("parallel")) {
       const names = [];
       const branches = Array.from({ length: 2 + random.below(2) }, () => {
@@ -140,7 +148,9 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       const policy = join();
       const limit = random.chance(30) ? `limit ${1 + random.below(2)}` : "";
       const body = Array.from({ length: 1 + random.below(2) }, () => statement(inner)).join("\n");
-      const list = `range(1, ${random.below(4) + (policy.includes("all") ? 0 : 2)})`;
+      const fixed = `range(1, ${random.below(4) + (policy.includes("all") ? 0 : 2)})`;
+      const followed = `range(case.n % 3, 2 + case.n % 2) key ${item} follow`;
+      const list = policy.includes("all") && random.chance(60) ? followed : fixed;
       const clauses = guards(scope, { needsAfter: true });
       const text = `each ${id} = ${item} in ${list} ${policy} ${limit} { ${body} yield ${int(inner)} ${clauses} }`;
       return step(scope, text, `sum(${id} ?? [0])`);
@@ -164,6 +174,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     task: 10,
     human: 1,
     wait: 4,
+    until: 2,
     review: 2,
     send: 2,
     sleep: 1,
@@ -207,6 +218,8 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     process P for C on failure ${random.pick(["hold", "fail"])} {
       begin on Go { start ${prefix}Main(p: 1)  set case.due = now + 4h }
       rule ${prefix}poke on Poke as poke {
+        set case.n += poke.ref
+        set case.due = if poke.ref == 0 then null else now + 1h * poke.ref
         if poke.ref == 0 { cancel ${prefix}Side } else if not running(${prefix}Side) { start ${prefix}Side(p: poke.ref) }
       }
       rule ${prefix}part on ${prefix}Main.PART as part { set case.n += part.n % 2 }

@@ -69,11 +69,16 @@ export function combine(
     : TIME_RESULTS.get(`${first.kind} ${operator} ${second.kind}`);
   const [leftType, rightType] = isNumeric && type ? [type, type] : [first, second];
   if (type && isOneOf(leftType, OPERANDS) && isOneOf(rightType, OPERANDS)) {
-    const [left, right] = present().map((side, index) =>
-      coerce(side, index === 0 ? leftType : rightType, side.span, scope),
-    ) as [Expression, Expression];
+    const instant = type === INSTANT ? sides[first.kind === "Instant" ? 0 : 1] : undefined;
+    const [left, right] = sides.map((side, index) => {
+      if (side === instant) return side.ir;
+      const operand = required(side, side.span, scope);
+      return coerce(operand, index === 0 ? leftType : rightType, side.span, scope);
+    }) as [Expression, Expression];
     const kinds = [leftType.kind, rightType.kind] as const;
-    return { ir: { op: "arithmetic", operator, kinds, left, right }, type };
+    const ir = { op: "arithmetic", operator, kinds, left, right } as const;
+    if (instant?.type.kind !== "optional") return { ir, type };
+    return { ir: { ...ir, optional: true }, type: instant.type };
   }
   const found = `${describeType(sides[0].type)} and ${describeType(sides[1].type)}`;
   const message = `\`${operator}\` cannot be used on ${found}`;

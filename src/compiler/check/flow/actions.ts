@@ -1,20 +1,22 @@
 import type { Call } from "../../../../grammar/syntax/expression.js";
 import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import type { StatementOf } from "../../../../grammar/syntax/statement.js";
+import type { Expression } from "../../../ir/expression.js";
 import type { DoNode, Listener, SkillCall } from "../../../ir/node.js";
 import type { Type } from "../../../values/type.js";
-import { type Clauses, defined } from "../clauses.js";
+import { defined, type Clauses } from "../clauses.js";
 import { checkCondition, checkExpression, expectType } from "../expressions/check-expression.js";
 import { checkArguments } from "../expressions/records.js";
 import type { Scope } from "../scope.js";
 import { BOOL, INSTANT, optionalOf, structOf, TEXT, UNKNOWN, widened } from "../types.js";
+import { createUnit, describeNow, inherit } from "../unit.js";
 import type { Capabilities } from "./capabilities.js";
 import { findForCase, type WorkflowFlow } from "./flow.js";
 import { checkEvidence, checkKey, checkMoment } from "./operands.js";
 
 const RECEIPT = structOf({ id: TEXT, receipt: optionalOf(TEXT) });
 
-export type DoStep = StatementOf<"task" | "wait" | "review" | "send" | "sleep">;
+export type DoStep = StatementOf<"task" | "wait" | "wait until" | "review" | "send" | "sleep">;
 
 /** What a step does, and the type of its result. */
 export function checkAction(
@@ -33,6 +35,8 @@ export function checkAction(
       const { type, ...listener } = checkListener(step.message, clauses, scope);
       return { action: steps.withTokenDepth(step, { kind: "wait" as const, ...listener }), type };
     }
+    case "wait until":
+      return { action: { kind: "until", condition: checkUntil(step, scope) }, type: INSTANT };
     case "review": {
       const candidate = checkExpression(step.value, scope);
       const type = widened(candidate.type);
@@ -66,6 +70,35 @@ export function checkAction(
     case "sleep":
       return { action: { kind: "sleep", until: checkMoment(step.value, scope) }, type: INSTANT };
   }
+}
+
+/** The condition is looked at when a fact changes, and not as time passes. */
+function checkUntil(
+  { name, condition, equals }: StatementOf<"wait until">,
+  outer: Scope,
+): Expression {
+  const { report, known } = outer;
+  if (equals) {
+    const hint = `to wait for a condition, write \`wait ${name.text} until …\``;
+    report.error("wait-needs-until", equals, "`wait … =` takes the name of a message", hint);
+  }
+  const scope = { ...outer, unit: createUnit("") };
+  const [{ ir }] = known.explore(undefined, () => {
+    known.forgetCase();
+    return checkCondition(condition, scope);
+  });
+  inherit(scope.unit);
+  const { now } = scope.unit;
+  if (now) {
+    const message = `\`until\` may not depend on ${describeNow(now)}`;
+    report.error(
+      "until-reads-now",
+      now.span,
+      message,
+      "to wait for a time, use `sleep` or `after`",
+    );
+  }
+  return ir;
 }
 
 export function checkSkillCall(

@@ -16,7 +16,17 @@ const EVERYWHERE: Kind[] = ["if", "let", "alert"];
 export const ALLOWED: Record<Flow["in"], ReadonlySet<Kind>> = {
   workflow: new Set<Kind>([
     ...EVERYWHERE,
-    ...(["task", "wait", "review", "send", "sleep", "parallel", "each", "repeat"] as const),
+    ...([
+      "task",
+      "wait",
+      "wait until",
+      "review",
+      "send",
+      "sleep",
+      "parallel",
+      "each",
+      "repeat",
+    ] as const),
     ...(["set", "handoff", "complete", "fail", "compensate", "yield"] as const),
   ]),
   rule: new Set<Kind>([

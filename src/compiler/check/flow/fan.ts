@@ -1,7 +1,7 @@
 import type * as syntax from "../../../../grammar/syntax/statement.js";
 import type { FanNode } from "../../../ir/node.js";
 import type { Type } from "../../../values/type.js";
-import { type Clauses, defined } from "../clauses.js";
+import { defined, type Clauses } from "../clauses.js";
 import { checkExpression } from "../expressions/check-expression.js";
 import { requireItems } from "../expressions/coerce.js";
 import { unify } from "../expressions/together.js";
@@ -9,6 +9,7 @@ import type { Arm } from "../knowledge.js";
 import { listOf } from "../types.js";
 import { checkArm } from "./block.js";
 import type { WorkflowFlow, Yield } from "./flow.js";
+import { checkFollow, warnOfFrozenList } from "./follow.js";
 import { checkHandlers, checkTimes } from "./handlers.js";
 import { checkCount, checkKey } from "./operands.js";
 import { checkBranches } from "./parallel.js";
@@ -49,8 +50,13 @@ export function checkFan(
 
 function checkItems(step: syntax.StatementOf<"each">, flow: WorkflowFlow): Fanned {
   const { scope } = flow;
+  checkFollow(step, scope);
+  // A list that is followed is read again later, when a test of a fact may no longer hold.
+  if (step.follow) scope.known.forgetCase();
   const list = checkExpression(step.list, scope);
+  if (!step.follow) warnOfFrozenList(step, list.ir, flow);
   const itemType = requireItems(list, step.list.span, scope);
+  const follow = step.follow && true;
   const yields: Yield[] = [];
   const over = scope.names.within(() => {
     const item = scope.names.bind(step.item, itemType).name;
@@ -59,7 +65,7 @@ function checkItems(step: syntax.StatementOf<"each">, flow: WorkflowFlow): Fanne
     const [body] = flow.steps.inLoop(step, () =>
       checkArm(step.body, undefined, { ...flow, yields }),
     );
-    return defined({ kind: "items", item, itemType, list: list.ir, key, body });
+    return defined({ kind: "items", item, itemType, list: list.ir, key, follow, body });
   });
   const { type, values } = unify(
     yields.map(({ checked }) => checked),

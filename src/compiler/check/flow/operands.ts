@@ -8,10 +8,15 @@ import { asText, timeHint } from "../expressions/literals.js";
 import type { Scope } from "../scope.js";
 import { EVIDENCE, INT, listOf, optionalOf } from "../types.js";
 
-export function checkMoment(node: syntax.Expression, scope: Scope): Moment {
+/** Only a `remind` may do without a time. */
+export function checkMoment(node: syntax.Expression, scope: Scope, mayBeNull = false): Moment {
   const typed = checkExpression(node, scope, timeHint(node));
-  const { ir, type } = requireKind(typed, ["Duration", "Instant"], node.span, scope);
-  return { kind: type.kind === "Instant" ? "Instant" : "Duration", value: ir };
+  const kind = withoutNull(typed.type).kind === "Instant" ? "Instant" : "Duration";
+  const isOptionalInstant = kind === "Instant" && typed.type.kind === "optional";
+  if (isOptionalInstant && mayBeNull) return { kind, value: typed.ir, optional: true };
+  const hint = "a deadline needs a time: give a fallback, as in `(case.etd ?? planned) - 3d`";
+  const present = isOptionalInstant ? required(typed, node.span, scope, hint) : typed;
+  return { kind, value: requireKind(present, ["Duration", "Instant"], node.span, scope).ir };
 }
 
 /** A quorum, a limit or a number of rounds. */

@@ -1,5 +1,6 @@
 import type * as syntax from "../../../../grammar/syntax/statement.js";
-import type { DoNode, StepNode } from "../../../ir/node.js";
+import type { DoNode, FanNode, StepNode } from "../../../ir/node.js";
+import { factsIn } from "../../../ir/references.js";
 import type { Type } from "../../../values/type.js";
 import { Clauses, defined, headOf } from "../clauses.js";
 import { checkCondition } from "../expressions/check-expression.js";
@@ -29,6 +30,7 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
     ...TIMERS,
   ],
   wait: ["where", "thread", ...TIMERS],
+  "wait until": TIMERS,
   review: ["evidence", "by other than", "ensure", "attach", "on reject", ...TIMERS],
   send: ["to", "await", "idempotency", "undo", "on failure", ...TIMERS],
   sleep: [],
@@ -40,19 +42,25 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
 export function checkStep(step: syntax.Step, flow: WorkflowFlow): StepNode {
   if (step.kind === "repeat") return checkRepeat(step, flow);
   const clauses = allowedClauses(step, flow.scope);
-  const waits =
-    step.kind === "send"
-      ? clauses.has("await")
-      : step.kind === "task"
-        ? flow.steps.isHumanTask(step)
-        : step.kind !== "sleep";
-  if (waits && !flow.timed && !clauses.has("after")) {
+  if (flow.steps.mayWaitForEver(step) && !flow.timed && !clauses.has("after")) {
     const hint = 'add `after 1d { fail "why" }` to it, or to a step around it';
     const message = `\`${step.name.text}\` could wait for ever`;
     flow.scope.report.error("missing-after", step.name.span, message, hint);
   }
-  if (step.kind === "parallel" || step.kind === "each") return checkFan(step, clauses, flow);
-  return checkDo(step, clauses, flow);
+  const isFan = step.kind === "parallel" || step.kind === "each";
+  const node = isFan ? checkFan(step, clauses, flow) : checkDo(step, clauses, flow);
+  const follows = factsIn([node.timers.map(({ at }) => at), followedBy(node)]);
+  return follows.length > 0 ? { ...node, follows } : node;
+}
+
+/** What a step works out again when facts change, apart from its timers. */
+function followedBy(node: DoNode | FanNode): unknown {
+  if (node.node === "do") {
+    const { action } = node;
+    return action.kind === "sleep" || action.kind === "until" ? action : null;
+  }
+  const { over } = node;
+  return over.kind === "items" && over.follow ? [over.list, over.key] : null;
 }
 
 function allowedClauses({ kind, clauses }: syntax.Step, { report }: Scope): Clauses {

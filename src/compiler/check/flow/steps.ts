@@ -69,6 +69,13 @@ export class Steps {
     return step.kind === "task" && this.staff.skills.get(step.call.name.text)?.executor === "human";
   }
 
+  /** Whether nothing but an `after` is sure to end it. */
+  mayWaitForEver(step: Step): boolean {
+    if (step.kind === "send") return step.clauses.some(({ kind }) => kind === "await");
+    if (step.kind === "task") return this.isHumanTask(step);
+    return step.kind !== "sleep" && step.kind !== "repeat";
+  }
+
   /** Gives a wait's IR its `tokenDepth`, and keeps it right as more of the workflow is checked. */
   withTokenDepth<Action extends object>({ name }: Step, bare: Action) {
     const placed = this.byName.get(name.text);

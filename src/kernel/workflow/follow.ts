@@ -1,0 +1,73 @@
+import { patched } from "../copies.js";
+import type { Fan } from "../frames.js";
+import { cursorAt, runOf, scopeAt, sourceOf, type StepCursor } from "../paths/cursor.js";
+import { kindAt } from "../paths/step-kind.js";
+import type { Id } from "../rows.js";
+import { reviseTask } from "../tasks/task-row.js";
+import { hold, holdsOf, releaseHold } from "../transition/holds.js";
+import { tryOrUndo } from "../transition/scope.js";
+import { taskSource } from "../transition/source.js";
+import { deadlineIn, followTimer } from "../transition/timers.js";
+import { Transition } from "../transition/transition.js";
+import { afterClausesOf, scopeOfKept } from "./step-timers.js";
+
+/** Begins to show all the facts that have changed to the steps that follow them. */
+export function followChanges(t: Transition, fact: string): void {
+  const facts = [fact];
+  for (let next = t.agenda.peek(); next?.do === "factChanged"; next = t.agenda.peek()) {
+    facts.push(next.fact);
+    t.agenda.take();
+  }
+  showNextFollower(t, facts, 0);
+}
+
+/** One at a time, so that a backlog stays short however many there are. Outer steps come first. */
+export function showNextFollower(t: Transition, facts: readonly string[], after: Id): void {
+  const { followers } = t.state.indexes;
+  const id = Math.min(...facts.map((fact) => followers.oldest(fact, after) ?? Infinity));
+  if (id === Infinity) return;
+  followFacts(t, id);
+  t.agenda.add({ do: "nextFollower", id, facts });
+}
+
+/** Works out again all that an open step, or a fan with kept branches, takes from the facts. */
+export function followFacts(t: Transition, id: Id): void {
+  const frame = t.state.tables.frames.get(id);
+  if (frame?.kind === "fan" && frame.kept?.follows) return followKeptTimers(t, frame);
+  if (frame?.kind !== "path" || !frame.open) return;
+  if (frame.open.follows) followStepTimers(cursorAt(t, id));
+
+  const cursor: StepCursor = cursorAt(t, id);
+  const { child } = frame.open;
+  const problem = tryOrUndo(t, () => kindAt(cursor).wake.facts?.(cursor));
+  const held = holdsOf(t, child).find(({ cause }) => cause.on === "facts");
+  if (problem === undefined) return held && releaseHold(t, held, "it can be worked out again");
+  const why = `${cursor.workflow.workflow} is held at \`${frame.at}\`: ${problem}`;
+  if (!held) hold(t, sourceOf(cursor), child, { on: "facts", id }, why);
+}
+
+function followStepTimers(cursor: StepCursor): void {
+  const { t, path, position } = cursor;
+  const open = path.open!;
+  const task = t.state.tables.tasks.get(open.child);
+  const source = task ? taskSource(t, task) : sourceOf(cursor);
+  const timers = open.timers.map((timer, index) =>
+    followTimer(t, scopeAt(cursor), source, path.at, timer, position.at.timers[index]!.at),
+  );
+  if (timers.every((timer, index) => timer === open.timers[index])) return;
+  t.put("frames", patched(path, { open: patched(open, { timers }) }));
+  const dueAt = deadlineIn(timers);
+  if (task?.endedAt === null && task.detail.dueAt !== dueAt) reviseTask(t, task, { dueAt });
+}
+
+function followKeptTimers(t: Transition, fan: Fan): void {
+  const run = runOf(t, fan.workflowId);
+  const stored = fan.kept!.timers;
+  const clauses = afterClausesOf(run.plan, stored[0]!.name!);
+  const timers = stored.map((timer, index) => {
+    const at = clauses[index];
+    return at ? followTimer(t, scopeOfKept(t, fan), sourceOf(run), fan.step, timer, at) : timer;
+  });
+  if (timers.every((timer, index) => timer === stored[index])) return;
+  t.put("frames", { ...fan, kept: { ...fan.kept!, timers } });
+}
