@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { databaseAway } from "../../../src/runtime/unavailable.js";
 import fc from "fast-check";
 import { RECEIVING, SAYS, SIGN, wecomXml } from "../../support/webhooks.js";
 import { refusalOf } from "../installation.js";
@@ -21,7 +22,7 @@ describe("the inbox", () => {
   });
 
   it("has stored what it acknowledges, for another node to hand over in order", async () => {
-    rig.api.engine.post = () => Promise.reject(new Error("connection lost"));
+    rig.api.engine.post = () => Promise.reject(databaseAway());
     const texts = Array.from({ length: 80 }, (_, index) => String(index));
     for (const text of texts) await rig.post("CHAT", { text });
     rig.api.kill();
