@@ -10,6 +10,7 @@ import { Tenures1798901812000 } from "./1798901812000-tenures.js";
 import { BreakingTimers1798901820000 } from "./1798901820000-breaking-timers.js";
 import { SkillSlots1798901821000 } from "./1798901821000-skill-slots.js";
 import { ArrivalsIdentity1798901829000 } from "./1798901829000-arrivals-identity.js";
+import { BreakingPartnerMessageIds1798901841000 } from "./1798901841000-breaking-partner-message-ids.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -24,4 +25,5 @@ export const MIGRATIONS = [
   BreakingTimers1798901820000,
   SkillSlots1798901821000,
   ArrivalsIdentity1798901829000,
+  BreakingPartnerMessageIds1798901841000,
 ];

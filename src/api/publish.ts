@@ -45,7 +45,7 @@ export async function publishAll(
     runs.at(-1)?.places.push(place);
   }
   for (const { permit, places } of runs) {
-    const caller = { actor: access.subject, guard: permit.guard };
+    const caller = { actor: access.subject, guard: permit.guard, party: permit.party };
     const permitted = places.map((place) => inputs[place]!);
     const published = await engine.publishMany(access.tenant, permitted, caller);
     for (const [index, place] of places.entries()) answers[place] = published[index]!;

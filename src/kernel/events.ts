@@ -14,6 +14,8 @@ export interface EventData {
   MESSAGE_DISPATCHED: {
     message: string | null;
     messageId: string;
+    /** The partner whose id that is. */
+    party?: string;
     kind: rows.DispatchKind;
     reason?: rows.IgnoreReason;
   };

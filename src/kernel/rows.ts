@@ -261,7 +261,7 @@ export interface DispatchDecision {
 
 /** Live while it is on offer, or while a post waits to be routed. */
 export interface DispatchRow extends Row {
-  /** Unique within the case. */
+  /** Unique within the case. A partner's holds their party too: see `storedId`. */
   readonly messageId: string;
   /** Null for a post. */
   readonly message: string | null;
@@ -283,6 +283,8 @@ export interface DispatchRow extends Row {
     readonly thread?: string;
     readonly waitToken?: string;
     readonly model?: Value;
+    /** On a message from before each party had its own ids, whose party is not known: who sent it. */
+    readonly sender?: string;
     /** Other content that is a repeat under this id, since an upgrade made ids or keys equal. */
     readonly namesakes?: readonly Pick<DispatchRow, "message" | "payload" | "detail">[];
   };

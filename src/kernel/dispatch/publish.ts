@@ -5,6 +5,7 @@ import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Publish } from "../commands.js";
+import { sentId } from "../messages/message-id.js";
 import { announce, firstAnswer, recordDecision, type NewDecision } from "../messages/record.js";
 import type { Answer } from "../outcome.js";
 import { tryRule } from "../process/fire.js";
@@ -64,7 +65,7 @@ function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer
       equal(payloadAs(t, t.releases.current, { ...earlier, ...known }), again.payload),
   );
   if (isSame) return { dispatch: firstAnswer(earlier), duplicate: true };
-  const id = JSON.stringify(again.messageId);
+  const id = JSON.stringify(sentId(again.messageId).id);
   throw new Refusal("CONFLICT", `id: this case already has a message ${id}, with other content`, [
     "id",
   ]);
@@ -77,7 +78,10 @@ function refuseAmbiguous(
 ): NewDecision {
   const steps = [...new Set(tasks.map((task) => `${task.detail.workflow}.${task.step}`))];
   const detail = `it matches ${tasks.length} open steps (${steps.join(", ")})`;
-  const why = `${dispatch.message} ${JSON.stringify(dispatch.messageId)} was ignored: ${detail}`;
+  // A partner, who may be shown the alert, must not learn the id of somebody else's message.
+  const isForPartners = t.releases.current.linked.find("role", tasks[0]!.role)?.scopes.length;
+  const id = isForPartners ? "" : ` ${JSON.stringify(sentId(dispatch.messageId).id)}`;
+  const why = `${dispatch.message}${id} was ignored: ${detail}`;
   raiseAlert(t, { ...taskSource(t, tasks[0]!), taskId: null }, why);
   return { kind: "IGNORE", reason: "AMBIGUOUS", detail };
 }

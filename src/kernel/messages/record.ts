@@ -1,6 +1,7 @@
 import type { EventData } from "../events.js";
 import type { DispatchDecision, DispatchKind, DispatchRow } from "../rows.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
+import { sentId } from "./message-id.js";
 
 export type NewDecision = Omit<DispatchDecision, "release" | "at">;
 
@@ -31,7 +32,9 @@ export function announce(
   t: Transition,
   { message, messageId }: DispatchRow,
 ): (decision: NewDecision) => void {
-  const data: EventData["MESSAGE_DISPATCHED"] = { message, messageId, kind: "IGNORE" };
+  const { id, party } = sentId(messageId);
+  const data: EventData["MESSAGE_DISPATCHED"] = { message, messageId: id, kind: "IGNORE" };
+  if (party !== undefined) data.party = party;
   t.emit("MESSAGE_DISPATCHED", NO_SOURCE, data);
   return ({ kind, reason }) => {
     data.kind = kind;

@@ -1,5 +1,6 @@
 import type { Command } from "../../kernel/commands.js";
 import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { isPartnersId, sentId } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { CaseRow, DispatchRow } from "../../kernel/rows.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
@@ -104,7 +105,10 @@ export class QueuedCase {
   repeatedBy(command: Command): DispatchRow | undefined {
     for (const id of knownIdsOf(command)) {
       const dispatch = this.earlier?.get(id);
-      if (dispatch) return dispatch;
+      if (!dispatch) continue;
+      const isOwn = isPartnersId(id) === isPartnersId(messageIdOf(command) ?? "");
+      const { sender } = dispatch.detail;
+      if (isOwn || (sender !== undefined && sender === command.actor)) return dispatch;
     }
     return undefined;
   }
@@ -127,9 +131,13 @@ export function messageIdOf(command: Command): string | undefined {
 
 const NO_IDS: readonly string[] = [];
 
-/** The ids under which a case may have the command's message already. */
+/**
+ * The ids under which a case may have the command's message already. An upgrade left a partner's
+ * message under the bare id, with its `sender`, if it could not tell that sender's party.
+ */
 function knownIdsOf(command: Command): readonly string[] {
-  if (command.kind === "publish" && command.formerId) return [command.messageId, command.formerId];
   const id = messageIdOf(command);
-  return id === undefined ? NO_IDS : [id];
+  if (id === undefined) return NO_IDS;
+  const ids = command.kind === "publish" && command.formerId ? [id, command.formerId] : [id];
+  return isPartnersId(id) ? [...ids, ...ids.map((each) => sentId(each).id)] : ids;
 }
