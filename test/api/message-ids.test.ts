@@ -40,11 +40,15 @@ describe("a partner's message ids", () => {
   it("are shown to an operator as they were given, with their party", async () => {
     await priced(a, "L1-1", "of A");
     const find = (more = "") =>
-      home.admin.get(`{ dispatch(type: "LOAD", key: "L1", messageId: "L1-1" ${more}) { messageId party } }`);
+      home.admin.get(
+        `{ dispatch(type: "LOAD", key: "L1", messageId: "L1-1" ${more}) { messageId party } }`,
+      );
     expect(await find()).to.eql({ messageId: "L1-1", party: "A" });
     await priced(home.admin, "L1-1", "of the tenant");
     expect([(await find()).party, (await find(`party: "A"`)).party]).to.eql([null, "A"]);
-    const { nodes } = await home.admin.get(`{ events(filter: { kinds: MESSAGE_DISPATCHED }) { nodes { data } } }`);
+    const { nodes } = await home.admin.get(
+      `{ events(filter: { kinds: MESSAGE_DISPATCHED }) { nodes { data } } }`,
+    );
     expect(nodes[1].data).to.include({ messageId: "L1-1", party: "A" });
   });
 

@@ -21,7 +21,7 @@ export function Grounds({ address, event }: { address: CaseAddress; event: Happe
   if (kind === "MESSAGE_DISPATCHED") {
     return (
       <Disclosure summary={<span className="quiet">{words.payload}</span>}>
-        <Payload address={address} messageId={data.messageId} />
+        <Payload address={address} messageId={data.messageId} party={data.party ?? null} />
       </Disclosure>
     );
   }
@@ -43,8 +43,16 @@ export function Grounds({ address, event }: { address: CaseAddress; event: Happe
   );
 }
 
-function Payload({ address, messageId }: { address: CaseAddress; messageId: string }) {
-  const variables = { type: address.type, key: address.key, messageId };
+function Payload({
+  address,
+  messageId,
+  party,
+}: {
+  address: CaseAddress;
+  messageId: string;
+  party: string | null;
+}) {
+  const variables = { type: address.type, key: address.key, messageId, party };
   const query = useQuery({
     queryKey: [MESSAGE_PAYLOAD, variables],
     queryFn: () => request(MESSAGE_PAYLOAD, variables),
