@@ -1,4 +1,4 @@
-import { readableFacts } from "../kernel/facts.js";
+import { readableFacts } from "../kernel/transition/facts.js";
 import type { Attempt } from "../kernel/outcome.js";
 import type { Execution, Id } from "../kernel/rows.js";
 import { resultTypeOf } from "../kernel/tasks/result.js";

@@ -1,4 +1,4 @@
-import { addressCase } from "../kernel/dispatch/address.js";
+import { addressCase } from "../kernel/messages/address.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, Id } from "../kernel/rows.js";
 import { retryWhileUnavailable } from "../runtime/retry.js";

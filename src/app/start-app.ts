@@ -1,7 +1,7 @@
 import { requireEverNamed } from "../ir/names.js";
-import { addressCase, ROUTER_CASE } from "../kernel/dispatch/address.js";
+import { addressCase, ROUTER_CASE } from "../kernel/messages/address.js";
 import { EVENT_KINDS } from "../kernel/events.js";
-import { factsAs } from "../kernel/facts.js";
+import { factsAs } from "../kernel/transition/facts.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import { readCase } from "../store/read-case.js";
 import { Refusal } from "../values/refusal.js";

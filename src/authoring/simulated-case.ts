@@ -1,7 +1,7 @@
 import type { CaseEvent } from "../kernel/events.js";
 import type { Changes, TableName, Tables } from "../kernel/outcome.js";
 import type { CaseAddress, DispatchRow, Id } from "../kernel/rows.js";
-import { CaseState, TABLE_NAMES } from "../kernel/state.js";
+import { CaseState, TABLE_NAMES } from "../kernel/state/case-state.js";
 
 /** What a database would hold of one case. */
 export class SimulatedCase {

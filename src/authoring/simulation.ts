@@ -1,8 +1,8 @@
 import type { Skill } from "../ir/definition.js";
 import type { AttemptEnd, Command } from "../kernel/commands.js";
 import { decide } from "../kernel/decide.js";
-import { addressMessage, addressPost, addressRelay } from "../kernel/dispatch/address.js";
-import type { MessageInput, PostInput } from "../kernel/dispatch/address.js";
+import { addressMessage, addressPost, addressRelay } from "../kernel/messages/address.js";
+import type { MessageInput, PostInput } from "../kernel/messages/address.js";
 import type { Relay } from "../kernel/frames.js";
 import type { Answer, Attempt, LinkedRelease, Outcome, Releases } from "../kernel/outcome.js";
 import type { CaseAddress, Id, TaskRow, Time } from "../kernel/rows.js";

@@ -125,7 +125,7 @@ function positionsIn(block: Block, within = "", behind?: Behind): Position[] {
   for (const node of block) {
     if (isStep(node)) positions.push({ step: node, within, behind });
     for (const inner of blocksOf(node)) {
-      const around = isStep(node) ? `${within}/${node.name} ${inner.place}` : within;
+      const around = isStep(node) ? `${within}/${node.name} ${inner.label}` : within;
       const needed = node.node === "fan" ? neededBy(node, inner.block) : [];
       const start = needed.reduce<Behind | undefined>(
         (earlier, it) => ({ node: it, earlier }),

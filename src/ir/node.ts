@@ -10,7 +10,7 @@ export type StepNode = DoNode | FanNode | LoopNode;
 
 export type FailurePolicy = "hold" | "review" | "compensate" | "fail";
 
-export interface Timer {
+export interface TimerClause {
   readonly kind: "after" | "remind" | "every";
   readonly at: Moment;
   readonly body: Block;
@@ -29,7 +29,7 @@ interface Guarded {
   /** The type of its result where it succeeded. */
   readonly type: Type;
   /** In written order. */
-  readonly timers: readonly Timer[];
+  readonly timers: readonly TimerClause[];
   /** Only the step's own clause: without one, the workflow's policy applies. */
   readonly onFailure?: FailurePolicy | Block;
   /** The facts that its times, its `until` or its followed list read. Without any they are fixed. */

@@ -1,7 +1,7 @@
 import type { Block, DoNode, FanNode, Node, StepNode } from "./node.js";
 
-/** `place` tells a node's blocks apart, in words that stay the same from version to version. */
-type Rewrite = (block: Block, place: string) => Block;
+/** `label` tells a node's blocks apart, in words that stay the same from version to version. */
+type Rewrite = (block: Block, label: string) => Block;
 
 export function isStep(node: { readonly node: string }): node is StepNode {
   return node.node === "do" || node.node === "fan" || node.node === "loop";
@@ -20,10 +20,10 @@ export function keywordOf(step: StepNode): string {
 }
 
 /** The blocks directly inside a node. */
-export function blocksOf(node: Node): { block: Block; place: string }[] {
-  const blocks: { block: Block; place: string }[] = [];
-  rewriteBlocks(node, (block, place) => {
-    blocks.push({ block, place });
+export function blocksOf(node: Node): { block: Block; label: string }[] {
+  const blocks: { block: Block; label: string }[] = [];
+  rewriteBlocks(node, (block, label) => {
+    blocks.push({ block, label });
     return block;
   });
   return blocks;

@@ -1,6 +1,6 @@
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
-import type { Chain } from "./messages/chain.js";
+import type { Chain } from "./transition/chain.js";
 import type { DeliveryState, Id, ReviewDecision, Time } from "./rows.js";
 
 /**

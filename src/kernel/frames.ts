@@ -1,5 +1,5 @@
 import type { Fields, Value } from "../values/value.js";
-import type { Chain } from "./messages/chain.js";
+import type { Chain } from "./transition/chain.js";
 import type { Id, Row, Time } from "./rows.js";
 import type { Timer } from "./state/timers.js";
 

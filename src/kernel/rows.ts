@@ -1,6 +1,6 @@
 import type { Retry } from "../ir/node.js";
 import type { Fields, Value } from "../values/value.js";
-import type { Chain } from "./messages/chain.js";
+import type { Chain } from "./transition/chain.js";
 import type { Timer } from "./state/timers.js";
 import type { Work } from "./transition/agenda.js";
 

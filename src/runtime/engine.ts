@@ -1,6 +1,6 @@
 import type { WebhookRequest } from "../connectors/receiver.js";
 import type { Command } from "../kernel/commands.js";
-import type { PostInput } from "../kernel/dispatch/address.js";
+import type { PostInput } from "../kernel/messages/address.js";
 import type { Answer, Attempt, LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, CaseRow, DispatchRow, Time } from "../kernel/rows.js";
 import type { Host } from "../executors/host.js";

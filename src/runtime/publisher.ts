@@ -5,7 +5,7 @@ import {
   addressPost,
   addressRelay,
   type PostInput,
-} from "../kernel/dispatch/address.js";
+} from "../kernel/messages/address.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, DispatchRow } from "../kernel/rows.js";
 import type { Relay } from "../kernel/frames.js";

@@ -1,7 +1,7 @@
 import type { Config } from "../executors/config.js";
 import type { Host } from "../executors/host.js";
 import type { Command } from "../kernel/commands.js";
-import type { PostInput } from "../kernel/dispatch/address.js";
+import type { PostInput } from "../kernel/messages/address.js";
 import type { CaseAddress } from "../kernel/rows.js";
 import { Vacuum } from "../store/cases/vacuum.js";
 import type { Database } from "../store/database.js";

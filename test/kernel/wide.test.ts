@@ -1,7 +1,7 @@
 import { expect } from "chai";
 import { decide } from "../../src/kernel/decide.js";
-import { addressMessage } from "../../src/kernel/dispatch/address.js";
-import { CaseState } from "../../src/kernel/state.js";
+import { addressMessage } from "../../src/kernel/messages/address.js";
+import { CaseState } from "../../src/kernel/state/case-state.js";
 import { IdIndex } from "../../src/kernel/state/id-index.js";
 import { releaseOf } from "../support/random/walk.js";
 import { begin, HOUR, program } from "./instance.js";

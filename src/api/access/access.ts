@@ -1,5 +1,5 @@
 import type { CaseType, Message, Role } from "../../ir/definition.js";
-import { readableFacts } from "../../kernel/facts.js";
+import { readableFacts } from "../../kernel/transition/facts.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import type { Grant } from "../../store/keys.js";

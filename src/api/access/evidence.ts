@@ -1,4 +1,4 @@
-import { readableFacts } from "../../kernel/facts.js";
+import { readableFacts } from "../../kernel/transition/facts.js";
 import type { ApiStore } from "../../runtime/api-store.js";
 import { fieldOf } from "../../values/fields.js";
 import type { Access } from "./access.js";

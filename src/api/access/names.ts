@@ -5,7 +5,7 @@ import {
   splitStep,
   unknownName,
 } from "../../ir/names.js";
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { suggest } from "../../values/suggest.js";
 import type { Access } from "./access.js";

@@ -1,4 +1,4 @@
-import { keyFacts } from "../../kernel/dispatch/address.js";
+import { keyFacts } from "../../kernel/messages/address.js";
 import type { CaseRow } from "../../kernel/rows.js";
 import type { Guard } from "../../runtime/engine.js";
 import { Refusal } from "../../values/refusal.js";

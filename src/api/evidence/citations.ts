@@ -1,5 +1,5 @@
 import type { LinkedRelease } from "../../kernel/outcome.js";
-import { payloadType } from "../../kernel/types.js";
+import { payloadType } from "../../kernel/transition/definition-types.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import type { PublishInput } from "../../runtime/engine.js";
 import { isEvidenceId } from "../../store/evidence.js";

@@ -12,7 +12,7 @@ import {
   Root,
   Subscription,
 } from "type-graphql";
-import { factsType } from "../../kernel/types.js";
+import { factsType } from "../../kernel/transition/definition-types.js";
 import type { Reading } from "../../store/reads/large-values.js";
 import type { Slice } from "../../store/reads/lists.js";
 import { CASES } from "../answers/budgeted-reads.js";

@@ -1,5 +1,5 @@
 import { Authorized, Ctx, Field, ObjectType, Query, Resolver } from "type-graphql";
-import { payloadType } from "../../kernel/types.js";
+import { payloadType } from "../../kernel/transition/definition-types.js";
 import type { Fields } from "../../values/value.js";
 import type { Context } from "../context.js";
 import { formSchema } from "../form-schema.js";

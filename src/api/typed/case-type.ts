@@ -7,7 +7,7 @@ import {
   type GraphQLOutputType,
 } from "graphql";
 import type { CaseType } from "../../ir/definition.js";
-import { keyFacts } from "../../kernel/dispatch/address.js";
+import { keyFacts } from "../../kernel/messages/address.js";
 import { READS_FACTS } from "../answers/asked-values.js";
 import type { Context } from "../context.js";
 import type { Case } from "../types/case.js";

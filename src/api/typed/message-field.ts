@@ -1,5 +1,5 @@
 import { GraphQLID, GraphQLNonNull, GraphQLString, type GraphQLFieldConfig } from "graphql";
-import { payloadType } from "../../kernel/types.js";
+import { payloadType } from "../../kernel/transition/definition-types.js";
 import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
 import { PublishInput, publishOne } from "../publish.js";

@@ -1,5 +1,5 @@
 import { Args, Ctx, Field, ID, Int, ObjectType } from "type-graphql";
-import { factsType } from "../../kernel/types.js";
+import { factsType } from "../../kernel/transition/definition-types.js";
 import { globalId } from "../../store/global-id.js";
 import type { SeenCase } from "../../store/reads/cases.js";
 import type { Fields } from "../../values/value.js";

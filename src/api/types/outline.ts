@@ -4,7 +4,7 @@ import { tableOf, type DecisionTable as Table } from "../../ir/decision-table.js
 import type { Definition } from "../../ir/definition.js";
 import { graphOf, type Graph as Drawn } from "../../ir/graph.js";
 import { versionKey } from "../../ir/release.js";
-import { inputType } from "../../kernel/types.js";
+import { inputType } from "../../kernel/transition/definition-types.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import type { Fields } from "../../values/value.js";
 import { Json, NULLABLE } from "./scalars.js";

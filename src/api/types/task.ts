@@ -1,5 +1,5 @@
 import { Ctx, Extensions, Field, ID, Int, ObjectType } from "type-graphql";
-import { hashOfValue } from "../../kernel/digest.js";
+import { hashOfValue } from "../../kernel/state/digest.js";
 import { resultTypeOf } from "../../kernel/tasks/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";

@@ -1,5 +1,5 @@
 import type { Action, Post, Publish } from "../../ir/scenario.js";
-import { addressCase, addressMessage, type PostInput } from "../../kernel/dispatch/address.js";
+import { addressCase, addressMessage, type PostInput } from "../../kernel/messages/address.js";
 import type { DispatchRow } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";

@@ -1,5 +1,5 @@
 import type { Subject } from "../../ir/scenario.js";
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import { waitToken } from "../../kernel/paths/cursor.js";
 import { planOf } from "../../kernel/paths/plan.js";
 import type { ProcessRow, TaskRow, WorkflowRow } from "../../kernel/rows.js";

@@ -1,5 +1,5 @@
 import { type Definition, IR_FORMAT } from "../../ir/definition.js";
-import { addressMessage } from "../../kernel/dispatch/address.js";
+import { addressMessage } from "../../kernel/messages/address.js";
 import { link } from "../../rules/link.js";
 import type { Limits } from "../../values/limits.js";
 import type { ApiClient } from "../api-client.js";

@@ -156,8 +156,8 @@ export class Subjects {
   private addBlock(owner: Workflow | Router, block: Block, around: readonly string[]): void {
     for (const node of block) {
       if (isStep(node)) this.addStep(owner, node, around);
-      for (const { block: inner, place } of blocksOf(node)) {
-        const isKeyed = isStep(node) && place === "body";
+      for (const { block: inner, label } of blocksOf(node)) {
+        const isKeyed = isStep(node) && label === "body";
         this.addBlock(owner, inner, isKeyed ? [...around, keywordOf(node)] : around);
       }
     }

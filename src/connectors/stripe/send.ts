@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sha256 } from "../../kernel/digest.js";
+import { sha256 } from "../../kernel/state/digest.js";
 import { byStatus, describe, sent, unknown } from "../answers.js";
 import type { Link, Outgoing, SendResult } from "../connector.js";
 import { asText, field } from "../payload.js";

@@ -3,7 +3,7 @@ import { Refusal } from "../../values/refusal.js";
 import { isStorable, normalText } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
 import type { OperatorCommand } from "../commands.js";
-import { checkCaseRules, writeFacts } from "../facts.js";
+import { checkCaseRules, writeFacts } from "../transition/facts.js";
 import type { Answer } from "../outcome.js";
 import { rootOf, runOf } from "../paths/cursor.js";
 import { endProcess } from "../process/instance.js";

@@ -7,7 +7,7 @@ import { currentExecution, leasedTask, skillOf, withExecution } from "../tasks/l
 import { reviseTask } from "../tasks/task-row.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
-import { inputType } from "../types.js";
+import { inputType } from "../transition/definition-types.js";
 
 /** Admits a call under the role and the skill that the task pinned. A refused one is audited too. */
 export function callTool(

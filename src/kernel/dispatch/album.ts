@@ -1,5 +1,5 @@
 import type { Post } from "../commands.js";
-import { derive } from "../digest.js";
+import { derive } from "../state/digest.js";
 import type { Album } from "../frames.js";
 import { firstAnswer } from "../messages/record.js";
 import { ignorePost } from "../messages/routing.js";

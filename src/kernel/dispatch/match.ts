@@ -13,7 +13,7 @@ import { hold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
-import { payloadType } from "../types.js";
+import { payloadType } from "../transition/definition-types.js";
 
 /** A message as a release that is not the one that decoded it must read it. */
 export function payloadAs(t: Transition, release: LinkedRelease, dispatch: DispatchRow): Fields {

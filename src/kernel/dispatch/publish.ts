@@ -16,7 +16,7 @@ import { raiseAlert } from "../transition/alerts.js";
 import { liveProcess } from "../transition/instances.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
-import { payloadType } from "../types.js";
+import { payloadType } from "../transition/definition-types.js";
 import { replayKept } from "./kept.js";
 import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
 

@@ -5,7 +5,7 @@ import type { Id } from "../rows.js";
 import { activeProcess, liveProcess } from "../transition/instances.js";
 import type { Transition } from "../transition/transition.js";
 import { startWorkflow } from "../workflow/workflow.js";
-import { channelThread } from "./address.js";
+import { channelThread } from "../messages/address.js";
 
 /** Runs the channel's router on one post, or on an album's posts as one. */
 export function route(

@@ -1,13 +1,13 @@
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
-import { derive } from "../digest.js";
-import { addressMessage } from "../dispatch/address.js";
+import { derive } from "../state/digest.js";
+import { addressMessage } from "./address.js";
 import type { Id } from "../rows.js";
 import { raiseAlert } from "../transition/alerts.js";
 import type { CaseScope } from "../transition/scope.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
-import { extendChain } from "./chain.js";
+import { extendChain } from "../transition/chain.js";
 import { notePublished } from "./routing.js";
 
 /**

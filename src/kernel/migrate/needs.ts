@@ -81,7 +81,7 @@ function after(record: Analysis["certain"], node: Node, before: ReadonlySet<stri
         [node.name],
         node.node === "fan" ? joined(record, node, before) : null,
       );
-      const others = blocksOf(node).flatMap(({ block, place: label }) => {
+      const others = blocksOf(node).flatMap(({ block, label }) => {
         if (label === "body" || label.startsWith("branch ")) return [];
         const end = follow(record, block, before);
         return /^(remind|every) /.test(label) ? [] : [end];

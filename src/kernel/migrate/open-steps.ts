@@ -3,7 +3,7 @@ import { sameIr } from "../../ir/hash.js";
 import type { FanNode, Moment } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { msToInstant } from "../../values/instant.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import { cursorAt, scopeAt, type Cursor, type StepCursor } from "../paths/cursor.js";
 import { kindAt, stepsOpenAt, type PickSetting, type Setting } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";

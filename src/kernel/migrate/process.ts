@@ -7,7 +7,7 @@ import { inOrderOfRules } from "../process/at-rules.js";
 import { ruleSubject } from "../process/fire.js";
 import type { ProcessRow } from "../rows.js";
 import { holdsOf, releaseHold } from "../transition/holds.js";
-import { payloadType } from "../types.js";
+import { payloadType } from "../transition/definition-types.js";
 import { block, refit, type Move } from "./move.js";
 import { renamerWithin } from "./names.js";
 import { carryInput, planWorkflowMove } from "./workflow.js";

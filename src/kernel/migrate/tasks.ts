@@ -4,8 +4,8 @@ import { stepVersionOf, versionOf } from "../../ir/release.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import { patched } from "../copies.js";
-import { hashOfValue } from "../digest.js";
+import { patched } from "../state/patched.js";
+import { hashOfValue } from "../state/digest.js";
 import type { Undo } from "../frames.js";
 import { scopeAt, type Cursor } from "../paths/cursor.js";
 import type { PickSetting } from "../paths/step-kind.js";
@@ -15,7 +15,7 @@ import { resultTypeOf, withEvidence } from "../tasks/result.js";
 import { reviseReview } from "../tasks/review-task.js";
 import { releaseUnserved, reviseTask, taskAt } from "../tasks/task-row.js";
 import { deadlineIn } from "../transition/timers.js";
-import { inputType } from "../types.js";
+import { inputType } from "../transition/definition-types.js";
 import { alwaysFits, block, refit, tell, type WorkflowMove } from "./move.js";
 
 /** An open step keeps its task, and with it its token and its start. */

@@ -5,7 +5,7 @@ import type { Fan, Frame, Path, Undo } from "../frames.js";
 import { cursorAt } from "../paths/cursor.js";
 import { planOf } from "../paths/plan.js";
 import type { Id, WorkflowRow } from "../rows.js";
-import { byAge } from "../state.js";
+import { byAge } from "../state/case-state.js";
 import { hasEnded } from "../state/indexes.js";
 import { noteFinishedSteps } from "./finished.js";
 import { movePath, moveUndo } from "./frames.js";

@@ -2,7 +2,7 @@ import type { Router, Workflow } from "../../ir/definition.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Block, LoopNode, Node, StepNode } from "../../ir/node.js";
 import { isStep } from "../../ir/tree.js";
-import { ROUTER_CASE } from "../dispatch/address.js";
+import { ROUTER_CASE } from "../messages/address.js";
 import type { LinkedRelease } from "../outcome.js";
 
 /** A node, or one of the points between nodes at which a path can stand. */

@@ -1,6 +1,6 @@
 import { versionOf } from "../../ir/release.js";
 import { cleanText } from "../../values/text.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import { runOf } from "../paths/cursor.js";
 import type { EndState, Id, ProcessRow } from "../rows.js";
 import { holdsOf, refreshStates, releaseHold } from "../transition/holds.js";

@@ -1,7 +1,7 @@
 import type { Process, Rule, Trigger } from "../../ir/definition.js";
 import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Id, ProcessRow } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import type { Work } from "../transition/agenda.js";

@@ -1,6 +1,6 @@
 import type { FanNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Fan, Path } from "../frames.js";
 import { noteFan } from "../paths/blocks.js";
 import { keysOf, scopeAt, startPath, type Cursor, type WorkflowRun } from "../paths/cursor.js";

@@ -1,6 +1,6 @@
 import type { FanNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Fan, OpenStep, Path } from "../frames.js";
 import { noteFan } from "../paths/blocks.js";
 import { branchesOf, countsOf, positionOfFan } from "../paths/branches.js";

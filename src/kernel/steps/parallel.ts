@@ -1,5 +1,5 @@
 import type { Fields, Value } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Fan, Path } from "../frames.js";
 import { movePath, moveUndo } from "../migrate/frames.js";
 import type { WorkflowMove } from "../migrate/move.js";

@@ -1,7 +1,7 @@
 import type { LoopNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import { noteLoop } from "../paths/blocks.js";
 import { resumeAt, scopeAt, stepOfValue, type Cursor } from "../paths/cursor.js";
 import type { StepKind } from "../paths/step-kind.js";

@@ -1,6 +1,6 @@
 import type { DoNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import { scopeAt, type Cursor } from "../paths/cursor.js";
 import type { Setting } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";

@@ -1,6 +1,6 @@
 import { cleanText } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { ExecutionState, TaskRow } from "../rows.js";
 import { releaseHolds } from "../transition/holds.js";
 import { Transition } from "../transition/transition.js";

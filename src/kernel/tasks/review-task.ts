@@ -1,8 +1,8 @@
 import { own } from "../../values/fields.js";
 import type { EventData } from "../events.js";
-import { factsReadBy } from "../facts.js";
+import { factsReadBy } from "../transition/facts.js";
 import type { CaseRow, TaskRow } from "../rows.js";
-import { byAge } from "../state.js";
+import { byAge } from "../state/case-state.js";
 import { taskSource } from "../transition/source.js";
 import { Transition } from "../transition/transition.js";
 import { createTask, reviseTask, type NewTask, type TaskSite } from "./task-row.js";

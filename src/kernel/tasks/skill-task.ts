@@ -4,7 +4,7 @@ import type { Fields } from "../../values/value.js";
 import type { TaskKind, TaskRow } from "../rows.js";
 import type { CaseScope } from "../transition/scope.js";
 import { timerFor } from "../transition/timers.js";
-import { inputType } from "../types.js";
+import { inputType } from "../transition/definition-types.js";
 import { createTask, idempotencyKeyAt, type TaskSite } from "./task-row.js";
 
 const KINDS: Readonly<Record<Skill["executor"], TaskKind>> = {

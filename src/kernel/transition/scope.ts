@@ -4,7 +4,7 @@ import type { Scope } from "../../rules/scope.js";
 import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
-import { factsAs } from "../facts.js";
+import { factsAs } from "./facts.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { Source } from "../rows.js";
 import type { Transition } from "./transition.js";

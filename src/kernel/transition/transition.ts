@@ -1,8 +1,8 @@
 import type { Limits } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { CaseEvent, EventData, EventKind } from "../events.js";
-import { NO_CHAIN } from "../messages/chain.js";
+import { NO_CHAIN } from "./chain.js";
 import type {
   Attempt,
   BlockChange,
@@ -15,7 +15,7 @@ import type {
 } from "../outcome.js";
 import type { StepKinds } from "../paths/step-kind.js";
 import type { CaseRow, Id, Ledger, Source, Time } from "../rows.js";
-import type { CaseState } from "../state.js";
+import type { CaseState } from "../state/case-state.js";
 import { IdMap } from "../state/id-map.js";
 import { Agenda } from "./agenda.js";
 import { tidyEvents } from "./tidy-events.js";

@@ -1,5 +1,5 @@
-import { patched } from "../copies.js";
-import { ROUTER_CASE } from "../dispatch/address.js";
+import { patched } from "../state/patched.js";
+import { ROUTER_CASE } from "../messages/address.js";
 import { endRouting } from "../messages/routing.js";
 import { rootOf, sourceOf, type WorkflowRun } from "../paths/cursor.js";
 import type { Id } from "../rows.js";

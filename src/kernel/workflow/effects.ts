@@ -2,7 +2,7 @@ import type { Block, EffectNode, ExitNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import type { Fields, Value } from "../../values/value.js";
-import { writeFacts } from "../facts.js";
+import { writeFacts } from "../transition/facts.js";
 import { relay } from "../messages/relay.js";
 import { noteIgnored } from "../messages/routing.js";
 import type { Id } from "../rows.js";

@@ -1,4 +1,4 @@
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Failure, Path, PathEnd } from "../frames.js";
 import { noteLoopsLeft } from "../paths/blocks.js";
 import { cursorAt, type Cursor } from "../paths/cursor.js";

@@ -1,4 +1,4 @@
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Fan } from "../frames.js";
 import { cursorAt, runOf, scopeAt, sourceOf, type StepCursor } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";

@@ -1,5 +1,5 @@
 import type { Moment } from "../../ir/node.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Fan, OpenStep, Path } from "../frames.js";
 import {
   capture,

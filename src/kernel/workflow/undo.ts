@@ -1,6 +1,6 @@
 import type { DoNode } from "../../ir/node.js";
 import type { Value } from "../../values/value.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { Undo } from "../frames.js";
 import { branchesOf, positionOfFan } from "../paths/branches.js";
 import { capture, keysOf, lineageOf, type Cursor } from "../paths/cursor.js";

@@ -1,6 +1,6 @@
 import { versionOf } from "../../ir/release.js";
 import { cleanText } from "../../values/text.js";
-import { patched } from "../copies.js";
+import { patched } from "../state/patched.js";
 import type { LinkedRelease } from "../outcome.js";
 import { rootOf, runOf, startPath, type WorkflowRun } from "../paths/cursor.js";
 import { planOf } from "../paths/plan.js";

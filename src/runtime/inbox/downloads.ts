@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingPost } from "../../connectors/receiver.js";
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import * as store from "../../store/inbox/downloads.js";
 import { removeEntry } from "../../store/inbox/entries.js";
 import { Routine } from "../routine.js";

@@ -1,5 +1,5 @@
-import { sha256 } from "../../kernel/digest.js";
-import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { sha256 } from "../../kernel/state/digest.js";
+import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { DispatchRow } from "../../kernel/rows.js";
 import * as entries from "../../store/inbox/entries.js";
 import { Refusal } from "../../values/refusal.js";

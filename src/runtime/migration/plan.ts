@@ -3,7 +3,7 @@ import type { Migrate } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
 import type { LinkedRelease, Migration, Releases } from "../../kernel/outcome.js";
 import type { CaseAddress, Id } from "../../kernel/rows.js";
-import type { CaseState } from "../../kernel/state.js";
+import type { CaseState } from "../../kernel/state/case-state.js";
 import { loadCases } from "../../store/cases/load-cases.js";
 import type { Database } from "../../store/database.js";
 import { Refusal } from "../../values/refusal.js";

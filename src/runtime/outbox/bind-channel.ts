@@ -1,6 +1,6 @@
 import { type Bound, loadBinding, ownSettings } from "../../connectors/registry.js";
 import { secretName } from "../../connectors/settings.js";
-import { sha256 } from "../../kernel/digest.js";
+import { sha256 } from "../../kernel/state/digest.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Database } from "../../store/database.js";
 import { type Binding, writeBinding } from "../../store/outbox/bindings.js";

@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { KeptNotLoaded } from "../../kernel/state.js";
+import { KeptNotLoaded } from "../../kernel/state/case-state.js";
 import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
 import { loadCases } from "../../store/cases/load-cases.js";
 import { Snapshot } from "../../store/cases/snapshot.js";

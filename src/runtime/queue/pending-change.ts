@@ -1,6 +1,6 @@
 import type { Attempt, Worker } from "../../kernel/outcome.js";
 import type { Time } from "../../kernel/rows.js";
-import type { CaseState } from "../../kernel/state.js";
+import type { CaseState } from "../../kernel/state/case-state.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
 import type { Executed } from "../engine.js";
 import type { QueuedCase, Request } from "./queued-case.js";

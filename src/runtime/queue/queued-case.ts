@@ -1,5 +1,5 @@
 import type { Command } from "../../kernel/commands.js";
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import { isPartnersId, sentId } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { CaseRow, DispatchRow } from "../../kernel/rows.js";

@@ -1,6 +1,6 @@
 import type { Relay } from "../../kernel/frames.js";
 import type { Id } from "../../kernel/rows.js";
-import type { CaseState } from "../../kernel/state.js";
+import type { CaseState } from "../../kernel/state/case-state.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Publisher } from "../publisher.js";
 import type { CaseRef } from "../case-ref.js";

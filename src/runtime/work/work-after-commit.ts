@@ -3,7 +3,7 @@ import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
 import type { Attempt, Worker } from "../../kernel/outcome.js";
 import type { DeliveryRow, Id, TaskRow, Time } from "../../kernel/rows.js";
-import type { CaseState } from "../../kernel/state.js";
+import type { CaseState } from "../../kernel/state/case-state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
 import type { Declined, Permit } from "../admission/admission.js";
 import type { Outbox } from "../outbox/outbox.js";

@@ -1,4 +1,4 @@
-import { patched } from "../../kernel/copies.js";
+import { patched } from "../../kernel/state/patched.js";
 import type { Frame, Path } from "../../kernel/frames.js";
 import type { Id, Row } from "../../kernel/rows.js";
 import type { Fields, Value } from "../../values/value.js";

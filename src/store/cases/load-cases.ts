@@ -1,6 +1,6 @@
 import type { TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, DispatchRow, Ledger, Row } from "../../kernel/rows.js";
-import { CaseState } from "../../kernel/state.js";
+import { CaseState } from "../../kernel/state/case-state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
 import { selectList } from "../entities/columns.js";

@@ -1,6 +1,6 @@
 import type { RowLists, TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, CaseRow, Row } from "../../kernel/rows.js";
-import { CaseState } from "../../kernel/state.js";
+import { CaseState } from "../../kernel/state/case-state.js";
 import { IdMap } from "../../kernel/state/id-map.js";
 import type { CaseWrite } from "./case-write.js";
 import type { Citations } from "./frame-text.js";

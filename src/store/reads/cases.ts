@@ -1,4 +1,4 @@
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { CaseAddress, CaseRow, Id } from "../../kernel/rows.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";

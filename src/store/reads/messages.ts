@@ -1,4 +1,4 @@
-import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/messages/address.js";
 import { PARTY_PREFIX, storedId, type SentId } from "../../kernel/messages/message-id.js";
 import type { DispatchRow, Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";

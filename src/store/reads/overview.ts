@@ -1,4 +1,4 @@
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { Id, Time } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";

@@ -1,5 +1,5 @@
 import type { CaseAddress, Id, Time } from "../../kernel/rows.js";
-import { ROUTER_CASE } from "../../kernel/dispatch/address.js";
+import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { TableName } from "../../kernel/outcome.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
 import type { Queryable } from "../database.js";

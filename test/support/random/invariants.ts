@@ -1,5 +1,5 @@
 import { assert } from "chai";
-import { CaseState, TABLE_NAMES } from "../../../src/kernel/state.js";
+import { CaseState, TABLE_NAMES } from "../../../src/kernel/state/case-state.js";
 import { isTerminal, TASK_MOVES } from "../../../src/kernel/tasks/task-states.js";
 
 export const asJson = (value) => JSON.parse(JSON.stringify(value ?? null));

@@ -1,8 +1,8 @@
 import { compile } from "../../../src/compiler/compile.js";
 import { SimulatedCase } from "../../../src/authoring/simulated-case.js";
 import { decide } from "../../../src/kernel/decide.js";
-import { addressMessage } from "../../../src/kernel/dispatch/address.js";
-import { byAge } from "../../../src/kernel/state.js";
+import { addressMessage } from "../../../src/kernel/messages/address.js";
+import { byAge } from "../../../src/kernel/state/case-state.js";
 import { link } from "../../../src/rules/link.js";
 import { dice } from "./dice.js";
 import { randomProgram } from "./program.js";

@@ -1,5 +1,5 @@
 import type * as syntax from "../../../../grammar/syntax/statement.js";
-import type { Block, FailurePolicy, Moment, Timer } from "../../../ir/node.js";
+import type { Block, FailurePolicy, Moment, TimerClause } from "../../../ir/node.js";
 import { type Clauses, headOf } from "../clauses.js";
 import type { Arm } from "../knowledge.js";
 import type { Binding } from "../names.js";
@@ -15,7 +15,7 @@ interface Time {
 }
 
 export interface Handlers {
-  readonly timers: Timer[];
+  readonly timers: TimerClause[];
   readonly onFailure: FailurePolicy | Block | undefined;
   readonly onReject: Block | undefined;
   /** The ways on from the step, other than its success. */
@@ -78,7 +78,7 @@ export function checkHandlers(
   };
 
   return flow.steps.inClausesOf(step, () => {
-    const timers = times.map(({ clause: { kind, body }, at }): Timer => {
+    const timers = times.map(({ clause: { kind, body }, at }): TimerClause => {
       if (kind === "after") return { kind, at, body: instead(body) };
       return { kind: kind === "remind" ? kind : "every", at, body: beside(body) };
     });

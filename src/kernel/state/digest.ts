@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
-import { canonicalJson } from "../values/canonical-json.js";
-import type { Value } from "../values/value.js";
+import { canonicalJson } from "../../values/canonical-json.js";
+import type { Value } from "../../values/value.js";
 
 export function sha256(text: string): string {
   return hash("sha256", text);

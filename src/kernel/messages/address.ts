@@ -7,10 +7,10 @@ import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Command, Post, Publish } from "../commands.js";
 import type { Relay } from "../frames.js";
-import { isPartnersId, storedId } from "../messages/message-id.js";
+import { isPartnersId, storedId } from "./message-id.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { CaseAddress } from "../rows.js";
-import { payloadType } from "../types.js";
+import { payloadType } from "../transition/definition-types.js";
 
 /** The type of the built-in case that holds the posts of one thread of a channel. */
 export const ROUTER_CASE = "$channel";

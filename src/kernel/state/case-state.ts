@@ -1,8 +1,8 @@
-import type { Frame, Relay } from "./frames.js";
-import type { RowLists, TableName, Tables } from "./outcome.js";
-import type { CaseAddress, CaseRow, Id, TaskRow, Time } from "./rows.js";
-import { IdMap } from "./state/id-map.js";
-import { Indexes } from "./state/indexes.js";
+import type { Frame, Relay } from "../frames.js";
+import type { RowLists, TableName, Tables } from "../outcome.js";
+import type { CaseAddress, CaseRow, Id, TaskRow, Time } from "../rows.js";
+import { IdMap } from "./id-map.js";
+import { Indexes } from "./indexes.js";
 
 export const TABLE_NAMES = [
   ...(["processes", "workflows", "tasks", "dispatches"] as const),

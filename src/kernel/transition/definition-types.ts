@@ -1,5 +1,5 @@
-import type { CaseType, Message } from "../ir/definition.js";
-import type { Field, Type } from "../values/type.js";
+import type { CaseType, Message } from "../../ir/definition.js";
+import type { Field, Type } from "../../values/type.js";
 
 /** Decoders are built once for each type object, so each definition must give the same one. */
 const known = new WeakMap<object, Type>();

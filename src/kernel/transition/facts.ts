@@ -1,16 +1,16 @@
-import type { CaseType, Role } from "../ir/definition.js";
-import { equal } from "../values/equal.js";
-import { limitName } from "../values/limits.js";
-import { remember } from "../values/per-type.js";
-import { Refusal } from "../values/refusal.js";
-import { isLargerThan } from "../values/size-of.js";
-import type { Fields, Value } from "../values/value.js";
-import { patched } from "./copies.js";
-import type { EventData } from "./events.js";
-import type { LinkedRelease } from "./outcome.js";
-import type { CaseRow, Source } from "./rows.js";
-import { factsType } from "./types.js";
-import type { Transition } from "./transition/transition.js";
+import type { CaseType, Role } from "../../ir/definition.js";
+import { equal } from "../../values/equal.js";
+import { limitName } from "../../values/limits.js";
+import { remember } from "../../values/per-type.js";
+import { Refusal } from "../../values/refusal.js";
+import { isLargerThan } from "../../values/size-of.js";
+import type { Fields, Value } from "../../values/value.js";
+import { patched } from "../state/patched.js";
+import type { EventData } from "../events.js";
+import type { LinkedRelease } from "../outcome.js";
+import type { CaseRow, Source } from "../rows.js";
+import { factsType } from "./definition-types.js";
+import type { Transition } from "./transition.js";
 
 /** A role reads the key fields, what it writes and what it says that it reads. */
 export function readableFacts(role: Role, caseType: CaseType): string[] {
