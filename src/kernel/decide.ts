@@ -24,6 +24,7 @@ import { STEP_KINDS } from "./steps/kinds.js";
 import { decideReview } from "./steps/review.js";
 import { alertUnserved, claim, heartbeat, leasedTask, leaseReady } from "./tasks/lease.js";
 import { reviseForFacts } from "./tasks/review-task.js";
+import { noteOverfull } from "./transition/full-case.js";
 import { Transition } from "./transition/transition.js";
 
 /** What a round of publishes brings about by itself, and so does not make its count start again. */
@@ -69,6 +70,7 @@ export function decide(
   }
   if (owesReviews ? t.agenda.isEmpty : state.case.facts !== before.facts) reviseForFacts(t, before);
   if (replay) holdRepeats(t, replay, command.kind === "restored" ? 0 : before.ledger.lastId);
+  noteOverfull(t);
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 

@@ -111,6 +111,8 @@ export interface Hold extends Row {
         readonly input: Fields;
         readonly startedBy?: Id;
       }
+    /** The case is full. */
+    | { readonly on: "size" }
     /** No worker has the skill. This alone leaves the instance RUNNING. */
     | { readonly on: "worker" };
 }

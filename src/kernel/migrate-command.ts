@@ -6,6 +6,7 @@ import { Notes } from "./migrate/move.js";
 import { checkNames, topRenamer } from "./migrate/names.js";
 import type { Migration } from "./outcome.js";
 import { settle } from "./settle.js";
+import { describeFull, isHeldAsFull } from "./transition/full-case.js";
 import { processSource } from "./transition/source.js";
 import { Transition } from "./transition/transition.js";
 
@@ -27,6 +28,14 @@ export function migrate(t: Transition, command: Migrate): Migration {
   }
   if (process.release === to.number)
     return { state: "MIGRATED", version, blockers: [], effects: [] };
+  if (t.state.bytes > t.limits.caseBytes || isHeldAsFull(t, processId)) {
+    const blocker = {
+      code: "CASE_FULL",
+      step: null,
+      message: `It cannot move while ${describeFull(t)}`,
+    };
+    return { state: "BLOCKED", version, blockers: [blocker], effects: [] };
+  }
 
   const from = t.release(process);
   const renameTop = topRenamer(command.renames, from);

@@ -62,6 +62,8 @@ export interface Changes extends RowLists {
   /** The rows with a higher id than this are new. */
   readonly previousLastId: rows.Id;
   readonly events: readonly CaseEvent[];
+  /** About how many bytes of new rows, values and events it has. */
+  readonly bytes: number;
 }
 
 /** An attempt that has been leased, to be started once its transition has committed. */

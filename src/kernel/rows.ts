@@ -44,6 +44,10 @@ export interface Ledger {
   readonly changed: Readonly<Record<string, number>>;
   /** The version of each live process instance, kept here so that a step need not rewrite it. */
   readonly instances: Readonly<Record<Id, number>>;
+  /** By sender: the bytes of the kept messages. The tenant's own are under "". */
+  readonly kept?: Readonly<Record<string, number>>;
+  /** The case is so far past its limit that it starts no attempts, apart from undos. */
+  readonly overfull?: true;
   /** What the last transition had no room for. */
   readonly backlog?: readonly Work[];
   /** How far rules and publishes have set each other off with no cause from outside. */
@@ -275,6 +279,8 @@ export interface DispatchRow extends Row {
     /** The first is the answer that the sender got. */
     readonly decisions: readonly DispatchDecision[];
     readonly keptUntil?: Time;
+    /** What it counts for in `ledger.kept`. */
+    readonly keptBytes?: number;
     /** For a post: the id of the first message that was published from it, and its case. */
     readonly ledTo?: string;
     readonly ledToCase?: CaseAddress;

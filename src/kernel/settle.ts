@@ -5,6 +5,7 @@ import { fanKindOf } from "./paths/step-kind.js";
 import { report, runRules } from "./process/rules.js";
 import type { Id } from "./rows.js";
 import type { Work } from "./transition/agenda.js";
+import { resumeIfRoom, waitsForRoom } from "./transition/full-case.js";
 import type { Transition } from "./transition/transition.js";
 import { advance } from "./workflow/advance.js";
 import { followChanges, followFacts, showNextFollower } from "./workflow/follow.js";
@@ -12,6 +13,7 @@ import { unwind } from "./workflow/unwind.js";
 
 /** How much one call does. The rest waits in the case's backlog, so other cases get their turn. */
 const MOST_WORK = 2000;
+const MOST_BYTES = 8 * 1024 * 1024;
 
 /**
  * Does what is on the agenda and fires the timers that are due, in order of their time, each with
@@ -19,13 +21,17 @@ const MOST_WORK = 2000;
  */
 export function settle(t: Transition): boolean {
   for (let done = 0; done < MOST_WORK; done++) {
+    const isSpent = t.bytes >= MOST_BYTES;
+    if (isSpent && !t.agenda.isEmpty) return false;
     const work = t.agenda.take();
     if (work) {
       perform(t, work);
       continue;
     }
+    if (resumeIfRoom(t)) continue;
     const timer = t.state.indexes.timers.first();
     if (!timer || timer.due > t.now) return true;
+    if (isSpent) return false;
     // The agenda is empty, so all that is done from here on follows from timers and from no person.
     t.actor = null;
     fireTimer(t, timer);
@@ -42,11 +48,11 @@ function perform(t: Transition, work: Work): void {
     case "rules":
       return void runRules(t, work.id);
     case "advance":
-      return advance(t, work.id);
+      return waitsForRoom(t, work.id) ? undefined : advance(t, work.id);
     case "join":
     case "spread":
     case "lateJoin":
-      return wakeFan(t, work.id);
+      return waitsForRoom(t, work.id) ? undefined : wakeFan(t, work.id);
     case "factChanged":
       return followChanges(t, work.fact);
     case "nextFollower":

@@ -6,6 +6,10 @@ export const DEFAULT_LIMITS = {
   valueDepth: 64,
   /** All the facts of one case. */
   factsBytes: 8 * 1024 * 1024,
+  /** The rest of what one case holds, apart from its kept messages: tasks, results, undos and so on. */
+  caseBytes: 48 * 1024 * 1024,
+  /** The messages that one case keeps. One partner may use half, and all partners three quarters. */
+  keptBytes: 32 * 1024 * 1024,
   /** A case's key, or a message's id, thread or wait token. */
   keyBytes: 512,
   evidenceBytes: 25 * 1024 * 1024,
@@ -55,6 +59,8 @@ export const DEFAULT_LIMITS = {
   queueBytes: 128 * 1024 * 1024,
   /** About how much memory one process spends on the cases that it keeps at hand. */
   cacheBytes: 40 * 1024 * 1024,
+  /** All of a process's larger cases, cached or in use. It is at most two fifths of the heap. */
+  loadedBytes: 1024 * 1024 * 1024,
   /** The destinations of one channel that a worker sends to at once. */
   channelDestinations: 500,
   eachItems: 100_000,

@@ -25,6 +25,11 @@ export function sizeOf(value: Value): number {
   return size;
 }
 
+/** For a value that cannot be measured, because it is not in memory. */
+export function declareSize(value: object, size: number): void {
+  sizes.set(value, size);
+}
+
 /** Whether its JSON is longer than so many bytes. Only one near that is written out to tell. */
 export function isLargerThan(value: Value, bytes: number): boolean {
   if (sizeOf(value) * MOST_BYTES_PER_SIZE <= bytes) return false;

@@ -6,6 +6,7 @@ import { ignorePost } from "../messages/routing.js";
 import type { Answer } from "../outcome.js";
 import type { Id } from "../rows.js";
 import { timerFor } from "../transition/timers.js";
+import { requireRoomForMessage } from "../transition/full-case.js";
 import type { Transition } from "../transition/transition.js";
 import { alertChannel, submit } from "./submissions.js";
 
@@ -20,6 +21,7 @@ export function post(t: Transition, command: Post): Answer {
   const { earlier } = t.context;
   if (earlier) return { dispatch: firstAnswer(earlier), duplicate: true };
   const [channel, thread] = t.state.case.key as [string, string];
+  const bytesBefore = t.state.bytes;
   const dispatch = t.put("dispatches", {
     id: t.newId(),
     live: true,
@@ -49,6 +51,7 @@ export function post(t: Transition, command: Post): Answer {
     const timers = timerFor("album", posts.length < MOST_POSTS ? due : t.now);
     t.put("frames", { ...open, posts, timers, forgetAt: undefined });
   }
+  requireRoomForMessage(t, bytesBefore, false);
   return { dispatch, duplicate: false };
 }
 

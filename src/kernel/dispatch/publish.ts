@@ -5,7 +5,8 @@ import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Publish } from "../commands.js";
-import { sentId } from "../messages/message-id.js";
+import { isPartnersId, sentId } from "../messages/message-id.js";
+import { countKept } from "../messages/kept-share.js";
 import { announce, firstAnswer, recordDecision, type NewDecision } from "../messages/record.js";
 import type { Answer } from "../outcome.js";
 import { tryRule } from "../process/fire.js";
@@ -13,11 +14,12 @@ import { startProcess } from "../process/instance.js";
 import { runRules } from "../process/rules.js";
 import type { DispatchRow, Id, TaskRow } from "../rows.js";
 import { raiseAlert } from "../transition/alerts.js";
+import { requireRoomForMessage } from "../transition/full-case.js";
 import { liveProcess } from "../transition/instances.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../transition/definition-types.js";
-import { replayKept } from "./kept.js";
+import { makeRoomToKeep, replayKept } from "./kept.js";
 import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
 
 /** Records a message once, with what became of it. */
@@ -47,13 +49,17 @@ export function publish(t: Transition, command: Publish): Answer {
   };
   if (t.context.earlier) return repeat(t, t.context.earlier, dispatch);
 
+  if (message.keepMs > 0) makeRoomToKeep(t, dispatch);
+  const bytesBefore = t.state.bytes;
   const conclude = announce(t, dispatch);
   const tasks = tasksMatching(t, dispatch);
   const isAmbiguous = tasks.length > 1 && !message.broadcast;
   const decision = isAmbiguous ? refuseAmbiguous(t, dispatch, tasks) : offer(t, dispatch, tasks);
   conclude(decision);
+  requireRoomForMessage(t, bytesBefore, !isPartnersId(messageId));
   const isKept = tasks.length === 0 && message.keepMs > 0;
-  return { dispatch: recordDecision(t, dispatch, decision, isKept), duplicate: false };
+  const counted = isKept ? countKept(t, dispatch) : dispatch;
+  return { dispatch: recordDecision(t, counted, decision, isKept), duplicate: false };
 }
 
 function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer {

@@ -2,6 +2,7 @@ import type { EventData } from "../events.js";
 import type { DispatchDecision, DispatchKind, DispatchRow } from "../rows.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
 import { sentId } from "./message-id.js";
+import { uncountKept } from "./kept-share.js";
 
 export type NewDecision = Omit<DispatchDecision, "release" | "at">;
 
@@ -18,6 +19,7 @@ export function recordDecision(
   const { kind: earlier, detail } = dispatch;
   const kind = earlier && WEIGHT[earlier] > WEIGHT[decision.kind] ? earlier : decision.kind;
   const decisions = detail.decisions.concat(dated);
+  if (!isKept) uncountKept(t, dispatch);
   const keptUntil = isKept ? detail.keptUntil : undefined;
   return t.put("dispatches", {
     ...dispatch,

@@ -7,6 +7,7 @@ import { limitName } from "../../values/limits.js";
 import type { Value } from "../../values/value.js";
 import { checkCaseRules } from "../transition/facts.js";
 import type { Id, ProcessRow } from "../rows.js";
+import { withinRoom } from "../transition/full-case.js";
 import { hold } from "../transition/holds.js";
 import { hasWorkflow } from "../transition/instances.js";
 import { CaseScope, tryOrUndo } from "../transition/scope.js";
@@ -69,7 +70,7 @@ function fire(actions: Actions, { id, process, progress }: ProcessRow, rule: Rul
     noteProgress(t, id, { fired: [...progress.fired, rule.name] });
   t.emit("RULE_FIRED", scope.source, { process, rule: rule.name });
   const { facts } = t.state.case;
-  const exit = runActions(actions, rule.body);
+  const exit = withinRoom(t, () => runActions(actions, rule.body));
   if (t.state.case.facts !== facts) checkCaseRules(t, scope.release);
   if ((actions.spreads || rule.trigger.on === "instant") && ++t.firings > t.limits.ruleFirings) {
     const limit = `${t.limits.ruleFirings} times (${limitName("ruleFirings")})`;

@@ -2,6 +2,7 @@ import { Refusal } from "../../values/refusal.js";
 import type { Hold } from "../frames.js";
 import { cursorAt, resumeAt } from "../paths/cursor.js";
 import type { ProcessRow } from "../rows.js";
+import { wakeStandingWork } from "../transition/full-case.js";
 import { holdsOf, releaseHold } from "../transition/holds.js";
 import { activeProcess } from "../transition/instances.js";
 import { processSource } from "../transition/source.js";
@@ -50,6 +51,8 @@ function retry(t: Transition, process: ProcessRow, { cause }: Hold): void {
       });
     case "rule":
       return retryRule(t, process, cause);
+    case "size":
+      return wakeStandingWork(t, process.id);
     case "task":
     case "worker":
       return;

@@ -3,6 +3,7 @@ import type { RowLists, TableName, Tables } from "../outcome.js";
 import type { CaseAddress, CaseRow, Id, TaskRow, Time } from "../rows.js";
 import { IdMap } from "./id-map.js";
 import { Indexes } from "./indexes.js";
+import { growthOf } from "./row-size.js";
 
 export const TABLE_NAMES = [
   ...(["processes", "workflows", "tasks", "dispatches"] as const),
@@ -34,6 +35,10 @@ export class CaseState {
   readonly indexes = new Indexes(this.tables.dispatches);
   /** If it was loaded with only the oldest of its kept messages, the last of those. */
   keptUpTo: Id | undefined;
+  /** If the others are too many to load: the names of the messages among them. */
+  keptOutOfReach: readonly string[] | undefined;
+  /** The size of the live rows, apart from kept messages. It is compared with `caseBytes`. */
+  bytes = 0;
   /** How many live rows pin each release. */
   readonly #pins = new IdMap<number>();
 
@@ -80,6 +85,7 @@ export class CaseState {
     const next = row?.live ? row : undefined;
     const previous = rows.set(id, next);
     this.indexes.replace(table, previous, next);
+    this.bytes += growthOf(table, previous, next);
     if (table !== "frames") this.#repin(releaseOf(previous), releaseOf(next));
     return previous;
   }
@@ -92,7 +98,7 @@ export class CaseState {
 
   /** To be called before looking among the kept messages. */
   requireKept(): void {
-    if (this.keptUpTo !== undefined) throw new KeptNotLoaded();
+    if (this.keptUpTo !== undefined && !this.keptOutOfReach) throw new KeptNotLoaded();
   }
 
   frame<Kind extends Frame["kind"]>(
@@ -123,10 +129,16 @@ export class CaseState {
   }
 
   readySkills(): ReadySkill[] {
-    return this.indexes.ready.queues().map((queue) => {
+    const queues = this.indexes.ready.queues().filter((queue) => this.mayStart(queue.oldest()!));
+    return queues.map((queue) => {
       const { skill, release, detail } = queue.oldest()!;
       return { skill: skill!, skillVersion: detail.skillVersion!, release, count: queue.size };
     });
+  }
+
+  /** A case that is far past its limit starts only what it needs in order to end. */
+  mayStart({ detail }: TaskRow): boolean {
+    return !this.case.ledger.overfull || detail.undoId !== undefined || detail.doomed !== undefined;
   }
 
   running(): TaskRow[] {

@@ -3,6 +3,7 @@ import { sameIr } from "../../ir/hash.js";
 import { gainsYields } from "../../ir/migratable.js";
 import type { Items } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
+import { loaded } from "../../values/left-out.js";
 import { limitName } from "../../values/limits.js";
 import { remember } from "../../values/per-type.js";
 import type { Value } from "../../values/value.js";
@@ -46,7 +47,7 @@ export const each: FanKind<Each> = {
   resultOf({ items }, counted) {
     const byKey = items!.listed && new Map(counted.map((branch) => [keyOf(branch), branch]));
     const branches = byKey ? items!.listed!.flatMap((key) => byKey.get(key) ?? []) : counted;
-    return branches.map((branch) => branch.ended!.yielded).filter((value) => value !== undefined);
+    return branches.map(({ ended }) => loaded(ended!.yielded)).filter((it) => it !== undefined);
   },
   valuesLeft: () => ({}),
   migrateFan,

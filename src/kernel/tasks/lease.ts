@@ -1,5 +1,6 @@
 import type { Skill } from "../../ir/definition.js";
 import { setField } from "../../values/fields.js";
+import { loaded } from "../../values/left-out.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Lease } from "../commands.js";
 import { patched } from "../state/patched.js";
@@ -27,6 +28,7 @@ export function leaseReady(t: Transition, worker: Worker): void {
   for (const queue of t.state.indexes.ready.queues()) {
     while (queue.size > 0 && t.started.length < MOST_LEASES) {
       const task = queue.oldest()!;
+      if (!t.state.mayStart(task)) break;
       const executor = worker.take(skillOf(t, task), task.detail.skillVersion!, task);
       if (executor === undefined) break;
       startAttempt(t, task, worker.id, executor, null);
@@ -37,7 +39,7 @@ export function leaseReady(t: Transition, worker: Worker): void {
 export function claim(t: Transition, ids: readonly Id[], worker: string, leaseMs: number): void {
   for (const id of ids) {
     const task = t.state.tables.tasks.get(id);
-    if (task?.state !== "PLANNED") continue;
+    if (task?.state !== "PLANNED" || !t.state.mayStart(task)) continue;
     startAttempt(t, task, worker, "external", t.now + leaseMs);
   }
 }
@@ -49,6 +51,8 @@ function startAttempt(
   executor: string,
   leaseEnd: Time | null,
 ): void {
+  // The attempt is given these.
+  [task.input, task.detail.attached].forEach(loaded);
   const { executions = [], skillVersion, idempotencyKey } = task.detail;
   const execution: Execution = {
     attempt: executions.length + 1,

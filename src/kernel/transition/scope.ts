@@ -2,11 +2,14 @@ import type { Expression, Query } from "../../ir/expression.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import type { Scope } from "../../rules/scope.js";
 import { fieldOf } from "../../values/fields.js";
+import { loaded } from "../../values/left-out.js";
+import { limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import { factsAs } from "./facts.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { Source } from "../rows.js";
+import { mostCaseBytes } from "../state/row-size.js";
 import type { Transition } from "./transition.js";
 
 /** What a workflow or a process adds to the facts and the clock. */
@@ -22,6 +25,7 @@ export class CaseScope implements Scope {
   readonly source: Source;
   readonly #t: Transition;
   readonly #around: Surroundings;
+  readonly #bytesAtStart: number;
   #names: Map<string, Value> | undefined;
 
   constructor(t: Transition, release: LinkedRelease, source: Source, around: Surroundings) {
@@ -30,6 +34,7 @@ export class CaseScope implements Scope {
     this.source = source;
     this.#t = t;
     this.#around = around;
+    this.#bytesAtStart = t.bytes;
   }
 
   evaluate<Result extends Value = Value>(expression: Expression): Result {
@@ -50,7 +55,7 @@ export class CaseScope implements Scope {
 
   name(name: string): Value {
     const bound = this.#names?.get(name);
-    return bound === undefined ? this.#around.name(name) : bound;
+    return loaded(bound === undefined ? this.#around.name(name) : bound);
   }
 
   fact(name: string): Value {
@@ -63,6 +68,15 @@ export class CaseScope implements Scope {
 
   decided(decision: string, rows: readonly number[]): void {
     this.#t.emit("DECISION_EVALUATED", this.source, { decision, rows });
+    this.requireRoom();
+  }
+
+  /** For a loop: throws once too much has been written since this scope began. */
+  requireRoom(): void {
+    const { bytes, limits } = this.#t;
+    if (bytes - this.#bytesAtStart <= mostCaseBytes(limits) + limits.factsBytes) return;
+    const limit = `${limitName("caseBytes")} is ${limits.caseBytes}`;
+    throw new EvaluationError(`it writes more at once than a case may hold (${limit})`);
   }
 }
 

@@ -75,7 +75,10 @@ function itemsAppended(before: Value | undefined, after: Value): Value | undefin
   return isPrefix ? after.slice(before.length) : undefined;
 }
 
-function haveOneWriter(a: CaseEvent<"FACTS_CHANGED">, b: CaseEvent<"FACTS_CHANGED">): boolean {
+export function haveOneWriter(
+  a: CaseEvent<"FACTS_CHANGED">,
+  b: CaseEvent<"FACTS_CHANGED">,
+): boolean {
   const isOnePlace = a.processId === b.processId && a.workflowId === b.workflowId;
   return isOnePlace && a.data.rule === b.data.rule && a.actor === b.actor;
 }

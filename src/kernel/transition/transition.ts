@@ -1,3 +1,4 @@
+import { sizeOf } from "../../values/size-of.js";
 import type { Limits } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
@@ -17,8 +18,9 @@ import type { StepKinds } from "../paths/step-kind.js";
 import type { CaseRow, Id, Ledger, Source, Time } from "../rows.js";
 import type { CaseState } from "../state/case-state.js";
 import { IdMap } from "../state/id-map.js";
+import { ROW_BYTES } from "../state/row-size.js";
 import { Agenda } from "./agenda.js";
-import { tidyEvents } from "./tidy-events.js";
+import { haveOneWriter, tidyEvents } from "./tidy-events.js";
 
 /** Two clocks that differ by more than this do not just run apart: one of them has jumped. */
 export const CLOCK_SKEW_MS = 2000;
@@ -42,6 +44,7 @@ interface Write {
 }
 
 export interface Mark {
+  readonly bytes: number;
   readonly writes: number;
   readonly events: number;
   readonly work: number;
@@ -70,11 +73,15 @@ export class Transition {
   trace: string | undefined = undefined;
   chain = NO_CHAIN;
   firings = 0;
+  /** About how many bytes of new rows, values and events it holds. */
+  bytes = 0;
 
   readonly #before: CaseRow;
   readonly #writes: Write[] = [];
   readonly #events: CaseEvent[] = [];
   #lastId: Id;
+  /** The last FACTS_CHANGED, unless a mark has been taken since: it might be needed again then. */
+  #lastFacts: CaseEvent<"FACTS_CHANGED"> | undefined;
 
   constructor(releases: Releases, state: CaseState, context: Context, stepKinds: StepKinds) {
     const { ledger, version } = state.case;
@@ -109,7 +116,9 @@ export class Transition {
     written.version = this.version;
     const row = written as unknown as Tables[Name];
     const { id } = row;
+    const before = this.state.bytes;
     this.#writes.push({ table, id, row, previous: this.state.replace(table, id, row) });
+    this.bytes += Math.max(0, this.state.bytes - before);
     return written;
   }
 
@@ -127,10 +136,27 @@ export class Transition {
     const { version, now: at, actor } = this;
     const event = { kind, version, at, actor, processId, process, workflowId, role, taskId, data };
     this.#events.push(event as CaseEvent);
+    this.bytes += ROW_BYTES;
+    if (kind === "FACTS_CHANGED") this.#countFacts(event as CaseEvent<"FACTS_CHANGED">);
+    else if ("output" in data) this.bytes += sizeOf(data.output);
+  }
+
+  /** A loop that adds to a list would hold each version of it, though only the last is recorded. */
+  #countFacts(event: CaseEvent<"FACTS_CHANGED">): void {
+    const earlier = this.#lastFacts;
+    if (earlier && haveOneWriter(earlier, event)) {
+      this.bytes -= sizeOf(earlier.data.facts);
+      Object.assign(event.data, { facts: patched(earlier.data.facts, event.data.facts) });
+      Object.assign(earlier.data, { facts: {} });
+    }
+    this.bytes += sizeOf(event.data.facts);
+    this.#lastFacts = event;
   }
 
   mark(): Mark {
+    this.#lastFacts = undefined;
     return {
+      bytes: this.bytes,
       writes: this.#writes.length,
       events: this.#events.length,
       work: this.agenda.added,
@@ -150,11 +176,14 @@ export class Transition {
     while (this.blocks.length > mark.blocks) this.blocks.pop();
     this.agenda.truncate(mark.work);
     this.state.case = mark.case;
+    this.bytes = mark.bytes;
+    this.#lastFacts = undefined;
   }
 
   get hasChanges(): boolean {
     const { ledger } = this.#before;
-    return this.#writes.length > 0 || this.#events.length > 0 || ledger.backlog !== undefined;
+    if (this.#writes.length > 0 || this.#events.length > 0) return true;
+    return ledger.backlog !== undefined || ledger.overfull !== this.state.case.ledger.overfull;
   }
 
   /** Ends the transition. `cascade` is kept for the next one if it is given. */
@@ -198,6 +227,7 @@ export class Transition {
     const changes = {
       case: this.state.case,
       previousLastId,
+      bytes: this.bytes,
       events: tidyEvents(this.#events, this.#before.facts),
       processes: [],
       workflows: [],

@@ -6,6 +6,7 @@ import { cursorAt, scopeAt, sourceOf, type Cursor } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
+import { withinRoom } from "../transition/full-case.js";
 import { hold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
 import type { Transition } from "../transition/transition.js";
@@ -24,7 +25,7 @@ export function advance(t: Transition, id: Id): void {
   while (goesOn) {
     const cursor = cursorAt(t, id);
     const problem = tryOrUndo(t, () => {
-      goesOn = runInstruction(cursor);
+      goesOn = withinRoom(t, () => runInstruction(cursor));
     });
     if (problem === undefined) continue;
     t.put("frames", patched(cursor.path, { status: "held" }));

@@ -97,6 +97,7 @@ function runFor(
   for (const value of values) {
     actions.scope.bind(item, value);
     const exit = runActions(actions, body);
+    actions.scope.requireRoom();
     if (exit) return exit;
   }
   return undefined;
