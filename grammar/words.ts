@@ -18,7 +18,7 @@ export const WORD_GROUPS = {
   skillName: ["executor", "handler", "model"],
   skillFlag: ["unrepeatable", "fresh"],
   access: ["reads", "writes"],
-  grant: ["tools", "channels", "publishes"],
+  grant: ["tools", "channels", "publishes", "begins"],
   unit: ["calls", "tokens"],
   channelValue: ["title", "album"],
   policy: ["hold", "review", "compensate", "fail"],
@@ -39,6 +39,9 @@ export const DEFINITION_WORDS = [
   "enum", "type", "case", "message", "function", "decision", "role", "tool", "channel",
   "skill", "workflow", "process", "router", "scenario",
 ] as const;
+
+/** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */
+export const YIELDING_WORDS: ReadonlySet<string> = new Set(["begins"]);
 
 export const OPERATOR_WORDS = ["and", "or", "in"] as const;
 

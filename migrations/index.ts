@@ -11,6 +11,7 @@ import { BreakingTimers1798901820000 } from "./1798901820000-breaking-timers.js"
 import { SkillSlots1798901821000 } from "./1798901821000-skill-slots.js";
 import { ArrivalsIdentity1798901829000 } from "./1798901829000-arrivals-identity.js";
 import { BreakingPartnerMessageIds1798901841000 } from "./1798901841000-breaking-partner-message-ids.js";
+import { BreakingParties1798911931000 } from "./1798911931000-breaking-parties.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -26,4 +27,5 @@ export const MIGRATIONS = [
   SkillSlots1798901821000,
   ArrivalsIdentity1798901829000,
   BreakingPartnerMessageIds1798901841000,
+  BreakingParties1798911931000,
 ];

@@ -1,7 +1,7 @@
 import type { IParserErrorMessageProvider, IToken, ParserMethod, TokenType } from "chevrotain";
 import { EmbeddedActionsParser, tokenMatcher } from "../chevrotain.js";
 import { anyOf, KEYWORDS } from "../keywords.js";
-import type { WordGroup, WordOf } from "../words.js";
+import { YIELDING_WORDS, type WordGroup, type WordOf } from "../words.js";
 import type { Documented, Name, Span, Spanned } from "../syntax/span.js";
 import { endOf } from "../tokenize.js";
 import { CATEGORIES, Comma, Identifier, LeftBrace, LEXER_MODES, RightBrace } from "../tokens.js";
@@ -93,6 +93,8 @@ export class TokenRules extends EmbeddedActionsParser {
     if (use === undefined) return false;
     if (use === "alone" || ahead > LONGEST_RUN) return true;
     const endsList = [Comma, LeftBrace, RightBrace].some((type) => this.at(type, ahead + 1));
+    const [word, next] = [this.LA(ahead).image, this.LA(ahead + 1).image];
+    if (YIELDING_WORDS.has(next) && !YIELDING_WORDS.has(word)) return true;
     return !endsList && !this.beginsClause(words, ahead + 1);
   }
 

@@ -1,11 +1,22 @@
 import { Field, ID, InputType } from "type-graphql";
+import { addressMessage } from "../kernel/messages/address.js";
 import type { Published } from "../runtime/engine.js";
 import { Refusal } from "../values/refusal.js";
-import { permitToPublish, type Permit } from "./access/publishing.js";
+import type { Access } from "./access/access.js";
+import {
+  factsInKey,
+  namedParty,
+  permitToPublish,
+  requirePublishable,
+  type Permit,
+} from "./access/publishing.js";
 import { IsFilled, validateInput } from "./arguments.js";
 import type { Context } from "./context.js";
 import { citedInMessage, requireCitable } from "./evidence/citations.js";
 import { Json, NULLABLE } from "./types/scalars.js";
+
+export const PARTY_DESCRIPTION =
+  "Which of your parties sends it. With several, give it to begin a case.";
 
 @InputType({ description: "Without an `id`, a repeat is a new message." })
 export class PublishInput {
@@ -19,6 +30,7 @@ export class PublishInput {
   formerId?: string | null;
   @Field(() => String, NULLABLE) thread?: string | null;
   @Field(() => String, NULLABLE) waitToken?: string | null;
+  @Field(() => String, { ...NULLABLE, description: PARTY_DESCRIPTION }) party?: string | null;
 }
 
 /** The places of consecutive messages under one permit. */
@@ -33,6 +45,14 @@ export async function publishAll(
   inputs: readonly PublishInput[],
 ): Promise<(Published | Refusal)[]> {
   const { engine, access } = context;
+  // A message that leaves its party to its case waits for those before it, which may begin that case.
+  const later = inputs.findLastIndex(
+    (input, place) => leavesPartyOpen(access, input) && isText(inputs[place - 1]?.party),
+  );
+  if (later > 0) {
+    const first = await publishAll(context, inputs.slice(0, later));
+    return first.concat(await publishAll(context, inputs.slice(later)));
+  }
   const permits = await Promise.all(inputs.map((input) => check(context, input)));
   const answers: (Published | Refusal)[] = [];
   const runs: Run[] = [];
@@ -45,7 +65,7 @@ export async function publishAll(
     runs.at(-1)?.places.push(place);
   }
   for (const { permit, places } of runs) {
-    const caller = { actor: access.subject, guard: permit.guard, party: permit.party };
+    const caller = { ...permit, actor: access.subject };
     const permitted = places.map((place) => inputs[place]!);
     const published = await engine.publishMany(access.tenant, permitted, caller);
     for (const [index, place] of places.entries()) answers[place] = published[index]!;
@@ -54,16 +74,50 @@ export async function publishAll(
 }
 
 async function check(context: Context, input: PublishInput): Promise<Permit | Refusal> {
+  const { access } = context;
+  const { message, party } = input;
   try {
     validateInput(input);
-    const permit = permitToPublish(context.access, input.message);
-    const cited = citedInMessage(context.access.release, input);
+    requirePublishable(access, message);
+    let sender = isText(party) ? access.actingFor(namedParty(access, message, party)) : access;
+    if (leavesPartyOpen(access, input)) sender = await senderByCase(context, input);
+    const cited = citedInMessage(access.release, input);
     if (cited.length > 0) await requireCitable(context, cited);
-    return permit;
+    return permitToPublish(sender, message);
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error;
   }
+}
+
+function isText(party: string | null | undefined): party is string {
+  return typeof party === "string";
+}
+
+function leavesPartyOpen({ principal }: Access, { party }: PublishInput): boolean {
+  return principal.parties.length > 1 && !isText(party);
+}
+
+/** A caller with several parties acts for the one whose case it is, and so uses that party's ids. */
+async function senderByCase({ access, store }: Context, input: PublishInput): Promise<Access> {
+  const { release, principal } = access;
+  const { message, payload } = input;
+  const senders = principal.parties.toSorted().map((party) => access.actingFor(party));
+  if (!release) return senders[0]!;
+  const { address } = addressMessage(release, { message, payload, id: message }, Date.now());
+  const [stored] = await store.readCasesAt(access, [address]);
+  const facts = stored?.facts ?? factsInKey(access, address);
+  const roles = access.publishes(message);
+  const holder = senders.find((sender) =>
+    sender
+      .rolesOn(address.type, facts)
+      .some((role) => roles === "anywhere" || [...roles, ...access.begins(message)].includes(role)),
+  );
+  if (holder || roles === "anywhere" || access.begins(message).length === 0) {
+    return holder ?? senders[0]!;
+  }
+  const why = `party: you act for several parties, so say whose ${address.type} this begins`;
+  throw new Refusal("BAD_USER_INPUT", why, ["party"]);
 }
 
 export async function publishOne(context: Context, input: PublishInput): Promise<Published> {

@@ -24,7 +24,7 @@ export const LOCAL_ADMIN = {
   subject: LOCAL.actor,
   grants: ["admin"],
   roles: [],
-  party: null,
+  parties: [],
 };
 
 /** Everything in one process, on a database that it brings up to date itself. */

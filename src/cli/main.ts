@@ -183,6 +183,7 @@ command(program, "publish", "send messages to WAYBILL_URL", () => import("./publ
   )
   .option("--resume", "this batch was sent before: skip the lines that arrived then")
   .optionsGroup("With --message:")
+  .option("--party <party>", "which of the key's parties sends the rows")
   .addOption(new Option("--decimal <mark>", "settles 1.234").choices(["point", "comma"]))
   .addOption(new Option("--dates <order>", "settles 01/02/2030").choices(["dmy", "mdy", "ymd"]))
   .option("--zone <zone>", "for times with no offset, such as Asia/Ho_Chi_Minh")
@@ -218,7 +219,7 @@ command(keys, "create", "print a new key", () => import("./keys/create.js"))
     repeatable,
   )
   .option("--role <role>", "a role of the definitions; repeatable", repeatable)
-  .option("--party <party>", "the partner whose cases a scoped role may see");
+  .option("--party <party>", "a partner whose cases a scoped role may see; repeatable", repeatable);
 command(keys, "list", "list the keys", () => import("./keys/list.js")).option(
   "--tenant <name>",
   "only this tenant's",

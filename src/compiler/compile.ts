@@ -2,6 +2,7 @@ import { IR_FORMAT } from "../ir/definition.js";
 import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
 import { Catalogue } from "./check/catalogue.js";
 import { checkDefinitions } from "./check/check-definitions.js";
+import { checkBeginnings } from "./check/definitions/role-begins.js";
 import type { Compilation, SourceFile } from "./compilation.js";
 import type { Probe } from "./probe.js";
 import { readFiles } from "./read-files.js";
@@ -23,10 +24,12 @@ export function compile(
   const definitions = checkDefinitions(checker).sort(
     (left, right) => compareText(left.kind, right.kind) || compareText(left.name, right.name),
   );
+  const program = { format: IR_FORMAT, definitions };
+  if (report.errorCount === 0) checkBeginnings(program, checker);
   const scenarios = checkScenarios(parsed, definitions, checker);
   const texts = new Map(files.map(({ path, text }) => [path, text]));
   return {
-    program: report.errorCount > 0 ? null : { format: IR_FORMAT, definitions },
+    program: report.errorCount > 0 ? null : program,
     scenarios,
     diagnostics: report.diagnostics(),
     sources: catalogue.entries.map(({ node }) => sourceOf(node, texts.get(node.span.path) ?? "")),

@@ -110,6 +110,8 @@ export interface Role {
   readonly tools: readonly string[];
   readonly channels: readonly string[];
   readonly publishes: readonly string[];
+  /** The messages with which a partner may begin a case. */
+  readonly begins?: readonly string[];
   /** 0 if it has no `context` clause. */
   readonly contextMessages: number;
   readonly budget: { readonly calls?: number; readonly tokens?: number };

@@ -42,6 +42,8 @@ export interface Publish {
   readonly release: number;
   readonly thread?: string;
   readonly waitToken?: string;
+  /** From a partner who may begin a case with it: the facts that make a new case theirs. */
+  readonly scopeFacts?: Fields | undefined;
   /** From a relay: the publishes that led to it, and the model that a router asked. */
   readonly chain?: Chain;
   readonly model?: Value;

@@ -6,6 +6,7 @@ import type { CaseAddress, CaseRow, DispatchRow, Time } from "../kernel/rows.js"
 import type { Host } from "../executors/host.js";
 import type { Config } from "../executors/config.js";
 import type { Refusal } from "../values/refusal.js";
+import type { Fields } from "../values/value.js";
 
 /**
  * The only way to change a case. A promise settles once the change is durable. It rejects with a
@@ -53,15 +54,17 @@ export interface ReleaseSource {
 
 /**
  * Throws a `Refusal` if the caller may not act on the case as it is when their command is decided.
- * A case that does not exist yet has version 0.
+ * A case that does not exist yet has version 0. A repeat is a message whose id the case has already.
  */
-export type Guard = (current: CaseRow) => void;
+export type Guard = (current: CaseRow, isRepeat: boolean) => void;
 
 export interface Caller {
   readonly actor?: string | undefined;
   readonly guard?: Guard | undefined;
   /** A partner's message ids are apart from all others. */
   readonly party?: string | undefined;
+  /** For a partner who may begin a case. See `Publish`. */
+  readonly scopeFacts?: Fields | undefined;
   /** For a message out of a restored backup. See `Command`. */
   readonly replayMs?: number | undefined;
 }

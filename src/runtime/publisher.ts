@@ -49,6 +49,7 @@ export class Publisher {
           id: id ?? randomUUID(),
           formerId,
           party: caller.party,
+          scopeFacts: caller.scopeFacts,
           thread,
           waitToken,
         };

@@ -18,9 +18,11 @@ export interface KeyRequest {
   readonly grants?: readonly string[] | null | undefined;
   readonly roles?: readonly string[] | null | undefined;
   readonly party?: string | null | undefined;
+  readonly parties?: readonly string[] | null | undefined;
 }
 
 const PREFIX = "wb_";
+const MOST_PARTIES = 1000;
 const COLUMNS = selectList(
   columnsOf(ApiKeyEntity).filter((it) => it.isSelected),
   "k",
@@ -35,6 +37,20 @@ export function isApiKey(bearer: string): boolean {
   return bearer.startsWith(PREFIX);
 }
 
+/** The parties of a key or a token, each once. An empty one matches no case, and is left out. */
+export function partiesOf(given: readonly string[]): string[] {
+  if (given.length > MOST_PARTIES) {
+    const why = `parties: a key or a token may name at most ${MOST_PARTIES}`;
+    throw new Refusal("LIMIT_EXCEEDED", why, ["parties"]);
+  }
+  return [...new Set(given.map((party) => normalText(party)))].filter((party) => party !== "");
+}
+
+/** The party of a caller who has exactly one. */
+export function soleParty({ parties }: { readonly parties: readonly string[] }): string | null {
+  return parties.length === 1 ? parties[0]! : null;
+}
+
 /** Creates the tenant too, if it is new. The key is given this once: only its hash is kept. */
 export async function createKey(
   client: Queryable,
@@ -44,13 +60,13 @@ export async function createKey(
   const { tenant, grants } = request;
   const subject = normalText(request.subject);
   const roles = request.roles?.map((role) => normalText(role));
-  const party = request.party && normalText(request.party);
+  const parties = partiesOf([request.party ?? [], request.parties ?? []].flat());
   const key = PREFIX + randomBytes(32).toString("base64url");
   await createTenants(client, [tenant]);
   const { rows } = await client.query<{ id: string }>(
-    `insert into waybill.api_keys (tenant, hash, subject, grants, roles, party)
+    `insert into waybill.api_keys (tenant, hash, subject, grants, roles, parties)
      values ($1, $2, $3, $4, $5, $6) returning id`,
-    [tenant, hashOf(key), subject, [...new Set(grants)], [...new Set(roles)], party],
+    [tenant, hashOf(key), subject, [...new Set(grants)], [...new Set(roles)], parties],
   );
   return { id: rows[0]!.id, key };
 }

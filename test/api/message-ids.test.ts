@@ -64,7 +64,8 @@ describe("a partner's message ids", () => {
       await api.engine.publish(home.name, input, { actor });
     }
     const client = await api.database.pool.connect();
-    await client.query("begin; delete from waybill.events where data ->> 'party' notnull");
+    await client.query(`begin; delete from waybill.events where data ->> 'party' notnull;
+      alter table waybill.api_keys add party text; update waybill.api_keys set party = parties[1]`);
     await new Upgrade().up({ query: async (...call) => (await client.query(...call)).rows });
     await client.query("commit").finally(() => client.release());
 

@@ -64,7 +64,7 @@ describe("text that release 0.2.0 stored in other spellings", () => {
 
   it("shows a partner its cases, and finds them by a fact", async () => {
     const [holder] = await site.sql(
-      "select subject, party from waybill.api_keys where party notnull",
+      "select subject, parties[1] as party from waybill.api_keys where parties <> '{}'",
     );
     expect(holder).to.deep.equal({ subject: "Lê Văn", party: "Việt" });
     const { key } = await site.ask(

@@ -45,33 +45,47 @@ interface Typed {
   /** It lasts until the next edit, so pressing twice, or again after a lost answer, sends one. */
   readonly id: string;
   readonly payload: Json;
+  /** Chosen by a person who has several. */
+  readonly party?: string | undefined;
 }
 
 function MessageForm({ message, schema }: { message: string; schema: Schema }) {
+  const { parties } = useSession().me;
   const [draft, setDraft] = useFormDraft<Typed>(`publish ${message}`);
-  const [unedited, setUnedited] = useState(() => ({ id: randomId(), payload: blank(schema) }));
+  const [unedited, setUnedited] = useState<Typed>(() => ({
+    id: randomId(),
+    payload: blank(schema),
+  }));
   const typed = draft ?? unedited;
   const { mutate, reset, data, error, isPending } = useMutation({
     async mutationFn() {
       const payload = await withStoredFiles(typed.payload);
-      const { publish } = await request(PUBLISH, { input: { id: typed.id, message, payload } });
+      const { publish } = await request(PUBLISH, { input: { ...typed, message, payload } });
       setUnedited(typed);
       setDraft(undefined);
       return publish;
     },
   });
-  function edit(payload: Json): void {
-    setDraft({ id: randomId(), payload });
+  function edit(change: Partial<Typed>): void {
+    setDraft({ ...typed, ...change, id: randomId() });
     if (data) reset();
   }
   return (
     <Form className="stack" busy={isPending} onSubmit={mutate}>
+      {parties.length > 1 && (
+        <Select
+          label={words.party}
+          value={typed.party ?? ""}
+          options={[["", words.partyOfCase], ...parties.map((party) => [party, party] as const)]}
+          onChange={(party) => edit({ party: party || undefined })}
+        />
+      )}
       <SchemaFields
         label={plain(message)}
         schema={schema}
         value={typed.payload}
         error={error}
-        onChange={edit}
+        onChange={(payload) => edit({ payload })}
       />
       <button className="primary">{words.publish}</button>
       {data && <Answer {...data} />}

@@ -19,6 +19,8 @@ export const words = phrases({
   ignored: ["no message came of it", "không tạo ra tin nào"],
   publishTitle: ["Publish a message", "Gửi một tin"],
   message: ["Message", "Loại tin"],
+  party: ["On behalf of", "Thay mặt cho"],
+  partyOfCase: ["The party whose case it is", "Bên sở hữu hồ sơ"],
   choose: ["Choose one…", "Chọn một loại…"],
   noSuchMessage: [
     (name: string) => `There is no message ${name} that you may publish.`,

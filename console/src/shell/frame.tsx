@@ -58,7 +58,7 @@ export function Frame() {
         {seesCases && <ConnectionState />}
         <p className="who">
           <strong>{me.subject}</strong>
-          {me.party ?? me.tenant}
+          {me.parties.join(", ") || me.tenant}
         </p>
         <Preferences signedIn />
       </header>

@@ -19,7 +19,7 @@ const RETRY_MS = 5000;
 
 async function loadSession(): Promise<Session> {
   const { me, developing } = await request(WHO_AM_I, {});
-  keepDraftsOf([me.tenant, me.subject, me.party]);
+  keepDraftsOf([me.tenant, me.subject, ...me.parties]);
   const has = (grant: string) =>
     me.grants.some(
       (it) => it === grant || it === "admin" || (it === "operate" && grant === "read"),

@@ -6,7 +6,8 @@ import type { Grant } from "../../store/keys.js";
 import type { Membership, Viewer } from "../../store/reads/viewer.js";
 import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
-import type { Fields, Value } from "../../values/value.js";
+import type { Fields } from "../../values/value.js";
+import { partyAsFact } from "./parties.js";
 import { plainWorkflowsOf } from "./taken-over.js";
 
 /** Who is calling, as their key or token says. */
@@ -15,7 +16,7 @@ export interface Principal {
   readonly subject: string;
   readonly grants: readonly string[];
   readonly roles: readonly string[];
-  readonly party: string | null;
+  readonly parties: readonly string[];
 }
 
 /** What an operation asks of its caller: a grant, or that they are a member of some role. */
@@ -34,6 +35,7 @@ export class Access implements Viewer {
   readonly roles: readonly Role[];
   /** The facts that decide which cases are the caller's. */
   readonly scopeFacts: readonly string[];
+  private readonly byParty = new Map<string, Access>();
 
   constructor(
     readonly principal: Principal,
@@ -46,7 +48,7 @@ export class Access implements Viewer {
     const linked = release?.linked;
     this.roles = principal.roles.flatMap((name) => linked?.find("role", name) ?? []);
     this.memberships = release
-      ? this.roles.flatMap((role) => membershipsOf(release, role, principal.party))
+      ? this.roles.flatMap((role) => membershipsOf(release, role, principal.parties))
       : [];
     this.scopeFacts = this.memberships.flatMap(({ scope }) => scope?.fact ?? []);
   }
@@ -69,7 +71,7 @@ export class Access implements Viewer {
   rolesOn(caseType: string, facts: Fields): string[] {
     return this.memberships
       .filter((membership) => membership.caseType === caseType)
-      .filter(({ scope }) => !scope || fieldOf(facts, scope.fact) === scope.value)
+      .filter(({ scope }) => !scope || scope.values.includes(fieldOf(facts, scope.fact) ?? null))
       .map(({ role }) => role);
   }
 
@@ -127,12 +129,27 @@ export class Access implements Viewer {
     return scoped.map(({ name }) => name);
   }
 
-  /** Those that the caller may publish on some case. */
+  /** The roles under which the caller may begin a case with a message. */
+  begins(message: string): string[] {
+    return this.roles.filter((role) => role.begins?.includes(message)).map(({ name }) => name);
+  }
+
+  /** On some case, old or new. */
+  mayPublish(message: string): boolean {
+    const where = this.publishes(message);
+    return where === "anywhere" || where.length > 0 || this.begins(message).length > 0;
+  }
+
   get messages(): Message[] {
-    return (this.release?.linked.all("message") ?? []).filter(({ name }) => {
-      const where = this.publishes(name);
-      return where === "anywhere" || where.length > 0;
-    });
+    return (this.release?.linked.all("message") ?? []).filter(({ name }) => this.mayPublish(name));
+  }
+
+  /** The same caller with only one of their parties. A message is always sent for one. */
+  actingFor(party: string): Access {
+    const access =
+      this.byParty.get(party) ?? new Access({ ...this.principal, parties: [party] }, this.release);
+    this.byParty.set(party, access);
+    return access;
   }
 
   /** Whoever may publish or finish something. */
@@ -143,13 +160,20 @@ export class Access implements Viewer {
       this.has("work") ||
       this.has("operate") ||
       this.roles.some(
-        (role) => role.publishes.length > 0 || workflows.some(({ owner }) => owner === role.name),
+        (role) =>
+          role.publishes.length > 0 ||
+          role.begins !== undefined ||
+          workflows.some(({ owner }) => owner === role.name),
       )
     );
   }
 }
 
-function membershipsOf(release: LinkedRelease, role: Role, party: string | null): Membership[] {
+function membershipsOf(
+  release: LinkedRelease,
+  role: Role,
+  parties: readonly string[],
+): Membership[] {
   const { linked } = release;
   return linked.all("case").flatMap((caseType): Membership[] => {
     const held = { role: role.name, caseType: caseType.name, reads: readableFacts(role, caseType) };
@@ -157,11 +181,11 @@ function membershipsOf(release: LinkedRelease, role: Role, party: string | null)
     if (scopes.length > 0) {
       const plainWorkflows = plainWorkflowsOf(release, role);
       return scopes.flatMap(({ fact }) => {
-        const value = partyAsFact(linked, caseType, fact, party);
+        const values = parties.flatMap((party) => partyAsFact(linked, caseType, fact, party) ?? []);
         const initial = caseType.fields.find(({ name }) => name === fact)?.default ?? null;
-        return value === null || value === ""
+        return values.length === 0
           ? []
-          : [{ ...held, scope: { fact, value, initial, plainWorkflows } }];
+          : [{ ...held, scope: { fact, values, initial, plainWorkflows } }];
       });
     }
     return concerns(linked, role, caseType) ? [{ ...held, scope: null }] : [];
@@ -175,23 +199,4 @@ function membershipsOf(release: LinkedRelease, role: Role, party: string | null)
 function concerns(linked: LinkedProgram, role: Role, { name }: CaseType): boolean {
   if (role.scopes.length > 0) return role.scopes.some(({ caseType }) => caseType === name);
   return linked.all("workflow").some((it) => it.owner === role.name && it.caseType === name);
-}
-
-/** The party in the fact's own form, so `acme` equals the Code `ACME`. Null if it has none. */
-function partyAsFact(
-  linked: LinkedProgram,
-  caseType: CaseType,
-  fact: string,
-  party: string | null,
-): Value {
-  const declared = caseType.fields.find((field) => field.name === fact)?.type;
-  if (!party || !declared) return null;
-  const type = declared.kind === "optional" ? declared.inner : declared;
-  const given = type.kind === "Int" && /^-?\d+$/.test(party) ? Number(party) : party;
-  try {
-    return linked.decode(type, given, Date.now());
-  } catch (error) {
-    if (error instanceof Refusal) return null;
-    throw error;
-  }
 }

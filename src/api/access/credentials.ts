@@ -27,10 +27,10 @@ export function identifier({ store, engine }: Services, jwt?: JwtSettings): Iden
   const known = new LRUCache<string, Access>({ max: 10_000 });
 
   async function accessOf(
-    { tenant, subject, grants, roles, party }: Principal,
+    { tenant, subject, grants, roles, parties }: Principal,
     number: number,
   ): Promise<Access> {
-    const principal = { tenant, subject, grants, roles, party };
+    const principal = { tenant, subject, grants, roles, parties };
     const release = number === 0 ? null : await engine.releases.get(tenant, number);
     const name = JSON.stringify([principal, number]);
     const access = known.get(name) ?? new Access(principal, release ?? null);

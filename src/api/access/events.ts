@@ -84,8 +84,8 @@ function plainSight(access: Access, event: FeedEvent): EventSight | undefined {
     if (!Object.hasOwn(event.scope, scope.fact)) return true;
     const parties = own(event.parties, scope.fact);
     if (!parties) return false;
-    const isHeld = fieldOf(event.scope, scope.fact) === scope.value;
-    return isHeld || scope.initial === scope.value || parties.includes(scope.value);
+    const named = [fieldOf(event.scope, scope.fact) ?? null, scope.initial, ...parties];
+    return named.some((party) => scope.values.includes(party));
   });
   if (mayHaveChangedHands) return undefined;
   const held = access.rolesOn(event.caseType ?? "", event.scope);

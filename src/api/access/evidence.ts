@@ -2,6 +2,7 @@ import { readableFacts } from "../../kernel/transition/facts.js";
 import type { ApiStore } from "../../runtime/api-store.js";
 import { fieldOf } from "../../values/fields.js";
 import type { Access } from "./access.js";
+import { partiesAsText } from "./parties.js";
 
 /** Those of the files that the caller stored, or that a task or a fact which they see cites. */
 export async function maySeeEvidence(
@@ -15,7 +16,7 @@ export async function maySeeEvidence(
     subject,
     readsAll,
     memberships,
-    party: principal.party,
+    party: partiesAsText(principal.parties),
     works: access.has("work"),
   };
   const seen = new Set(await store.readSeenEvidence(reader, ids));

@@ -1,5 +1,5 @@
 import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from "jose";
-import { isTenantName } from "../../store/keys.js";
+import { isTenantName, partiesOf } from "../../store/keys.js";
 import { Refusal } from "../../values/refusal.js";
 import { isStorable, normalText } from "../../values/text.js";
 import type { Principal } from "./access.js";
@@ -46,24 +46,19 @@ function keysAt(url: URL): JWTVerifyGetKey {
   };
 }
 
-function principalOf({
-  tenant,
-  sub,
-  grants = [],
-  roles = [],
-  party = null,
-}: JWTPayload): Principal {
+function principalOf({ tenant, sub, grants = [], roles = [], party }: JWTPayload): Principal {
   if (!isText(tenant) || !isTenantName(tenant)) throw invalidToken('"tenant" must name a tenant');
   if (!isText(sub) || sub === "") throw invalidToken('"sub" must name the caller');
   if (!isTextList(grants)) throw invalidToken('"grants" must be a list of texts');
   if (!isTextList(roles)) throw invalidToken('"roles" must be a list of texts');
-  if (party !== null && !isText(party)) throw invalidToken('"party" must be a text');
+  const parties = [party ?? []].flat();
+  if (!isTextList(parties)) throw invalidToken('"party" must be a text, or a list of texts');
   return {
     tenant,
     subject: normalText(sub),
     grants,
     roles: roles.map((role) => normalText(role)),
-    party: party && normalText(party),
+    parties: partiesOf(parties),
   };
 }
 

@@ -4,6 +4,7 @@ import { mediaTypeOf } from "../../executors/media-type.js";
 import { requireEvidenceSize } from "../../store/evidence-chunks.js";
 import type { StoredEvidence } from "../../store/evidence.js";
 import { Refusal } from "../../values/refusal.js";
+import { partiesAsText } from "../access/parties.js";
 import { maySeeEvidence } from "../access/evidence.js";
 import { found } from "../lookups.js";
 import type { Gateway } from "../transport/endpoint.js";
@@ -35,7 +36,7 @@ export async function serveEvidence(app: FastifyInstance, gateway: Gateway): Pro
           mediaType: uploadedType(request),
           origin: "upload",
           storedBy: access.subject,
-          party: access.principal.party,
+          party: partiesAsText(access.principal.parties),
         },
       );
       return { id, sha256 };

@@ -12,6 +12,7 @@ import {
   Resolver,
 } from "type-graphql";
 import { requireRolesOfKey } from "../../ir/names.js";
+import { soleParty } from "../../store/keys.js";
 import { IsStorable } from "../arguments.js";
 import type { Context } from "../context.js";
 import { NULLABLE } from "../types/scalars.js";
@@ -22,7 +23,9 @@ class Principal {
   @Field(() => String) subject!: string;
   @Field(() => [String]) grants!: readonly string[];
   @Field(() => [String]) roles!: readonly string[];
-  @Field(() => String, NULLABLE) party!: string | null;
+  @Field(() => String, { ...NULLABLE, description: "Null with none, and with several." }) party!:
+    string | null;
+  @Field(() => [String]) parties!: readonly string[];
 }
 
 @ObjectType({ simpleResolvers: true })
@@ -37,13 +40,14 @@ class KeyArgs {
   @Field(() => [String], NULLABLE) grants?: string[] | null;
   @Field(() => [String], NULLABLE) @IsStorable() roles?: string[] | null;
   @Field(() => String, NULLABLE) @IsStorable() party?: string | null;
+  @Field(() => [String], NULLABLE) @IsStorable() parties?: string[] | null;
 }
 
 @Resolver()
 export class KeyResolver {
   @Query(() => Principal)
   me(@Ctx() { access }: Context): Principal {
-    return access.principal;
+    return { ...access.principal, party: soleParty(access.principal) };
   }
 
   @Authorized("admin")
@@ -52,9 +56,9 @@ export class KeyResolver {
     @Ctx() { store, access }: Context,
     @Args(() => KeyArgs) args: KeyArgs,
   ): Promise<NewKey> {
-    const { subject, grants, roles, party } = args;
+    const { subject, grants, roles, party, parties } = args;
     requireRolesOfKey(access.release, roles ?? []);
-    return store.createKey({ tenant: access.tenant, subject, grants, roles, party });
+    return store.createKey({ tenant: access.tenant, subject, grants, roles, party, parties });
   }
 
   @Authorized("admin")

@@ -2,12 +2,12 @@ import { GraphQLID, GraphQLNonNull, GraphQLString, type GraphQLFieldConfig } fro
 import { payloadType } from "../../kernel/transition/definition-types.js";
 import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
-import { PublishInput, publishOne } from "../publish.js";
+import { PARTY_DESCRIPTION, PublishInput, publishOne } from "../publish.js";
 import { publishedOf } from "../resolvers/messages.js";
 import type { Catalogue } from "./catalogue.js";
 import type { ValueTypes } from "./value-types.js";
 
-interface MessageArgs extends Pick<PublishInput, "id" | "thread" | "waitToken"> {
+interface MessageArgs extends Pick<PublishInput, "id" | "thread" | "waitToken" | "party"> {
   readonly input: Value;
 }
 
@@ -26,6 +26,7 @@ export function messageField(
       input: { type: values.input(type) },
       thread: { type: GraphQLString },
       waitToken: { type: GraphQLString },
+      party: { type: GraphQLString, description: PARTY_DESCRIPTION },
     },
     async resolve(_root, { input, ...envelope }, context) {
       const payload = values.fromInput(type, input);

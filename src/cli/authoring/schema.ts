@@ -26,7 +26,7 @@ export async function run(dir: string, options: SchemaOptions): Promise<void> {
     throw new Refusal("NOT_FOUND", `there is no role ${quote(unknown)}${hint}`);
   }
   const grants = roles.length === 0 ? ["admin"] : [];
-  const principal = { tenant: "", subject: "", grants, roles, party: null };
+  const principal = { tenant: "", subject: "", grants, roles, parties: [] };
   const access = new Access(principal, { number: 1, program, versions: {}, linked });
   const schema = typedSchema(linked, sources, sightOf(access));
   printResult(options, introspectionFromSchema(schema), printSchema(schema));

@@ -9,12 +9,12 @@ interface KeyOptions extends OutputOptions {
   subject: string;
   grant?: string[];
   role?: string[];
-  party?: string;
+  party?: string[];
 }
 
 export async function run(options: KeyOptions): Promise<void> {
-  const { tenant, subject, grant: grants, role: roles, party } = options;
-  const request = { tenant, subject, grants, roles, party };
+  const { tenant, subject, grant: grants, role: roles, party: parties } = options;
+  const request = { tenant, subject, grants, roles, parties };
   const created = await withDatabase(async ({ pool }) => {
     const release = await readProgram(pool, tenant, await readReleaseNumber(pool, tenant));
     requireRolesOfKey(release, roles ?? []);

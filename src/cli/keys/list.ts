@@ -1,4 +1,4 @@
-import { listKeys, requireTenant, type StoredKey } from "../../store/keys.js";
+import { listKeys, requireTenant, soleParty, type StoredKey } from "../../store/keys.js";
 import { type OutputOptions, printResult } from "../terminal/output.js";
 import { withDatabase } from "../db/with-database.js";
 
@@ -7,16 +7,25 @@ export async function run(options: OutputOptions & { tenant?: string }): Promise
     if (options.tenant !== undefined) await requireTenant(database.pool, options.tenant);
     return listKeys(database, options.tenant);
   });
-  printResult(options, keys, keys.map(describeKey).join("\n") || "There are no keys.");
+  const listed = keys.map((key) => ({ ...key, party: soleParty(key) }));
+  printResult(options, listed, keys.map(describeKey).join("\n") || "There are no keys.");
 }
 
 /** Subjects and parties come from the API too, so quoting keeps their control characters inert. */
-function describeKey({ id, tenant, subject, grants, roles, party, revokedAt }: StoredKey): string {
+function describeKey({
+  id,
+  tenant,
+  subject,
+  grants,
+  roles,
+  parties,
+  revokedAt,
+}: StoredKey): string {
   const parts = [
     `${id}  ${tenant}  ${JSON.stringify(subject)}`,
     grants.length > 0 && `grants ${grants.join(",")}`,
     roles.length > 0 && `roles ${JSON.stringify(roles.join(","))}`,
-    party !== null && `party ${JSON.stringify(party)}`,
+    ...parties.map((party) => `party ${JSON.stringify(party)}`),
     revokedAt !== null && "revoked",
   ];
   return parts.filter(Boolean).join("  ");

@@ -3,7 +3,7 @@ import { parseJsonLine } from "./json-line.js";
 import type { Entry, IdSource } from "./entry.js";
 import { type Line, splitLines } from "./lines.js";
 
-const FIELDS = ["message", "payload", "id", "thread", "waitToken"];
+const FIELDS = ["message", "payload", "id", "thread", "waitToken", "party"];
 
 /** The entries of a file of JSON Lines, in groups as they arrive. Blank lines are left out. */
 export async function* readJsonLines(
@@ -38,12 +38,13 @@ function faultOf(input: unknown): string | undefined {
   if (unknown !== undefined) {
     return `unknown field ${JSON.stringify(unknown.slice(0, 80))}: expected ${FIELDS.join(", ")}`;
   }
-  const { message, payload, id, thread, waitToken } = input as Record<string, unknown>;
+  const { message, payload, id, thread, waitToken, party } = input as Record<string, unknown>;
   if (typeof message !== "string") return "message: expected the name of a message";
   if (payload === undefined || payload === null) return "payload: expected the message's fields";
   if (!isOptionalText(id) && !Number.isSafeInteger(id)) return "id: expected text, in quotes";
   if (!isOptionalText(thread)) return "thread: expected text, in quotes";
   if (!isOptionalText(waitToken)) return "waitToken: expected text, in quotes";
+  if (!isOptionalText(party)) return "party: expected text, in quotes";
   return undefined;
 }
 

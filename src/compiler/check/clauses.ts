@@ -14,7 +14,7 @@ type ValueKind = Extract<Clause, { value: unknown }>["kind"];
 
 const REPEATABLE = new Set<Kind>([
   ...(["ensure", "attach", "after", "remind", "remind every", "by other than"] as const),
-  ...(["reads", "writes", "tools", "channels", "publishes", "scope", "budget"] as const),
+  ...(["reads", "writes", "tools", "channels", "publishes", "begins", "scope", "budget"] as const),
 ]);
 
 export const DEFAULT_RETRY: Retry = { attempts: 3, backoffMs: 5000, maxBackoffMs: 3_600_000 };

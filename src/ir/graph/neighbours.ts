@@ -12,6 +12,7 @@ const NAMING_KEYS = new Set([
   "tools",
   "channels",
   "publishes",
+  "begins",
 ]);
 
 /** Edges lead from a definition to what it uses. */

@@ -19,6 +19,7 @@ import { liveProcess } from "../transition/instances.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../transition/definition-types.js";
+import { beginForParty } from "./begin-for-party.js";
 import { makeRoomToKeep, replayKept } from "./kept.js";
 import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
 
@@ -54,7 +55,9 @@ export function publish(t: Transition, command: Publish): Answer {
   const conclude = announce(t, dispatch);
   const tasks = tasksMatching(t, dispatch);
   const isAmbiguous = tasks.length > 1 && !message.broadcast;
-  const decision = isAmbiguous ? refuseAmbiguous(t, dispatch, tasks) : offer(t, dispatch, tasks);
+  const decide = () => (isAmbiguous ? refuseAmbiguous : offer)(t, dispatch, tasks);
+  const { scopeFacts } = command;
+  const decision = scopeFacts && t.version === 1 ? beginForParty(t, scopeFacts, decide) : decide();
   conclude(decision);
   requireRoomForMessage(t, bytesBefore, !isPartnersId(messageId));
   const isKept = tasks.length === 0 && message.keepMs > 0;

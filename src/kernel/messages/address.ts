@@ -24,6 +24,7 @@ export interface MessageInput {
   readonly formerId?: string | null | undefined;
   /** The partner whose id it is. */
   readonly party?: string | undefined;
+  readonly scopeFacts?: Fields | undefined;
   readonly payload: unknown;
   readonly thread?: string | null | undefined;
   readonly waitToken?: string | null | undefined;
@@ -51,6 +52,7 @@ export function addressMessage(
     release: release.number,
     thread: optionalLabel(release, "thread", input.thread),
     waitToken: optionalLabel(release, "waitToken", input.waitToken),
+    scopeFacts: input.scopeFacts,
   };
   return { address, command };
 }

@@ -120,7 +120,7 @@ export class CommandDecider {
     }
     let command: Command;
     try {
-      request.options.guard?.(state.case);
+      request.options.guard?.(state.case, queued.repeatedBy(request.command) !== undefined);
       command = commandOf(request, releases);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -2,9 +2,10 @@ import type { Command } from "../../kernel/commands.js";
 import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import { isPartnersId, sentId } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
-import type { CaseRow, DispatchRow } from "../../kernel/rows.js";
+import type { DispatchRow } from "../../kernel/rows.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import type { CaseRef } from "../case-ref.js";
+import type { Guard } from "../engine.js";
 import type { Executed } from "../engine.js";
 import type { PendingChange } from "./pending-change.js";
 
@@ -23,7 +24,7 @@ export const REQUEST_BYTES = 2048;
 export interface RequestOptions {
   /** The memory that it uses while it waits. The runtime's own commands are not counted. */
   readonly bytes?: number;
-  readonly guard?: ((current: CaseRow) => void) | undefined;
+  readonly guard?: Guard | undefined;
   /** The server made up the message's id, so it need not be looked up. */
   readonly isNew?: boolean;
   /** The release that read the message, and how to read it again under a later one. */

@@ -20,7 +20,7 @@ export class ApiKeyEntity {
   @Column("text") subject!: string;
   @Column("text", { array: true, default: "{}" }) grants!: string[];
   @Column("text", { array: true, default: "{}" }) roles!: string[];
-  @Column("text", { nullable: true }) party!: string | null;
+  @Column("text", { array: true, default: "{}" }) parties!: string[];
   @Column("timestamptz", { default: () => "now()" }) createdAt!: Date;
   @Column("timestamptz", { nullable: true }) revokedAt!: Date | null;
 }

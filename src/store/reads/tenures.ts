@@ -156,20 +156,26 @@ export const WHOLE_EVENT: TenureTest = {
   inTenure: (isClean) => `${happenedIn("e")} and not ${isTakenOver("e", isClean)}`,
 };
 
-/** Whether something on a case where the membership holds lies in one of its party's tenures. */
+/** Whether something on a case where the membership holds lies in a tenure of its present party. */
 export function isInTenure({ scope }: Membership, bind: Bind, test: TenureTest): string {
   if (!scope) return "true";
   const changed = lastChange(bind(scope.fact));
   const inTenure = test.inTenure(cleanWorkflows(scope, bind));
   return `case when ${changed} <= 1 or ${test.surely?.(changed) ?? "false"} then true
-    else exists (select from ${ownTenures(scope, bind)} and ${inTenure}) end`;
+    else exists (
+      select from ${scopeTenures(scope, bind)}
+      where (t.party = c.facts -> ${bind(scope.fact)}::text or ${IS_PRESENT}) and ${inTenure}
+    ) end`;
 }
 
-/** Whether the event gave the case to the party (`from`), or took it from them (`to`). */
+/** Whether the event gave the case to one of the parties (`from`), or took it from them (`to`). */
 export function isHandover({ scope }: Membership, bind: Bind, end: "from" | "to"): string {
   if (!scope) return "false";
+  const parties = bind(scope.values.map((value) => JSON.stringify(value)));
   return `case when ${changesFact(bind(scope.fact))} then exists (
-    select from ${ownTenures(scope, bind)} and (t.${end}_version, t.${end}_n) = (e.version, e.n)
+    select from ${scopeTenures(scope, bind)}
+    where (t.party = any(${parties}::jsonb[]) or ${IS_PRESENT} and ${isInScope(scope, bind)})
+      and (t.${end}_version, t.${end}_n) = (e.version, e.n)
   ) else false end`;
 }
 
@@ -183,9 +189,13 @@ export function namedParties(fact: string): string {
   ) when ${lastChange(fact)} > 1 then '[]' end`;
 }
 
-function ownTenures({ fact, value, initial }: Scope, bind: Bind): string {
-  return `${tenuresOf(bind(fact), bind(JSON.stringify(initial)))}
-    where (t.party = ${bind(JSON.stringify(value))} or ${IS_PRESENT} and c.facts @> ${bind({ [fact]: value })})`;
+/** Whether the case is now that of one of the parties. */
+export function isInScope({ fact, values }: Scope, bind: Bind): string {
+  return `c.facts @> any(${bind(values.map((value) => JSON.stringify({ [fact]: value })))}::jsonb[])`;
+}
+
+function scopeTenures({ fact, initial }: Scope, bind: Bind): string {
+  return tenuresOf(bind(fact), bind(JSON.stringify(initial)));
 }
 
 function tenuresOf(fact: string, initial: string): string {

@@ -1,7 +1,7 @@
 import type { EventKind } from "../../kernel/events.js";
 import type { Value } from "../../values/value.js";
 import { anyOf, type Bind } from "./select.js";
-import { eventTest, isHandover, isInTenure, type TenureTest } from "./tenures.js";
+import { eventTest, isHandover, isInScope, isInTenure, type TenureTest } from "./tenures.js";
 
 /** Whom a read is for. The API decides what they may see; this says it in SQL, of a case `c`. */
 export interface Viewer {
@@ -19,10 +19,10 @@ export interface Membership {
   readonly reads: readonly string[];
 }
 
-/** The role holds only where this fact has this value. */
+/** The role holds only where this fact has one of these values, which are the viewer's parties. */
 export interface Scope {
   readonly fact: string;
-  readonly value: Value;
+  readonly values: readonly Value[];
   /** What the fact is until it is first set. */
   readonly initial: Value;
   /** The role's workflows in which only the results of steps carry values, as `NAME@version`. */
@@ -101,5 +101,5 @@ function throughAny(viewer: Viewer, bind: Bind, also: (membership: Membership) =
 
 export function holds({ caseType, scope }: Membership, bind: Bind): string {
   const ofType = `c.type = ${bind(caseType)}`;
-  return scope ? `${ofType} and c.facts @> ${bind({ [scope.fact]: scope.value })}` : ofType;
+  return scope ? `${ofType} and ${isInScope(scope, bind)}` : ofType;
 }

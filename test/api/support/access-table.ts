@@ -292,7 +292,7 @@ export const FIELDS = {
   Principal: {
     ask: (_, selection) => `{ me { ${selection} } }`,
     ok: ANYONE,
-    fields: "tenant subject grants roles party",
+    fields: "tenant subject grants roles party parties",
   },
   Release: {
     ask: (_, selection) => `{ release { ${selection} } }`,

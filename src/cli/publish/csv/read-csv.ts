@@ -15,6 +15,7 @@ import type { MessageType } from "./schema.js";
 const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|tổng(?: cộng)?|[合总]计):?$/i;
 
 export interface CsvOptions extends Notation {
+  party?: string;
   readonly skipColumn?: readonly string[];
 }
 
@@ -36,11 +37,12 @@ export async function* readCsv(
   }
   const { skipColumn = [] } = options;
   const { header, number, reader, rows } = await findTable(nextChunk, message, skipColumn, limits);
+  const party = options.party === undefined ? "" : `"party":${JSON.stringify(options.party)},`;
   const asHeader = laterHeaders(header, message.schema, skipColumn);
   let hasTableEnded = false;
 
   const contentOf = (payload: Value) =>
-    `"message":${JSON.stringify(message.name)},"payload":${canonicalJson(payload)}`;
+    `${party}"message":${JSON.stringify(message.name)},"payload":${canonicalJson(payload)}`;
 
   function toEntries(row: Row): Entry[] {
     if (hasTableEnded) return [];

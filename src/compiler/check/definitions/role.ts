@@ -9,6 +9,7 @@ import { Clauses, defined, writtenCount } from "../clauses.js";
 import { findFact } from "../expressions/paths.js";
 import type { Checker } from "../scope.js";
 import { isOneOf, UNKNOWN } from "../types.js";
+import { withYieldedNames } from "../yielding-words.js";
 
 type Facts = ReadonlyMap<string, readonly Slot[]>;
 
@@ -23,8 +24,30 @@ export function factNames({ catalogue }: Checker): Facts {
   return facts;
 }
 
+/** What each of a role's lists names, if not facts. */
+const LISTED = {
+  tools: "tool",
+  channels: "channel",
+  publishes: "message",
+  begins: "message",
+} as const;
+
+type GrantWord = keyof typeof LISTED;
+
+export function roleClauses({ node }: Entry<"role">, { catalogue, report }: Checker): Clauses {
+  const clauses = withYieldedNames(node.clauses, (list, name) =>
+    list in LISTED
+      ? catalogue.all(LISTED[list as GrantWord]).some((entry) => entry.name === name)
+      : catalogue.all("case").some(({ slots }) => slots.has(name)),
+  );
+  return new Clauses(clauses, report);
+}
+
 export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker): Role {
-  const clauses = new Clauses(entry.node.clauses, checker.report);
+  const clauses = roleClauses(entry, checker);
+  // Left out when empty, so that a role without the clause keeps its version.
+  const optional = (word: GrantWord) =>
+    clauses.has(word) ? checkGrants(clauses.all(word), LISTED[word], checker) : undefined;
   return defined({
     kind: "role",
     name: entry.name,
@@ -35,14 +58,15 @@ export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker):
     tools: checkGrants(clauses.all("tools"), "tool", checker),
     channels: checkGrants(clauses.all("channels"), "channel", checker),
     publishes: checkGrants(clauses.all("publishes"), "message", checker),
+    begins: optional("begins"),
     contextMessages: clauses.count("context", 0) ?? 0,
     budget: checkBudget(clauses.all("budget"), checker),
   });
 }
 
 export function checkGrants(
-  clauses: readonly ClauseOf<"tools" | "channels" | "publishes">[],
-  kind: "tool" | "channel" | "message",
+  clauses: readonly ClauseOf<GrantWord>[],
+  kind: (typeof LISTED)[GrantWord],
   { catalogue }: Checker,
 ): string[] {
   const entries = clauses.flatMap(({ names }) => names).map((name) => catalogue.find(name, kind));
