@@ -38,3 +38,8 @@ export function wasRolledBack(error: unknown): boolean {
 
 /** The database answers, but this build must not use it. The message says what to do. */
 export class UnusableDatabase extends Error {}
+
+/** Whether the statement was cancelled, as it is when it passes `statement_timeout`. */
+export function wasCancelled(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.code === "57014";
+}

@@ -25,3 +25,8 @@ export async function inTransaction<Result>(
     client.release(broken);
   }
 }
+
+/** For a transaction on a large case, whose statements and whose pauses can take many seconds. */
+export const LIFT_TIMEOUTS = `
+  set local statement_timeout = 0;
+  set local idle_in_transaction_session_timeout = '60s'`;

@@ -1,7 +1,7 @@
 import type { CaseAddress, Id } from "../kernel/rows.js";
-import { loadCases } from "./cases/load-cases.js";
+import { DEFAULT_LIMITS } from "../values/limits.js";
+import { loadEachCase } from "./cases/load-each-case.js";
 import type { Database } from "./database.js";
-import { NewerFormat } from "./formats.js";
 import { INVARIANTS } from "./invariants.js";
 
 export interface Violation {
@@ -46,10 +46,7 @@ async function findSleepers(database: Database): Promise<Violation[]> {
        order by tenant, id limit ${CASES_AT_ONCE}`,
       [last?.tenant ?? "", last?.id ?? 0],
     );
-    const requests = rows.map((row) => ({ ...row, known: undefined, messageIds: [] }));
-    for (const [index, loaded] of (await loadCases(database, requests)).entries()) {
-      if (loaded instanceof NewerFormat) throw loaded;
-      const { snapshot } = loaded;
+    for await (const [index, snapshot] of loadEachCase(database, DEFAULT_LIMITS, rows)) {
       const { tenant, id, stamp } = rows[index] as Sleeper;
       const { state } = snapshot;
       const reasons = [

@@ -33,7 +33,7 @@ describe("the write path's plans", () => {
   ]) {
     it(`look each row up by its own index, though made when the tables are ${state}`, async () => {
       await database.pool.query(sql);
-      expect(await accessOf(LOAD)).to.have.members([
+      expect(new Set(await accessOf(LOAD))).to.have.all.keys([
         ...ROW_TABLES.map(({ name }) => `${name}_case`),
         "tenants_pkey",
         "cases_address",

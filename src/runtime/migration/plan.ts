@@ -4,7 +4,7 @@ import { decide } from "../../kernel/decide.js";
 import type { LinkedRelease, Migration, Releases } from "../../kernel/outcome.js";
 import type { CaseAddress, Id } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state/case-state.js";
-import { loadCases } from "../../store/cases/load-cases.js";
+import { loadEachCase } from "../../store/cases/load-each-case.js";
 import type { Database } from "../../store/database.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Engine } from "../engine.js";
@@ -46,19 +46,18 @@ export async function planMigrations(
   const plans: Plan[] = [];
   for (let first = 0; first < instances.length; first += CASES_AT_ONCE) {
     const batch = instances.slice(first, first + CASES_AT_ONCE);
-    const wanted = batch.map(({ address }) => ({
-      tenant,
-      address,
-      known: undefined,
-      messageIds: [],
-    }));
-    for (const [index, loaded] of (await loadCases(database, wanted)).entries()) {
-      if (loaded instanceof Refusal) throw loaded;
-      const { snapshot } = loaded;
+    const wanted = batch.map(({ address }) => ({ tenant, address }));
+    for await (const [index, snapshot] of loadEachCase(database, current.linked.limits, wanted)) {
       for (const number of snapshot.state.releases()) {
         if (!linked.has(number)) linked.set(number, (await engine.releases.get(tenant, number))!);
       }
-      plans.push(planOne(releases, snapshot.state, batch[index]!, request, engine.now()));
+      plans[first + index] = planOne(
+        releases,
+        snapshot.state,
+        batch[index]!,
+        request,
+        engine.now(),
+      );
     }
     await nextTurn();
   }

@@ -1,23 +1,25 @@
 import type pg from "pg";
 import { KeptNotLoaded } from "../../kernel/state/case-state.js";
 import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
-import { loadCases } from "../../store/cases/load-cases.js";
+import { ValueNotLoaded } from "../../store/cases/left-out-values.js";
 import { Snapshot } from "../../store/cases/snapshot.js";
 import type { Database } from "../../store/database.js";
-import { NewerFormat } from "../../store/formats.js";
 import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
-import { inTransaction } from "../../store/transaction.js";
+import { inTransaction, LIFT_TIMEOUTS } from "../../store/transaction.js";
+import type { Limits } from "../../values/limits.js";
 import type { ReleaseCache } from "../release-cache.js";
 import type { PendingChange } from "./pending-change.js";
 import { DecisionFault, type CommandDecider } from "./command-decider.js";
 import { type QueuedCase, LOSSES_BEFORE_LOCK, usesNewestRelease } from "./queued-case.js";
 import type { QueuedCases } from "./queued-cases.js";
-import { NewCasePredictor } from "./new-case-predictor.js";
+import { CaseLoader } from "./case-loader.js";
 import { asError, type CommitOutcomes, type OutcomeServices } from "./commit-outcomes.js";
 
 /** A batch is closed once it is this big, or has kept the thread this long. */
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_MS = 40;
+/** How long a case waits before it asks again for the memory to be loaded. */
+const MEMORY_WAIT_MS = 100;
 
 /** Where a test can delay a batch, or make it fail. */
 export type PausePoint = "before-commit" | "after-commit" | "locked";
@@ -31,19 +33,22 @@ export interface BatchServices extends OutcomeServices {
 
 /** Runs each kind of batch. No method rejects, and each puts its cases back in the queue. */
 export class BatchRunner {
-  private readonly newCases = new NewCasePredictor();
+  private readonly loader: CaseLoader;
   private readonly spareBatches: CommitBatch[] = [];
 
   constructor(
     private readonly services: BatchServices,
     private readonly cases: QueuedCases,
     private readonly outcomes: CommitOutcomes,
-  ) {}
+    limits: Limits,
+  ) {
+    this.loader = new CaseLoader({ ...services, limits }, cases, outcomes);
+  }
 
   async load(taken: Iterable<QueuedCase>): Promise<void> {
     const cases: QueuedCase[] = [];
     for (const queued of taken) {
-      if (queued.snapshot || queued.mustLoad || !this.newCases.expectsNewCase(queued)) {
+      if (queued.snapshot || queued.mustLoad || !this.loader.newCases.expectsNewCase(queued)) {
         cases.push(queued);
       } else {
         queued.snapshot = Snapshot.absent(queued.caseRef.address);
@@ -52,7 +57,7 @@ export class BatchRunner {
     }
     if (cases.length === 0) return;
     try {
-      await this.read(cases);
+      await this.loader.read(cases);
       for (const queued of cases) this.outcomes.requeue(queued);
     } catch (error) {
       for (const queued of cases) this.outcomes.failed(queued, error);
@@ -88,12 +93,24 @@ export class BatchRunner {
     const { releases } = this.services;
     const { tenant, address } = queued.caseRef;
     return this.underLock([queued], async (client) => {
+      if (queued.isLarge) await client.query(LIFT_TIMEOUTS);
       await lockCase(client, tenant, address);
       if (queued.requests.some(usesNewestRelease)) {
         releases.forgetAfter(tenant, await shareRelease(client, tenant));
       }
       return [queued];
     });
+  }
+
+  /** One large case at a time is loaded or written, so that the others are not kept waiting. */
+  async commitLarge(queued: QueuedCase): Promise<void> {
+    const { caseRef, neededMemory } = queued;
+    queued.isLarge = true;
+    if (neededMemory === 0 || this.cases.memory.makeRoom(caseRef.name, neededMemory)) {
+      return this.commitUnderLock(queued);
+    }
+    queued.busy = false;
+    setTimeout(() => this.outcomes.requeue(queued), MEMORY_WAIT_MS).unref();
   }
 
   /** Finds out whether writes that got no answer committed. It skips cases that are locked. */
@@ -126,14 +143,14 @@ export class BatchRunner {
       await inTransaction(database.writePool, async (client) => {
         const held = await lock(client);
         await pause?.("locked");
-        await this.read(held, client);
-        for (const queued of held) decided.set(queued, undefined);
-        const certain = held.filter(({ unconfirmedCommit }) => !unconfirmedCommit);
+        const read = await this.loader.read(held, client);
+        for (const queued of read) decided.set(queued, undefined);
+        const certain = read.filter(({ unconfirmedCommit }) => !unconfirmedCommit);
         for (const [queued, pending] of this.fill(batch, certain.values())) {
           decided.set(queued, pending);
           if (pending?.write) changes.push(pending);
         }
-        if (changes.length > 0) commit = await batch.commit(database, client);
+        if (changes.length > 0) commit = await commitIn(client, database, batch, changes);
       });
       if (commit) await pause?.("after-commit");
     } catch (error) {
@@ -147,42 +164,6 @@ export class BatchRunner {
       if (!decided.has(queued)) this.outcomes.requeue(queued);
       else if (!pending?.write) this.outcomes.concludeUnwritten(queued, pending);
     }
-  }
-
-  private async read(cases: readonly QueuedCase[], client?: pg.PoolClient): Promise<void> {
-    const { database, releases } = this.services;
-    const { sequence } = this.cases;
-    const requests = cases.map((queued) => ({
-      tenant: queued.caseRef.tenant,
-      address: queued.caseRef.address,
-      known: queued.snapshot,
-      insist: queued.unconfirmedCommit !== undefined,
-      messageIds: queued.messageIds(),
-      mostKept: queued.mostKept,
-    }));
-    const loaded = await loadCases(database, requests, client);
-    const waits = loaded.map((found, index) => {
-      const queued = cases[index] as QueuedCase;
-      if (found instanceof NewerFormat) return this.outcomes.leaveToNewer(queued, found);
-      const { snapshot, release, earlier } = found;
-      // An unconfirmed write has committed only if the stored case descends from it.
-      if (queued.unconfirmedCommit && snapshot !== queued.snapshot) {
-        queued.unconfirmedCommit.afterCommit.abandoned();
-        queued.unconfirmedCommit = undefined;
-      }
-      if (!queued.snapshot) this.newCases.note(queued, snapshot.stamp !== null);
-      queued.snapshot = snapshot;
-      queued.earlier = new Map(requests[index]?.messageIds.map((id) => [id, null]));
-      for (const dispatch of earlier) queued.earlier.set(dispatch.messageId, dispatch);
-      return releases
-        .require(queued.caseRef.tenant, release, snapshot.state.releases())
-        ?.catch((error) => {
-          if (!(error instanceof NewerFormat)) throw error;
-          this.outcomes.leaveToNewer(queued, error);
-        });
-    });
-    await Promise.all(waits.filter((wait) => wait !== undefined));
-    for (const queued of cases) Object.assign(queued, { confirmedUpTo: sequence, mustLoad: false });
   }
 
   /** Takes cases and decides them, until the batch is full. */
@@ -210,8 +191,24 @@ export class BatchRunner {
       // What was known about stored messages belonged to the state that has just been dropped.
       queued.mustLoad = true;
       if (error.cause instanceof KeptNotLoaded) queued.needsKept = true;
-      else this.cases.answer(queued, [error.request], () => asError(error.cause));
+      else if (error.cause instanceof ValueNotLoaded) {
+        (queued.wantedValues ??= new Map()).set(error.cause.value, error.cause.bytes);
+      } else this.cases.answer(queued, [error.request], () => asError(error.cause));
       return undefined;
     }
   }
+}
+
+/** A case that lacks some of its values is always alone in its batch. */
+function commitIn(
+  client: pg.PoolClient,
+  database: Database,
+  batch: CommitBatch,
+  changes: readonly PendingChange[],
+): Promise<Commit> {
+  const { caseRef, snapshot } = changes[0]!.queued;
+  const commit = () => batch.commit(database, client);
+  if (!snapshot?.leftOut?.hasMarkers) return commit();
+  const { id, version } = snapshot.stored;
+  return snapshot.leftOut.writeThrough(client, { tenant: caseRef.tenant, id, version }, commit);
 }

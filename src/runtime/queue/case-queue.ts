@@ -16,6 +16,7 @@ const BATCH_CASES = 256;
 const SMALL_BATCH = 16;
 /** When this many wait to commit, a case is loaded only as another commits, to save memory. */
 const READ_AHEAD = 2 * BATCH_CASES;
+const READ_AHEAD_BYTES = 32 * 1024 * 1024;
 
 /** One kind of batch, and the cases that wait for it. */
 interface Stage {
@@ -45,6 +46,7 @@ export class CaseQueue {
     ),
     confirm: stage(1, (it) => this.batches.checkUnconfirmed([...take(it, BATCH_CASES)])),
     lock: stage(4, (it) => this.batches.commitUnderLock(take(it, 1).next().value as QueuedCase)),
+    large: stage(1, (it) => this.batches.commitLarge(take(it, 1).next().value as QueuedCase)),
   };
   /** How many cases have gone into commits since the last load. */
   private committedSinceLoad = 0;
@@ -55,7 +57,7 @@ export class CaseQueue {
   constructor(services: BatchServices, limits: Limits) {
     this.cases = new QueuedCases(limits, (queued) => this.route(queued));
     this.outcomes = new CommitOutcomes(services, this.cases, (queued) => this.route(queued));
-    this.batches = new BatchRunner(services, this.cases, this.outcomes);
+    this.batches = new BatchRunner(services, this.cases, this.outcomes, limits);
   }
 
   submit(caseRef: CaseRef, command: Command, options: RequestOptions = {}): Promise<Executed> {
@@ -72,6 +74,7 @@ export class CaseQueue {
 
   private route(queued: QueuedCase): void {
     queued.busy = false;
+    this.cases.weigh(queued);
     if (queued.requests.length === 0 && !queued.unconfirmedCommit) {
       this.cases.close(queued);
       if (this.cases.size === 0) this.onIdle?.();
@@ -104,7 +107,8 @@ export class CaseQueue {
   }
 
   private get loadsAllowed(): number {
-    const isAhead = this.stages.commit.waiting.size >= READ_AHEAD;
+    const { size } = this.stages.commit.waiting;
+    const isAhead = size >= READ_AHEAD || (size > 0 && this.cases.memory.total >= READ_AHEAD_BYTES);
     return isAhead ? Math.min(this.committedSinceLoad, BATCH_CASES) : BATCH_CASES;
   }
 

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
-import type { Changes, Outcome, Releases } from "../../kernel/outcome.js";
+import type { Answer, Changes, Outcome, Releases } from "../../kernel/outcome.js";
 import { CLOCK_SKEW_MS } from "../../kernel/transition/transition.js";
 import type { Id, Time } from "../../kernel/rows.js";
 import type { WriteRequest } from "../../store/cases/case-write.js";
 import type { CommitBatch } from "../../store/cases/commit-batch.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
+import { loaded } from "../../values/left-out.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Clock } from "../clock.js";
 import type { ReleaseCache } from "../release-cache.js";
@@ -19,8 +20,9 @@ import {
   usesNewestRelease,
 } from "./queued-case.js";
 
-/** A case stops taking commands into one write once it has this many events. */
+/** A case stops taking commands into one write once it has this many events, or bytes of new values. */
 const EVENTS_PER_WRITE = 4000;
+const BYTES_PER_WRITE = 4 * 1024 * 1024;
 
 /** The kernel threw, so the state that it was given may be half changed. */
 export class DecisionFault extends Error {
@@ -58,8 +60,9 @@ export class CommandDecider {
     const changes: Changes[] = [];
     const releases = this.releases.loaded(queued.caseRef.tenant);
     const now = this.clock.now();
-    const most = queued.commandsToTryAlone > 0 ? 1 : COMMANDS_PER_WRITE;
+    const most = queued.commandsToTryAlone > 0 || queued.wantedValues ? 1 : COMMANDS_PER_WRITE;
     let events = 0;
+    let bytes = 0;
     try {
       for (const request of queued.requests) {
         const later = pending.requests.length > 0;
@@ -77,7 +80,9 @@ export class CommandDecider {
             : Object.assign({ case: snapshot.state.case, started }, answer),
         );
         events += outcome.changes?.events.length ?? 0;
-        if (pending.requests.length === most || events >= EVENTS_PER_WRITE) break;
+        bytes += outcome.changes ? Math.max(outcome.changes.bytes, request.options.bytes ?? 0) : 0;
+        const isFull = events >= EVENTS_PER_WRITE || bytes >= BYTES_PER_WRITE;
+        if (pending.requests.length === most || isFull) break;
       }
       pending.changed = changes.length > 0;
       const request = this.writeOf(pending, snapshot, changes, releases, now);
@@ -106,6 +111,9 @@ export class CommandDecider {
         earlier: queued.repeatedBy(command),
         worker: afterCommit.worker(request),
       });
+      const task = request.options.bytes && (outcome.answer as Answer).task;
+      // A caller from outside is shown the task.
+      if (task) [task.input, task.result].forEach(loaded);
       // A case whose time is ahead of the clock must not push the ids of other cases ahead too.
       this.lastId = Math.max(firstId, Math.min(state.case.ledger.lastId, firstId + 1000));
       for (const dispatch of outcome.changes?.dispatches ?? []) {

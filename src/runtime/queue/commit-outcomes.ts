@@ -2,8 +2,9 @@ import type { Host } from "../../executors/host.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
 import type { Commit } from "../../store/cases/commit-batch.js";
 import type { Vacuum } from "../../store/cases/vacuum.js";
-import { isTransient, wasRolledBack } from "../../store/failures.js";
-import type { NewerFormat } from "../../store/formats.js";
+import { isTransient, wasCancelled, wasRolledBack } from "../../store/failures.js";
+import { NewerFormat } from "../../store/formats.js";
+import type { Refusal } from "../../values/refusal.js";
 import type { Feed } from "../feed/feed.js";
 import type { NewerFormats } from "../newer-formats.js";
 import { databaseAway, isUnavailable, stopping } from "../unavailable.js";
@@ -65,9 +66,10 @@ export class CommitOutcomes {
     this.requeue(queued);
   }
 
-  /** Forgets a case that only a newer process may use, and refuses its commands at once. */
-  leaveToNewer(queued: QueuedCase, refusal: NewerFormat): undefined {
-    this.services.newerFormats.note(queued.caseRef.tenant, refusal);
+  /** Forgets a case that this process cannot use, and refuses its commands at once. */
+  leaveToOthers(queued: QueuedCase, refusal: Refusal): undefined {
+    const { newerFormats } = this.services;
+    if (refusal instanceof NewerFormat) newerFormats.note(queued.caseRef.tenant, refusal);
     queued.unconfirmedCommit?.afterCommit.abandoned();
     queued.unconfirmedCommit = queued.snapshot = undefined;
     this.cases.answer(queued, queued.requests, () => refusal);
@@ -87,7 +89,9 @@ export class CommitOutcomes {
 
   private answerAndFollowUp(pending: PendingChange): void {
     const { queued, requests, answers, afterCommit } = pending;
-    queued.earlier = undefined;
+    queued.earlier = queued.wantedValues = undefined;
+    queued.isLarge = false;
+    if (queued.snapshot?.leftOut) queued.snapshot.leftOut.refusal = undefined;
     queued.losses = queued.failures = 0;
     queued.commandsToTryAlone = Math.max(0, queued.commandsToTryAlone - answers.length);
     this.cases.answer(queued, requests, (index) => answers[index]);
@@ -114,11 +118,13 @@ export class CommitOutcomes {
 
   /** After a statement fails, each case is tried alone, and then each command of a bad case. */
   failed(queued: QueuedCase, error: unknown, pending?: PendingChange): void {
-    const wasUnderLock = queued.next === "lock";
+    const wasUnderLock = queued.next === "lock" || queued.next === "large";
     if (pending) this.abandonOrMarkUnconfirmed(pending, error);
     queued.mustLoad = true;
     if (this.hasRefusedAll) return;
-    if (isTransient(error) || isUnavailable(error)) {
+    if (wasCancelled(error) && !queued.isLarge) {
+      queued.isLarge = true;
+    } else if (isTransient(error) || isUnavailable(error)) {
       this.refuseOverdue(queued, error);
     } else if (!wasUnderLock) {
       queued.losses = LOSSES_BEFORE_LOCK;

@@ -7,6 +7,7 @@ import type { Snapshot } from "../../store/cases/snapshot.js";
 import type { CaseRef } from "../case-ref.js";
 import type { Guard } from "../engine.js";
 import type { Executed } from "../engine.js";
+import { COUNTED_BYTES } from "./case-memory.js";
 import type { PendingChange } from "./pending-change.js";
 
 /** The most commands of one case that share a write. */
@@ -59,6 +60,14 @@ export class QueuedCase {
   earlier: Map<string, DispatchRow | null> | undefined;
   /** One of its commands looks among the kept messages. */
   needsKept = false;
+  /** Its next batch is one of its own, with no limit on the time that a statement takes. */
+  isLarge = false;
+  /** `CaseMemory` may have an entry for it. */
+  isCounted: boolean;
+  /** The memory that its load is waiting for. */
+  neededMemory = 0;
+  /** By name, with their sizes: the large values that its first command has tried to read. */
+  wantedValues: Map<string, number> | undefined;
   /** Commits lost in a row. */
   losses = 0;
   /** How many of its batches have failed in a row. */
@@ -71,10 +80,13 @@ export class QueuedCase {
   constructor(
     readonly caseRef: CaseRef,
     public snapshot: Snapshot | undefined,
-  ) {}
+  ) {
+    this.isCounted = snapshot !== undefined && snapshot.memory >= COUNTED_BYTES;
+  }
 
   /** The kind of batch that it needs next. */
-  get next(): "lock" | "confirm" | "load" | "commit" {
+  get next(): "large" | "lock" | "confirm" | "load" | "commit" {
+    if (this.isLarge || this.snapshot?.leftOut) return "large";
     if (this.losses >= LOSSES_BEFORE_LOCK || this.commandsToTryAlone > 0) return "lock";
     if (this.unconfirmedCommit) return "confirm";
     return this.needsLoad ? "load" : "commit";
@@ -96,7 +108,7 @@ export class QueuedCase {
 
   /** Whether only the database can say if the case already has the request's message. */
   mustLookUpId({ command, options }: Request): boolean {
-    if (options.isNew) return false;
+    if (options.isNew || this.repeatedBy(command)) return false;
     return knownIdsOf(command).some(
       (id) => !this.earlier?.has(id) && this.snapshot?.messageIds?.has(id) !== false,
     );

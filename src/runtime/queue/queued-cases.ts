@@ -8,16 +8,14 @@ import { ShortLivedMap } from "../short-lived-map.js";
 import type { Executed } from "../engine.js";
 import type { CaseRef } from "../case-ref.js";
 import { QueuedCase, type Request, type RequestOptions } from "./queued-case.js";
+import { CaseMemory, COUNTED_BYTES } from "./case-memory.js";
 import { CountsByName } from "./counts-by-name.js";
-
-/** The memory that a cached case uses, apart from its JSON. */
-const SNAPSHOT_BYTES = 2560;
-const ROW_BYTES = 400;
 
 /** The cases that have commands waiting, and a bounded cache of those that had some recently. */
 export class QueuedCases {
   /** The number of the latest request. */
   sequence = 0;
+  readonly memory: CaseMemory;
   private readonly open = new ShortLivedMap<QueuedCase>();
   private readonly cache: LRUCache<string, Snapshot>;
   private readonly waitingBytes = new CountsByName();
@@ -26,12 +24,15 @@ export class QueuedCases {
     private readonly limits: Limits,
     private readonly onOpen: (queued: QueuedCase) => void,
   ) {
+    this.memory = new CaseMemory(limits, (name) => this.tryDrop(name));
     const maxSize = limits.cacheBytes;
     this.cache = new LRUCache({
       maxSize,
       // A very wide case is the one that most needs to be kept.
-      sizeCalculation: ({ bytes, rows }) =>
-        Math.min(SNAPSHOT_BYTES + bytes + rows.size * ROW_BYTES, Math.ceil(maxSize / 2)),
+      sizeCalculation: ({ memory }) => Math.min(memory, Math.ceil(maxSize / 2)),
+      dispose: ({ memory }, name) => {
+        if (memory >= COUNTED_BYTES && !this.open.get(name)) this.memory.forget(name);
+      },
     });
   }
 
@@ -76,11 +77,43 @@ export class QueuedCases {
     queued.requests = queued.requests.filter(({ answered }) => !answered);
   }
 
-  close({ caseRef, snapshot }: QueuedCase): void {
-    this.open.delete(caseRef.name);
-    if (snapshot && !isAtRest(snapshot) && !hasMoreToForget(snapshot))
-      this.cache.set(caseRef.name, snapshot);
-    else this.cache.delete(caseRef.name);
+  /** Between two batches: counts the case's memory, or lets go of a snapshot that is outworn. */
+  weigh(queued: QueuedCase): void {
+    const { snapshot } = queued;
+    if (!queued.isCounted && (!snapshot || (snapshot.memory < COUNTED_BYTES && !snapshot.leftOut)))
+      return;
+    if (!snapshot || (!queued.unconfirmedCommit && this.memory.isOutworn(snapshot))) {
+      this.dropSnapshot(queued);
+      return;
+    }
+    queued.isCounted = true;
+    this.memory.note(queued.caseRef.name, snapshot.memory);
+  }
+
+  dropSnapshot(queued: QueuedCase): void {
+    queued.snapshot = undefined;
+    queued.mustLoad = true;
+    this.cache.delete(queued.caseRef.name);
+    this.memory.forget(queued.caseRef.name);
+  }
+
+  close({ caseRef: { name }, snapshot, isCounted }: QueuedCase): void {
+    const isWorthKeeping = snapshot && !isAtRest(snapshot) && !hasMoreToForget(snapshot);
+    // The cache measures a snapshot only when it is added.
+    const hasGrown = isWorthKeeping && snapshot.memory > 1.25 * snapshot.memoryInCache;
+    if (!isWorthKeeping || hasGrown) this.cache.delete(name);
+    if (hasGrown) snapshot.memoryInCache = snapshot.memory;
+    if (isWorthKeeping) this.cache.set(name, snapshot);
+    else if (isCounted) this.memory.forget(name);
+    this.open.delete(name);
+  }
+
+  private tryDrop(name: string): boolean {
+    const queued = this.open.get(name);
+    if (queued?.busy || queued?.unconfirmedCommit) return false;
+    if (queued) this.dropSnapshot(queued);
+    else this.cache.delete(name);
+    return true;
   }
 
   /** A tenant's own commands count twice, so one that floods leaves room for the others. */

@@ -1,13 +1,16 @@
 import type { Relay } from "../../kernel/frames.js";
 import type { Id } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state/case-state.js";
+import { isLeftOut } from "../../values/left-out.js";
 import { Refusal } from "../../values/refusal.js";
+import { sizeOf } from "../../values/size-of.js";
 import type { Publisher } from "../publisher.js";
 import type { CaseRef } from "../case-ref.js";
 import { isUnavailable } from "../unavailable.js";
 import type { Services } from "./services.js";
 
 const RELAYS_AT_ONCE = 500;
+const BYTES_AT_ONCE = 4 * 1024 * 1024;
 
 interface Unsent {
   readonly relays: readonly Relay[];
@@ -30,7 +33,7 @@ export class Relays {
 
   /** The state must be one that has been committed. */
   follow(caseRef: CaseRef, state: CaseState): void {
-    const relays = state.relays(RELAYS_AT_ONCE);
+    const relays = firstToSend(state.relays(RELAYS_AT_ONCE));
     const sending = this.pending.has(caseRef.name);
     if (!sending && relays.length === 0) return;
     this.pending.set(caseRef.name, { relays, replayMs: state.case.ledger.replay?.leftMs });
@@ -65,4 +68,15 @@ export class Relays {
       return [{ id, error: "It could not be stored. The server's log says why." }];
     });
   }
+}
+
+/** As many as may wait in the queue together. One whose payload is not loaded waits for a load. */
+function firstToSend(relays: readonly Relay[]): readonly Relay[] {
+  let bytes = 0;
+  const end = relays.findIndex(({ payload }) => {
+    const isPastEnd = bytes >= BYTES_AT_ONCE || isLeftOut(payload);
+    bytes += sizeOf(payload);
+    return isPastEnd;
+  });
+  return end === -1 ? relays : relays.slice(0, end);
 }

@@ -1,15 +1,16 @@
 import type { TableName } from "../../kernel/outcome.js";
-import type { CaseAddress, DispatchRow, Ledger, Row } from "../../kernel/rows.js";
+import type { CaseAddress, DispatchRow, Ledger } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state/case-state.js";
 import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
-import { selectList } from "../entities/columns.js";
 import { CASE_FORMAT, NewerFormat } from "../formats.js";
 import { caseAt, exactly } from "../look-up.js";
-import { FRAME_JSON, frameOf, type LoadedFrame } from "./frame-text.js";
+import { mostBytesOf } from "../stored-size.js";
+import { rowBytes } from "./case-size.js";
+import { rowJson, rowsSince, storedRow, wholeRowJson } from "./loaded-rows.js";
 import { RecordArray } from "./record-array.js";
 import { recordType } from "./record-type.js";
-import { FRAMES_ERA, ROW_TABLES, ROW_TABLES_BY_NAME, type RowTable } from "./row-tables.js";
+import { ROW_TABLES, ROW_TABLES_BY_NAME, type RowTable } from "./row-tables.js";
 import { listsOf, Snapshot, type StoredRow } from "./snapshot.js";
 
 export interface LoadRequest {
@@ -28,24 +29,47 @@ export interface LoadedCase {
   readonly snapshot: Snapshot;
   /** The number of the tenant's release in force. */
   readonly release: number;
-  /** The dispatches that the case has under the given message ids. */
-  readonly earlier: readonly DispatchRow[];
+  /** The stored case is the known one, or a later version of it. */
+  readonly descends: boolean;
+  /** By message id: the case's dispatch, or null. If they are large, it has only the first few. */
+  readonly earlier: Map<string, DispatchRow | null>;
 }
 
-interface LoadedRow {
-  release: number | null;
-  id: number | null;
-  version: number;
-  format: number;
-  stamp: number;
-  since: number | null;
-  facts: string | null;
-  ledger: Ledger;
-  lists: string | null;
-  earlier: DispatchRow[] | null;
+/** The statement had no room for the case. */
+export interface NotLoaded {
+  readonly snapshot: undefined;
+  /** If so, it needs `planLargeLoad`. If not, it fits in a later statement. */
+  readonly isLarge: boolean;
+  readonly head: CaseHead;
 }
 
-type LoadedLists = Record<Exclude<TableName, "frames">, Row[]> & { frames: LoadedFrame[] };
+/** What a load tells of a case of any size. */
+export interface CaseHead {
+  readonly release: number | null;
+  readonly id: number;
+  readonly version: number;
+  readonly format: number;
+  readonly stamp: number;
+  readonly since: number | null;
+  readonly ledger: Ledger;
+  /** One that is left out has only its `messageId`. */
+  readonly earlier: readonly (DispatchRow | Pick<DispatchRow, "messageId">)[] | null;
+}
+
+interface LoadedRow extends Omit<CaseHead, "id"> {
+  readonly id: number | null;
+  /** The most that its facts and rows can take. Null if there is nothing new to read. */
+  readonly bytes: number | null;
+  readonly facts: string | null;
+  readonly lists: string | null;
+}
+
+/** What one statement gives: for one case, for all, and of the messages that they already have. */
+const CASE_BYTES = 8 * 1024 * 1024;
+const STATEMENT_BYTES = 16 * 1024 * 1024;
+const EARLIER_BYTES = 8 * 1024 * 1024;
+/** A case with this many rows to read in one table is large, and the rest are not measured. */
+const TABLE_ROWS = 4000;
 
 export const WANTED_CASE = recordType("load", {
   tenant: "text",
@@ -59,35 +83,41 @@ export const WANTED_CASE = recordType("load", {
   mostKept: "integer",
 });
 
-function rowJson({ name, loaded }: RowTable): string {
-  if (name === "frames") return FRAME_JSON;
-  return `(select to_json(r) from (select t.id, t.version, t.live, ${selectList(loaded, "t")}) r)`;
+function rowsToLoad(table: RowTable): string {
+  const kept = "case when known.since isnull then wanted.most_kept end";
+  const limit = table.name === "dispatches" ? `least(${kept}, ${TABLE_ROWS})` : `${TABLE_ROWS}`;
+  return rowsSince(table, "known.since", limit);
 }
 
-/** The live rows or, given `since`, all that have been written after that version. */
 function listJson(table: RowTable): string {
-  const since = "coalesce(known.since, 0)";
-  const order =
-    table.name === "frames"
-      ? `and era >= ${since} / ${FRAMES_ERA} order by era`
-      : "order by version";
-  const limit =
-    table.name === "dispatches"
-      ? "limit case when known.since isnull then wanted.most_kept end"
-      : "";
-  return `'${table.name}', coalesce((
-    select json_agg(case
-      when t.live then ${rowJson(table)}
-      else json_build_object('id', t.id, 'version', t.version, 'live', false)
-    end)
-    from (values (true), (false)) kind (live), lateral (
-      select * from waybill.${table.name}
-      where tenant = c.tenant and case_id = c.id and live = kind.live and version > ${since}
-      ${order} ${limit}
-    ) t
-    where kind.live or known.since notnull
-  ), '[]')`;
+  return `'${table.name}', coalesce((select json_agg(${rowJson(table)}) from ${rowsToLoad(table)}), '[]')`;
 }
+
+function listBytes(table: RowTable): string {
+  return `(
+    select case when count(*) >= ${TABLE_ROWS} then ${CASE_BYTES}
+      else coalesce(sum(${rowBytes(table, mostBytesOf)}), 0) end
+    from ${rowsToLoad(table)}
+  )`;
+}
+
+const FITS = `size.bytes <= ${CASE_BYTES} and c.format <= ${CASE_FORMAT}
+  and sum(size.bytes) filter (where size.bytes <= ${CASE_BYTES}) over earlier <= ${STATEMENT_BYTES}`;
+
+/** A case that is loaded alone always gets the first. */
+const EARLIER = `
+  select json_agg(case
+    when total - case when cardinality($1::waybill.${WANTED_CASE.name}[]) = 1 then bytes else 0 end <= ${EARLIER_BYTES} / cardinality($1::waybill.${WANTED_CASE.name}[])
+    then ${wholeRowJson(ROW_TABLES_BY_NAME.dispatches)}
+    else json_build_object('messageId', message_id)
+  end)
+  from (
+    select t.*, sum(bytes) over (rows unbounded preceding) as total
+    from json_array_elements_text(wanted.message_ids) m (id), lateral (
+      select *, ${mostBytesOf("payload")} as bytes from waybill.dispatches
+      where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
+    ) t
+  ) t`;
 
 /**
  * One statement, so that all of a case is read from one snapshot of the database. A later version
@@ -97,18 +127,10 @@ export const LOAD: Statement = {
   name: "waybill_load",
   text: `
     select (select release from waybill.tenants where tenant = wanted.tenant) as release,
-      c.id, c.version, c.format, c.stamp, c.ledger, known.since,
-      case when c.stamp is distinct from wanted.stamp then c.facts::text end as facts,
-      case when c.stamp <> coalesce(wanted.stamp, -1) and c.format <= ${CASE_FORMAT} then
-        json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text
-      end as lists,
-      case when c.id notnull then (
-        select json_agg(${rowJson(ROW_TABLES_BY_NAME.dispatches)})
-        from json_array_elements_text(wanted.message_ids) m (id), lateral (
-          select * from waybill.dispatches
-          where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
-        ) t
-      ) end as earlier
+      c.id, c.version, c.format, c.stamp, c.ledger, known.since, size.bytes,
+      case when ${FITS} then c.facts::text end as facts,
+      case when ${FITS} then json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text end as lists,
+      case when c.id notnull and wanted.message_ids notnull then (${EARLIER}) end as earlier
     from unnest($1::waybill.${WANTED_CASE.name}[]) with ordinality wanted
     left join lateral (${caseAt("*", "wanted.tenant", "wanted.type", "wanted.key")}) c on true
     left join lateral (
@@ -123,6 +145,12 @@ export const LOAD: Statement = {
       end
       offset 0
     ) known on true
+    left join lateral (
+      select (${mostBytesOf("c.facts")} + ${ROW_TABLES.map(listBytes).join(" + ")})::bigint as bytes
+      where c.stamp <> coalesce(wanted.stamp, -1)
+      offset 0
+    ) size on true
+    window earlier as (order by wanted.ordinality)
     order by wanted.ordinality`,
 };
 
@@ -130,7 +158,7 @@ export async function loadCases(
   database: Database,
   requests: readonly LoadRequest[],
   client?: Queryable,
-): Promise<(LoadedCase | NewerFormat)[]> {
+): Promise<(LoadedCase | NotLoaded | NewerFormat)[]> {
   const wanted = new RecordArray(WANTED_CASE.types);
   for (const { tenant, address, known, insist, messageIds, mostKept } of requests) {
     wanted.push([
@@ -147,42 +175,72 @@ export async function loadCases(
   const rows = await database.run<LoadedRow>(LOAD, [wanted.parameter()], client);
   return rows.map((row, index) => {
     if (row.format > CASE_FORMAT) return new NewerFormat("case", row.format, "This case");
-    const snapshot = snapshotOf(row, requests[index] as LoadRequest);
-    return { snapshot, release: row.release ?? 0, earlier: row.earlier ?? [] };
+    return resultOf(row, requests[index] as LoadRequest);
   });
 }
 
-function snapshotOf(row: LoadedRow, { address, known, mostKept }: LoadRequest): Snapshot {
-  if (row.id === null) return Snapshot.absent(address);
+function resultOf(row: LoadedRow, request: LoadRequest): LoadedCase | NotLoaded {
+  const head = row as CaseHead;
+  if (row.id === null) return loadedAs(Snapshot.absent(request.address), request, head);
+  const first = row.earlier?.[0];
+  const lacksFirstId = first !== undefined && !("id" in first);
+  if (lacksFirstId || (row.bytes !== null && row.lists === null)) {
+    return { snapshot: undefined, isLarge: lacksFirstId || (row.bytes ?? 0) > CASE_BYTES, head };
+  }
   if (row.lists === null || row.facts === null) {
-    return Object.assign(known as Snapshot, { shared: false });
+    return loadedAs(Object.assign(request.known as Snapshot, { shared: false }), request, head);
   }
-  const { id, version, ledger } = row;
-  const facts = JSON.parse(row.facts) as Fields;
-  const caseRow = { type: address.type, key: address.key, id, version, facts, ledger };
   const rows = storedRows(row.lists);
-  const lists = listsOf(rows);
-  const continued = row.since === null ? undefined : known;
-  continued?.state.absorb(caseRow, lists);
-  const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
-  if (!continued && lists.dispatches.length === mostKept) {
-    snapshot.state.keptUpTo = lists.dispatches.at(-1)?.id;
+  const loaded = loadedFrom(request, head, row.facts, rows, row.since !== null);
+  const kept = rows.filter(({ table }) => table === "dispatches");
+  if (row.since === null && kept.length === request.mostKept) {
+    loaded.snapshot.state.keptUpTo = kept.at(-1)?.row.id;
   }
-  snapshot.read(row.stamp, rows, row.facts.length);
-  snapshot.shared = known !== undefined;
-  return snapshot;
+  return loaded;
 }
 
-/** Oldest first. Each is taken to weigh the same. */
-function storedRows(text: string): StoredRow[] {
-  const { frames, ...lists } = JSON.parse(text) as LoadedLists;
-  const rows: StoredRow[] = [];
-  const add = (table: TableName, row: Row, citations?: StoredRow["citations"]) =>
-    rows.push({ table, row, bytes: 0, citations });
-  for (const [table, list] of Object.entries(lists)) {
-    for (const row of list) add(table as TableName, row);
+/** If it `continues`, the rows are those that were written since the known snapshot. */
+export function loadedFrom(
+  request: LoadRequest,
+  head: CaseHead,
+  factsText: string,
+  rows: StoredRow[],
+  continues: boolean,
+): LoadedCase {
+  const { address, known } = request;
+  const { id, version, ledger } = head;
+  const facts = JSON.parse(factsText) as Fields;
+  const caseRow = { type: address.type, key: address.key, id, version, facts, ledger };
+  const lists = listsOf(rows.sort((one, other) => one.row.id - other.row.id));
+  const continued = continues ? known : undefined;
+  continued?.state.absorb(caseRow, lists);
+  const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
+  snapshot.read(head.stamp, rows, factsText.length);
+  snapshot.shared = known !== undefined;
+  return loadedAs(snapshot, request, head);
+}
+
+function loadedAs(
+  snapshot: Snapshot,
+  { known, messageIds }: LoadRequest,
+  head: CaseHead,
+): LoadedCase {
+  const earlier = new Map<string, DispatchRow | null>(messageIds.map((id) => [id, null]));
+  for (const dispatch of head.earlier ?? []) {
+    if ("id" in dispatch) earlier.set(dispatch.messageId, dispatch);
+    else earlier.delete(dispatch.messageId);
   }
-  for (const { row, citations } of frames.map(frameOf)) add("frames", row, citations);
+  const descends = snapshot === known || head.since !== null;
+  return { snapshot, release: head.release ?? 0, descends, earlier };
+}
+
+/** Each is taken to weigh the same. */
+function storedRows(text: string): StoredRow[] {
+  const lists = JSON.parse(text) as Record<TableName, unknown[]>;
+  const rows: StoredRow[] = [];
+  for (const { name } of ROW_TABLES) {
+    for (const json of lists[name]) rows.push(storedRow(name, json, 0));
+  }
   for (const stored of rows) stored.bytes = Math.ceil(text.length / rows.length);
-  return rows.sort((one, other) => one.row.id - other.row.id);
+  return rows;
 }

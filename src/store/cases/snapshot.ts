@@ -4,10 +4,19 @@ import { CaseState } from "../../kernel/state/case-state.js";
 import { IdMap } from "../../kernel/state/id-map.js";
 import type { CaseWrite } from "./case-write.js";
 import type { Citations } from "./frame-text.js";
+import type { LeftOutValues } from "./left-out-values.js";
 import { ROW_TABLES } from "./row-tables.js";
 
 /** A case with more messages than this has their ids looked up. */
 const KNOWN_MESSAGE_IDS = 256;
+
+/** The memory that a case and each of its rows use, apart from their JSON. */
+const SNAPSHOT_BYTES = 2560;
+const ROW_BYTES = 400;
+
+export function memoryOf(jsonBytes: number, rows: number): number {
+  return SNAPSHOT_BYTES + jsonBytes + rows * ROW_BYTES;
+}
 
 export interface StoredRow {
   readonly table: TableName;
@@ -29,6 +38,12 @@ export class Snapshot {
   messageIds: Set<string> | undefined;
   /** Another process has been writing it, so it is worth reading again before deciding. */
   shared = false;
+  /** The large values that it was loaded without, if there are any. */
+  leftOut: LeftOutValues | undefined;
+  /** Its `bytes` after it was last loaded as a large case. */
+  bytesAtLoad = 0;
+  /** Its `memory` when it was put in the cache. */
+  memoryInCache = 0;
   private factsBytes = 0;
   private rowBytes = 0;
 
@@ -44,6 +59,10 @@ export class Snapshot {
   /** About how much JSON it holds. */
   get bytes(): number {
     return this.factsBytes + this.rowBytes;
+  }
+
+  get memory(): number {
+    return memoryOf(this.bytes, this.rows.size);
   }
 
   /** Notes rows that have been read, and that the state already has. */
