@@ -11,7 +11,7 @@ const IS_FRESH_COPY = `
     >= (select age(xmin) from pg_class where oid = 'waybill.feed_head_pkey'::regclass)`;
 
 const ORIGIN = `
-alter table waybill.inbox add replay_ms bigint;
+alter table waybill.inbox add repeat_risk_ms bigint;
 
 create table waybill.origin (
   single boolean primary key default true check (single),
@@ -33,6 +33,6 @@ export class Origin1798901810000 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query("drop table waybill.origin; alter table waybill.inbox drop replay_ms");
+    await runner.query("drop table waybill.origin; alter table waybill.inbox drop repeat_risk_ms");
   }
 }

@@ -12,7 +12,7 @@ export type Command = {
   /** Names a span. It is handed on, unread, to the tasks and messages that follow from it. */
   readonly trace?: string;
   /** It comes out of a restored backup, and the lost database may have had it for this long. */
-  readonly replayMs?: number;
+  readonly repeatRiskMs?: number;
 } & (
   | Publish
   | Post

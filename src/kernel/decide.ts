@@ -4,7 +4,7 @@ import { endAttempt, reap } from "./commands/attempt.js";
 import { moveDelivery } from "./commands/delivery.js";
 import { operate } from "./commands/operators.js";
 import { abandonTask, assignTask, finishTask } from "./commands/people.js";
-import { holdRepeats, replayOf } from "./commands/restore.js";
+import { holdRepeats, repeatRiskOf } from "./commands/restore.js";
 import { callTool } from "./commands/tool-call.js";
 import { patched } from "./state/patched.js";
 import { derive } from "./state/digest.js";
@@ -45,7 +45,7 @@ export function decide(
 ): Outcome {
   const before = state.case;
   const t = new Transition(releases, state, context, STEP_KINDS);
-  const replay = replayOf(t, command);
+  const repeatRisk = repeatRiskOf(t, command);
   if (before.version === 0) createCase(t);
   const { at, cascade, backlog } = before.ledger;
   const wasCutShort = cascade !== undefined && (state.dueAt ?? Infinity) <= at;
@@ -69,7 +69,8 @@ export function decide(
     t.actor = null;
   }
   if (owesReviews ? t.agenda.isEmpty : state.case.facts !== before.facts) reviseForFacts(t, before);
-  if (replay) holdRepeats(t, replay, command.kind === "restored" ? 0 : before.ledger.lastId);
+  if (repeatRisk)
+    holdRepeats(t, repeatRisk, command.kind === "restored" ? 0 : before.ledger.lastId);
   noteOverfull(t);
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);

@@ -52,11 +52,11 @@ export interface Ledger {
   readonly backlog?: readonly Work[];
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly cascade?: { readonly chain: Chain; readonly firings: number };
-  readonly replay?: Replay;
+  readonly repeatRisk?: RepeatRisk;
 }
 
 /** After a restore: the case may be repeating what the lost database did. See `restore.ts`. */
-export interface Replay {
+export interface RepeatRisk {
   /** The rows with a higher id were made after the restore. */
   readonly afterId: Id;
   /** How much longer the lost database ran, less what the case has since waited for timers. */

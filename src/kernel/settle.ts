@@ -1,4 +1,4 @@
-import { offerKept, replay } from "./dispatch/kept.js";
+import { offerKept, offerKeptToRules } from "./dispatch/kept.js";
 import { fireTimer } from "./fire-timer.js";
 import { runOf } from "./paths/cursor.js";
 import { fanKindOf } from "./paths/step-kind.js";
@@ -44,7 +44,7 @@ function perform(t: Transition, work: Work): void {
     case "report":
       return report(t, work);
     case "replay":
-      return replay(t, work.id, work.dispatch);
+      return offerKeptToRules(t, work.id, work.dispatch);
     case "rules":
       return void runRules(t, work.id);
     case "advance":

@@ -66,7 +66,7 @@ export interface Caller {
   /** For a partner who may begin a case. See `Publish`. */
   readonly scopeFacts?: Fields | undefined;
   /** For a message out of a restored backup. See `Command`. */
-  readonly replayMs?: number | undefined;
+  readonly repeatRiskMs?: number | undefined;
 }
 
 export interface PublishInput {

@@ -135,8 +135,8 @@ export class Publisher {
   }
 }
 
-function signed({ address, command }: Addressed, { actor, replayMs }: Caller): Addressed {
-  return { address, command: { actor, replayMs, ...command } };
+function signed({ address, command }: Addressed, { actor, repeatRiskMs }: Caller): Addressed {
+  return { address, command: { actor, repeatRiskMs, ...command } };
 }
 
 function tryToRead(

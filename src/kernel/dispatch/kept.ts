@@ -60,7 +60,7 @@ function describeOutOfReach({ limits }: Transition): string {
 }
 
 /** For a process that begins for the first time: the kept messages that have fired no rule. */
-export function replayKept(t: Transition, id: Id, rules: readonly Rule[]): void {
+export function queueKeptForRules(t: Transition, id: Id, rules: readonly Rule[]): void {
   const wanted = rules.flatMap(({ trigger }) =>
     trigger.on === "message" ? [trigger.message] : [],
   );
@@ -80,7 +80,7 @@ export function replayKept(t: Transition, id: Id, rules: readonly Rule[]): void 
   }
 }
 
-export function replay(t: Transition, processId: Id, dispatchId: Id): void {
+export function offerKeptToRules(t: Transition, processId: Id, dispatchId: Id): void {
   t.state.requireKept();
   const process = activeProcess(t, processId);
   const dispatch = onOffer(t, dispatchId);

@@ -20,7 +20,7 @@ import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../transition/definition-types.js";
 import { beginForParty } from "./begin-for-party.js";
-import { makeRoomToKeep, replayKept } from "./kept.js";
+import { makeRoomToKeep, queueKeptForRules } from "./kept.js";
 import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
 
 /** Records a message once, with what became of it. */
@@ -145,7 +145,7 @@ function begin(t: Transition, { name, rules }: Process, dispatch: DispatchRow): 
     return undefined;
   }
   runRules(t, id);
-  if (isFirst) replayKept(t, id, rules);
+  if (isFirst) queueKeptForRules(t, id, rules);
   return id;
 }
 

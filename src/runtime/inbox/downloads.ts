@@ -84,7 +84,7 @@ export class Downloads {
       {
         kind: "fetched",
         actor: actorOf(channel),
-        replayMs: download.replayMs ?? undefined,
+        repeatRiskMs: download.repeatRiskMs ?? undefined,
         postId,
         photos: results.flatMap((it) => (it && "evidence" in it ? it.evidence : [])),
         losses: results.flatMap((it) => (it && "lost" in it ? it.lost : [])),

@@ -74,7 +74,7 @@ export class Intake {
     const { tenant, channel, item } = entry;
     if (item.kind === "record") return this.record(entry, item);
     const { engine } = this.services;
-    const caller = { actor: actorOf(channel), replayMs: entry.replayMs ?? undefined };
+    const caller = { actor: actorOf(channel), repeatRiskMs: entry.repeatRiskMs ?? undefined };
     try {
       const published =
         item.kind === "post"

@@ -6,7 +6,7 @@ import {
   analyseTables,
   countHeld,
   type FoundCase,
-  markInboxReplayed,
+  markInboxRepeatRisk,
   readMovingCases,
   readRelaying,
   renewEpoch,
@@ -39,7 +39,7 @@ export async function markRestored(database: Database, engine: Engine): Promise<
   await removeWorkers(database, workers);
   await analyseTables(pool);
   const before = await countHeld(pool);
-  await markInboxReplayed(pool);
+  await markInboxRepeatRisk(pool);
   await holdRepeats(database, engine);
   await finishRelays(database, engine);
   const after = await countHeld(pool);

@@ -14,8 +14,8 @@ const BYTES_AT_ONCE = 4 * 1024 * 1024;
 
 interface Unsent {
   readonly relays: readonly Relay[];
-  /** If their case is replaying after a restore, so will the cases that they reach. */
-  readonly replayMs: number | undefined;
+  /** If their case risks repeats after a restore, so will the cases that they reach. */
+  readonly repeatRiskMs: number | undefined;
 }
 
 /**
@@ -36,7 +36,7 @@ export class Relays {
     const relays = firstToSend(state.relays(RELAYS_AT_ONCE));
     const sending = this.pending.has(caseRef.name);
     if (!sending && relays.length === 0) return;
-    this.pending.set(caseRef.name, { relays, replayMs: state.case.ledger.replay?.leftMs });
+    this.pending.set(caseRef.name, { relays, repeatRiskMs: state.case.ledger.repeatRisk?.leftMs });
     if (!sending) this.send(caseRef).catch(this.services.report);
   }
 
@@ -54,9 +54,9 @@ export class Relays {
   }
 
   /** Those that need not be sent again. */
-  private async publish(tenant: string, { relays, replayMs }: Unsent) {
+  private async publish(tenant: string, { relays, repeatRiskMs }: Unsent) {
     const outcomes = await Promise.allSettled(
-      await this.publisher.relay(tenant, relays, { replayMs }),
+      await this.publisher.relay(tenant, relays, { repeatRiskMs }),
     );
     return outcomes.flatMap((outcome, index): { id: Id; error?: string }[] => {
       const { id } = relays[index] as Relay;

@@ -21,5 +21,5 @@ export class InboxEntity {
   @Column("boolean", { default: false }) leased!: boolean;
   @Column("timestamptz", { default: () => "now()" }) dueAt!: Date;
   @Column("timestamptz", { nullable: true }) firstTriedAt!: Date | null;
-  @Column("bigint", { nullable: true }) replayMs!: number | null;
+  @Column("bigint", { nullable: true }) repeatRiskMs!: number | null;
 }

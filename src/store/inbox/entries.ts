@@ -10,11 +10,11 @@ export interface Entry<Item> {
   readonly bindingVersion: number;
   readonly item: Item;
   /** Set if it was in a restored backup: how long the lost database had it. */
-  readonly replayMs?: number | null;
+  readonly repeatRiskMs?: number | null;
 }
 
 export const ENTRY_COLUMNS = `position, tenant, channel, thread, item,
-  binding_version as "bindingVersion", replay_ms as "replayMs"`;
+  binding_version as "bindingVersion", repeat_risk_ms as "repeatRiskMs"`;
 
 /** Does nothing while an entry with this `key` is there. Later, its case knows the repeat. */
 export async function addEntry(

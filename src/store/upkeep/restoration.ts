@@ -46,10 +46,10 @@ export async function readRelaying(client: Queryable, most: number): Promise<Fou
 }
 
 /** The lost database has probably handed these webhooks to their cases. */
-export async function markInboxReplayed(client: Queryable): Promise<void> {
+export async function markInboxRepeatRisk(client: Queryable): Promise<void> {
   await client.query(`
-    update waybill.inbox set replay_ms = greatest(
-      replay_ms, 0, extract(epoch from now() - least(due_at, first_tried_at)) * 1000
+    update waybill.inbox set repeat_risk_ms = greatest(
+      repeat_risk_ms, 0, extract(epoch from now() - least(due_at, first_tried_at)) * 1000
     )`);
 }
 
