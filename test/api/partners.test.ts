@@ -173,7 +173,10 @@ describe("a role's members", () => {
     const { tasks } = await home.book("A1");
     const paid = `mutation { publish(input: { message: "Paid", id: "p", payload: { no: "A1" } }) { dispatch { kind taskIds } } }`;
     expect((await shipper.get(paid)).dispatch).to.deep.equal({ kind: "ATTACH", taskIds: [] });
-    expect((await home.admin.get(paid)).dispatch.taskIds).to.deep.equal([tasks.paid.id]);
+    const { taskIds } = await home.admin.get(
+      `{ dispatch(type: "BOOKING", key: "A1", messageId: "p") { taskIds } }`,
+    );
+    expect(taskIds).to.deep.equal([tasks.paid.id]);
   });
 
   it("work only within their scope, even if they may read everything", async () => {

@@ -10,7 +10,7 @@ describe("saving to a folder", () => {
     const file = join(dir, "a.way");
     await chmod(file, 0o640);
     const reader = await open(file);
-    await openFolder(dir).save({ path: "a.way", text: "// new" }, "// old");
+    await openFolder(dir).save([{ path: "a.way", text: "// new", replacing: "// old" }]);
     expect(await reader.readFile("utf8").finally(() => reader.close())).to.equal("// old");
     expect(await readFile(file, "utf8")).to.equal("// new");
     expect((await stat(file)).mode & 0o777).to.equal(0o640);

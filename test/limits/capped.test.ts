@@ -64,7 +64,7 @@ describe(`a server with the default limits and a heap of ${HEAP_MEGABYTES} MB`, 
   const ask = (query, variables?) => post("/graphql", JSON.stringify({ query, variables }));
   const publish = (message, payload) => ask(PUBLISH, { input: { message, payload } });
   const deploy = (text) => ask(DEPLOY, { text });
-  const claim = (argument) => ask(`mutation { claimTasks(skills: "A", ${argument}) { taskId } }`);
+  const claim = (argument) => ask(`mutation { claimTasks(skills: [], ${argument}) { taskId } }`);
   const evaluate = (call) => ask(`{ evaluate(${call}) { result } }`);
 
   /** The text of the alert that the case raises once it has been sent this message. */

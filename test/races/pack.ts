@@ -10,7 +10,7 @@ enum Kind { TIMED, MOVING, LAST, JUDGED, ALL, ANY }
 case RACE key no { no: Code, log: [Text] = [], numbers: [Int] = [], due: Instant? }
 message Moved for RACE keep 0s { no: Code, due: Instant }
 message Begin for RACE { no: Code, kind: Kind, due: Instant?, gate: Text = "" }
-role DESK { owner "desk", writes log, numbers }
+role DESK { owner "desk", reads due, writes log, numbers }
 skill Outside(no: Code) -> Int { executor external, timeout 1h }
 skill Gated(gate: Text, number: Int) -> Int { executor code }
 

@@ -44,7 +44,13 @@ export function format(file: SourceFile, limits: Limits = DEFAULT_LIMITS): Forma
 }
 
 function meaningOf(declaration: Declaration | undefined): string {
-  return JSON.stringify(declaration, (key, value: unknown) =>
-    key === "span" || key === "doc" ? undefined : value,
-  );
+  return JSON.stringify(declaration, (key, value: unknown) => {
+    if (key === "doc") return undefined;
+    // Some words, such as `follow`, are kept only as their span.
+    return isSpan(value) ? true : value;
+  });
+}
+
+function isSpan(value: unknown): boolean {
+  return typeof value === "object" && value !== null && "path" in value && "start" in value;
 }

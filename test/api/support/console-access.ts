@@ -12,7 +12,12 @@ export const consoleOperations = ({
   ofReaders,
   ofReleases,
 }) => ({
-  "Query.databaseRestored": { ask: () => "{ databaseRestored }", ok: [...ofCase.ok, ...OUTSIDERS] },
+  // The answer is `false`, which the table counts as hidden.
+  "Query.databaseRestored": {
+    ask: () => "{ databaseRestored }",
+    ok: [],
+    hidden: [...ofCase.ok, ...OUTSIDERS],
+  },
   "Query.processCounts": { ask: () => "{ processCounts { count } }", ...ofCase },
   // Each caller's own numbers are checked in test/console.
   "Query.throughput": {

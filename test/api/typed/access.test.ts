@@ -5,7 +5,7 @@ import { until } from "../../support/until.js";
 import { useApi } from "../support/api.js";
 import { BOOK, fieldsOf, PACK, schemaOf, SHIPPER, typed } from "./support.js";
 
-const HIDDEN = /margin|Cost(ing|ed)|supplier|Hazard|ourselves|voyage|Scheduled|Booked|Terms/i;
+const HIDDEN = /margin|Cost(ing|ed)|supplier|Hazard|ourselves|voyage|Scheduled|Booked|\bTerms/i;
 const move = (no) => `mutation { publishCutOffMoved(
   input: { bookingNo: "${no}", cutOff: "2030-01-01T00:00:00Z" }) { duplicate } }`;
 
