@@ -1,5 +1,5 @@
 import type { Definition, Program } from "./definition.js";
-import { drawFlow } from "./graph/flow.js";
+import { drawBody } from "./graph/body.js";
 import { drawNeighbours } from "./graph/neighbours.js";
 import { drawProcess } from "./graph/process.js";
 import { Sketch, type Graph } from "./graph/sketch.js";
@@ -14,7 +14,7 @@ export type { Graph, GraphEdge, GraphNode } from "./graph/sketch.js";
 export function graphOf(program: Program, definition: Definition, widest = Infinity): Graph {
   const sketch = new Sketch();
   if (definition.kind === "workflow" || definition.kind === "router") {
-    drawFlow(sketch, definition, widest);
+    drawBody(sketch, definition, widest);
   } else if (definition.kind === "process") {
     drawProcess(sketch, program, definition);
   } else {

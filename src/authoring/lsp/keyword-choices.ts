@@ -1,7 +1,7 @@
 import { KEYWORDS } from "../../../grammar/keywords.js";
 import { tokenize } from "../../../grammar/tokenize.js";
 import { plainChoices } from "../../compiler/check/choices.js";
-import { ALLOWED } from "../../compiler/check/flow/block.js";
+import { ALLOWED } from "../../compiler/check/statements/block.js";
 import type { Choice } from "../../compiler/probe.js";
 import { keywordsAfter } from "./half-typed.js";
 

@@ -1,7 +1,7 @@
 import type { ScenarioLine } from "../../../grammar/syntax/scenario.js";
 import type { Stub } from "../../ir/scenario.js";
 import { expectType } from "../check/expressions/check-expression.js";
-import { checkCount, constantCount } from "../check/flow/operands.js";
+import { checkCount, constantCount } from "../check/statements/operands.js";
 import type { Checker } from "../check/scope.js";
 import { DURATION, TEXT, UNKNOWN } from "../check/types.js";
 import { stubScope } from "./scopes.js";

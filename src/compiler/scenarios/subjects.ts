@@ -7,7 +7,7 @@ import type { Subject } from "../../ir/scenario.js";
 import { blocksOf, isStep, keywordOf } from "../../ir/tree.js";
 import type { Type } from "../../values/type.js";
 import { isKind } from "../check/catalogue.js";
-import { checkKey } from "../check/flow/operands.js";
+import { checkKey } from "../check/statements/operands.js";
 import type { Checker, Scope } from "../check/scope.js";
 import { BOOL, UNKNOWN } from "../check/types.js";
 import { article, counted, series, ticked } from "../check/wording.js";

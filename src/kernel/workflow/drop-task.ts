@@ -8,7 +8,7 @@ import type { Transition } from "../transition/transition.js";
 import { addUndo, dropUndo } from "./undo.js";
 
 /**
- * Takes an open step's task out of its flow. One with an `undo` is never dropped in mid-attempt:
+ * Takes an open step's task off its path. One with an `undo` is never dropped in mid-attempt:
  * its result is awaited, the task ends in the state `end`, and the undo runs.
  */
 export function dropTask(

@@ -6,8 +6,8 @@ import { type Entry, fieldsOf } from "../catalogue.js";
 import { defined } from "../clauses.js";
 import { checkCondition, expectType } from "../expressions/check-expression.js";
 import { type FindWorkflow, hasOutcome, workflowForms } from "../expressions/workflow-queries.js";
-import { checkBlock } from "../flow/block.js";
-import { findForCase } from "../flow/flow.js";
+import { checkBlock } from "../statements/block.js";
+import { findForCase } from "../statements/site.js";
 import {
   type Checker,
   createScope,

@@ -1,10 +1,10 @@
 import type { Workflow } from "../../../ir/definition.js";
 import { type Entry, fieldsOf } from "../catalogue.js";
 import { ENDINGS } from "../expressions/workflow-queries.js";
-import { checkBlock } from "../flow/block.js";
-import { Capabilities, type Staff } from "../flow/capabilities.js";
-import type { WorkflowFlow } from "../flow/flow.js";
-import { Steps } from "../flow/steps.js";
+import { checkBlock } from "../statements/block.js";
+import { Capabilities, type Staff } from "../statements/capabilities.js";
+import type { WorkflowSite } from "../statements/site.js";
+import { Steps } from "../statements/steps.js";
 import { bindSlots, type Checker, createScope, type ExpressionContext } from "../scope.js";
 
 export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: Checker): Workflow {
@@ -33,8 +33,8 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
   const scope = createScope(checker, context);
   for (const step of steps.names()) scope.names.reserved.add(step);
   bindSlots(slots, scope);
-  const flow: WorkflowFlow = { in: "workflow", scope, workflow: entry, may, steps, timed: false };
-  const body = checkBlock(node.body, flow);
+  const site: WorkflowSite = { in: "workflow", scope, workflow: entry, may, steps, timed: false };
+  const body = checkBlock(node.body, site);
   if (!scope.known.ended) {
     const { span } = node.body;
     const [outcome = "OUTCOME"] = outcomes.keys();

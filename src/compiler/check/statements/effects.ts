@@ -7,7 +7,7 @@ import { bindingOf } from "../expressions/name.js";
 import { checkArguments } from "../expressions/records.js";
 import { hasOutcome } from "../expressions/workflow-queries.js";
 import { TEXT, UNKNOWN } from "../types.js";
-import { findForCase, type Flow } from "./flow.js";
+import { findForCase, type Site } from "./site.js";
 import { checkSet } from "./set.js";
 
 type Effect = StatementOf<
@@ -16,18 +16,18 @@ type Effect = StatementOf<
 >;
 
 /** The statements that neither wait nor branch. Undefined after an error. */
-export function checkEffect(statement: Effect, flow: Flow): Node | undefined {
-  const { scope } = flow;
+export function checkEffect(statement: Effect, site: Site): Node | undefined {
+  const { scope } = site;
   const node = "effect";
   switch (statement.kind) {
     case "set":
-      return checkSet(statement, flow);
+      return checkSet(statement, site);
     case "alert":
       return { node, kind: "alert", text: expectType(statement.value, TEXT, scope) };
     case "ignore":
       return { node, kind: "ignore", why: expectType(statement.value, TEXT, scope) };
     case "handoff":
-      return { node, kind: "handoff", ...checkOutcome(statement.call, flow) };
+      return { node, kind: "handoff", ...checkOutcome(statement.call, site) };
     case "compensate":
       scope.known.forgetCase();
       return { node, kind: "compensate" };
@@ -51,20 +51,20 @@ export function checkEffect(statement: Effect, flow: Flow): Node | undefined {
     }
     default:
   }
-  const exit = checkExit(statement as Exit, flow);
+  const exit = checkExit(statement as Exit, site);
   scope.known.ended = true;
   return exit;
 }
 
 type Exit = StatementOf<"complete" | "fail" | "cancel" | "yield">;
 
-function checkExit(statement: Exit, flow: Flow): Node | undefined {
-  const { scope } = flow;
-  if (statement.kind === "complete") return checkComplete(statement, flow);
+function checkExit(statement: Exit, site: Site): Node | undefined {
+  const { scope } = site;
+  if (statement.kind === "complete") return checkComplete(statement, site);
   if (statement.kind !== "yield") {
     return { node: "exit", kind: statement.kind, why: expectType(statement.value, TEXT, scope) };
   }
-  const yields = flow.in === "workflow" ? flow.yields : undefined;
+  const yields = site.in === "workflow" ? site.yields : undefined;
   const typed = checkExpression(statement.value, scope, yields ? yields[0]?.checked.type : UNKNOWN);
   const node = { node: "exit" as const, kind: "yield" as const, value: typed.ir };
   if (yields) yields.push({ checked: { ...typed, span: statement.value.span }, node });
@@ -77,24 +77,24 @@ function checkExit(statement: Exit, flow: Flow): Node | undefined {
   return node;
 }
 
-function checkComplete(statement: StatementOf<"complete">, flow: Flow): Node | undefined {
-  const { report } = flow.scope;
+function checkComplete(statement: StatementOf<"complete">, site: Site): Node | undefined {
+  const { report } = site.scope;
   const { call } = statement;
-  if (flow.in !== "workflow") {
+  if (site.in !== "workflow") {
     const hint = "write `complete` alone";
     if (call) report.error("unknown-outcome", call.span, "a process has no outcomes", hint);
     return { node: "exit", kind: "finish" };
   }
-  if (call) return { node: "exit", kind: "complete", ...checkOutcome(call, flow) };
-  const [outcome = "OUTCOME"] = flow.workflow.outcomes.keys();
+  if (call) return { node: "exit", kind: "complete", ...checkOutcome(call, site) };
+  const [outcome = "OUTCOME"] = site.workflow.outcomes.keys();
   const message = "a workflow completes with one of its outcomes";
   report.error("missing-outcome", statement.span, message, `write \`complete ${outcome}\``);
   return undefined;
 }
 
-function checkOutcome(call: Call, flow: Flow) {
-  const workflow = flow.in === "workflow" ? flow.workflow : undefined;
-  if (workflow) hasOutcome(workflow, call.name, flow.scope, []);
+function checkOutcome(call: Call, site: Site) {
+  const workflow = site.in === "workflow" ? site.workflow : undefined;
+  if (workflow) hasOutcome(workflow, call.name, site.scope, []);
   const slots = workflow?.outcomes.get(call.name.text)?.slots;
-  return { outcome: call.name.text, output: checkArguments(call, slots, "field", flow.scope) };
+  return { outcome: call.name.text, output: checkArguments(call, slots, "field", site.scope) };
 }

@@ -7,9 +7,9 @@ import type { Capabilities } from "./capabilities.js";
 import type { Steps } from "./steps.js";
 
 /** Where a statement stands. */
-export type Flow = WorkflowFlow | { readonly in: "rule" | "router"; readonly scope: Scope };
+export type Site = WorkflowSite | { readonly in: "rule" | "router"; readonly scope: Scope };
 
-export interface WorkflowFlow {
+export interface WorkflowSite {
   readonly in: "workflow";
   readonly scope: Scope;
   readonly workflow: Entry<"workflow">;

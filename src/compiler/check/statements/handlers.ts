@@ -6,7 +6,7 @@ import type { Binding } from "../names.js";
 import type { Scope } from "../scope.js";
 import { optionalOf, TEXT } from "../types.js";
 import { checkBlock } from "./block.js";
-import type { WorkflowFlow } from "./flow.js";
+import type { WorkflowSite } from "./site.js";
 import { checkMoment } from "./operands.js";
 
 interface Time {
@@ -41,22 +41,22 @@ export function checkHandlers(
   clauses: Clauses,
   times: readonly Time[],
   inner: readonly Binding[],
-  flow: WorkflowFlow,
+  site: WorkflowSite,
 ): Handlers {
-  const { catalogue, known, names, report } = flow.scope;
+  const { catalogue, known, names, report } = site.scope;
   const arms: Arm[] = [];
   const instead = (block: syntax.Block): Block => {
     const [body, arm] = known.explore(undefined, () => {
       if (catalogue.growth.allows("in sight", inner.length, step.name.span)) known.declare(inner);
-      return checkBlock(block, flow);
+      return checkBlock(block, site);
     });
     arms.push(arm);
     return body;
   };
   const beside = (block: syntax.Block): Block => {
-    const timed = flow.timed || clauses.has("after");
+    const timed = site.timed || clauses.has("after");
     return known.explore(undefined, () =>
-      checkBlock(block, { ...flow, timed, yields: undefined }),
+      checkBlock(block, { ...site, timed, yields: undefined }),
     )[0];
   };
 
@@ -77,7 +77,7 @@ export function checkHandlers(
     });
   };
 
-  return flow.steps.inClausesOf(step, () => {
+  return site.steps.inClausesOf(step, () => {
     const timers = times.map(({ clause: { kind, body }, at }): TimerClause => {
       if (kind === "after") return { kind, at, body: instead(body) };
       return { kind: kind === "remind" ? kind : "every", at, body: beside(body) };

@@ -14,7 +14,7 @@ interface Drawing {
   readonly yields: LooseEnd[];
 }
 
-export function drawFlow(sketch: Sketch, definition: Workflow | Router, widest: number): void {
+export function drawBody(sketch: Sketch, definition: Workflow | Router, widest: number): void {
   const start = sketch.add("start", definition.name, definition.owner);
   drawBlock({ sketch, widest, yields: [] }, definition.body, from(start));
 }

@@ -10,7 +10,7 @@ import { listOf, TEXT } from "../types.js";
 import { uniqueByName } from "../unique.js";
 import { checkArm } from "./block.js";
 import type { Fanned } from "./fan.js";
-import type { WorkflowFlow } from "./flow.js";
+import type { WorkflowSite } from "./site.js";
 import { constantCount } from "./operands.js";
 
 type Parallel = syntax.StatementOf<"parallel">;
@@ -22,8 +22,8 @@ interface CheckedBranch {
   readonly before: ReadonlySet<CheckedBranch>;
 }
 
-export function checkBranches(step: Parallel, join: FanNode["join"], flow: WorkflowFlow): Fanned {
-  const { scope } = flow;
+export function checkBranches(step: Parallel, join: FanNode["join"], site: WorkflowSite): Fanned {
+  const { scope } = site;
   scope.known.forgetCase();
   const { order, needsOf } = orderBranches(step, scope);
   const checked = new Map<syntax.Branch, CheckedBranch>();
@@ -34,7 +34,7 @@ export function checkBranches(step: Parallel, join: FanNode["join"], flow: Workf
     for (const other of needed.sort((left, right) => right.before.size - left.before.size)) {
       if (!before.has(other)) for (const earlier of [other, ...other.before]) before.add(earlier);
     }
-    checked.set(branch, { ...checkBranch(branch, before, flow), before });
+    checked.set(branch, { ...checkBranch(branch, before, site), before });
   }
 
   const branches = step.branches.flatMap((branch) => checked.get(branch) ?? []);
@@ -62,18 +62,18 @@ export function checkBranches(step: Parallel, join: FanNode["join"], flow: Workf
 function checkBranch(
   branch: syntax.Branch,
   before: ReadonlySet<CheckedBranch>,
-  flow: WorkflowFlow,
+  site: WorkflowSite,
 ) {
-  const { known } = flow.scope;
+  const { known } = site.scope;
   return known.explore(undefined, () => {
     for (const earlier of before) {
       const count = earlier.arm.steps.length + earlier.arm.present.length;
-      if (!flow.scope.catalogue.growth.allows("in sight", count, branch.name.span)) break;
+      if (!site.scope.catalogue.growth.allows("in sight", count, branch.name.span)) break;
       known.declare(earlier.arm.steps);
       known.assume(lasting(earlier));
     }
-    const when = branch.when && checkCondition(branch.when, flow.scope);
-    const [body, arm] = checkArm(branch.body, when?.whenTrue, flow);
+    const when = branch.when && checkCondition(branch.when, site.scope);
+    const [body, arm] = checkArm(branch.body, when?.whenTrue, site);
     const needs = [...new Set(branch.needs.map(({ text }) => text))];
     return { ir: defined({ name: branch.name.text, needs, when: when?.ir, body }), arm };
   })[0];

@@ -7,7 +7,7 @@ import { withoutNull } from "../../../values/declarations.js";
 import { remember } from "../../../values/per-type.js";
 import { Catalogue } from "../catalogue.js";
 import type { Scope } from "../scope.js";
-import type { WorkflowFlow } from "./flow.js";
+import type { WorkflowSite } from "./site.js";
 
 export function checkFollow(
   { follow, key, item, join }: StatementOf<"each">,
@@ -27,14 +27,14 @@ export function checkFollow(
 export function warnOfFrozenList(
   step: StatementOf<"each">,
   list: Expression,
-  flow: WorkflowFlow,
+  site: WorkflowSite,
 ): void {
-  const { catalogue, context, report } = flow.scope;
+  const { catalogue, context, report } = site.scope;
   const caseType = context.facts?.entry;
   let canWait = false;
   walk(step.body, (inner) => {
     if (!isStep(inner) || inner.kind === "parallel" || inner.kind === "each") return;
-    canWait ||= inner.kind === "sleep" || flow.steps.mayWaitForEver(inner);
+    canWait ||= inner.kind === "sleep" || site.steps.mayWaitForEver(inner);
   });
   if (!caseType || !canWait) return;
   for (const fact of factsIn(list)) {

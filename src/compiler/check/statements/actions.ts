@@ -11,7 +11,7 @@ import type { Scope } from "../scope.js";
 import { BOOL, INSTANT, optionalOf, structOf, TEXT, UNKNOWN, widened } from "../types.js";
 import { createUnit, describeNow, inherit } from "../unit.js";
 import type { Capabilities } from "./capabilities.js";
-import { findForCase, type WorkflowFlow } from "./flow.js";
+import { findForCase, type WorkflowSite } from "./site.js";
 import { checkEvidence, checkKey, checkMoment } from "./operands.js";
 
 const RECEIPT = structOf({ id: TEXT, receipt: optionalOf(TEXT) });
@@ -22,7 +22,7 @@ export type DoStep = StatementOf<"task" | "wait" | "wait until" | "review" | "se
 export function checkAction(
   step: DoStep,
   clauses: Clauses,
-  { scope, may, steps }: WorkflowFlow,
+  { scope, may, steps }: WorkflowSite,
 ): Pick<DoNode, "action" | "type"> {
   const idempotency = checkKey(clauses.value("idempotency"), scope);
   switch (step.kind) {

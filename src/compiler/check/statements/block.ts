@@ -7,13 +7,13 @@ import { requireItems } from "../expressions/coerce.js";
 import type { Arm } from "../knowledge.js";
 import { UNKNOWN } from "../types.js";
 import { checkEffect } from "./effects.js";
-import type { Flow } from "./flow.js";
+import type { Site } from "./site.js";
 import { checkStep } from "./step.js";
 
 type Kind = syntax.Statement["kind"];
 
 const EVERYWHERE: Kind[] = ["if", "let", "alert"];
-export const ALLOWED: Record<Flow["in"], ReadonlySet<Kind>> = {
+export const ALLOWED: Record<Site["in"], ReadonlySet<Kind>> = {
   workflow: new Set<Kind>([
     ...EVERYWHERE,
     ...([
@@ -42,7 +42,7 @@ export const ALLOWED: Record<Flow["in"], ReadonlySet<Kind>> = {
   router: new Set<Kind>([...EVERYWHERE, "publish", "ignore", "for"]),
 };
 
-const ADVICE: Record<Flow["in"], (kind: Kind) => string> = {
+const ADVICE: Record<Site["in"], (kind: Kind) => string> = {
   workflow: (kind) =>
     kind === "for"
       ? "use `each`"
@@ -51,8 +51,8 @@ const ADVICE: Record<Flow["in"], (kind: Kind) => string> = {
   router: () => "a router's actions are `publish`, `ignore`, `alert`, `if`, `let` and `for`",
 };
 
-export function checkBlock({ statements }: syntax.Block, flow: Flow): Block {
-  const { known, names, report } = flow.scope;
+export function checkBlock({ statements }: syntax.Block, site: Site): Block {
+  const { known, names, report } = site.scope;
   let warned = known.ended;
   return names.within(() =>
     statements.flatMap((statement) => {
@@ -60,7 +60,7 @@ export function checkBlock({ statements }: syntax.Block, flow: Flow): Block {
         report.warn("unreachable", headOf(statement), "no path gets here: each has ended before");
         warned = true;
       }
-      return checkStatement(statement, flow) ?? [];
+      return checkStatement(statement, site) ?? [];
     }),
   );
 }
@@ -69,27 +69,27 @@ export function checkBlock({ statements }: syntax.Block, flow: Flow): Block {
 export function checkArm(
   block: syntax.Block | undefined,
   given: readonly string[] | undefined,
-  flow: Flow,
+  site: Site,
 ): [Block, Arm] {
-  return flow.scope.known.explore(given, () => (block ? checkBlock(block, flow) : []));
+  return site.scope.known.explore(given, () => (block ? checkBlock(block, site) : []));
 }
 
-function checkStatement(statement: syntax.Statement, flow: Flow): Node | undefined {
-  const { scope } = flow;
-  if (!ALLOWED[flow.in].has(statement.kind)) {
-    const message = `\`${statement.kind}\` cannot be used in a ${flow.in}`;
-    const hint = ADVICE[flow.in](statement.kind);
+function checkStatement(statement: syntax.Statement, site: Site): Node | undefined {
+  const { scope } = site;
+  if (!ALLOWED[site.in].has(statement.kind)) {
+    const message = `\`${statement.kind}\` cannot be used in a ${site.in}`;
+    const hint = ADVICE[site.in](statement.kind);
     scope.report.error("misplaced-statement", headOf(statement), message, hint);
     if (isStep(statement)) scope.names.bind(statement.name, UNKNOWN);
     scope.known.ended ||= statement.kind === "cancel" && statement.value.kind === "text";
     return undefined;
   }
-  if (isStep(statement)) return flow.in === "workflow" ? checkStep(statement, flow) : undefined;
+  if (isStep(statement)) return site.in === "workflow" ? checkStep(statement, site) : undefined;
   switch (statement.kind) {
     case "if": {
       const condition = checkCondition(statement.condition, scope);
-      const [whenTrue, first] = checkArm(statement.whenTrue, condition.whenTrue, flow);
-      const [whenFalse, second] = checkArm(statement.whenFalse, condition.whenFalse, flow);
+      const [whenTrue, first] = checkArm(statement.whenTrue, condition.whenTrue, site);
+      const [whenFalse, second] = checkArm(statement.whenFalse, condition.whenFalse, site);
       scope.known.merge([first, second]);
       return { node: "if", condition: condition.ir, whenTrue, whenFalse };
     }
@@ -99,21 +99,21 @@ function checkStatement(statement: syntax.Statement, flow: Flow): Node | undefin
       return { node: "let", name, type, value: value.ir };
     }
     case "for":
-      return checkFor(statement, flow);
+      return checkFor(statement, site);
     default:
-      return checkEffect(statement, flow);
+      return checkEffect(statement, site);
   }
 }
 
-function checkFor(statement: syntax.StatementOf<"for">, flow: Flow): Node {
-  const { scope } = flow;
+function checkFor(statement: syntax.StatementOf<"for">, site: Site): Node {
+  const { scope } = site;
   const list = checkExpression(statement.list, scope);
   const type = requireItems(list, statement.list.span, scope);
   // A `set` late in the body comes before the start of the next round.
   walk(statement.body, ({ kind }) => kind === "set" && scope.known.forgetCase());
   return scope.names.within(() => {
     const item = scope.names.bind(statement.item, type).name;
-    const [body] = checkArm(statement.body, undefined, flow);
+    const [body] = checkArm(statement.body, undefined, site);
     return { node: "effect", kind: "for", item, list: list.ir, body };
   });
 }

@@ -12,10 +12,10 @@ import { findFact } from "../expressions/paths.js";
 import { fit } from "../fit.js";
 import type { Scope, Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
-import type { Flow } from "./flow.js";
+import type { Site } from "./site.js";
 
-export function checkSet(statement: StatementOf<"set">, flow: Flow): Node | undefined {
-  const { scope } = flow;
+export function checkSet(statement: StatementOf<"set">, site: Site): Node | undefined {
+  const { scope } = site;
   const { target } = statement;
   const entry = scope.context.facts?.entry;
   const isFact =
@@ -29,12 +29,12 @@ export function checkSet(statement: StatementOf<"set">, flow: Flow): Node | unde
   const fact = target.name.text;
   const slot = findFact(target.name, entry, scope);
   const isKey = (name: string) => entry?.node.key.some(({ text }) => text === name);
-  const mayWrite = (name: string) => flow.in !== "workflow" || flow.may.mayWrite(name);
+  const mayWrite = (name: string) => site.in !== "workflow" || site.may.mayWrite(name);
   scope.report.probeAt(target.name)?.only((name) => !isKey(name) && mayWrite(name));
   if (entry && isKey(fact)) {
     const message = `\`${fact}\` is part of ${entry.name}'s key, which never changes`;
     scope.report.error("invalid-target", target.span, message);
-  } else if (slot && flow.in === "workflow") flow.may.write(target.name, target.span);
+  } else if (slot && site.in === "workflow") site.may.write(target.name, target.span);
 
   const type = slot?.field.type ?? UNKNOWN;
   const current = narrowed(

@@ -8,7 +8,7 @@ import { unify } from "../expressions/together.js";
 import type { Arm } from "../knowledge.js";
 import { listOf } from "../types.js";
 import { checkArm } from "./block.js";
-import type { WorkflowFlow, Yield } from "./flow.js";
+import type { WorkflowSite, Yield } from "./site.js";
 import { checkFollow, warnOfFrozenList } from "./follow.js";
 import { checkHandlers, checkTimes } from "./handlers.js";
 import { checkCount, checkKey } from "./operands.js";
@@ -26,19 +26,19 @@ export interface Fanned {
 export function checkFan(
   step: syntax.StatementOf<"parallel" | "each">,
   clauses: Clauses,
-  flow: WorkflowFlow,
+  site: WorkflowSite,
 ): FanNode {
-  const { scope } = flow;
+  const { scope } = site;
   const { policy, keep } = step.join;
   const join =
     typeof policy === "string" ? policy : { quorum: checkCount(policy, "quorum", scope) };
   const limit = step.join.limit && checkCount(step.join.limit, "limit", scope);
   const times = checkTimes(clauses, scope);
-  const inside = { ...flow, timed: flow.timed || clauses.has("after"), yields: undefined };
+  const inside = { ...site, timed: site.timed || clauses.has("after"), yields: undefined };
   const { over, type, met } =
     step.kind === "each" ? checkItems(step, inside) : checkBranches(step, join, inside);
 
-  const { timers, onFailure, arms } = checkHandlers(step, clauses, times, met.steps, flow);
+  const { timers, onFailure, arms } = checkHandlers(step, clauses, times, met.steps, site);
   const [, succeeded] = scope.known.explore(undefined, () => {
     scope.known.merge([met]);
     succeed(step, type, scope);
@@ -48,13 +48,13 @@ export function checkFan(
   return defined({ node: "fan", name, type, join, keep, limit, over, timers, onFailure });
 }
 
-function checkItems(step: syntax.StatementOf<"each">, flow: WorkflowFlow): Fanned {
-  const { scope } = flow;
+function checkItems(step: syntax.StatementOf<"each">, site: WorkflowSite): Fanned {
+  const { scope } = site;
   checkFollow(step, scope);
   // A list that is followed is read again later, when a test of a fact may no longer hold.
   if (step.follow) scope.known.forgetCase();
   const list = checkExpression(step.list, scope);
-  if (!step.follow) warnOfFrozenList(step, list.ir, flow);
+  if (!step.follow) warnOfFrozenList(step, list.ir, site);
   const itemType = requireItems(list, step.list.span, scope);
   const follow = step.follow && true;
   const yields: Yield[] = [];
@@ -62,8 +62,8 @@ function checkItems(step: syntax.StatementOf<"each">, flow: WorkflowFlow): Fanne
     const item = scope.names.bind(step.item, itemType).name;
     const key = checkKey(step.key, scope);
     scope.known.forgetCase();
-    const [body] = flow.steps.inLoop(step, () =>
-      checkArm(step.body, undefined, { ...flow, yields }),
+    const [body] = site.steps.inLoop(step, () =>
+      checkArm(step.body, undefined, { ...site, yields }),
     );
     return defined({ kind: "items", item, itemType, list: list.ir, key, follow, body });
   });

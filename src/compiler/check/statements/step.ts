@@ -10,7 +10,7 @@ import { article, series, ticked } from "../wording.js";
 import { checkAction, checkListener, checkSkillCall, type DoStep } from "./actions.js";
 import { checkArm, checkBlock } from "./block.js";
 import { checkFan } from "./fan.js";
-import type { WorkflowFlow } from "./flow.js";
+import type { WorkflowSite } from "./site.js";
 import { checkHandlers, checkTimes } from "./handlers.js";
 import { checkCount } from "./operands.js";
 
@@ -39,16 +39,16 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
   repeat: [],
 };
 
-export function checkStep(step: syntax.Step, flow: WorkflowFlow): StepNode {
-  if (step.kind === "repeat") return checkRepeat(step, flow);
-  const clauses = allowedClauses(step, flow.scope);
-  if (flow.steps.mayWaitForEver(step) && !flow.timed && !clauses.has("after")) {
+export function checkStep(step: syntax.Step, site: WorkflowSite): StepNode {
+  if (step.kind === "repeat") return checkRepeat(step, site);
+  const clauses = allowedClauses(step, site.scope);
+  if (site.steps.mayWaitForEver(step) && !site.timed && !clauses.has("after")) {
     const hint = 'add `after 1d { fail "why" }` to it, or to a step around it';
     const message = `\`${step.name.text}\` could wait for ever`;
-    flow.scope.report.error("missing-after", step.name.span, message, hint);
+    site.scope.report.error("missing-after", step.name.span, message, hint);
   }
   const isFan = step.kind === "parallel" || step.kind === "each";
-  const node = isFan ? checkFan(step, clauses, flow) : checkDo(step, clauses, flow);
+  const node = isFan ? checkFan(step, clauses, site) : checkDo(step, clauses, site);
   const follows = factsIn([node.timers.map(({ at }) => at), followedBy(node)]);
   return follows.length > 0 ? { ...node, follows } : node;
 }
@@ -86,9 +86,9 @@ export function succeed({ name }: syntax.Step, type: Type, { names, known, repor
   if (type.kind !== "optional") known.assume([String(binding.id)]);
 }
 
-function checkDo(step: DoStep, clauses: Clauses, flow: WorkflowFlow): DoNode {
-  const { scope } = flow;
-  const { action, type } = checkAction(step, clauses, flow);
+function checkDo(step: DoStep, clauses: Clauses, site: WorkflowSite): DoNode {
+  const { scope } = site;
+  const { action, type } = checkAction(step, clauses, site);
   const attach = clauses.all("attach").map((clause) => {
     const filters = new Clauses(clause.clauses, scope.report);
     const { message, where, thread } = checkListener(clause.message, filters, scope);
@@ -96,12 +96,12 @@ function checkDo(step: DoStep, clauses: Clauses, flow: WorkflowFlow): DoNode {
   });
   const times = checkTimes(clauses, scope);
   scope.known.forgetCase();
-  const { arms, onReject, ...handlers } = checkHandlers(step, clauses, times, [], flow);
+  const { arms, onReject, ...handlers } = checkHandlers(step, clauses, times, [], site);
   const [undo, succeeded] = scope.known.explore(undefined, () => {
     succeed(step, type, scope);
     const call = clauses.one("undo")?.call;
     if (!call) return undefined;
-    const { skill, input } = checkSkillCall(call, flow.may, scope);
+    const { skill, input } = checkSkillCall(call, site.may, scope);
     return { skill, input };
   });
   scope.known.merge([succeeded, ...arms]);
@@ -116,14 +116,14 @@ function checkDo(step: DoStep, clauses: Clauses, flow: WorkflowFlow): DoNode {
   });
 }
 
-function checkRepeat(step: syntax.StatementOf<"repeat">, flow: WorkflowFlow): StepNode {
-  const { scope } = flow;
+function checkRepeat(step: syntax.StatementOf<"repeat">, site: WorkflowSite): StepNode {
+  const { scope } = site;
   const rounds = checkCount(step.rounds, "up to", scope);
   scope.known.forgetCase();
-  const body = flow.steps.inLoop(step, () => checkBlock(step.body, flow));
+  const body = site.steps.inLoop(step, () => checkBlock(step.body, site));
   const until = checkCondition(step.until, scope);
-  const [, held] = checkArm(undefined, until.whenTrue, flow);
-  const [otherwise, neverHeld] = checkArm(step.otherwise, until.whenFalse, flow);
+  const [, held] = checkArm(undefined, until.whenTrue, site);
+  const [otherwise, neverHeld] = checkArm(step.otherwise, until.whenFalse, site);
   scope.known.merge([held, neverHeld]);
   succeed(step, INT, scope);
   return { node: "loop", name: step.name.text, rounds, body, until: until.ir, otherwise };
