@@ -29,8 +29,15 @@ import { Transition } from "./transition/transition.js";
 
 /** What a round of publishes brings about by itself, and so does not make its count start again. */
 const FROM_WITHIN = new Set<Command["kind"]>([
-  ...(["wake", "relayed", "beginDelivery", "endDelivery", "settleDelivery"] as const),
-  ...(["claim", "heartbeat", "callTool", "endAttempt"] as const),
+  "wake",
+  "relayed",
+  "beginDelivery",
+  "endDelivery",
+  "settleDelivery",
+  "claim",
+  "heartbeat",
+  "callTool",
+  "endAttempt",
 ]);
 
 /**

@@ -1,9 +1,15 @@
 import type { Id } from "../kernel/rows.js";
 
 const NODE_TYPES = [
-  ...(["Case", "ProcessInstance", "WorkflowInstance", "Task"] as const),
-  ...(["Review", "Dispatch", "Delivery", "Alert"] as const),
-];
+  "Case",
+  "ProcessInstance",
+  "WorkflowInstance",
+  "Task",
+  "Review",
+  "Dispatch",
+  "Delivery",
+  "Alert",
+] as const;
 
 export type NodeType = (typeof NODE_TYPES)[number];
 

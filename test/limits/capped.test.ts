@@ -18,6 +18,7 @@ message Grow for JOB { id: Text, text: Text }
 message Spin for JOB { id: Text }
 message Bounce for JOB { id: Text, back: Text }
 role OPS { owner "ops-lead" }
+skill A() { executor external }
 function twice(text: Text) -> Text = "\${text}\${text}"
 function vast(text: Text) -> Text = ${doubled(40)}
 function slow(n: Int) -> Int = sum(range(1, n), a => sum(range(1, n), b => a % b))
@@ -64,7 +65,7 @@ describe(`a server with the default limits and a heap of ${HEAP_MEGABYTES} MB`, 
   const ask = (query, variables?) => post("/graphql", JSON.stringify({ query, variables }));
   const publish = (message, payload) => ask(PUBLISH, { input: { message, payload } });
   const deploy = (text) => ask(DEPLOY, { text });
-  const claim = (argument) => ask(`mutation { claimTasks(skills: [], ${argument}) { taskId } }`);
+  const claim = (argument) => ask(`mutation { claimTasks(skills: "A", ${argument}) { taskId } }`);
   const evaluate = (call) => ask(`{ evaluate(${call}) { result } }`);
 
   /** The text of the alert that the case raises once it has been sent this message. */

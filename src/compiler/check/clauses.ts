@@ -13,8 +13,20 @@ type Kind = Clause["kind"];
 type ValueKind = Extract<Clause, { value: unknown }>["kind"];
 
 const REPEATABLE = new Set<Kind>([
-  ...(["ensure", "attach", "after", "remind", "remind every", "by other than"] as const),
-  ...(["reads", "writes", "tools", "channels", "publishes", "begins", "scope", "budget"] as const),
+  "ensure",
+  "attach",
+  "after",
+  "remind",
+  "remind every",
+  "by other than",
+  "reads",
+  "writes",
+  "tools",
+  "channels",
+  "publishes",
+  "begins",
+  "scope",
+  "budget",
 ]);
 
 export const DEFAULT_RETRY: Retry = { attempts: 3, backoffMs: 5000, maxBackoffMs: 3_600_000 };

@@ -6,8 +6,13 @@ import { Indexes } from "./indexes.js";
 import { growthOf } from "./row-size.js";
 
 export const TABLE_NAMES = [
-  ...(["processes", "workflows", "tasks", "dispatches"] as const),
-  ...(["deliveries", "alerts", "frames"] as const),
+  "processes",
+  "workflows",
+  "tasks",
+  "dispatches",
+  "deliveries",
+  "alerts",
+  "frames",
 ] satisfies TableName[];
 
 export interface ReadySkill {
