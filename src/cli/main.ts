@@ -4,6 +4,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { parseAge } from "./db/age.js";
 import { describeFailure } from "./terminal/failure.js";
 import { parseRename } from "./releases/renames.js";
+import { withSpreadsheetOptions } from "./spreadsheet-options.js";
 
 const DEFAULT_PORT = 4000;
 const WRONG_USAGE = 2;
@@ -173,9 +174,14 @@ command(
     if (apply && !reason?.trim()) migrate.error("error: --apply needs a --reason");
   });
 
-command(program, "publish", "send messages to WAYBILL_URL", () => import("./publish/publish.js"))
+const publish = command(
+  program,
+  "publish",
+  "send messages to WAYBILL_URL",
+  () => import("./publish/publish.js"),
+)
   .argument("<file>", 'JSON Lines of {"message", "payload", "id"}, or - for standard input')
-  .option("--message <name>", "the file is CSV, with a payload of this message in each row")
+  .option("--message <name>", "the file is CSV or XLSX, with a payload of this message in each row")
   .option(
     "--batch <id>",
     "names this batch, so that lines which came in another are sent",
@@ -183,16 +189,13 @@ command(program, "publish", "send messages to WAYBILL_URL", () => import("./publ
   )
   .option("--resume", "this batch was sent before: skip the lines that arrived then")
   .optionsGroup("With --message:")
-  .option("--party <party>", "which of the key's parties sends the rows")
-  .addOption(new Option("--decimal <mark>", "settles 1.234").choices(["point", "comma"]))
-  .addOption(new Option("--dates <order>", "settles 01/02/2030").choices(["dmy", "mdy", "ymd"]))
-  .option("--zone <zone>", "for times with no offset, such as Asia/Ho_Chi_Minh")
-  .option("--skip-column <heading>", "leave a column out; repeatable", repeatable)
-  .hook("preAction", (publish) => {
-    const { message, json, batch, resume, ...forCsv } = publish.opts();
-    const isCsv = /\.[ct]sv$/i.test(publish.args[0]!) || Object.keys(forCsv).length > 0;
-    if (isCsv && message === undefined) publish.error("error: CSV needs a --message");
-  });
+  .option("--party <party>", "which of the key's parties sends the rows");
+withSpreadsheetOptions(publish).hook("preAction", () => {
+  const { message, json, batch, resume, ...forRows } = publish.opts();
+  const hasRows =
+    /\.(?:[ct]sv|xls[xm]?)$/i.test(publish.args[0]!) || Object.keys(forRows).length > 0;
+  if (hasRows && message === undefined) publish.error("error: CSV or XLSX needs a --message");
+});
 
 const db = program.command("db").description("look after the database at DATABASE_URL");
 command(db, "migrate", "bring the schema up to date", () => import("./db/migrate.js"));

@@ -13,6 +13,8 @@ export const DEFAULT_LIMITS = {
   /** A case's key, or a message's id, thread or wait token. */
   keyBytes: 512,
   evidenceBytes: 25 * 1024 * 1024,
+  /** An XLSX file, unpacked. */
+  workbookBytes: 100 * 1024 * 1024,
   webhookBytes: 2 * 1024 * 1024,
   /** The photos that one webhook names, and how long each is tried for. */
   postPhotos: 100,

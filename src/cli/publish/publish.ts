@@ -6,14 +6,14 @@ import { SetupError } from "../../app/setup-error.js";
 import type { Limits } from "../../values/limits.js";
 import { type ApiClient, createApiClient, RequestFailure } from "../api-client.js";
 import { counted, type OutputOptions, printResult } from "../terminal/output.js";
-import type { CsvOptions } from "./csv/read-csv.js";
 import { derivedIds, type Entry } from "./entry.js";
 import { readJsonLines } from "./json-lines.js";
 import { type Answers, type CaseFinder, Lanes } from "./lanes.js";
 import { limitLines } from "./lines.js";
 import type { PublishResult } from "./send.js";
+import type { RowOptions } from "./spreadsheet-entries.js";
 
-interface Options extends OutputOptions, CsvOptions {
+interface Options extends OutputOptions, RowOptions {
   message?: string;
   batch?: string;
   resume?: boolean;
@@ -92,9 +92,9 @@ async function readEntries(
 ): Promise<AsyncIterable<Entry[]>> {
   const deriveId = derivedIds(batch);
   if (options.message === undefined) return readJsonLines(input, deriveId, limits);
-  const { fetchMessageType } = await import("./csv/schema.js");
-  const { readCsv } = await import("./csv/read-csv.js");
-  return readCsv(input, await fetchMessageType(api, options.message), options, deriveId, limits);
+  const { fetchMessageSchema, spreadsheetEntries } = await import("./spreadsheet-entries.js");
+  const message = await fetchMessageSchema(api, options.message);
+  return spreadsheetEntries(input, message, options, deriveId, limits);
 }
 
 /** Goes on reading while a batch is at the server, so that the next ones are full. */

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { expect } from "chai";
 import fc from "fast-check";
-import { readCsv } from "../../../src/cli/publish/csv/read-csv.js";
+import { spreadsheetEntries } from "../../../src/cli/publish/spreadsheet-entries.js";
 import { derivedIds } from "../../../src/cli/publish/entry.js";
 import { DEFAULT_LIMITS } from "../../../src/values/limits.js";
 import { linkSource } from "../../rules/source.js";
@@ -21,7 +21,13 @@ async function entriesOf(content, options = {}, { size = 65_536, limits = DEFAUL
     bytes.subarray(index * size, (index + 1) * size),
   );
   const entries = [];
-  const groups = readCsv(Readable.from(chunks), BOOKED, options, derivedIds("a.csv"), limits);
+  const groups = spreadsheetEntries(
+    Readable.from(chunks),
+    BOOKED,
+    options,
+    derivedIds("a.csv"),
+    limits,
+  );
   for await (const group of groups) entries.push(...group);
   return entries;
 }
@@ -107,7 +113,7 @@ describe("a CSV file", () => {
       '7: column D: "5" has no heading above it',
       '8: it looks like a row of totals; if it is not, write its Total as ="Total"',
       '9: "End" is one cell, where the header has 3',
-      '10: column B (note): "caf\uFFFD" is not UTF-8: save the file as "CSV UTF-8"',
+      '10: column B (note): "caf\uFFFD" is in another encoding: save the file as "CSV UTF-8", or give --encoding',
       { bookingNo: "TOTAL", count: 3 },
     ]);
   });

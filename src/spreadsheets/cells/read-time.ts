@@ -1,8 +1,8 @@
 import { Temporal } from "temporal-polyfill";
-import { SetupError } from "../../../app/setup-error.js";
-import { parseDuration } from "../../../values/duration.js";
-import { msToInstant, parseInstant } from "../../../values/instant.js";
-import { quote } from "../../../values/text.js";
+import { parseDuration } from "../../values/duration.js";
+import { msToInstant, parseInstant } from "../../values/instant.js";
+import { Refusal } from "../../values/refusal.js";
+import { quote } from "../../values/text.js";
 import { type Notation, Unreadable } from "./notation.js";
 import { readDate } from "./read-date.js";
 
@@ -53,9 +53,9 @@ export function readInstant(cell: string, notation: Notation): string {
 export function requireZone(zone: string): void {
   try {
     Temporal.Now.zonedDateTimeISO(zone);
-  } catch (cause) {
+  } catch {
     const message = `--zone ${quote(zone)} is no zone, such as Asia/Ho_Chi_Minh, UTC or +07:00`;
-    throw new SetupError(message, { cause });
+    throw new Refusal("BAD_USER_INPUT", message);
   }
 }
 

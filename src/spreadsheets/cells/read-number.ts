@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { DECIMAL_DIGITS, formatDecimal } from "../../../values/decimal.js";
+import { DECIMAL_DIGITS, formatDecimal } from "../../values/decimal.js";
 import { type Notation, Unreadable } from "./notation.js";
 
 /** Thousands are grouped in threes, or as in India, and by one and the same sign. */

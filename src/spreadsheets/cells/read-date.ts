@@ -1,4 +1,4 @@
-import { isDate } from "../../../values/date.js";
+import { isDate } from "../../values/date.js";
 import { type Notation, Unreadable } from "./notation.js";
 
 const ORDERS = ["dmy", "mdy", "ymd"] as const;

@@ -1,7 +1,7 @@
-import { didYouMean } from "../../../values/suggest.js";
-import { quote } from "../../../values/text.js";
+import { didYouMean } from "../values/suggest.js";
+import { quote } from "../values/text.js";
 import { matchName, plainName } from "./match-name.js";
-import { type MessageType, resolve, type Schema } from "./schema.js";
+import { type RecordSchema, resolve, type Schema } from "./schema.js";
 
 /** Where a column's cells go: the names of fields, and the numbers of items. */
 export interface Target {
@@ -25,7 +25,11 @@ export interface Header {
   readonly missing: readonly string[];
 }
 
-export function readHeader(cells: string[], root: Schema, skipped: readonly string[]): Header {
+export function readHeader(
+  cells: readonly string[],
+  root: Schema,
+  skipped: readonly string[],
+): Header {
   const columns = cells.map((cell, index): Column => {
     const [heading, letter] = [cell.trim(), letterOf(index)];
     const isSkipped = skipped.some((name) => plainName(name) === plainName(heading || letter));
@@ -65,7 +69,11 @@ function follow(parts: readonly string[], root: Schema): Target | undefined {
 }
 
 /** What would get every row refused or misread. */
-export function faultsOf({ columns, missing }: Header, { name, schema }: MessageType): string[] {
+export function faultsOf(
+  { columns, missing }: Header,
+  { name, schema }: RecordSchema,
+  advice: string,
+): string[] {
   const fields = Object.keys(schema.properties ?? {});
   const faults = missing.map((field) => `there is no column for ${field}, which ${name} requires`);
   /** The first column that fills each place, as a whole or in part. */
@@ -74,7 +82,7 @@ export function faultsOf({ columns, missing }: Header, { name, schema }: Message
     const column = `column ${letter} (${quote(heading)})`;
     if (target === undefined && heading !== "") {
       const hint = didYouMean(heading, fields) || `; it has ${fields.join(", ")}.`;
-      faults.push(`${column} is no field of ${name}${hint} Rename it, or give --skip-column`);
+      faults.push(`${column} is no field of ${name}${hint} ${advice}`);
     }
     if (!isTarget(target)) continue;
     const places = target.path.map((_, end) => target.path.slice(0, end + 1).join("."));

@@ -1,9 +1,7 @@
 import { type CsvError, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
-import { limitName, type Limits } from "../../../values/limits.js";
-
-/** Numbered from 1 as in a spreadsheet, where a cell of several lines is still in one row. */
-export type Row = { number: number; cells: string[] } | { number: number; fault: string };
+import { limitName, type Limits } from "../../values/limits.js";
+import type { Row } from "../row.js";
 
 const MISQUOTED = "a quote is out of place or never closed, and may hide the rows below";
 
@@ -13,12 +11,12 @@ export class RowReader {
   isLost = false;
   count = 0;
   readonly #parser: Parser;
-  readonly #delimiter: string;
+  readonly delimiter: string;
   readonly #maxBytes: number;
   #rows: Row[] = [];
 
   constructor(delimiter: string, { requestBytes }: Limits) {
-    this.#delimiter = delimiter;
+    this.delimiter = delimiter;
     this.#maxBytes = requestBytes;
     this.#parser = new Parser({
       delimiter,
@@ -40,7 +38,7 @@ export class RowReader {
   }
 
   /** The rows that `chunk` completes. No chunk means that the input has ended. */
-  async read(chunk: Buffer | undefined): Promise<Row[]> {
+  async read(chunk: Uint8Array | undefined): Promise<Row[]> {
     if (this.isLost) return [];
     const error = await new Promise((done: (error?: unknown) => void) =>
       chunk ? this.#parser.write(chunk, done) : this.#parser.end(done),
@@ -67,7 +65,7 @@ export class RowReader {
 
   #isStrictlyQuoted(raw: string): boolean {
     try {
-      parse(raw, { delimiter: this.#delimiter, trim: true });
+      parse(raw, { delimiter: this.delimiter, trim: true });
       return true;
     } catch {
       return false;

@@ -1,11 +1,12 @@
-import { toCode } from "../../../values/code.js";
-import { parseExactJson } from "../../../values/exact-json.js";
-import { SCALAR_SCHEMAS } from "../../../values/json-schema.js";
-import type { Value } from "../../../values/value.js";
+import { toCode } from "../../values/code.js";
+import { parseExactJson } from "../../values/exact-json.js";
+import { SCALAR_SCHEMAS } from "../../values/json-schema.js";
+import type { Value } from "../../values/value.js";
 import { type Notation, Unreadable } from "./notation.js";
 import { readNumber } from "./read-number.js";
 import { readDay, readDuration, readInstant } from "./read-time.js";
-import type { Schema } from "./schema.js";
+import type { CellKind } from "../row.js";
+import type { Schema } from "../schema.js";
 
 /** No number or date is longer, and the patterns that read them are spared what is. */
 const LONGEST_SCALAR = 2000;
@@ -16,18 +17,32 @@ const QUOTED_FORMULA = /^="([^"]*)"$/;
 /** What a spreadsheet leaves of a long number, or of a formula that failed. */
 const RUINED_CODE = /^(?:\d(?:[.,]\d+)?E\+\d+|#(?:N\/A|NAME\?|(?:REF|VALUE|NUM|DIV\/0)!))$/;
 
+const FAULTY_KINDS: Partial<Record<CellKind, string>> = {
+  error: "is the error of a formula",
+  rounded: "may have lost digits, as a spreadsheet keeps 15: format the column as text",
+  uncalculated: "is a formula with no stored value: open the file in a spreadsheet, and save it",
+  merged: "is merged with the cell to its left: give each column its own cell",
+};
+
 /** The canonical value of a cell that is not empty. Throws `Unreadable`. */
 export function readCell(
   cell: string,
+  kind: CellKind | undefined,
   schema: Schema,
   notation: Notation,
   spellCode = toCode,
 ): Value {
   // The reader puts this in place of bytes that it cannot decode.
-  if (cell.includes("\uFFFD")) throw new Unreadable('is not UTF-8: save the file as "CSV UTF-8"');
+  if (cell.includes("\uFFFD")) {
+    throw new Unreadable(
+      'is in another encoding: save the file as "CSV UTF-8", or give --encoding',
+    );
+  }
+  if (kind && FAULTY_KINDS[kind]) throw new Unreadable(FAULTY_KINDS[kind]);
   const text = cell.trim();
   if (schema.type === "object" || schema.type === "array") return readJson(text, schema);
-  if (schema.description === SCALAR_SCHEMAS.Code.description) return readCode(text, spellCode);
+  if (schema.description === SCALAR_SCHEMAS.Code.description)
+    return readCode(text, kind, spellCode);
   const isText = schema.type === "string" && !(schema.enum ?? schema.format ?? schema.pattern);
   if (isText) return cell.replace(QUOTED_FORMULA, "$1").replace(/\r\n?/g, "\n");
 
@@ -35,7 +50,7 @@ export function readCell(
   return readScalar(
     text.replace(FULL_WIDTH, (run) => run.normalize("NFKC")),
     schema,
-    notation,
+    kind === "number" ? { decimal: "point" } : notation,
   );
 }
 
@@ -48,9 +63,9 @@ function readScalar(text: string, schema: Schema, notation: Notation): Value {
   return schema.format === "duration" ? readDuration(text) : readNumber(text, notation);
 }
 
-function readCode(text: string, spellCode: typeof toCode): string {
+function readCode(text: string, kind: CellKind | undefined, spellCode: typeof toCode): string {
   const code = spellCode(text.replace(QUOTED_FORMULA, "$1"));
-  if (!RUINED_CODE.test(code)) return code;
+  if (kind !== "date" && !RUINED_CODE.test(code)) return code;
   throw new Unreadable("is what a spreadsheet made of a code: format the column as text");
 }
 
