@@ -121,7 +121,7 @@ function cutAtDefinitions(tokens: readonly IToken[], text: string): IToken[][] {
 }
 
 const DEFINITIONS = new Set<string>(DEFINITION_WORDS);
-const AFTER_NAME = new Set(["{", "(", "key", "for"]);
+const AFTER_NAME = new Set(["{", "(", "key", "range", "for"]);
 
 function beginsDefinition(
   word: IToken,

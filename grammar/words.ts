@@ -18,7 +18,7 @@ export const WORD_GROUPS = {
   skillName: ["executor", "handler", "model"],
   skillFlag: ["unrepeatable", "fresh"],
   access: ["reads", "writes"],
-  grant: ["tools", "channels", "publishes", "begins"],
+  grant: ["tools", "channels", "publishes", "begins", "tables", "evaluates"],
   unit: ["calls", "tokens"],
   channelValue: ["title", "album"],
   policy: ["hold", "review", "compensate", "fail"],
@@ -36,12 +36,12 @@ export const WORD_GROUPS = {
 
 // prettier-ignore
 export const DEFINITION_WORDS = [
-  "enum", "type", "case", "message", "function", "decision", "role", "tool", "channel",
+  "enum", "type", "case", "message", "function", "decision", "table", "role", "tool", "channel",
   "skill", "workflow", "process", "router", "scenario",
 ] as const;
 
 /** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */
-export const YIELDING_WORDS: ReadonlySet<string> = new Set(["begins"]);
+export const YIELDING_WORDS: ReadonlySet<string> = new Set(["tables", "evaluates", "begins"]);
 
 export const OPERATOR_WORDS = ["and", "or", "in"] as const;
 
@@ -54,6 +54,7 @@ const OTHER_WORDS = [
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
   "correct", "finish", "with", "deliver", "refused", "expect", "is",
+  "range", "sample", "load",
 ] as const;
 
 export type WordGroup = keyof typeof WORD_GROUPS;

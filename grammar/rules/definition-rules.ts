@@ -13,6 +13,7 @@ import type { Rule, Source } from "./token-rules.js";
 type Named = syntax.DefinitionBody & { name: Name };
 
 const NO_CLAUSES = clauseWords([]);
+const IN_TABLE = clauseWords(["range", "sample"]);
 
 /** The last layer, and so the whole grammar. */
 export class DefinitionRules extends ProcessRules {
@@ -50,6 +51,7 @@ export class DefinitionRules extends ProcessRules {
           this.messageDefinition,
           this.functionDefinition,
           this.decisionDefinition,
+          this.tableDefinition,
           this.roleDefinition,
           this.toolDefinition,
           this.channelDefinition,
@@ -112,6 +114,36 @@ export class DefinitionRules extends ProcessRules {
     this.skipComma();
     const broadcast = this.OPTION2(() => this.CONSUME(keyword.broadcast)) !== undefined;
     return { kind: "message", name, caseType, keep, broadcast, ...this.SUBRULE(this.shape) };
+  });
+
+  private readonly tableRange: Rule<syntax.TableRange> = this.RULE("tableRange", () =>
+    this.spanned(() => {
+      const opening = this.CONSUME(token.RangeOpen).image;
+      const from = { field: this.SUBRULE(this.name), included: opening === "[" };
+      this.CONSUME(token.DotDot);
+      const field = this.SUBRULE2(this.name);
+      return { from, to: { field, included: this.CONSUME(token.RangeClose).image === "]" } };
+    }),
+  );
+
+  private readonly tableDefinition: Rule<Named> = this.RULE("tableDefinition", (): Named => {
+    const name = this.nameAfter(keyword.table);
+    const key = this.OPTION(() => {
+      this.CONSUME(keyword.key);
+      return this.SUBRULE(this.names, { ARGS: [IN_TABLE] });
+    });
+    this.skipComma();
+    const ranges: syntax.TableRange[] = [];
+    this.MANY(() => {
+      this.CONSUME(keyword.range);
+      ranges.push(this.SUBRULE(this.tableRange));
+      this.skipComma();
+    });
+    const sample = this.OPTION2(() => {
+      this.CONSUME(keyword.sample);
+      return this.SUBRULE(this.text);
+    });
+    return { kind: "table", name, key: key ?? [], ranges, sample, ...this.SUBRULE(this.shape) };
   });
 
   private readonly parameterList: Rule<Field[]> = this.RULE("parameterList", () => {

@@ -23,6 +23,7 @@ export class ScenarioRules extends DecisionRules {
           { ALT: () => this.SUBRULE(this.publishLine) },
           { ALT: () => this.SUBRULE(this.decisionLine) },
           { ALT: () => this.SUBRULE(this.expectLine) },
+          { ALT: () => this.SUBRULE(this.loadLine) },
           { ALT: () => ({ kind: this.word("callLine"), call: this.SUBRULE(this.call) }) },
           { ALT: () => ({ kind: "advance", by: this.after(keyword.advance) }) },
           {
@@ -64,6 +65,11 @@ export class ScenarioRules extends DecisionRules {
       }),
     });
     return { kind: "stub", skill, takes, result, fails };
+  });
+
+  private readonly loadLine: Rule<ScenarioAction> = this.RULE("loadLine", (): ScenarioAction => {
+    this.CONSUME(keyword.load);
+    return { kind: "load", table: this.SUBRULE(this.name), rows: this.SUBRULE(this.expression) };
   });
 
   private readonly publishLine: Rule<ScenarioAction> = this.RULE(

@@ -19,6 +19,13 @@ export type DefinitionBody =
       readonly keep: Expression | undefined;
       readonly broadcast: boolean;
     } & Shape)
+  | ({
+      readonly kind: "table";
+      readonly key: readonly Name[];
+      readonly ranges: readonly TableRange[];
+      /** A text literal. */
+      readonly sample: Expression | undefined;
+    } & Shape)
   | {
       readonly kind: "function";
       readonly parameters: readonly Field[];
@@ -77,6 +84,12 @@ export interface Shape {
   readonly fields: readonly Field[];
   /** Its `ensure` rules. */
   readonly clauses: readonly Clause[];
+}
+
+/** `[validFrom..validTo)` */
+export interface TableRange extends Spanned {
+  readonly from: { readonly field: Name; readonly included: boolean };
+  readonly to: { readonly field: Name; readonly included: boolean };
 }
 
 export interface Member extends Documented {

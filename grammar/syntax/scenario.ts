@@ -26,6 +26,7 @@ export type ScenarioAction =
       readonly for: Subject | undefined;
     }
   | { readonly kind: "post" | "use"; readonly call: Call }
+  | { readonly kind: "load"; readonly table: Name; readonly rows: Expression }
   | { readonly kind: "advance"; readonly by: Expression }
   | {
       readonly kind: "approve" | "reject" | "correct" | "finish" | "retry";

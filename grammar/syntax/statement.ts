@@ -90,7 +90,8 @@ export type Clause = Spanned &
     | { readonly kind: "await" | "unrepeatable" | "fresh" | "evidence required" }
     | { readonly kind: "reads" | "writes"; readonly names: readonly Name[] | "*" }
     | {
-        readonly kind: "tools" | "channels" | "publishes" | "begins" | "by other than";
+        readonly kind:
+          "tools" | "tables" | "evaluates" | "channels" | "publishes" | "begins" | "by other than";
         readonly names: readonly Name[];
       }
     | { readonly kind: "scope"; readonly caseType: Name; readonly fact: Name }

@@ -6,7 +6,9 @@ import type { MessageInput, PostInput } from "../kernel/messages/address.js";
 import type { Relay } from "../kernel/frames.js";
 import type { Answer, Attempt, LinkedRelease, Outcome, Releases } from "../kernel/outcome.js";
 import type { CaseAddress, Id, TaskRow, Time } from "../kernel/rows.js";
+import type { TableSource } from "../rules/tables/table-version.js";
 import { Refusal } from "../values/refusal.js";
+import { SimulatedTables } from "./simulated-tables.js";
 import { TransitionLimit } from "./transition-limit.js";
 import { SimulatedCase } from "./simulated-case.js";
 import { Slots } from "./slots.js";
@@ -25,6 +27,7 @@ export interface SimulatedAttempt extends Attempt {
 export type Runner = (attempt: SimulatedAttempt) => void;
 
 export interface SimulationOptions {
+  readonly samples?: TableSource | undefined;
   /** Asked about each ready task of a skill that is not human. One with no runner stays PLANNED. */
   serve?(skill: Skill, task: TaskRow): Runner | undefined;
   /** Told of each call of the kernel, once its changes are kept. */
@@ -39,6 +42,7 @@ export class Simulation {
   readonly running = new Map<string, SimulatedAttempt>();
   readonly releases: Releases & { current: LinkedRelease };
 
+  readonly tables: SimulatedTables;
   readonly #options: SimulationOptions;
   readonly #deployed = new Map<number, LinkedRelease>();
   readonly #transitionLimit = new TransitionLimit();
@@ -51,6 +55,7 @@ export class Simulation {
 
   constructor(release: LinkedRelease, options: SimulationOptions = {}) {
     this.#options = options;
+    this.tables = new SimulatedTables(options.samples);
     this.releases = { current: release, get: (number) => this.#deployed.get(number)! };
     this.deploy(release);
   }
@@ -132,6 +137,7 @@ export class Simulation {
       now,
       seed: `seed${++this.#calls}`,
       exactTimes: true,
+      tables: this.tables,
       firstId: this.#lastId + 1,
       earlier: "messageId" in command ? subject.dispatchOf(command.messageId) : undefined,
       worker: {

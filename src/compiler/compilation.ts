@@ -14,12 +14,21 @@ export interface Compilation {
   readonly program: Program | null;
   /** To be run only if there is a program. */
   readonly scenarios: readonly Scenario[];
+  readonly samples: readonly SampleFile[];
   /** In order of path and position. */
   readonly diagnostics: readonly Diagnostic[];
   readonly sources: readonly DefinitionSource[];
   readonly references: readonly Reference[];
   readonly typedNames: readonly TypedName[];
   readonly fixes: ReadonlyMap<Diagnostic, Fix>;
+}
+
+/** The file that a table's `sample` names. It is no part of a program. */
+export interface SampleFile {
+  readonly table: string;
+  /** From the pack's folder. */
+  readonly path: string;
+  readonly span: Span;
 }
 
 /** What the IR leaves out, so that layout and comments change no version. */

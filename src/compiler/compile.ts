@@ -3,6 +3,7 @@ import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
 import { Catalogue } from "./check/catalogue.js";
 import { checkDefinitions } from "./check/check-definitions.js";
 import { checkBeginnings } from "./check/definitions/role-begins.js";
+import { checkSamples } from "./check/definitions/table.js";
 import type { Compilation, SourceFile } from "./compilation.js";
 import type { Probe } from "./probe.js";
 import { readFiles } from "./read-files.js";
@@ -26,11 +27,13 @@ export function compile(
   );
   const program = { format: IR_FORMAT, definitions };
   if (report.errorCount === 0) checkBeginnings(program, checker);
+  const samples = checkSamples(checker);
   const scenarios = checkScenarios(parsed, definitions, checker);
   const texts = new Map(files.map(({ path, text }) => [path, text]));
   return {
     program: report.errorCount > 0 ? null : program,
     scenarios,
+    samples,
     diagnostics: report.diagnostics(),
     sources: catalogue.entries.map(({ node }) => sourceOf(node, texts.get(node.span.path) ?? "")),
     references: report.references,

@@ -16,13 +16,14 @@ export function findDefinition<Kind extends Definition["kind"]>(
   return catalog.get(versionKey(kind, name)) as DefinitionOf<Kind> | undefined;
 }
 
-export type Shape = DefinitionOf<"type" | "message" | "case">;
+export type Shape = DefinitionOf<"type" | "message" | "case" | "table">;
 
 /** What a record type's name stands for. */
 export function findShape(program: Program, name: string): Shape | undefined {
   return (
     findDefinition(program, "type", name) ??
     findDefinition(program, "message", name) ??
-    findDefinition(program, "case", name)
+    findDefinition(program, "case", name) ??
+    findDefinition(program, "table", name)
   );
 }

@@ -23,6 +23,7 @@ export type Definition =
   | Message
   | PureFunction
   | Decision
+  | ReferenceTable
   | Role
   | Tool
   | Channel
@@ -60,6 +61,24 @@ export interface Message extends Shape {
   readonly caseType: string;
   readonly keepMs: number;
   readonly broadcast: boolean;
+}
+
+/** Only a table's shape. Its rows have versions of their own, which all releases read. */
+export interface ReferenceTable extends Shape {
+  readonly kind: "table";
+  readonly key: readonly string[];
+  readonly ranges: readonly TableRange[];
+}
+
+export interface TableRange {
+  readonly from: RangeBound;
+  readonly to: RangeBound;
+}
+
+/** The range is open at this end in a row whose field is null. */
+export interface RangeBound {
+  readonly field: string;
+  readonly included: boolean;
 }
 
 export interface PureFunction {
@@ -112,6 +131,9 @@ export interface Role {
   readonly publishes: readonly string[];
   /** The messages with which a partner may begin a case. */
   readonly begins?: readonly string[];
+  readonly tables?: readonly string[];
+  /** The decisions and functions that its members may call from outside. */
+  readonly evaluates?: readonly string[];
   /** 0 if it has no `context` clause. */
   readonly contextMessages: number;
   readonly budget: { readonly calls?: number; readonly tokens?: number };

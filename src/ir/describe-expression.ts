@@ -69,6 +69,7 @@ function written(it: Expression): [text: string, level: Level] {
     case "convert":
       return written(it.of);
     case "builtin":
+    case "lookUp":
     case "call": {
       const args = it.args.map(describeExpression);
       if (it.op === "builtin" && it.lambda) {

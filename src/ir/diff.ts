@@ -34,6 +34,7 @@ const CLAUSES = new Map([
   ["keepMs", "keep"],
   ["policy", "hit policy"],
   ["scopes", "scope"],
+  ["ranges", "range"],
   ["contextMessages", "context"],
   ["albumMs", "album"],
   ["evidenceRequired", "evidence"],

@@ -64,6 +64,8 @@ export type Expression =
   | BuiltinCall
   /** A `function` or a `decision`, with an argument for every parameter, in their order. */
   | { readonly op: "call"; readonly name: string; readonly args: readonly Expression[] }
+  /** A table's row or null, by the values of its key and then one for each range. */
+  | { readonly op: "lookUp"; readonly name: string; readonly args: readonly Expression[] }
   | Query;
 
 /** Has every field of its type. Also the arguments of a skill, channel, workflow or outcome. */

@@ -50,6 +50,12 @@ export function calledBy(program: Program, ir: unknown): DefinitionOf<"function"
   return [...called];
 }
 
+/** The tables that it reads, itself or through what it calls. */
+export function tablesReadBy(program: Program, ir: unknown): string[] {
+  const reached = expressionsIn([ir, calledBy(program, ir)]);
+  return [...new Set(reached.flatMap((it) => (it.op === "lookUp" ? it.name : [])))];
+}
+
 /** The workflows that a process may start, by name. */
 export function workflowsOf(program: Program, process: Process): Workflow[] {
   const names = nodesOf(process.rules.flatMap((rule) => rule.body)).flatMap((node) =>

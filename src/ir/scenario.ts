@@ -21,6 +21,7 @@ export type Action =
   | Publish
   | Post
   | Decision
+  | { readonly kind: "load"; readonly table: string; readonly rows: Expression }
   /** A `Duration`. */
   | { readonly kind: "advance"; readonly by: Expression }
   | { readonly kind: "deliver"; readonly step: Subject; readonly state: DeliveryOutcome }

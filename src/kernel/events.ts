@@ -80,6 +80,21 @@ export interface EventData {
     removed: readonly DefinitionVersion[];
   };
   DECISION_EVALUATED: { decision: string; rows: readonly number[] };
+  /**
+   * `row` counts from 1, and is null if the look-up found none. It is absent where a transition read
+   * the table and kept no look-up, as for a condition that did not hold. A sample is version 0, and
+   * a table that was never loaded has null.
+   */
+  TABLE_READ: { table: string; version: number | null; row?: number | null };
+  TABLE_LOADED: Reason & {
+    table: string;
+    version: number;
+    rows: number;
+    added: number;
+    changed: number;
+    removed: number;
+    restoredFrom?: number;
+  };
   TOOL_CALLED: { step: string; attempt: number; tool: string; input?: Fields; refused?: string };
   /** Every transition has at least one event. This one stands in where no other tells of it. */
   CASE_ADVANCED: Record<string, never>;
@@ -147,6 +162,8 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   ALERT_RESOLVED: { ownRole: ["text"] },
   RELEASE_DEPLOYED: {},
   DECISION_EVALUATED: { ownRole: ["decision", "rows"] },
+  TABLE_READ: { ownRole: ["table", "version", "row"] },
+  TABLE_LOADED: {},
   TOOL_CALLED: { ownRole: ["step", "attempt", "tool", "input", "refused"] },
   CASE_ADVANCED: {},
 };

@@ -1,6 +1,7 @@
 import type { Skill } from "../ir/definition.js";
 import type { Release } from "../ir/release.js";
 import type { LinkedProgram } from "../rules/linked-program.js";
+import type { TableSource } from "../rules/tables/table-version.js";
 import type { Refusal } from "../values/refusal.js";
 import type { Fields } from "../values/value.js";
 import type { Lease } from "./commands.js";
@@ -29,6 +30,8 @@ export interface Context {
   readonly firstId?: rows.Id;
   /** For `publish` and `post`: the dispatch that this case already has under the message's id. */
   readonly earlier?: rows.DispatchRow | undefined;
+  /** It must give the same for a table throughout the call. Without it, none has been loaded. */
+  readonly tables?: TableSource | undefined;
   /** Takes the tasks that are ready, in the same transition. */
   readonly worker?: Worker | undefined;
 }

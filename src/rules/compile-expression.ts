@@ -13,11 +13,14 @@ import { converterOf } from "./convert.js";
 import { asBool, asFields, asInt, asList, asText } from "./expect.js";
 import type { Closure, Compiled } from "./frame.js";
 import { isMember } from "./membership.js";
+import type { LinkedTable } from "./tables/link-table.js";
+import { requireTable } from "./tables/table-version.js";
 
 /** What the names in an expression are linked to. */
 export interface Links extends Declarations {
   /** A function or a decision, to be run on a frame whose locals are its arguments. */
   callee(name: string): Compiled;
+  table(name: string): LinkedTable;
 }
 
 type Binary = Extract<Expression, { left: Expression }>;
@@ -134,6 +137,19 @@ export function compileExpression(
           const { scope, meter } = frame;
           meter.spend(callee().steps);
           return callee().run({ scope, meter, locals: args.map((argument) => argument(frame)) });
+        };
+      }
+      case "lookUp": {
+        steps += 20;
+        const args = node.args.map(compile);
+        const table = lazy(() => links.table(node.name));
+        return (frame) => {
+          const values = args.map((argument) => frame.meter.read(argument(frame)));
+          const version = requireTable(frame.scope, node.name);
+          const index = table().indexOf(version);
+          const row = index.find(values);
+          frame.scope.lookedUp(node.name, version.number, row < 0 ? null : row + 1);
+          return row < 0 ? null : index.rows[row]!;
         };
       }
       default:

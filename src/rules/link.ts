@@ -20,19 +20,27 @@ import type { Compiled } from "./frame.js";
 import type { LinkedProgram } from "./linked-program.js";
 import { Meter } from "./meter.js";
 import { pureScope, type Scope } from "./scope.js";
+import { type LinkedTable, linkTable } from "./tables/link-table.js";
 import { createValidate } from "./validate.js";
 
 export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedProgram {
   const catalogue = catalogueOf(program);
   const shapeOf = (name: string) =>
-    catalogue.find("message", name) ?? catalogue.find("case", name) ?? catalogue.get("type", name);
+    catalogue.find("message", name) ??
+    catalogue.find("case", name) ??
+    catalogue.find("table", name) ??
+    catalogue.get("type", name);
 
   const callees = new Map<string, Compiled>();
+  const tables = new Map<string, LinkedTable>();
   const links: Links = {
     fields: (name) => shapeOf(name).fields,
     members: (name) => catalogue.get("enum", name).members,
     callee: (name) => remember(callees, name, compileCallee, name),
+    table: (name) => remember(tables, name, tableNamed, name),
   };
+  const conform = createConform(links);
+  const tableNamed = (name: string) => linkTable(catalogue.get("table", name), links, conform);
 
   function compileCallee(name: string): Compiled {
     const callee = findCallee(catalogue, name);
@@ -63,12 +71,12 @@ export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedP
     };
   const decode = validating(createDecode(links, limits));
 
-  const call: LinkedProgram["call"] = (given, input, now) => {
+  const call: LinkedProgram["call"] = (given, input, now, tableSource) => {
     const { name, parameters } = findCallee(catalogue, given);
     const args = asFields(decode({ kind: "struct", fields: parameters }, input, now));
     const locals = parameters.map((parameter) => fieldOf(args, parameter.name));
     let rows: readonly number[] = [];
-    const scope = pureScope(now);
+    const scope = pureScope(now, undefined, tableSource);
     scope.decided = (decision, fired) => {
       if (decision === name) rows = fired;
     };
@@ -90,7 +98,8 @@ export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedP
     decode,
     decodeStored: validating(createDecode(links, limits, "stored")),
     validate,
-    conform: createConform(links),
+    conform,
+    table: (name) => links.table(name),
     evidenceIn: createEvidenceIn(links),
     jsonSchema: perType((type) => jsonSchema(type, links)),
   };

@@ -5,6 +5,8 @@ import type { Limits } from "../values/limits.js";
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Scope } from "./scope.js";
+import type { LinkedTable } from "./tables/link-table.js";
+import type { TableSource } from "./tables/table-version.js";
 
 /** A program made ready to run by `link`. Closures and decoders are built once, at first use. */
 export interface LinkedProgram {
@@ -22,7 +24,14 @@ export interface LinkedProgram {
    * Calls a decision or a function with named arguments from outside. Throws an `EvaluationError`,
    * or a `Refusal`: NOT_FOUND for the name, or as `decode` does.
    */
-  call(name: string, input: unknown, now: number): { result: Value; rows: readonly number[] };
+  call(
+    name: string,
+    input: unknown,
+    now: number,
+    tables?: TableSource,
+  ): { result: Value; rows: readonly number[] };
+
+  table(name: string): LinkedTable;
 
   /**
    * A value from outside, as a canonical copy with its defaults filled in and its `ensure` rules

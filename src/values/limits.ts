@@ -13,6 +13,9 @@ export const DEFAULT_LIMITS = {
   /** A case's key, or a message's id, thread or wait token. */
   keyBytes: 512,
   evidenceBytes: 25 * 1024 * 1024,
+  /** One version of a table. The bytes also bound the request that loads it. */
+  tableRows: 500_000,
+  tableBytes: 64 * 1024 * 1024,
   /** An XLSX file, unpacked. */
   workbookBytes: 100 * 1024 * 1024,
   webhookBytes: 2 * 1024 * 1024,

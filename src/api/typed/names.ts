@@ -45,7 +45,7 @@ export interface ReleaseNames {
 /** Of the whole release, so that a thing has one name whoever is looking. */
 export function releaseNames(linked: LinkedProgram, core: GraphQLSchema): ReleaseNames {
   const cases = linked.all("case");
-  const records = [...linked.all("message"), ...linked.all("type")];
+  const records = [...linked.all("message"), ...linked.all("type"), ...linked.all("table")];
   const wishes = (
     use: string,
     definitions: readonly { name: string }[],

@@ -29,6 +29,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   enum: look(Outline.Enum, Completion.Enum, Token.enum),
   type: STRUCT,
   case: STRUCT,
+  table: STRUCT,
   message: look(Outline.Event, Completion.Event, Token.event),
   function: FUNCTION,
   decision: FUNCTION,

@@ -1,7 +1,7 @@
 import type { Action, Post, Publish } from "../../ir/scenario.js";
 import { addressCase, addressMessage, type PostInput } from "../../kernel/messages/address.js";
 import type { DispatchRow } from "../../kernel/rows.js";
-import type { Fields } from "../../values/value.js";
+import type { Fields, Value } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import type { Stage } from "./stage.js";
 import { tokenOf } from "./subjects.js";
@@ -44,4 +44,9 @@ function ledTo({ simulation }: Stage, from: SimulatedCase, id: string): Dispatch
 export function use(stage: Stage, { caseType, key }: Extract<Action, { kind: "use" }>): void {
   const parts = key.map((part) => stage.evaluate<string>(part));
   stage.choose(stage.simulation.caseAt(addressCase(stage.release, caseType, parts)));
+}
+
+export function load(stage: Stage, { table, rows }: Extract<Action, { kind: "load" }>): void {
+  const { tables, clock } = stage.simulation;
+  tables.load(stage.release.linked, table, stage.evaluate<Value[]>(rows), clock.now);
 }

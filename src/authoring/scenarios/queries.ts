@@ -11,7 +11,7 @@ import type { Stage } from "./stage.js";
 /** What the expressions of a line see. */
 export function scopeOf(stage: Stage): Scope {
   return {
-    ...pureScope(stage.simulation.clock.now),
+    ...pureScope(stage.simulation.clock.now, undefined, stage.simulation.tables),
     fact: (name) => fieldOf(existing(stage.caseOf(stage.caseType!)).state.case.facts, name),
     query: (ask) => answer(stage, ask),
   };

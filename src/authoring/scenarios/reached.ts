@@ -63,6 +63,8 @@ export class Reached {
       name: (name) => scope.name(name),
       fact: (name) => scope.fact(name),
       query: (ask) => scope.query(ask),
+      table: (name) => scope.table(name),
+      lookedUp: (table, version, row) => scope.lookedUp(table, version, row),
       decided: (decision, rows) => {
         for (const row of rows) this.#note(decision, row);
         scope.decided(decision, rows);

@@ -3,11 +3,12 @@ import type { Host } from "../../executors/host.js";
 import type { Action, Line, Scenario } from "../../ir/scenario.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
+import type { TableSource } from "../../rules/tables/table-version.js";
 import { Refusal } from "../../values/refusal.js";
 import { NeverAtRest } from "../transition-limit.js";
 import { checkClaims, checkState } from "./expectations.js";
 import { describeHistory } from "./history.js";
-import { post, publish, use } from "./input.js";
+import { load, post, publish, use } from "./input.js";
 import { decideOn, deliver } from "./people.js";
 import { LineFailure } from "./line-failure.js";
 import { Stage } from "./stage.js";
@@ -21,6 +22,7 @@ export interface ScenarioResult {
 
 export interface Surroundings {
   readonly release: LinkedRelease;
+  readonly samples?: TableSource;
   /** For the code skills that are not stubbed. */
   readonly config: Config;
   readonly log: Host["log"];
@@ -69,6 +71,8 @@ function perform(stage: Stage, line: Line, action: Exclude<Action, { kind: "adva
       return post(stage, action);
     case "use":
       return use(stage, action);
+    case "load":
+      return load(stage, action);
     case "deliver":
       return deliver(stage, action);
     case "refused":

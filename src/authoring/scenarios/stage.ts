@@ -32,10 +32,11 @@ export class Stage {
   readonly #pause: Surroundings["pause"];
   #names = 0;
 
-  constructor({ release, config, log, pause }: Surroundings) {
+  constructor({ release, samples, config, log, pause }: Surroundings) {
     this.#pause = pause;
     this.release = release;
     this.simulation = new Simulation(release, {
+      samples,
       serve: (skill) => this.stubs.runnerFor(skill) ?? this.handlers.runnerFor(skill),
       observe: (subject, _, outcome) => this.#observe(subject, outcome),
     });

@@ -91,13 +91,13 @@ export class Stubs {
     attempt: number,
     end: (evaluate: (expression: Expression | undefined) => Value) => void,
   ): void {
-    const { clock, releases } = this.#simulation;
+    const { clock, releases, tables } = this.#simulation;
     const input = task.input as Fields;
     const name = (name: string) => (Object.hasOwn(input, name) ? fieldOf(input, name) : attempt);
     const evaluate = (expression: Expression | undefined) => {
       if (!expression) return null;
       try {
-        return releases.current.linked.evaluate(expression, pureScope(clock.now, name));
+        return releases.current.linked.evaluate(expression, pureScope(clock.now, name, tables));
       } catch (error) {
         if (!(error instanceof EvaluationError)) throw error;
         throw new LineFailure(`the stub of ${stub.skill} cannot be evaluated: ${error.message}`);

@@ -37,7 +37,7 @@ export interface Slot {
   readonly fallback?: { readonly unit: Unit; readonly ir: { op: "literal"; value: Value } };
 }
 
-export const RECORD_KINDS = ["type", "message", "case"] as const;
+export const RECORD_KINDS = ["type", "message", "case", "table"] as const;
 
 export function fieldsOf(slots: Slots): Field[] {
   return Array.from(slots.values(), (slot) => slot.field);

@@ -1,4 +1,5 @@
 import type { Definition } from "../../ir/definition.js";
+import { RECORD_KINDS } from "./catalogue.js";
 import { checkDecision, proveDecisions } from "./definitions/decision.js";
 import { checkDefaults, Constants, validateDefaults } from "./definitions/constants.js";
 import { checkEnum, checkFunction, checkShape } from "./definitions/data.js";
@@ -9,6 +10,7 @@ import { checkRouters } from "./definitions/router.js";
 import { checkChannel, checkSkill, checkTool } from "./definitions/skill.js";
 import { checkWorkflow } from "./definitions/workflow.js";
 import type { Checker } from "./scope.js";
+import { forbidTables } from "./table-reads.js";
 
 /** Checks and lowers every definition. The result is a program only if no error was reported. */
 export function checkDefinitions(checker: Checker): Definition[] {
@@ -17,7 +19,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
   // First all that is pure, since constants may call it and everything else may use those.
   const constants = new Constants(checker);
   checkDefaults(constants, checker);
-  const shapes = catalogue.all("type", "message", "case");
+  const shapes = catalogue.all(...RECORD_KINDS);
   const pure: Definition[] = [
     ...catalogue.all("enum").map((entry) => checkEnum(entry, checker)),
     ...shapes.map((entry) => checkShape(entry, checker)),
@@ -26,6 +28,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
   ];
   const recordsAreSound = checkNesting(checker);
   const linked = constants.settle(pure);
+  for (const { unit } of shapes) forbidTables(unit, "an `ensure`", checker.report);
   validateDefaults(linked, checker);
   proveDecisions(linked, recordsAreSound, checker);
 

@@ -25,6 +25,8 @@ const REPEATABLE = new Set<Kind>([
   "channels",
   "publishes",
   "begins",
+  "tables",
+  "evaluates",
   "scope",
   "budget",
 ]);

@@ -8,10 +8,18 @@ export interface Unit {
   /** The functions, decisions and defaults that it needs, each with a place where it does. */
   readonly uses: Map<Unit, Span>;
   /** Where it reads `now`, or calls what does. */
-  now?: { readonly span: Span; readonly through?: string };
+  now?: Reading;
+  /** Likewise, for each table that it reads. */
+  readonly tables: Map<string, Reading>;
   /** It has an error, or needs what has one, and so must not be evaluated. */
   faulty: boolean;
   constant?: Constant;
+}
+
+export interface Reading {
+  readonly span: Span;
+  /** What it calls there, unless it does the reading itself. */
+  readonly through?: string;
 }
 
 /** A default or a cell, whose value is put into the IR once all that it uses has been checked. */
@@ -22,18 +30,23 @@ export interface Constant {
 }
 
 export function createUnit(name: string): Unit {
-  return { name, uses: new Map(), faulty: false };
+  return { name, uses: new Map(), tables: new Map(), faulty: false };
 }
 
-/** Takes on the faults and the clock of the units that it uses, which must have done so already. */
+/** Takes on the faults and the readings of the units that it uses, which must have done so already. */
 export function inherit(unit: Unit): void {
   for (const [used, span] of unit.uses) {
     unit.faulty ||= used.faulty;
-    if (used.now && !used.constant) unit.now ??= { span, through: used.name };
+    if (used.constant) continue;
+    const reading = { span, through: used.name };
+    if (used.now) unit.now ??= reading;
+    for (const table of used.tables.keys()) {
+      if (!unit.tables.has(table)) unit.tables.set(table, reading);
+    }
   }
 }
 
 /** The end of a sentence that says what may not depend on the time. */
-export function describeNow({ through }: NonNullable<Unit["now"]>): string {
+export function describeNow({ through }: Reading): string {
   return through === undefined ? "`now`" : `\`now\`, which \`${through}\` reads`;
 }

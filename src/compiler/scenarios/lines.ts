@@ -59,6 +59,11 @@ export function checkLine(
     }
     case "use":
       return checkUse(line.call, scope);
+    case "load": {
+      const table = scope.catalogue.find(line.table, "table")?.name;
+      const type = table === undefined ? UNKNOWN : listOf({ kind: "record", name: table });
+      return { kind: "load", table: line.table.text, rows: expectType(line.rows, type, scope) };
+    }
     case "advance":
       return { kind: "advance", by: expectType(line.by, DURATION, scope) };
     case "deliver": {

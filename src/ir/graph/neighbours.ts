@@ -13,6 +13,8 @@ const NAMING_KEYS = new Set([
   "channels",
   "publishes",
   "begins",
+  "tables",
+  "evaluates",
 ]);
 
 /** Edges lead from a definition to what it uses. */
@@ -40,7 +42,8 @@ function namesWithin(part: unknown, isTop = false): string[] {
   const { op, kind } = part as { op?: unknown; kind?: unknown };
   // A constant is users' data, which may look like IR.
   if (op === "literal" || "tests" in part) return [];
-  const isUse = !isTop && (op === "call" || kind === "record" || kind === "enum");
+  const isUse =
+    !isTop && (op === "call" || op === "lookUp" || kind === "record" || kind === "enum");
   return Object.entries(part).flatMap(([key, value]: [string, unknown]) => {
     if (key === "default") return [];
     const names = key === "name" ? isUse : NAMING_KEYS.has(key);

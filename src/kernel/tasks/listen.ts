@@ -1,6 +1,6 @@
 import type { Expression } from "../../ir/expression.js";
 import type { DoNode, Listener } from "../../ir/node.js";
-import { calledBy, expressionsIn } from "../../ir/references.js";
+import { calledBy, expressionsIn, tablesReadBy } from "../../ir/references.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import type { Field } from "../../values/type.js";
@@ -97,6 +97,7 @@ function isPlain({ type, default: fallback = null }: Field): boolean {
 }
 
 function isConstant({ program }: LinkedProgram, expression: Expression): boolean {
+  if (tablesReadBy(program, expression).length > 0) return false;
   return !expressionsIn([expression, calledBy(program, expression)]).some(
     (it) => it.op === "fact" || it.op === "now" || (it.op === "name" && it.name === "it"),
   );

@@ -1,6 +1,7 @@
 import type { Expression, Query } from "../../ir/expression.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import type { Scope } from "../../rules/scope.js";
+import type { TableVersion } from "../../rules/tables/table-version.js";
 import { fieldOf } from "../../values/fields.js";
 import { loaded } from "../../values/left-out.js";
 import { limitName } from "../../values/limits.js";
@@ -18,7 +19,7 @@ export interface Surroundings {
   query(ask: Query["ask"]): Value;
 }
 
-/** Where a case's expressions are evaluated. Each decision that they call is audited. */
+/** Where a case's expressions are evaluated. Each decision and look-up is audited. */
 export class CaseScope implements Scope {
   now: number;
   readonly release: LinkedRelease;
@@ -68,6 +69,15 @@ export class CaseScope implements Scope {
 
   decided(decision: string, rows: readonly number[]): void {
     this.#t.emit("DECISION_EVALUATED", this.source, { decision, rows });
+    this.requireRoom();
+  }
+
+  table(name: string): TableVersion | undefined {
+    return this.#t.readTable(name);
+  }
+
+  lookedUp(table: string, version: number, row: number | null): void {
+    this.#t.emit("TABLE_READ", this.source, { table, version, row });
     this.requireRoom();
   }
 

@@ -1,3 +1,4 @@
+import type { TableVersion } from "../../rules/tables/table-version.js";
 import { sizeOf } from "../../values/size-of.js";
 import type { Limits } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
@@ -83,6 +84,9 @@ export class Transition {
   /** The last FACTS_CHANGED, unless a mark has been taken since: it might be needed again then. */
   #lastFacts: CaseEvent<"FACTS_CHANGED"> | undefined;
 
+  /** With their versions. A roll-back leaves them, since what it took back has decided something. */
+  #tablesRead: Map<string, number | null> | undefined;
+
   constructor(releases: Releases, state: CaseState, context: Context, stepKinds: StepKinds) {
     const { ledger, version } = state.case;
     this.state = state;
@@ -101,6 +105,12 @@ export class Transition {
   release(row: { readonly release: number }): LinkedRelease {
     const { current } = this.releases;
     return row.release === current.number ? current : this.releases.get(row.release);
+  }
+
+  readTable(name: string): TableVersion | undefined {
+    const version = this.context.tables?.get(name);
+    (this.#tablesRead ??= new Map()).set(name, version?.number ?? null);
+    return version;
   }
 
   newId(): Id {
@@ -192,6 +202,7 @@ export class Transition {
       this.state.case = this.#before;
       return null;
     }
+    if (this.#tablesRead) this.#auditTables(this.#tablesRead);
     if (this.#events.length === 0) this.emit("CASE_ADVANCED", NO_SOURCE, {});
     const { id, type, key, facts } = this.state.case;
     const ledger = patched(this.state.case.ledger, {
@@ -203,6 +214,12 @@ export class Transition {
     });
     this.state.case = { id, type, key, version: this.version, facts, ledger };
     return this.#changes();
+  }
+
+  /** So the audit has every version that the transition read, and it can be played again. */
+  #auditTables(untold: Map<string, number | null>): void {
+    for (const { kind, data } of this.#events) if (kind === "TABLE_READ") untold.delete(data.table);
+    for (const [table, version] of untold) this.emit("TABLE_READ", NO_SOURCE, { table, version });
   }
 
   eventsSince(mark: Mark): readonly CaseEvent[] {

@@ -14,6 +14,7 @@ import { type Catalogue, RECORD_KINDS, type Slot } from "../catalogue.js";
 import { dependencyOrder, describeCycle } from "../dependency-order.js";
 import { expectType } from "../expressions/check-expression.js";
 import { type Checker, createScope, type ExpressionContext, watchingForFaults } from "../scope.js";
+import { forbidTables } from "../table-reads.js";
 import { type Constant, describeNow, inherit, type Unit } from "../unit.js";
 
 /** Defaults and cells. They may call functions, so they get their values after those are checked. */
@@ -52,6 +53,7 @@ export class Constants {
     const units = [...catalogue.entries.map(({ unit }) => unit), ...this.units];
     for (const unit of dependencyOrder(units, ({ uses }) => uses.keys(), onCycle)) {
       inherit(unit);
+      if (unit.constant) forbidTables(unit, "a constant", report);
       if (unit.constant && !unit.faulty) unit.faulty = !this.evaluate(unit, unit.constant, linked);
     }
     return linked;

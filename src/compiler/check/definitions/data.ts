@@ -9,9 +9,10 @@ import { findFact } from "../expressions/paths.js";
 import { bindSlots, type Checker, createScope, watchingForFaults } from "../scope.js";
 import { UNKNOWN } from "../types.js";
 import { uniqueByName } from "../unique.js";
+import { checkKeyType, NOT_FOR_KEYS } from "./key-type.js";
+import { checkTableHeading } from "./table.js";
 
 const DEFAULT_KEEP_MS = 24 * 3_600_000;
-const NOT_FOR_KEYS = new Set(["optional", "list", "record", "Evidence"]);
 
 export function checkEnum({ name, node, members }: Entry<"enum">, { report }: Checker): ir.Enum {
   if (members.size === 0) report.error("empty-enum", node.name.span, `${name} has no members`);
@@ -26,7 +27,7 @@ export function checkEnum({ name, node, members }: Entry<"enum">, { report }: Ch
 export function checkShape(
   entry: Entry<(typeof RECORD_KINDS)[number]>,
   checker: Checker,
-): ir.RecordType | ir.CaseType | ir.Message {
+): ir.RecordType | ir.CaseType | ir.Message | ir.ReferenceTable {
   const { name, node, slots, unit } = entry;
   const scope = createScope(checker, { description: "an `ensure` rule" }, unit);
   bindSlots(slots, scope);
@@ -39,6 +40,8 @@ export function checkShape(
       return { kind: "type", ...shape };
     case "case":
       return { kind: "case", ...shape, key: checkKey({ ...entry, node }, checker) };
+    case "table":
+      return { kind: "table", ...shape, ...checkTableHeading({ ...entry, node }, checker) };
     case "message":
       checkCarriesKey({ ...entry, node }, checker);
       return {
@@ -59,11 +62,7 @@ function checkKey(entry: Entry<"case">, checker: Checker): string[] {
   for (const { name } of key.values()) {
     const slot = findFact(name, entry, checker);
     isKnown &&= slot !== undefined;
-    if (slot && NOT_FOR_KEYS.has(slot.field.type.kind)) {
-      const message = `a key field cannot be ${describeType(slot.field.type)}`;
-      const hint = "a key is made of single values that are always there, such as a Code";
-      report.error("invalid-key", slot.node.type.span, message, hint);
-    }
+    if (slot) checkKeyType(slot, report);
   }
   for (const [name, { node, field, fallback }] of isKnown ? entry.slots : []) {
     if (key.has(name) || fallback || field.type.kind === "optional" || field.type === UNKNOWN) {

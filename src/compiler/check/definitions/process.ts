@@ -15,6 +15,7 @@ import {
   type Scope,
   type Typed,
 } from "../scope.js";
+import { forbidTables } from "../table-reads.js";
 import { INSTANT, optionalOf, structOf, TEXT, UNKNOWN } from "../types.js";
 import { uniqueByName } from "../unique.js";
 import { describeNow, inherit } from "../unit.js";
@@ -118,6 +119,7 @@ function checkTrigger(
 /** A condition or an instant is looked at when the case changes, and not as time passes. */
 function reportClock(word: "when" | "at", { unit, report }: Scope): void {
   inherit(unit);
+  if (word === "when") forbidTables(unit, "a `when` trigger", report);
   if (!unit.now) return;
   const { span } = unit.now;
   if (word === "when") {

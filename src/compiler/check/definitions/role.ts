@@ -10,6 +10,7 @@ import { findFact } from "../expressions/paths.js";
 import type { Checker } from "../scope.js";
 import { isOneOf, UNKNOWN } from "../types.js";
 import { withYieldedNames } from "../yielding-words.js";
+import { checkEvaluates } from "./role-evaluates.js";
 
 type Facts = ReadonlyMap<string, readonly Slot[]>;
 
@@ -30,15 +31,18 @@ const LISTED = {
   channels: "channel",
   publishes: "message",
   begins: "message",
+  tables: "table",
 } as const;
 
 type GrantWord = keyof typeof LISTED;
 
 export function roleClauses({ node }: Entry<"role">, { catalogue, report }: Checker): Clauses {
   const clauses = withYieldedNames(node.clauses, (list, name) =>
-    list in LISTED
-      ? catalogue.all(LISTED[list as GrantWord]).some((entry) => entry.name === name)
-      : catalogue.all("case").some(({ slots }) => slots.has(name)),
+    list === "evaluates"
+      ? catalogue.all("decision", "function").some((entry) => entry.name === name)
+      : list in LISTED
+        ? catalogue.all(LISTED[list as GrantWord]).some((entry) => entry.name === name)
+        : catalogue.all("case").some(({ slots }) => slots.has(name)),
   );
   return new Clauses(clauses, report);
 }
@@ -48,6 +52,7 @@ export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker):
   // Left out when empty, so that a role without the clause keeps its version.
   const optional = (word: GrantWord) =>
     clauses.has(word) ? checkGrants(clauses.all(word), LISTED[word], checker) : undefined;
+  const tables = optional("tables");
   return defined({
     kind: "role",
     name: entry.name,
@@ -59,6 +64,8 @@ export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker):
     channels: checkGrants(clauses.all("channels"), "channel", checker),
     publishes: checkGrants(clauses.all("publishes"), "message", checker),
     begins: optional("begins"),
+    tables,
+    evaluates: checkEvaluates(entry, clauses, tables, checker),
     contextMessages: clauses.count("context", 0) ?? 0,
     budget: checkBudget(clauses.all("budget"), checker),
   });

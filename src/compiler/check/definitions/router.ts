@@ -60,6 +60,7 @@ function checkRouter({ name, node }: Entry<"router">, staff: Staff, checker: Che
     const [body] = scope.known.explore(when?.whenTrue, () => checkRoute(rule, may, scope));
     return { condition: when?.ir, body };
   });
+  may.lookUp(scope.unit);
   const body = rules.reduceRight<Block>(
     (whenFalse, { condition, body: whenTrue }) =>
       condition ? [{ node: "if", condition, whenTrue, whenFalse }] : whenTrue,

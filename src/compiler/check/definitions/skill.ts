@@ -3,6 +3,7 @@ import { type Entry, fieldsOf } from "../catalogue.js";
 import { Clauses, DEFAULT_RETRY, defined } from "../clauses.js";
 import { expectType } from "../expressions/check-expression.js";
 import { bindSlots, type Checker, createScope } from "../scope.js";
+import { withoutTables } from "../table-reads.js";
 import { TEXT } from "../types.js";
 import { series, ticked } from "../wording.js";
 import { checkGrants } from "./role.js";
@@ -17,7 +18,8 @@ export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
   const scope = createScope(checker, { description: "a skill" });
   bindSlots(slots, scope);
   const written = clauses.value("instructions");
-  const instructions = written && expectType(written, TEXT, scope);
+  const instructions =
+    written && withoutTables(scope, "a skill", (inner) => expectType(written, TEXT, inner));
   if (result) scope.names.bindAs({ text: "result", span: node.name.span }, result);
   const usualTimeout = executor === "human" ? undefined : DEFAULT_TIMEOUT_MS;
   return defined({
@@ -36,7 +38,7 @@ export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
     concurrency: clauses.count("concurrency"),
     unrepeatable: clauses.has("unrepeatable"),
     fresh: clauses.has("fresh"),
-    ensure: clauses.ensure(scope),
+    ensure: withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner)),
   });
 }
 

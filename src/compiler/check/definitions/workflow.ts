@@ -35,6 +35,7 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
   bindSlots(slots, scope);
   const site: WorkflowSite = { in: "workflow", scope, workflow: entry, may, steps, timed: false };
   const body = checkBlock(node.body, site);
+  may.lookUp(scope.unit);
   if (!scope.known.ended) {
     const { span } = node.body;
     const [outcome = "OUTCOME"] = outcomes.keys();

@@ -5,6 +5,7 @@ import { FAULTY, type Scope, type Typed } from "../scope.js";
 import { INT, listOf, optionalOf, UNKNOWN } from "../types.js";
 import { article } from "../wording.js";
 import { BUILTIN_NAMES, checkBuiltin } from "./builtins.js";
+import { checkLookUp } from "./look-up.js";
 import { checkArguments, skipArguments } from "./records.js";
 
 const IN_WORKFLOWS = "it belongs in a workflow";
@@ -33,6 +34,7 @@ export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefine
   const { text, span } = call.name;
   const entry = catalogue.get(text);
   if (entry && isKind(entry, ["function", "decision"])) return checkDefined(entry, call, scope);
+  if (entry && isKind(entry, ["table"])) return checkLookUp(entry, call, scope);
   if (catalogue.isBroken(text)) return skipArguments(call.args, scope);
   const typed = context.forms?.get(text)?.(call, scope) ?? checkBuiltin(call, scope, hint);
   if (typed) return typed;
@@ -52,7 +54,7 @@ export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefine
     report.error("wrong-kind", span, message, USES.get(entry.node.kind));
   } else {
     catalogue.reportMissing(call.name, "function", () => [
-      ...catalogue.all("function", "decision").map(({ name }) => name),
+      ...catalogue.all("function", "decision", "table").map(({ name }) => name),
       ...BUILTIN_NAMES,
       ...(context.forms?.keys() ?? []),
     ]);

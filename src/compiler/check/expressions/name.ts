@@ -122,7 +122,7 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   } else if (context.facts?.entry?.slots.has(text)) {
     const message = `there is no value called \`${text}\``;
     report.error("unknown-name", span, message, report.meant(`case.${text}`));
-  } else if (callee === "function" || callee === "decision") {
+  } else if (callee === "function" || callee === "decision" || callee === "table") {
     report.error("wrong-kind", span, `\`${text}\` is a ${callee}`, `call it: \`${text}(…)\``);
   } else if (wanted !== UNKNOWN || !/^\p{Lu}/u.test(text)) {
     // With a capital, it may be a member of the very type that could not be found.

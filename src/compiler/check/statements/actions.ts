@@ -8,6 +8,7 @@ import { defined, type Clauses } from "../clauses.js";
 import { checkCondition, checkExpression, expectType } from "../expressions/check-expression.js";
 import { checkArguments } from "../expressions/records.js";
 import type { Scope } from "../scope.js";
+import { forbidTables, withoutTables } from "../table-reads.js";
 import { BOOL, INSTANT, optionalOf, structOf, TEXT, UNKNOWN, widened } from "../types.js";
 import { createUnit, describeNow, inherit } from "../unit.js";
 import type { Capabilities } from "./capabilities.js";
@@ -47,7 +48,9 @@ export function checkAction(
         candidate: candidate.ir,
         evidence: evidence && checkEvidence(evidence, scope),
         otherThan: others.filter((name) => steps.findDecided(name, scope)).map(({ text }) => text),
-        ensure: whileOpen(type, step.name.span, scope, () => clauses.ensure(scope)),
+        ensure: whileOpen(type, step.name.span, scope, () =>
+          withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner)),
+        ),
       });
       return { action, type };
     }
@@ -88,6 +91,7 @@ function checkUntil(
     return checkCondition(condition, scope);
   });
   inherit(scope.unit);
+  forbidTables(scope.unit, "`until`", report);
   const { now } = scope.unit;
   if (now) {
     const message = `\`until\` may not depend on ${describeNow(now)}`;

@@ -2,6 +2,8 @@ import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import type { Role, Skill } from "../../../ir/definition.js";
 import type { Entry } from "../catalogue.js";
 import type { Checker } from "../scope.js";
+import { describeTableRead } from "../table-reads.js";
+import { inherit, type Unit } from "../unit.js";
 
 /** The roles and the skills, which are lowered before any body that uses them. */
 export interface Staff {
@@ -67,6 +69,16 @@ export class Capabilities {
     for (const tool of this.toolsLacking(text)) {
       const fault = `may not use \`${tool}\`, a tool of ${text}`;
       this.refuse("role-cannot-use", span, fault, `tools ${tool}`);
+    }
+  }
+
+  /** Once the whole of a body has been checked, as this unit. */
+  lookUp(unit: Unit): void {
+    inherit(unit);
+    for (const [table, reading] of unit.tables) {
+      if (!this.role || allows(this.role.tables, table)) continue;
+      const fault = `may not read ${describeTableRead(table, reading)}`;
+      this.refuse("role-cannot-look-up", reading.span, fault, `tables ${table}`);
     }
   }
 
