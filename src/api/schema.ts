@@ -23,6 +23,7 @@ import { OverviewResolver } from "./resolvers/overview.js";
 import { PostResolver } from "./resolvers/posts.js";
 import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/release-history.js";
 import { ReleaseResolver } from "./resolvers/releases.js";
+import { RepairResolver } from "./resolvers/repairs.js";
 import { ReviewResolver } from "./resolvers/reviews.js";
 import { TaskResolver } from "./resolvers/tasks.js";
 
@@ -51,6 +52,7 @@ function buildCore(): GraphQLSchema {
       CaseResolver,
       InstanceResolver,
       TaskResolver,
+      RepairResolver,
       ReviewResolver,
       LeaseResolver,
       MessageResolver,

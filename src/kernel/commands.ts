@@ -1,7 +1,7 @@
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Chain } from "./transition/chain.js";
-import type { DeliveryState, Id, ReviewDecision, Time } from "./rows.js";
+import type { DeliveryState, DispatchRow, Id, ReviewDecision, Time } from "./rows.js";
 
 /**
  * Every change is a command on one case. Access has been checked by then. A command that names a
@@ -147,12 +147,43 @@ export type PersonCommand =
 
 export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "retryTask" | "cancelTask"; readonly taskId: Id }
+  | { readonly kind: "moveTimer"; readonly taskId: Id; readonly to: Time }
+  | { readonly kind: "skipStep"; readonly taskId: Id; readonly result: unknown }
+  | Rewind
+  /** Without `alertIds`, all the failures that hold the instance. */
+  | { readonly kind: "dismissFailures"; readonly processId: Id; readonly alertIds?: readonly Id[] }
   | { readonly kind: "cancelWorkflow"; readonly workflowId: Id }
   | { readonly kind: "cancelProcess"; readonly processId: Id; readonly force: boolean }
   | { readonly kind: "resumeProcess"; readonly processId: Id }
   | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
   | { readonly kind: "resolveAlert"; readonly alertId: Id }
 );
+
+export interface Rewind {
+  readonly kind: "rewind";
+  readonly workflowId: Id;
+  readonly toStep: string;
+  readonly history: RewindHistory;
+  readonly dryRun: boolean;
+  readonly reason: string;
+}
+
+/** What a rewind needs of rows that may no longer be live. */
+export interface RewindHistory {
+  /** The case's version when it was read. */
+  readonly version: number;
+  readonly tasks: readonly PastTask[];
+  /** Those that were taken by the tasks which a dry run has named. */
+  readonly messages: readonly DispatchRow[];
+}
+
+export interface PastTask {
+  readonly id: Id;
+  readonly step: string;
+  readonly keys: readonly string[];
+  /** It has had an attempt. */
+  readonly hasBegun: boolean;
+}
 
 export interface Settlement {
   readonly state: Exclude<DeliveryState, "ACCEPTED">;

@@ -25,6 +25,8 @@ export interface EventData {
   PROCESS_STARTED: { process: string; version: number; release: number };
   PROCESS_HELD: Reason;
   PROCESS_RESUMED: Reason;
+  /** `what` is the workflow that will not start again, or the rule that will not fire. */
+  FAILURE_DISMISSED: Reason & { what: string };
   PROCESS_ENDING: Reason & { force?: boolean };
   PROCESS_COMPLETED: ProcessEnd;
   PROCESS_FAILED: ProcessEnd;
@@ -37,6 +39,7 @@ export interface EventData {
   };
   WORKFLOW_STARTED: OfWorkflow;
   WORKFLOW_CHANGED: OfWorkflow & Reason & { state: rows.InstanceState };
+  WORKFLOW_REWOUND: OfWorkflow & Reason & { step: string };
   WORKFLOW_HANDED_OFF: Outcome;
   WORKFLOW_COMPLETED: Outcome;
   WORKFLOW_FAILED: OfWorkflow & Reason;
@@ -56,7 +59,14 @@ export interface EventData {
     reason?: string;
   };
   /** The times are instants. Null is a reminder that is not armed. */
-  TIMER_MOVED: { step: string; timer: string; from: string | null; to: string | null };
+  TIMER_MOVED: {
+    step: string;
+    timer: string;
+    from: string | null;
+    to: string | null;
+    reason?: string;
+  };
+  STEP_SKIPPED: Reason & { step: string };
   REVIEW_OPENED: OfReview;
   REVIEW_CHANGED: OfReview & { because: "facts" | "attachment" | "migration" };
   REVIEW_DECIDED: OfReview & Reason & { decision: rows.ReviewDecision };
@@ -137,6 +147,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   PROCESS_STARTED: { anyRole: ["process"] },
   PROCESS_HELD: { anyRole: [] },
   PROCESS_RESUMED: { anyRole: [] },
+  FAILURE_DISMISSED: {},
   PROCESS_ENDING: { anyRole: [] },
   PROCESS_COMPLETED: { anyRole: ["process"] },
   PROCESS_FAILED: { anyRole: ["process"] },
@@ -144,6 +155,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   PROCESS_MIGRATED: { anyRole: [] },
   WORKFLOW_STARTED: { anyRole: ["workflow"] },
   WORKFLOW_CHANGED: { anyRole: ["workflow", "state"] },
+  WORKFLOW_REWOUND: { anyRole: ["workflow"], ownRole: ["step"] },
   WORKFLOW_HANDED_OFF: { anyRole: ["workflow", "outcome"], ownRole: ["output"] },
   WORKFLOW_COMPLETED: { anyRole: ["workflow", "outcome"], ownRole: ["output"] },
   WORKFLOW_FAILED: { anyRole: ["workflow"] },
@@ -152,6 +164,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
     ownRole: ["step", "state", "held", "error", "attempt", "assignee", "attached", "awaited"],
   },
   TIMER_MOVED: { ownRole: ["step", "timer", "from", "to"] },
+  STEP_SKIPPED: { ownRole: ["step"] },
   REVIEW_OPENED: { ownRole: ["step", "version"] },
   REVIEW_CHANGED: { ownRole: ["step", "version", "because"] },
   REVIEW_DECIDED: { ownRole: ["step", "version", "decision", "reason"], showsActor: true },

@@ -16,8 +16,8 @@ export interface Path extends Row {
   /** A branch's position in its list, or its name in its `parallel`. */
   readonly index?: number;
   readonly name?: string;
-  /** It does again what was cancelled and undone, so it must not reuse those idempotency keys. */
-  readonly isRedo?: boolean;
+  /** It does again what was undone. This goes after the idempotency keys that its steps give. */
+  readonly redoId?: Id;
   /** The keys of the branches and rounds around its first statement. */
   readonly keys: readonly string[];
   /** The id of a position in its workflow's plan. */
@@ -44,6 +44,8 @@ export interface OpenStep {
   readonly child: Id;
   /** One for each of the step's `after` and `remind` clauses, in written order. */
   readonly timers: readonly Timer[];
+  /** Raised by its reminders. They close as it ends. */
+  readonly alerts?: readonly Id[];
   /** The facts whose change it must hear of. */
   readonly follows?: readonly string[];
 }

@@ -91,6 +91,25 @@ export interface Answer {
   /** A tool call's input, decoded. */
   readonly toolInput?: Fields;
   readonly migration?: Migration;
+  readonly rewind?: RewindPlan;
+}
+
+export interface RewindPlan {
+  readonly step: string;
+  readonly cancels: readonly Counted[];
+  readonly undoes: readonly Counted[];
+  readonly repeats: readonly Counted[];
+  readonly offersAgain: readonly Counted[];
+  readonly warnings: readonly string[];
+  /** The tasks that it takes back. */
+  readonly taskIds: readonly rows.Id[];
+  /** The instance has moved since its history was read, so nothing was done. */
+  readonly isStale: boolean;
+}
+
+export interface Counted {
+  readonly name: string;
+  readonly count: number;
 }
 
 export interface Migration {

@@ -279,6 +279,8 @@ export interface DispatchRow extends Row {
     /** The first is the answer that the sender got. */
     readonly decisions: readonly DispatchDecision[];
     readonly keptUntil?: Time;
+    /** The record of the same message, whose taking a rewind has undone. */
+    readonly copyOf?: Id;
     /** What it counts for in `ledger.kept`. */
     readonly keptBytes?: number;
     /** For a post: the id of the first message that was published from it, and its case. */

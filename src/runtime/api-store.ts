@@ -17,7 +17,7 @@ import { seesFewCases } from "../store/reads/few-cases.js";
 import { countList, readList } from "../store/reads/lists.js";
 import { readDispatch, readPosts } from "../store/reads/messages.js";
 import { liveProcessNames } from "../store/reads/migration.js";
-import { readActors, readHoldCauses } from "../store/reads/obstacles.js";
+import { readActors, readHolds } from "../store/reads/obstacles.js";
 import {
   countHappenings,
   countLiveWorkflows,
@@ -28,6 +28,7 @@ import {
   findOverdueTasks,
 } from "../store/reads/overview.js";
 import { listReleases } from "../store/reads/releases.js";
+import { readPastTasks, readTakenMessages } from "../store/reads/rewind-history.js";
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
 import type { Limits } from "../values/limits.js";
 import { deploy } from "./deploy/deploy.js";
@@ -89,7 +90,9 @@ export function apiStore(services: ApiStoreServices) {
     revokeKey: onPool(revokeKey),
     liveProcessNames: onPool(liveProcessNames),
     readActors: onPool(readActors),
-    readHoldCauses: onPool(readHoldCauses),
+    readPastTasks: onPool(readPastTasks),
+    readTakenMessages: onPool(readTakenMessages),
+    readHolds: onPool(readHolds),
     requireOldNames: onPool(requireOldNames),
     listBindings: given(database, listBindings),
     listReleases: given(database, listReleases),

@@ -37,6 +37,12 @@ const verbs = phrases({
     (timer: string, from: string, to: string) => `“${timer}” moved from ${from} to ${to}`,
     (timer: string, from: string, to: string) => `“${timer}” dời từ ${from} sang ${to}`,
   ],
+  skipped: ["skipped", "được bỏ qua"],
+  rewound: [(step: string) => `rewound to “${step}”`, (step: string) => `quay lại bước “${step}”`],
+  dismissed: [
+    (what: string) => `the failure of “${what}” was dismissed`,
+    (what: string) => `đã bỏ qua lỗi của “${what}”`,
+  ],
   noTime: ["no time", "chưa hẹn giờ"],
   attached: ["a message was attached", "có tin được đính kèm"],
   cancelling: ["being cancelled", "đang hủy"],
@@ -103,6 +109,12 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       const moved = verbs.timerMoved(data.timer, time(data.from), time(data.to));
       return about(say.step, data.step, ["quiet", moved]);
     }
+    case "STEP_SKIPPED":
+      return about(say.step, data.step, ["warn", verbs.skipped]);
+    case "WORKFLOW_REWOUND":
+      return about(say.workflow, data.workflow, ["warn", verbs.rewound(plain(data.step ?? "…"))]);
+    case "FAILURE_DISMISSED":
+      return process(["warn", verbs.dismissed(plain(data.what))]);
     case "REVIEW_OPENED":
       return about(say.review, data.step, ["person", verbs.opened]);
     case "REVIEW_CHANGED":

@@ -13,6 +13,7 @@ import {
 } from "type-graphql";
 import type { Command } from "../../kernel/commands.js";
 import type { Id } from "../../kernel/rows.js";
+import { parseGlobalId } from "../../store/global-id.js";
 import { processList } from "../../store/reads/filters.js";
 import { requireName } from "../access/names.js";
 import { IsStorable } from "../arguments.js";
@@ -98,6 +99,25 @@ export class InstanceResolver {
     return executeOnProcess(context, id, (processId) => ({
       kind: "resumeProcess",
       processId,
+      reason,
+    }));
+  }
+
+  @Authorized("operate")
+  @Mutation(() => ProcessInstance, {
+    description:
+      "Ends the holds of failed workflows and rules, and tries nothing again. `alerts` picks some of `onResume`.",
+  })
+  dismissFailures(
+    @Ctx() context: Context,
+    @Args(() => OperatorArgs) { id, reason }: OperatorArgs,
+    @Arg("alerts", () => [ID], NULLABLE) alerts?: string[] | null,
+  ): Promise<ProcessInstance> {
+    const alertIds = alerts?.map((alert) => found(parseGlobalId(alert), "alert").id);
+    return executeOnProcess(context, id, (processId) => ({
+      kind: "dismissFailures",
+      processId,
+      alertIds,
       reason,
     }));
   }

@@ -1,12 +1,35 @@
-import { Ctx, FieldResolver, Resolver, Root } from "type-graphql";
+import { Ctx, Field, FieldResolver, ObjectType, Resolver, Root } from "type-graphql";
 import type { DoNode } from "../../ir/node.js";
 import { planOf } from "../../kernel/paths/plan.js";
+import { dismissible } from "../../kernel/process/resume.js";
 import type { Context } from "../context.js";
-import { releaseOf } from "../lookups.js";
+import { loadAlert, releaseOf } from "../lookups.js";
+import { Alert } from "../types/alert.js";
 import { ProcessInstance } from "../types/instance.js";
+import { NULLABLE } from "../types/scalars.js";
 import { Task } from "../types/task.js";
 
 /* With these, a client can leave out an action that would be refused. The kernel still decides. */
+
+const MOST_RETRIES = 500;
+
+@ObjectType({
+  simpleResolvers: true,
+  description: "With neither a workflow nor a rule, a workflow goes on from where it stands.",
+})
+class Retry {
+  @Field(() => String, {
+    ...NULLABLE,
+    description: "It has failed, and would start again from its beginning.",
+  })
+  workflow!: string | null;
+  @Field(() => String, { ...NULLABLE, description: "It would be tried again." }) rule!:
+    string | null;
+  @Field(() => Alert, { ...NULLABLE, description: "It says what went wrong." })
+  alert!: Alert | null;
+  @Field(() => Boolean, { description: "Whether `dismissFailures` can end it instead." })
+  dismissible!: boolean;
+}
 
 @Resolver(() => ProcessInstance)
 export class InstanceObstacleResolver {
@@ -19,8 +42,30 @@ export class InstanceObstacleResolver {
     @Root() { row }: ProcessInstance,
   ): Promise<boolean> {
     if (row.state !== "HELD" || !access.has("operate")) return false;
-    const causes = await store.readHoldCauses(access.tenant, row);
-    return causes.some((cause) => cause !== "task" && cause !== "worker");
+    const holds = await store.readHolds(access.tenant, row);
+    return holds.some(({ cause }) => cause.on !== "task" && cause.on !== "worker");
+  }
+
+  @FieldResolver(() => [Retry], {
+    description: "What the caller's `resumeProcess` would try again, oldest first.",
+  })
+  async onResume(@Ctx() context: Context, @Root() { row }: ProcessInstance): Promise<Retry[]> {
+    const { store, access } = context;
+    if (row.state !== "HELD" || !access.has("operate")) return [];
+    const definition = (await releaseOf(context, row.release)).linked.find("process", row.process);
+    const holds = await store.readHolds(access.tenant, row);
+    const retries = holds.filter(({ cause }) => cause.on !== "task" && cause.on !== "worker");
+    return Promise.all(
+      retries.slice(0, MOST_RETRIES).map(async ({ alertId, cause }) => {
+        const alert = await loadAlert(context, { caseId: row.caseId, id: alertId });
+        return {
+          workflow: cause.on === "workflow" ? cause.workflow : null,
+          rule: cause.on === "rule" ? cause.rule : null,
+          alert: alert && new Alert(alert),
+          dismissible: dismissible(cause, definition) !== undefined,
+        };
+      }),
+    );
   }
 }
 

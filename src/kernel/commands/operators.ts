@@ -7,14 +7,17 @@ import { checkCaseRules, writeFacts } from "../transition/facts.js";
 import type { Answer } from "../outcome.js";
 import { rootOf, runOf } from "../paths/cursor.js";
 import { endProcess } from "../process/instance.js";
-import { resumeProcess } from "../process/resume.js";
+import { dismissFailures, resumeProcess } from "../process/resume.js";
 import type { Id, ProcessRow, WorkflowRow } from "../rows.js";
 import { resolveAlert } from "../transition/alerts.js";
 import { workflowsOf } from "../transition/instances.js";
 import { processSource } from "../transition/source.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
 import { cancelWorkflow } from "../workflow/workflow.js";
+import { moveDeadline } from "./move-timer.js";
 import { cancelTask, retryTask } from "./people.js";
+import { rewind } from "./rewind.js";
+import { skipStep } from "./skip-step.js";
 
 /** A command that would change nothing is refused, so that it cannot be taken for one that worked. */
 export function operate(t: Transition, command: OperatorCommand): Answer {
@@ -25,6 +28,15 @@ export function operate(t: Transition, command: OperatorCommand): Answer {
       return { task: retryTask(t, command.taskId, reason) };
     case "cancelTask":
       return { task: cancelTask(t, command.taskId, reason) };
+    case "moveTimer":
+      return { task: moveDeadline(t, command.taskId, command.to, reason) };
+    case "skipStep":
+      return { task: skipStep(t, command.taskId, command.result, reason) };
+    case "rewind":
+      return { rewind: rewind(t, command) };
+    case "dismissFailures":
+      dismissFailures(t, liveInstance(t, command.processId), command.alertIds, reason);
+      return {};
     case "cancelWorkflow": {
       const workflow = t.state.tables.workflows.get(command.workflowId);
       if (!workflow) throw new Refusal("CONFLICT", "The workflow instance has already ended");

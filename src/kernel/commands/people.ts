@@ -8,7 +8,7 @@ import { kindAt } from "../paths/step-kind.js";
 import type { Id, TaskRow } from "../rows.js";
 import { checkFourEyes, checkReviewRules, decideReview } from "../steps/review.js";
 import { cancelTaskRow } from "../tasks/cancel-task.js";
-import { acceptResult } from "../tasks/result.js";
+import { acceptResult, type Offered } from "../tasks/result.js";
 import {
   createTask,
   holdTask,
@@ -23,7 +23,7 @@ import { dropTask } from "../workflow/drop-task.js";
 import { failTask, succeed } from "../workflow/end-step.js";
 import { openUndoTask } from "../workflow/unwind.js";
 
-function heldTask(t: Transition, id: Id): TaskRow {
+export function heldTask(t: Transition, id: Id): TaskRow {
   const task = liveTask(t, id);
   if (!task.held) throw new Refusal("CONFLICT", `The task is ${task.state}, and not held`);
   if (task.endedAt === null || t.state.frame("undo", task.detail.doomed?.undoId ?? 0)) {
@@ -79,7 +79,11 @@ export function finishTask(
   } else if (task.kind !== "HUMAN") {
     throw new Refusal("CONFLICT", `The task is ${task.kind}, and neither a human task nor held`);
   }
-  const offered = { result: raw, evidence: cited };
+  return giveResult(t, task, { result: raw, evidence: cited });
+}
+
+/** Ends a task with what a person gives, under all the rules of its skill and its step. */
+export function giveResult(t: Transition, task: TaskRow, offered: Offered): TaskRow {
   const { result, evidence } = acceptResult(t.release(task), task, offered, t.now);
   if (task.detail.undoId === undefined) {
     checkFourEyes(cursorOf(t, task));
@@ -88,9 +92,9 @@ export function finishTask(
   return succeed(t, task, result, { evidence, actor: t.actor ?? undefined });
 }
 
-/** The follow-up through which an operator gives a held step its result. */
-function standIn(t: Transition, held: TaskRow): TaskRow {
-  const parent = cancelTaskRow(t, held, "an operator gave its result");
+/** The follow-up through which an operator gives a step its result, if its task cannot take one. */
+export function standIn(t: Transition, task: TaskRow): TaskRow {
+  const parent = task.held ? cancelTaskRow(t, task, "an operator gave its result") : task;
   const undo = t.state.frame("undo", parent.detail.frameId);
   const run = runOf(t, parent.workflowId);
   const site: TaskSite = undo

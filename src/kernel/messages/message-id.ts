@@ -4,6 +4,7 @@
  */
 
 const MARK = "\u001f";
+const COPY_SUFFIX = new RegExp(`${MARK}copy \\d+$`);
 
 export interface SentId {
   /** As its sender gave it. */
@@ -21,7 +22,13 @@ export function isPartnersId(stored: string): boolean {
   return stored.startsWith(`${MARK}"`);
 }
 
-export function sentId(stored: string): SentId {
+/** For a copy of a message in the same case, which is shown under the id of the original. */
+export function copyId(stored: string, row: number): string {
+  return `${stored.replace(COPY_SUFFIX, "")}${MARK}copy ${row}`;
+}
+
+export function sentId(given: string): SentId {
+  const stored = given.replace(COPY_SUFFIX, "");
   const end = isPartnersId(stored) ? stored.indexOf(MARK, 1) : -1;
   if (end < 0) return { id: stored };
   return { id: stored.slice(end + 1), party: JSON.parse(stored.slice(1, end)) as string };

@@ -98,7 +98,7 @@ function migrateTimers(
     unmatched.delete(old);
     const timer = stored[old]!;
     const fresh = after.timers[index]!;
-    if (agree(before.timers[old], fresh)) return timer;
+    if (timer.fixed || agree(before.timers[old], fresh)) return timer;
     if (timer.suspended)
       return fresh instanceof EvaluationError ? timer : { ...timer, due: fresh.due };
     const moved = moveTimer(timer, known(fresh), move.t.now);
@@ -125,7 +125,8 @@ export function reworkKeptFan(move: WorkflowMove, id: Id): void {
   const [before, after] = [afterClausesOf(oldPlan, old!), afterClausesOf(newPlan, name)];
   blockUnlessEvaluated(move, name, () => {
     const arm = (at: Moment) => armTimer("keptBranches", scopeOfKept(t, fan), at, since!);
-    const isChanged = after.length > 0 && !sameIr(before, after);
+    const isChanged =
+      after.length > 0 && !stored.some(({ fixed }) => fixed) && !sameIr(before, after);
     const timers = (isChanged ? after.map(arm) : stored).map((timer) => ({ ...timer, name }));
     const due = deadlineIn(timers)!;
     if (due !== deadlineIn(stored)) {

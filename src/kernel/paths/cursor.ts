@@ -7,6 +7,7 @@ import { derive } from "../state/digest.js";
 import type { Fan, Path, Undo } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { Id, Source, TaskRow, WorkflowRow } from "../rows.js";
+import { resolveAlert } from "../transition/alerts.js";
 import { CaseScope } from "../transition/scope.js";
 import { workflowSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
@@ -65,7 +66,7 @@ export function startPath(
   position: Position,
   start: Pick<
     Path,
-    "role" | "workflowId" | "parent" | "index" | "name" | "isRedo" | "keys" | "values"
+    "role" | "workflowId" | "parent" | "index" | "name" | "redoId" | "keys" | "values"
   >,
 ): Path {
   const path = t.put("frames", {
@@ -78,7 +79,7 @@ export function startPath(
     parent: start.parent,
     index: start.index,
     name: start.name,
-    isRedo: start.isRedo,
+    redoId: start.redoId,
     keys: start.keys,
     at: position.id,
     status: "ready",
@@ -91,8 +92,14 @@ export function startPath(
   return path;
 }
 
+/** As its open step ends. */
+export function closeAlertsOf(t: Transition, { open }: Path): void {
+  for (const id of open?.alerts ?? []) resolveAlert(t, id, "its step has ended");
+}
+
 /** Moves a path on, to run from `position` when its turn comes. */
 export function resumeAt({ t, path }: Cursor, position: Position, added?: Fields): void {
+  closeAlertsOf(t, path);
   const values = added ? patched(path.values, added) : path.values;
   t.put("frames", patched(path, { at: position.id, status: "ready", open: undefined, values }));
   t.agenda.add({ do: "advance", id: path.id });

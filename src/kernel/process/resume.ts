@@ -1,7 +1,8 @@
+import type { Process } from "../../ir/definition.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Hold } from "../frames.js";
 import { cursorAt, resumeAt } from "../paths/cursor.js";
-import type { ProcessRow } from "../rows.js";
+import type { Id, ProcessRow } from "../rows.js";
 import { wakeStandingWork } from "../transition/full-case.js";
 import { holdsOf, releaseHold } from "../transition/holds.js";
 import { activeProcess } from "../transition/instances.js";
@@ -10,7 +11,7 @@ import type { Transition } from "../transition/transition.js";
 import { makeUndoDue } from "../workflow/undo.js";
 import { startWorkflow } from "../workflow/workflow.js";
 import { tryRule } from "./fire.js";
-import { endProcess } from "./instance.js";
+import { endProcess, noteProgress } from "./instance.js";
 import { definitionOf } from "./rules.js";
 
 /** Tries again all that holds an instance, apart from tasks. What still fails holds it anew. */
@@ -28,6 +29,40 @@ export function resumeProcess(t: Transition, process: ProcessRow, reason: string
   }
   for (const held of holds) retry(t, process, held);
   t.agenda.add({ do: "rules", id: process.id });
+}
+
+/** The workflow or the rule that a hold is about, if the instance can go on without it. */
+export function dismissible(cause: Hold["cause"], definition?: Process): string | undefined {
+  if (cause.on === "workflow") return cause.workflow;
+  if (cause.on !== "rule") return undefined;
+  const on = definition?.rules.find(({ name }) => name === cause.rule)?.trigger.on;
+  // An `at` rule whose instant has no value would be held again at once.
+  return on === "begin" || (on === "instant" && cause.value === null) ? undefined : cause.rule;
+}
+
+/** Ends holds without trying again: the workflow stays failed, and the rule counts as having fired. */
+export function dismissFailures(
+  t: Transition,
+  process: ProcessRow,
+  alertIds: readonly Id[] | undefined,
+  reason: string,
+): void {
+  const definition = definitionOf(t, process);
+  const failures = holdsOf(t, process.id).filter(({ cause }) => dismissible(cause, definition));
+  const chosen = failures.filter(({ alertId }) => alertIds?.includes(alertId) ?? true);
+  if (chosen.length === 0 || alertIds?.some((id) => !chosen.some((it) => it.alertId === id))) {
+    throw new Refusal("CONFLICT", "No such failure of a workflow or a rule holds the instance");
+  }
+  for (const held of chosen) {
+    const what = dismissible(held.cause, definition)!;
+    t.emit("FAILURE_DISMISSED", processSource(process), { what, reason });
+    const rule = definition?.rules.find(({ name }) => held.cause.on === "rule" && name === what);
+    if (rule?.trigger.on === "condition") {
+      const { fired } = t.state.tables.processes.get(process.id)!.progress;
+      noteProgress(t, process.id, { fired: [...fired, what] });
+    }
+    releaseHold(t, held, reason);
+  }
 }
 
 function retry(t: Transition, process: ProcessRow, { cause }: Hold): void {

@@ -34,6 +34,8 @@ export interface Timer {
   /** It does not fire, whatever its time. */
   readonly suspended?: true;
   readonly hasFired?: true;
+  /** An operator has given it its time, which nothing else changes. */
+  readonly fixed?: true;
   /** For one that a workflow wrote: its `now`, from which a duration counts. */
   readonly since?: Time;
   /** For `remind every`. */

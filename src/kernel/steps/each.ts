@@ -82,10 +82,10 @@ function startBranches(run: WorkflowRun, fan: Fan, { at, blocks }: Position<Each
   const room = Math.min(values.length - first, (fan.limit ?? Infinity) - counts.running);
   for (let index = first; index < first + Math.min(room, BATCH); index++) {
     const key = keys?.[index] ?? String(index);
-    const isRedo = left?.has(key) || undefined;
+    const isRedo = left?.has(key);
     startBranch(run, fan, blocks.get(isRedo ? "redo" : "body")!, {
       index,
-      isRedo,
+      redoId: isRedo ? run.t.newId() : undefined,
       keys: fan.keys.concat(key),
       values: { [at.over.item]: values[index]! },
     });

@@ -77,7 +77,7 @@ export function startBranch(
   { t }: WorkflowRun,
   { id: parent, workflowId }: Fan,
   first: Position,
-  branch: Pick<Path, "index" | "name" | "isRedo" | "keys" | "values">,
+  branch: Pick<Path, "index" | "name" | "redoId" | "keys" | "values">,
 ): Path {
   return startPath(t, first, { role: "branch", workflowId, parent, ...branch });
 }

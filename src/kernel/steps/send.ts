@@ -72,7 +72,7 @@ function openSend(site: TaskSite, scope: CaseScope, action: SendAction): TaskRow
   return task;
 }
 
-function sendResult(t: Transition, deliveryId: Id, receipt: string | null): Fields {
+export function sendResult(t: Transition, deliveryId: Id, receipt: string | null): Fields {
   return { id: commandId(t.state.case.ledger, deliveryId), receipt };
 }
 

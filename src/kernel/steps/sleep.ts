@@ -40,7 +40,7 @@ export const sleep: TaskStepKind<TaskStep<"sleep">> = {
   migrate(move, cursor, pick) {
     moveOpenTask(move, cursor, pick);
     const timer = timerOf(cursor);
-    if (!timer) return;
+    if (!timer || timer.fixed) return;
     const due = pick("end", timer.due!);
     if (due === timer.due) return;
     reviseTask(cursor.t, taskAt(cursor), timedBy({ ...timer, due }));

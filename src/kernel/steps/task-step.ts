@@ -17,12 +17,12 @@ export function openTask(
   create: (site: TaskSite, scope: CaseScope) => TaskRow,
 ): TaskRow {
   const { t, path } = cursor;
-  const { since, timers, follows } = parent ? path.open! : armStep(cursor);
+  const { since, timers, follows, alerts } = parent ? path.open! : armStep(cursor);
   const scope = scopeAt(cursor);
   const task = listen(cursor, scope, create(siteOf(cursor, { timers }, parent), scope));
   t.put(
     "frames",
-    patched(path, { status: "open", open: { since, timers, follows, child: task.id } }),
+    patched(path, { status: "open", open: { since, timers, follows, alerts, child: task.id } }),
   );
   return task;
 }

@@ -15,7 +15,7 @@ import type { LinkedRelease } from "../outcome.js";
 import type { TaskRow } from "../rows.js";
 
 /** A result as a worker or a person gives it, with the evidence that they cite. */
-type Offered = Omit<Extract<AttemptEnd, { state: "SUCCEEDED" }>, "state">;
+export type Offered = Omit<Extract<AttemptEnd, { state: "SUCCEEDED" }>, "state">;
 
 /** Decodes a skill's result and runs its `ensure` rules. Throws a `Refusal`. */
 export function validateResult(

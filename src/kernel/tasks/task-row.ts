@@ -86,8 +86,9 @@ export function idempotencyKeyAt(
   if (inherited !== undefined) return inherited;
   if (given === undefined) return derive(t.state.case.ledger.salt, "key", t.newId());
   // Under the key of what has been undone, a provider would take this for a repeat and do nothing.
-  const redo = lineageOf(t, t.state.frame("path", frameId)!).find(({ isRedo }) => isRedo);
-  return redo ? `${given}#${redo.id}` : given;
+  const lineage = lineageOf(t, t.state.frame("path", frameId)!);
+  const redoId = Math.max(...lineage.map((path) => path.redoId ?? 0));
+  return redoId > 0 ? `${given}#${redoId}` : given;
 }
 
 export interface TaskChange extends Partial<Pick<TaskRow, "held" | "result" | "assignee">> {
@@ -144,6 +145,17 @@ export function holdTask(t: Transition, task: TaskRow, why: string): void {
 export function liveTask(t: Transition, id: Id): TaskRow {
   const task = t.state.tables.tasks.get(id);
   if (!task) throw new Refusal("CONFLICT", "The task has already ended");
+  return task;
+}
+
+/** A live task that an open step stands on. */
+export function stepTask(t: Transition, id: Id): TaskRow {
+  const task = liveTask(t, id);
+  if (task.detail.undoId !== undefined) throw new Refusal("CONFLICT", "The task is an undo");
+  const isCurrent = t.state.frame("path", task.detail.frameId)?.open?.child === id;
+  if (!isCurrent || (task.detail.doomed && !task.held)) {
+    throw new Refusal("CONFLICT", "The task is already being cancelled");
+  }
   return task;
 }
 

@@ -39,6 +39,7 @@ export function armTimer(purpose: TimerPurpose, scope: CaseScope, at: Moment, si
  * still ahead, and an `at` rule only at one for which it has not fired.
  */
 export function moveTimer(timer: Timer, fresh: Timer, now: Time): Timer {
+  if (timer.fixed) return timer;
   const { hasFired, firedFor } = timer;
   const { due, period } = fresh;
   if (period === undefined ? due === timer.due : period === timer.period) return timer;
@@ -72,10 +73,17 @@ export function followTimer(
   return moved;
 }
 
-function noteMove(t: Transition, source: Source, step: string, before: Timer, after: Timer): void {
+export function noteMove(
+  t: Transition,
+  source: Source,
+  step: string,
+  before: Timer,
+  after: Timer,
+  reason?: string,
+): void {
   const [from, to] = [before, after].map(({ due }) => (due === null ? null : msToInstant(due)));
   const timer = CLAUSE_WORDS[before.purpose] ?? before.purpose;
-  t.emit("TIMER_MOVED", source, { step, timer, from: from!, to: to! });
+  t.emit("TIMER_MOVED", source, { step, timer, from: from!, to: to!, ...(reason && { reason }) });
 }
 
 export function suspendTimer(timer: Timer): Timer {

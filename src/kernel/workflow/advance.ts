@@ -6,6 +6,7 @@ import { cursorAt, scopeAt, sourceOf, type Cursor } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
+import { raiseAlert } from "../transition/alerts.js";
 import { withinRoom } from "../transition/full-case.js";
 import { hold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
@@ -14,6 +15,7 @@ import { completeWorkflow, handOff } from "./complete.js";
 import { applyEffect } from "./effects.js";
 import { endPath, failPath } from "./end-path.js";
 import { valuesLeftBy } from "./finished.js";
+import { closeWithStep } from "./reminder-alerts.js";
 import { compensate } from "./undo.js";
 
 /**
@@ -82,6 +84,8 @@ function runEffect(cursor: Cursor, effect: EffectNode): boolean {
   }
   const scope = scopeAt(cursor);
   if (effect.kind === "handoff") handOff(cursor, effect.outcome, scope.evaluate(effect.output));
+  else if (effect.kind === "alert")
+    closeWithStep(cursor, raiseAlert(cursor.t, scope.source, scope.evaluate(effect.text)));
   else applyEffect({ t: cursor.t, scope }, effect);
   if (effect.kind === "set") checkCaseRules(cursor.t, cursor.release);
   return moveTo(cursor, cursor.position.next);

@@ -1,6 +1,6 @@
 import type { Fan, Path } from "../frames.js";
 import { branchesOf } from "../paths/branches.js";
-import { cursorAt, type WorkflowRun } from "../paths/cursor.js";
+import { closeAlertsOf, cursorAt, type WorkflowRun } from "../paths/cursor.js";
 import { kindAt, stepsOpenAt } from "../paths/step-kind.js";
 import { releaseHolds } from "../transition/holds.js";
 import { makeUndosDue } from "./undo.js";
@@ -11,6 +11,7 @@ export function stopPath(run: WorkflowRun, path: Path, why: string): void {
   if (path.status === "open" || path.loops) {
     for (const step of stepsOpenAt(cursorAt(t, path.id))) kindAt(step).cancel(step, why, false);
   }
+  closeAlertsOf(t, path);
   if (path.status === "held") releaseHolds(t, path.id, why);
   for (const child of t.state.children(path.id)) {
     if (child.kind === "path") cancelPath(run, child, why);

@@ -17,17 +17,21 @@ export function dropTask(
   end: "SUCCEEDED" | "CANCELLED",
   held = false,
 ): TaskRow {
-  const { t, position } = cursor;
+  const { t } = cursor;
   const task = taskAt(cursor);
   if (task.detail.doomed) {
     releaseHolds(t, task.id, why);
     return moveTask(t, task, task.state, { held });
   }
-  if (!position.at.undo || !isInFlight(task)) return cancelTaskRow(t, task, why, held);
+  if (!mustBeAwaited(cursor, task)) return cancelTaskRow(t, task, why, held);
   releaseHolds(t, task.id, why);
   const doomed = { undoId: addUndo(cursor, { taskId: task.id }).id, end };
   const audit = { reason: why, awaited: true };
   return moveTask(t, task, task.state, { held, detail: { doomed, listens: undefined }, audit });
+}
+
+export function mustBeAwaited({ position }: Cursor<DoNode>, task: TaskRow): boolean {
+  return position.at.undo !== undefined && isInFlight(task);
 }
 
 /** Whether it may be having its effect now, or had it in an attempt that was lost. */

@@ -1,4 +1,5 @@
 import type { DoNode } from "../../ir/node.js";
+import { isStep } from "../../ir/tree.js";
 import type { Undo } from "../frames.js";
 import {
   cursorAt,
@@ -39,7 +40,8 @@ export function unwind(t: Transition, workflowId: Id): void {
   if (next === undefined) {
     for (const id of t.state.indexes.named.list(workflowId)) {
       const cursor = cursorAt(t, id);
-      resumeAt(cursor, cursor.position.next);
+      // A path that waits at a step has been rewound to it.
+      resumeAt(cursor, isStep(cursor.position.at) ? cursor.position : cursor.position.next);
     }
     if (root && !keepsBranches) return closeWorkflow(run);
   } else if (t.state.frame("undo", next)!.status === "due") {

@@ -6,20 +6,22 @@ import type { Seen } from "./tables.js";
 
 /* What would make the kernel refuse a command, read so that a client need not offer it. */
 
-/** The kinds of thing that hold a process instance. */
-export async function readHoldCauses(
+/** What holds a process instance, oldest first. A cause's large values are left out. */
+export function readHolds(
   client: Queryable,
   tenant: string,
   { caseId, id }: RowKey,
-): Promise<Hold["cause"]["on"][]> {
-  const rows = await select<{ cause: Hold["cause"]["on"] }>(
+): Promise<Pick<Hold, "alertId" | "cause">[]> {
+  return select(
     client,
     (bind) => `
-      select distinct body::json #>> '{cause,on}' as cause from waybill.frames
+      select (body::jsonb -> 'alertId')::bigint as "alertId", (body::jsonb -> 'cause') - 'input'
+        || case when body::jsonb #> '{cause,value}' <> 'null' then '{"value": true}' else '{}' end::jsonb as cause
+      from waybill.frames
       where tenant = ${bind(tenant)} and case_id = ${bind(caseId)} and live
-        and body::jsonb @> ${bind(JSON.stringify({ kind: "hold", processId: id }))}`,
+        and body::jsonb @> ${bind(JSON.stringify({ kind: "hold", processId: id }))}
+      order by id`,
   );
-  return rows.map(({ cause }) => cause);
 }
 
 /** Who last did each of these steps, in the task's own branch or in one around it. */

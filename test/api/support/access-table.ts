@@ -135,6 +135,26 @@ export const OPERATIONS = {
     ask: operate("resumeProcess", (it) => it.process),
     ...byOperators,
   },
+  "Mutation.dismissFailures": {
+    prepare: (it) => it.home.admin.publish("Divided", { no: it.no, by: 0 }),
+    ask: operate("dismissFailures", (it) => it.process),
+    ...byOperators,
+  },
+  "Mutation.moveTimer": {
+    ask: (it) =>
+      `mutation { moveTimer(taskId: "${it.tasks.paid.id}", to: "2099-01-01T00:00:00Z", reason: "why") { id } }`,
+    ...byOperators,
+  },
+  "Mutation.skipStep": {
+    ask: (it) =>
+      `mutation { skipStep(taskId: "${it.tasks.confirm.id}", result: "yes", reason: "why") { id } }`,
+    ...byOperators,
+  },
+  "Mutation.rewindWorkflow": {
+    ask: (it) =>
+      `mutation { rewindWorkflow(id: "${it.workflows.SIGN}", toStep: "sign", reason: "why") { step } }`,
+    ...byOperators,
+  },
   "Mutation.correctFacts": {
     ask: (it) =>
       `mutation { correctFacts(${key(it)}, facts: { price: 1 }, expectedVersion: ${it.version}, reason: "why") { id } }`,
@@ -228,9 +248,12 @@ export const FIELDS = {
     ask: node((it) => it.process),
     ...ofCase,
     fields:
-      "id process processVersion releaseNumber version state resumable case workflowInstances startedAt endedAt",
+      "id process processVersion releaseNumber version state resumable onResume case workflowInstances startedAt endedAt",
     only: { reason: READERS },
   },
+  Retry: { fields: "workflow rule alert dismissible" },
+  Rewind: { fields: "workflowInstance step dryRun cancels undoes repeats offersAgain warnings" },
+  RewindItem: { fields: "name count" },
   WorkflowInstance: {
     ask: node((it) => it.workflows.QUOTE),
     ...ofCase,
