@@ -53,7 +53,7 @@ const OTHER_WORDS = [
   "follow", "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
-  "correct", "finish", "with", "deliver", "refused", "expect", "is",
+  "correct", "finish", "with", "deliver", "refused", "expect", "is", "index",
   "range", "sample", "load",
 ] as const;
 

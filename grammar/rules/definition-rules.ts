@@ -76,9 +76,17 @@ export class DefinitionRules extends ProcessRules {
     members: this.SUBRULE(this.members),
   }));
 
+  private readonly caseIndex: Rule<syntax.Index> = this.RULE("caseIndex", () =>
+    this.documented(() => ({
+      name: this.nameAfter(keyword.index),
+      value: this.after(token.Equals),
+    })),
+  );
+
   private readonly shape: Rule<syntax.Shape> = this.RULE("shape", () => {
     const fields: Field[] = [];
     const clauses: Clause[] = [];
+    const indexes: syntax.Index[] = [];
     this.CONSUME(token.LeftBrace);
     this.MANY(() => {
       this.OR([
@@ -86,12 +94,16 @@ export class DefinitionRules extends ProcessRules {
           GATE: () => !this.at(token.Colon, 2),
           ALT: () => clauses.push(this.SUBRULE(this.ensureClause)),
         },
+        {
+          GATE: () => !this.at(token.Colon, 2),
+          ALT: () => indexes.push(this.SUBRULE(this.caseIndex)),
+        },
         { ALT: () => fields.push(this.SUBRULE(this.field)) },
       ]);
       this.skipComma();
     });
     this.CONSUME(token.RightBrace, { ERR_MSG: "a field or `}`" });
-    return { fields, clauses };
+    return { fields, clauses, indexes };
   });
 
   private readonly typeDefinition: Rule<Named> = this.RULE("typeDefinition", (): Named => ({
@@ -109,12 +121,29 @@ export class DefinitionRules extends ProcessRules {
 
   private readonly messageDefinition: Rule<Named> = this.RULE("messageDefinition", (): Named => {
     const name = this.nameAfter(keyword.message);
-    const caseType = this.heading(keyword.for, 1);
+    this.CONSUME(keyword.for);
+    const every = this.OPTION3({
+      GATE: () => this.isEveryCase(),
+      DEF: () => this.spanFrom(this.CONSUME(keyword.every)),
+    });
+    const caseType = this.SUBRULE(this.name);
+    this.skipComma();
+    const by = this.OPTION4(() => this.heading(keyword.by, 1));
     const keep = this.OPTION(() => this.after(keyword.keep));
     this.skipComma();
     const broadcast = this.OPTION2(() => this.CONSUME(keyword.broadcast)) !== undefined;
-    return { kind: "message", name, caseType, keep, broadcast, ...this.SUBRULE(this.shape) };
+    const shape = this.SUBRULE(this.shape);
+    return { kind: "message", name, caseType, every, by, keep, broadcast, ...shape };
   });
+
+  /** A case type may itself be called `every`. */
+  private isEveryCase(): boolean {
+    const clauseFollows = [keyword.by, keyword.keep, keyword.broadcast].some((it) =>
+      this.at(it, 2),
+    );
+    const byFollows = this.at(keyword.by, 3) && this.at(token.Identifier, 4);
+    return this.at(token.Identifier, 2) && (!clauseFollows || byFollows);
+  }
 
   private readonly tableRange: Rule<syntax.TableRange> = this.RULE("tableRange", () =>
     this.spanned(() => {

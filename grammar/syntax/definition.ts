@@ -1,6 +1,6 @@
 import type { Call, Comparison, Expression, Field, TypeReference } from "./expression.js";
 import type { Scenario } from "./scenario.js";
-import type { Documented, Name, Spanned } from "./span.js";
+import type { Documented, Name, Span, Spanned } from "./span.js";
 import type { Block, Clause, FailurePolicy } from "./statement.js";
 
 export type Definition = Documented & { readonly name: Name } & DefinitionBody;
@@ -16,6 +16,9 @@ export type DefinitionBody =
   | ({
       readonly kind: "message";
       readonly caseType: Name;
+      readonly every: Span | undefined;
+      /** The index by which it finds its case. */
+      readonly by: Name | undefined;
       readonly keep: Expression | undefined;
       readonly broadcast: boolean;
     } & Shape)
@@ -80,7 +83,12 @@ export type DefinitionBody =
       readonly rules: readonly Route[];
     };
 
+export interface Index extends Member {
+  readonly value: Expression;
+}
+
 export interface Shape {
+  readonly indexes: readonly Index[];
   readonly fields: readonly Field[];
   /** Its `ensure` rules. */
   readonly clauses: readonly Clause[];

@@ -2,6 +2,7 @@ import { IR_FORMAT } from "../ir/definition.js";
 import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
 import { Catalogue } from "./check/catalogue.js";
 import { checkDefinitions } from "./check/check-definitions.js";
+import { warnOfPartnersIndexes } from "./check/definitions/partner-sets-index.js";
 import { checkBeginnings } from "./check/definitions/role-begins.js";
 import { checkSamples } from "./check/definitions/table.js";
 import type { Compilation, SourceFile } from "./compilation.js";
@@ -28,6 +29,7 @@ export function compile(
   const program = { format: IR_FORMAT, definitions };
   if (report.errorCount === 0) checkBeginnings(program, checker);
   const samples = checkSamples(checker);
+  if (report.errorCount === 0) warnOfPartnersIndexes(program, checker);
   const scenarios = checkScenarios(parsed, definitions, checker);
   const texts = new Map(files.map(({ path, text }) => [path, text]));
   return {

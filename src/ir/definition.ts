@@ -54,11 +54,25 @@ export interface RecordType extends Shape {
 export interface CaseType extends Shape {
   readonly kind: "case";
   readonly key: readonly string[];
+  /** Absent if it has none. */
+  readonly indexes?: readonly Index[];
+}
+
+export interface Index {
+  readonly name: string;
+  /** Of one value: a scalar or an enum. */
+  readonly type: Type;
+  /** Over the facts. It gives one value or a list of them, and null stands for none. */
+  readonly value: Expression;
 }
 
 export interface Message extends Shape {
   readonly kind: "message";
   readonly caseType: string;
+  /** The index by which it finds its case, and the field that holds the value. */
+  readonly by?: string;
+  /** It goes to all the cases that it finds. */
+  readonly every?: true;
   readonly keepMs: number;
   readonly broadcast: boolean;
 }

@@ -21,7 +21,8 @@ export interface PartDifference {
 }
 
 interface Part {
-  readonly kind: "field" | "member" | "parameter" | "outcome" | "step" | "rule" | "row" | "clause";
+  readonly kind:
+    "field" | "index" | "member" | "parameter" | "outcome" | "step" | "rule" | "row" | "clause";
   readonly name: string;
   /** What it is matched by, if not its name. */
   readonly identity?: string;
@@ -95,6 +96,7 @@ function partsOf(definition: Definition): Part[] {
     items.map((ir) => ({ kind, name: ir.name, ir }));
   const parts: Record<string, Part[]> = {};
   if ("fields" in definition) parts.fields = named("field", definition.fields);
+  if (definition.kind === "case") parts.indexes = named("index", definition.indexes ?? []);
   if ("parameters" in definition) parts.parameters = named("parameter", definition.parameters);
   if ("outcomes" in definition) parts.outcomes = named("outcome", definition.outcomes);
   if ("rules" in definition) parts.rules = named("rule", definition.rules);

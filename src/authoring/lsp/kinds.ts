@@ -47,6 +47,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   outcome: MEMBER,
   field: FIELD,
   fact: FIELD,
+  index: FIELD,
   parameter: { ...VALUE, token: Token.parameter },
   branch: VALUE,
   task: VALUE,

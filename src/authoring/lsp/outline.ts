@@ -6,7 +6,7 @@ import { isStep, walk } from "../../../grammar/syntax/walk.js";
 export type ItemKind =
   | Declaration["kind"]
   | Step["kind"]
-  | ("member" | "field" | "fact" | "parameter" | "outcome" | "branch" | "rule" | "begin");
+  | ("member" | "field" | "fact" | "index" | "parameter" | "outcome" | "branch" | "rule" | "begin");
 
 /** Something that a file declares. */
 export interface Item {
@@ -47,7 +47,8 @@ function childrenOf(node: Definition): Item[] {
   const each = (kind: ItemKind, members: readonly Member[]) =>
     members.map((member) => itemOf(kind, member));
   if (node.kind === "enum") return each("member", node.members);
-  if ("fields" in node) return each(node.kind === "case" ? "fact" : "field", node.fields);
+  if (node.kind === "case") return [...each("fact", node.fields), ...each("index", node.indexes)];
+  if ("fields" in node) return each("field", node.fields);
   if ("rules" in node) {
     return node.rules.map(({ name, ...rule }) => {
       const begin = { text: "begin", span: { ...rule.span, end: rule.span.start + 5 } };

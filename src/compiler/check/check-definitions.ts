@@ -3,6 +3,7 @@ import { RECORD_KINDS } from "./catalogue.js";
 import { checkDecision, proveDecisions } from "./definitions/decision.js";
 import { checkDefaults, Constants, validateDefaults } from "./definitions/constants.js";
 import { checkEnum, checkFunction, checkShape } from "./definitions/data.js";
+import { withIndexes } from "./definitions/indexes.js";
 import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
 import { checkRole, factNames } from "./definitions/role.js";
@@ -37,7 +38,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
   const skills = catalogue.all("skill").map((entry) => checkSkill(entry, checker));
   const staff = { roles: byName(roles), skills: byName(skills) };
   return [
-    ...pure,
+    ...withIndexes(pure, checker),
     ...roles,
     ...skills,
     ...catalogue.all("tool").map(checkTool),

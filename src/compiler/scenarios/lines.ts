@@ -90,6 +90,7 @@ export function checkLine(
 export function chosenBy(line: ScenarioLine, { catalogue }: Checker): Chosen | undefined {
   if (line.kind !== "use" && line.kind !== "publish") return undefined;
   const named = catalogue.get(line.call.name.text);
+  if (named?.node.kind === "message" && named.node.by) return undefined;
   const entry = named?.node.kind === "message" ? catalogue.get(named.node.caseType.text) : named;
   return { entry: entry && isKind(entry, ["case"]) ? entry : undefined };
 }

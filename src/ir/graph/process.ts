@@ -13,6 +13,11 @@ export function drawProcess(sketch: Sketch, program: Program, process: Process):
     return sketch.share("workflow", name, owner, [`workflow ${name}`]);
   }
 
+  function message(name: string): string {
+    const { by, every } = findDefinition(program, "message", name) ?? {};
+    return sketch.share("message", name, by && `${every ? "every case " : ""}by ${by}`);
+  }
+
   /** A `set` is drawn only inside an `if` or a `for`, which would otherwise lead nowhere. */
   function drawActions(block: Block, cause: readonly LooseEnd[], isNested: boolean): void {
     for (const node of block) {
@@ -40,7 +45,7 @@ export function drawProcess(sketch: Sketch, program: Program, process: Process):
   for (const rule of process.rules) {
     const { name, trigger } = rule;
     const id = sketch.add("rule", name, describeTrigger(rule), [`rule ${name}`]);
-    if ("message" in trigger) sketch.link(from(sketch.share("message", trigger.message)), id);
+    if ("message" in trigger) sketch.link(from(message(trigger.message)), id);
     for (const cause of outcomesBehind(rule)) {
       sketch.link(from(workflow(cause.workflow), cause.outcome), id);
     }

@@ -48,6 +48,8 @@ export function checkShape(
         kind: "message",
         ...shape,
         caseType: node.caseType.text,
+        ...(node.by && { by: node.by.text }),
+        ...(node.every && { every: true }),
         keepMs: writtenDuration(node.keep, "keep", 0, checker.report) ?? DEFAULT_KEEP_MS,
         broadcast: node.broadcast,
       };
@@ -81,6 +83,7 @@ function checkKey(entry: Entry<"case">, checker: Checker): string[] {
 function checkCarriesKey({ name, node, slots }: Entry<"message">, checker: Checker): void {
   const { catalogue, report } = checker;
   const owner = catalogue.find(node.caseType, "case");
+  if (node.by || node.every) return;
   for (const { text } of owner?.node.key ?? []) {
     const wanted = owner?.slots.get(text)?.field.type;
     if (!wanted || wanted === UNKNOWN || NOT_FOR_KEYS.has(wanted.kind)) continue;

@@ -18,8 +18,11 @@ export function checkBeginnings(program: Program, checker: Checker): void {
 }
 
 function checkBegun(program: Program, role: Role, { text, span }: Name, { report }: Checker): void {
-  const { caseType } = findDefinition(program, "message", text)!;
-  if (!role.scopes.some((scope) => scope.caseType === caseType)) {
+  const { caseType, by } = findDefinition(program, "message", text)!;
+  if (by !== undefined) {
+    const message = `${text} finds a live ${caseType} by \`${by}\`, so it cannot begin a new one`;
+    report.error("invalid-begins", span, message, `write \`publishes ${text}\``);
+  } else if (!role.scopes.some((scope) => scope.caseType === caseType)) {
     const message = `${role.name} has no \`scope\` on ${caseType}, so a new case could not be a member's`;
     const hint = `add \`scope ${caseType}.fact\`; or, for a team of your own, write \`publishes ${text}\``;
     report.error("invalid-begins", span, message, hint);
