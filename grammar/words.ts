@@ -26,7 +26,7 @@ export const WORD_GROUPS = {
   aggregate: ["sum", "min", "max", "count", "priority"],
   joinPolicy: ["all", "any"],
   boolean: ["true", "false"],
-  callStep: ["task", "send"],
+  callStep: ["task", "send", "call"],
   valueStep: ["review", "sleep"],
   callAction: ["handoff", "start", "publish"],
   valueAction: ["fail", "alert", "cancel", "ignore", "yield"],
@@ -37,7 +37,7 @@ export const WORD_GROUPS = {
 // prettier-ignore
 export const DEFINITION_WORDS = [
   "enum", "type", "case", "message", "function", "decision", "table", "role", "tool", "channel",
-  "skill", "workflow", "process", "router", "scenario",
+  "skill", "workflow", "flow", "process", "router", "scenario",
 ] as const;
 
 /** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */
@@ -53,7 +53,7 @@ const OTHER_WORDS = [
   "follow", "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
-  "correct", "finish", "with", "deliver", "refused", "expect", "is", "index",
+  "correct", "finish", "with", "deliver", "refused", "expect", "is", "return", "index",
   "range", "sample", "load",
 ] as const;
 

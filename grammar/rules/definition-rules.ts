@@ -27,6 +27,7 @@ export class DefinitionRules extends ProcessRules {
   read(source: Source, tokens: IToken[], declarations: syntax.Declaration[]): void {
     this.begin(source, tokens);
     this.inWorkflow = false;
+    this.returnsNothing = false;
     this.file(declarations);
   }
 
@@ -57,6 +58,7 @@ export class DefinitionRules extends ProcessRules {
           this.channelDefinition,
           this.skillDefinition,
           this.workflowDefinition,
+          this.flowDefinition,
           this.processDefinition,
           this.routerDefinition,
         ].map((rule) => ({ ALT: () => this.SUBRULE(rule) })),
@@ -275,6 +277,17 @@ export class DefinitionRules extends ProcessRules {
     this.CONSUME(token.RightBrace, { ERR_MSG: "a statement or `}`" });
     const body = { statements, span: this.spanFrom(first) };
     return { kind: "workflow", name, parameters, caseType, owner, onFailure, outcomes, body };
+  });
+
+  private readonly flowDefinition: Rule<Named> = this.RULE("flowDefinition", (): Named => {
+    const name = this.nameAfter(keyword.flow);
+    const parameters = this.parameters();
+    const caseType = this.OPTION(() => this.heading(keyword.for, 1));
+    const result = this.OPTION2(() => this.result());
+    this.returnsNothing = result === undefined;
+    const body = this.SUBRULE(this.block);
+    this.returnsNothing = false;
+    return { kind: "flow", name, parameters, caseType, result, body };
   });
 
   private readonly processDefinition: Rule<Named> = this.RULE("processDefinition", (): Named => ({

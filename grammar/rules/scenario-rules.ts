@@ -162,19 +162,20 @@ export class ScenarioRules extends DecisionRules {
 
   private readonly subject: Rule<Subject> = this.RULE("subject", () =>
     this.spanned(() => {
-      const first = this.SUBRULE(this.name);
-      const second = this.OPTION(() => {
+      const names = [this.SUBRULE(this.name)];
+      this.MANY2(() => {
         this.CONSUME(token.Dot);
-        return this.SUBRULE2(this.name);
+        names.push(this.SUBRULE2(this.name));
       });
       const keys: Expression[] = [];
       this.MANY(() => keys.push(this.SUBRULE(this.subscript)));
-      return { workflow: second && first, name: second ?? first, keys };
+      return { qualifiers: names.slice(0, -1), name: names.at(-1)!, keys };
     }),
   );
 
   private atSubjectOfIs(): boolean {
-    let ahead = this.at(token.Dot, 2) ? 4 : 2;
+    let ahead = 2;
+    while (this.at(token.Dot, ahead)) ahead += 2;
     for (let depth = 0; depth > 0 || this.at(token.LeftBracket, ahead); ahead += 1) {
       if (this.at(EOF, ahead)) return false;
       if (this.at(token.LeftBracket, ahead)) depth += 1;

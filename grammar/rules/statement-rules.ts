@@ -1,5 +1,5 @@
 import type { IOrAlt } from "chevrotain";
-import { KEYWORDS, keyword } from "../keywords.js";
+import { anyOf, KEYWORDS, keyword } from "../keywords.js";
 import type { Expression } from "../syntax/expression.js";
 import type { Name } from "../syntax/span.js";
 import type { Block, Branch, Clause, Join, Statement, StepAction } from "../syntax/statement.js";
@@ -15,6 +15,8 @@ const IN_BRANCH = clauseWords(["when"]);
 export class StatementRules extends ClauseRules {
   /** In a workflow the word after `complete` is an outcome, even if it is also a keyword. */
   protected inWorkflow = false;
+  /** In a flow with no result a keyword after `return` begins what follows, such as a timer. */
+  protected returnsNothing = false;
 
   protected readonly block: Rule<Block> = this.RULE("block", () =>
     this.spanned(() => {
@@ -75,6 +77,17 @@ export class StatementRules extends ClauseRules {
           DEF: () => this.SUBRULE2(this.call),
         });
         return { kind: "complete", call };
+      },
+    },
+    {
+      ALT: () => {
+        this.CONSUME(keyword.return);
+        const value = this.OPTION2({
+          GATE: () =>
+            !this.returnsNothing || this.at(anyOf.boolean) || !KEYWORDS.has(this.LA(1).image),
+          DEF: () => this.SUBRULE5(this.expression),
+        });
+        return { kind: "return", value };
       },
     },
     {

@@ -70,6 +70,13 @@ export type DefinitionBody =
       readonly body: Block;
     }
   | {
+      readonly kind: "flow";
+      readonly parameters: readonly Field[];
+      readonly caseType: Name | undefined;
+      readonly result: TypeReference | undefined;
+      readonly body: Block;
+    }
+  | {
       readonly kind: "process";
       readonly caseType: Name;
       readonly onFailure: Policy | undefined;

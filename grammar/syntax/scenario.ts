@@ -40,9 +40,10 @@ export type ScenarioAction =
   | { readonly kind: "expect state"; readonly subject: Subject; readonly state: Name }
   | { readonly kind: "expect"; readonly condition: Expression };
 
-/** A process, a workflow or a step: `name`, `WORKFLOW.name`, `name["key"]["inner key"]`. */
+/** A process, a workflow or a step: `name`, `WORKFLOW.call.name`, `name["key"]["inner key"]`. */
 export interface Subject extends Spanned {
-  readonly workflow: Name | undefined;
+  /** The names before the last dot. */
+  readonly qualifiers: readonly Name[];
   readonly name: Name;
   readonly keys: readonly Expression[];
 }

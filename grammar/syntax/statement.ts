@@ -1,7 +1,7 @@
 import type { Call, Expression } from "./expression.js";
 import type { Documented, Name, Span, Spanned } from "./span.js";
 
-/** Workflows, rules and routers share one grammar: the compiler says what may stand where. */
+/** Workflows, flows, rules and routers share one grammar: the compiler says what may stand where. */
 export type Statement = Step | (Spanned & Action);
 
 export interface Block extends Spanned {
@@ -28,6 +28,7 @@ type Action =
   | { readonly kind: "complete"; readonly call: Call | undefined }
   /** After `cancel` comes a reason, or a workflow's name. */
   | { readonly kind: "fail" | "alert" | "cancel" | "ignore" | "yield"; readonly value: Expression }
+  | { readonly kind: "return"; readonly value: Expression | undefined }
   | { readonly kind: "compensate" };
 
 export type StatementOf<Kind extends Statement["kind"]> = Statement & { readonly kind: Kind };
@@ -39,6 +40,7 @@ export type Step = Documented & {
 
 export type StepAction =
   | { readonly kind: "task" | "send"; readonly call: Call }
+  | { readonly kind: "call"; readonly call: Call }
   | { readonly kind: "wait"; readonly message: Name }
   /** `equals` is there if `=` was written in place of `until`. */
   | { readonly kind: "wait until"; readonly condition: Expression; readonly equals?: Span }

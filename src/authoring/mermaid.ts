@@ -1,7 +1,7 @@
 import type { Graph, GraphEdge, GraphNode } from "../ir/graph.js";
 
 const ARROWS: Record<GraphEdge["kind"], string> = { next: "-->", aside: "-.->", again: "==>" };
-const ENDS = new Set(["start", "complete", "finish", "fail"]);
+const ENDS = new Set(["start", "complete", "finish", "fail", "return"]);
 const FORKS = new Set(["if", "until", "parallel", "each", "join"]);
 
 /**
@@ -19,6 +19,7 @@ export function toMermaid({ nodes, edges }: Graph): string {
 function nodeLine({ id, kind, label, detail }: GraphNode): string {
   const title = label === kind ? kind : `${kind} ${label}`.trim();
   const text = `"${(detail ? [title, detail] : [title]).map(escape).join("<br>")}"`;
+  if (kind === "call") return `${id}[[${text}]]`;
   if (ENDS.has(kind)) return `${id}([${text}])`;
   return FORKS.has(kind) ? `${id}{{${text}}}` : `${id}[${text}]`;
 }

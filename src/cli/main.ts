@@ -121,7 +121,8 @@ command(
 )
   .argument("<dir>", "the folder of .way files")
   .argument("<name>", "a workflow, a process or any other definition")
-  .option("--role", "the role of that name, if another definition has it too");
+  .option("--role", "the role of that name, if another definition has it too")
+  .option("--open [calls...]", "draw the steps within these calls, or within all");
 
 command(program, "schema", "print the typed GraphQL schema", () => import("./authoring/schema.js"))
   .argument(...DIR)

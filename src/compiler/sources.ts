@@ -32,6 +32,8 @@ function partsOf(definition: Definition): PartSource[] {
   if (definition.kind === "workflow") {
     add("outcome", definition.outcomes);
     for (const { name, fields } of definition.outcomes) add("field", fields, `${name.text}.`);
+  }
+  if (definition.kind === "workflow" || definition.kind === "flow") {
     walk(definition.body, (statement) => add("step", isStep(statement) ? [statement] : []));
   }
   return parts;

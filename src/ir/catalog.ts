@@ -27,3 +27,7 @@ export function findShape(program: Program, name: string): Shape | undefined {
     findDefinition(program, "table", name)
   );
 }
+
+export function hasSteps(it: Definition): it is DefinitionOf<"workflow" | "flow" | "router"> {
+  return it.kind === "workflow" || it.kind === "flow" || it.kind === "router";
+}

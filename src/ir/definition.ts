@@ -29,6 +29,7 @@ export type Definition =
   | Channel
   | Skill
   | Workflow
+  | Flow
   | Process
   | Router;
 
@@ -198,6 +199,16 @@ export interface Workflow {
   readonly owner: string;
   readonly onFailure: FailurePolicy;
   readonly outcomes: readonly { readonly name: string; readonly fields: readonly Field[] }[];
+  readonly body: Block;
+}
+
+/** As it is written, to be shown and compared. What runs is the copy that each call holds. */
+export interface Flow {
+  readonly kind: "flow";
+  readonly name: string;
+  readonly parameters: readonly Field[];
+  readonly caseType?: string;
+  readonly result?: Type;
   readonly body: Block;
 }
 

@@ -1,4 +1,4 @@
-import { findDefinition } from "./catalog.js";
+import { findDefinition, hasSteps } from "./catalog.js";
 import type { Decision, Definition, Program } from "./definition.js";
 import { hashOf, sameIr } from "./hash.js";
 import { stepsOf, withoutNestedSteps, withoutSteps } from "./tree.js";
@@ -104,7 +104,7 @@ function partsOf(definition: Definition): Part[] {
   if ("members" in definition) {
     parts.members = definition.members.map((name) => ({ kind: "member", name, ir: name }));
   }
-  if (definition.kind === "workflow" || definition.kind === "router") {
+  if (hasSteps(definition)) {
     parts.body = [
       ...stepsOf(definition.body).map((step): Part => ({
         kind: "step",

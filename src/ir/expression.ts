@@ -13,8 +13,9 @@ export type Expression =
    * hide another has been renamed. `actor(r)`, `reason(r)`, and `error` and `errorCode` in the
    * `on failure` block of step `r` are the names `r.actor`, `r.reason`, `r.error`, `r.errorCode`.
    * A name that has no value on this path is null.
+   * `follows` are the facts on which it depends, if it is a parameter of a flow.
    */
-  | { readonly op: "name"; readonly name: string }
+  | { readonly op: "name"; readonly name: string; readonly follows?: readonly string[] }
   /** `case.name` */
   | { readonly op: "fact"; readonly name: string }
   | { readonly op: "now" }

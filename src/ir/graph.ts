@@ -1,5 +1,6 @@
 import type { Definition, Program } from "./definition.js";
-import { drawBody } from "./graph/body.js";
+import { hasSteps } from "./catalog.js";
+import { drawBody, type GraphDetail } from "./graph/body.js";
 import { drawNeighbours } from "./graph/neighbours.js";
 import { drawProcess } from "./graph/process.js";
 import { Sketch, type Graph } from "./graph/sketch.js";
@@ -7,14 +8,13 @@ import { Sketch, type Graph } from "./graph/sketch.js";
 export type { Graph, GraphEdge, GraphNode } from "./graph/sketch.js";
 
 /**
- * A definition as plain nodes and edges: the task graph of a workflow or a router; the messages,
- * rules and workflows of a process; and for any other, what it uses and what uses it.
- * A `parallel` with more branches than `widest` has the rest folded into one node.
+ * A definition as plain nodes and edges: the task graph of a workflow, a flow or a router; the
+ * messages, rules and workflows of a process; and for any other, what it uses and what uses it.
  */
-export function graphOf(program: Program, definition: Definition, widest = Infinity): Graph {
+export function graphOf(program: Program, definition: Definition, detail: GraphDetail = {}): Graph {
   const sketch = new Sketch();
-  if (definition.kind === "workflow" || definition.kind === "router") {
-    drawBody(sketch, definition, widest);
+  if (hasSteps(definition)) {
+    drawBody(sketch, definition, detail);
   } else if (definition.kind === "process") {
     drawProcess(sketch, program, definition);
   } else {

@@ -3,9 +3,9 @@ import { findDefinition } from "./catalog.js";
 import type { Program, Workflow } from "./definition.js";
 import { sameIr } from "./hash.js";
 import { isReadable } from "./mismatch.js";
-import type { Block, FanNode, LetNode, Node, StepNode } from "./node.js";
+import type { Block, FanNode, FlowArgument, LetNode, Node, StepNode } from "./node.js";
 import { namesIn, workflowsOf } from "./references.js";
-import { blocksOf, isStep, keywordOf, nodesOf, withoutBlocks } from "./tree.js";
+import { blocksOf, isCall, isStep, keywordOf, nodesOf, withoutBlocks } from "./tree.js";
 
 /** Where an instance stands while a step is open. */
 interface Position {
@@ -50,7 +50,11 @@ function canFollow(from: Workflow, to: Workflow, fits: (from: Type, to: Type) =>
     if (gainsYields(node, match)) return false;
     return !match || node.node === "loop" || match.node === "loop" || fits(node.type, match.type);
   });
-  if (!resultsFit) return false;
+  const parameters = new Map(argumentsIn(to.body).map(({ name, type }) => [name, type]));
+  const argumentsFit = argumentsIn(from.body).every(({ name, type }) =>
+    fits(type, parameters.get(name) ?? type),
+  );
+  if (!resultsFit || !argumentsFit) return false;
 
   const targets = new Map(positionsIn(to.body).map((it) => [it.step.name, it]));
   const readers = new Map(nodesOf(to.body).map((node) => [node, namesIn(withoutBlocks(node))]));
@@ -68,7 +72,7 @@ function canFollow(from: Workflow, to: Workflow, fits: (from: Type, to: Type) =>
 
 /** Whether an `each` that had no `yield` has one now. */
 export function gainsYields(from: Node | undefined, to: Node | undefined): boolean {
-  if (from?.node !== "fan" || to?.node !== "fan") return false;
+  if (from?.node !== "fan" || to?.node !== "fan" || to.over.kind !== "items") return false;
   const yields = ({ type }: FanNode) => type.kind === "list" && type.item.kind !== "never";
   return !yields(from) && yields(to);
 }
@@ -120,6 +124,10 @@ function resultsIn(block: Block): (StepNode | LetNode)[] {
   return nodesOf(block).filter(givesResult);
 }
 
+function argumentsIn(block: Block): FlowArgument[] {
+  return nodesOf(block).flatMap((node) => (isCall(node) ? node.over.arguments : []));
+}
+
 function positionsIn(block: Block, within = "", behind?: Behind): Position[] {
   const positions: Position[] = [];
   for (const node of block) {
@@ -140,7 +148,7 @@ function positionsIn(block: Block, within = "", behind?: Behind): Position[] {
 
 /** The nodes of the branches that have ended before this one starts. */
 function neededBy({ over }: FanNode, body: Block): Node[] {
-  if (over.kind === "items") return [];
+  if (over.kind !== "branches") return [];
   const needs = new Set(over.branches.find((branch) => branch.body === body)?.needs);
   for (const name of needs) {
     for (const further of over.branches.find((it) => it.name === name)?.needs ?? []) {

@@ -9,11 +9,21 @@ export type NameKind = Definition["kind"] | "step";
 
 type Named = Pick<Release, "versions" | "removed">;
 
-/** Of `step`, `WORKFLOW.step`, or either with `.undo` after it. */
-export function splitStep(name: string): { workflow: string | undefined; step: string } {
-  const [first = "", ...rest] = name.split(".");
-  const isBare = rest.length === 0 || (rest.length === 1 && rest[0] === "undo");
-  return isBare ? { workflow: undefined, step: name } : { workflow: first, step: rest.join(".") };
+/**
+ * Of `step` or `WORKFLOW.step`, either of which may have `.undo` after it. A step's own name may
+ * have dots, so only the steps that there have been tell whether it begins with a workflow's.
+ */
+export function splitStep(release: Named, name: string): { workflow?: string; step: string } {
+  const isQualified = namesEverOf(release, "step").some(
+    (it) => name === it || name === `${it}.undo`,
+  );
+  return isQualified ? splitWorkflow(name) : { step: name };
+}
+
+/** Of `WORKFLOW.step`. */
+export function splitWorkflow(name: string): { workflow: string; step: string } {
+  const dot = name.indexOf(".");
+  return { workflow: name.slice(0, dot), step: name.slice(dot + 1) };
 }
 
 /** The names that this release or an earlier one has had. Those of steps are `WORKFLOW.step`. */
@@ -26,7 +36,9 @@ export function namesEverOf({ versions, removed = [] }: Named, kind: NameKind): 
 
 /** All the ways in which a caller may write these steps. */
 export function spellingsOfSteps(steps: readonly string[]): string[] {
-  return steps.flatMap((name) => [splitStep(name).step, name]).flatMap((it) => [it, `${it}.undo`]);
+  return steps
+    .flatMap((name) => [splitWorkflow(name).step, name])
+    .flatMap((it) => [it, `${it}.undo`]);
 }
 
 /** A name that no release has had would match nothing, and its mistake would go unnoticed. */

@@ -1,7 +1,7 @@
 import type { Type } from "../values/type.js";
 import type { Expression, RecordExpression } from "./expression.js";
 
-/** The body of a workflow, a rule or a router is a tree of these. */
+/** The body of a workflow, a flow, a rule or a router is a tree of these. */
 export type Node = DoNode | FanNode | LoopNode | IfNode | LetNode | EffectNode | ExitNode;
 export type Block = readonly Node[];
 
@@ -32,7 +32,7 @@ interface Guarded {
   readonly timers: readonly TimerClause[];
   /** Only the step's own clause: without one, the workflow's policy applies. */
   readonly onFailure?: FailurePolicy | Block;
-  /** The facts that its times, its `until` or its followed list read. Without any they are fixed. */
+  /** The facts that its times, `until`, followed list or arguments read. With none they are fixed. */
   readonly follows?: readonly string[];
 }
 
@@ -129,7 +129,7 @@ export interface FanNode extends Guarded {
   readonly keep: boolean;
   /** An `Int`. */
   readonly limit?: Expression;
-  readonly over: Branches | Items;
+  readonly over: Branches | Items | FlowCall;
 }
 
 /** `parallel`. Its result is the names of the branches that counted, as a `[Text]`. */
@@ -156,6 +156,27 @@ export interface Items {
   /** Branches start and are cancelled as keys join and leave the list. */
   readonly follow?: true;
   readonly body: Block;
+}
+
+export type CallNode = FanNode & { readonly over: FlowCall };
+
+/** `call`. Its result is what its body returns. */
+export interface FlowCall {
+  readonly kind: "call";
+  readonly flow: string;
+  /** One for each parameter. */
+  readonly arguments: readonly FlowArgument[];
+  /** A copy of the flow's, in which each name of a step or a value begins with that of the call. */
+  readonly body: Block;
+}
+
+export interface FlowArgument {
+  /** Its parameter's, as the call's body reads it. */
+  readonly name: string;
+  readonly type: Type;
+  readonly value: Expression;
+  /** The facts that it reads. Without any it is fixed. */
+  readonly follows?: readonly string[];
 }
 
 /** `repeat`. Its result is the number of rounds that ran, an `Int`. */
@@ -209,5 +230,5 @@ export type ExitNode = { readonly node: "exit" } & (
   | { readonly kind: "finish" }
   /** `cancel` is a rule's `cancel "why"`. */
   | { readonly kind: "fail" | "cancel"; readonly why: Expression }
-  | { readonly kind: "yield"; readonly value: Expression }
+  | { readonly kind: "yield" | "return"; readonly value: Expression }
 );

@@ -1,6 +1,7 @@
 import { findDefinition } from "./catalog.js";
 import type { DefinitionOf, Process, Program, Router, Workflow } from "./definition.js";
 import type { Expression } from "./expression.js";
+import { stepOfNote } from "./step-names.js";
 import { nodesOf } from "./tree.js";
 
 /** Every expression within any piece of IR, at any depth. */
@@ -13,10 +14,12 @@ export function expressionsIn(ir: unknown, found: Expression[] = []): Expression
   return found;
 }
 
-/** The names that it reads. `actor(r)` counts as `r`. */
+/** The names that it reads. `actor(r)` also counts as `r`. */
 export function namesIn(ir: unknown): Set<string> {
   return new Set(
-    expressionsIn(ir).flatMap((it) => (it.op === "name" ? it.name.split(".", 1) : [])),
+    expressionsIn(ir).flatMap((it) =>
+      it.op === "name" ? [it.name, stepOfNote(it.name) ?? it.name] : [],
+    ),
   );
 }
 
@@ -28,9 +31,12 @@ export function fieldsReadOf(name: string, ir: unknown): string[] {
   return [...new Set(fields)];
 }
 
-/** The facts that it reads, in order of name. */
+/** The facts that it reads, itself or through the parameters of a flow, in order of name. */
 export function factsIn(ir: unknown): string[] {
-  return [...new Set(expressionsIn(ir).flatMap((it) => (it.op === "fact" ? it.name : [])))].sort();
+  const facts = expressionsIn(ir).flatMap(
+    (it) => (it.op === "fact" ? it.name : it.op === "name" && it.follows) || [],
+  );
+  return [...new Set(facts)].sort();
 }
 
 /** The functions and decisions that it calls, and those that they call. */

@@ -36,7 +36,8 @@ function sorted({ versions }: Release): Sorted {
 function sort(versions: Release["versions"]): Sorted {
   const all: Sorted = { ofDefinitions: new Map(), ofSteps: new Map() };
   for (const [key, version] of Object.entries(versions)) {
-    const [kind, name, step] = key.split(/[ .]/) as [string, string, string?];
+    const [kind, name, ...path] = key.split(/[ .]/) as [string, string, ...string[]];
+    const step = path.length > 0 ? path.join(".") : undefined;
     const [groups, group] = step ? [all.ofSteps, name] : [all.ofDefinitions, kind];
     groups.set(group, (groups.get(group) ?? new Map<string, number>()).set(step ?? name, version));
   }

@@ -73,7 +73,7 @@ export interface Decision {
 export interface Subject {
   /** As it was written. */
   readonly text: string;
-  /** `block` is a `parallel`, an `each` or a `repeat`: a step with no task of its own. */
+  /** `block` is a `parallel`, an `each`, a `repeat` or a `call`: a step with no task of its own. */
   readonly kind: "process" | "workflow" | "task" | "block";
   /** Null within a router, whose case is that of the last post. */
   readonly caseType: string | null;

@@ -1,4 +1,4 @@
-import type { Block, DoNode, FanNode, Node, StepNode } from "./node.js";
+import type { Block, CallNode, DoNode, FanNode, Node, StepNode } from "./node.js";
 
 /** `label` tells a node's blocks apart, in words that stay the same from version to version. */
 type Rewrite = (block: Block, label: string) => Block;
@@ -7,13 +7,19 @@ export function isStep(node: { readonly node: string }): node is StepNode {
   return node.node === "do" || node.node === "fan" || node.node === "loop";
 }
 
+export function isCall(node: { readonly node: string }): node is CallNode {
+  return node.node === "fan" && (node as FanNode).over.kind === "call";
+}
+
+const FAN_WORDS = { branches: "parallel", items: "each", call: "call" } as const;
+
 /** The keyword that a step is written with. */
 export function keywordOf(step: StepNode): string {
   switch (step.node) {
     case "do":
       return step.action.kind === "until" ? "wait until" : step.action.kind;
     case "fan":
-      return step.over.kind === "branches" ? "parallel" : "each";
+      return FAN_WORDS[step.over.kind];
     case "loop":
       return "repeat";
   }
@@ -82,7 +88,7 @@ function rewriteBlocks(node: Node, rewrite: Rewrite): Node {
 }
 
 function rewriteBranches(over: FanNode["over"], rewrite: Rewrite): FanNode["over"] {
-  if (over.kind === "items") return { ...over, body: rewrite(over.body, "body") };
+  if (over.kind !== "branches") return { ...over, body: rewrite(over.body, "body") };
   const branches = over.branches.map((branch) => ({
     ...branch,
     body: rewrite(branch.body, `branch ${branch.name}`),

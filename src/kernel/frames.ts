@@ -50,7 +50,7 @@ export interface OpenStep {
   readonly follows?: readonly string[];
 }
 
-/** An open `parallel` or `each`. Its progress is read from its branches, so it is not rewritten. */
+/** An open `parallel`, `each` or `call`. Its progress is read from its branches, and not written. */
 export interface Fan extends Row {
   readonly kind: "fan";
   readonly workflowId: Id;
@@ -65,6 +65,8 @@ export interface Fan extends Row {
     readonly listed?: readonly string[];
     readonly left?: readonly string[];
   };
+  /** A call's, by the names that its body reads. */
+  readonly arguments?: Fields;
   /** Null for `all`. */
   readonly quorum: number | null;
   readonly limit: number | null;

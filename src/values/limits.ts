@@ -28,6 +28,8 @@ export const DEFAULT_LIMITS = {
   modelRequests: 32,
   sourceBytes: 2 * 1024 * 1024,
   sourceDepth: 200,
+  /** The compiled copies of flows that all the calls in a pack hold. */
+  flowBytes: 8 * 1024 * 1024,
   /** How long the API plays one scenario. */
   scenarioSeconds: 10,
   parallelBranches: 1000,

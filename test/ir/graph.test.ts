@@ -12,7 +12,7 @@ const PRELUDE = `
 
 function edgesOf(program, name, widest?) {
   const definition = program.definitions.find((it) => it.name === name && it.kind !== "role");
-  const { nodes, edges } = graphOf(program, definition, widest);
+  const { nodes, edges } = graphOf(program, definition, { widest });
   const label = (id) => nodes.find((node) => node.id === id).label;
   return edges.map((it) => `${label(it.from)} -${it.label ?? ""}> ${label(it.to)}`);
 }

@@ -2,7 +2,7 @@ import {
   namesEverOf,
   requireEverNamed,
   spellingsOfSteps,
-  splitStep,
+  splitWorkflow,
   unknownName,
 } from "../../ir/names.js";
 import { ROUTER_CASE } from "../../kernel/messages/address.js";
@@ -54,7 +54,7 @@ function namesSeen(access: Access, release: LinkedRelease, kind: FilterKind): st
         linked.all("workflow").filter((it) => ofSeenCase(it) && access.worksFor(it.owner)),
       );
       const steps = namesEverOf(release, "step");
-      return spellingsOfSteps(steps.filter((step) => own.includes(splitStep(step).workflow ?? "")));
+      return spellingsOfSteps(steps.filter((step) => own.includes(splitWorkflow(step).workflow)));
     }
   }
 }

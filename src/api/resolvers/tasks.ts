@@ -11,6 +11,7 @@ import {
   Query,
   Resolver,
 } from "type-graphql";
+import { splitStep } from "../../ir/names.js";
 import { namesEverOf } from "../../ir/names.js";
 import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
@@ -81,7 +82,10 @@ export class TaskResolver {
     requireName(context.access, "step", args.step);
     requireName(context.access, "case", args.caseType, ["caseType"]);
     const cases = args.caseKey && addressesOf(context.access, args.caseType, args.caseKey);
-    const list = { ...taskList(args, cases), oldestFirst: args.oldestFirst ?? false };
+    const { release } = context.access;
+    const named = release && args.step ? splitStep(release, args.step) : {};
+    const tasks = taskList(Object.assign({}, args, named), cases);
+    const list = { ...tasks, oldestFirst: args.oldestFirst ?? false };
     return listConnection(context, args, list, (row) => new Task(row));
   }
 

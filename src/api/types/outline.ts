@@ -114,8 +114,15 @@ export class Outline {
     return isCallable ? this.linked.jsonSchema(inputType(definition)) : null;
   }
 
-  @Field(() => Graph, { description: "A `parallel`'s branches beyond `widest` become one node." })
-  graph(@Arg("widest", () => Int, NULLABLE) widest?: number | null): Drawn {
-    return graphOf(this.linked.program, this.definition, Math.max(widest ?? Infinity, 0));
+  @Field(() => Graph, {
+    description:
+      "A `parallel`'s branches beyond `widest` become one node. So does a call, unless `open` names it.",
+  })
+  graph(
+    @Arg("widest", () => Int, NULLABLE) widest?: number | null,
+    @Arg("open", () => [String], NULLABLE) open?: string[] | null,
+  ): Drawn {
+    const detail = { widest: Math.max(widest ?? Infinity, 0), open: open ?? [] };
+    return graphOf(this.linked.program, this.definition, detail);
   }
 }

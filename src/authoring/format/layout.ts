@@ -12,7 +12,15 @@ const { breakParent, group, hardline, ifBreak, indent, join, line, literalline, 
 const WIDTH = 100;
 const IN_BRACKETS = new Set(["args", "parameters", "fields", "items"]);
 const SHARE_A_LINE = new Set(["fields", "members"]);
-const ALWAYS_OPEN = new Set(["case", "decision", "workflow", "process", "router", "scenario"]);
+const ALWAYS_OPEN = new Set([
+  "case",
+  "decision",
+  "workflow",
+  "flow",
+  "process",
+  "router",
+  "scenario",
+]);
 
 /** Lays out the pieces of one file, whose lines end with LF alone. */
 export class Layout {

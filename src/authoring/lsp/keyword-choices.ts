@@ -8,6 +8,7 @@ import { keywordsAfter } from "./half-typed.js";
 const STATEMENTS = new Set<string>(Object.values(ALLOWED).flatMap((kinds) => [...kinds]));
 const STATEMENTS_IN = new Map<string | undefined, ReadonlySet<string>>([
   ["workflow", ALLOWED.workflow],
+  ["flow", ALLOWED.flow],
   ["process", ALLOWED.rule],
   ["router", ALLOWED.router],
 ]);

@@ -38,6 +38,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   role: INTERFACE,
   channel: INTERFACE,
   workflow: CLASS,
+  flow: FUNCTION,
   process: CLASS,
   router: CLASS,
   scenario: METHOD,
@@ -59,4 +60,5 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   parallel: VALUE,
   each: VALUE,
   repeat: VALUE,
+  call: VALUE,
 };

@@ -57,6 +57,7 @@ function childrenOf(node: Definition): Item[] {
     });
   }
   const parameters = "parameters" in node ? each("parameter", node.parameters) : [];
+  if (node.kind === "flow") return [...parameters, ...stepsOf(node.body)];
   if (node.kind !== "workflow") return parameters;
   const outcomes = node.outcomes.map((one) => itemOf("outcome", one, each("field", one.fields)));
   return [...parameters, ...outcomes, ...stepsOf(node.body)];
@@ -82,6 +83,7 @@ function headingEnd(node: Definition): number {
     case "decision":
       return node.policy.span.end;
     case "workflow":
+    case "flow":
       return node.body.span.start;
     case "process":
       return (node.onFailure ?? node.caseType).span.end;

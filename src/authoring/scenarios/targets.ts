@@ -7,6 +7,8 @@ import { Reporter } from "../../compiler/reporter.js";
 import type { Router } from "../../ir/definition.js";
 import type { Expression } from "../../ir/expression.js";
 import type { IfNode } from "../../ir/node.js";
+import { nameInCall } from "../../ir/step-names.js";
+import { isCall, nodesOf } from "../../ir/tree.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import type { Reached } from "./reached.js";
 
@@ -56,6 +58,13 @@ function findIn(
 
   if (node.kind === "workflow") {
     walk(node.body, (it) => isStep(it) && add("step", it.name.text, it.name.span));
+  } else if (node.kind === "flow") {
+    const calls = callsOf(definition, linked);
+    const isReached = (step: string) =>
+      calls.some(([workflow, call]) => reached.has(workflow, nameInCall(call, step)));
+    walk(node.body, (it) => {
+      if (isStep(it)) add("step", it.name.text, it.name.span, isReached(it.name.text));
+    });
   } else if (node.kind === "process") {
     const { rules } = linked.get("process", definition);
     node.rules.forEach(({ name, span }, at) => add("rule", rules[at]!.name, name?.span ?? span));
@@ -74,6 +83,16 @@ function findIn(
     });
   }
   return found;
+}
+
+/** Each call of a flow, at any depth, after the name of its workflow. */
+function callsOf(flow: string, linked: LinkedProgram): [workflow: string, call: string][] {
+  return linked.all("workflow").flatMap(({ name, body }) =>
+    nodesOf(body)
+      .filter(isCall)
+      .filter(({ over }) => over.flow === flow)
+      .map((call): [string, string] => [name, call.name]),
+  );
 }
 
 /** Those of a router's chain of `if`s, which ends at its first rule with no `when`. */

@@ -4,6 +4,7 @@ import { checkDecision, proveDecisions } from "./definitions/decision.js";
 import { checkDefaults, Constants, validateDefaults } from "./definitions/constants.js";
 import { checkEnum, checkFunction, checkShape } from "./definitions/data.js";
 import { withIndexes } from "./definitions/indexes.js";
+import { checkFlows } from "./definitions/flow.js";
 import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
 import { checkRole, factNames } from "./definitions/role.js";
@@ -11,6 +12,7 @@ import { checkRouters } from "./definitions/router.js";
 import { checkChannel, checkSkill, checkTool } from "./definitions/skill.js";
 import { checkWorkflow } from "./definitions/workflow.js";
 import type { Checker } from "./scope.js";
+import { Flows } from "./statements/flows.js";
 import { forbidTables } from "./table-reads.js";
 
 /** Checks and lowers every definition. The result is a program only if no error was reported. */
@@ -37,13 +39,15 @@ export function checkDefinitions(checker: Checker): Definition[] {
   const roles = catalogue.all("role").map((entry) => checkRole(entry, facts, checker));
   const skills = catalogue.all("skill").map((entry) => checkSkill(entry, checker));
   const staff = { roles: byName(roles), skills: byName(skills) };
+  const flows = new Flows(checker);
   return [
     ...withIndexes(pure, checker),
     ...roles,
     ...skills,
     ...catalogue.all("tool").map(checkTool),
     ...catalogue.all("channel").map((entry) => checkChannel(entry, checker)),
-    ...catalogue.all("workflow").map((entry) => checkWorkflow(entry, staff, checker)),
+    ...checkFlows(staff, flows, checker),
+    ...catalogue.all("workflow").map((entry) => checkWorkflow(entry, staff, flows, checker)),
     ...catalogue.all("process").map((entry) => checkProcess(entry, checker)),
     ...checkRouters(staff, checker),
   ];

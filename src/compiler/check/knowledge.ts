@@ -16,6 +16,11 @@ export function isCasePath(path: string): boolean {
   return path.startsWith("case.");
 }
 
+/** A value that may change with the facts has a path from `case`, and is forgotten with them. */
+export function pathOf({ id, mayChange }: Binding): string {
+  return mayChange ? `case.${id}` : String(id);
+}
+
 /**
  * What is known at a point of a body. It is changed in place and wound back, never copied, so the
  * cost of an arm is that of what the arm itself adds.

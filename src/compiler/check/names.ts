@@ -12,6 +12,8 @@ export interface Binding {
   readonly name: string;
   readonly type: Type;
   readonly declared: Span;
+  /** A flow's parameter, which follows the facts that its argument reads. */
+  readonly mayChange?: boolean;
 }
 
 /** The parameters, `let`s, items and lambda parameters in sight. */
@@ -39,10 +41,10 @@ export class Names {
   }
 
   /** Values live in one namespace at run time, so a name that would hide another is numbered. */
-  bind(name: Name, type: Type): Binding {
+  bind(name: Name, type: Type, { mayChange = false } = {}): Binding {
     const homonyms = (this.homonymsOf(name) ?? Number(this.reserved.has(name.text))) + 1;
     const unique = homonyms === 1 ? name.text : `${name.text}#${homonyms}`;
-    return this.add(this.create(name, type, unique), homonyms);
+    return this.add({ ...this.create(name, type, unique), mayChange }, homonyms);
   }
 
   /** For a value that the kernel supplies under a name of its own choosing. */

@@ -1,10 +1,13 @@
+import type { Definition as Declared } from "../../../grammar/syntax/definition.js";
 import type * as syntax from "../../../grammar/syntax/scenario.js";
 import type { Name } from "../../../grammar/syntax/span.js";
+import type { Step as DeclaredStep } from "../../../grammar/syntax/statement.js";
 import { walk } from "../../../grammar/syntax/walk.js";
 import type { Definition, Router, Workflow } from "../../ir/definition.js";
 import type { Block, StepNode } from "../../ir/node.js";
 import type { Subject } from "../../ir/scenario.js";
-import { blocksOf, isStep, keywordOf } from "../../ir/tree.js";
+import { splitLast } from "../../ir/step-names.js";
+import { blocksOf, isCall, isStep, keywordOf } from "../../ir/tree.js";
 import type { Type } from "../../values/type.js";
 import { isKind } from "../check/catalogue.js";
 import { checkKey } from "../check/statements/operands.js";
@@ -31,7 +34,7 @@ interface Step {
 
 /** The processes, workflows and steps that a scenario may name. */
 export class Subjects {
-  /** By every way to write one: `step` and `WORKFLOW.step`; `step.undo`; an `ask`'s `rule.name`. */
+  /** By every way to write one: `call.step` and `WORKFLOW.call.step`; `step.undo`; an `ask`'s `rule.name`. */
   private readonly steps = new Map<string, Step[]>();
 
   constructor(
@@ -46,7 +49,8 @@ export class Subjects {
 
   any(node: syntax.Subject, scope: Scope): Found | undefined {
     const { catalogue } = this.checker;
-    const entry = node.workflow || node.keys.length > 0 ? undefined : catalogue.get(node.name.text);
+    const isBare = node.qualifiers.length === 0 && node.keys.length === 0;
+    const entry = isBare ? catalogue.get(node.name.text) : undefined;
     if (!entry || !isKind(entry, ["process", "workflow"])) return this.findStep(node, scope);
     const { kind, caseType } = entry.node;
     catalogue.find(node.name, kind);
@@ -57,11 +61,10 @@ export class Subjects {
 
   /** One that is declared with one of these keywords. */
   step(node: syntax.Subject, keywords: readonly string[], scope: Scope): Found | undefined {
+    const mayLead = ({ keyword }: Step) => keyword === "call" || keywords.includes(keyword);
     this.checker.report
       .probeAt(node.name)
-      ?.only(
-        (name) => this.steps.get(name)?.some(({ keyword }) => keywords.includes(keyword)) === true,
-      );
+      ?.only((name) => this.steps.get(prefixOf(node.qualifiers) + name)?.some(mayLead) === true);
     const found = this.any(node, scope);
     if (!found || keywords.includes(found.keyword)) return found;
     const [is, wanted] = ticked([found.keyword, keywords[0]!]).map(article);
@@ -71,31 +74,33 @@ export class Subjects {
   }
 
   /** If the probe stands at this name, tells it of all that could. */
-  offer(name: Name, workflow?: Name): void {
+  offer(name: Name, qualifiers: readonly Name[] = []): void {
     const { catalogue, report } = this.checker;
     const probe = report.probeAt(name);
     if (!probe) return;
-    if (!workflow) catalogue.offer(name, "process", "workflow");
-    for (const [written, steps] of this.steps) {
-      const step = steps.find(({ owner }) => !workflow || owner.name === workflow.text);
-      if (!step || written.includes(".")) continue;
-      probe.offer([{ name: written, declared: this.namesOf(step).at(-1)?.span }]);
+    if (qualifiers.length === 0) catalogue.offer(name, "process", "workflow");
+    const prefix = prefixOf(qualifiers);
+    for (const [written, [step]] of this.steps) {
+      const last = written.slice(prefix.length);
+      if (!written.startsWith(prefix) || last.includes(".")) continue;
+      probe.offer([{ name: last, declared: this.namesOf(step!).at(-1)?.span }]);
     }
   }
 
-  /** The declarations that its name is made of: its owner's, an `ask`'s rule's, and its own. */
+  /** The declarations that its name is made of: its owner's, its calls' or its rule's, and its own. */
   private namesOf({ owner, name }: Step): Name[] {
-    const { node } = this.checker.catalogue.get(owner.name)!;
-    const [first] = name.split(".");
+    const { catalogue } = this.checker;
+    const { node } = catalogue.get(owner.name)!;
     const names = [node.name];
-    if (node.kind === "workflow") {
-      walk(
-        node.body,
-        (step) => "clauses" in step && step.name.text === first && names.push(step.name),
-      );
-    } else if (node.kind === "router") {
-      const rule = node.rules.find((other) => other.name.text === first);
-      if (rule?.ask) names.push(rule.name, rule.ask.name);
+    let within: Declared | undefined = node;
+    for (const part of name.split(".")) {
+      if (within?.kind === "router") {
+        const rule = within.rules.find((other) => other.name.text === part);
+        return rule?.ask ? [...names, rule.name, rule.ask.name] : names;
+      }
+      const step: DeclaredStep | undefined = within && stepCalled(part, within);
+      if (step) names.push(step.name);
+      within = step?.kind === "call" ? catalogue.get(step.call.name.text)?.node : undefined;
     }
     return names;
   }
@@ -103,14 +108,14 @@ export class Subjects {
   private findStep(node: syntax.Subject, scope: Scope): Found | undefined {
     const { report } = this.checker;
     const given = node.keys.map((key) => checkKey(key, scope)!);
-    this.offer(node.name, node.workflow);
+    this.offer(node.name, node.qualifiers);
     const step = this.onlyStep(node, scope);
     if (!step) return undefined;
     const declared = this.namesOf(step);
-    const own = declared.findLast(({ text }) => text === node.name.text);
-    const qualifier = declared.find(({ text }) => text === node.workflow?.text);
-    if (own) report.refer(node.name.span, own.span);
-    if (qualifier) report.refer(node.workflow!.span, qualifier.span);
+    for (const { text, span } of [...node.qualifiers, node.name].reverse()) {
+      const index = declared.findLastIndex((it) => it.text === text);
+      if (index >= 0) report.refer(span, declared.splice(index)[0]!.span);
+    }
     const { owner, name, keyword, type, around } = step;
     if (given.length > around.length) {
       const message = `\`${name}\` takes at most ${counted(around.length, "key")}`;
@@ -122,7 +127,7 @@ export class Subjects {
     const hasRounds = given.length > around.filter((it) => it === "each").length;
     const subject: Subject = {
       text: report.textOf(node.span),
-      kind: ["parallel", "each", "repeat"].includes(keyword) ? "block" : "task",
+      kind: ["parallel", "each", "repeat", "call"].includes(keyword) ? "block" : "task",
       caseType: owner.kind === "workflow" ? owner.caseType : null,
       definition: owner.name,
       step: name,
@@ -131,9 +136,9 @@ export class Subjects {
     return { subject, keyword, type };
   }
 
-  private onlyStep({ workflow, name, span }: syntax.Subject, scope: Scope): Step | undefined {
+  private onlyStep({ qualifiers, name, span }: syntax.Subject, scope: Scope): Step | undefined {
     const { catalogue, report } = this.checker;
-    const written = workflow ? `${workflow.text}.${name.text}` : name.text;
+    const written = prefixOf(qualifiers) + name.text;
     const all = this.steps.get(written) ?? [];
     const chosen = scope.context.facts?.entry?.name;
     const near = all.filter(({ owner }) => "caseType" in owner && owner.caseType === chosen);
@@ -143,10 +148,15 @@ export class Subjects {
     if (steps.length > 1) {
       const owners = steps.map(({ owner }) => owner.name);
       const message = `there is a step \`${written}\` in ${series(owners, "and")}`;
-      report.error("ambiguous-step", span, message, `say which: \`${owners[0]}.${name.text}\``);
-    } else if (!["workflow", "router", "process"].some((it) => catalogue.brokenKinds.has(it))) {
+      report.error("ambiguous-step", span, message, `say which: \`${qualified(steps[0]!)}\``);
+    } else if (
+      !["workflow", "flow", "router", "process"].some((it) => catalogue.brokenKinds.has(it))
+    ) {
       const instances = catalogue.all("process", "workflow").map((entry) => entry.name);
-      const hint = report.didYouMean(written, () => [...this.steps.keys(), ...instances]);
+      const inCall = [...this.steps.keys()].find((it) => it.endsWith(`.${written}`));
+      const hint = inCall
+        ? report.meant(inCall)
+        : report.didYouMean(written, () => [...this.steps.keys(), ...instances]);
       const message = `there is no process, workflow or step called \`${written}\``;
       report.error("unknown-name", { ...span, end: name.span.end }, message, hint);
     }
@@ -157,7 +167,7 @@ export class Subjects {
     for (const node of block) {
       if (isStep(node)) this.addStep(owner, node, around);
       for (const { block: inner, label } of blocksOf(node)) {
-        const isKeyed = isStep(node) && label === "body";
+        const isKeyed = isStep(node) && !isCall(node) && label === "body";
         this.addBlock(owner, inner, isKeyed ? [...around, keywordOf(node)] : around);
       }
     }
@@ -166,18 +176,40 @@ export class Subjects {
   private addStep(owner: Workflow | Router, node: StepNode, around: readonly string[]): void {
     const { name } = node;
     const type = "type" in node ? node.type : UNKNOWN;
-    const bare = name.slice(name.indexOf(".") + 1);
     const step = { owner, name, keyword: keywordOf(node), type, around };
-    for (const written of new Set([name, bare, `${owner.name}.${bare}`])) this.add(written, step);
+    this.add(step);
     if (node.node !== "do" || !node.undo) return;
     const result = this.checker.catalogue.get(node.undo.skill)?.result ?? BOOL;
-    const undo = `${name}.undo`;
-    this.add(undo, { ...step, name: undo, keyword: "undo", type: result });
+    this.add({ ...step, name: `${name}.undo`, keyword: "undo", type: result });
   }
 
-  private add(written: string, step: Step): void {
-    const known = this.steps.get(written);
-    if (known) known.push(step);
-    else this.steps.set(written, [step]);
+  private add(step: Step): void {
+    for (const written of new Set([step.name, ownName(step), qualified(step)])) {
+      const known = this.steps.get(written);
+      if (known) known.push(step);
+      else this.steps.set(written, [step]);
+    }
   }
+}
+
+/** An `ask` can do without the name of its rule. */
+function ownName({ owner, name }: Step): string {
+  return owner.kind === "router" ? splitLast(name)[1] : name;
+}
+
+function qualified(step: Step): string {
+  return `${step.owner.name}.${ownName(step)}`;
+}
+
+function prefixOf(qualifiers: readonly Name[]): string {
+  return qualifiers.map(({ text }) => `${text}.`).join("");
+}
+
+function stepCalled(name: string, definition: Declared): DeclaredStep | undefined {
+  if (definition.kind !== "workflow" && definition.kind !== "flow") return undefined;
+  let found: DeclaredStep | undefined;
+  walk(definition.body, (step) => {
+    if ("clauses" in step && step.name.text === name) found ??= step;
+  });
+  return found;
 }

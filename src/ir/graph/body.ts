@@ -1,22 +1,35 @@
-import type { Router, Workflow } from "../definition.js";
+import type { Flow, Router, Workflow } from "../definition.js";
 import { describeExpression as text } from "../describe-expression.js";
-import type { Block, Branch, DoNode, FanNode, LoopNode, Node } from "../node.js";
-import { keywordOf, stepsOf } from "../tree.js";
+import type { Block, Branch, CallNode, DoNode, FanNode, LoopNode, Node } from "../node.js";
+import { isCall, keywordOf, stepsOf } from "../tree.js";
 import { describeAction, describeStatement } from "./labels.js";
 import { from, type LooseEnd, type Sketch } from "./sketch.js";
 
 type Ends = readonly LooseEnd[];
 
-interface Drawing {
-  readonly sketch: Sketch;
-  readonly widest: number;
-  /** Collects the ends that leave the innermost branch early, by `yield`. */
-  readonly yields: LooseEnd[];
+export interface GraphDetail {
+  /** A `parallel` with more branches than this has the rest folded into one node. */
+  readonly widest?: number;
+  /** The calls whose steps are drawn. Any other is one node, unless one of these is within it. */
+  readonly open?: readonly string[];
 }
 
-export function drawBody(sketch: Sketch, definition: Workflow | Router, widest: number): void {
-  const start = sketch.add("start", definition.name, definition.owner);
-  drawBlock({ sketch, widest, yields: [] }, definition.body, from(start));
+interface Drawing extends Required<GraphDetail> {
+  readonly sketch: Sketch;
+  /** Collects the ends that leave the innermost branch early, by `yield`. */
+  readonly yields: LooseEnd[];
+  /** Collects the ends that leave the innermost call. */
+  readonly returns: LooseEnd[];
+}
+
+export function drawBody(
+  sketch: Sketch,
+  definition: Workflow | Flow | Router,
+  { widest = Infinity, open = [] }: GraphDetail,
+): void {
+  const owner = "owner" in definition ? definition.owner : undefined;
+  const start = sketch.add("start", definition.name, owner);
+  drawBlock({ sketch, widest, open, yields: [], returns: [] }, definition.body, from(start));
 }
 
 /** Each of these takes the ends that arrive, and gives those that go on. */
@@ -32,7 +45,7 @@ function drawNode(drawing: Drawing, node: Node, ends: Ends): Ends {
     case "do":
       return drawStep(drawing, node, ends);
     case "fan":
-      return drawFan(drawing, node, ends);
+      return isCall(node) ? drawCall(drawing, node, ends) : drawFan(drawing, node, ends);
     case "loop":
       return drawLoop(drawing, node, ends);
     case "if": {
@@ -49,7 +62,8 @@ function drawNode(drawing: Drawing, node: Node, ends: Ends): Ends {
     case "exit":
       if (node.kind === "yield") drawing.yields.push(...ends);
       else if (node.kind !== "complete") {
-        sketch.link(ends, sketch.add(node.kind, ...describeStatement(node)));
+        const id = sketch.link(ends, sketch.add(node.kind, ...describeStatement(node)));
+        if (node.kind === "return") drawing.returns.push(...from(id));
       } else {
         const { outcome } = node;
         sketch.link(ends, sketch.share("complete", outcome, undefined, [`outcome ${outcome}`]));
@@ -84,6 +98,24 @@ function drawGuards(drawing: Drawing, { timers, onFailure }: DoNode | FanNode, i
   return [...timedOut, ...drawBlock(drawing, onFailure, from(id, "on failure", "aside"))];
 }
 
+/** A call that is closed stands for all its steps, so it shows their states. */
+function drawCall(outer: Drawing, call: CallNode, ends: Ends): Ends {
+  const { sketch, open } = outer;
+  const { name, over } = call;
+  const isOpen = open.some((it) => it === name || it.startsWith(`${name}.`));
+  const steps = isOpen ? [name] : [name, ...countedIn(over.body)];
+  const id = sketch.link(ends, sketch.add("call", name, over.flow, steps));
+  const inner: Drawing = { ...outer, returns: [] };
+  if (isOpen) drawBlock(inner, over.body, from(id));
+  return [...(isOpen ? inner.returns : from(id)), ...drawGuards(outer, call, id)];
+}
+
+function countedIn(block: Block): string[] {
+  return stepsOf(block).flatMap((step) =>
+    "undo" in step ? [step.name, `${step.name}.undo`] : step.name,
+  );
+}
+
 function drawFan(outer: Drawing, fan: FanNode, ends: Ends): Ends {
   const { sketch } = outer;
   const { over, join } = fan;
@@ -94,9 +126,9 @@ function drawFan(outer: Drawing, fan: FanNode, ends: Ends): Ends {
   const id = sketch.link(ends, sketch.add(keywordOf(fan), fan.name, detail));
   const inner: Drawing = { ...outer, yields: over.kind === "items" ? [] : outer.yields };
   const finished =
-    over.kind === "items"
-      ? [...drawBlock(inner, over.body, from(id)), ...inner.yields]
-      : drawBranches(inner, over.branches, id);
+    over.kind === "branches"
+      ? drawBranches(inner, over.branches, id)
+      : [...drawBlock(inner, over.body, from(id)), ...inner.yields];
   const policy = typeof join === "string" ? join : `quorum ${text(join.quorum)}`;
   const joined = sketch.add("join", fan.keep ? `${policy} keep` : policy);
   sketch.link(finished.length > 0 ? finished : from(id), joined);

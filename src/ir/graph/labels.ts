@@ -32,6 +32,8 @@ export function describeStatement(node: EffectNode | ExitNode): [label: string, 
       return [node.message];
     case "for":
       return [`${node.item} in ${text(node.list)}`];
+    case "return":
+      return [text(node.value)];
     case "compensate":
     case "finish":
     case "yield":

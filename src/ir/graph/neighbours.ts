@@ -9,6 +9,7 @@ const NAMING_KEYS = new Set([
   "skill",
   "channel",
   "workflow",
+  "flow",
   "tools",
   "channels",
   "publishes",

@@ -79,6 +79,7 @@ function resultStands(move: WorkflowMove, name: string): boolean {
 function repeatersOf({ steps }: WorkflowPlan, { within }: Position<StepNode>): string[] {
   return within.flatMap((around) => {
     const [name, part] = around.split("/") as [string, string?];
-    return part === "reminder" || keywordOf(steps.get(name)!.at) !== "parallel" ? [name] : [];
+    const runsOnce = ["parallel", "call"].includes(keywordOf(steps.get(name)!.at));
+    return part === "reminder" || !runsOnce ? [name] : [];
   });
 }

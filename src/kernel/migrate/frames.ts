@@ -3,13 +3,15 @@ import { namesIn } from "../../ir/references.js";
 import { own } from "../../values/fields.js";
 import type { Fields } from "../../values/value.js";
 import type { Fan, Path, Undo } from "../frames.js";
-import { lookUp, runOf } from "../paths/cursor.js";
+import { cursorAt, lookUp, runOf } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import { fanKindOf } from "../paths/step-kind.js";
 import { hasEnded } from "../state/indexes.js";
+import { moveArguments } from "./arguments.js";
+import { holderOf, isInItsCalls, nestOf, renest } from "./calls.js";
 import { block, type WorkflowMove } from "./move.js";
 import { aheadOf, certainAt } from "./needs.js";
-import { matchPath, matchPosition } from "./positions.js";
+import { blockMoved, matchPath, matchPosition } from "./positions.js";
 import { carryValues, fillNeeds } from "./values.js";
 
 /** What the step of a branch knows about it. */
@@ -24,27 +26,37 @@ export interface BranchMove {
 /** Rebinds a path and all that is under it, outermost first so that each sees what is around it. */
 export function movePath(move: WorkflowMove, path: Path, branch: BranchMove = {}): void {
   const { t, newPlan } = move;
-  const children = t.state.children(path.id);
-  const position = hasEnded(path) ? newPlan.start : matchPath(move, path);
+  const nest = nestOf(t, path);
+  const calls = nest.slice(1).map(({ parent }) => parent);
+  const children = nest.flatMap(({ id }) => t.state.children(id)) as (Path | Fan | Undo)[];
+  const position = hasEnded(path) ? newPlan.start : matchPath(move, nest.at(-1)!);
   if (!position) return;
+  if (!hasEnded(path) && !isInItsCalls(move, path, position)) {
+    return blockMoved(move, position, "a flow, apart from the step that it runs beside");
+  }
 
+  const renamed = nest.map((it) => withNewNames(move, it, branch.aliases));
+  const moved = renest(move, renamed, position);
+  for (const [depth, it] of moved.entries()) {
+    const lacked = valuesLacked(move, it, newPlan.positions.get(it.at)!, depth === 0 ? branch : {});
+    t.put("frames", { ...it, values: { ...it.values, ...lacked } });
+    if (it !== moved.at(-1)) moveArguments(move, cursorAt(t, it.id));
+  }
+
+  for (const old of children.filter(({ id }) => !calls.includes(id))) {
+    const child = { ...old, parent: holderOf(move, moved, old) };
+    if (child.kind === "path") movePath(move, child);
+    else if (child.kind === "fan") moveFan(move, child);
+    else moveUndo(move, child);
+  }
+}
+
+function withNewNames(move: WorkflowMove, path: Path, aliases: Fields | undefined): Path {
   const loops = Object.entries(path.loops ?? {}).map(
     ([loop, at]) => [move.rename(loop) ?? loop, at] as const,
   );
-  const moved = t.put("frames", {
-    ...path,
-    at: position.id,
-    values: carryValues(move, path.values, branch.aliases),
-    loops: path.loops && Object.fromEntries(loops),
-  });
-  const values = { ...moved.values, ...valuesLacked(move, moved, position, branch) };
-  t.put("frames", { ...moved, values });
-
-  for (const child of children) {
-    if (child.kind === "path") movePath(move, child);
-    else if (child.kind === "fan") moveFan(move, child);
-    else if (child.kind === "undo") moveUndo(move, child);
-  }
+  const values = carryValues(move, path.values, aliases);
+  return { ...path, values, loops: path.loops && Object.fromEntries(loops) };
 }
 
 function valuesLacked(move: WorkflowMove, path: Path, position: Position, branch: BranchMove) {

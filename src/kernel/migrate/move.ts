@@ -1,10 +1,14 @@
 import { isReadable } from "../../ir/mismatch.js";
+import type { EvaluationError } from "../../rules/evaluation-error.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Migrate } from "../commands.js";
 import type { WorkflowPlan } from "../paths/plan.js";
 import type { LinkedRelease, MigrationNote } from "../outcome.js";
+import type { Setting } from "../paths/step-kind.js";
+import type { Id } from "../rows.js";
+import type { Timer } from "../state/timers.js";
 import type { Transition } from "../transition/transition.js";
 import type { Renamer } from "./names.js";
 
@@ -40,6 +44,22 @@ export interface WorkflowMove extends Move {
   readonly oldPlan: WorkflowPlan;
   readonly newPlan: WorkflowPlan;
   readonly rename: Renamer;
+  /** By each path that has not ended: what the old version gives it. */
+  readonly readings: Map<Id, Reading>;
+}
+
+/** A fact that had a value when the step opened may have none now. */
+export type Reckoned<Result> = Result | EvaluationError;
+
+/**
+ * What a path's open steps would be given if they opened again, at the time that they did. Steps
+ * and arguments go by their new names.
+ */
+export interface Reading {
+  readonly timers: readonly Reckoned<Timer>[];
+  /** By step. */
+  readonly settings: ReadonlyMap<string | undefined, ReadonlyMap<string, Reckoned<Setting>>>;
+  readonly arguments: ReadonlyMap<string | undefined, Reckoned<Value>>;
 }
 
 export function block(move: WorkflowMove, code: string, name: string, message: string): void {

@@ -97,8 +97,9 @@ function joined(
   { over, join: policy }: FanNode,
   before: ReadonlySet<string>,
 ): Certain {
-  if (over.kind === "items") {
-    follow(record, over.body, join(before, [over.item]));
+  if (over.kind !== "branches") {
+    const given = over.kind === "items" ? [over.item] : over.arguments.map(({ name }) => name);
+    follow(record, over.body, join(before, given));
     return null;
   }
   const leaves = (branch: Branch): Certain => {

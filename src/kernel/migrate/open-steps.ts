@@ -1,42 +1,40 @@
 import { isDeepStrictEqual } from "node:util";
 import { sameIr } from "../../ir/hash.js";
 import type { FanNode, Moment } from "../../ir/node.js";
+import { isCall } from "../../ir/tree.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { msToInstant } from "../../values/instant.js";
 import { patched } from "../state/patched.js";
 import { cursorAt, scopeAt, type Cursor, type StepCursor } from "../paths/cursor.js";
-import { kindAt, stepsOpenAt, type PickSetting, type Setting } from "../paths/step-kind.js";
+import { kindAt, stepsOpenAt, type PickSetting } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { tryOrUndo, withoutTrace } from "../transition/scope.js";
 import { armTimer, CLAUSE_WORDS, deadlineIn, moveTimer } from "../transition/timers.js";
+import { evaluateArgument } from "../workflow/arguments.js";
 import { afterClausesOf, scopeOfKept } from "../workflow/step-timers.js";
-import { block, tell, type WorkflowMove } from "./move.js";
-
-/** A fact that had a value when the step opened may have none now. */
-type Reckoned<Value> = Value | EvaluationError;
-
-/** What a path's open steps would be given if they opened again, at the time that they did. */
-export interface Reading {
-  readonly timers: readonly Reckoned<Timer>[];
-  /** For each open step, outermost first. */
-  readonly settings: readonly ReadonlyMap<string, Reckoned<Setting>>[];
-}
+import { block, tell, type Reading, type Reckoned, type WorkflowMove } from "./move.js";
+import type { Renamer } from "./names.js";
 
 /** The decisions that this calls were audited when the step opened. */
-export function readSteps(cursor: Cursor): Reading {
+export function readSteps(cursor: Cursor, rename: Renamer = (name) => name): Reading {
   const { t, path, position } = cursor;
   const since = path.open?.since ?? t.now;
   const scope = scopeAt(cursor);
   const settings = stepsOpenAt(cursor).map((step) => {
     const named = Object.entries(kindAt(step).settings(step, scope.asOf(since)));
-    return new Map(named.map(([name, read]) => [name, withoutTrace(t, read)]));
+    const values = new Map(named.map(([name, read]) => [name, withoutTrace(t, read)]));
+    return [rename(step.position.id), values] as const;
   });
   const clauses = path.open && "timers" in position.at ? position.at.timers : [];
   const timers = clauses.map(({ kind, at }) =>
     withoutTrace(t, () => armTimer(kind, scope, at, since)),
   );
-  return { timers, settings };
+  const given = path.open && isCall(position.at) ? position.at.over.arguments : [];
+  const values = given.map(
+    (it) => [rename(it.name), withoutTrace(t, () => evaluateArgument(cursor, it))] as const,
+  );
+  return { timers, settings: new Map(settings), arguments: new Map(values) };
 }
 
 function known<Value>(reckoned: Reckoned<Value>): Value {
@@ -67,10 +65,10 @@ export function reworkPath(move: WorkflowMove, id: Id, before: Reading): void {
       t.put("frames", patched(path, { open: { ...path.open, timers, follows } }));
       t.agenda.add({ do: "follow", id });
     }
-    after.settings.forEach((settings, depth) => {
+    [...after.settings].forEach(([stepName, settings], depth) => {
       const step = stepsOpenAt(cursorAt(t, id))[depth]!;
       const pick: PickSetting = (name, stored) =>
-        agree(before.settings[depth]!.get(name), settings.get(name))
+        agree(before.settings.get(stepName)?.get(name), settings.get(name))
           ? stored
           : (known(settings.get(name)) as typeof stored);
       kindAt(step).migrate(move, step, pick);
@@ -117,9 +115,9 @@ function migrateTimers(
  */
 export function reworkKeptFan(move: WorkflowMove, id: Id): void {
   const { t, oldPlan, newPlan } = move;
-  const fan = t.state.frame("fan", id)!;
-  const stored = fan.kept?.timers ?? [];
-  if (!stored[0]) return;
+  const fan = t.state.frame("fan", id);
+  const stored = fan?.kept?.timers ?? [];
+  if (!fan || !stored[0]) return;
   const { name: old, since } = stored[0];
   const name = move.rename(old!) ?? old!;
   const [before, after] = [afterClausesOf(oldPlan, old!), afterClausesOf(newPlan, name)];

@@ -2,11 +2,16 @@ import { isStep, keywordOf } from "../../ir/tree.js";
 import type { Instruction, Position, WorkflowPlan } from "../paths/plan.js";
 import type { Path } from "../frames.js";
 import { block, type WorkflowMove } from "./move.js";
+import { renameBranch } from "./names.js";
 
 /** A position's id, with the step and the branch that it names renamed. */
 function renameId({ rename }: WorkflowMove, id: string): string {
-  const renamed = (name: string) => (name === "" ? "" : (rename(name) ?? "?"));
-  return id.replace(/^[^/+]*/, renamed).replace(/(?<=\/branch )[^/+]*/, renamed);
+  const [step] = /^[^/+]*/.exec(id)!;
+  const renamed = step === "" ? "" : (rename(step) ?? "?");
+  return (renamed + id.slice(step.length)).replace(
+    /(?<=\/branch )[^/+]*/,
+    (branch) => renameBranch(rename, step, branch) ?? "?",
+  );
 }
 
 /** A path that is in the midst of a `compensate` goes on after it, so that must still be there. */
@@ -47,12 +52,17 @@ export function matchPosition(move: WorkflowMove, old: Position): Position | und
     );
     return undefined;
   }
-  const within = old.within.map((around) => renameId(move, around));
-  if (!position || position.within.join("\n") === within.join("\n")) return position;
-  const why =
-    "it is open, and has moved into or out of a parallel, an each, a repeat or a reminder";
-  block(move, "STEP_MOVED", name, why);
+  if (!position) return undefined;
+  // The calls around it may differ.
+  const before = old.within.filter((it) => !move.oldPlan.calls.has(it));
+  const after = position.within.filter((it) => !move.newPlan.calls.has(it));
+  if (before.map((it) => renameId(move, it)).join("\n") === after.join("\n")) return position;
+  blockMoved(move, position, "a parallel, an each, a repeat or a reminder");
   return undefined;
+}
+
+export function blockMoved(move: WorkflowMove, { id }: Position, around: string): void {
+  block(move, "STEP_MOVED", stepBefore(id), `it is open, and has moved into or out of ${around}`);
 }
 
 function signatureOf(at: Instruction): string {

@@ -1,4 +1,5 @@
 import { gainsYields } from "../../ir/migratable.js";
+import { stepOfNote } from "../../ir/step-names.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
@@ -11,13 +12,13 @@ import { valueTypes } from "./names.js";
  */
 export function carryValues(move: WorkflowMove, values: Fields, aliases: Fields = {}): Fields {
   const carried = Object.entries(values).flatMap(([old, value]): [string, Value][] => {
-    const [base, note] = old.split(".") as [string, string?];
+    const written = valueTypes(move.oldPlan.workflow).get(old);
+    const base = written ? old : (stepOfNote(old) ?? old);
     const name = Object.hasOwn(aliases, base) ? (aliases[base] as string) : move.rename(base);
     if (name === undefined) return [];
-    if (note !== undefined) return [[`${name}.${note}`, value]];
+    if (base !== old) return [[name + old.slice(base.length), value]];
     // What it would have yielded was never recorded, so its empty list is no result.
     if (gainsYields(move.oldPlan.steps.get(old)?.at, move.newPlan.steps.get(name)?.at)) return [];
-    const written = valueTypes(move.oldPlan.workflow).get(old);
     const read = valueTypes(move.newPlan.workflow).get(name);
     return [[name, read ? carryValue(move, name, value, written, read) : value]];
   });

@@ -36,7 +36,7 @@ export function planWorkflowMove(
     return undefined;
   }
   const rename = renamerWithin(command.renames, oldPlan.workflow, name);
-  return { ...move, from, oldPlan, newPlan, rename };
+  return { ...move, from, oldPlan, newPlan, rename, readings: new Map() };
 }
 
 export function moveWorkflow(
@@ -48,7 +48,7 @@ export function moveWorkflow(
   if (!move) return;
   const { t } = move;
   const paths = frames.filter((it): it is Path => it.kind === "path" && !hasEnded(it));
-  const readings = paths.map(({ id }) => readSteps(cursorAt(t, id)));
+  for (const { id } of paths) move.readings.set(id, readSteps(cursorAt(t, id), move.rename));
 
   const blockersBefore = move.blockers.added;
   t.put("workflows", movedRow(move, workflow));
@@ -58,14 +58,13 @@ export function moveWorkflow(
   // A path that found no place cannot be evaluated.
   if (move.blockers.added > blockersBefore) return;
 
-  paths.forEach((path, index) => reworkPath(move, path.id, readings[index]!));
+  for (const [id, reading] of move.readings) reworkPath(move, id, reading);
   for (const { id } of undos) moveUndoTask(move, t.state.frame("undo", id)!);
   for (const fan of frames.filter((it) => it.kind === "fan")) reworkKeptFan(move, fan.id);
-  noteFinishedSteps(
-    move,
-    workflow.id,
-    frames.flatMap(({ id }) => t.state.frame("path", id) ?? []),
-  );
+  // Steps that have moved into a flow stand on a new path.
+  const ids = new Set([...frames.map(({ id }) => id), ...move.readings.keys()]);
+  const moved = [...ids].flatMap((id) => t.state.frame("path", id) ?? []);
+  noteFinishedSteps(move, workflow.id, moved);
 }
 
 function movedRow(move: WorkflowMove, workflow: WorkflowRow): WorkflowRow {

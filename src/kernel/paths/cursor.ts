@@ -1,5 +1,6 @@
 import type { DoNode, FanNode, StepNode } from "../../ir/node.js";
 import { namesIn } from "../../ir/references.js";
+import { STEP_NOTES, stepOfNote } from "../../ir/step-names.js";
 import { own } from "../../values/fields.js";
 import type { Fields, Value } from "../../values/value.js";
 import { patched } from "../state/patched.js";
@@ -12,9 +13,6 @@ import { CaseScope } from "../transition/scope.js";
 import { workflowSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { planOf, type Instruction, type Position, type WorkflowPlan } from "./plan.js";
-
-/** What a step may leave beside its result, each under the name `step.note`. */
-const STEP_NOTES = ["actor", "reason", "error", "errorCode"];
 
 /** A workflow instance, with the definitions that it runs on. */
 export interface WorkflowRun {
@@ -128,6 +126,10 @@ export function scopeIn(
 }
 
 export function lookUp(t: Transition, from: Path | Undo, name: string): Value | undefined {
+  // An argument may have changed since a reminder or a kept branch copied it. An undo's must not.
+  const argument =
+    from.kind === "path" && name.includes(".") ? argumentAt(t, from, name) : undefined;
+  if (argument !== undefined) return argument;
   let frame = from;
   for (;;) {
     const value = own(frame.values, name);
@@ -137,6 +139,19 @@ export function lookUp(t: Transition, from: Path | Undo, name: string): Value | 
     if (fan.kept) return own(fan.kept.values, name);
     frame = t.state.frame("path", fan.parent)!;
   }
+}
+
+/** Nothing but an undo outlives its call, so the calls around a path are always there to ask. */
+function argumentAt(t: Transition, path: Path, name: string): Value | undefined {
+  for (const { parent } of lineageOf(t, path)) {
+    const given = t.state.frame("fan", parent)?.arguments;
+    if (given && Object.hasOwn(given, name)) return given[name];
+  }
+  return undefined;
+}
+
+export function isCallBody(t: Transition, { parent }: Path): boolean {
+  return t.state.frame("fan", parent)?.arguments !== undefined;
 }
 
 const namesRead = new WeakMap<object, readonly string[]>();
@@ -177,7 +192,7 @@ export function waitToken(
 
 /** The step that a value belongs to: `r` for `r`, `r.actor` and `r.error`. */
 export function stepOfValue(plan: WorkflowPlan, name: string): Position<StepNode> | undefined {
-  return plan.steps.get(name) ?? plan.steps.get(name.slice(0, Math.max(0, name.lastIndexOf("."))));
+  return plan.steps.get(name) ?? plan.steps.get(stepOfNote(name) ?? "");
 }
 
 /** A path and those that it runs within, innermost first. */

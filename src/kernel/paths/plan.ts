@@ -1,7 +1,7 @@
 import type { Router, Workflow } from "../../ir/definition.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Block, LoopNode, Node, StepNode } from "../../ir/node.js";
-import { isStep } from "../../ir/tree.js";
+import { isCall, isStep } from "../../ir/tree.js";
 import { ROUTER_CASE } from "../messages/address.js";
 import type { LinkedRelease } from "../outcome.js";
 
@@ -37,6 +37,8 @@ export interface WorkflowPlan {
   readonly start: Position;
   readonly positions: ReadonlyMap<string, Position>;
   readonly steps: ReadonlyMap<string, Position<StepNode>>;
+  /** The steps that call a flow. */
+  readonly calls: ReadonlySet<string>;
   /** The steps that some `by other than` names. */
   readonly watched: readonly string[];
 }
@@ -66,6 +68,7 @@ const AWAIT_UNDOS = { node: "effect", kind: "compensate" } as const;
 function makePlan(workflow: Workflow): WorkflowPlan {
   const positions = new Map<string, Position>();
   const steps = new Map<string, Position<StepNode>>();
+  const calls = new Set<string>();
 
   function add(id: string, at: Instruction, nesting: Nesting, next?: Position): Position {
     const position = { id, at, blocks: new Map(), ...nesting } as Position;
@@ -125,6 +128,9 @@ function makePlan(workflow: Workflow): WorkflowPlan {
       // A new branch has nothing to undo, so `compensate` makes it wait for the undos that are due.
       const redo = add(`${id}/redo`, AWAIT_UNDOS, { loops: [], within: inside }, body);
       blocks.set("body", body).set("redo", redo);
+    } else if (isCall(node)) {
+      calls.add(id);
+      blocks.set("body", addPath(`${id}/body`, node.over.body, [...within, id]));
     } else if (node.node === "fan" && node.over.kind === "branches") {
       for (const { name, when, body } of node.over.branches) {
         const label = `branch ${name}`;
@@ -141,5 +147,5 @@ function makePlan(workflow: Workflow): WorkflowPlan {
   const watched = [...steps.values()].flatMap(({ at }) =>
     at.node === "do" && at.action.kind === "review" ? at.action.otherThan : [],
   );
-  return { workflow, start, positions, steps, watched };
+  return { workflow, start, positions, steps, calls, watched };
 }

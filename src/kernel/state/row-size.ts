@@ -55,7 +55,9 @@ function frameBytes(frame: Frame): number {
     case "fan": {
       const { items, kept } = frame;
       const keys = bytesOf(items?.keys) + bytesOf(items?.listed) + bytesOf(items?.left);
-      return bytesOf(items?.values) + keys + fieldsBytes(kept?.values);
+      return (
+        bytesOf(items?.values) + keys + fieldsBytes(kept?.values) + fieldsBytes(frame.arguments)
+      );
     }
     case "undo":
       return keysBytes(frame.keys) + fieldsBytes(frame.values);

@@ -32,9 +32,10 @@ export const each: FanKind<Each> = {
   ...FAN_STEP,
   open(cursor) {
     const { over } = cursor.position.at;
-    if (!over.follow) return openFan(cursor, (scope) => listItems(cursor, scope, over));
+    if (!over.follow)
+      return openFan(cursor, (scope) => ({ items: listItems(cursor, scope, over) }));
     cursor.t.agenda.add({ do: "follow", id: cursor.path.id });
-    openFan(cursor, () => ({ values: [], keys: [] }));
+    openFan(cursor, () => ({ items: { values: [], keys: [] } }));
   },
   wake: { ...FAN_STEP.wake, facts: followList },
   width: (fan) => fan.items!.values.length,

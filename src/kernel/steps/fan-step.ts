@@ -31,7 +31,10 @@ export const FAN_STEP = {
   },
 } satisfies Partial<FanKind>;
 
-export function openFan(cursor: Cursor<FanNode>, list?: (scope: CaseScope) => Fan["items"]): void {
+export function openFan(
+  cursor: Cursor<FanNode>,
+  inputs?: (scope: CaseScope) => Pick<Fan, "items" | "arguments">,
+): void {
   const { t, path, position } = cursor;
   const { since, timers, follows } = armStep(cursor);
   const scope = scopeAt(cursor);
@@ -45,7 +48,7 @@ export function openFan(cursor: Cursor<FanNode>, list?: (scope: CaseScope) => Fa
     keys: keysOf(cursor),
     quorum: quorumOf(position.at, scope),
     limit: limitOf(position.at, scope),
-    items: list?.(scope),
+    ...inputs?.(scope),
   });
   t.put(
     "frames",

@@ -1,4 +1,5 @@
 import type { StepKinds } from "../paths/step-kind.js";
+import { call } from "./call.js";
 import { each } from "./each.js";
 import { parallel } from "./parallel.js";
 import { repeat } from "./repeat.js";
@@ -18,5 +19,6 @@ export const STEP_KINDS: StepKinds = {
   sleep,
   branches: parallel,
   items: each,
+  call,
   loop: repeat,
 };

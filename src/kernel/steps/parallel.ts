@@ -3,6 +3,7 @@ import { patched } from "../state/patched.js";
 import type { Fan, Path } from "../frames.js";
 import { movePath, moveUndo } from "../migrate/frames.js";
 import type { WorkflowMove } from "../migrate/move.js";
+import { renameBranch } from "../migrate/names.js";
 import { certainAt, readAfter } from "../migrate/needs.js";
 import { carryValues } from "../migrate/values.js";
 import { branchesOf, countsOf } from "../paths/branches.js";
@@ -22,8 +23,11 @@ export const parallel: FanKind<Parallel> = {
   startBranches,
   resultOf: (_, counted) => counted.map((branch) => branch.name!),
   valuesLeft: resultsOf,
-  migrateFan(move, fan, _, position) {
-    for (const branch of branchesOf(move, fan)) migrateBranch(move, fan, branch, position);
+  migrateFan(move, fan, old, position) {
+    for (const branch of branchesOf(move, fan)) {
+      const name = renameBranch(move.rename, old.id, branch.name!);
+      migrateBranch(move, fan, { ...branch, name }, position);
+    }
   },
 };
 
@@ -56,14 +60,13 @@ export function resultsOf({ plan }: WorkflowRun, path: Path, isUndone = false): 
 function migrateBranch(move: WorkflowMove, fan: Fan, path: Path, position: Position<Parallel>) {
   const { newPlan } = move;
   const { branches } = position.at.over;
-  const name = move.rename(path.name!);
-  const index = branches.findIndex((it) => it.name === name);
+  const index = branches.findIndex((it) => it.name === path.name);
   const branch = branches[index];
   if (!branch && hasEnded(path)) return dropBranch(move, fan, path);
   const readLater = branch && readAfter(newPlan, position, branch.name, fan.kept !== undefined);
   movePath(
     move,
-    { ...path, name, index },
+    { ...path, index },
     { readLater, certainAtEnd: branch && certainAt(newPlan, branch) },
   );
 }

@@ -99,6 +99,7 @@ function isPlain({ type, default: fallback = null }: Field): boolean {
 function isConstant({ program }: LinkedProgram, expression: Expression): boolean {
   if (tablesReadBy(program, expression).length > 0) return false;
   return !expressionsIn([expression, calledBy(program, expression)]).some(
-    (it) => it.op === "fact" || it.op === "now" || (it.op === "name" && it.name === "it"),
+    (it) =>
+      it.op === "fact" || it.op === "now" || (it.op === "name" && (it.name === "it" || it.follows)),
   );
 }

@@ -11,11 +11,13 @@ import { withinRoom } from "../transition/full-case.js";
 import { hold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
 import type { Transition } from "../transition/transition.js";
+import { catchUpArguments } from "./arguments.js";
 import { completeWorkflow, handOff } from "./complete.js";
 import { applyEffect } from "./effects.js";
 import { endPath, failPath } from "./end-path.js";
 import { valuesLeftBy } from "./finished.js";
 import { closeWithStep } from "./reminder-alerts.js";
+import { returnFromCall } from "./return.js";
 import { compensate } from "./undo.js";
 
 /**
@@ -39,6 +41,7 @@ export function advance(t: Transition, id: Id): void {
 /** Runs one instruction, and says whether the path can go straight on. */
 function runInstruction(cursor: Cursor): boolean {
   const { at, next, blocks } = cursor.position;
+  catchUpArguments(cursor);
   const left = valuesLeftBy(cursor);
   if (left) return moveTo(cursor, next, left);
   switch (at.node) {
@@ -98,6 +101,8 @@ function exit(cursor: Cursor, node: ExitNode): void {
       return completeWorkflow(cursor, node.outcome, scope.evaluate(node.output));
     case "yield":
       return endPath(cursor, "succeeded", { yielded: scope.evaluate(node.value) });
+    case "return":
+      return returnFromCall(cursor, scope.evaluate(node.value));
     case "fail":
       return failPath(cursor, { text: scope.evaluate<string>(node.why) });
     case "finish":

@@ -1,10 +1,10 @@
 import { patched } from "../state/patched.js";
 import type { Failure, Path, PathEnd } from "../frames.js";
 import { noteLoopsLeft } from "../paths/blocks.js";
-import { cursorAt, type Cursor } from "../paths/cursor.js";
+import { cursorAt, isCallBody, type Cursor } from "../paths/cursor.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition/transition.js";
-import { cancelPath, stopPath } from "./cancel.js";
+import { cancelKept, cancelPath, stopPath } from "./cancel.js";
 import { handUndos, makeUndosDue } from "./undo.js";
 import { failWorkflow } from "./workflow.js";
 
@@ -24,7 +24,7 @@ export function endPath(
   else if (!fan || fan.kept) handUndos(t, path.id, around);
   if (!fan) return t.drop(path);
 
-  const values = fan.items ? {} : path.values;
+  const values = fan.items || fan.arguments ? {} : path.values;
   const ended = { version: t.version, yielded, error };
   t.put("frames", patched(path, { status, values, open: undefined, ended }));
   t.agenda.add({ do: "join", id: fan.id });
@@ -39,7 +39,7 @@ export function handOverRunning(t: Transition, from: Id, parent: Id, isUndone = 
   }
 }
 
-/** `fail` ends the branch it is in, or else the workflow. `undo` overrides the policy `fail`. */
+/** `fail` ends its branch or call, or else the workflow. `undo` overrides the policy `fail`. */
 export function failPath(cursor: Cursor, error: Failure, { undo = false } = {}): void {
   const { t, path } = cursor;
   noteLoopsLeft(cursor, path, "FAILED");
@@ -48,6 +48,7 @@ export function failPath(cursor: Cursor, error: Failure, { undo = false } = {}):
       return failWorkflow(cursor, error.text, undo || cursor.plan.workflow.onFailure !== "fail");
     case "branch":
       stopPath(cursor, path, error.text);
+      if (isCallBody(t, path)) cancelKept(cursor, path, error.text);
       return endPath(cursor, "failed", { error });
     case "reminder":
       cancelPath(cursor, path, error.text);

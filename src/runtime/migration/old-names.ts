@@ -23,7 +23,9 @@ export async function requireOldNames(
     );
   const history = await readHistory(client, tenant);
   const releases = history.distinct(({ versions }) =>
-    hashOf(Object.entries(versions).filter(([key]) => /^(workflow|router|process) /.test(key))),
+    hashOf(
+      Object.entries(versions).filter(([key]) => /^(workflow|flow|router|process) /.test(key)),
+    ),
   );
   for (const { number } of releases) {
     for (const name of renameableNames(await history.program(number))) known.add(name);

@@ -24,6 +24,7 @@ const VALUE_PATHS: Record<TableName, readonly string[]> = {
     "results/*/2",
     "body/ended/yielded",
     "body/items/values",
+    "body/arguments/*",
     "body/kept/values/*",
     "body/cause/value",
     "body/cause/input/*",

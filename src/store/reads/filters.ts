@@ -1,4 +1,3 @@
-import { splitStep } from "../../ir/names.js";
 import type { CaseAddress } from "../../kernel/rows.js";
 import type { List, RowCondition } from "./lists.js";
 import { anyOf } from "./select.js";
@@ -49,6 +48,7 @@ export function processList(
 export function taskList(
   filter: Filter<{
     role: string;
+    workflow: string;
     step: string;
     kinds: readonly string[];
     states: readonly string[];
@@ -59,8 +59,7 @@ export function taskList(
   }>,
   cases?: readonly CaseAddress[] | null,
 ): List<"tasks"> {
-  const { role, kinds, states, skill, held, assignee, caseType } = filter;
-  const { workflow, step } = typeof filter.step === "string" ? splitStep(filter.step) : {};
+  const { role, workflow, step, kinds, states, skill, held, assignee, caseType } = filter;
   const where = equalTo({
     "r.held": held,
     "r.assignee": assignee,

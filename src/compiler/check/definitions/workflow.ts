@@ -3,11 +3,16 @@ import { type Entry, fieldsOf } from "../catalogue.js";
 import { ENDINGS } from "../expressions/workflow-queries.js";
 import { checkBlock } from "../statements/block.js";
 import { Capabilities, type Staff } from "../statements/capabilities.js";
-import type { WorkflowSite } from "../statements/site.js";
-import { Steps } from "../statements/steps.js";
-import { bindSlots, type Checker, createScope, type ExpressionContext } from "../scope.js";
+import { createSite, requireEnd } from "../statements/create-site.js";
+import type { Flows } from "../statements/flows.js";
+import { bindSlots, type Checker } from "../scope.js";
 
-export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: Checker): Workflow {
+export function checkWorkflow(
+  entry: Entry<"workflow">,
+  staff: Staff,
+  flows: Flows,
+  checker: Checker,
+): Workflow {
   const { name, node, slots, outcomes } = entry;
   const { catalogue, report } = checker;
   const caseType = catalogue.find(node.caseType, "case");
@@ -19,33 +24,12 @@ export function checkWorkflow(entry: Entry<"workflow">, staff: Staff, checker: C
     report.error("reserved-name", outcome.name.span, message, "choose another name");
   }
 
-  const steps = new Steps(entry, staff, report);
-  const context: ExpressionContext = {
-    description: "a workflow",
-    facts: {
-      entry: caseType,
-      read: (fact, use) => may.read(fact, use),
-      mayRead: (fact) => may.mayRead(fact),
-    },
-    forms: steps.forms(),
-    explain: (unseen) => catalogue.growth.isExhausted || steps.explain(unseen),
-  };
-  const scope = createScope(checker, context);
-  for (const step of steps.names()) scope.names.reserved.add(step);
-  bindSlots(slots, scope);
-  const site: WorkflowSite = { in: "workflow", scope, workflow: entry, may, steps, timed: false };
+  const site = createSite(entry, caseType, { may, staff, flows }, checker);
+  bindSlots(slots, site.scope);
   const body = checkBlock(node.body, site);
-  may.lookUp(scope.unit);
-  if (!scope.known.ended) {
-    const { span } = node.body;
-    const [outcome = "OUTCOME"] = outcomes.keys();
-    report.error(
-      "missing-end",
-      { ...span, start: span.end - 1 },
-      `a path through ${name} gets here without ending`,
-      `end it with \`complete ${outcome}\` or \`fail "why"\``,
-    );
-  }
+  may.lookUp(site.scope.unit);
+  const [outcome = "OUTCOME"] = outcomes.keys();
+  requireEnd(site, `complete ${outcome}`);
   return {
     kind: "workflow",
     name,

@@ -22,6 +22,7 @@ const HOMES = new Map([
 /** How to use what looks as if it could be called. */
 const USES = new Map([
   ["skill", "run it as a step: `task name = Skill(…)`"],
+  ["flow", "run it as a step: `call name = Flow(…)`"],
   ["channel", "send to it as a step: `send name = CHANNEL(…)`"],
   ["workflow", "only a process's rule starts a workflow, with `start`"],
   ["tool", "only a skill's executor uses a tool"],

@@ -98,8 +98,10 @@ export function requireItems(typed: Typed, span: Span, scope: Scope): Type {
 
 function reportOptional(typed: Typed, span: Span, { report }: Scope, hint?: string): void {
   const what = report.quote(span) ?? "this";
-  const test = typed.paths?.[0]?.startsWith("case.")
-    ? "test it with `!= null` (a test of a fact lasts until the next step or `set`)"
+  const [root = ""] = typed.paths ?? [];
+  const changing = /^case\.\d/.test(root) ? "a flow's parameter" : "a fact";
+  const test = root.startsWith("case.")
+    ? `test it with \`!= null\` (a test of ${changing} lasts until the next step or \`set\`)`
     : typed.paths
       ? "test it with `!= null` first"
       : "name it with `let` and test that with `!= null`";

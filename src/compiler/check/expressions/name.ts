@@ -1,6 +1,7 @@
 import type { Name } from "../../../../grammar/syntax/span.js";
 import { withoutNull } from "../../../values/declarations.js";
 import type { Type } from "../../../values/type.js";
+import { pathOf } from "../knowledge.js";
 import type { Binding } from "../names.js";
 import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
 import { INSTANT, UNKNOWN } from "../types.js";
@@ -41,7 +42,7 @@ export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typ
     if (own?.kind !== "enum" || own.name !== wanted.name) return member(name, wanted.name, scope);
   }
   if (binding) {
-    const paths = [String(binding.id)];
+    const paths = [pathOf(binding)];
     const typed = narrowed(
       { ir: { op: "name", name: binding.name }, type: binding.type, paths },
       scope,

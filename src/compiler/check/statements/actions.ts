@@ -12,7 +12,7 @@ import { forbidTables, withoutTables } from "../table-reads.js";
 import { BOOL, INSTANT, optionalOf, structOf, TEXT, UNKNOWN, widened } from "../types.js";
 import { createUnit, describeNow, inherit } from "../unit.js";
 import type { Capabilities } from "./capabilities.js";
-import { findForCase, type WorkflowSite } from "./site.js";
+import { findForCase, requireCase, type WorkflowSite } from "./site.js";
 import { checkEvidence, checkKey, checkMoment } from "./operands.js";
 
 const RECEIPT = structOf({ id: TEXT, receipt: optionalOf(TEXT) });
@@ -122,6 +122,7 @@ export function checkListener(
   clauses: Clauses,
   scope: Scope,
 ): Listener & { type: Type } {
+  requireCase("wait for a message", message.span, scope);
   const entry = findForCase(message, "message", scope.context.facts?.entry, scope);
   const type: Type = entry ? { kind: "record", name: entry.name } : UNKNOWN;
   const [where, thread] = [clauses.value("where"), clauses.value("thread")];

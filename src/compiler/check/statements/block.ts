@@ -13,22 +13,14 @@ import { checkStep } from "./step.js";
 type Kind = syntax.Statement["kind"];
 
 const EVERYWHERE: Kind[] = ["if", "let", "alert"];
+const WITH_STEPS: Kind[] = [
+  ...EVERYWHERE,
+  ...(["task", "wait", "wait until", "review", "send", "sleep"] as const),
+  ...(["parallel", "each", "repeat", "call", "set", "fail", "compensate", "yield"] as const),
+];
 export const ALLOWED: Record<Site["in"], ReadonlySet<Kind>> = {
-  workflow: new Set<Kind>([
-    ...EVERYWHERE,
-    ...([
-      "task",
-      "wait",
-      "wait until",
-      "review",
-      "send",
-      "sleep",
-      "parallel",
-      "each",
-      "repeat",
-    ] as const),
-    ...(["set", "handoff", "complete", "fail", "compensate", "yield"] as const),
-  ]),
+  workflow: new Set<Kind>([...WITH_STEPS, "handoff", "complete"]),
+  flow: new Set<Kind>([...WITH_STEPS, "return"]),
   rule: new Set<Kind>([
     ...EVERYWHERE,
     "start",
@@ -43,10 +35,15 @@ export const ALLOWED: Record<Site["in"], ReadonlySet<Kind>> = {
 };
 
 const ADVICE: Record<Site["in"], (kind: Kind) => string> = {
-  workflow: (kind) =>
+  workflow: (kind) => {
+    if (kind === "for") return "use `each`";
+    if (kind === "return") return "`return` ends a flow: a workflow ends with `complete`";
+    return "report an outcome with `handoff` or `complete`, and let a rule of the process act on it";
+  },
+  flow: (kind) =>
     kind === "for"
       ? "use `each`"
-      : "report an outcome with `handoff` or `complete`, and let a rule of the process act on it",
+      : "a flow has no outcomes: `return` a value, and let the workflow that calls it report one",
   rule: () => "a rule does not wait: `start` a workflow that does this",
   router: () => "a router's actions are `publish`, `ignore`, `alert`, `if`, `let` and `for`",
 };
@@ -82,9 +79,10 @@ function checkStatement(statement: syntax.Statement, site: Site): Node | undefin
     scope.report.error("misplaced-statement", headOf(statement), message, hint);
     if (isStep(statement)) scope.names.bind(statement.name, UNKNOWN);
     scope.known.ended ||= statement.kind === "cancel" && statement.value.kind === "text";
+    scope.known.ended ||= "steps" in site && ["complete", "return"].includes(statement.kind);
     return undefined;
   }
-  if (isStep(statement)) return site.in === "workflow" ? checkStep(statement, site) : undefined;
+  if (isStep(statement)) return "steps" in site ? checkStep(statement, site) : undefined;
   switch (statement.kind) {
     case "if": {
       const condition = checkCondition(statement.condition, scope);

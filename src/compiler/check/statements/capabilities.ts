@@ -11,19 +11,39 @@ export interface Staff {
   readonly skills: ReadonlyMap<string, Skill>;
 }
 
-/** Reports what a workflow or a router does beyond its role. Silent if the role was not found. */
+/** Something that a flow does, which the role of each workflow that calls it must allow. */
+export interface Demand {
+  readonly to: "read" | "write" | "send" | "run";
+  readonly name: string;
+  readonly span: Span;
+}
+
+/**
+ * Reports what a workflow or a router does beyond its role. Silent if the role was not found.
+ * A flow has no owner. It may do anything, and what it does is noted for its calls.
+ */
 export class Capabilities {
+  readonly demands = new Map<string, Demand>();
   private readonly role: Role | undefined;
   private readonly declared: Span | undefined;
+  /** The call that is being checked. */
+  private calling: Name | undefined;
 
   constructor(
-    owner: Name,
+    private readonly owner: Name | undefined,
     private readonly caseType: Entry<"case"> | undefined,
     private readonly staff: Staff,
     private readonly checker: Checker,
   ) {
-    this.declared = checker.catalogue.find(owner, "role")?.node.name.span;
-    this.role = staff.roles.get(owner.text);
+    this.declared = owner && checker.catalogue.find(owner, "role")?.node.name.span;
+    this.role = owner && staff.roles.get(owner.text);
+  }
+
+  /** What the role does not allow is reported at the call, since other callers may be allowed it. */
+  call(flow: Name, demands: readonly Demand[]): void {
+    this.calling = flow;
+    for (const { to, name, span } of demands) this[to]({ text: name, span }, span);
+    this.calling = undefined;
   }
 
   ownWorkflow({ span }: Name): void {
@@ -33,15 +53,15 @@ export class Capabilities {
   }
 
   mayRead(fact: string): boolean {
-    return this.isKey(fact) || allows(this.role?.reads, fact) || this.mayWrite(fact);
+    return this.isKey(fact) || this.grants("reads", fact) || this.mayWrite(fact);
   }
 
   mayWrite(fact: string): boolean {
-    return allows(this.role?.writes, fact);
+    return this.grants("writes", fact);
   }
 
   maySend(channel: string): boolean {
-    return allows(this.role?.channels, channel);
+    return this.grants("channels", channel);
   }
 
   mayRun(skill: string): boolean {
@@ -49,11 +69,13 @@ export class Capabilities {
   }
 
   read({ text }: Name, use: Span): void {
+    this.note("read", text, use);
     if (this.mayRead(text)) return;
     this.refuse("role-cannot-read", use, `may not read \`${text}\``, `reads ${text}`);
   }
 
   write({ text }: Name, use: Span): void {
+    this.note("write", text, use);
     if (this.mayWrite(text)) return;
     const writer = [...this.staff.roles.values()].find((role) => allows(role.writes, text));
     const otherwise = writer ? `, or hand off to a workflow of ${writer.name}` : "";
@@ -61,11 +83,13 @@ export class Capabilities {
   }
 
   send({ text, span }: Name): void {
+    this.note("send", text, span);
     if (this.maySend(text)) return;
     this.refuse("role-cannot-send", span, `may not send to ${text}`, `channels ${text}`);
   }
 
   run({ text, span }: Name): void {
+    this.note("run", text, span);
     for (const tool of this.toolsLacking(text)) {
       const fault = `may not use \`${tool}\`, a tool of ${text}`;
       this.refuse("role-cannot-use", span, fault, `tools ${tool}`);
@@ -82,13 +106,22 @@ export class Capabilities {
     }
   }
 
+  private note(to: Demand["to"], name: string, span: Span): void {
+    const key = `${to} ${name}`;
+    if (!this.owner && !this.demands.has(key)) this.demands.set(key, { to, name, span });
+  }
+
+  private grants(clause: "reads" | "writes" | "channels" | "tools", name: string): boolean {
+    return !this.owner || allows(this.role?.[clause], name);
+  }
+
   private isKey(fact: string): boolean {
     return this.caseType?.node.key.some(({ text }) => text === fact) === true;
   }
 
   private toolsLacking(skill: string): string[] {
     const tools = this.staff.skills.get(skill)?.tools ?? [];
-    return tools.filter((tool) => !allows(this.role?.tools, tool));
+    return tools.filter((tool) => !this.grants("tools", tool));
   }
 
   private refuse(code: string, span: Span, fault: string, clause: string, otherwise = ""): void {
@@ -96,7 +129,9 @@ export class Capabilities {
     const { report } = this.checker;
     const { name } = this.role;
     const hint = `add \`${clause}\` to role ${name} (${report.cite(this.declared)})${otherwise}`;
-    report.error(code, span, `${name} ${fault}`, hint);
+    const { calling } = this;
+    const through = calling ? `, as ${calling.text} does (${report.cite(span)})` : "";
+    report.error(code, calling?.span ?? span, `${name} ${fault}${through}`, hint);
     report.fix({ kind: "grant", definition: this.declared, clause });
   }
 }

@@ -1,18 +1,20 @@
 import type { Call } from "../../../../grammar/syntax/expression.js";
 import type { StatementOf } from "../../../../grammar/syntax/statement.js";
 import type { Node } from "../../../ir/node.js";
+import { isKind } from "../catalogue.js";
 import { headOf } from "../clauses.js";
 import { checkExpression, expectType } from "../expressions/check-expression.js";
 import { bindingOf } from "../expressions/name.js";
 import { checkArguments } from "../expressions/records.js";
 import { hasOutcome } from "../expressions/workflow-queries.js";
 import { TEXT, UNKNOWN } from "../types.js";
+import { checkReturn } from "./call.js";
 import { findForCase, type Site } from "./site.js";
 import { checkSet } from "./set.js";
 
 type Effect = StatementOf<
   | ("set" | "alert" | "ignore" | "handoff" | "start" | "publish" | "compensate")
-  | ("complete" | "fail" | "cancel" | "yield")
+  | ("complete" | "fail" | "cancel" | "yield" | "return")
 >;
 
 /** The statements that neither wait nor branch. Undefined after an error. */
@@ -56,15 +58,17 @@ export function checkEffect(statement: Effect, site: Site): Node | undefined {
   return exit;
 }
 
-type Exit = StatementOf<"complete" | "fail" | "cancel" | "yield">;
+type Exit = StatementOf<"complete" | "fail" | "cancel" | "yield" | "return">;
 
 function checkExit(statement: Exit, site: Site): Node | undefined {
   const { scope } = site;
   if (statement.kind === "complete") return checkComplete(statement, site);
+  if (statement.kind === "return")
+    return "steps" in site ? checkReturn(statement, site) : undefined;
   if (statement.kind !== "yield") {
     return { node: "exit", kind: statement.kind, why: expectType(statement.value, TEXT, scope) };
   }
-  const yields = site.in === "workflow" ? site.yields : undefined;
+  const yields = "steps" in site ? site.yields : undefined;
   const typed = checkExpression(statement.value, scope, yields ? yields[0]?.checked.type : UNKNOWN);
   const node = { node: "exit" as const, kind: "yield" as const, value: typed.ir };
   if (yields) yields.push({ checked: { ...typed, span: statement.value.span }, node });
@@ -86,14 +90,15 @@ function checkComplete(statement: StatementOf<"complete">, site: Site): Node | u
     return { node: "exit", kind: "finish" };
   }
   if (call) return { node: "exit", kind: "complete", ...checkOutcome(call, site) };
-  const [outcome = "OUTCOME"] = site.workflow.outcomes.keys();
+  const [outcome = "OUTCOME"] = site.definition.outcomes.keys();
   const message = "a workflow completes with one of its outcomes";
   report.error("missing-outcome", statement.span, message, `write \`complete ${outcome}\``);
   return undefined;
 }
 
 function checkOutcome(call: Call, site: Site) {
-  const workflow = site.in === "workflow" ? site.workflow : undefined;
+  const workflow =
+    "steps" in site && isKind(site.definition, ["workflow"]) ? site.definition : undefined;
   if (workflow) hasOutcome(workflow, call.name, site.scope, []);
   const slots = workflow?.outcomes.get(call.name.text)?.slots;
   return { outcome: call.name.text, output: checkArguments(call, slots, "field", site.scope) };

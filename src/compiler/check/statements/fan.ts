@@ -9,7 +9,7 @@ import type { Arm } from "../knowledge.js";
 import { listOf } from "../types.js";
 import { checkArm } from "./block.js";
 import type { WorkflowSite, Yield } from "./site.js";
-import { checkFollow, warnOfFrozenList } from "./follow.js";
+import { canWaitIn, checkFollow, warnOfFrozenList } from "./follow.js";
 import { checkHandlers, checkTimes } from "./handlers.js";
 import { checkCount, checkKey } from "./operands.js";
 import { checkBranches } from "./parallel.js";
@@ -54,7 +54,9 @@ function checkItems(step: syntax.StatementOf<"each">, site: WorkflowSite): Fanne
   // A list that is followed is read again later, when a test of a fact may no longer hold.
   if (step.follow) scope.known.forgetCase();
   const list = checkExpression(step.list, scope);
-  if (!step.follow) warnOfFrozenList(step, list.ir, site);
+  if (!step.follow && canWaitIn(step.body, site)) {
+    warnOfFrozenList(step.name.text, list.ir, step.list.span, site);
+  }
   const itemType = requireItems(list, step.list.span, scope);
   const follow = step.follow && true;
   const yields: Yield[] = [];

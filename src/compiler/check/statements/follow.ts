@@ -1,8 +1,10 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
-import type { StatementOf } from "../../../../grammar/syntax/statement.js";
+import type { Span } from "../../../../grammar/syntax/span.js";
+import type { Block, StatementOf } from "../../../../grammar/syntax/statement.js";
 import { isStep, walk } from "../../../../grammar/syntax/walk.js";
 import type { Expression } from "../../../ir/expression.js";
-import { factsIn } from "../../../ir/references.js";
+import type { DoNode, FanNode } from "../../../ir/node.js";
+import { factsIn, namesIn } from "../../../ir/references.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { remember } from "../../../values/per-type.js";
 import { Catalogue } from "../catalogue.js";
@@ -23,20 +25,43 @@ export function checkFollow(
   }
 }
 
-/** An `each` that can wait while a rule changes its list would miss the items that are added. */
-export function warnOfFrozenList(
-  step: StatementOf<"each">,
-  list: Expression,
-  site: WorkflowSite,
-): void {
-  const { catalogue, context, report } = site.scope;
-  const caseType = context.facts?.entry;
+/** Notes on a step the facts for which it is worked out again. */
+export function withFollows<Step extends DoNode | FanNode>(node: Step): Step {
+  const follows = factsIn([node.timers.map(({ at }) => at), followedBy(node)]);
+  return follows.length > 0 ? { ...node, follows } : node;
+}
+
+/** What a step works out again when facts change, apart from its timers. */
+function followedBy(node: DoNode | FanNode): unknown {
+  if (node.node === "do") {
+    const { action } = node;
+    return action.kind === "sleep" || action.kind === "until" ? action : null;
+  }
+  const { over } = node;
+  if (over.kind === "call") return over.arguments;
+  return over.kind === "items" && over.follow ? [over.list, over.key] : null;
+}
+
+export function canWaitIn(body: Block, { steps }: WorkflowSite): boolean {
   let canWait = false;
-  walk(step.body, (inner) => {
-    if (!isStep(inner) || inner.kind === "parallel" || inner.kind === "each") return;
-    canWait ||= inner.kind === "sleep" || site.steps.mayWaitForEver(inner);
-  });
-  if (!caseType || !canWait) return;
+  walk(body, (inner) => (canWait ||= isStep(inner) && steps.canWait(inner)));
+  return canWait;
+}
+
+/**
+ * An `each` that can wait while a rule changes its list would miss the items that are added. If
+ * the list comes from a flow's parameter, each call's argument for that is judged in its turn.
+ */
+export function warnOfFrozenList(
+  each: string,
+  list: Expression,
+  span: Span,
+  { scope, needs }: WorkflowSite,
+): void {
+  const { catalogue, context, report } = scope;
+  for (const name of namesIn(list)) needs?.frozen.set(name, each);
+  const caseType = context.facts?.entry;
+  if (!caseType) return;
   for (const fact of factsIn(list)) {
     const type = caseType.slots.get(fact)?.field.type;
     const rule =
@@ -44,10 +69,10 @@ export function warnOfFrozenList(
       withoutNull(type).kind === "list" &&
       settersOf(catalogue).get(`${caseType.name}.${fact}`);
     if (!rule) continue;
-    const message = `\`${step.name.text}\` takes its list as it opens, but the rule \`${rule}\` can change \`${fact}\` later`;
+    const message = `\`${each}\` takes its list as it opens, but the rule \`${rule}\` can change \`${fact}\` later`;
     const hint =
       "add `key … follow` before `join all`; or, if the list is meant to stay as it is, read it into a `let` first";
-    return report.warn("frozen-list", step.list.span, message, hint);
+    return report.warn("frozen-list", span, message, hint);
   }
 }
 

@@ -12,7 +12,7 @@ import { findFact } from "../expressions/paths.js";
 import { fit } from "../fit.js";
 import type { Scope, Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
-import type { Site } from "./site.js";
+import { requireCase, type Site } from "./site.js";
 
 export function checkSet(statement: StatementOf<"set">, site: Site): Node | undefined {
   const { scope } = site;
@@ -26,15 +26,16 @@ export function checkSet(statement: StatementOf<"set">, site: Site): Node | unde
     scope.report.error("invalid-target", target.span, "`set` writes one fact of the case", hint);
     return undefined;
   }
+  requireCase("set a fact", target.span, scope);
   const fact = target.name.text;
   const slot = findFact(target.name, entry, scope);
   const isKey = (name: string) => entry?.node.key.some(({ text }) => text === name);
-  const mayWrite = (name: string) => site.in !== "workflow" || site.may.mayWrite(name);
+  const mayWrite = (name: string) => !("may" in site) || site.may.mayWrite(name);
   scope.report.probeAt(target.name)?.only((name) => !isKey(name) && mayWrite(name));
   if (entry && isKey(fact)) {
     const message = `\`${fact}\` is part of ${entry.name}'s key, which never changes`;
     scope.report.error("invalid-target", target.span, message);
-  } else if (slot && site.in === "workflow") site.may.write(target.name, target.span);
+  } else if (slot && "may" in site) site.may.write(target.name, target.span);
 
   const type = slot?.field.type ?? UNKNOWN;
   const current = narrowed(

@@ -1,20 +1,25 @@
-import type { Name } from "../../../../grammar/syntax/span.js";
+import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import type { Expression } from "../../../ir/expression.js";
 import type { Entry } from "../catalogue.js";
 import type { Checked } from "../expressions/together.js";
 import type { Checker, Scope } from "../scope.js";
 import type { Capabilities } from "./capabilities.js";
+import type { FlowNeeds, Flows } from "./flows.js";
 import type { Steps } from "./steps.js";
 
 /** Where a statement stands. */
 export type Site = WorkflowSite | { readonly in: "rule" | "router"; readonly scope: Scope };
 
+/** In a workflow, or in a flow, which runs in one. */
 export interface WorkflowSite {
-  readonly in: "workflow";
+  readonly in: "workflow" | "flow";
   readonly scope: Scope;
-  readonly workflow: Entry<"workflow">;
+  readonly definition: Entry<"workflow" | "flow">;
   readonly may: Capabilities;
   readonly steps: Steps;
+  readonly flows: Flows;
+  /** In a flow. */
+  readonly needs?: FlowNeeds;
   /** A step around this has an `after`. */
   readonly timed: boolean;
   /** Those of the `each` whose own branch this is. */
@@ -39,7 +44,7 @@ export function findForCase<Kind extends "message" | "workflow">(
     const node = catalogue.get(other)?.node;
     return (
       !caseType ||
-      (node !== undefined && "caseType" in node && node.caseType.text === caseType.name)
+      (node !== undefined && "caseType" in node && node.caseType?.text === caseType.name)
     );
   });
   const own = (entry as Entry<"message" | "workflow"> | undefined)?.node.caseType.text;
@@ -48,4 +53,11 @@ export function findForCase<Kind extends "message" | "workflow">(
     report.error("wrong-case", name.span, `${name.text} is for ${own}, not ${caseType.name}`, hint);
   }
   return entry;
+}
+
+/** Reports it in a flow with no `for`. */
+export function requireCase(toDo: string, span: Span, { context, report }: Scope): void {
+  if (context.facts) return;
+  const message = `${context.description} has no case, so it cannot ${toDo}`;
+  report.error("not-available", span, message, "add `for` and the type of case to the flow");
 }

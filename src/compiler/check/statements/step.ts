@@ -1,6 +1,5 @@
 import type * as syntax from "../../../../grammar/syntax/statement.js";
-import type { DoNode, FanNode, StepNode } from "../../../ir/node.js";
-import { factsIn } from "../../../ir/references.js";
+import type { DoNode, StepNode } from "../../../ir/node.js";
 import type { Type } from "../../../values/type.js";
 import { Clauses, defined, headOf } from "../clauses.js";
 import { checkCondition } from "../expressions/check-expression.js";
@@ -9,7 +8,9 @@ import { INT, optionalOf, widened } from "../types.js";
 import { article, series, ticked } from "../wording.js";
 import { checkAction, checkListener, checkSkillCall, type DoStep } from "./actions.js";
 import { checkArm, checkBlock } from "./block.js";
+import { checkCall } from "./call.js";
 import { checkFan } from "./fan.js";
+import { withFollows } from "./follow.js";
 import type { WorkflowSite } from "./site.js";
 import { checkHandlers, checkTimes } from "./handlers.js";
 import { checkCount } from "./operands.js";
@@ -37,30 +38,32 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
   parallel: ["on failure", ...TIMERS],
   each: ["on failure", ...TIMERS],
   repeat: [],
+  call: ["on failure", ...TIMERS],
 };
 
 export function checkStep(step: syntax.Step, site: WorkflowSite): StepNode {
   if (step.kind === "repeat") return checkRepeat(step, site);
   const clauses = allowedClauses(step, site.scope);
-  if (site.steps.mayWaitForEver(step) && !site.timed && !clauses.has("after")) {
-    const hint = 'add `after 1d { fail "why" }` to it, or to a step around it';
-    const message = `\`${step.name.text}\` could wait for ever`;
-    site.scope.report.error("missing-after", step.name.span, message, hint);
+  if (!site.timed && !clauses.has("after")) requireNoEndlessWait(step, site);
+  switch (step.kind) {
+    case "parallel":
+    case "each":
+      return withFollows(checkFan(step, clauses, site));
+    case "call":
+      return withFollows(checkCall(step, clauses, site));
+    default:
+      return withFollows(checkDo(step, clauses, site));
   }
-  const isFan = step.kind === "parallel" || step.kind === "each";
-  const node = isFan ? checkFan(step, clauses, site) : checkDo(step, clauses, site);
-  const follows = factsIn([node.timers.map(({ at }) => at), followedBy(node)]);
-  return follows.length > 0 ? { ...node, follows } : node;
 }
 
-/** What a step works out again when facts change, apart from its timers. */
-function followedBy(node: DoNode | FanNode): unknown {
-  if (node.node === "do") {
-    const { action } = node;
-    return action.kind === "sleep" || action.kind === "until" ? action : null;
-  }
-  const { over } = node;
-  return over.kind === "items" && over.follow ? [over.list, over.key] : null;
+/** For a step with no `after` on it or around it. A flow leaves that to its callers. */
+function requireNoEndlessWait(step: syntax.Step, { steps, needs, scope }: WorkflowSite): void {
+  const waiting = steps.endlessWaitIn(step);
+  if (waiting === undefined) return;
+  if (needs) return void (needs.untimed ??= waiting);
+  const where = step.kind === "call" ? ` in ${step.call.name.text}, to this call` : "";
+  const hint = `add \`after 1d { fail "why" }\` to it${where}, or to a step around it`;
+  scope.report.error("missing-after", step.name.span, `\`${waiting}\` could wait for ever`, hint);
 }
 
 function allowedClauses({ kind, clauses }: syntax.Step, { report }: Scope): Clauses {

@@ -2,6 +2,7 @@ import type { Call } from "../../../../grammar/syntax/expression.js";
 import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Step } from "../../../../grammar/syntax/statement.js";
 import { isStep, walk } from "../../../../grammar/syntax/walk.js";
+import { nameInCall } from "../../../ir/step-names.js";
 import type { Reporter } from "../../reporter.js";
 import type { Entry } from "../catalogue.js";
 import { soleName } from "../expressions/workflow-queries.js";
@@ -10,6 +11,7 @@ import { optionalOf, TEXT } from "../types.js";
 import { uniqueByName } from "../unique.js";
 import { article } from "../wording.js";
 import type { Staff } from "./capabilities.js";
+import type { Flows } from "./flows.js";
 
 interface DeclaredStep {
   readonly name: Name;
@@ -22,7 +24,7 @@ interface DeclaredStep {
   action?: { tokenDepth: number };
 }
 
-/** All the steps of a workflow, whether or not they are in sight. */
+/** All the steps of a workflow or a flow, whether or not they are in sight. */
 export class Steps {
   /** The `each` and `repeat` bodies around what is being checked. */
   private readonly loops: Step[] = [];
@@ -31,8 +33,9 @@ export class Steps {
   private readonly byName: ReadonlyMap<string, DeclaredStep>;
 
   constructor(
-    { node, slots }: Entry<"workflow">,
+    { node, slots }: Entry<"workflow" | "flow">,
     private readonly staff: Staff,
+    private readonly flows: Flows,
     private readonly report: Reporter,
   ) {
     const all: DeclaredStep[] = [];
@@ -69,8 +72,21 @@ export class Steps {
     return step.kind === "task" && this.staff.skills.get(step.call.name.text)?.executor === "human";
   }
 
-  /** Whether nothing but an `after` is sure to end it. */
-  mayWaitForEver(step: Step): boolean {
+  /** The name of the step, or of one in the flow that it calls, if only an `after` is sure to end that. */
+  endlessWaitIn(step: Step): string | undefined {
+    if (step.kind !== "call") return this.mayWaitForEver(step) ? step.name.text : undefined;
+    const inner = this.flows.get(step.call.name.text)?.needs.untimed;
+    return inner && nameInCall(step.name.text, inner);
+  }
+
+  /** Whether it waits for time, a person or a message, apart from the steps written within it. */
+  canWait(step: Step): boolean {
+    if (step.kind === "call") return this.flows.get(step.call.name.text)?.canWait === true;
+    if (step.kind === "parallel" || step.kind === "each") return false;
+    return step.kind === "sleep" || this.mayWaitForEver(step);
+  }
+
+  private mayWaitForEver(step: Step): boolean {
     if (step.kind === "send") return step.clauses.some(({ kind }) => kind === "await");
     if (step.kind === "task") return this.isHumanTask(step);
     return step.kind !== "sleep" && step.kind !== "repeat";

@@ -1,0 +1,74 @@
+import { findShape } from "../../ir/catalog.js";
+import type { Program } from "../../ir/definition.js";
+import type { CallNode, FlowArgument } from "../../ir/node.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import { equal } from "../../values/equal.js";
+import { fieldOf, isFields, isList } from "../../values/fields.js";
+import type { Type } from "../../values/type.js";
+import type { Value } from "../../values/value.js";
+import { cursorAt, lineageOf, scopeAt, type Cursor } from "../paths/cursor.js";
+import { patched } from "../state/patched.js";
+import { withinRoom } from "../transition/full-case.js";
+import { tryOrUndo } from "../transition/scope.js";
+
+/** As of the moment at which its call opened. Throws an `EvaluationError` if it has no value. */
+export function evaluateArgument(cursor: Cursor, { name, type, value }: FlowArgument): Value {
+  const { t, path, release } = cursor;
+  const result = scopeAt(cursor)
+    .asOf(path.open?.since ?? t.now)
+    .evaluate(value);
+  // A test before the call may have shown a fact not to be null, which need not have stayed so.
+  if (path.open && lacksValue(release.program, type, result)) {
+    throw new EvaluationError(`\`${name}\` is null`);
+  }
+  return result;
+}
+
+/** Whether there is a null in it where its type allows none. */
+function lacksValue(program: Program, type: Type, value: Value): boolean {
+  if (type.kind === "optional") return value !== null && lacksValue(program, type.inner, value);
+  if (type.kind === "list" && isList(value)) {
+    return value.some((item) => lacksValue(program, type.item, item));
+  }
+  if (!isFields(value)) return value === null;
+  const shape = type.kind === "record" ? findShape(program, type.name) : undefined;
+  return (shape?.fields ?? []).some((it) => lacksValue(program, it.type, fieldOf(value, it.name)));
+}
+
+/**
+ * Works out again the arguments that read facts, and says whether any has changed. One that has no
+ * value keeps its last.
+ */
+export function followArguments(cursor: Cursor<CallNode>): boolean {
+  const { t, path, position } = cursor;
+  const fan = t.state.frame("fan", path.open!.child)!;
+  let values = fan.arguments!;
+  for (const argument of position.at.over.arguments) {
+    if (!argument.follows) continue;
+    const mark = t.mark();
+    const last = fieldOf(values, argument.name);
+    let value = last;
+    tryOrUndo(t, () => (value = evaluateArgument(cursor, argument)));
+    // The decisions that it called are audited only if they have changed it.
+    if (equal(value, last)) t.rollBack(mark);
+    else values = patched(values, { [argument.name]: value });
+  }
+  if (values === fan.arguments) return false;
+  withinRoom(t, () => t.put("frames", { ...fan, arguments: values }));
+  return true;
+}
+
+/**
+ * Steps hear of a changed fact only when all paths are still. A statement that runs before then
+ * must not find the new fact beside an argument that was made from the old one.
+ */
+export function catchUpArguments({ t, plan, path }: Cursor): void {
+  if (plan.calls.size === 0) return;
+  for (const { id, at, open } of lineageOf(t, path).reverse()) {
+    const follows = plan.calls.has(at) ? open?.follows : undefined;
+    const isBehind =
+      follows &&
+      t.agenda.some("factChanged", (work) => "fact" in work && follows.includes(work.fact));
+    if (isBehind) followArguments(cursorAt(t, id));
+  }
+}
