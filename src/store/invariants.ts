@@ -48,15 +48,19 @@ export const INVARIANTS: readonly Invariant[] = [
       group by tenant, case_id, task_id`,
   },
   {
-    // A join that was decided twice would open what follows it twice.
+    // A join that was decided twice would open what follows it twice. Only a rewind may do that.
     invariant: "a join is decided once",
     sql: `
       select tenant, case_id, format('Step %s of workflow %s was opened %s times',
         step, workflow_id, count(*))
-      from waybill.tasks
+      from waybill.tasks t
       where detail -> 'parentTaskId' isnull and detail -> 'undoId' isnull
       group by tenant, case_id, workflow_id, step, detail ->> 'frameId', detail ->> 'branch'
-      having count(*) > 1`,
+      having count(*) > 1 and count(*) > 1 + (
+        select count(*) from waybill.events e
+        where (e.tenant, e.case_id, e.workflow_id) = (t.tenant, t.case_id, t.workflow_id)
+          and e.kind = 'WORKFLOW_REWOUND'
+      )`,
   },
   {
     invariant: "a message is taken by at most one wait",

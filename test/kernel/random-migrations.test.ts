@@ -78,7 +78,7 @@ describe("migrating random programs at random points", () => {
 
   it("does what its plan said, changes nothing if it is blocked, and leaves a sound instance", async () => {
     const seen = new Set();
-    await forSeeds(120, (seed) => {
+    await forSeeds(250, (seed) => {
       const stopped = walkTo(seed, releaseOf(randomProgram(seed).text));
       if (!stopped) return;
       const { walk, check, processId } = stopped;

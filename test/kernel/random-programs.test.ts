@@ -49,7 +49,10 @@ describe("random programs under random commands", () => {
       const messageIds = command.messageId ? [command.messageId] : [];
       const request = { tenant, address: walk.subject.address, known: cache.snapshot, messageIds };
       const [{ snapshot, earlier }] = await loadCases(database, [request]);
-      const context = { ...walk.contextOf(command), earlier: earlier[0] };
+      const context = {
+        ...walk.contextOf(command),
+        earlier: earlier.get(command.messageId) ?? undefined,
+      };
       const outcome = decide(walk.releases, snapshot.state, command, context);
       cache.snapshot = snapshot;
       if (!outcome.changes) return outcome;

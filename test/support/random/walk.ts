@@ -2,10 +2,13 @@ import { compile } from "../../../src/compiler/compile.js";
 import { SimulatedCase } from "../../../src/authoring/simulated-case.js";
 import { decide } from "../../../src/kernel/decide.js";
 import { addressMessage } from "../../../src/kernel/messages/address.js";
+import { planOf } from "../../../src/kernel/paths/plan.js";
 import { byAge } from "../../../src/kernel/state/case-state.js";
 import { link } from "../../../src/rules/link.js";
 import { dice } from "./dice.js";
+import { reloaded } from "./invariants.js";
 import { randomProgram } from "./program.js";
+import { rewindOf } from "./rewind.js";
 
 const MINUTE = 60_000;
 
@@ -85,8 +88,26 @@ export class Walk {
       for (const { id: workflowId } of random.chance(15) ? byAge(workflows.values()) : []) {
         choices.push([1, () => ({ kind: "cancelWorkflow", workflowId, reason })]);
       }
+      if (workflows.size > 0 && random.chance(50)) choices.push([2, () => this.#rewind()]);
     }
     return random.weighted(choices)();
+  }
+
+  #rewind() {
+    const { id, release, workflow } = this.#random.pick(
+      byAge(this.subject.state.tables.workflows.values()),
+    );
+    const paths = byAge(this.subject.state.tables.frames.values()).filter(
+      (frame) => frame.kind === "path" && frame.workflowId === id,
+    );
+    const { at, values, keys } = this.#random.pick(paths);
+    const steps = [...planOf(this.releases.get(release), workflow).steps.keys()];
+    const reached = steps.filter((step) => step === at || step in values);
+    const step = this.#random.pick([...reached, ...reached, this.#random.pick([...steps, "none"])]);
+    const toStep = step + keys.map((key) => `["${key}"]`).join("");
+    const tryOut = (command) =>
+      decide(this.releases, reloaded(this.subject), command, this.contextOf(command)).answer;
+    return rewindOf(this.subject, id, toStep, tryOut);
   }
 
   #pass() {
@@ -119,6 +140,7 @@ export class Walk {
     });
     return [
       [state === "HELD" ? 2 : 0, () => ({ kind: "resumeProcess", processId, reason })],
+      [state === "HELD" ? 1 : 0, () => ({ kind: "dismissFailures", processId, reason })],
       [state === "HELD" ? 1 : 0, correct],
       [!helpful && this.#random.chance(10) ? 1 : 0, cancel],
     ];
@@ -138,6 +160,19 @@ export class Walk {
     }
     const choices = [
       [unkind(random.chance(15) ? 1 : 0), () => ({ kind: "cancelTask", taskId, reason })],
+      [
+        unkind(random.chance(20) ? 1 : 0),
+        () => ({ kind: "skipStep", taskId, result: random.pick([null, 1]), reason }),
+      ],
+      [
+        unkind(random.chance(20) ? 1 : 0),
+        () => ({
+          kind: "moveTimer",
+          taskId,
+          to: this.now + random.pick([-5, 20, 200]) * MINUTE,
+          reason,
+        }),
+      ],
     ];
     const end = (end) => ({
       kind: "endAttempt",
