@@ -6,6 +6,7 @@ import type { MessageInput, PostInput } from "../kernel/messages/address.js";
 import type { Relay } from "../kernel/frames.js";
 import type { Answer, Attempt, LinkedRelease, Outcome, Releases } from "../kernel/outcome.js";
 import type { CaseAddress, Id, TaskRow, Time } from "../kernel/rows.js";
+import { link } from "../rules/link.js";
 import type { TableSource } from "../rules/tables/table-version.js";
 import { Refusal } from "../values/refusal.js";
 import { SimulatedTables } from "./simulated-tables.js";
@@ -57,11 +58,14 @@ export class Simulation {
     this.#options = options;
     this.tables = new SimulatedTables(options.samples);
     this.releases = { current: release, get: (number) => this.#deployed.get(number)! };
-    this.deploy(release);
+    this.#deployed.set(release.number, release);
   }
 
   /** Live instances keep the release that they have. */
   deploy(release: LinkedRelease): void {
+    const older = this.releases.current;
+    const linked = link(older.program, older.linked.limits, () => this.releases.current.linked);
+    this.#deployed.set(older.number, { ...older, linked });
     this.#deployed.set(release.number, release);
     this.releases.current = release;
   }

@@ -164,14 +164,16 @@ command(
   "plan or apply a migration of live instances",
   () => import("./releases/migrate.js"),
 )
-  .argument("<process>")
+  .argument("[process]")
+  .option("--all", "every process and router, in place of one")
   .option("--to <release>", "by default the newest", parseRelease)
   .option(...RENAME)
   .option("--results <file>", 'JSON such as {"WORKFLOW.step": result}, for what instances lack')
   .option("--apply", "migrate, rather than only plan")
   .option("--reason <text>", "why, for the audit; required with --apply")
   .hook("preAction", (migrate) => {
-    const { apply, reason } = migrate.opts<{ apply?: boolean; reason?: string }>();
+    const { all, apply, reason } = migrate.opts<{ all?: true; apply?: true; reason?: string }>();
+    if (migrate.args.length !== (all ? 0 : 1)) migrate.error("error: give a process, or --all");
     if (apply && !reason?.trim()) migrate.error("error: --apply needs a --reason");
   });
 

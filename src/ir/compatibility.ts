@@ -26,11 +26,13 @@ export interface Conflict {
 export function liveConflicts(from: Program, running: Process | Router, to: Program): Conflict[] {
   const uses = usesOf(from, running);
   const caseType = running.kind === "process" && findDefinition(from, "case", running.caseType);
-  return [
+  const conflicts = [
     ...(caseType ? factConflicts(from, to, caseType, uses) : []),
     ...[...uses.receives].flatMap((name) => messageConflicts(from, to, name, "reads")),
     ...[...uses.publishes].flatMap((name) => messageConflicts(from, to, name, "writes")),
   ];
+  // To an older instance a new member equals none that it knows, so an enum can always grow.
+  return conflicts.filter(({ older, problem }) => older === "writes" || problem.cause !== "member");
 }
 
 /** What stands against a case type as soon as any case of it is stored, whatever its facts. */

@@ -4,6 +4,7 @@ import type { Value } from "../values/value.js";
 import { findDefinition, findShape } from "./catalog.js";
 import type { Program } from "./definition.js";
 import { hashOf } from "./hash.js";
+import { withKnownRows } from "./known-rows.js";
 import type { Ensure } from "./node.js";
 import { calledBy, namesIn } from "./references.js";
 
@@ -25,6 +26,8 @@ export type Mismatch = { readonly path: readonly string[] } & (
   /** The reader has a rule on these fields that the writer lacks. */
   | { readonly cause: "ensure"; readonly fields: readonly string[]; readonly rule: string }
 );
+
+const WIDER: Partial<Record<Type["kind"], Type["kind"]>> = { Code: "Text", Int: "Decimal" };
 
 interface Walk {
   readonly writer: Program;
@@ -74,7 +77,7 @@ function compare(walk: Walk, written: Type, read: Type, path: string[]): Mismatc
       ...droppedFields(from, to, path),
     ];
   }
-  if (written.kind === read.kind || (written.kind === "Code" && read.kind === "Text")) return [];
+  if (written.kind === read.kind || WIDER[written.kind] === read.kind) return [];
   return [{ path, cause: "type", written, read }];
 }
 
@@ -108,17 +111,24 @@ export function dropped(field: Field, within: readonly string[]): Mismatch {
 }
 
 function compareRules(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {
-  const upheld = new Set(from.ensure.map((ensure) => meaningOf(walk.writer, ensure)));
+  const upheld = new Set(from.ensure.map((ensure) => meaningOf(walk.writer, ensure, walk.reader)));
   return to.ensure.flatMap((ensure): Mismatch[] => {
+    if (upheld.has(meaningOf(walk.reader, ensure, walk.writer))) return [];
     const rule = meaningOf(walk.reader, ensure);
     const names = namesIn(ensure.condition);
     const fields = from.fields.map((field) => field.name).filter((name) => names.has(name));
     // A rule on new fields alone has nothing to say about what the writer writes.
-    return upheld.has(rule) || fields.length === 0 ? [] : [{ path, cause: "ensure", fields, rule }];
+    return fields.length === 0 ? [] : [{ path, cause: "ensure", fields, rule }];
   });
 }
 
-/** Rewording a rule's message does not change it, and editing a function that it calls does. */
-export function meaningOf(program: Program, { condition }: Ensure): string {
-  return hashOf([condition, calledBy(program, condition)]);
+/**
+ * Rewording a rule's message does not change it, and editing a function that it calls does. To
+ * `other`, neither do the rows that a decision has for enum members that `other` lacks.
+ */
+export function meaningOf(program: Program, { condition }: Ensure, other = program): string {
+  const called = calledBy(program, condition).map((it) =>
+    it.kind === "decision" ? withKnownRows(it, other) : it,
+  );
+  return hashOf([condition, called]);
 }

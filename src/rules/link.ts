@@ -6,11 +6,12 @@ import { createEvidenceIn } from "../values/evidence-in.js";
 import { fieldOf } from "../values/fields.js";
 import { jsonSchema } from "../values/json-schema.js";
 import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
-import { perType, remember } from "../values/per-type.js";
+import { remember } from "../values/per-type.js";
 import { Refusal } from "../values/refusal.js";
 import { didYouMean } from "../values/suggest.js";
 import { cleanText, quote } from "../values/text.js";
 import type { Value } from "../values/value.js";
+import { addedMembers } from "./added-members.js";
 import { catalogueOf, type Catalogue } from "./catalogue.js";
 import { compileExpression, type Links } from "./compile-expression.js";
 import { compileDecision } from "./decisions/compile-decision.js";
@@ -23,7 +24,12 @@ import { pureScope, type Scope } from "./scope.js";
 import { type LinkedTable, linkTable } from "./tables/link-table.js";
 import { createValidate } from "./validate.js";
 
-export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedProgram {
+/** `inForce` gives the newest release, where instances may go on running this one beside it. */
+export function link(
+  program: Program,
+  limits: Limits = DEFAULT_LIMITS,
+  inForce?: () => Catalogue | undefined,
+): LinkedProgram {
   const catalogue = catalogueOf(program);
   const shapeOf = (name: string) =>
     catalogue.find("message", name) ??
@@ -36,6 +42,7 @@ export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedP
   const links: Links = {
     fields: (name) => shapeOf(name).fields,
     members: (name) => catalogue.get("enum", name).members,
+    addedMembers: (name) => addedMembers(name, catalogue, inForce?.() ?? catalogue),
     callee: (name) => remember(callees, name, compileCallee, name),
     table: (name) => remember(tables, name, tableNamed, name),
   };
@@ -101,7 +108,7 @@ export function link(program: Program, limits: Limits = DEFAULT_LIMITS): LinkedP
     conform,
     table: (name) => links.table(name),
     evidenceIn: createEvidenceIn(links),
-    jsonSchema: perType((type) => jsonSchema(type, links)),
+    jsonSchema: (type) => jsonSchema(type, links),
   };
 }
 

@@ -42,7 +42,7 @@ export interface LinkedProgram {
   decodeStored(type: Type, input: unknown, now: number): Value;
   /** Runs the `ensure` rules within a value that is already canonical. Throws as `decode` does. */
   validate(type: Type, value: Value, now: number): void;
-  /** Reads a value that another release wrote: fills in missing fields and drops unknown ones. */
+  /** Reads a value that another release wrote: fills in and drops fields, and widens an `Int`. */
   conform(type: Type, value: Value): Value;
   /** The ids of the evidence within a value, each once. */
   evidenceIn(type: Type, value: Value): readonly string[];

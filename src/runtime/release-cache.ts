@@ -64,7 +64,9 @@ export class ReleaseCache implements ReleaseSource {
     const found = linked.get(number) ?? loading.get(number);
     if (found) return found;
     const reading = readProgram(this.database.pool, tenant, number).then((stored) => {
-      if (stored) linked.set(number, { ...stored, linked: link(stored.program, this.limits) });
+      const inForce = () => this.known(tenant)?.linked;
+      if (stored)
+        linked.set(number, { ...stored, linked: link(stored.program, this.limits, inForce) });
       return linked.get(number);
     }, refuseIfAway);
     loading.set(number, reading);

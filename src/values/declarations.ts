@@ -4,6 +4,13 @@ import type { Field, Type } from "./type.js";
 export interface Declarations {
   fields(record: string): readonly Field[];
   members(enumeration: string): readonly string[];
+  /** Those that a later release has added. They are valid, and equal none of `members`. */
+  addedMembers?(enumeration: string): readonly string[];
+}
+
+/** The members that a value may be just now. */
+export function validMembers(enumeration: string, declarations: Declarations): readonly string[] {
+  return declarations.members(enumeration).concat(declarations.addedMembers?.(enumeration) ?? []);
 }
 
 export type ShapedType = Extract<Type, { kind: "record" | "struct" }>;

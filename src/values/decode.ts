@@ -3,6 +3,7 @@ import { isBlankCode } from "./code.js";
 import {
   fieldsOf,
   isRequired,
+  validMembers,
   withoutNull,
   type Declarations,
   type ShapedType,
@@ -54,7 +55,7 @@ export function createDecode(
       case "list":
         return listDecoder(type, decoderOf(type.item));
       case "enum":
-        return enumDecoder(type.name, declarations.members(type.name));
+        return enumDecoder(type.name, declarations);
       case "record":
       case "struct":
         return recordDecoder(type, declarations, decoderOf, blankTestOf);
@@ -97,11 +98,12 @@ function listDecoder(type: Type, decodeItem: Decoder): Decoder {
   };
 }
 
-function enumDecoder(name: string, members: readonly string[]): Decoder {
-  const known = new Set(members);
+function enumDecoder(name: string, declarations: Declarations): Decoder {
+  const known = new Set(declarations.members(name));
   return (input) => {
     if (typeof input === "string" && known.has(input)) return input;
-    if (typeof input === "string" && known.has(normalText(input))) return normalText(input);
+    const members = validMembers(name, declarations);
+    if (typeof input === "string" && members.includes(normalText(input))) return normalText(input);
     const hint = typeof input === "string" ? didYouMean(input, members) : "";
     throw Mismatch.expected(`${name} (${listNames(members)})`, input, hint);
   };

@@ -1,5 +1,11 @@
 import { DECIMAL_PATTERN } from "./decimal.js";
-import { fieldsOf, isRequired, type Declarations, type ShapedType } from "./declarations.js";
+import {
+  fieldsOf,
+  isRequired,
+  validMembers,
+  type Declarations,
+  type ShapedType,
+} from "./declarations.js";
 import type { ScalarKind, Type } from "./type.js";
 import type { Fields } from "./value.js";
 
@@ -34,7 +40,7 @@ export function jsonSchema(root: Type, declarations: Declarations, docOf?: DocOf
       case "list":
         return { type: "array", items: schemaOf(type.item) };
       case "enum":
-        return { type: "string", enum: declarations.members(type.name) };
+        return { type: "string", enum: validMembers(type.name, declarations) };
       case "record":
         if (met.has(type.name)) {
           referred.add(type.name);

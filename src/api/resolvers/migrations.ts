@@ -82,6 +82,14 @@ export class MigrationResolver {
     }));
   }
 
+  @Authorized("read")
+  @Query(() => [String], {
+    description: "The processes and routers that have live instances, on whatever release.",
+  })
+  liveProcessNames(@Ctx() { access, store }: Context): Promise<string[]> {
+    return store.liveProcessNames(access.tenant);
+  }
+
   @Authorized("operate")
   @Mutation(() => [Migration], {
     description: "Each instance moves whole or not at all, whatever happens to the others.",

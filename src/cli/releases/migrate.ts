@@ -33,15 +33,39 @@ const MIGRATE = `mutation ($input: MigrateInput!) { migrate(input: $input) { ${F
 /** An instance that moves between its plan and its migration is planned again, so many times. */
 const TRIES = 5;
 
-/** Each instance moves in a commit of its own and then leaves the list, so a rerun does the rest. */
-export async function run(name: string, options: Options): Promise<void> {
+/** With no name, which is `--all`, every process is migrated in turn. */
+export async function run(name: string | undefined, options: Options): Promise<void> {
   const api = createApiClient();
-  const results = options.results === undefined ? [] : await readResults(options.results);
   const aids = {
     toRelease: options.to ?? (await newestRelease(api)),
     renames: options.rename,
-    results,
+    results: options.results === undefined ? [] : await readResults(options.results),
   };
+  const { toRelease } = aids;
+  const reports = [];
+  for (const each of name === undefined ? await processNames(api) : [name]) {
+    const report = await migrateProcess(api, each, aids, options);
+    if (name !== undefined || report.instances > 0) reports.push(report);
+  }
+
+  const isApplied = options.apply === true;
+  const summaries = reports.map((report) => report.summary());
+  const lines = reports.map((report) => report.describe(isApplied));
+  if (reports.length === 0) lines.push(`No live instance is on a release other than ${toRelease}.`);
+  if (!isApplied && summaries.some(({ ready }) => ready > 0)) {
+    lines.push("Nothing has changed. Add --apply and --reason to migrate.");
+  }
+  printResult(options, name === undefined ? summaries : summaries[0], lines.join("\n"));
+  if (isApplied && summaries.some((it) => it.blocked + it.conflict > 0)) process.exitCode = 1;
+}
+
+/** Each instance moves in a commit of its own and then leaves the list, so a rerun does the rest. */
+async function migrateProcess(
+  api: ApiClient,
+  name: string,
+  aids: { readonly toRelease: number },
+  options: Options,
+): Promise<Report> {
   const plan = async (more: object, ids?: string[]) => {
     const variables = JSON.stringify({ input: { process: name, ids, ...aids }, ...more });
     return (await api<{ planMigration: Page }>(PLAN, variables)).planMigration;
@@ -76,7 +100,7 @@ export async function run(name: string, options: Options): Promise<void> {
     ];
   }
 
-  const report = new Report();
+  const report = new Report(name, aids.toRelease);
   let page = await plan({ counted: true });
   const total = page.totalCount!;
   for (;;) {
@@ -86,16 +110,11 @@ export async function run(name: string, options: Options): Promise<void> {
     page = await plan({ after: page.pageInfo.endCursor });
   }
   if (process.stderr.isTTY) process.stderr.write("\r\u001b[K");
+  return report;
+}
 
-  const { totals, blockers, effects } = report;
-  const summary = { process: name, toRelease: aids.toRelease, ...totals };
-  const notes = { blockers: blockers.commonestFirst(), effects: effects.commonestFirst() };
-  printResult(
-    options,
-    { ...summary, ...notes },
-    report.describe(name, aids.toRelease, options.apply === true),
-  );
-  if (options.apply && totals.blocked + totals.conflict > 0) process.exitCode = 1;
+async function processNames(api: ApiClient): Promise<string[]> {
+  return (await api<{ liveProcessNames: string[] }>("{ liveProcessNames }", "{}")).liveProcessNames;
 }
 
 async function newestRelease(api: ApiClient): Promise<number> {

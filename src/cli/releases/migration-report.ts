@@ -17,6 +17,11 @@ export class Report {
   readonly effects = new NoteCounts();
   instances = 0;
 
+  constructor(
+    private readonly process: string,
+    private readonly toRelease: number,
+  ) {}
+
   add(migrations: readonly Migration[]): void {
     for (const { state, blockers, effects } of migrations) {
       const hasEnded = blockers.some(({ code }) => code === "ENDED");
@@ -27,7 +32,14 @@ export class Report {
     }
   }
 
-  describe(name: string, release: number, isApplied: boolean): string {
+  summary() {
+    const { process, toRelease, totals, blockers, effects } = this;
+    const notes = { blockers: blockers.commonestFirst(), effects: effects.commonestFirst() };
+    return { process, toRelease, ...totals, ...notes };
+  }
+
+  describe(isApplied: boolean): string {
+    const { process: name, toRelease: release } = this;
     if (this.instances === 0)
       return `No live instance of ${name} is on a release other than ${release}.`;
     const { ready, migrated, blocked, conflict, ended } = this.totals;
@@ -41,9 +53,6 @@ export class Report {
       `${name} to release ${release}: ${tallies.join(", ")}.`,
       ...section("Blockers:", this.blockers),
       ...section("Effects:", this.effects),
-      ...(!isApplied && ready > 0
-        ? ["Nothing has changed. Add --apply and --reason to migrate."]
-        : []),
     ].join("\n");
   }
 }

@@ -89,11 +89,14 @@ function sides(
   return isField ? { field: fields.find(({ name }) => name === left.name)!, value } : undefined;
 }
 
-/** Releases may differ in a record's fields, and in whether a null stands for the default. */
+/**
+ * Releases may differ in a record's fields, in whether a null stands for the default, and in
+ * whether a `Decimal` was an `Int`.
+ */
 function isPlain({ type, default: fallback = null }: Field): boolean {
   if (type.kind === "optional" && fallback !== null) return false;
   const { kind } = type.kind === "optional" ? type.inner : type;
-  return kind !== "list" && kind !== "record" && kind !== "struct";
+  return kind !== "list" && kind !== "record" && kind !== "struct" && kind !== "Decimal";
 }
 
 function isConstant({ program }: LinkedProgram, expression: Expression): boolean {

@@ -78,7 +78,7 @@ function orderOf(type: Type, declarations: Declarations): Comparison {
   return (left, right) => compare(canonicalJson(left), canonicalJson(right));
 }
 
-/** A member's place in its enum. Null comes after them all. */
+/** A member's place in its enum. Null, and a member of a later release, come after them all. */
 export function ranksOf(members: readonly string[]): (member: Value) => number {
   const ranks = new Map<Value, number>(members.map((member, index) => [member, index]));
   return (member) => ranks.get(member) ?? members.length;

@@ -1,9 +1,11 @@
 import type { Decision } from "../../ir/definition.js";
+import { equal } from "../../values/equal.js";
 import type { Value } from "../../values/value.js";
 import { aggregateOf } from "../aggregate.js";
 import { compileExpression, type Links } from "../compile-expression.js";
 import { EvaluationError } from "../evaluation-error.js";
 import type { Compiled, Frame } from "../frame.js";
+import { mustMigrate, type NewMember, newMemberFinder } from "./new-members.js";
 import { priorityOf } from "./priority.js";
 import { indexRows } from "./row-index.js";
 
@@ -19,17 +21,44 @@ export function compileDecision(decision: Decision, links: Links): Compiled {
   const singleHit = !policy.startsWith("collect");
 
   const results = Array.from<Compiled | undefined>({ length: rows.length + 1 });
-  const applyPolicy = policyOf(decision, links, (row, frame) => {
+  const resultOf: ResultOf = (row, frame) => {
     const expression = rows[row]?.result ?? otherwise!;
     const result = (results[row] ??= compileExpression(expression, parameters, links));
     frame.meter.spend(result.steps);
     return result.run(frame);
-  });
+  };
+  const applyPolicy = policyOf(decision, links, resultOf);
+  const findNewMember = newMemberFinder(decision, links);
+
+  /** Whether some row would match, whichever known members stood in place of the new ones. */
+  function isCoveredIfKnown(args: readonly Value[], frame: Frame): boolean {
+    frame.meter.spend(args.length + rows.length);
+    const unknown = findNewMember!(args);
+    if (!unknown) return matchingRows(args, 1).length > 0;
+    const members = links.members(unknown.enumeration);
+    return members.every((member) => isCoveredIfKnown(args.with(unknown.position, member), frame));
+  }
+
+  /** Checks for these arguments what the compiler has proved for the members that it knew. */
+  function requireAnswer({ member, enumeration }: NewMember, frame: Frame): void {
+    const [first, ...others] = matchingRows(frame.locals, Infinity);
+    if (first === undefined) {
+      // A `collect` that has no row for some known member either is meant to be silent at times.
+      if (otherwise || !(singleHit || isCoveredIfKnown(frame.locals, frame))) return;
+      throw mustMigrate(`decision ${name} has no row for`, member, enumeration);
+    }
+    const disagrees = (row: number) => !equal(resultOf(row, frame), resultOf(first, frame));
+    if (policy === "unique" ? others.length > 0 : policy === "any" && others.some(disagrees)) {
+      throw mustMigrate(`decision ${name} has several rows for`, member, enumeration);
+    }
+  }
 
   return {
     steps: (parameters.length + 1) * (8 + rows.length / 256),
     run: (frame) => {
       for (const argument of frame.locals) frame.meter.read(argument);
+      const newMember = findNewMember?.(frame.locals);
+      if (newMember) requireAnswer(newMember, frame);
       const matching = matchingRows(frame.locals, wanted);
       if (matching.length === 0 && otherwise) matching.push(rows.length);
       if (matching.length === 0 && singleHit) {

@@ -34,8 +34,10 @@ const VALUES = {
   "live cases": `
     select facts as value from waybill.cases where tenant = $1 and type = $2
       and id in (select case_id from waybill.processes where tenant = $1 and ${IS_LIVE})`,
+  // One whose `keep` has run out stays live until its case next changes, but is offered no more.
   "kept messages": `
-    select payload as value from waybill.dispatches where tenant = $1 and message = $2 and live`,
+    select payload as value from waybill.dispatches where tenant = $1 and message = $2 and live
+      and ((detail ->> 'keptUntil')::bigint <= extract(epoch from now()) * 1000) is not true`,
 };
 
 export type ValueTable = keyof typeof VALUES;

@@ -170,6 +170,11 @@ export const OPERATIONS = {
     hidden: byOperators.hidden,
     CONFLICT: byOperators.ok,
   },
+  "Query.liveProcessNames": {
+    ask: () => "{ liveProcessNames }",
+    ok: READERS,
+    hidden: ["stranger"],
+  },
   "Query.planMigration": {
     ask: (it) =>
       `{ planMigration(input: { process: "SHIPPING", ids: "${it.process}" }) { nodes { state } } }`,

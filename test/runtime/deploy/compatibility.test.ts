@@ -80,8 +80,7 @@ const CHANGES: Record<string, [text: () => string, Verdicts]> = {
     () => edit("CREDIT", "CREDIT, CASH"),
     {
       "a stored case": null,
-      "a live instance":
-        "`ORDER.terms` gains the member CASH, and 1 live instance of FULFIL on release 1 may still read",
+      "a live instance": null,
     },
   ],
   "a type within a fact requires a new field": [
@@ -137,7 +136,7 @@ const CHANGES: Record<string, [text: () => string, Verdicts]> = {
     () => edit("amount: Int", "amount: Decimal"),
     {
       "a live instance": "`Paid.amount` changes from Int to Decimal",
-      "a kept message": "`Paid.amount` changes from Int to Decimal",
+      "a kept message": null,
     },
   ],
   "a message that is waited for is removed": [
@@ -239,7 +238,7 @@ describe("a change to shared data", () => {
     const tenant = await tenantWith();
     await tenant.storeCase(HELD);
     expect(await refusals(tenant, edit("spare: Int?", ""))).to.eql([]);
-    for (const type of ["Text", "Decimal"]) {
+    for (const type of ["Text", "Bool"]) {
       const [refusal] = await refusals(tenant, edit("spare: Int?", `spare: ${type}?`));
       expect(refusal.message).to.contain(`\`ORDER.spare\` changes from Int to ${type}`);
     }
