@@ -27,17 +27,17 @@ export const WORD_GROUPS = {
   joinPolicy: ["all", "any"],
   boolean: ["true", "false"],
   callStep: ["task", "send", "call"],
-  valueStep: ["review", "sleep"],
   callAction: ["handoff", "start", "publish"],
   valueAction: ["fail", "alert", "cancel", "ignore", "yield"],
   callLine: ["post", "use"],
+  calendarClause: ["open", "closed"],
   plainDecision: ["approve", "retry"],
 } as const;
 
 // prettier-ignore
 export const DEFINITION_WORDS = [
   "enum", "type", "case", "message", "function", "decision", "table", "role", "tool", "channel",
-  "skill", "workflow", "flow", "process", "router", "scenario",
+  "skill", "workflow", "flow", "process", "router", "scenario", "calendar",
 ] as const;
 
 /** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */
@@ -50,9 +50,9 @@ const OTHER_WORDS = [
   "if", "then", "else", "not", "null", "key", "for", "keep", "broadcast", "ensure",
   "collect", "when", "otherwise", "owner", "scope", "context", "messages", "budget",
   "required", "on", "failure", "outcome", "begin", "rule", "as", "at", "ask",
-  "follow", "wait", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
+  "follow", "wait", "review", "sleep", "parallel", "each", "repeat", "up", "until", "join", "quorum", "limit", "branch",
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
-  "after", "remind", "every", "reject", "stub", "takes", "fails", "times", "id", "advance",
+  "after", "remind", "every", "of", "reject", "stub", "takes", "fails", "times", "id", "advance",
   "correct", "finish", "with", "deliver", "refused", "expect", "is", "return", "index",
   "range", "sample", "load",
 ] as const;

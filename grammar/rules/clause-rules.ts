@@ -2,7 +2,7 @@ import type { IOrAlt } from "chevrotain";
 import { anyOf, keyword } from "../keywords.js";
 import { WORD_GROUPS } from "../words.js";
 import type { Name } from "../syntax/span.js";
-import type { Amount, Block, Clause, FailurePolicy } from "../syntax/statement.js";
+import type { Amount, Block, Clause, FailurePolicy, Moment } from "../syntax/statement.js";
 import * as token from "../tokens.js";
 import { type Bare, ExpressionRules } from "./expression-rules.js";
 import type { ClauseWords, Rule } from "./token-rules.js";
@@ -42,26 +42,47 @@ export abstract class ClauseRules extends ExpressionRules {
     })),
   );
 
+  protected readonly moment: Rule<Moment> = this.RULE("moment", () => ({
+    at: this.SUBRULE(this.expression),
+    calendar: this.OPTION(() => {
+      this.CONSUME(keyword.of);
+      return this.SUBRULE(this.name);
+    }),
+  }));
+
+  /** In `remind every { … }`, `remind every + 1h` and `remind every of OFFICE`, it is a value. */
+  private isEveryAName(): boolean {
+    const isFollowed = [token.LeftBrace, token.Operator, token.Accessor].some((it) =>
+      this.at(it, 2),
+    );
+    return (
+      isFollowed ||
+      (this.at(keyword.of, 2) && this.at(token.Identifier, 3) && this.at(token.LeftBrace, 4))
+    );
+  }
+
   /** What may end a `parallel` or an `each`, as well as stand on any other step. */
   protected readonly handler: Rule<Clause> = this.RULE("handler", () =>
     this.clause([
       {
-        ALT: () => ({
-          kind: "after",
-          at: this.after(keyword.after),
-          body: this.SUBRULE(this.block),
-        }),
+        ALT: () => {
+          this.CONSUME(keyword.after);
+          return { kind: "after", ...this.SUBRULE(this.moment), body: this.SUBRULE(this.block) };
+        },
       },
       {
         ALT: () => {
           this.CONSUME(keyword.remind);
           const every = this.OPTION({
-            GATE: () =>
-              ![token.LeftBrace, token.Operator, token.Accessor].some((type) => this.at(type, 2)),
+            GATE: () => !this.isEveryAName(),
             DEF: () => this.CONSUME(keyword.every),
           });
-          const at = this.SUBRULE1(this.expression);
-          return { kind: every ? "remind every" : "remind", at, body: this.SUBRULE1(this.block) };
+          const moment = this.SUBRULE1(this.moment);
+          return {
+            kind: every ? "remind every" : "remind",
+            ...moment,
+            body: this.SUBRULE1(this.block),
+          };
         },
       },
       {

@@ -53,6 +53,7 @@ export class DefinitionRules extends ProcessRules {
           this.functionDefinition,
           this.decisionDefinition,
           this.tableDefinition,
+          this.calendarDefinition,
           this.roleDefinition,
           this.toolDefinition,
           this.channelDefinition,

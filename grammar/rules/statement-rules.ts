@@ -4,7 +4,8 @@ import type { Expression } from "../syntax/expression.js";
 import type { Name } from "../syntax/span.js";
 import type { Block, Branch, Clause, Join, Statement, StepAction } from "../syntax/statement.js";
 import * as token from "../tokens.js";
-import { ClauseRules, clauseWords } from "./clause-rules.js";
+import { CalendarRules } from "./calendar-rules.js";
+import { clauseWords } from "./clause-rules.js";
 import type { Bare } from "./expression-rules.js";
 import type { Rule } from "./token-rules.js";
 
@@ -12,7 +13,7 @@ type BareStep = StepAction & { name: Name; clauses: Clause[] };
 
 const IN_BRANCH = clauseWords(["when"]);
 
-export class StatementRules extends ClauseRules {
+export class StatementRules extends CalendarRules {
   /** In a workflow the word after `complete` is an outcome, even if it is also a keyword. */
   protected inWorkflow = false;
   /** In a flow with no result a keyword after `return` begins what follows, such as a timer. */
@@ -36,7 +37,8 @@ export class StatementRules extends ClauseRules {
 
   private readonly steps: IOrAlt<BareStep>[] = [
     { ALT: () => this.SUBRULE(this.callStep) },
-    { ALT: () => this.SUBRULE(this.valueStep) },
+    { ALT: () => this.SUBRULE(this.reviewStep) },
+    { ALT: () => this.SUBRULE(this.sleepStep) },
     { ALT: () => this.SUBRULE(this.waitStep) },
     { ALT: () => this.SUBRULE(this.parallelStep) },
     { ALT: () => this.SUBRULE(this.eachStep) },
@@ -135,12 +137,18 @@ export class StatementRules extends ClauseRules {
     clauses: this.optionalClauses(),
   }));
 
-  private readonly valueStep: Rule<BareStep> = this.RULE("valueStep", (): BareStep => ({
-    kind: this.word("valueStep"),
-    name: this.SUBRULE(this.assigned),
-    value: this.SUBRULE(this.expression),
-    clauses: this.optionalClauses(),
-  }));
+  private readonly reviewStep: Rule<BareStep> = this.RULE("reviewStep", (): BareStep => {
+    this.CONSUME(keyword.review);
+    const name = this.SUBRULE(this.assigned);
+    const value = this.SUBRULE(this.expression);
+    return { kind: "review", name, value, clauses: this.optionalClauses() };
+  });
+
+  private readonly sleepStep: Rule<BareStep> = this.RULE("sleepStep", (): BareStep => {
+    this.CONSUME(keyword.sleep);
+    const name = this.SUBRULE(this.assigned);
+    return { kind: "sleep", name, ...this.SUBRULE(this.moment), clauses: this.optionalClauses() };
+  });
 
   private readonly waitStep: Rule<BareStep> = this.RULE("waitStep", (): BareStep => {
     this.CONSUME(keyword.wait);

@@ -1,3 +1,4 @@
+import type { CalendarClause } from "./calendar.js";
 import type { Call, Comparison, Expression, Field, TypeReference } from "./expression.js";
 import type { Scenario } from "./scenario.js";
 import type { Documented, Name, Span, Spanned } from "./span.js";
@@ -42,6 +43,11 @@ export type DefinitionBody =
       readonly policy: Spanned & { readonly text: HitPolicy };
       readonly rows: readonly Row[];
       readonly otherwise: (Spanned & { readonly result: Expression }) | undefined;
+    }
+  | {
+      readonly kind: "calendar";
+      readonly zone: Expression;
+      readonly clauses: readonly CalendarClause[];
     }
   | { readonly kind: "role"; readonly clauses: readonly Clause[] }
   | {

@@ -44,7 +44,8 @@ export type StepAction =
   | { readonly kind: "wait"; readonly message: Name }
   /** `equals` is there if `=` was written in place of `until`. */
   | { readonly kind: "wait until"; readonly condition: Expression; readonly equals?: Span }
-  | { readonly kind: "review" | "sleep"; readonly value: Expression }
+  | { readonly kind: "review"; readonly value: Expression }
+  | ({ readonly kind: "sleep" } & Moment)
   | { readonly kind: "parallel"; readonly join: Join; readonly branches: readonly Branch[] }
   | {
       readonly kind: "each";
@@ -62,6 +63,13 @@ export type StepAction =
       readonly until: Expression;
       readonly otherwise: Block | undefined;
     };
+
+/** The time of a timer or a `sleep`. */
+export interface Moment {
+  readonly at: Expression;
+  /** The name after `of`. */
+  readonly calendar: Name | undefined;
+}
 
 export interface Join extends Spanned {
   /** An expression is a quorum. */
@@ -101,11 +109,7 @@ export type Clause = Spanned &
     | { readonly kind: "ensure"; readonly condition: Expression; readonly message: Expression }
     | { readonly kind: "undo"; readonly call: Call }
     | { readonly kind: "attach"; readonly message: Name; readonly clauses: readonly Clause[] }
-    | {
-        readonly kind: "after" | "remind" | "remind every";
-        readonly at: Expression;
-        readonly body: Block;
-      }
+    | ({ readonly kind: "after" | "remind" | "remind every"; readonly body: Block } & Moment)
     | { readonly kind: "on reject"; readonly body: Block }
     | { readonly kind: "on failure"; readonly response: FailurePolicy | Block }
   );

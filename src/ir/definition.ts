@@ -1,5 +1,6 @@
 import type { Field, Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
+import type { Calendar } from "./calendar.js";
 import type { Expression } from "./expression.js";
 import type { Block, Ensure, FailurePolicy, Retry } from "./node.js";
 
@@ -24,6 +25,7 @@ export type Definition =
   | PureFunction
   | Decision
   | ReferenceTable
+  | Calendar
   | Role
   | Tool
   | Channel

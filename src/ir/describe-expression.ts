@@ -75,6 +75,7 @@ function written(it: Expression): [text: string, level: Level] {
       if (it.op === "builtin" && it.lambda) {
         args.push(`${it.lambda.parameter} => ${describeExpression(it.lambda.body)}`);
       }
+      if (it.op === "builtin" && it.calendar) args.push(it.calendar);
       return [`${it.name}(${args.join(", ")})`, "atom"];
     }
     case "query":

@@ -34,6 +34,8 @@ const CLAUSES = new Map([
   ["caseType", "for"],
   ["keepMs", "keep"],
   ["policy", "hit policy"],
+  ["week", "open on weekdays"],
+  ["dates", "open on dates"],
   ["scopes", "scope"],
   ["ranges", "range"],
   ["contextMessages", "context"],

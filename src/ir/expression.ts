@@ -78,9 +78,10 @@ export interface RecordExpression {
 export interface BuiltinCall {
   readonly op: "builtin";
   readonly name: BuiltinName;
-  /** All but the lambda. `round` always has both of its arguments. */
+  /** All but the lambda and the calendar. `round` always has both of its arguments. */
   readonly args: readonly Expression[];
   readonly lambda?: { readonly parameter: string; readonly body: Expression };
+  readonly calendar?: string;
   /** For `sum`, `min` and `max`, the type of what is added or compared; else the first argument's. */
   readonly type: Type;
 }
@@ -89,6 +90,7 @@ export type BuiltinName =
   | ("count" | "any" | "all" | "filter" | "map" | "find" | "distinct" | "sum" | "min" | "max")
   | ("range" | "round" | "floor" | "ceil" | "abs")
   | ("lower" | "upper" | "trim" | "contains" | "startsWith" | "matches" | "extract")
+  | ("addWorkingTime" | "workingTime" | "addWorkingDays" | "workingDays" | "isOpen")
   | ("text" | "code" | "int" | "decimal" | "date" | "instant" | "isContainerNo");
 
 /** What only the place of evaluation knows. */

@@ -22,6 +22,8 @@ export interface Moment {
   readonly value: Expression;
   /** Its type is optional, so null is no error: the timer is then not armed. */
   readonly optional?: true;
+  /** The duration counts only while this calendar is open. */
+  readonly calendar?: string;
 }
 
 interface Guarded {

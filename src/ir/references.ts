@@ -39,21 +39,28 @@ export function factsIn(ir: unknown): string[] {
   return [...new Set(facts)].sort();
 }
 
-/** The functions and decisions that it calls, and those that they call. */
-export function calledBy(program: Program, ir: unknown): DefinitionOf<"function" | "decision">[] {
-  const called = new Set<DefinitionOf<"function" | "decision">>();
+type Callee = DefinitionOf<"function" | "decision" | "calendar">;
+
+/** The functions, decisions and calendars that its expressions use, and those that they use. */
+export function calledBy(program: Program, ir: unknown): Callee[] {
+  const called = new Set<Callee>();
   const addCalls = (caller: unknown): void => {
     for (const it of expressionsIn(caller)) {
-      if (it.op !== "call") continue;
-      const callee =
-        findDefinition(program, "function", it.name) ??
-        findDefinition(program, "decision", it.name);
+      const callee = calleeOf(program, it);
       if (callee) called.add(callee);
     }
   };
   addCalls(ir);
   for (const callee of called) addCalls(callee);
   return [...called];
+}
+
+function calleeOf(program: Program, it: Expression): Callee | undefined {
+  if (it.op === "builtin" && it.calendar) return findDefinition(program, "calendar", it.calendar);
+  if (it.op !== "call") return undefined;
+  return (
+    findDefinition(program, "function", it.name) ?? findDefinition(program, "decision", it.name)
+  );
 }
 
 /** The tables that it reads, itself or through what it calls. */

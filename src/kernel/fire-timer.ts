@@ -1,5 +1,6 @@
 import { expireAttempt } from "./commands/attempt.js";
 import { closeAlbum } from "./dispatch/album.js";
+import type { Fan, Path } from "./frames.js";
 import { cursorOf, runOf } from "./paths/cursor.js";
 import { kindAt } from "./paths/step-kind.js";
 import { fireAtRule } from "./process/rules.js";
@@ -8,15 +9,21 @@ import { moveTask } from "./tasks/task-row.js";
 import { Transition } from "./transition/transition.js";
 import { dropFan } from "./workflow/cancel.js";
 import { failTask } from "./workflow/end-step.js";
+import { followCalendar } from "./workflow/follow.js";
 import { remind, timeOutStep } from "./workflow/step-timers.js";
 
 type Fire<Owner> = (t: Transition, owner: Owner, timer: Timer) => unknown;
 
+/** A holiday may have been added since the timer was armed. */
+function unlessMoved<Owner extends Path | Fan>(fire: Fire<Owner>): Fire<Owner> {
+  return (t, owner, timer) => followCalendar(t, owner, timer) || fire(t, owner, timer);
+}
+
 const FIRE: { readonly [Purpose in TimerPurpose]: Fire<TimerOwners[Purpose]> } = {
-  after: timeOutStep,
-  remind,
-  every: remind,
-  keptBranches: (t, fan) => dropFan(runOf(t, fan.workflowId), fan, "its time ran out"),
+  after: unlessMoved(timeOutStep),
+  remind: unlessMoved(remind),
+  every: unlessMoved(remind),
+  keptBranches: unlessMoved((t, fan) => dropFan(runOf(t, fan.workflowId), fan, "its time ran out")),
   sleep: (t, task) => kindAt(cursorOf(t, task)).wake.timer!(t, task),
   attempt: expireAttempt,
   retry: (t, task) => moveTask(t, task, "PLANNED"),

@@ -9,6 +9,7 @@ import type { Value } from "../values/value.js";
 import { meteredComparison } from "./aggregate.js";
 import { operationOf, toInstant, zeroOf } from "./arithmetic.js";
 import { compileBuiltin } from "./builtins/compile-builtin.js";
+import type { LinkedCalendar } from "./calendars/link-calendar.js";
 import { converterOf } from "./convert.js";
 import { asBool, asFields, asInt, asList, asText } from "./expect.js";
 import type { Closure, Compiled } from "./frame.js";
@@ -20,6 +21,7 @@ import { requireTable } from "./tables/table-version.js";
 export interface Links extends Declarations {
   /** A function or a decision, to be run on a frame whose locals are its arguments. */
   callee(name: string): Compiled;
+  calendar(name: string): LinkedCalendar;
   table(name: string): LinkedTable;
 }
 
@@ -128,7 +130,8 @@ export function compileExpression(
           ...compileExpression(node.lambda.body, [...locals, node.lambda.parameter], links),
           slot: locals.length,
         };
-        return compileBuiltin(node, node.args.map(compile), lambda);
+        const calendar = node.calendar === undefined ? undefined : links.calendar(node.calendar);
+        return compileBuiltin(node, node.args.map(compile), lambda, calendar);
       }
       case "call": {
         const args = node.args.map(compile);

@@ -12,6 +12,7 @@ import { didYouMean } from "../values/suggest.js";
 import { cleanText, quote } from "../values/text.js";
 import type { Value } from "../values/value.js";
 import { addedMembers } from "./added-members.js";
+import { linkCalendar, type LinkedCalendar } from "./calendars/link-calendar.js";
 import { catalogueOf, type Catalogue } from "./catalogue.js";
 import { compileExpression, type Links } from "./compile-expression.js";
 import { compileDecision } from "./decisions/compile-decision.js";
@@ -39,11 +40,13 @@ export function link(
 
   const callees = new Map<string, Compiled>();
   const tables = new Map<string, LinkedTable>();
+  const calendars = new Map<string, LinkedCalendar>();
   const links: Links = {
     fields: (name) => shapeOf(name).fields,
     members: (name) => catalogue.get("enum", name).members,
     addedMembers: (name) => addedMembers(name, catalogue, inForce?.() ?? catalogue),
     callee: (name) => remember(callees, name, compileCallee, name),
+    calendar: (name) => remember(calendars, name, linkCalendar, catalogue.get("calendar", name)),
     table: (name) => remember(tables, name, tableNamed, name),
   };
   const conform = createConform(links);
@@ -101,6 +104,7 @@ export function link(
     ...catalogue,
     declarations: links,
     evaluate,
+    calendar: (name, scope) => links.calendar(name)(scope),
     call,
     decode,
     decodeStored: validating(createDecode(links, limits, "stored")),

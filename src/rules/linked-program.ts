@@ -4,6 +4,7 @@ import type { Declarations } from "../values/declarations.js";
 import type { Limits } from "../values/limits.js";
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
+import type { WorkingCalendar } from "./calendars/working-calendar.js";
 import type { Scope } from "./scope.js";
 import type { LinkedTable } from "./tables/link-table.js";
 import type { TableSource } from "./tables/table-version.js";
@@ -20,6 +21,8 @@ export interface LinkedProgram {
 
   /** Throws only `EvaluationError`, even where a value is not of the type that was checked. */
   evaluate(expression: Expression, scope: Scope): Value;
+  /** With the closed dates that this scope adds. */
+  calendar(name: string, scope: Scope): WorkingCalendar;
   /**
    * Calls a decision or a function with named arguments from outside. Throws an `EvaluationError`,
    * or a `Refusal`: NOT_FOUND for the name, or as `decode` does.

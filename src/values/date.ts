@@ -14,3 +14,20 @@ export function isDate(text: string): boolean {
   const lastDay = month === 2 && leap ? 29 : (MONTH_DAYS[month - 1] ?? 0);
   return year >= 1 && day >= 1 && day <= lastDay;
 }
+
+/** Days are numbered from 0 for 1 January 1970. Takes a canonical date. */
+export function dateToDay(date: string): number {
+  return Date.parse(date) / DAY_MS;
+}
+
+export function dayToDate(day: number): string {
+  return new Date(day * DAY_MS).toISOString().slice(0, 10);
+}
+
+export const FIRST_DAY = dateToDay("0001-01-01");
+export const LAST_DAY = dateToDay("9999-12-31");
+
+/** From 1 for Monday to 7 for Sunday. */
+export function weekdayOf(day: number): number {
+  return ((((day - FIRST_DAY) % 7) + 7) % 7) + 1;
+}

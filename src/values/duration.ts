@@ -1,7 +1,7 @@
 import { DAY_MS } from "./date.js";
 
 const HOUR_MS = 3_600_000;
-const MINUTE_MS = 60_000;
+export const MINUTE_MS = 60_000;
 const UNITS_MS = [7 * DAY_MS, DAY_MS, HOUR_MS, MINUTE_MS, 1000];
 
 const AMOUNT = String.raw`(\d+)(?:[.,](\d+))?`;

@@ -13,6 +13,7 @@ const WIDTH = 100;
 const IN_BRACKETS = new Set(["args", "parameters", "fields", "items"]);
 const SHARE_A_LINE = new Set(["fields", "members"]);
 const ALWAYS_OPEN = new Set([
+  "calendar",
   "case",
   "decision",
   "workflow",

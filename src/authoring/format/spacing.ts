@@ -6,7 +6,7 @@ const { group, indent, line } = builders;
 const TIGHT_BEFORE = new Set([":", ".", "?.", "?", "..", "(", "[", ")", "]"]);
 const TIGHT_AFTER = new Set([".", "?.", "..", "(", "["]);
 const BREAKING_OPERATORS = new Set(["or", "and", "??", "+", "-", "*", "/", "%"]);
-const WITH_COMMAS = new Set(["names", "key", "needs", "tests"]);
+const WITH_COMMAS = new Set(["names", "key", "needs", "tests", "days", "hours"]);
 
 /** Breaks only if what follows would not fit. */
 const WRAP = group(indent(line));

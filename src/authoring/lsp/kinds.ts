@@ -35,6 +35,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   decision: FUNCTION,
   tool: FUNCTION,
   skill: FUNCTION,
+  calendar: VALUE,
   role: INTERFACE,
   channel: INTERFACE,
   workflow: CLASS,

@@ -1,5 +1,6 @@
 import type { Definition } from "../../ir/definition.js";
 import { RECORD_KINDS } from "./catalogue.js";
+import { checkCalendar } from "./definitions/calendar.js";
 import { checkDecision, proveDecisions } from "./definitions/decision.js";
 import { checkDefaults, Constants, validateDefaults } from "./definitions/constants.js";
 import { checkEnum, checkFunction, checkShape } from "./definitions/data.js";
@@ -26,6 +27,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
   const pure: Definition[] = [
     ...catalogue.all("enum").map((entry) => checkEnum(entry, checker)),
     ...shapes.map((entry) => checkShape(entry, checker)),
+    ...catalogue.all("calendar").map((entry) => checkCalendar(entry, checker)),
     ...catalogue.all("function").map((entry) => checkFunction(entry, checker)),
     ...catalogue.all("decision").map((entry) => checkDecision(entry, constants, checker)),
   ];

@@ -2,7 +2,7 @@ import type { Flow, Router, Workflow } from "../definition.js";
 import { describeExpression as text } from "../describe-expression.js";
 import type { Block, Branch, CallNode, DoNode, FanNode, LoopNode, Node } from "../node.js";
 import { isCall, keywordOf, stepsOf } from "../tree.js";
-import { describeAction, describeStatement } from "./labels.js";
+import { describeAction, describeMoment, describeStatement } from "./labels.js";
 import { from, type LooseEnd, type Sketch } from "./sketch.js";
 
 type Ends = readonly LooseEnd[];
@@ -89,7 +89,7 @@ function drawStep(drawing: Drawing, step: DoNode, ends: Ends): Ends {
 
 function drawGuards(drawing: Drawing, { timers, onFailure }: DoNode | FanNode, id: string): Ends {
   const timedOut = timers.flatMap(({ kind, at, body }) => {
-    const label = `${kind === "every" ? "remind every" : kind} ${text(at.value)}`;
+    const label = `${kind === "every" ? "remind every" : kind} ${describeMoment(at)}`;
     const ends = drawBlock(drawing, body, from(id, label, "aside"));
     // A reminder runs beside its step, and leads nowhere.
     return kind === "after" ? ends : [];

@@ -1,6 +1,6 @@
 import type { Rule } from "../definition.js";
 import { describeExpression as text } from "../describe-expression.js";
-import type { DoNode, EffectNode, ExitNode } from "../node.js";
+import type { DoNode, EffectNode, ExitNode, Moment } from "../node.js";
 
 export function describeAction(action: DoNode["action"]): string {
   switch (action.kind) {
@@ -15,8 +15,18 @@ export function describeAction(action: DoNode["action"]): string {
     case "send":
       return action.channel;
     case "sleep":
-      return text(action.until.value);
+      return describeMoment(action.until);
   }
+}
+
+export function describeMoment({ value, calendar }: Moment): string {
+  if (calendar === undefined) return text(value);
+  return `${text(value).replace(/\b(\d+)d(?: (\d+)h)?\b/g, inHours)} of ${calendar}`;
+}
+
+/** A stored duration has days, but working time is written in hours. */
+function inHours(_: string, days: string, hours = "0"): string {
+  return `${Number(days) * 24 + Number(hours)}h`;
 }
 
 export function describeStatement(node: EffectNode | ExitNode): [label: string, detail?: string] {

@@ -6,6 +6,7 @@ import { from, type Sketch } from "./sketch.js";
 const NAMING_KEYS = new Set([
   "caseType",
   "message",
+  "calendar",
   "skill",
   "channel",
   "workflow",

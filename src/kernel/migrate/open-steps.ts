@@ -9,6 +9,7 @@ import { cursorAt, scopeAt, type Cursor, type StepCursor } from "../paths/cursor
 import { kindAt, stepsOpenAt, type PickSetting } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
 import type { Timer } from "../state/timers.js";
+import { clockOf, readsCalendar } from "../transition/clocks.js";
 import { tryOrUndo, withoutTrace } from "../transition/scope.js";
 import { armTimer, CLAUSE_WORDS, deadlineIn, moveTimer } from "../transition/timers.js";
 import { evaluateArgument } from "../workflow/arguments.js";
@@ -77,15 +78,11 @@ export function reworkPath(move: WorkflowMove, id: Id, before: Reading): void {
 }
 
 /** Timers are matched by kind and order. One that has fired stays fired. */
-function migrateTimers(
-  move: WorkflowMove,
-  { path, position }: StepCursor,
-  before: Reading,
-  after: Reading,
-) {
+function migrateTimers(move: WorkflowMove, cursor: StepCursor, before: Reading, after: Reading) {
+  const { path, position } = cursor;
   const stored = path.open!.timers;
   const unmatched = new Set(stored.keys());
-  const timers = position.at.timers.map(({ kind }, index): Timer => {
+  const timers = position.at.timers.map(({ kind, at: { calendar } }, index): Timer => {
     const old = [...unmatched].find((at) => stored[at]!.purpose === kind);
     const what = `its \`${CLAUSE_WORDS[kind] ?? kind}\``;
     if (old === undefined) {
@@ -96,10 +93,13 @@ function migrateTimers(
     unmatched.delete(old);
     const timer = stored[old]!;
     const fresh = after.timers[index]!;
-    if (timer.fixed || agree(before.timers[old], fresh)) return timer;
+    // Two calendars that agree on the first reminder may differ on the next.
+    const isLaterRound = timer.firedAt !== undefined && !(fresh instanceof EvaluationError);
+    if (timer.fixed || (agree(before.timers[old], fresh) && !isLaterRound)) return timer;
     if (timer.suspended)
       return fresh instanceof EvaluationError ? timer : { ...timer, due: fresh.due };
-    const moved = moveTimer(timer, known(fresh), move.t.now);
+    const moved = moveTimer(timer, known(fresh), move.t.now, clockOf(scopeAt(cursor), calendar));
+    if (isLaterRound && moved === timer) return timer;
     tell(move, "TIMER_MOVED", position.id, `${what} moves to ${describeDue(moved)}`);
     return moved;
   });
@@ -123,8 +123,9 @@ export function reworkKeptFan(move: WorkflowMove, id: Id): void {
   const [before, after] = [afterClausesOf(oldPlan, old!), afterClausesOf(newPlan, name)];
   blockUnlessEvaluated(move, name, () => {
     const arm = (at: Moment) => armTimer("keptBranches", scopeOfKept(t, fan), at, since!);
-    const isChanged =
-      after.length > 0 && !stored.some(({ fixed }) => fixed) && !sameIr(before, after);
+    const mayDiffer =
+      !sameIr(before, after) || after.some((at) => readsCalendar(move.to.linked, at));
+    const isChanged = after.length > 0 && !stored.some(({ fixed }) => fixed) && mayDiffer;
     const timers = (isChanged ? after.map(arm) : stored).map((timer) => ({ ...timer, name }));
     const due = deadlineIn(timers)!;
     if (due !== deadlineIn(stored)) {

@@ -10,7 +10,7 @@ import { activeProcess } from "../transition/instances.js";
 import { processSource } from "../transition/source.js";
 import { timerAfterFiring } from "../transition/timers.js";
 import type { Transition } from "../transition/transition.js";
-import { armAtRules, setRuleTimer } from "./at-rules.js";
+import { armAtRules, followRuleCalendar, setRuleTimer } from "./at-rules.js";
 import { isHeld, tryRule, type Occasion } from "./fire.js";
 import { endProcess, noteProgress } from "./instance.js";
 
@@ -77,12 +77,9 @@ export function report(t: Transition, work: Extract<Work, { do: "report" }>): vo
 /** An `at` rule fires once for each value, whether or not its condition holds. */
 export function fireAtRule(t: Transition, process: ProcessRow, timer: Timer): void {
   const { rules } = definitionOf(t, process)!;
+  const rule = rules.find(({ name }) => name === timer.name)!;
+  if (followRuleCalendar(t, process, rules, rule)) return;
   setRuleTimer(t, process.id, rules, timerAfterFiring(timer, t.now));
-  tryRule(
-    t,
-    process.id,
-    rules.find(({ name }) => name === timer.name)!,
-    { value: timer.due },
-  );
+  tryRule(t, process.id, rule, { value: timer.due });
   runRules(t, process.id);
 }

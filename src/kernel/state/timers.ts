@@ -40,6 +40,9 @@ export interface Timer {
   readonly since?: Time;
   /** For `remind every`. */
   readonly period?: number;
+  /** For a `remind every` in working time: its calendar, and when it last fired. */
+  readonly calendar?: string;
+  readonly firedAt?: Time;
   /** The `at` rule, or the step whose `after` ends kept branches. */
   readonly name?: string;
   /** The instants for which an `at` rule has fired, should its value go back to one. */

@@ -1,11 +1,12 @@
 import { msToInstant } from "../../values/instant.js";
 import { tell } from "../migrate/move.js";
 import { moveOpenTask } from "../migrate/tasks.js";
-import { scopeAt, type Cursor } from "../paths/cursor.js";
+import { cursorOf, scopeAt, type Cursor } from "../paths/cursor.js";
 import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { TaskDetail } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { createTask, reviseTask, taskAt } from "../tasks/task-row.js";
+import { readsCalendar } from "../transition/clocks.js";
 import { taskSource } from "../transition/source.js";
 import { armTimer, followTimer } from "../transition/timers.js";
 import { succeed } from "../workflow/end-step.js";
@@ -21,15 +22,12 @@ export const sleep: TaskStepKind<TaskStep<"sleep">> = {
       return createTask(site, { kind: "SLEEP", state: "WAITING_INPUT", detail: timedBy(timer) });
     }),
   wake: {
-    timer: (t, task) => succeed(t, task, msToInstant(t.now)),
-    facts(cursor) {
-      const { t, position } = cursor;
-      const [task, timer] = [taskAt(cursor), timerOf(cursor)];
-      if (!timer || !position.at.follows) return;
-      const { until } = position.at.action;
-      const moved = followTimer(t, scopeAt(cursor), taskSource(t, task), position.id, timer, until);
-      if (moved !== timer) reviseTask(t, task, timedBy(moved));
+    timer(t, task) {
+      const cursor = cursorOf(t, task) as SleepCursor;
+      const mayMove = readsCalendar(cursor.release.linked, cursor.position.at.action.until);
+      if (!mayMove || !followEnd(cursor)) succeed(t, task, msToInstant(t.now));
     },
+    facts: (cursor) => cursor.position.at.follows && followEnd(cursor),
   },
   cancel: cancelTaskStep,
   settings(cursor, scope) {
@@ -47,6 +45,17 @@ export const sleep: TaskStepKind<TaskStep<"sleep">> = {
     tell(move, "TIMER_MOVED", cursor.position.id, `it now ends at ${msToInstant(due)}`);
   },
 };
+
+/** Works out again when it ends, and says whether that has moved. */
+function followEnd(cursor: SleepCursor): boolean {
+  const { t, position } = cursor;
+  const [task, timer] = [taskAt(cursor), timerOf(cursor)];
+  if (!timer) return false;
+  const { until } = position.at.action;
+  const moved = followTimer(t, scopeAt(cursor), taskSource(t, task), position.id, timer, until);
+  if (moved !== timer) reviseTask(t, task, timedBy(moved));
+  return moved !== timer;
+}
 
 function timedBy(timer: Timer): Partial<TaskDetail> {
   return { timers: [timer], dueAt: timer.due! };

@@ -1,9 +1,11 @@
 import type { Moment } from "../../ir/node.js";
+import { ranOut } from "../../rules/builtins/calendar-functions.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { durationToMs } from "../../values/duration.js";
 import { instantToMs, msToInstant } from "../../values/instant.js";
 import type { Source, Time } from "../rows.js";
 import type { Timer, TimerPurpose } from "../state/timers.js";
+import { clockOf, WALL_CLOCK, type Clock } from "./clocks.js";
 import { CaseScope, tryOrUndo } from "./scope.js";
 import { Transition } from "./transition.js";
 
@@ -27,24 +29,36 @@ export function armTimer(purpose: TimerPurpose, scope: CaseScope, at: Moment, si
   const value = scope.asOf(since).evaluate<string | null>(at.value);
   if (value === null && at.optional) return { purpose, due: null, since };
   if (value === null) throw new EvaluationError("the time is null");
-  const time = at.kind === "Instant" ? instantToMs(value) : since + durationToMs(value);
-  const due = Math.max(0, Math.min(time, END_OF_TIME));
+  if (at.kind === "Instant") return { purpose, due: withinTime(instantToMs(value)), since };
+  const { calendar } = at;
+  const period = durationToMs(value);
+  const due = withinTime(clockOf(scope, calendar).addTime(since, period) ?? ranOut(calendar!));
   if (purpose !== "every") return { purpose, due, since };
   if (due <= since) throw new EvaluationError("`remind every` needs a duration above zero");
-  return { purpose, due, since, period: due - since };
+  return calendar
+    ? { purpose, due, since, period, calendar }
+    : { purpose, due, since, period: due - since };
+}
+
+function withinTime(time: Time): Time {
+  return Math.max(0, Math.min(time, END_OF_TIME));
 }
 
 /**
  * A timer whose expression now gives `fresh`. One that has fired fires again only at a time that is
  * still ahead, and an `at` rule only at one for which it has not fired.
  */
-export function moveTimer(timer: Timer, fresh: Timer, now: Time): Timer {
-  if (timer.fixed) return timer;
+export function moveTimer(timer: Timer, fresh: Timer, now: Time, clock = WALL_CLOCK): Timer {
   const { hasFired, firedFor } = timer;
-  const { due, period } = fresh;
-  if (period === undefined ? due === timer.due : period === timer.period) return timer;
-  if (!hasFired) return { ...timer, due, period };
-  if (period !== undefined) return timerAfterFiring(fresh, now);
+  const { due, period, calendar } = fresh;
+  const isSameRhythm = period === timer.period && calendar === timer.calendar;
+  if (hasFired && period !== undefined) {
+    if (!isSameRhythm) return timerAfterFiring(fresh, now, clock);
+    const next = calendar ? nextReminder(timer, timer.firedAt!, clock) : timer.due;
+    return next === timer.due ? timer : { ...timer, due: next };
+  }
+  if (isSameRhythm && due === timer.due) return timer;
+  if (!hasFired) return { ...timer, due, period, calendar };
   const isSpent = due !== null && (firedFor ? firedFor.includes(due) : due <= now);
   const moved = { ...fresh, hasFired, firedFor };
   return isSpent ? suspendTimer(moved) : moved;
@@ -62,10 +76,12 @@ export function followTimer(
   timer: Timer,
   at: Moment,
 ): Timer {
+  if (timer.fixed) return timer;
   const mark = t.mark();
   let moved = timer;
   tryOrUndo(t, () => {
-    moved = moveTimer(timer, armTimer(timer.purpose, scope, at, timer.since!), t.now);
+    const fresh = armTimer(timer.purpose, scope, at, timer.since!);
+    moved = moveTimer(timer, fresh, t.now, clockOf(scope, at.calendar));
   });
   // The decisions that it called are audited only if they have moved it.
   if (moved === timer) t.rollBack(mark);
@@ -91,14 +107,21 @@ export function suspendTimer(timer: Timer): Timer {
 }
 
 /** After a time with no worker, one firing of `remind every` stands for all that were missed. */
-export function timerAfterFiring(timer: Timer, now: Time): Timer {
-  const { purpose, due, since, period, firedFor = [] } = timer;
+export function timerAfterFiring(timer: Timer, now: Time, clock = WALL_CLOCK): Timer {
+  const { purpose, due, period, calendar, firedFor = [] } = timer;
   const fired = { ...timer, hasFired: true } as const;
   if (period !== undefined) {
-    return { ...fired, due: since! + period * (Math.floor((now - since!) / period) + 1) };
+    const next = { ...fired, due: nextReminder(timer, now, clock) };
+    return calendar ? { ...next, firedAt: now } : next;
   }
   if (purpose !== "atRule") return suspendTimer(fired);
   return suspendTimer({ ...fired, firedFor: [...firedFor, due!].slice(-REMEMBERED) });
+}
+
+/** Of a `remind every`. It has none once its calendar will never open again. */
+function nextReminder({ since, period }: Timer, after: Time, clock: Clock): Time | null {
+  const rounds = Math.floor(clock.timeBetween(since!, after) / period!) + 1;
+  return clock.addTime(since!, period! * rounds) ?? null;
 }
 
 /** When a step runs out of time, or its sleep ends. */

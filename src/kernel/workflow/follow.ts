@@ -1,9 +1,12 @@
+import type { Moment } from "../../ir/node.js";
 import { patched } from "../state/patched.js";
-import type { Fan } from "../frames.js";
+import type { Fan, Path } from "../frames.js";
 import { cursorAt, runOf, scopeAt, sourceOf, type StepCursor } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
+import type { Timer } from "../state/timers.js";
 import { reviseTask } from "../tasks/task-row.js";
+import { readsCalendar } from "../transition/clocks.js";
 import { hold, holdsOf, releaseHold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
 import { taskSource } from "../transition/source.js";
@@ -46,27 +49,42 @@ export function followFacts(t: Transition, id: Id): void {
   if (!held) hold(t, sourceOf(cursor), child, { on: "facts", id }, why);
 }
 
-function followStepTimers(cursor: StepCursor): void {
+/** Works out again a timer that has fallen due, if it reads a calendar. Says whether it has moved. */
+export function followCalendar(t: Transition, owner: Path | Fan, due: Timer): boolean {
+  const { linked } = runOf(t, owner.workflowId).release;
+  if (linked.all("calendar").length === 0) return false;
+  const picks: Picks = (timer, at) => timer === due && readsCalendar(linked, at);
+  if (owner.kind === "fan") followKeptTimers(t, owner, picks);
+  else followStepTimers(cursorAt(t, owner.id), picks);
+  return t.state.tables.frames.get(owner.id) !== owner;
+}
+
+/** Says which timers to work out again. */
+type Picks = (timer: Timer, at: Moment) => boolean;
+
+function followStepTimers(cursor: StepCursor, picks: Picks = () => true): void {
   const { t, path, position } = cursor;
   const open = path.open!;
   const task = t.state.tables.tasks.get(open.child);
   const source = task ? taskSource(t, task) : sourceOf(cursor);
-  const timers = open.timers.map((timer, index) =>
-    followTimer(t, scopeAt(cursor), source, path.at, timer, position.at.timers[index]!.at),
-  );
+  const timers = open.timers.map((timer, index) => {
+    const { at } = position.at.timers[index]!;
+    return picks(timer, at) ? followTimer(t, scopeAt(cursor), source, path.at, timer, at) : timer;
+  });
   if (timers.every((timer, index) => timer === open.timers[index])) return;
   t.put("frames", patched(path, { open: patched(open, { timers }) }));
   const dueAt = deadlineIn(timers);
   if (task?.endedAt === null && task.detail.dueAt !== dueAt) reviseTask(t, task, { dueAt });
 }
 
-function followKeptTimers(t: Transition, fan: Fan): void {
+function followKeptTimers(t: Transition, fan: Fan, picks: Picks = () => true): void {
   const run = runOf(t, fan.workflowId);
   const stored = fan.kept!.timers;
   const clauses = afterClausesOf(run.plan, stored[0]!.name!);
   const timers = stored.map((timer, index) => {
     const at = clauses[index];
-    return at ? followTimer(t, scopeOfKept(t, fan), sourceOf(run), fan.step, timer, at) : timer;
+    if (!at || !picks(timer, at)) return timer;
+    return followTimer(t, scopeOfKept(t, fan), sourceOf(run), fan.step, timer, at);
   });
   if (timers.every((timer, index) => timer === stored[index])) return;
   t.put("frames", { ...fan, kept: { ...fan.kept!, timers } });

@@ -14,6 +14,7 @@ import {
 import type { WorkflowPlan } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Timer } from "../state/timers.js";
+import { clockOf } from "../transition/clocks.js";
 import { CaseScope } from "../transition/scope.js";
 import { armTimer, timerAfterFiring } from "../transition/timers.js";
 import { Transition } from "../transition/transition.js";
@@ -41,7 +42,8 @@ export function remind(t: Transition, path: Path, timer: Timer): void {
   const { at, blocks } = cursor.position;
   const open = path.open!;
   const index = open.timers.indexOf(timer);
-  const timers = open.timers.with(index, timerAfterFiring(timer, t.now));
+  const clock = timer.calendar ? clockOf(scopeAt(cursor), timer.calendar) : undefined;
+  const timers = open.timers.with(index, timerAfterFiring(timer, t.now, clock));
   t.put("frames", patched(path, { open: { ...open, timers } }));
   startPath(t, blocks.get(`timer ${index}`)!, {
     role: "reminder",

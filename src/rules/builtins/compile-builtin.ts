@@ -1,7 +1,9 @@
 import type { BuiltinCall, BuiltinName } from "../../ir/expression.js";
 import type { Value } from "../../values/value.js";
+import type { LinkedCalendar } from "../calendars/link-calendar.js";
 import { asList } from "../expect.js";
 import type { Closure, Compiled } from "../frame.js";
+import { CALENDAR_FUNCTIONS } from "./calendar-functions.js";
 import { LIST_FUNCTIONS } from "./list-functions.js";
 import { PLAIN_FUNCTIONS } from "./plain-functions.js";
 
@@ -12,13 +14,22 @@ export interface Lambda extends Compiled {
 
 const NO_ARGUMENT: Closure = () => null;
 const CALL_STEPS = 4;
+const CALENDAR_STEPS = 100;
 
 export function compileBuiltin(
   { name, type }: BuiltinCall,
   args: readonly Closure[],
   lambda: Lambda | undefined,
+  calendar: LinkedCalendar | undefined,
 ): Closure {
   const [first = NO_ARGUMENT, second = NO_ARGUMENT, third = NO_ARGUMENT] = args;
+  if (takesCalendar(name)) {
+    const run = CALENDAR_FUNCTIONS[name];
+    return (frame) => {
+      frame.meter.spend(CALENDAR_STEPS);
+      return run(calendar!(frame.scope), first(frame), second(frame), frame.meter);
+    };
+  }
   if (!takesList(name)) {
     const run = PLAIN_FUNCTIONS[name];
     return (frame) => {
@@ -49,4 +60,8 @@ export function compileBuiltin(
 
 function takesList(name: BuiltinName): name is keyof typeof LIST_FUNCTIONS {
   return name in LIST_FUNCTIONS;
+}
+
+function takesCalendar(name: BuiltinName): name is keyof typeof CALENDAR_FUNCTIONS {
+  return name in CALENDAR_FUNCTIONS;
 }

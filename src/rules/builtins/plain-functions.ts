@@ -10,6 +10,7 @@ import type { Value } from "../../values/value.js";
 import { checkedInt, fromBig, toBig } from "../arithmetic.js";
 import { asInt, asText } from "../expect.js";
 import type { Meter } from "../meter.js";
+import type { CALENDAR_FUNCTIONS } from "./calendar-functions.js";
 import { isContainerNo } from "./container-no.js";
 import type { LIST_FUNCTIONS } from "./list-functions.js";
 import { extract, matches } from "./patterns.js";
@@ -24,7 +25,10 @@ interface Call {
   readonly meter: Meter;
 }
 
-type PlainName = Exclude<BuiltinName, keyof typeof LIST_FUNCTIONS>;
+type PlainName = Exclude<
+  BuiltinName,
+  keyof typeof LIST_FUNCTIONS | keyof typeof CALENDAR_FUNCTIONS
+>;
 
 const ROUNDING_STEPS = 20;
 

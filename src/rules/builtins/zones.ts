@@ -17,9 +17,16 @@ const temporal = lazy(
   () => (require("temporal-polyfill") as typeof import("temporal-polyfill")).Temporal,
 );
 
+/** Throws an `EvaluationError` if there is no such zone. */
+export function zonedAt(time: number, zone: string): Temporal.ZonedDateTime {
+  return inZone(zone, () =>
+    temporal().Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone),
+  );
+}
+
 export function dateIn(instant: string, zone: string, meter: Meter): string {
-  const moment = temporal().Instant.fromEpochMilliseconds(instantToMs(instant));
-  const local = inZone(zone, meter, () => moment.toZonedDateTimeISO(zone));
+  meter.spend(ZONE_STEPS);
+  const local = zonedAt(instantToMs(instant), zone);
   const date = local.toPlainDate().toString();
   if (isDate(date)) return date;
   throw new EvaluationError("Date overflow: the result is outside the years 1 to 9999");
@@ -36,15 +43,11 @@ export function instantIn(date: string, time: string, zone: string, meter: Meter
       minute: Number(match[2]),
       second: Number(match[3] ?? 0),
     });
-  return toInstant(inZone(zone, meter, () => local.toZonedDateTime(zone)).epochMilliseconds);
+  meter.spend(ZONE_STEPS);
+  return toInstant(inZone(zone, () => local.toZonedDateTime(zone)).epochMilliseconds);
 }
 
-function inZone(
-  zone: string,
-  meter: Meter,
-  convert: () => Temporal.ZonedDateTime,
-): Temporal.ZonedDateTime {
-  meter.spend(ZONE_STEPS);
+function inZone(zone: string, convert: () => Temporal.ZonedDateTime): Temporal.ZonedDateTime {
   try {
     return convert();
   } catch (error) {

@@ -8,8 +8,20 @@ import { lazy } from "../../../values/per-type.js";
 import type { ScalarKind, Type } from "../../../values/type.js";
 import type { Value } from "../../../values/value.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
-import { BOOL, CODE, DATE, DECIMAL, INSTANT, INT, isOneOf, listOf, NUMBERS } from "../types.js";
+import {
+  BOOL,
+  CODE,
+  DATE,
+  DECIMAL,
+  DURATION,
+  INSTANT,
+  INT,
+  isOneOf,
+  listOf,
+  NUMBERS,
+} from "../types.js";
 import { optionalOf, SUMMABLE, TEXT, widened } from "../types.js";
+import { checkCalendarName } from "./calendars.js";
 import { checkExpression, expectType } from "./check-expression.js";
 import { requireKind } from "./coerce.js";
 import { checkListFunction, isListFunction, LIST_FUNCTIONS } from "./list-functions.js";
@@ -27,16 +39,29 @@ interface Parameter {
 interface Signature {
   readonly parameters: readonly Parameter[];
   readonly result: (first: Type) => Type;
+  /** The name of a calendar follows its parameters. */
+  readonly takesCalendar?: true;
 }
 
 const text = { name: "text", takes: TEXT, sample: "" };
 const pattern = { name: "pattern", takes: TEXT, sample: "" };
 const zone = { name: "zone", takes: TEXT, sample: "UTC" };
+const date = { name: "date", takes: DATE, sample: "2030-01-01" };
+const instant = { name: "instant", takes: INSTANT, sample: "2030-01-01T00:00:00Z" };
+const count = { name: "n", takes: INT };
 const number = { name: "x", takes: NUMBERS };
 const numeral = { name: "x", takes: [...NUMBERS, "Text", "Code"] } as const;
 
 function gives(result: Type, ...parameters: Parameter[]): Signature {
   return { parameters, result: () => result };
+}
+
+function givesByCalendar(result: Type, ...parameters: Parameter[]): Signature {
+  return { ...gives(result, ...parameters), takesCalendar: true };
+}
+
+function fromAndTo(takes: Type): Parameter[] {
+  return ["from", "to"].map((name) => ({ name, takes }));
 }
 
 /** Reading a number from text may fail. */
@@ -66,13 +91,13 @@ const SIGNATURES = new Map<string, Signature>(
     code: gives(CODE, { name: "text", takes: ["Text", "Code", "Int"] }),
     int: converts(INT),
     decimal: converts(DECIMAL),
-    date: gives(DATE, { name: "instant", takes: INSTANT, sample: "2030-01-01T00:00:00Z" }, zone),
-    instant: gives(
-      INSTANT,
-      { name: "date", takes: DATE, sample: "2030-01-01" },
-      { name: "time", takes: TEXT, sample: "12:00" },
-      zone,
-    ),
+    date: gives(DATE, instant, zone),
+    instant: gives(INSTANT, date, { name: "time", takes: TEXT, sample: "12:00" }, zone),
+    addWorkingTime: givesByCalendar(INSTANT, instant, { name: "duration", takes: DURATION }),
+    workingTime: givesByCalendar(DURATION, ...fromAndTo(INSTANT)),
+    addWorkingDays: givesByCalendar(DATE, date, count),
+    workingDays: givesByCalendar(INT, ...fromAndTo(DATE)),
+    isOpen: givesByCalendar(BOOL, instant),
     isContainerNo: gives(BOOL, text),
   } satisfies Partial<Record<BuiltinName, Signature>>),
 );
@@ -85,14 +110,12 @@ export function checkBuiltin(call: syntax.Call, scope: Scope, hint?: Type): Type
   const signature = SIGNATURES.get(call.name.text);
   if (!signature) return undefined;
   const name = call.name.text as BuiltinName;
-  const { parameters } = signature;
-  const required = parameters.filter(({ fallback }) => fallback === undefined).length;
-  const nodes = builtinArguments(
-    call,
-    parameters.map((parameter) => parameter.name),
-    required,
-    scope,
-  );
+  const { parameters, takesCalendar } = signature;
+  const names = parameters
+    .map((parameter) => parameter.name)
+    .concat(takesCalendar ? "calendar" : []);
+  const optional = parameters.filter(({ fallback }) => fallback !== undefined).length;
+  const nodes = builtinArguments(call, names, names.length - optional, scope);
   if (!nodes) return FAULTY;
 
   const args = parameters.map((parameter, index): Typed => {
@@ -111,7 +134,9 @@ export function checkBuiltin(call: syntax.Call, scope: Scope, hint?: Type): Type
   });
   const type = widened(args[0]?.type ?? TEXT);
   const ir: Expression = { op: "builtin", name, args: args.map((arg) => arg.ir), type };
-  return { ir, type: signature.result(type) };
+  if (!takesCalendar) return { ir, type: signature.result(type) };
+  const calendar = checkCalendarName(nodes.at(-1)!, scope);
+  return calendar ? { ir: { ...ir, calendar }, type: signature.result(type) } : FAULTY;
 }
 
 /** The arguments in the order of the parameters, or undefined if they do not match them. */

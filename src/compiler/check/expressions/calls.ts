@@ -25,6 +25,7 @@ const USES = new Map([
   ["flow", "run it as a step: `call name = Flow(…)`"],
   ["channel", "send to it as a step: `send name = CHANNEL(…)`"],
   ["workflow", "only a process's rule starts a workflow, with `start`"],
+  ["calendar", "give it to a function such as `isOpen(now, CALENDAR)`, or write `8h of CALENDAR`"],
   ["tool", "only a skill's executor uses a tool"],
   ["type", "write a record in braces: `{ field: value }`"],
 ]);

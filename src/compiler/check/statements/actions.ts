@@ -71,7 +71,7 @@ export function checkAction(
       return { action, type: RECEIPT };
     }
     case "sleep":
-      return { action: { kind: "sleep", until: checkMoment(step.value, scope) }, type: INSTANT };
+      return { action: { kind: "sleep", until: checkMoment(step, scope) }, type: INSTANT };
   }
 }
 

@@ -25,7 +25,7 @@ export interface Handlers {
 /** When the timers fall due. That is first worked out as the step opens, while their blocks run later. */
 export function checkTimes(clauses: Clauses, scope: Scope): Time[] {
   return clauses.all("after", "remind", "remind every").map((clause) => {
-    const at = checkMoment(clause.at, scope, clause.kind === "remind");
+    const at = checkMoment(clause, scope, clause.kind === "remind");
     const isZero = clause.at.kind === "duration" && clause.at.milliseconds === 0;
     if (clause.kind === "remind every" && (at.kind === "Instant" || isZero)) {
       const message = "`remind every` takes a duration above zero";

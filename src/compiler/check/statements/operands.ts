@@ -1,15 +1,27 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
+import type { Moment as WrittenMoment } from "../../../../grammar/syntax/statement.js";
 import type { Expression } from "../../../ir/expression.js";
 import type { Moment } from "../../../ir/node.js";
 import { withoutNull } from "../../../values/declarations.js";
+import { reportDaysIn, useCalendar } from "../expressions/calendars.js";
 import { checkExpression, expectType } from "../expressions/check-expression.js";
 import { coerce, required, requireKind } from "../expressions/coerce.js";
 import { asText, timeHint } from "../expressions/literals.js";
 import type { Scope } from "../scope.js";
-import { EVIDENCE, INT, listOf, optionalOf } from "../types.js";
+import { DURATION, EVIDENCE, INT, listOf, optionalOf } from "../types.js";
 
 /** Only a `remind` may do without a time. */
-export function checkMoment(node: syntax.Expression, scope: Scope, mayBeNull = false): Moment {
+export function checkMoment(
+  { at: node, calendar }: WrittenMoment,
+  scope: Scope,
+  mayBeNull = false,
+): Moment {
+  if (calendar) {
+    const value = expectType(node, DURATION, scope);
+    reportDaysIn(node, value, calendar.text, scope);
+    useCalendar(calendar, scope);
+    return { kind: "Duration", value, calendar: calendar.text };
+  }
   const typed = checkExpression(node, scope, timeHint(node));
   const kind = withoutNull(typed.type).kind === "Instant" ? "Instant" : "Duration";
   const isOptionalInstant = kind === "Instant" && typed.type.kind === "optional";
