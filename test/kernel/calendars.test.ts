@@ -139,7 +139,7 @@ describe("`remind every` in working time", () => {
     const run = begin(onCalendar(EVERY, `closed "2030-01-02"`));
     seenBy(run, 1);
     expect(run.migrate(onCalendar(EVERY, `closed "2030-01-02", "2031-01-01"`)).effects).to.eql([]);
-    expect(codes(run.migrate(onCalendar(EVERY)).effects)).to.eql(["TIMER_MOVED w"]);
+    expect(codes(run.migrate(onCalendar(EVERY)).effects)).to.eql(["TIMER_MOVED W.w"]);
     expect(seenBy(run, 2)).to.eql(["01T14", "02T12"]);
   });
 });
