@@ -12,6 +12,7 @@ import { SkillSlots1798901821000 } from "./1798901821000-skill-slots.js";
 import { ArrivalsIdentity1798901829000 } from "./1798901829000-arrivals-identity.js";
 import { BreakingPartnerMessageIds1798901841000 } from "./1798901841000-breaking-partner-message-ids.js";
 import { BreakingParties1798911931000 } from "./1798911931000-breaking-parties.js";
+import { TableVersions1798911949000 } from "./1798911949000-table-versions.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -28,4 +29,5 @@ export const MIGRATIONS = [
   ArrivalsIdentity1798901829000,
   BreakingPartnerMessageIds1798901841000,
   BreakingParties1798911931000,
+  TableVersions1798911949000,
 ];

@@ -25,6 +25,7 @@ import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/re
 import { ReleaseResolver } from "./resolvers/releases.js";
 import { RepairResolver } from "./resolvers/repairs.js";
 import { ReviewResolver } from "./resolvers/reviews.js";
+import { TableResolver } from "./resolvers/tables.js";
 import { TaskResolver } from "./resolvers/tasks.js";
 
 /** `@Authorized("read", "role")` lets in a caller with either. What they then see is up to `Access`. */
@@ -68,6 +69,7 @@ function buildCore(): GraphQLSchema {
       ReleaseHistoryResolver,
       MigratedInstanceResolver,
       DraftResolver,
+      TableResolver,
       PostResolver,
     ],
     authChecker,

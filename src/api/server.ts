@@ -67,7 +67,7 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   };
 
   answerErrors(app, services);
-  readNumbersExactly(app);
+  readNumbersExactly(app, limits);
   await app.register(cors, {
     origin: corsOrigins.includes("*") ? "*" : [...corsOrigins],
     methods: ["GET", "POST"],

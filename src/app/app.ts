@@ -1,6 +1,7 @@
 import type { EventKind } from "../kernel/events.js";
 import type { DispatchDecision, DispatchKind } from "../kernel/rows.js";
 import type { PublishInput } from "../runtime/engine.js";
+import type { LoadCounts, LoadOptions } from "../runtime/tables/load-table.js";
 import type { Fields } from "../values/value.js";
 
 export type { EventKind, PublishInput };
@@ -27,6 +28,10 @@ export interface App {
   /** All that commits after the call, or after the cursor `after`, until `stop`. */
   events(options?: EventOptions): AsyncIterableIterator<Event>;
   case(type: string, key: string | readonly string[]): Promise<Case | null>;
+  /** Replaces all the rows of a table, or rejects with a `Refusal` that names every bad one. */
+  loadTable(input: LoadOptions & { readonly rows: readonly object[] }): Promise<LoadCounts>;
+  /** The newest version, or that one. Rejects with NOT_FOUND if there is none. */
+  table(name: string, version?: number): Promise<{ version: number; rows: Fields[] }>;
   /** Lets running tasks finish, then closes all that was opened, so that the process can exit. */
   stop(): Promise<void>;
 }

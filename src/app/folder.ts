@@ -4,6 +4,7 @@ import writeFileAtomic from "write-file-atomic";
 import type { Folder, SourceEdit } from "../api/console/folder.js";
 import { Refusal } from "../values/refusal.js";
 import { LOCAL } from "./local.js";
+import { readSamples } from "./samples.js";
 import { isSourceName, readSources, type Source } from "./sources.js";
 
 export interface OpenFolder extends Folder {
@@ -22,6 +23,7 @@ export function openFolder(dir: string): OpenFolder {
     tenant: LOCAL.tenant,
     betweenSaves,
     read: () => betweenSaves(() => readSources(dir)),
+    readSamples: (...draft) => readSamples(dir, ...draft),
     save: (edits) => betweenSaves(() => rewrite(dir, edits)),
   };
 }

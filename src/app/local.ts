@@ -1,4 +1,5 @@
 import type { SourceFile } from "../compiler/compilation.js";
+import { compile } from "../compiler/compile.js";
 import { deploy, type Deployment } from "../runtime/deploy/deploy.js";
 import { createKey } from "../store/keys.js";
 import { Refusal } from "../values/refusal.js";
@@ -11,6 +12,7 @@ import type { Imports } from "./imports.js";
 import { createLog } from "./log.js";
 import { listen, type Platform, startPlatform } from "./platform.js";
 import { startEmbeddedPostgres } from "./postgres/embedded.js";
+import { readSamples } from "./samples.js";
 import { readSettings } from "./settings.js";
 import { SetupError } from "./setup-error.js";
 import type { Teardown } from "./teardown.js";
@@ -54,8 +56,14 @@ export async function deployLocal(
   dir: string,
   files: readonly SourceFile[],
 ): Promise<Deployment> {
-  const deployment = await deploy(platform, { ...LOCAL, files, commit: gitCommit(dir) });
-  await platform.engine.releases.refresh(LOCAL.tenant);
+  const { engine, limits } = platform;
+  const compilation = compile(files, limits);
+  const { samples, diagnostics } = await readSamples(dir, files, compilation, limits);
+  const request = { ...LOCAL, files, commit: gitCommit(dir), dryRun: hasErrors(diagnostics) };
+  const deployed = await deploy(platform, request, compilation);
+  const deployment = { ...deployed, diagnostics: [...deployed.diagnostics, ...diagnostics] };
+  if (!hasErrors(deployment.diagnostics)) engine.tables.useSamples(LOCAL.tenant, samples);
+  await engine.releases.refresh(LOCAL.tenant);
   if (!hasErrors(deployment.diagnostics)) await bindLocal(platform);
   return deployment;
 }

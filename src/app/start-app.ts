@@ -3,6 +3,8 @@ import { addressCase, ROUTER_CASE } from "../kernel/messages/address.js";
 import { EVENT_KINDS } from "../kernel/events.js";
 import { factsAs } from "../kernel/transition/facts.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
+import { findTable, readTable } from "../runtime/tables/find-table.js";
+import { loadTable } from "../runtime/tables/load-table.js";
 import { readCase } from "../store/read-case.js";
 import { Refusal } from "../values/refusal.js";
 import { didYouMean } from "../values/suggest.js";
@@ -39,6 +41,11 @@ export function startApp(options: StartOptions): Promise<App> {
       },
       events: (wanted = {}) => subscribe(platform, release, wanted),
       case: (type, key) => findCase(platform, type, [key].flat()),
+      async loadTable({ rows, ...load }) {
+        const source = { from: "list", rows } as const;
+        return (await loadTable(platform, { ...load, ...LOCAL, source })).counts;
+      },
+      table: (name, version) => copyTable(platform, name, version),
       stop: () => teardown.run(),
     };
   });
@@ -50,6 +57,13 @@ async function findCase(platform: Platform, type: string, key: string[]): Promis
   const address = addressCase(release, type, key);
   const found = await readCase(platform.database, LOCAL.tenant, address);
   return found ? { facts: factsAs(release, found), version: found.version } : null;
+}
+
+/** The rows themselves are those that cases read, so the caller must not have them. */
+async function copyTable(platform: Platform, name: string, number: number | undefined) {
+  const table = findTable(await platform.engine.releases.refresh(LOCAL.tenant), name);
+  const version = await readTable(platform, LOCAL.tenant, table.definition.name, number);
+  return { version: version.number, rows: structuredClone([...table.rowsOf(version)]) };
 }
 
 /** No generator: that would subscribe only at its first `next`, and miss what came before. */

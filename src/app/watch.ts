@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
 import { watch } from "chokidar";
+import { isSampleName } from "../compiler/check/definitions/table.js";
 import { Imports } from "./imports.js";
 import { isOutsidePack, isSourceName } from "./sources.js";
 
@@ -24,7 +25,7 @@ export async function watchPack(dir: string, data: string, on: Watchers, imports
       !imports.files.has(path) &&
       (path === dataFolder ||
         isOutsidePack(basename(path)) ||
-        (found?.isFile() === true && !isSourceName(path) && !CODE.test(path))),
+        (found?.isFile() === true && !isDefinitions(path) && !CODE.test(path))),
   });
   const saved = new Set<string>();
   let settling: NodeJS.Timeout | undefined;
@@ -35,7 +36,7 @@ export async function watchPack(dir: string, data: string, on: Watchers, imports
     saved.clear();
     // Handlers first, so that a new skill is never deployed ahead of its handler.
     if (paths.some((path) => CODE.test(path) || imports.files.has(path))) await on.codeSaved();
-    if (paths.some(isSourceName)) await on.definitionsSaved();
+    if (paths.some(isDefinitions)) await on.definitionsSaved();
   }
 
   const follow = (file: string) => watcher.add(file);
@@ -56,4 +57,8 @@ export async function watchPack(dir: string, data: string, on: Watchers, imports
     clearTimeout(settling);
     await reacting;
   };
+}
+
+function isDefinitions(path: string): boolean {
+  return isSourceName(path) || isSampleName(path);
 }

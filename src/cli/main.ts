@@ -17,6 +17,8 @@ const { version, description } = createRequire(import.meta.url)("waybill/package
 const program = new Command("waybill")
   .description(description)
   .version(version)
+  // So that `table export --version 3` keeps its own option.
+  .enablePositionalOptions()
   .showHelpAfterError("Add --help for the usage.")
   .exitOverride();
 
@@ -47,6 +49,11 @@ function parsePort(text: string): number {
 function parseRelease(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("A release is a whole number from 1.");
+}
+
+function parseVersion(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("A version is a whole number.");
 }
 
 function parseBatch(text: string): string {
@@ -200,6 +207,39 @@ withSpreadsheetOptions(publish).hook("preAction", () => {
   if (hasRows && message === undefined) publish.error("error: CSV or XLSX needs a --message");
 });
 
+const table = program.command("table").description("look after the tables at WAYBILL_URL");
+
+function tableChange(change: Command): Command {
+  return change
+    .option("--dry-run", "say what would change, and change nothing")
+    .option("--reason <text>", "why, for the audit")
+    .option("--expected-version <number>", "only if that is in force; 0 for none", parseVersion);
+}
+
+withSpreadsheetOptions(
+  tableChange(command(table, "load", "replace all its rows", () => import("./table/load.js")))
+    .argument("<table>")
+    .argument("<file>", "CSV or XLSX, or - for standard input")
+    .option("--allow-empty", "the file may have no rows"),
+);
+
+table
+  .command("export <table>")
+  .description("print its rows as CSV")
+  .option("--version <number>", "by default the newest", parseVersion)
+  .action(async (name, options) => (await import("./table/export.js")).run(name, options));
+
+command(table, "versions <table>", "list its loads", () => import("./table/versions.js"));
+
+tableChange(
+  command(
+    table,
+    "restore <table>",
+    "load an earlier version again",
+    () => import("./table/restore.js"),
+  ),
+).requiredOption("--version <number>", "the version whose rows to bring back", parseVersion);
+
 const db = program.command("db").description("look after the database at DATABASE_URL");
 command(db, "migrate", "bring the schema up to date", () => import("./db/migrate.js"));
 command(db, "verify", "check the invariants", () => import("./db/verify.js"));
@@ -221,7 +261,7 @@ command(keys, "create", "print a new key", () => import("./keys/create.js"))
   .requiredOption("--subject <name>", "who holds the key, as the audit will name them")
   .option(
     "--grant <grant>",
-    "read, publish, work, deploy, operate or admin; repeatable",
+    "read, publish, work, deploy, data, operate or admin; repeatable",
     repeatable,
   )
   .option("--role <role>", "a role of the definitions; repeatable", repeatable)

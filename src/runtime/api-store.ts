@@ -30,6 +30,7 @@ import {
 import { listReleases } from "../store/reads/releases.js";
 import { readPastTasks, readTakenMessages } from "../store/reads/rewind-history.js";
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
+import { listTableVersions } from "../store/tables/read-versions.js";
 import type { Limits } from "../values/limits.js";
 import { deploy } from "./deploy/deploy.js";
 import type { Engine } from "./engine.js";
@@ -38,6 +39,8 @@ import { requireOldNames } from "./migration/old-names.js";
 import { planMigrations } from "./migration/plan.js";
 import { surveyMigrations } from "./migration/survey.js";
 import type { BindRequest } from "./outbox/bind-channel.js";
+import { readTable } from "./tables/find-table.js";
+import { loadTable } from "./tables/load-table.js";
 
 /** All that the API may ask of the database. It changes cases only through the engine. */
 export type ApiStore = ReturnType<typeof apiStore>;
@@ -98,6 +101,9 @@ export function apiStore(services: ApiStoreServices) {
     listReleases: given(database, listReleases),
     readCase: given(database, readCase),
     deploy: given(services, deploy),
+    listTableVersions: given(database, listTableVersions),
+    readTable: given(services, readTable),
+    loadTable: given(services, loadTable),
     planMigrations: given(services, planMigrations),
     surveyMigrations: given(services, surveyMigrations),
     evidence: new EvidenceStore(database.pool, limits),

@@ -7,6 +7,7 @@ import type { Host } from "../executors/host.js";
 import type { Config } from "../executors/config.js";
 import type { Refusal } from "../values/refusal.js";
 import type { Fields } from "../values/value.js";
+import type { TableCache } from "./tables/table-cache.js";
 
 /**
  * The only way to change a case. A promise settles once the change is durable. It rejects with a
@@ -15,6 +16,7 @@ import type { Fields } from "../values/value.js";
  */
 export interface Engine {
   readonly releases: ReleaseSource;
+  readonly tables: TableCache;
   /** What executors may ask of the engine. */
   readonly host: Host;
   /** Its handlers and tools. It may be replaced while the engine runs. */

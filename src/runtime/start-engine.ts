@@ -26,6 +26,7 @@ import { REQUEST_BYTES } from "./queue/queued-case.js";
 import type { BatchServices } from "./queue/batch-runner.js";
 import { ReleaseCache } from "./release-cache.js";
 import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
+import { TableCache } from "./tables/table-cache.js";
 import { stopping } from "./unavailable.js";
 import { Claims } from "./work/claims.js";
 import { type BackgroundWork, WorkAfterCommit } from "./work/work-after-commit.js";
@@ -82,6 +83,7 @@ function reporterFor(loops: Loops, { log, worker }: EngineOptions): Services["re
 
 class PostgresEngine implements api.Engine {
   readonly releases: ReleaseCache;
+  readonly tables: TableCache;
   readonly host: Host;
   private readonly services: Services;
   private readonly background: BackgroundWork;
@@ -98,14 +100,16 @@ class PostgresEngine implements api.Engine {
     const roster = new Roster(database);
     const newerFormats = new NewerFormats(database, roster, log);
     const releases = new ReleaseCache(database, limits, newerFormats);
+    const tables = new TableCache(database, limits);
     const decider = new CommandDecider(
       releases,
+      tables,
       clock,
       (caseRef) => new WorkAfterCommit(this.background, caseRef),
     );
     this.vacuum = new Vacuum(database.pool, report);
     const queue = new CaseQueue(
-      { ...options, releases, newerFormats, decider, report, vacuum: this.vacuum },
+      { ...options, releases, tables, newerFormats, decider, report, vacuum: this.vacuum },
       limits,
     );
     const giveUp = (token: string) => this.background.worker?.attempts.giveUp(token);
@@ -125,6 +129,7 @@ class PostgresEngine implements api.Engine {
       report,
     };
     this.releases = releases;
+    this.tables = tables;
     this.host = host;
     this.services = services;
     this.publisher = new Publisher(services);

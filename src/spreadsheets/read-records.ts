@@ -1,6 +1,7 @@
 import { SCALAR_SCHEMAS } from "../values/json-schema.js";
 import { BEYOND_ASCII, quote } from "../values/text.js";
 import type { Fields, Value } from "../values/value.js";
+import { readEscaped } from "./cells/escaped-cell.js";
 import { type Notation, Unreadable } from "./cells/notation.js";
 import { readCell } from "./cells/read-cell.js";
 import { type Header, isTarget, letterOf, type Target } from "./header.js";
@@ -22,7 +23,7 @@ export interface RecordRow {
 /** Gives each row below the header as a record, or says why it is none. */
 export async function* readRecords(
   { header, number: headerRow, groups }: HeadedRows,
-  { schema }: RecordSchema,
+  { schema, takesEscapes }: RecordSchema,
   options: SpreadsheetOptions,
 ): AsyncGenerator<(RecordRow | RowFault)[]> {
   const asHeader = laterHeaders(header, schema, options.skipColumn ?? []);
@@ -48,11 +49,15 @@ export async function* readRecords(
     }
     const fault = faultOfShape(cells, header);
     if (fault) return { number, fault };
-    const { value, faults } = readRow(row, header, options);
+    const { value, faults } = readRow(row, header, options, takesEscapes);
     if (faults.length > 0) return { number, fault: faults.join("; ") };
     if (!cells.some((cell, index) => isCode[index] && BEYOND_ASCII.test(cell)))
       return { number, value };
-    return { number, value, asSpelt: readRow(row, header, options, codeAsSpelt).value };
+    return {
+      number,
+      value,
+      asSpelt: readRow(row, header, options, takesEscapes, codeAsSpelt).value,
+    };
   }
 
   for await (const rows of groups) {
@@ -62,7 +67,7 @@ export async function* readRecords(
 }
 
 /** What stands below a table can pass for a row of it, and would begin a case called TOTAL. */
-function faultOfShape(cells: readonly string[], { columns }: Header): string | undefined {
+export function faultOfShape(cells: readonly string[], { columns }: Header): string | undefined {
   if (cells.length === 1 && columns.length > 1) {
     return `${quote(cells[0]!)} is one cell, where the header has ${columns.length}`;
   }
@@ -80,6 +85,7 @@ function readRow(
   { cells, kinds }: CellRow,
   { columns }: Header,
   notation: Notation,
+  takesEscapes: boolean | undefined,
   spellCode?: typeof codeAsSpelt,
 ) {
   const root: Parts = new Map();
@@ -91,7 +97,9 @@ function readRow(
     if (target === "skipped" || isEmpty) continue;
     try {
       if (!isTarget(target)) throw new Unreadable("has no heading above it");
-      place(root, target.path, readCell(cell, kind, target.schema, notation, spellCode));
+      let value = takesEscapes ? readEscaped(cell) : undefined;
+      if (value === undefined) value = readCell(cell, kind, target.schema, notation, spellCode);
+      place(root, target.path, value);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       const column = `column ${letterOf(index)}${heading ? ` (${heading})` : ""}`;

@@ -81,7 +81,7 @@ async function peek(chunks: AsyncIterable<Uint8Array>) {
 }
 
 /** Other work gets a turn between chunks, so that a large upload does not stall a server. */
-async function* inChunks(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
+export async function* inChunks(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
     yield bytes.subarray(start, start + CHUNK_BYTES);
     await setImmediate();

@@ -17,6 +17,8 @@ export interface Schema {
 export interface RecordSchema {
   readonly name: string;
   readonly schema: Schema;
+  /** Whether a cell may be escaped, as `waybill table export` writes some. */
+  readonly takesEscapes?: boolean;
 }
 
 /** What a value that is not null must be. */

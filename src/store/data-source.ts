@@ -11,6 +11,7 @@ import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
 import { OriginEntity } from "./entities/origin.js";
 import { BindingEntity, DestinationEntity, ProviderTokenEntity } from "./entities/outbox.js";
+import { TableVersionEntity } from "./entities/table-version.js";
 import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
 import { SkillSlotsEntity, WorkerEntity } from "./entities/worker.js";
@@ -19,6 +20,7 @@ const ENTITIES = [
   TenantEntity,
   ApiKeyEntity,
   ReleaseEntity,
+  TableVersionEntity,
   WorkerEntity,
   SkillSlotsEntity,
   OriginEntity,

@@ -154,6 +154,22 @@ export const INVARIANTS: readonly Invariant[] = [
       )`,
   },
   {
+    invariant: "each version of a table that a case has read is stored",
+    sql: `
+      select distinct tenant, case_id, format('It read version %s of %s', data ->> 'version', data ->> 'table')
+      from waybill.events e
+      where kind = 'TABLE_READ' and (data ->> 'version')::integer > 0 and not exists (
+        select from waybill.table_versions v
+        where (v.tenant, v.name, v.version) = (e.tenant, e.data ->> 'table', (e.data ->> 'version')::integer)
+      )`,
+  },
+  {
+    invariant: "a version of a table has the rows that were loaded",
+    sql: `
+      select tenant, null::bigint, format('Version %s of %s is damaged', version, name)
+      from waybill.table_versions where sha256 <> encode(sha256(content), 'hex')`,
+  },
+  {
     invariant: "every row belongs to a version of its case",
     sql: `
       select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)

@@ -6,7 +6,7 @@ import type { Database, Queryable } from "./database.js";
 import { columnsOf, selectList } from "./entities/columns.js";
 import { ApiKeyEntity } from "./entities/tenant.js";
 
-export const GRANTS = ["read", "publish", "work", "deploy", "operate", "admin"] as const;
+export const GRANTS = ["read", "publish", "work", "deploy", "data", "operate", "admin"] as const;
 
 export type Grant = (typeof GRANTS)[number];
 

@@ -7,7 +7,8 @@ import { INVARIANTS } from "./invariants.js";
 export interface Violation {
   readonly invariant: string;
   readonly tenant: string;
-  readonly caseId: Id;
+  /** Null if it is a table's. */
+  readonly caseId: Id | null;
   readonly detail: string;
 }
 

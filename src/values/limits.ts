@@ -16,6 +16,8 @@ export const DEFAULT_LIMITS = {
   /** One version of a table. The bytes also bound the request that loads it. */
   tableRows: 500_000,
   tableBytes: 64 * 1024 * 1024,
+  /** About how much memory one process spends on the tables that it keeps at hand. */
+  tableCacheBytes: 256 * 1024 * 1024,
   /** An XLSX file, unpacked. */
   workbookBytes: 100 * 1024 * 1024,
   webhookBytes: 2 * 1024 * 1024,

@@ -134,6 +134,11 @@ export class Access implements Viewer {
     return this.roles.filter((role) => role.begins?.includes(message)).map(({ name }) => name);
   }
 
+  /** Whether they may call this decision or function of the newest release. */
+  evaluates(name: string): boolean {
+    return this.readsAll || this.roles.some((role) => role.evaluates?.includes(name));
+  }
+
   /** On some case, old or new. */
   mayPublish(message: string): boolean {
     const where = this.publishes(message);

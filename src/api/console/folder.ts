@@ -1,4 +1,7 @@
-import type { SourceFile } from "../../compiler/compilation.js";
+import type { Compilation, SourceFile } from "../../compiler/compilation.js";
+import type { Diagnostic } from "../../compiler/diagnostic.js";
+import type { TableSource } from "../../rules/tables/table-version.js";
+import type { Limits } from "../../values/limits.js";
 import type { Context } from "../context.js";
 
 export interface SourceEdit extends SourceFile {
@@ -11,6 +14,12 @@ export interface Folder {
   /** No other tenant is told of it. */
   readonly tenant: string;
   read(): Promise<SourceFile[]>;
+  /** Those that a draft of its files names. */
+  readSamples(
+    files: readonly SourceFile[],
+    compilation: Compilation,
+    limits: Limits,
+  ): Promise<{ samples: TableSource; diagnostics: readonly Diagnostic[] }>;
   /** Rewrites some of its `.way` files: all of them, or none. Throws a `Refusal`. */
   save(edits: readonly SourceEdit[]): Promise<void>;
 }

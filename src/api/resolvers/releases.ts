@@ -12,8 +12,12 @@ import {
   Query,
   Resolver,
 } from "type-graphql";
+import { tablesReadBy } from "../../ir/references.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
+import { findCallee } from "../../rules/link.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import type { TableSource } from "../../rules/tables/table-version.js";
+import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
@@ -57,18 +61,27 @@ export class ReleaseResolver {
     return stored && new Release(stored);
   }
 
-  @Authorized("read")
+  @Authorized("read", "role")
   @Costly("queryEvaluations")
-  @Query(() => Evaluation, { description: "Calls a decision or a function, and changes nothing." })
+  @Query(() => Evaluation, {
+    description: "Calls a decision or a function, and changes nothing. A role needs `evaluates`.",
+  })
   async evaluate(
     @Ctx() context: Context,
     @Arg("decision", () => String) decision: string,
     @Arg("input", () => Json) input: unknown,
     @Arg("releaseNumber", () => Int, NULLABLE) number?: number | null,
   ): Promise<Evaluation> {
-    const release =
-      typeof number === "number" ? await releaseOf(context, number) : context.access.release;
-    return evaluateIn(found(release, "release").linked, decision, input, context.engine.now());
+    const { access, engine } = context;
+    if (!access.evaluates(decision)) {
+      throw new Refusal("FORBIDDEN", "this needs the grant `read`, or a role that `evaluates` it");
+    }
+    // What it read in another release was not checked against the role.
+    if ((number ?? access.release?.number) !== access.release?.number) access.require("read");
+    const release = typeof number === "number" ? await releaseOf(context, number) : access.release;
+    const { linked } = found(release, "release");
+    const tables = await engine.tables.newestOf(access.tenant, tablesOf(linked, decision));
+    return evaluateIn(linked, decision, input, engine.now(), tables);
   }
 
   @Authorized("deploy")
@@ -96,14 +109,23 @@ export class ReleaseResolver {
   }
 }
 
+const tablesOfCallees = new WeakMap<object, string[]>();
+
+/** The tables that a decision or a function reads. */
+export function tablesOf(linked: LinkedProgram, name: string): string[] {
+  const callee = findCallee(linked, name);
+  return remember(tablesOfCallees, callee, () => tablesReadBy(linked.program, callee), callee);
+}
+
 export function evaluateIn(
   linked: LinkedProgram,
   name: string,
   input: unknown,
   now: number,
+  tables: TableSource,
 ): Evaluation {
   try {
-    return linked.call(name, input, now);
+    return linked.call(name, input, now, tables);
   } catch (error) {
     if (!(error instanceof EvaluationError)) throw error;
     throw new Refusal("BAD_USER_INPUT", error.message, ["input"]);

@@ -2,6 +2,7 @@ import type { FastifyError, FastifyInstance, FastifyReply } from "fastify";
 import { Refusal } from "../../values/refusal.js";
 import type { Services } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
+import { bodyLimitOf } from "./body-limits.js";
 import { showError, type ShownError } from "./errors.js";
 
 const STATUSES: Record<ShownError["extensions"]["code"], number> = {
@@ -32,11 +33,11 @@ export function answerErrors(app: FastifyInstance, { limits, log }: Services): v
   app.setNotFoundHandler((_request, reply) =>
     answer(reply, new Refusal("NOT_FOUND", "nothing is served at this path")),
   );
-  app.setErrorHandler<FastifyError>((error, _request, reply) => {
+  app.setErrorHandler<FastifyError>((error, request, reply) => {
     if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
       // Closing the connection on a client that is still sending would lose it the answer.
       reply.removeHeader("connection");
-      return answer(reply, limitExceeded(limits, "requestBytes", "bytes in a request"));
+      return answer(reply, limitExceeded(limits, bodyLimitOf(request), "bytes in a request"));
     }
     if (error.statusCode !== undefined && error.statusCode < 500) {
       return answer(reply, new Refusal("BAD_USER_INPUT", error.message), error.statusCode);

@@ -11,6 +11,7 @@ import type { Credential } from "../access/credentials.js";
 import { AnswerBudget, answerTooLarge, isTooLargeToSend } from "../answers/answer-budget.js";
 import { ALL_VALUES, askedValues } from "../answers/asked-values.js";
 import type { Context } from "../context.js";
+import { largestBody, limitBody } from "./body-limits.js";
 import { originOf, whileOpen, type Gateway } from "./endpoint.js";
 import { showError } from "./errors.js";
 import { bodyBytes, LargeRequests } from "./large-requests.js";
@@ -42,6 +43,7 @@ export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
     app.route({
       method: ["GET", "POST"],
       url: endpoint.path,
+      bodyLimit: largestBody(gateway.services.limits),
       // Before the body is read, so that a stranger cannot have it parsed.
       onRequest: async (request, reply) => {
         const caller = await admitCaller(gateway, request, reply);
@@ -49,6 +51,10 @@ export function serveHttp(app: FastifyInstance, gateway: Gateway): void {
         const bytes = bodyBytes(request.headers);
         await largeRequests.awaitTurn(caller.access.principal, bytes, reply.raw);
         await gateway.pacer.admit(caller.access.tenant, bytes);
+      },
+      preParsing: (request, _reply, body, done) => {
+        const { access } = request.getDecorator<Caller>("caller");
+        done(null, limitBody(request, body, access, gateway.services.limits));
       },
       handler: async (request, reply) => {
         const { query } = ((request.method === "GET" ? request.query : request.body) ?? {}) as {

@@ -4,15 +4,20 @@ import { compile } from "../../compiler/compile.js";
 import { diffPrograms } from "../../ir/diff.js";
 import { link } from "../../rules/link.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import {
+  NO_TABLES,
+  type TableSource,
+  type TableVersion,
+} from "../../rules/tables/table-version.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Limits } from "../../values/limits.js";
-import { folderOf } from "../console/folder.js";
+import { type Folder, folderOf } from "../console/folder.js";
 import type { Context } from "../context.js";
 import { Costly } from "../costly.js";
 import { found } from "../lookups.js";
 import { counted } from "../paging.js";
-import { Evaluation, evaluateIn } from "../resolvers/releases.js";
+import { evaluateIn, Evaluation, tablesOf } from "../resolvers/releases.js";
 import { Outline, StepCount } from "./outline.js";
 import { Diagnostic } from "./release.js";
 import { DateTime, Json, NULLABLE } from "./scalars.js";
@@ -45,6 +50,7 @@ class Moment {
 export class Draft {
   private readonly compilation: Compilation;
   private readonly linked: LinkedProgram | null;
+  private samples: ReturnType<Folder["readSamples"]> | undefined;
 
   constructor(
     private readonly files: readonly SourceFile[],
@@ -54,8 +60,12 @@ export class Draft {
     this.linked = this.compilation.program && link(this.compilation.program, limits);
   }
 
-  @Field(() => [Diagnostic]) get diagnostics(): readonly Diagnostic[] {
-    return this.compilation.diagnostics;
+  @Field(() => [Diagnostic])
+  async diagnostics(@Ctx() context: Context): Promise<readonly Diagnostic[]> {
+    return [
+      ...this.compilation.diagnostics,
+      ...((await this.samplesIn(context))?.diagnostics ?? []),
+    ];
   }
   @Field(() => [Scenario]) get scenarios(): readonly Scenario[] {
     return this.compilation.scenarios;
@@ -91,12 +101,20 @@ export class Draft {
 
   @Costly("queryEvaluations")
   @Field(() => Evaluation)
-  evaluate(
-    @Ctx() { engine }: Context,
+  async evaluate(
+    @Ctx() context: Context,
     @Arg("decision", () => String) decision: string,
     @Arg("input", () => Json) input: unknown,
-  ): Evaluation {
-    return evaluateIn(this.compiled(), decision, input, engine.now());
+  ): Promise<Evaluation> {
+    const { access, engine } = context;
+    const linked = this.compiled();
+    // A draft can read any table, so the loaded rows are only for who may see those.
+    const wanted = access.has("read") || access.has("data") ? tablesOf(linked, decision) : [];
+    const loaded = await engine.tables.newestOf(access.tenant, wanted);
+    const samples: TableSource = (await this.samplesIn(context))?.samples ?? NO_TABLES;
+    const get = (table: string): TableVersion | undefined =>
+      loaded.get(table)?.number ? loaded.get(table) : samples.get(table);
+    return evaluateIn(linked, decision, input, engine.now(), { get });
   }
 
   @Costly("queryRepeats")
@@ -119,7 +137,17 @@ export class Draft {
     const release = { number: 1, program: linked.program, versions: {}, linked };
     const { traceScenario } = await import("../../authoring/scenarios/trace.js");
     const config = runsHandlers ? engine.config : {};
-    return counted(context, await traceScenario(scenario, { release, config, log }));
+    const samples = (await this.samplesIn(context))?.samples;
+    return counted(context, await traceScenario(scenario, { release, samples, config, log }));
+  }
+
+  /** Only `dev` has the files. */
+  private samplesIn(context: Context) {
+    return (this.samples ??= folderOf(context)?.readSamples(
+      this.files,
+      this.compilation,
+      context.limits,
+    ));
   }
 
   private compiled(): LinkedProgram {

@@ -6,6 +6,7 @@ export async function run(dir: string, options: OutputOptions & { github?: boole
   // Excerpts are left out under GitHub too, which would obey a command that it found in one.
   const { diagnostics, files } = await compileFolder(dir, {
     quiet: options.json ?? options.github,
+    withSamples: true,
   });
   const repository = process.env.GITHUB_WORKSPACE ?? ".";
   for (const diagnostic of options.github ? diagnostics : []) {

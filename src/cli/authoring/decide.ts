@@ -2,13 +2,14 @@ import { pipeline } from "node:stream/promises";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { findCallee, link } from "../../rules/link.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import type { TableSource } from "../../rules/tables/table-version.js";
 import { Refusal } from "../../values/refusal.js";
 import { compileFolder } from "./compile-folder.js";
 import { parseJsonLine, type JsonLine } from "../publish/json-line.js";
 import { splitLines } from "../publish/lines.js";
 
 export async function run(dir: string, name: string): Promise<void> {
-  const { program, limits } = await compileFolder(dir);
+  const { program, samples, limits } = await compileFolder(dir, { withSamples: true });
   if (!program) return;
   const linked = link(program, limits);
   // A wrong name is told once, and before any input is awaited.
@@ -18,7 +19,7 @@ export async function run(dir: string, name: string): Promise<void> {
     for await (const lines of splitLines(chunks, limits.requestBytes)) {
       const answered = lines
         .flatMap((line) => parseJsonLine(line, limits) ?? [])
-        .map((line) => answer(linked, name, line));
+        .map((line) => answer(linked, name, line, samples));
       if (answered.some((line) => "error" in line)) process.exitCode = 1;
       yield answered.map((line) => `${JSON.stringify(line)}\n`).join("");
     }
@@ -32,10 +33,10 @@ export async function run(dir: string, name: string): Promise<void> {
   }
 }
 
-function answer(linked: LinkedProgram, name: string, line: JsonLine) {
+function answer(linked: LinkedProgram, name: string, line: JsonLine, samples: TableSource) {
   if ("fault" in line) return { error: line.fault };
   try {
-    return linked.call(name, line.input, Date.now());
+    return linked.call(name, line.input, Date.now(), samples);
   } catch (error) {
     if (error instanceof Refusal || error instanceof EvaluationError)
       return { error: error.message };

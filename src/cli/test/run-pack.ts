@@ -38,7 +38,9 @@ export async function runPack(
     await mkdir(dirname(junit), { recursive: true });
     await writeFile(junit, "");
   }
-  const { program, scenarios, files, limits } = await compileFolder(dir);
+  const { program, scenarios, samples, files, limits } = await compileFolder(dir, {
+    withSamples: true,
+  });
   if (!program) return false;
   const chosen = scenarios.filter(({ name }) => name.includes(grep?.normalize() ?? ""));
   if (grep !== undefined && chosen.length === 0) {
@@ -48,7 +50,7 @@ export async function runPack(
   const linked = link(program, limits);
   const reached = options.coverage ? new Reached() : undefined;
   const release = { number: 1, program, versions: {}, linked: reached?.watch(linked) ?? linked };
-  const surroundings = { release, config: await loadHandlers(), log: LOG };
+  const surroundings = { release, samples, config: await loadHandlers(), log: LOG };
   const results: TimedResult[] = [];
   for (const scenario of chosen) {
     const result = await play(scenario, surroundings, reached);

@@ -21,7 +21,7 @@ export type CheckedRows = Omit<TableVersion, "number">;
 export class RowChecker {
   readonly faults = new RowFaults();
   readonly table: LinkedTable;
-  readonly #linked: LinkedProgram;
+  readonly linked: LinkedProgram;
   readonly #now: number;
   readonly #rows: Fields[] = [];
   readonly #numbers: number[] = [];
@@ -29,15 +29,20 @@ export class RowChecker {
 
   constructor(linked: LinkedProgram, table: string, now: number) {
     this.table = linked.table(table);
-    this.#linked = linked;
+    this.linked = linked;
     this.#now = now;
   }
 
+  /** Refuses at once a list that is too long. */
+  expect(rows: number): void {
+    if (rows > this.linked.limits.tableRows) throw this.#tooLarge("tableRows", "rows");
+  }
+
   /** `number` is that by which its user knows the row. Throws LIMIT_EXCEEDED for one too many. */
-  add(number: number, input: unknown, decode = this.#linked.decode): void {
+  add(number: number, input: unknown): void {
     let row;
     try {
-      row = decode(this.table.rowType, input, this.#now) as Fields;
+      row = this.linked.decode(this.table.rowType, input, this.#now) as Fields;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return this.refuse(number, error.message);
@@ -92,14 +97,13 @@ export class RowChecker {
   }
 
   #requireRoom(): void {
-    const { limits } = this.#linked;
-    const hasTooMany = this.#rows.length + this.faults.count > limits.tableRows;
-    if (!hasTooMany && this.#bytes <= limits.tableBytes) return;
-    const [limit, unit] = hasTooMany
-      ? (["tableRows", "rows"] as const)
-      : (["tableBytes", "bytes"] as const);
-    const message = `a table may have at most ${limits[limit]} ${unit} (${limitName(limit)})`;
-    throw new Refusal("LIMIT_EXCEEDED", message, ["rows"]);
+    this.expect(this.#rows.length + this.faults.count);
+    if (this.#bytes > this.linked.limits.tableBytes) throw this.#tooLarge("tableBytes", "bytes");
+  }
+
+  #tooLarge(limit: "tableRows" | "tableBytes", unit: string): Refusal {
+    const most = `${this.linked.limits[limit]} ${unit} (${limitName(limit)})`;
+    return new Refusal("LIMIT_EXCEEDED", `a table may have at most ${most}`, ["rows"]);
   }
 }
 

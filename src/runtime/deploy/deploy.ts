@@ -67,10 +67,11 @@ const NO_PROGRAM: Program = { format: IR_FORMAT, definitions: [] };
 export async function deploy(
   services: DeployServices,
   request: DeployRequest,
+  compilation = compile(request.files, services.limits),
 ): Promise<Deployment> {
   const { database, feed, limits } = services;
   checkCommit(request.commit ?? "", limits);
-  const { program, sources, diagnostics } = compile(request.files, limits);
+  const { program, sources, diagnostics } = compilation;
   if (!program) return { ...NOTHING, diagnostics };
 
   const { commitId, ...deployment } = await inTransaction(database.pool, (client) =>

@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Migrate } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
-import type { LinkedRelease, Migration, Releases } from "../../kernel/outcome.js";
+import type { Context, LinkedRelease, Migration, Releases } from "../../kernel/outcome.js";
 import type { CaseAddress, Id } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state/case-state.js";
+import { NO_TABLES } from "../../rules/tables/table-version.js";
 import { loadEachCase } from "../../store/cases/load-each-case.js";
 import type { Database } from "../../store/database.js";
 import { Refusal } from "../../values/refusal.js";
@@ -44,6 +45,7 @@ export async function planMigrations(
   const linked = new Map([target, current].map((release) => [release.number, release]));
   const releases: Releases = { current, get: (number) => linked.get(number)! };
   const plans: Plan[] = [];
+  let tables = { count: 0, source: NO_TABLES };
   for (let first = 0; first < instances.length; first += CASES_AT_ONCE) {
     const batch = instances.slice(first, first + CASES_AT_ONCE);
     const wanted = batch.map(({ address }) => ({ tenant, address }));
@@ -51,13 +53,13 @@ export async function planMigrations(
       for (const number of snapshot.state.releases()) {
         if (!linked.has(number)) linked.set(number, (await engine.releases.get(tenant, number))!);
       }
-      plans[first + index] = planOne(
-        releases,
-        snapshot.state,
-        batch[index]!,
-        request,
-        engine.now(),
-      );
+      const declared = [...linked.values()].flatMap((it) => it.linked.all("table"));
+      if (declared.length > tables.count) {
+        const names = declared.map(({ name }) => name);
+        tables = { count: declared.length, source: await engine.tables.newest(tenant, names) };
+      }
+      const context = { now: engine.now(), seed: "plan", tables: tables.source };
+      plans[first + index] = planOne(releases, snapshot.state, batch[index]!, request, context);
     }
     await nextTurn();
   }
@@ -69,14 +71,14 @@ function planOne(
   state: CaseState,
   instance: Instance,
   request: PlanRequest,
-  now: number,
+  context: Context,
 ): Plan {
   const { target, renames, results } = request;
   const version = state.case.ledger.instances[instance.id] ?? instance.version;
   const move = { processId: instance.id, toRelease: target.number, renames, results };
   for (;;) {
     const command = { kind: "migrate", ...move, reason: "a plan" } as const;
-    const { answer } = decide(releases, state, command, { now, seed: "plan" });
+    const { answer } = decide(releases, state, command, context);
     if (answer === "again") continue;
     if (answer instanceof Refusal) throw answer;
     const migration = answer.migration!;

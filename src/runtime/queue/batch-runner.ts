@@ -8,12 +8,14 @@ import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
 import { inTransaction, LIFT_TIMEOUTS } from "../../store/transaction.js";
 import type { Limits } from "../../values/limits.js";
 import type { ReleaseCache } from "../release-cache.js";
+import type { TableCache } from "../tables/table-cache.js";
 import type { PendingChange } from "./pending-change.js";
 import { DecisionFault, type CommandDecider } from "./command-decider.js";
 import { type QueuedCase, LOSSES_BEFORE_LOCK, usesNewestRelease } from "./queued-case.js";
 import type { QueuedCases } from "./queued-cases.js";
 import { CaseLoader } from "./case-loader.js";
 import { asError, type CommitOutcomes, type OutcomeServices } from "./commit-outcomes.js";
+import { TableNotAtHand } from "./table-reads.js";
 
 /** A batch is closed once it is this big, or has kept the thread this long. */
 const BATCH_BYTES = 8 * 1024 * 1024;
@@ -27,6 +29,7 @@ export type PausePoint = "before-commit" | "after-commit" | "locked";
 export interface BatchServices extends OutcomeServices {
   readonly database: Database;
   readonly releases: ReleaseCache;
+  readonly tables: TableCache;
   readonly decider: CommandDecider;
   readonly pause?: ((point: PausePoint) => Promise<void> | void) | undefined;
 }
@@ -95,7 +98,7 @@ export class BatchRunner {
     return this.underLock([queued], async (client) => {
       if (queued.isLarge) await client.query(LIFT_TIMEOUTS);
       await lockCase(client, tenant, address);
-      if (queued.requests.some(usesNewestRelease)) {
+      if (queued.wantedTables || queued.requests.some(usesNewestRelease)) {
         releases.forgetAfter(tenant, await shareRelease(client, tenant));
       }
       return [queued];
@@ -190,6 +193,7 @@ export class BatchRunner {
       queued.snapshot = undefined;
       // What was known about stored messages belonged to the state that has just been dropped.
       queued.mustLoad = true;
+      if (error.cause instanceof TableNotAtHand) return undefined;
       if (error.cause instanceof KeptNotLoaded) queued.needsKept = true;
       else if (error.cause instanceof ValueNotLoaded) {
         (queued.wantedValues ??= new Map()).set(error.cause.value, error.cause.bytes);

@@ -11,6 +11,7 @@ import { NewerFormat } from "../../store/formats.js";
 import { type Limits, limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import type { ReleaseCache } from "../release-cache.js";
+import type { TableCache } from "../tables/table-cache.js";
 import type { CommitOutcomes } from "./commit-outcomes.js";
 import { NewCasePredictor } from "./new-case-predictor.js";
 import type { QueuedCase } from "./queued-case.js";
@@ -19,10 +20,11 @@ import type { QueuedCases } from "./queued-cases.js";
 interface LoaderServices {
   readonly database: Database;
   readonly releases: ReleaseCache;
+  readonly tables: TableCache;
   readonly limits: Limits;
 }
 
-/** Brings the snapshots of queued cases up to date, with the releases that they need. */
+/** Brings the snapshots of queued cases up to date, with the releases and tables that they need. */
 export class CaseLoader {
   readonly newCases = new NewCasePredictor();
 
@@ -49,11 +51,16 @@ export class CaseLoader {
       if (!found || found instanceof Refusal) continue;
       const wait = this.adopt(queued, found);
       if (wait) waits.push(wait);
+      if (queued.wantedTables) waits.push(this.readTables(queued, queued.wantedTables));
       read.push(queued);
     }
     await Promise.all(waits);
     for (const queued of read) Object.assign(queued, { confirmedUpTo: sequence, mustLoad: false });
     return read;
+  }
+
+  private async readTables(queued: QueuedCase, wanted: ReadonlySet<string>): Promise<void> {
+    queued.tables = await this.services.tables.newest(queued.caseRef.tenant, wanted);
   }
 
   /** Undefined if the case must wait for memory. */

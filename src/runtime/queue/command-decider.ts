@@ -11,6 +11,7 @@ import { loaded } from "../../values/left-out.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Clock } from "../clock.js";
 import type { ReleaseCache } from "../release-cache.js";
+import type { TableCache } from "../tables/table-cache.js";
 import type { PendingChange, AfterCommit } from "./pending-change.js";
 import type { CaseRef } from "../case-ref.js";
 import {
@@ -19,6 +20,7 @@ import {
   type Request,
   usesNewestRelease,
 } from "./queued-case.js";
+import { TableReads } from "./table-reads.js";
 
 /** A case stops taking commands into one write once it has this many events, or bytes of new values. */
 const EVENTS_PER_WRITE = 4000;
@@ -40,6 +42,7 @@ export class CommandDecider {
 
   constructor(
     private readonly releases: ReleaseCache,
+    private readonly tables: TableCache,
     private readonly clock: Clock,
     private readonly afterCommitOf: (caseRef: CaseRef) => AfterCommit,
   ) {}
@@ -54,7 +57,7 @@ export class CommandDecider {
     const afterCommit = this.afterCommitOf(queued.caseRef);
     // prettier-ignore
     const pending: PendingChange = {
-      queued, afterCommit, sequence, write: undefined,
+      queued, afterCommit, sequence, write: undefined, tables: new TableReads(this.tables, queued),
       requests: [], answers: [], changed: false, started: [], ended: [],
     };
     const changes: Changes[] = [];
@@ -95,7 +98,7 @@ export class CommandDecider {
   }
 
   private decide(
-    { queued, afterCommit }: PendingChange,
+    { queued, afterCommit, tables }: PendingChange,
     { state }: Snapshot,
     releases: Releases,
     request: Request,
@@ -109,8 +112,10 @@ export class CommandDecider {
         seed: randomUUID(),
         firstId,
         earlier: queued.repeatedBy(command),
+        tables,
         worker: afterCommit.worker(request),
       });
+      tables.requireAtHand();
       const task = request.options.bytes && (outcome.answer as Answer).task;
       // A caller from outside is shown the task.
       if (task) [task.input, task.result].forEach(loaded);
@@ -155,6 +160,7 @@ export class CommandDecider {
       snapshot,
       changes,
       release: requests.some(usesNewestRelease) ? releases.current.number : undefined,
+      tablesStamp: pending.tables.stamp,
       now,
       wakeAt,
       jobs,

@@ -89,7 +89,7 @@ export class CommitOutcomes {
 
   private answerAndFollowUp(pending: PendingChange): void {
     const { queued, requests, answers, afterCommit } = pending;
-    queued.earlier = queued.wantedValues = undefined;
+    queued.earlier = queued.wantedValues = queued.wantedTables = queued.tables = undefined;
     queued.isLarge = false;
     if (queued.snapshot?.leftOut) queued.snapshot.leftOut.refusal = undefined;
     queued.losses = queued.failures = 0;

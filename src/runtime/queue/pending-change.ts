@@ -4,6 +4,7 @@ import type { CaseState } from "../../kernel/state/case-state.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
 import type { Executed } from "../engine.js";
 import type { QueuedCase, Request } from "./queued-case.js";
+import type { TableReads } from "./table-reads.js";
 
 /** Commands that have been decided on a case. They have no effect until committed or confirmed. */
 export interface PendingChange {
@@ -16,6 +17,7 @@ export interface PendingChange {
   readonly started: Attempt[];
   readonly ended: string[];
   readonly afterCommit: AfterCommit;
+  readonly tables: TableReads;
   /** The number of the process's latest request when this was decided. */
   readonly sequence: number;
   write: CaseWrite | undefined;

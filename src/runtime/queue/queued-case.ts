@@ -7,6 +7,7 @@ import type { Snapshot } from "../../store/cases/snapshot.js";
 import type { CaseRef } from "../case-ref.js";
 import type { Guard } from "../engine.js";
 import type { Executed } from "../engine.js";
+import type { TablesAtHand } from "../tables/table-cache.js";
 import { COUNTED_BYTES } from "./case-memory.js";
 import type { PendingChange } from "./pending-change.js";
 
@@ -68,6 +69,9 @@ export class QueuedCase {
   neededMemory = 0;
   /** By name, with their sizes: the large values that its first command has tried to read. */
   wantedValues: Map<string, number> | undefined;
+  /** The tables that its commands have tried to read, and those as its last load found them. */
+  wantedTables: Set<string> | undefined;
+  tables: TablesAtHand | undefined;
   /** Commits lost in a row. */
   losses = 0;
   /** How many of its batches have failed in a row. */

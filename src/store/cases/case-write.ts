@@ -22,6 +22,8 @@ export interface WriteRequest {
   readonly changes: readonly Changes[];
   /** If it dispatches: the release that must still be in force. */
   readonly release: number | undefined;
+  /** If it has read a table: what the stamp of the tenant's tables must still be. */
+  readonly tablesStamp?: number | undefined;
   readonly now: Time;
   readonly wakeAt: Time | null;
   /** The identifiers of the jobs to add. */
@@ -69,7 +71,15 @@ export class CaseWriter {
   }
 
   private addCase(): CaseWrite {
-    const { tenant, snapshot, changes, now, wakeAt, release = null } = this.request;
+    const {
+      tenant,
+      snapshot,
+      changes,
+      now,
+      wakeAt,
+      release = null,
+      tablesStamp = null,
+    } = this.request;
     const { id, type, key, version, facts, ledger } = snapshot.state.case;
     const previous = snapshot.stamp;
     const onlyMovesWake = changes.length === 0 && previous !== null;
@@ -80,6 +90,7 @@ export class CaseWriter {
       previousStamp: previous,
       now,
       release,
+      tablesStamp,
       tenant,
       id,
       stamp,

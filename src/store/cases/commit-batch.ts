@@ -49,7 +49,7 @@ export class CommitBatch {
     const { write, records, bytes } = new CaseWriter(request, this.recordsOf(EVENTS).length);
     for (const { part, cells } of records) this.recordsOf(part).push(cells);
     for (const { events } of request.changes) for (const { kind } of events) this.kinds.add(kind);
-    if (request.release !== undefined) this.tenants.add(request.tenant);
+    if ((request.release ?? request.tablesStamp) !== undefined) this.tenants.add(request.tenant);
     for (const { table, row } of write.rows)
       if (table === "frames" && !row.live) this.endedFrames++;
     this.size++;

@@ -49,13 +49,13 @@ function assignmentsOf(columns: readonly Column[]): string {
 /** Every record of a case's write carries its new stamp. `won` has null if all writes have won. */
 const WON = "coalesce(r.stamp = any ((select stamps from won)::bigint[]), true)";
 
-/** The tenants with a write that dispatches. */
+/** The tenants with a write that dispatches, or that has read a table. */
 export const TENANTS = part(
   recordType("tenant", { tenant: "text" }),
   (records) => `
     in_force as materialized (
       select t.* from unnest(${records}) r, lateral (
-        select tenant, release from waybill.tenants
+        select tenant, release, tables_stamp from waybill.tenants
         where tenant = r.tenant and pg_try_advisory_xact_lock_shared(${releaseLockKey("r.tenant")})
         for share skip locked
       ) t
@@ -67,14 +67,17 @@ const CASE_RECORD = recordType("case", {
   previousStamp: "bigint",
   now: "bigint",
   release: "integer",
+  tablesStamp: "bigint",
   ...fieldsOf<keyof CaseEntity>(CASE_COLUMNS),
 });
 
-/** The case's lock, which is tried only if the release that it dispatched by is still in force. */
+/** The case's lock, which is tried only if the release and the tables that it used are in force. */
 function isLocked(parts: readonly Part[]): string {
   const lock = `pg_try_advisory_xact_lock(${caseLockKey("r.tenant", "r.type", "r.key")})`;
   if (!parts.includes(TENANTS)) return lock;
-  return `case when r.release isnull or (r.tenant, r.release) in (table in_force) then ${lock} end`;
+  const isInForce = (column: string) =>
+    `(r.${column} isnull or (r.tenant, r.${column}) in (select tenant, ${column} from in_force))`;
+  return `case when ${isInForce("release")} and ${isInForce("tables_stamp")} then ${lock} end`;
 }
 
 export const NEW_CASES = part(

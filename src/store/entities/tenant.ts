@@ -7,6 +7,8 @@ export class TenantEntity {
   @PrimaryColumn("text", { collation: "C" }) tenant!: string;
   /** The number of the release in force; 0 before the first deploy. */
   @Column("integer", { default: 0 }) release!: number;
+  /** A random number that each load of a table replaces. */
+  @Column("bigint", { default: 0 }) tablesStamp!: number;
   @Column("timestamptz", { default: () => "now()" }) createdAt!: Date;
 }
 

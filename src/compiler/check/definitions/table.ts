@@ -87,7 +87,9 @@ function refuseEvidence({ slots }: Entry, { catalogue, report }: Checker): void 
   }
 }
 
-const SHEET_FILE = /\.(?:csv|tsv|txt|xlsx)$/i;
+export function isSampleName(path: string): boolean {
+  return /\.(?:csv|tsv|xlsx)$/i.test(path);
+}
 
 /** Whoever may edit the text must not be able to have other files of the machine read. */
 export function checkSamples({ catalogue, report }: Checker): SampleFile[] {
@@ -97,7 +99,7 @@ export function checkSamples({ catalogue, report }: Checker): SampleFile[] {
     const written = plainText(sample) ?? "";
     const path = posix.join(posix.dirname(span.path), written);
     const leavesPack = /^\/|[\\:\0]/.test(written) || /(?:^|\/)\./.test(path);
-    if (SHEET_FILE.test(path) && !leavesPack) return [{ table: name, path, span }];
+    if (isSampleName(path) && !leavesPack) return [{ table: name, path, span }];
     const message = "`sample` takes the name of a CSV or XLSX file in the pack's folder";
     report.error("invalid-sample", span, message, 'write it like "rates.csv" or "data/rates.xlsx"');
     return [];
