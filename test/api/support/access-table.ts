@@ -1,5 +1,6 @@
 import { CONSOLE_FIELDS, consoleOperations } from "./console-access.js";
 import { PACK } from "./pack.js";
+import { TABLE_FIELDS, tableOperations } from "./table-access.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
 export const CALLERS = {
@@ -16,6 +17,7 @@ export const CALLERS = {
   publish: { grants: ["publish"] },
   work: { grants: ["work"] },
   deploy: { grants: ["deploy"] },
+  data: { grants: ["data"] },
   operate: { grants: ["operate"] },
   admin: { grants: ["admin"] },
 };
@@ -221,6 +223,7 @@ export const OPERATIONS = {
       `mutation { post(input: { channel: "CHAT", id: "1", sender: "a", thread: "t", text: "hello" }) { id } }`,
     ok: ["publish", "admin", "stranger"],
   },
+  ...tableOperations({ READERS }),
 };
 
 const node = (id) => (it, selection) => `{ node(id: "${id(it)}") { ${selection} } }`;
@@ -337,6 +340,7 @@ export const FIELDS = {
   MigrationObstacle: { fields: "code step message instances" },
   Diagnostic: { fields: "severity code message path line column endLine endColumn hint" },
   ...CONSOLE_FIELDS,
+  ...TABLE_FIELDS,
   Evaluation: { fields: "result rows" },
   Claim: {
     fields: "leaseToken taskId skill skillVersion attempt idempotencyKey input facts expiresAt",

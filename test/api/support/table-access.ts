@@ -9,7 +9,12 @@ async function prepare({ home }) {
 }
 
 export const tableOperations = ({ READERS }) => {
-  const reading = (query) => ({ prepare, ask: () => query, ok: [...READERS, "data"], hidden: ["stranger"] });
+  const reading = (query) => ({
+    prepare,
+    ask: () => query,
+    ok: [...READERS, "data"],
+    hidden: ["stranger"],
+  });
   const loading = (query) => ({ ...reading(query), ok: ["admin", "data"] });
   return {
     "Query.referenceTables": reading("{ referenceTables { name } }"),
@@ -21,13 +26,17 @@ export const tableOperations = ({ READERS }) => {
     "Mutation.loadTableFile": loading(
       `mutation { loadTableFile(table: "Port", file: { base64: "${btoa("code\nSEGOT")}" }) { version } }`,
     ),
-    "Mutation.restoreTable": loading(`mutation { restoreTable(table: "Port", version: 1) { version } }`),
+    "Mutation.restoreTable": loading(
+      `mutation { restoreTable(table: "Port", version: 1) { version } }`,
+    ),
   };
 };
 
 export const TABLE_FIELDS = {
   ReferenceTable: { fields: "name key ranges schema lookUpSchema versions" },
-  TableVersion: { fields: "version rows added changed removed loadedAt loadedBy reason restoredFrom" },
+  TableVersion: {
+    fields: "version rows added changed removed loadedAt loadedBy reason restoredFrom",
+  },
   TableRow: { fields: "number values" },
   TableRows: { fields: "version totalCount rows" },
   TableExport: { fields: "version csv next" },
