@@ -50,6 +50,19 @@ const reachedBy = async (...lines) =>
   (await cover(...lines)).filter((it) => it.isReached).map(({ kind, name }) => `${kind} ${name}`);
 
 describe("coverage", () => {
+  it("counts a flow's step once, as reached if any call reaches it", async () => {
+    const scenario = `publish Go(no: "A", size: 1) }
+      flow Nap(long: Bool) { if long { sleep much = 1d } else { sleep little = 1h }  return }
+      flow Rest() { call nap = Nap(false)  return }
+      workflow V() for C owner R { outcome DONE  call rest = Rest()  call nap = Nap(true)  complete DONE }
+      process Q for C { begin on Go { start V() }`;
+    const targets = (await cover(scenario)).filter(({ definition }) => definition === "Nap");
+    expect(targets.map(({ name, isReached }) => `${name} ${isReached}`)).to.eql([
+      "much false",
+      "little true",
+    ]);
+  });
+
   it("knows each step, rule and row, with its line, and none is reached by nothing", async () => {
     const targets = await cover();
     expect(targets.map(({ name, line }) => `${line} ${name}`).join()).to.equal(

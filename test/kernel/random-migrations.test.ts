@@ -66,15 +66,62 @@ describe("migrating random programs at random points", () => {
         const outcome = walk.apply(migration(processId, release.number, { renames }));
         check(outcome);
         expect(outcome.answer.migration).to.deep.include({ state: "MIGRATED", blockers: [] });
-        expect(outcome.changes.events.map(({ kind }) => kind)).to.eql(["PROCESS_MIGRATED"]);
+        const kinds = outcome.changes.events.map(({ kind }) => kind);
+        // Kept messages are offered again, and a `where` that reads facts may now take one.
+        if (kinds[1] === "MESSAGE_DISPATCHED") return;
+        expect(kinds).to.eql(["PROCESS_MIGRATED"]);
         for (let step = 0; step < 15; step++) {
-          const next = walk.apply(walk.next());
+          const [command, same] = [walk.next(), still.walk.next()];
+          // Unlike the API, `rewindOf` does not rename the tasks that have ended.
+          if (command.history?.messages.length !== same.history?.messages.length) return;
+          const next = walk.apply(command);
           check(next);
-          expect(story(next, lastId)).to.eql(story(still.walk.apply(still.walk.next()), lastId));
+          expect(story(next, lastId)).to.eql(story(still.walk.apply(same), lastId));
           if (!walk.subject.state.tables.processes.has(processId)) return;
         }
       }
     }));
+
+  it("moves all that is open into a flow, where it goes on, or back out to where it was", async () => {
+    const places = ({ state }) =>
+      [...state.tables.frames.values(), ...state.tables.tasks.values()]
+        .filter(({ ended }) => !ended)
+        .sort((a, b) => a.id - b.id)
+        .map(({ id, parent, at, step, status, keys, open, subject, detail }) =>
+          asJson([id, parent, at, step, status, keys, open, subject, detail?.frameId]),
+        );
+    let moved = 0;
+    await forSeeds(40, (seed) => {
+      const { text, renamesIntoFlow: renames } = randomProgram(seed);
+      const stopped = walkTo(seed, releaseOf(text));
+      if (!stopped) return;
+      const { walk, check, processId } = stopped;
+      // What a join has kept runs on after its workflow's end, when no call can be open.
+      const live = [...walk.subject.state.tables.workflows.values()];
+      if (live.some(({ progress }) => progress.ending)) return;
+      const before = places(walk.subject);
+      walk.deploy(releaseOf(randomProgram(seed, { inFlow: true }).text, 2));
+      const there = walk.apply(migration(processId, 2, { renames }));
+      check(there);
+      // The flow has an `alert` for each `handoff`, and an undo that has begun lacks its parameter.
+      for (const { code, step } of there.answer.migration.blockers) {
+        expect(`${code} ${step}`).to.match(/^STATEMENT_UNMATCHED|^RESULT_MISSING .*all\.p$/);
+      }
+      if (!there.changes) return;
+      moved++;
+      if (seed % 2 === 0 && there.changes.events.length === 1) {
+        const back = renames.map(({ from, to }) => ({ from: to, to: from }));
+        check(walk.apply(migration(processId, 1, { renames: back })));
+        expect(places(walk.subject)).to.eql(before);
+      }
+      const { workflows } = walk.subject.state.tables;
+      for (let step = 0; step < 15; step++) check(walk.apply(walk.next()));
+      while (workflows.size > 0 && walk.steps < 3000)
+        check(walk.apply(walk.next({ helpful: true })));
+      expect([...workflows.values()]).to.eql([]);
+    });
+    expect(moved).to.be.above(20);
+  });
 
   it("does what its plan said, changes nothing if it is blocked, and leaves a sound instance", async () => {
     const seen = new Set();

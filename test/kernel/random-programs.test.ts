@@ -75,6 +75,8 @@ describe("random programs under random commands", () => {
     }
 
     it("give the same history as in memory, loaded afresh or caught up by turns", async () => {
+      // No release is stored, so `verify` cannot know that `All` is broadcast.
+      const broadcasts = new Set();
       await forSeeds(40, async (seed) => {
         const [tenant, walk] = [`t${seed}`, seed % 3 ? walkWithWorker(seed) : walkOf(seed)];
         const [one, other] = [{}, {}];
@@ -85,6 +87,9 @@ describe("random programs under random commands", () => {
             told(walk.apply(command)),
           );
         }
+        for (const { message, messageId } of walk.subject.rows.dispatches.values()) {
+          if (message === "All") broadcasts.add(`${tenant} Message ${messageId}`);
+        }
         const sql =
           "select kind, version, data from waybill.events where tenant = $1 order by commit_id, n";
         const history = walk.subject.events.map(({ kind, version, data }) => ({
@@ -94,7 +99,9 @@ describe("random programs under random commands", () => {
         }));
         expect((await database.pool.query(sql, [tenant])).rows).to.eql(asJson(history));
       });
-      expect(await verifyDatabase(database)).to.eql([]);
+      const isBroken = ({ tenant, detail }) =>
+        !broadcasts.has(`${tenant} ${detail.split(" was taken")[0]}`);
+      expect((await verifyDatabase(database)).filter(isBroken)).to.eql([]);
     });
   });
 });

@@ -7,11 +7,15 @@ export function isRunnable({ kind }: Outline): boolean {
 }
 
 /** Undefined while it loads, and with no number. A release never changes, so it is asked once. */
-export function useOutline(number: number | undefined, kinds: readonly string[], name: string) {
+export function useOutlines(number: number | undefined): readonly Outline[] | undefined {
   const { data } = useQuery({
     queryKey: [RELEASE_OUTLINES, number],
     queryFn: number === undefined ? skipToken : () => request(RELEASE_OUTLINES, { number }),
     staleTime: "static",
   });
-  return data?.release?.outlines.find((it) => kinds.includes(it.kind) && it.name === name);
+  return data?.release?.outlines;
+}
+
+export function useOutline(number: number | undefined, kinds: readonly string[], name: string) {
+  return useOutlines(number)?.find((it) => kinds.includes(it.kind) && it.name === name);
 }

@@ -75,11 +75,11 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
   // A process's graph is wide. A scenario goes from graph to graph, and the page should keep still.
   const arrangement = outline?.kind === "process" && !scenario ? "stacked" : "beside";
 
-  function choose(node: GraphNode): void {
+  function choose(node: GraphNode, shown: Outline): void {
     const other = outlines.find((it) => it.kind === node.kind && it.name === node.label);
-    const part = outline?.parts.find((it) => it.name === (node.steps[0] ?? node.label));
+    const part = shown.parts.find((it) => it.name === (node.steps[0] ?? node.label));
     if (other) go(href(["canvas", other.kind, other.name], Object.fromEntries(query)));
-    else if (compiled && outline && part) point(spotOf(compiled, { ...outline, ...part }));
+    else if (compiled && part) point(spotOf(compiled, { ...shown, ...part }));
   }
 
   return (
@@ -103,6 +103,7 @@ function Desk({ path: [, kind, name], query, workspace }: Route & { workspace: W
                 <Picture
                   files={isCurrent ? compiled.files : undefined}
                   outline={outline}
+                  outlines={outlines}
                   played={scenario && (play.moment?.tallies ?? [])}
                   onChoose={choose}
                 />

@@ -4,7 +4,7 @@ import { go, here, href } from "../shell/route";
 import { words } from "./words";
 
 /** What runs comes first. */
-const FIRST_KINDS = ["process", "workflow", "router", "decision"];
+const FIRST_KINDS = ["process", "workflow", "flow", "router", "decision"];
 
 interface Props {
   readonly outlines: readonly Outline[];

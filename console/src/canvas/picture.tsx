@@ -11,7 +11,7 @@ import {
 import { isRunnable } from "../api/outlines";
 import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
-import Diagram from "../graph/diagram";
+import OutlineDiagram from "../graph/outline-diagram";
 import { Badge } from "../parts/badge";
 import { useSession } from "../shell/session";
 import { formatNumber } from "../words/format";
@@ -22,13 +22,14 @@ interface Props {
   /** Undefined while the text has errors, or has changed since it was compiled. */
   readonly files: readonly SourceFile[] | undefined;
   readonly outline: Outline;
+  readonly outlines: readonly Outline[];
   /** While a scenario is played, it stands in for the live counts. */
   readonly played: readonly Tally[] | undefined;
-  readonly onChoose: (node: GraphNode) => void;
+  readonly onChoose: (node: GraphNode, shown: Outline) => void;
 }
 
-export function Picture({ files, outline, played, onChoose }: Props) {
-  const { kind, name, doc, graph, inputSchema } = outline;
+export function Picture({ files, outline, outlines, played, onChoose }: Props) {
+  const { name, doc, graph, inputSchema } = outline;
   const queryKey = [LIVE_COUNTS, name];
   useFollowing(queryKey, kinds("TASK_", "WORKFLOW_", "PROCESS_"));
   const live = useQuery({
@@ -50,12 +51,11 @@ export function Picture({ files, outline, played, onChoose }: Props) {
           schema={inputSchema}
         />
       )}
-      <Diagram
-        name={name}
-        graph={graph}
+      <OutlineDiagram
+        outline={outline}
+        outlines={outlines}
         counts={counts ?? []}
         counted={!played}
-        direction={kind === "workflow" || kind === "router" ? "TB" : "LR"}
         onChoose={onChoose}
       />
       {!played && <Undrawn graph={graph} counts={counts ?? []} />}

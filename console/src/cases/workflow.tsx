@@ -5,7 +5,7 @@ import {
   type CaseAddress,
   type WorkflowInstance,
 } from "../api/generated";
-import { useOutline } from "../api/outlines";
+import { useOutline, useOutlines } from "../api/outlines";
 import { eventsOf, useLive, usePaged } from "../api/use-live";
 import { CancelWorkflow } from "../operations/instance-actions";
 import { Badge } from "../parts/badge";
@@ -18,7 +18,7 @@ import { toneOf } from "../words/states";
 import { TaskRow } from "./task";
 import { words } from "./words";
 
-const Diagram = lazy(() => import("../graph/diagram"));
+const OutlineDiagram = lazy(() => import("../graph/outline-diagram"));
 
 interface Props {
   readonly instance: WorkflowInstance;
@@ -53,6 +53,7 @@ export function Workflow({ instance, address }: Props) {
 
 function LiveDiagram({ instance: { id, workflow, outcome, releaseNumber }, address }: Props) {
   const outline = useOutline(releaseNumber, ["workflow", "router"], workflow);
+  const outlines = useOutlines(releaseNumber) ?? [];
   const counts = useLive(STEP_COUNTS, { id }, eventsOf(address)).data?.node?.stepCounts;
   const reached = outcome ? [{ step: `outcome ${outcome}`, state: "SUCCEEDED", count: 1 }] : [];
   const waiting = (
@@ -63,7 +64,7 @@ function LiveDiagram({ instance: { id, workflow, outcome, releaseNumber }, addre
   if (!outline || !counts) return waiting;
   return (
     <Suspense fallback={waiting}>
-      <Diagram name={workflow} graph={outline.graph} counts={[...counts, ...reached]} />
+      <OutlineDiagram outline={outline} outlines={outlines} counts={[...counts, ...reached]} />
     </Suspense>
   );
 }

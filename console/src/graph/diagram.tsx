@@ -12,7 +12,7 @@ import {
   type EdgeProps,
 } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { useEffect, useEffectEvent, useMemo } from "react";
+import { useEffect, useEffectEvent, useMemo, type ReactNode } from "react";
 import type { Graph, GraphNode, StepCount } from "../api/generated";
 import { phrases } from "../words/language";
 import { layOut, type LaidOut } from "./lay-out";
@@ -33,6 +33,8 @@ interface Props {
   readonly counted?: boolean;
   readonly direction?: "TB" | "LR";
   readonly onChoose?: (node: GraphNode) => void;
+  /** Shown over its top left corner. */
+  readonly children?: ReactNode;
 }
 
 type Route = Edge<{ edge: LaidOut["edges"][number] }>;
@@ -48,7 +50,7 @@ const EDGE_TYPES = { default: RouteEdge };
 const ARROW = { type: MarkerType.ArrowClosed, color: "var(--outline)" };
 
 export default function Diagram(props: Props) {
-  const { name, graph, counts, counted = false, direction = "TB", onChoose } = props;
+  const { name, graph, counts, counted = false, direction = "TB", onChoose, children } = props;
   const laidOut = useMemo(() => layOut(graph, direction), [graph, direction]);
   const statesOf = statesByNode(counts);
   const nodes = laidOut.nodes.map((node): StepNodeType => ({
@@ -91,6 +93,7 @@ export default function Diagram(props: Props) {
           >
             <Background gap={20} />
           </ReactFlow>
+          {children}
         </div>
         <Viewfinder name={name} laidOut={laidOut} focus={counted ? undefined : urgent?.id} />
       </ReactFlowProvider>

@@ -19,6 +19,8 @@ export interface LaidOut extends Size {
 
 const EDGE_LETTER_WIDTH = 7.2;
 const CARD_WIDTH = 176;
+/** For the button that opens a call. */
+const BUTTON_WIDTH = 32;
 const PILLS = ["start", "join", "complete", "finish", "message"];
 
 export function isPill({ kind }: GraphNode): boolean {
@@ -32,7 +34,8 @@ function sizeOf(node: GraphNode): Size {
     Math.min(280, Math.max(least, 52 + letters * letterWidth));
   if (isPill(node)) return { width: fitted(96, node.label.length * 0.9), height: 32 };
   const isName = node.detail !== null || /^\w+$/.test(node.label);
-  return { width: isName ? fitted(CARD_WIDTH, node.label.length) : CARD_WIDTH, height: 54 };
+  const width = isName ? fitted(CARD_WIDTH, node.label.length) : CARD_WIDTH;
+  return { width: node.kind === "call" ? width + BUTTON_WIDTH : width, height: 54 };
 }
 
 export function layOut({ nodes, edges }: Graph, direction: "TB" | "LR"): LaidOut {

@@ -4,11 +4,13 @@ import {
   Box,
   CircleX,
   Cog,
+  CornerDownLeft,
   Flag,
   GitFork,
   Hourglass,
   Layers,
   Mail,
+  Maximize2,
   Merge,
   Moon,
   PenLine,
@@ -16,6 +18,7 @@ import {
   Repeat,
   Send,
   Split,
+  SquareFunction,
   Undo2,
   UserCheck,
   Workflow,
@@ -24,10 +27,14 @@ import {
 } from "lucide-react";
 import type { GraphNode } from "../api/generated";
 import { formatNumber } from "../words/format";
-import { wordFor } from "../words/language";
+import { phrases, wordFor } from "../words/language";
 import { states as stateWords, toneOf } from "../words/states";
 import { isPill } from "./lay-out";
 import type { StateCount } from "./step-states";
+
+const words = phrases({
+  open: [(call: string) => `Open ${call}`, (call: string) => `Mở ${call}`],
+});
 
 export type StepNodeType = Node<{ node: GraphNode; states: StateCount[]; counted: boolean }>;
 
@@ -44,6 +51,8 @@ const ICONS: Readonly<Record<string, LucideIcon>> = {
   more: Layers,
   join: Merge,
   repeat: Repeat,
+  call: SquareFunction,
+  return: CornerDownLeft,
   until: Split,
   if: Split,
   undo: Undo2,
@@ -78,6 +87,12 @@ export function StepNode({ data: { node, states, counted } }: NodeProps<StepNode
         <strong>{node.label}</strong>
         {node.detail !== null && !isPill(node) && <span>{node.detail}</span>}
       </div>
+      {node.kind === "call" && (
+        // Its click goes on to the node, as any other does. It is here for the keyboard.
+        <button className="opens" aria-label={words.open(node.label)}>
+          <Maximize2 />
+        </button>
+      )}
       <div className="step-states">
         {(showsNumbers ? states : isPill(node) ? [] : states.slice(0, 1)).map(
           ({ state, count }) => (

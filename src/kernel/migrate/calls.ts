@@ -1,6 +1,6 @@
 import type { Fields } from "../../values/value.js";
 import type { Fan, Path, Undo } from "../frames.js";
-import { cursorAt, isCallBody, keysOf, lineageOf } from "../paths/cursor.js";
+import { closeAlertsOf, cursorAt, isCallBody, keysOf, lineageOf } from "../paths/cursor.js";
 import type { Position, WorkflowPlan } from "../paths/plan.js";
 import type { Id } from "../rows.js";
 import { hasEnded } from "../state/indexes.js";
@@ -79,6 +79,7 @@ export function renest(move: WorkflowMove, nest: readonly Path[], position: Posi
       open: source ? source.open : { since, timers: [], child: t.newId() },
       values: Object.fromEntries(Object.entries(values).filter(isOwn)),
       loops: at.loops.length > 0 ? loops : undefined,
+      redoId: redoIdOf(nest.slice(0, source ? nest.indexOf(source) + 1 : 1)),
     });
     move.readings.set(path.id, readings[depth]!);
     if (source && source.id !== path.id) handOverStep(t, source, path.id);
@@ -88,13 +89,15 @@ export function renest(move: WorkflowMove, nest: readonly Path[], position: Posi
 }
 
 /** Ends a call that is no longer around the open step. Its arguments may have become `let`s. */
-function dropCall(move: WorkflowMove, { at, open }: Path): Fields {
+function dropCall(move: WorkflowMove, caller: Path): Fields {
   const { t } = move;
+  const { at, open } = caller;
   const fan = t.state.frame("fan", open!.child)!;
   if (open!.timers.some(({ suspended }) => !suspended)) {
     tell(move, "TIMER_REMOVED", at, "a timer of it will never fire");
   }
   releaseHolds(t, fan.id, "its call was removed");
+  closeAlertsOf(t, caller);
   t.drop(fan);
   return carryValues(move, fan.arguments!);
 }
@@ -104,6 +107,11 @@ function readingFor({ readings }: WorkflowMove, nest: readonly Path[], source?: 
   const settings = new Map(nest.flatMap(({ id }) => [...readings.get(id)!.settings]));
   const own = source ? readings.get(source.id)! : { timers: [], arguments: new Map() };
   return { ...own, settings };
+}
+
+/** What has been rewound must not get its old idempotency keys back by leaving its call. */
+function redoIdOf(paths: readonly Path[]): Id | undefined {
+  return Math.max(...paths.map(({ redoId }) => redoId ?? 0)) || undefined;
 }
 
 function putCall(t: Transition, { id, workflowId, at, open }: Path): Fan {

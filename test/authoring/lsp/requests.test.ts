@@ -26,10 +26,15 @@ describe("the language server", () => {
     const items = (text) => editor.ask("completion", NEW, text);
     const labels = async (text) => (await items(text)).map(({ label }) => label);
     const rule = (text) => `process P for BOOKING {\n  begin on Booked { }\n  ${text}\n}`;
+    const flows = `flow Ask() for BOOKING { sleep nap = 1h  return }  flow Any() { call ask = Nap()  return }
+      flow Nap() { sleep nap = 1h  review look = 1 { after 1d { } }  return }`;
+    const caller = `${flows}\n${inWorkflow("call c = Any()")}`;
     const table = "decision D(n: Int, t: Terms) -> Int first {\n  when ";
 
     for (const [what, text, expected] of [
       ["the facts that the role reads", inWorkflow("let x = case.¦"), "no cutOff boxes"],
+      ["the flows that fit", `${flows}\nflow F() { call c = ¦`, "Any Nap F"],
+      ["the steps within a call", `${caller}\nscenario "s" { approve c.ask.¦`, "look"],
       ["the facts that the role writes", inWorkflow("set case.¦"), "boxes"],
       ["the channels of the role", inWorkflow("send s = ¦"), "CHAT"],
       ["the skills whose tools the role has", inWorkflow("task t = Re¦"), "Read"],

@@ -19,6 +19,17 @@ export function canvas(stage) {
     await sees(page, /^Deployed as release/);
   });
 
+  it("opens a call to show its flow, and goes back", async () => {
+    const page = await stage.open("canvas/workflow/CUSTOMER_UPDATE");
+    await sees(stepNode(page, "tell"), "TellCustomer");
+    expect(await stepNode(page, "notice").count()).to.equal(0);
+    await press(page, "Open tell");
+    await sees(stepNode(page, "notice"), "CUSTOMER_CHAT");
+    await expectSound(page);
+    await press(page, "CUSTOMER_UPDATE");
+    await sees(stepNode(page, "tell"), "TellCustomer");
+  });
+
   it("shows a decision's result only for the input and the text in view", async () => {
     const page = await stage.open("canvas/decision/CreditCheck");
     const output = page.locator("output");

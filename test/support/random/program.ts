@@ -17,8 +17,9 @@ const DECLARATIONS = `
 /**
  * A well-typed program that uses every kind of statement. `prefix` changes only the names of its
  * workflows, steps, `let`s, branches and rules; `edit` seeds changes to its statements and timers.
+ * With `inFlow`, each workflow's body is in a flow, which the workflow calls as `all`.
  */
-export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
+export function randomProgram(seed, { prefix = "a", edit = 0, inFlow = false } = {}) {
   const random = dice(seed);
   const editor = dice(edit);
   const edits = (percent) => edit !== 0 && editor.chance(percent);
@@ -26,6 +27,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
   let count = 0;
   let inserted = 0;
   let workflow;
+  const flows = [];
 
   function name(stem) {
     const made = `${stem}${++count}`;
@@ -42,8 +44,14 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
   const condition = (scope) => `${int(scope)} % 2 == ${random.below(2)}`;
   const duration = () => `${random.pick([1, 2, 3, 5]) * (edits(30) ? 2 : 1)}h`;
   /** Some follow facts, which move them ahead and into the past. */
-  const time = (fixed = duration()) =>
-    random.pick([fixed, fixed, `${fixed} * (case.n % 3 + 1)`, `(case.due ?? now) + ${fixed}`]);
+  const changing = (scope) => (scope.inCall ? "x" : "case.n");
+  const time = (scope, fixed = duration()) =>
+    random.pick([
+      fixed,
+      fixed,
+      `${fixed} * (${changing(scope)} % 3 + 1)`,
+      `(case.due ?? now) + ${fixed}`,
+    ]);
   const deeper = (scope, change = {}) => ({
     ...scope,
     ints: [...scope.ints],
@@ -51,10 +59,33 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     ...change,
   });
 
+  const done = (scope) =>
+    scope.returns ? `return ${int(scope)}` : `complete DONE(n: ${int(scope)})`;
+
+  /** A new flow, or one that is there already and is no larger than a new one could be. */
+  function flowFor({ depth }) {
+    const known = flows.filter((flow) => flow.depth >= depth);
+    if (known.length > 0 && random.chance(40)) return random.pick(known).stem;
+    const [caller, stem] = [workflow, `flow${++count}`];
+    workflow = stem;
+    const scope = {
+      ints: ["x", "y"],
+      depth: depth + 1,
+      yields: false,
+      returns: true,
+      inCall: true,
+    };
+    const body = Array.from({ length: 1 + random.below(2) }, () => statement(scope)).join("\n");
+    const text = `flow ${prefix}${stem}(x: Int, y: Int) for C -> Int { ${body} ${done(scope)} }`;
+    flows.push({ stem, depth, text });
+    workflow = caller;
+    return stem;
+  }
+
   function ending(scope) {
     return random.weighted([
       [3, () => `fail "failed at ${count}"`],
-      [2, () => `complete DONE(n: ${int(scope)})`],
+      [2, () => done(scope)],
       [scope.yields ? 3 : 0, () => `yield ${int(scope)}`],
     ])();
   }
@@ -70,11 +101,11 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     if (random.chance(20)) {
       const reminder = block(deeper(scope, { yields: false, depth: 3 }), { ends: 10 });
       const every = `every ${duration()} * (${random.pick(["0", "case.n % 2"])} + 1)`;
-      clauses.push(`remind ${random.pick([time(), every, "case.due - 1h"])} ${reminder}`);
+      clauses.push(`remind ${random.pick([time(scope), every, "case.due - 1h"])} ${reminder}`);
     }
     if (edits(15)) clauses.push(`remind 90m { alert "added" }`);
     if (needsAfter || random.chance(25)) {
-      clauses.push(`after ${time()} ${block(deeper(scope), { ends: 50 })}`);
+      clauses.push(`after ${time(scope)} ${block(deeper(scope), { ends: 50 })}`);
     }
     if (fails && random.chance(35)) {
       const policy = random.pick(["hold", "review", "compensate", "fail", undefined]);
@@ -112,7 +143,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     },
     until(scope, id = name("until")) {
       const clauses = guards(scope, { needsAfter: true, fails: false });
-      return `wait ${id} until (case.n + ${int(scope)}) % 3 == 0 { ${clauses} }`;
+      return `wait ${id} until (${changing(scope)} + ${int(scope)}) % 3 == 0 { ${clauses} }`;
     },
     review(scope, id = name("review")) {
       const reject = random.chance(50) ? `on reject ${block(deeper(scope))}` : "";
@@ -129,7 +160,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       const clauses = random.chance(50) ? `await ${guards(scope, { needsAfter: true })}` : "";
       return `send ${id} = OUT(n: ${int(scope)}) { ${undo} ${clauses} }`;
     },
-    sleep: () => `sleep ${name("sleep")} = ${time()}`,
+    sleep: (scope) => `sleep ${name("sleep")} = ${time(scope)}`,
     parallel(scope, id = name("parallel")) {
       const names = [];
       const branches = Array.from({ length: 2 + random.below(2) }, () => {
@@ -149,7 +180,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       const limit = random.chance(30) ? `limit ${1 + random.below(2)}` : "";
       const body = Array.from({ length: 1 + random.below(2) }, () => statement(inner)).join("\n");
       const fixed = `range(1, ${random.below(4) + (policy.includes("all") ? 0 : 2)})`;
-      const followed = `range(case.n % 3, 2 + case.n % 2) key ${item} follow`;
+      const followed = `range(${changing(scope)} % 3, 2 + case.n % 2) key ${item} follow`;
       const list = policy.includes("all") && random.chance(60) ? followed : fixed;
       const clauses = guards(scope, { needsAfter: true });
       const text = `each ${id} = ${item} in ${list} ${policy} ${limit} { ${body} yield ${int(inner)} ${clauses} }`;
@@ -161,13 +192,20 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       inner.ints = inner.ints.filter((it) => scope.ints.includes(it) || !it.includes("let"));
       return `repeat ${id} up to ${edits(30) ? 3 : 2} ${body} until ${condition(inner)} else ${block(deeper(scope))}`;
     },
+    call(scope, id = name("call")) {
+      // The last has no value whenever the fact is a multiple of five.
+      const x = random.pick([changing(scope), `${changing(scope)} + 1`, "7 % ((case.n + 1) % 5)"]);
+      const given = `x: ${x}, y: ${int(scope)} + ${edits(20) ? 1 : 0}`;
+      const text = `call ${id} = ${prefix}${flowFor(scope)}(${given}) { ${guards(scope)} }`;
+      return step(scope, text, `(${id} ?? 0)`);
+    },
     if: (scope) =>
       `if ${condition(scope)} ${block(deeper(scope))} else ${block(deeper(scope), { ends: 0 })}`,
     let: (scope, id = name("let")) => step(scope, `let ${id} = ${int(scope)} + 1`, id),
     // It holds its path whenever the fact is a multiple of five.
     risk: () => "set case.n += 5 % ((case.n + 1) % 5)",
     set: () => "set case.n += 1",
-    handoff: (scope) => `handoff PART(n: ${int(scope)})`,
+    handoff: (scope, n = int(scope)) => (scope.returns ? `alert "part"` : `handoff PART(n: ${n})`),
     compensate: () => "compensate",
   };
   const WEIGHTS = {
@@ -184,7 +222,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
     handoff: 1,
     compensate: 1,
   };
-  const NESTING = { parallel: 4, each: 4, repeat: 2, if: 2 };
+  const NESTING = { parallel: 4, each: 4, repeat: 2, call: 3, if: 2 };
 
   function statement(scope) {
     const weights = scope.depth < 3 ? { ...WEIGHTS, ...NESTING } : WEIGHTS;
@@ -201,19 +239,21 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
 
   const workflows = ["Main", "Side"].map((stem) => {
     workflow = stem;
-    const scope = { ints: ["p"], depth: stem === "Main" ? 0 : 2, yields: false };
+    const scope = { ints: ["p"], depth: stem === "Main" ? 0 : 2, yields: false, returns: inFlow };
     const body = Array.from({ length: 2 + random.below(3) }, () => statement(scope)).join("\n");
     const policy = random.pick(["hold", "review", "compensate", "fail"]);
+    const whole = `${body}\n${done(scope)}`;
     return `workflow ${prefix}${stem}(p: Int) for C owner R on failure ${policy} {
       outcome DONE(n: Int)
       outcome PART(n: Int)
-      ${body}
-      complete DONE(n: ${int(scope)})
-    }`;
+      ${inFlow ? `call all = All${stem}(p)  complete DONE(n: all)` : whole}
+    }
+    ${inFlow ? `flow All${stem}(p: Int) for C -> Int { ${whole} }` : ""}`;
   });
 
   const rules = ["poke", "part", "many", "due", "side", "done"];
   const text = `${DECLARATIONS}
+    ${flows.map((flow) => flow.text).join("\n")}
     ${workflows.join("\n")}
     process P for C on failure ${random.pick(["hold", "fail"])} {
       begin on Go { start ${prefix}Main(p: 1)  set case.due = now + 4h }
@@ -229,8 +269,15 @@ export function randomProgram(seed, { prefix = "a", edit = 0 } = {}) {
       rule ${prefix}done on ${prefix}Main.DONE { complete }
     }`;
   const renamesTo = (to) => [
-    ...["Main", "Side", ...rules].map((stem) => ({ from: prefix + stem, to: to + stem })),
+    ...["Main", "Side", ...rules, ...flows.map(({ stem }) => stem)].map((stem) => ({
+      from: prefix + stem,
+      to: to + stem,
+    })),
     ...renames.map((rename) => rename(prefix, to)),
   ];
-  return { text, renamesTo };
+  const renamesIntoFlow = renames
+    .map((rename) => rename(prefix, prefix).from)
+    .filter((from) => /^\w(Main|Side)\./.test(from))
+    .map((from) => ({ from, to: from.replace(".", ".all.") }));
+  return { text, renamesTo, renamesIntoFlow };
 }
