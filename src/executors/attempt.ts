@@ -5,6 +5,7 @@ import type { Config } from "./config.js";
 import { AttemptError, failureOf } from "./failure.js";
 import type { AttemptReport, Host, RunningAttempt, AttemptLocation } from "./host.js";
 import { copyOf } from "./json-form.js";
+import { PackedResult, packIfLarge } from "./packed-result.js";
 import { checkResult, invalidResult } from "./result.js";
 import { AttemptRun } from "./run.js";
 import { executorName, findHandler } from "./serving.js";
@@ -26,11 +27,12 @@ export function startAttempt(
   const timeoutMs = attempt.task.detail.timeoutMs ?? attempt.skill.timeoutMs ?? Infinity;
   const timer = timeoutMs <= LONGEST_TIMER_MS ? setTimeout(timeOut, timeoutMs) : undefined;
 
-  function finish(end: AttemptEnd, abortReason?: Error): void {
+  function finish(end: AttemptEnd, abortReason?: Error, packed?: PackedResult): void {
     if (run.ended) return;
     run.ended = true;
     clearTimeout(timer);
-    resolve(run.model ? { end, executor: attempt.skill.model, model: run.model } : { end });
+    const ended = run.model ? { end, executor: attempt.skill.model, model: run.model } : { end };
+    resolve(packed ? { ...ended, packed } : ended);
     if (abortReason) run.abort(abortReason);
   }
 
@@ -40,9 +42,11 @@ export function startAttempt(
   }
 
   execute(run).then(
-    (result) => {
+    (given) => {
       const evidence = run.cited && [...run.cited];
-      finish({ state: "SUCCEEDED", result, decodedAs: attempt.skill.result, evidence });
+      const [result, packed] = given instanceof PackedResult ? [null, given] : [given];
+      const decodedAs = attempt.skill.result;
+      finish({ state: "SUCCEEDED", result, decodedAs, evidence }, undefined, packed);
     },
     (thrown: unknown) => finish(failureOf(thrown)),
   );
@@ -56,7 +60,7 @@ export function startAttempt(
 }
 
 /** Gives a result that has passed `checkResult`, unless the attempt has ended meanwhile. */
-async function execute(run: AttemptRun): Promise<Value> {
+async function execute(run: AttemptRun): Promise<Value | PackedResult> {
   const { config, location, attempt } = run;
   const { skill, skillVersion, task } = attempt;
   if (run.role.contextMessages > 0) {
@@ -75,7 +79,7 @@ async function execute(run: AttemptRun): Promise<Value> {
   const hybrid = skill.executor === "hybrid";
   if (hybrid && returned === undefined) return askModel(run, "it declined");
   const checked = checkResult(run, returned);
-  if ("result" in checked) return checked.result;
+  if ("result" in checked) return packIfLarge(checked.result);
   if (hybrid) return askModel(run, `its result is not valid: ${checked.fault}`);
   throw invalidResult(checked.fault);
 }

@@ -4,6 +4,7 @@ import type { CaseAddress, Id, TaskRow } from "../kernel/rows.js";
 import type { LinkedProgram } from "../rules/linked-program.js";
 import type { Value } from "../values/value.js";
 import type { CaseMessage, EvidenceFile, LogLevel } from "./config.js";
+import type { PackedResult } from "./packed-result.js";
 
 export type ToolCommand = Extract<WorkerCommand, { kind: "callTool" }>;
 
@@ -40,6 +41,8 @@ export interface EvidenceAccess {
 /** With the lease, this is an `endAttempt` command. */
 export interface AttemptReport {
   readonly end: AttemptEnd;
+  /** If it is given, it stands for the result in `end`. */
+  readonly packed?: PackedResult;
   readonly executor?: string;
   readonly model?: Value;
 }

@@ -5,6 +5,7 @@ import { createDecode } from "../values/decode.js";
 import { createEvidenceIn } from "../values/evidence-in.js";
 import { fieldOf } from "../values/fields.js";
 import { jsonSchema } from "../values/json-schema.js";
+import { ValueNotLoaded } from "../values/left-out.js";
 import { DEFAULT_LIMITS, type Limits } from "../values/limits.js";
 import { remember } from "../values/per-type.js";
 import { Refusal } from "../values/refusal.js";
@@ -128,8 +129,8 @@ export function findCallee(catalogue: Catalogue, name: string) {
   throw new Refusal("NOT_FOUND", `there is no decision or function ${quote(name)}${hint}`);
 }
 
-function toEvaluationError(error: unknown): EvaluationError {
-  if (error instanceof EvaluationError) return error;
+function toEvaluationError(error: unknown): EvaluationError | ValueNotLoaded {
+  if (error instanceof EvaluationError || error instanceof ValueNotLoaded) return error;
   const reason = error instanceof Error ? error.message : String(error);
   return new EvaluationError(cleanText(reason, 500), { cause: error });
 }

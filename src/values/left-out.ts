@@ -10,6 +10,16 @@ export interface LeftOut {
   marker(): string;
 }
 
+/** No fault of a program or of its data, so nothing but the caller of the kernel may catch it. */
+export class ValueNotLoaded extends Error {
+  constructor(
+    readonly value: string,
+    readonly bytes: number,
+  ) {
+    super("A large value of the case was left in the database");
+  }
+}
+
 const leftOut = new WeakMap<object, LeftOut>();
 
 /** Stands for the value. It can be measured, moved and written. Any look inside calls `read`. */

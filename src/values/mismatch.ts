@@ -1,3 +1,4 @@
+import { ValueNotLoaded } from "./left-out.js";
 import { Refusal } from "./refusal.js";
 import { cleanText, quote } from "./text.js";
 
@@ -17,6 +18,7 @@ export class Mismatch extends Error {
   /** Anything else that was thrown came from the input itself, by a getter or a proxy. */
   static from(error: unknown): Mismatch {
     if (error instanceof Mismatch) return error;
+    if (error instanceof ValueNotLoaded) throw error;
     const reason = error instanceof Error ? `: ${cleanText(String(error.message), 200)}` : "";
     return new Mismatch(`could not be read${reason}`);
   }

@@ -6,16 +6,24 @@ import { callerName } from "../transport/quotas.js";
 const TURNS = 2;
 /** What all the other answers that are being made may hold together. */
 const SHARED_BYTES = 16 * 1024 * 1024;
+/** When so many items of subscriptions are being answered, none is begun ahead of its turn. */
+const ITEMS_AT_ONCE = 4096;
 
 /**
  * The memory of the answers that one process is making. Small answers share a pool. A large one
  * needs a turn: a caller has one at a time, and callers are served in rotation.
  */
 export class AnswerMemory {
+  /** The items of subscriptions that are being answered. */
+  items = 0;
   private sharedBytes = 0;
   private readonly callersWithTurn = new Set<string>();
   /** Each says whether it still wants its turn. */
   private readonly waiting = new FairQueue<{ caller: string; accept(): boolean }>();
+
+  get mayAnswerAhead(): boolean {
+    return this.items < ITEMS_AT_ONCE;
+  }
 
   tryShare(bytes: number): boolean {
     if (this.sharedBytes + bytes > SHARED_BYTES) return false;

@@ -1,18 +1,18 @@
 import type { Room } from "../../runtime/feed/subscription.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Backpressure } from "./answer-budget.js";
-import { SendWindow } from "./send-window.js";
+import { ByteWindow } from "../../runtime/byte-window.js";
 
 /** What all the subscriptions of one socket may have begun and not yet sent. */
 const WINDOW_BYTES = 1024 * 1024;
 /** An item uses about this much, apart from its values. */
-const ITEM_BYTES = 1024;
+const ITEM_BYTES = 4096;
 
 /** What the subscriptions of one socket share. */
 export class SocketFlow {
-  readonly bytes = new SendWindow(WINDOW_BYTES);
+  readonly bytes = new ByteWindow(WINDOW_BYTES);
   /** One item at a time may read large rows. */
-  readonly largeItems = new SendWindow(1);
+  readonly largeItems = new ByteWindow(1);
 }
 
 /** One subscription's use of its socket's windows. Its items are sent in the order they began. */
@@ -21,6 +21,7 @@ export class StreamFlow implements Room {
   private reserved = 0;
   private readonly items: ItemFlow[] = [];
   private isClosed = false;
+  private onAllSent: (() => void) | undefined;
 
   constructor(private readonly socket: SocketFlow) {}
 
@@ -42,6 +43,12 @@ export class StreamFlow implements Room {
     this.socket.bytes.leave(reserved);
   }
 
+  /** Undefined if all its items have been sent. Otherwise it settles when they have. */
+  awaitSent(): Promise<void> | undefined {
+    if (this.items.length === 0) return undefined;
+    return new Promise((resolve) => (this.onAllSent = resolve));
+  }
+
   /** The item takes over what `reserve` got. */
   begin(): Backpressure {
     const item = new ItemFlow(this.socket, this.reserved);
@@ -54,13 +61,15 @@ export class StreamFlow implements Room {
   /** The oldest item has been sent. */
   sent(): void {
     this.items.shift()?.end();
-    this.items[0]?.becomeFirst();
+    if (this.items[0]) this.items[0].becomeFirst();
+    else this.onAllSent?.();
   }
 
   close(): void {
     this.isClosed = true;
     this.cancel();
     for (const item of this.items.splice(0)) item.end();
+    this.onAllSent?.();
   }
 }
 

@@ -40,6 +40,8 @@ export async function subscribe(
       const item = await source.next();
       if (item.done) return item;
       await flow.reserve(0);
+      if (!memory.mayAnswerAhead) await flow.awaitSent();
+      memory.items++;
       const { access, limits } = context;
       const budget = new AnswerBudget(memory, access.principal, limits, flow.begin());
       return { value: { rootValue: item.value, budget } };
@@ -53,6 +55,7 @@ export async function subscribe(
       return sendable(await execute({ ...args, schema, contextValue, rootValue }), context);
     } finally {
       budget.end();
+      memory.items--;
     }
   });
 

@@ -1,11 +1,11 @@
 import type pg from "pg";
 import { KeptNotLoaded } from "../../kernel/state/case-state.js";
 import { type Commit, CommitBatch } from "../../store/cases/commit-batch.js";
-import { ValueNotLoaded } from "../../store/cases/left-out-values.js";
 import { Snapshot } from "../../store/cases/snapshot.js";
 import type { Database } from "../../store/database.js";
 import { lockCase, shareRelease, tryLockCases } from "../../store/locks.js";
 import { inTransaction, LIFT_TIMEOUTS } from "../../store/transaction.js";
+import { ValueNotLoaded } from "../../values/left-out.js";
 import type { Limits } from "../../values/limits.js";
 import type { ReleaseCache } from "../release-cache.js";
 import type { TableCache } from "../tables/table-cache.js";

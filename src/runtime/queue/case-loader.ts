@@ -72,6 +72,7 @@ export class CaseLoader {
       [...wanted.values()].reduce((sum, bytes) => sum + bytes, 0) > limits.caseBytes;
     const load = await planLargeLoad(client, limits, head, {
       ...requestOf(queued),
+      leftOut: queued.leftOut,
       wantedValues: wantsTooMuch ? [] : [...wanted.keys()],
       taskIds: queued.requests.flatMap(({ command }) =>
         "taskId" in command ? command.taskId : [],
@@ -101,6 +102,7 @@ export class CaseLoader {
     }
     if (!queued.snapshot) this.newCases.note(queued, snapshot.stamp !== null);
     queued.snapshot = snapshot;
+    queued.leftOut = snapshot.leftOut;
     queued.earlier = earlier;
     return this.services.releases
       .require(queued.caseRef.tenant, release, snapshot.state.releases())

@@ -3,6 +3,7 @@ import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import { isPartnersId, sentId } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { DispatchRow } from "../../kernel/rows.js";
+import type { LeftOutValues } from "../../store/cases/left-out-values.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import type { CaseRef } from "../case-ref.js";
 import type { Guard } from "../engine.js";
@@ -72,6 +73,8 @@ export class QueuedCase {
   /** The tables that its commands have tried to read, and those as its last load found them. */
   wantedTables: Set<string> | undefined;
   tables: TablesAtHand | undefined;
+  /** That of its last snapshot. It is kept when the snapshot is dropped, to speed up the next load. */
+  leftOut: LeftOutValues | undefined;
   /** Commits lost in a row. */
   losses = 0;
   /** How many of its batches have failed in a row. */
@@ -86,6 +89,7 @@ export class QueuedCase {
     public snapshot: Snapshot | undefined,
   ) {
     this.isCounted = snapshot !== undefined && snapshot.memory >= COUNTED_BYTES;
+    this.leftOut = snapshot?.leftOut;
   }
 
   /** The kind of batch that it needs next. */

@@ -6,6 +6,7 @@ import type { Id } from "../../kernel/rows.js";
 import { NewerFormat } from "../../store/formats.js";
 import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
+import { ByteWindow } from "../byte-window.js";
 import { caseFields } from "../error-case.js";
 import { ShortLivedMap } from "../short-lived-map.js";
 import type { Permit } from "../admission/admission.js";
@@ -14,10 +15,13 @@ import { traceAttempt } from "../tracing.js";
 import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
+import { StartPacer } from "./start-pacer.js";
 
 /** Most attempts end before it is worth asking whether their lease still holds. */
 const CHECK_AFTER_MS = 500;
 const RETRY_MS = 250;
+/** How much of one tenant's large results may be unpacked and waiting for their commits. */
+const UNPACKED_BYTES = 16 * 1024 * 1024;
 
 /** By state. Counted here, since a worker runs attempts before its metrics have been loaded. */
 export const endedAttempts = new Map<string, number>();
@@ -33,6 +37,9 @@ interface Running extends TaskKey {
 /** The attempts that this process runs, from their lease until their end has been committed. */
 export class Attempts {
   private readonly running = new ShortLivedMap<Running>();
+  private readonly starts = new StartPacer();
+  /** By tenant. */
+  private readonly unpacked = new Map<string, ByteWindow>();
   private unfinished = 0;
   private onIdle: (() => void) | undefined;
   private stopped = false;
@@ -48,7 +55,8 @@ export class Attempts {
       traceAttempt(caseRef, attempt, () =>
         startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
       );
-    const handle = attempt.skill.unrepeatable ? startUnless(restore.check(), start) : start();
+    const turn = attempt.skill.unrepeatable ? restore.check() : this.starts.next();
+    const handle = turn ? startUnless(turn, start) : start();
     const startedAt = performance.now();
     const running = { tenant, caseId, taskId, token, handle, startedAt, lost: false };
     this.running.add(token, running);
@@ -63,7 +71,7 @@ export class Attempts {
     }
     this.running.delete(token);
     permit.endRun();
-    if (!running.lost) await this.record(caseRef, attempt, report);
+    if (!running.lost) await this.unpackAndRecord(caseRef, attempt, report);
     permit.release();
     if (--this.unfinished === 0) this.onIdle?.();
   }
@@ -105,6 +113,24 @@ export class Attempts {
     await waitAtMost(waitMs, new Promise<void>((resolve) => (this.onIdle = resolve)));
   }
 
+  private unpackAndRecord(caseRef: CaseRef, attempt: Attempt, report: AttemptReport) {
+    if (!report.packed) return this.record(caseRef, attempt, report);
+    const { packed, ...rest } = report;
+    return this.withRoom(caseRef.tenant, packed.bytes, () => {
+      const end = { ...rest.end, result: packed.unpack() };
+      return this.record(caseRef, attempt, { ...rest, end });
+    });
+  }
+
+  private async withRoom(tenant: string, bytes: number, work: () => Promise<void>): Promise<void> {
+    const window = this.unpacked.get(tenant) ?? new ByteWindow(UNPACKED_BYTES);
+    this.unpacked.set(tenant, window);
+    await window.enter(bytes);
+    await work();
+    window.leave(bytes);
+    if (window.isEmpty) this.unpacked.delete(tenant);
+  }
+
   /** A result outlives a database that is away. One that cannot be stored fails its attempt. */
   private async record(caseRef: CaseRef, attempt: Attempt, report: AttemptReport): Promise<void> {
     const { queue, newerFormats } = this.services;
@@ -127,11 +153,11 @@ export class Attempts {
   }
 }
 
-/** The database may have been replaced by a backup since this process last asked. */
-function startUnless(isRestored: Promise<boolean>, start: () => RunningAttempt): RunningAttempt {
+/** Waits for the turn, which says true if the database has been replaced by a backup. */
+function startUnless(turn: Promise<boolean | void>, start: () => RunningAttempt): RunningAttempt {
   let running: RunningAttempt | undefined;
   let isAborted = false;
-  const report = isRestored
+  const report = turn
     .catch(() => false)
     .then((restored) => (restored || isAborted ? NOT_STARTED : (running = start()).report));
   return { report, abort: () => (running ? running.abort() : (isAborted = true)) };

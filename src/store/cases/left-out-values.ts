@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { TableName } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
-import { standIn } from "../../values/left-out.js";
+import { standIn, ValueNotLoaded } from "../../values/left-out.js";
 import type { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import { caseWithId } from "../look-up.js";
 import { rowJson, rowsWithIds } from "./loaded-rows.js";
 import { ROW_TABLES, ROW_TABLES_BY_NAME } from "./row-tables.js";
+import type { StoredRow } from "./snapshot.js";
 
 /*
  * A case that is far past its limit is loaded without its large values, so that it can still be
@@ -41,15 +42,6 @@ const LARGE_VALUE = 512;
 /** Random, so that no user's text can look like a marker. */
 const MARK = randomUUID();
 
-export class ValueNotLoaded extends Error {
-  constructor(
-    readonly value: string,
-    readonly bytes: number,
-  ) {
-    super("A large value of the case was left in the database");
-  }
-}
-
 export interface StoredCase {
   readonly tenant: string;
   readonly id: Id;
@@ -68,9 +60,18 @@ interface Part {
   readonly text: string | null;
 }
 
-/** The values that one snapshot lacks. */
+/** What a load found out. The next one need not measure or cut again the rows that are unchanged. */
+export interface LastLoad {
+  readonly version: number;
+  readonly stamp: number;
+  readonly sizes: ReadonlyMap<Id, number>;
+  readonly cutRows: ReadonlyMap<Id, StoredRow>;
+}
+
+/** The values that the snapshots of one case lack. */
 export class LeftOutValues {
   count = 0;
+  lastLoad: LastLoad | undefined;
   /** Set when loading more values would pass the limit. Reading one then throws this. */
   refusal: Refusal | undefined;
   /** By name: those that have been written since they were last put in place. */
@@ -78,6 +79,12 @@ export class LeftOutValues {
 
   get hasMarkers(): boolean {
     return this.marked.size > 0;
+  }
+
+  /** To be called when the case is loaded afresh. */
+  reset(): void {
+    this.marked.clear();
+    this.refusal = undefined;
   }
 
   /** The JSON of these live rows, less their large values, unless `wanted` names those. */

@@ -101,6 +101,16 @@ function listBytes(table: RowTable): string {
   )`;
 }
 
+/** SQL: the stamp that a case had at one of its versions. */
+export function stampAt(tenant: string, caseId: string, version: string): string {
+  return `(
+    select e.case_stamp from waybill.events e
+    where e.tenant = ${tenant} and e.case_id = ${caseId} and e.version <= ${version}
+      and e.case_stamp notnull
+    order by e.commit_id desc limit 1
+  )`;
+}
+
 const FITS = `size.bytes <= ${CASE_BYTES} and c.format <= ${CASE_FORMAT}
   and sum(size.bytes) filter (where size.bytes <= ${CASE_BYTES}) over earlier <= ${STATEMENT_BYTES}`;
 
@@ -136,12 +146,7 @@ export const LOAD: Statement = {
     left join lateral (
       select wanted.version as since where case
         when c.stamp <> wanted.stamp and c.version - wanted.version between 1 and wanted.reach
-        then wanted.stamp = (
-          select e.case_stamp from waybill.events e
-          where e.tenant = c.tenant and e.case_id = c.id and e.version <= wanted.version
-            and e.case_stamp notnull
-          order by e.commit_id desc limit 1
-        )
+        then wanted.stamp = ${stampAt("c.tenant", "c.id", "wanted.version")}
       end
       offset 0
     ) known on true

@@ -6,8 +6,8 @@ import type { Queryable } from "../database.js";
 import { caseWithId } from "../look-up.js";
 import { mostBytesOf } from "../stored-size.js";
 import { exactBytesOf, rowBytes } from "./case-size.js";
-import { LeftOutValues, type StoredCase } from "./left-out-values.js";
-import { type CaseHead, type LoadedCase, type LoadRequest, loadedFrom } from "./load-cases.js";
+import { type LastLoad, LeftOutValues, type StoredCase } from "./left-out-values.js";
+import { type CaseHead, type LoadedCase, type LoadRequest, loadedFrom, stampAt } from "./load-cases.js";
 import { rowJson, rowsSince, rowsWithIds, storedRow } from "./loaded-rows.js";
 import { ROW_TABLES, ROW_TABLES_BY_NAME, type RowTable } from "./row-tables.js";
 import { memoryOf, type StoredRow } from "./snapshot.js";
@@ -27,13 +27,15 @@ const FIRST_KEPT_BYTES = 1024 * 1024;
 /** No process has room for more rows of one table, so no more are listed. */
 const MOST_ROWS = 4_000_000;
 
-type ListedRow = readonly [id: Id, bytes: number];
+type ListedRow = readonly [id: Id, bytes: number, isUnchanged?: boolean];
 
 export interface LargeLoadRequest extends LoadRequest {
   /** The names of values that must not be left out. */
   readonly wantedValues?: readonly string[];
   /** Tasks that commands name. Their values are the first to be loaded, if some are left out. */
   readonly taskIds?: readonly Id[];
+  /** That of an earlier snapshot of the case. */
+  readonly leftOut?: LeftOutValues | undefined;
 }
 
 export interface LargeLoad {
@@ -56,7 +58,10 @@ export async function planLargeLoad(
   const stored = { tenant: request.tenant, id: head.id };
   const since = mayContinue ? head.since : null;
   const listed = new Map<TableName, readonly ListedRow[]>();
-  for (const table of ROW_TABLES) listed.set(table.name, await list(client, stored, table, since));
+  const lastLoad = await stillTrue(client, stored, request.leftOut?.lastLoad);
+  for (const table of ROW_TABLES) {
+    listed.set(table.name, await list(client, stored, table, since, lastLoad));
+  }
   const all = [...listed.values()].flat();
   const valueBytes = sum(all, (bytes) => Math.max(0, bytes - PLAIN_ROW_BYTES));
   if (since !== null && valueBytes > limits.caseBytes / 2) {
@@ -71,18 +76,30 @@ export async function planLargeLoad(
   if (since === null) request = { ...request, known: undefined };
 
   async function read(): Promise<LoadedCase> {
-    const leftOut = new LeftOutValues();
+    const leftOut = request.leftOut ?? new LeftOutValues();
     const rows: StoredRow[] = [];
+    const cutRows = new Map<Id, StoredRow>();
+    const wantedRows = new Set(wantedValues.map((name) => Number.parseInt(name)));
     for (const [table, ofTable] of listed) {
       const wholeRows = ofTable.filter(([id]) => !cut.has(id));
       await readWhole(client, stored, table, wholeRows, rows);
-      const cutRows = ofTable.filter(([id]) => cut.has(id));
-      for (const page of pagesOf(cutRows, LEAVING_OUT_PAGE_BYTES)) {
+      const toCut: ListedRow[] = [];
+      for (const row of ofTable.filter(([id]) => cut.has(id))) {
+        const [id, , isUnchanged] = row;
+        const known = isUnchanged && !wantedRows.has(id) && lastLoad?.cutRows.get(id);
+        if (known) cutRows.set(id, known);
+        else toCut.push(row);
+      }
+      for (const page of pagesOf(toCut, LEAVING_OUT_PAGE_BYTES)) {
         const ids = page.map(([id]) => id);
-        const found = await leftOut.readRows(client, stored, table, ids, wantedValues);
-        for (const json of found) rows.push(storedRow(table, json, PLAIN_ROW_BYTES));
+        for (const json of await leftOut.readRows(client, stored, table, ids, wantedValues)) {
+          const row = storedRow(table, json, PLAIN_ROW_BYTES);
+          if (wantedRows.has(row.row.id)) rows.push(row);
+          else cutRows.set(row.row.id, row);
+        }
       }
     }
+    for (const row of cutRows.values()) rows.push(row);
     await readWhole(client, stored, "dispatches", kept?.rows ?? [], rows);
     const facts = await client.query<{ facts: string }>(caseWithId("facts::text", "$1", "$2"), [
       stored.tenant,
@@ -92,12 +109,27 @@ export async function planLargeLoad(
     const { snapshot } = loaded;
     if (kept) Object.assign(snapshot.state, kept.lacks);
     snapshot.bytesAtLoad = snapshot.bytes;
-    if (leftOut.count > 0) snapshot.leftOut = leftOut;
+    if (cut.size > 0 && leftOut.count > 0) {
+      const sizes = new Map(all.map(([id, size]) => [id, size]));
+      leftOut.reset();
+      leftOut.lastLoad = { version: head.version, stamp: head.stamp, sizes, cutRows };
+      snapshot.leftOut = leftOut;
+    }
     return loaded;
   }
 
   const memory = Math.max(before, memoryOf(bytes, whole.length + cut.size));
   return { memory, continues: since !== null, read };
+}
+
+/** A failover can lose commits and use their versions again. */
+async function stillTrue(client: Queryable, { tenant, id }: StoredCase, load?: LastLoad) {
+  if (!load) return undefined;
+  const { rows } = await client.query<{ stamp: number | null }>(
+    `select ${stampAt("$1", "$2", "$3")} as stamp`,
+    [tenant, id, load.version],
+  );
+  return rows[0]!.stamp === load.stamp ? load : undefined;
 }
 
 /** A fresh load lists its kept messages apart. */
@@ -106,17 +138,21 @@ async function list(
   { tenant, id }: StoredCase,
   table: RowTable,
   since: number | null,
+  lastLoad: LastLoad | undefined,
 ): Promise<ListedRow[]> {
-  const { rows } = await client.query<{ listed: ListedRow[] | null }>(
+  const bytes = `case when t.version > $4 then ${rowBytes(table, exactBytesOf)} end`;
+  const { rows } = await client.query<{ listed: [Id, number | null][] | null }>(
     `select (
-       select json_agg(json_build_array(t.id, ${rowBytes(table, exactBytesOf)}))
+       select json_agg(json_build_array(t.id, ${bytes}))
        from ${rowsSince(table, "$3::integer", String(MOST_ROWS))}
          and ${table.name === "dispatches" ? "($3 notnull or t.message isnull)" : "true"}
      ) as listed
      from (select $1::text as tenant, $2::bigint as id) c`,
-    [tenant, id, since],
+    [tenant, id, since, lastLoad?.version ?? 0],
   );
-  return rows[0]?.listed ?? [];
+  return (rows[0]?.listed ?? []).map(([rowId, size]) =>
+    size === null ? [rowId, lastLoad?.sizes.get(rowId) ?? 0, true] : [rowId, size],
+  );
 }
 
 /** The oldest kept messages. Only an earlier version can have kept more than their limit. */

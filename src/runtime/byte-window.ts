@@ -1,9 +1,13 @@
 /** Lets in holders, first come first served, while those inside hold less than its size. */
-export class SendWindow {
+export class ByteWindow {
   private held = 0;
   private readonly waiting = new Set<{ readonly amount: number; readonly admit: () => void }>();
 
   constructor(private readonly size: number) {}
+
+  get isEmpty(): boolean {
+    return this.held === 0;
+  }
 
   /** Undefined if there is no need to wait. One holder may be larger than the window. */
   enter(amount: number): Promise<void> | undefined {
