@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import { LRUCache } from "lru-cache";
 import {
   NO_TABLES,
@@ -13,6 +14,7 @@ import {
 } from "../../store/tables/read-versions.js";
 import type { Limits } from "../../values/limits.js";
 import { sizeOf } from "../../values/size-of.js";
+import { ByteWindow } from "../byte-window.js";
 import { singleFlight } from "../single-flight.js";
 import { refuseIfAway } from "../unavailable.js";
 
@@ -33,20 +35,28 @@ interface TenantTables {
 const OLDER_MS = 60_000;
 /** What a row takes in its index, beside its values. */
 const INDEXED_BYTES = 100;
+const SHARE_OF_HEAP = 0.25;
+/** A version's size is not known until it has been read, so only so many are read at a time. */
+const READS_AT_ONCE = 2;
 
 /** The versions that this process has needed. A commit checks that they are still in force. */
 export class TableCache {
   private readonly tenants = new Map<string, TenantTables>();
   private readonly versions: LRUCache<string, TableVersion>;
   private readonly reading = new Map<string, Promise<TableVersion>>();
+  private readonly reads = new ByteWindow(READS_AT_ONCE);
 
   constructor(
     private readonly database: Database,
     limits: Limits,
   ) {
+    const heapShare = Math.floor(SHARE_OF_HEAP * getHeapStatistics().heap_size_limit);
+    const maxSize = Math.min(limits.tableCacheBytes, heapShare);
     this.versions = new LRUCache({
-      maxSize: limits.tableCacheBytes,
-      sizeCalculation: ({ rows }) => sizeOf(rows) + INDEXED_BYTES * rows.length,
+      maxSize,
+      // A version that is larger than the cache would otherwise be read again for each use.
+      sizeCalculation: ({ rows }) =>
+        Math.min(sizeOf(rows) + INDEXED_BYTES * rows.length, Math.ceil(0.9 * maxSize)),
       ttlAutopurge: true,
     });
   }
@@ -83,7 +93,7 @@ export class TableCache {
     const name = nameOf(key);
     const found = this.versions.get(name) ?? this.reading.get(name);
     if (found) return Promise.resolve(found);
-    const reading = readTableRows(this.database.pool, key)
+    const reading = this.readInTurn(key)
       .then((version) => this.keep(key, version), refuseIfAway)
       .finally(() => this.reading.delete(name));
     this.reading.set(name, reading);
@@ -94,6 +104,11 @@ export class TableCache {
   async loaded(key: VersionKey, version: TableVersion): Promise<void> {
     this.keep(key, version);
     await this.of(key.tenant).refresh();
+  }
+
+  private async readInTurn(key: VersionKey): Promise<TableVersion> {
+    await this.reads.enter(1);
+    return readTableRows(this.database.pool, key).finally(() => this.reads.leave(1));
   }
 
   private keep(key: VersionKey, version: TableVersion): TableVersion {

@@ -221,6 +221,7 @@ export function loadedFrom(
   continued?.state.absorb(caseRow, lists);
   const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
   snapshot.read(head.stamp, rows, factsText.length);
+  if (!continued) snapshot.bytesAtLoad = snapshot.bytes;
   snapshot.shared = known !== undefined;
   return loadedAs(snapshot, request, head);
 }

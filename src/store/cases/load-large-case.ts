@@ -7,7 +7,13 @@ import { caseWithId } from "../look-up.js";
 import { mostBytesOf } from "../stored-size.js";
 import { exactBytesOf, rowBytes } from "./case-size.js";
 import { type LastLoad, LeftOutValues, type StoredCase } from "./left-out-values.js";
-import { type CaseHead, type LoadedCase, type LoadRequest, loadedFrom, stampAt } from "./load-cases.js";
+import {
+  type CaseHead,
+  type LoadedCase,
+  type LoadRequest,
+  loadedFrom,
+  stampAt,
+} from "./load-cases.js";
 import { rowJson, rowsSince, rowsWithIds, storedRow } from "./loaded-rows.js";
 import { ROW_TABLES, ROW_TABLES_BY_NAME, type RowTable } from "./row-tables.js";
 import { memoryOf, type StoredRow } from "./snapshot.js";

@@ -40,7 +40,7 @@ export class Snapshot {
   shared = false;
   /** The large values that it was loaded without, if there are any. */
   leftOut: LeftOutValues | undefined;
-  /** Its `bytes` after it was last loaded as a large case. */
+  /** Its `bytes` after it was last loaded afresh, or as a large case. */
   bytesAtLoad = 0;
   /** Its `memory` when it was put in the cache. */
   memoryInCache = 0;
