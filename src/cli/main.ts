@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { addCaseCommands } from "./case/commands.js";
+import { command, repeatable } from "./command.js";
 import { parseAge } from "./db/age.js";
 import { describeFailure } from "./terminal/failure.js";
 import { parseRename } from "./releases/renames.js";
@@ -21,22 +23,6 @@ const program = new Command("waybill")
   .enablePositionalOptions()
   .showHelpAfterError("Add --help for the usage.")
   .exitOverride();
-
-/** A command's file is loaded only when it runs, so that no command pays for another's imports. */
-function command(parent: Command, usage: string, summary: string, load: () => Promise<Runnable>) {
-  return parent
-    .command(usage)
-    .description(summary)
-    .option("--json", "print the result as JSON")
-    .action(async function () {
-      const { run } = await load();
-      await run(...([...this.processedArgs, this.opts()] as never[]));
-    });
-}
-
-interface Runnable {
-  run: (...operandsThenOptions: never[]) => Promise<void>;
-}
 
 const DIR = ["[dir]", "the folder of .way files", "."] as const;
 const PORT = ["--port <number>", "0 picks a free port", parsePort] as const;
@@ -59,10 +45,6 @@ function parseVersion(text: string): number {
 function parseBatch(text: string): string {
   if (text.trim() !== "") return text;
   throw new InvalidArgumentError("A batch needs a name, such as 2030-W05.");
-}
-
-function repeatable(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 command(
@@ -239,6 +221,8 @@ tableChange(
     () => import("./table/restore.js"),
   ),
 ).requiredOption("--version <number>", "the version whose rows to bring back", parseVersion);
+
+addCaseCommands(program);
 
 const db = program.command("db").description("look after the database at DATABASE_URL");
 command(db, "migrate", "bring the schema up to date", () => import("./db/migrate.js"));

@@ -25,3 +25,14 @@ export function stepOfNote(name: string): string | undefined {
   const [step, note] = splitLast(name);
   return STEP_NOTES.includes(note) ? step : undefined;
 }
+
+/** A step with the keys of its branch: `slot["k"]`. */
+export function stepNameOf(name: string, keys: readonly string[]): string {
+  return name + keys.map((key) => `[${JSON.stringify(key)}]`).join("");
+}
+
+export function parseStepName(given: string): { name: string; keys: string[] } {
+  const keyed = [...given.matchAll(/\[\s*("(?:[^"\\]|\\["\\])*"|\d+)\s*\]/g)];
+  const keys = keyed.map(([, key]) => key!.replace(/^"|"$|\\(.)/g, "$1"));
+  return { name: given.slice(0, keyed[0]?.index).trim(), keys };
+}

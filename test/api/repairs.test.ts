@@ -1,5 +1,6 @@
 import { expect } from "chai";
 import { verifyDatabase } from "../../src/store/verify.js";
+import { waybill } from "../support/cli.js";
 import { until } from "../support/until.js";
 import { useApi } from "./support/api.js";
 
@@ -128,5 +129,26 @@ describe("repairs through the API", () => {
       "BILL",
       "bill",
     ]);
+  });
+
+  it("name steps on the command line, with no ids", async () => {
+    const env = { WAYBILL_URL: api.url, WAYBILL_KEY: admin.bearer };
+    const run = async (action, ...words) => {
+      const { stdout, stderr } = await waybill(["case", action, "JOB", "j", ...words], { env });
+      return stdout + stderr;
+    };
+    const why = ["--reason", "asked"];
+    expect(await run("skip", "--step", "napp", ...why)).to.match(/has reached napp.*nap/);
+    await run("move-timer", "--step", "WORK.nap", "--to", "2001-01-01T07:00:00+07:00", ...why);
+    await until(() => open("paper"));
+    await run("skip", "--step", "paper", "--result", '{"no": "J", "ref": 7}', ...why);
+    expect((await tasksOf("told"))[0].input).to.eql({ text: "got 7" });
+    expect(await run("rewind", "--step", "nap", "--dry-run")).to.match(
+      /^Cancels: paid\n.*\nDoes again: nap, paper, told, paid\n.*\nWarning: .*told.*dry run/s,
+    );
+
+    await admin.publish("Bill", { no: "J" });
+    expect(await run("resume", "--dry-run")).to.match(/^Starts BILL again: .*no tax number/);
+    expect(await run("dismiss", ...why)).to.equal("Dismissed. The process is RUNNING.\n");
   });
 });

@@ -2,6 +2,7 @@ import { TASK_DETAIL, type DetailedTask, type ListedTask } from "../api/generate
 import type { Json } from "../api/shapes";
 import { useLive, type Follows } from "../api/use-live";
 import { DeliveryActions } from "../operations/delivery-actions";
+import { StepRepairs } from "../operations/step-repairs";
 import { TaskActions } from "../operations/task-actions";
 import { Badge } from "../parts/badge";
 import { Disclosure } from "../parts/disclosure";
@@ -79,6 +80,7 @@ function TaskDetail({ task, follows }: { task: ListedTask; follows: Follows }) {
             )}
             <div className="line">
               <TaskActions task={detail} />
+              <StepRepairs task={detail} />
             </div>
           </>
         )

@@ -1,7 +1,6 @@
 import {
   CANCEL_PROCESS,
   CANCEL_WORKFLOW,
-  RESUME_PROCESS,
   type CaseAddress,
   type ProcessInstance,
   type WorkflowInstance,
@@ -13,6 +12,7 @@ import { Failure } from "../parts/notice";
 import { useSession } from "../shell/session";
 import { isLive } from "../words/states";
 import { Operate } from "./operate";
+import { ResumeOrDismiss } from "./resume";
 import { words } from "./words";
 
 export function ProcessActions({
@@ -27,15 +27,7 @@ export function ProcessActions({
   const about = partName(address, process);
   return (
     <>
-      {resumable && (
-        <Operate
-          mutation={RESUME_PROCESS}
-          id={id}
-          label={words.resume}
-          about={about}
-          effect={words.resumeEffect}
-        />
-      )}
+      {resumable && <ResumeOrDismiss id={id} about={about} />}
       <Action<unknown, boolean>
         name={`cancel ${id}`}
         label={words.cancelProcess}

@@ -50,11 +50,6 @@ export const words = phrases({
     "It is already ending, so skipping is all that a cancel can still do.",
     "Quy trình đang kết thúc, nên lệnh hủy chỉ còn có thể bỏ qua phần này.",
   ],
-  resume: ["Resume", "Tiếp tục"],
-  resumeEffect: [
-    "A failed workflow starts again, and an expression that failed is tried again.",
-    "Luồng việc thất bại sẽ bắt đầu lại, biểu thức bị lỗi sẽ được tính lại.",
-  ],
   correct: ["Correct", "Sửa"],
   correctEffect: [
     "Rules and open reviews see the new facts at once.",

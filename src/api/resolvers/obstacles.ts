@@ -3,7 +3,7 @@ import type { DoNode } from "../../ir/node.js";
 import { planOf } from "../../kernel/paths/plan.js";
 import { dismissible } from "../../kernel/process/resume.js";
 import type { Context } from "../context.js";
-import { loadAlert, releaseOf } from "../lookups.js";
+import { loadAlert, loadWorkflow, releaseOf } from "../lookups.js";
 import { Alert } from "../types/alert.js";
 import { ProcessInstance } from "../types/instance.js";
 import { NULLABLE } from "../types/scalars.js";
@@ -81,6 +81,30 @@ export class TaskObstacleResolver {
     const action = (plan.steps.get(row.step)?.at as DoNode | undefined)?.action;
     if (action?.kind !== "review" || action.otherThan.length === 0) return false;
     return (await store.readActors(access.tenant, row, action.otherThan)).includes(access.subject);
+  }
+
+  @FieldResolver(() => Boolean, {
+    description: "It is open, and has a sleep or an `after` around it that `moveTimer` can move.",
+  })
+  async hasTimer(@Ctx() context: Context, @Root() { row }: Task): Promise<boolean> {
+    if (!row.live || row.detail.undoId !== undefined || row.detail.doomed) return false;
+    const { steps } = planOf(await releaseOf(context, row.release), row.detail.workflow);
+    const within = steps.get(row.step)?.within ?? [];
+    const around = within.slice(within.findLastIndex((it) => it.endsWith("/reminder")) + 1);
+    const hasAfter = (name: string) => {
+      const step = steps.get(name)?.at;
+      return step && "timers" in step && step.timers.some(({ kind }) => kind === "after");
+    };
+    return row.kind === "SLEEP" || [row.step, ...around].some(hasAfter);
+  }
+
+  @FieldResolver(() => Boolean, {
+    description: "It is a step of a workflow that is not ending. A dry run of a rewind says more.",
+  })
+  async rewindable(@Ctx() context: Context, @Root() { row }: Task): Promise<boolean> {
+    if (row.detail.undoId !== undefined || !context.access.has("operate")) return false;
+    const workflow = await loadWorkflow(context, { caseId: row.caseId, id: row.workflowId });
+    return workflow?.state === "RUNNING" || workflow?.state === "HELD";
   }
 
   @FieldResolver(() => Boolean, {

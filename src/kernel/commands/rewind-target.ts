@@ -1,4 +1,5 @@
 import type { Node, StepNode } from "../../ir/node.js";
+import { parseStepName, stepNameOf } from "../../ir/step-names.js";
 import { isStep, nodesOf } from "../../ir/tree.js";
 import { own } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
@@ -60,9 +61,12 @@ export function findTarget(run: WorkflowRun, given: string): RewindTarget {
   const { name, keys } = parseStep(run, given);
   const position = run.plan.steps.get(name)!;
   const reached = pathsOf(run, rootOf(run)).filter((cursor) => hasReached(cursor, position));
-  const [found, other] = reached.filter(({ path }) => startsWith(path.keys, keys));
+  const [found, other] = reached.filter(({ path }) => {
+    const rounds = position.loops.map((loop) => String(path.loops?.[loop]?.round));
+    return startsWith([...path.keys, ...rounds], keys);
+  });
   if (found && other) {
-    const example = name + found.path.keys.map((key) => `[${JSON.stringify(key)}]`).join("");
+    const example = stepNameOf(name, found.path.keys);
     const why = `toStep: several branches have reached \`${name}\`; name one, as in ${example}`;
     throw new Refusal("BAD_USER_INPUT", why, ["toStep"]);
   }
@@ -79,15 +83,14 @@ export function findTarget(run: WorkflowRun, given: string): RewindTarget {
 }
 
 function parseStep({ workflow, plan }: WorkflowRun, given: string) {
-  const keyed = [...given.matchAll(/\[\s*("(?:[^"\\]|\\["\\])*"|\d+)\s*\]/g)];
-  const written = given.slice(0, keyed[0]?.index).trim();
+  const { name: written, keys } = parseStepName(given);
   const name = plan.steps.has(written) ? written : written.replace(`${workflow.workflow}.`, "");
   if (!plan.steps.has(name)) {
     const hint = didYouMean(name, [...plan.steps.keys()]);
     const why = `toStep: ${workflow.workflow} has no step ${quote(name)}${hint}`;
     throw new Refusal("BAD_USER_INPUT", why, ["toStep"]);
   }
-  return { name, keys: keyed.map(([, key]) => key!.replace(/^"|"$|\\(.)/g, "$1")) };
+  return { name, keys };
 }
 
 /** A path, and the branches that still run in its open step. */

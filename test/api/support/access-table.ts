@@ -274,7 +274,7 @@ export const FIELDS = {
     ok: [...READERS, "finance"],
     fields: `id step stepVersion branch kind skill skillVersion state history held assignee input result
       resultSchema error waitToken dueAt parentTaskId evidence executions review delivery
-      workflowInstance createdAt endedAt needsSomeoneElse cancelling`,
+      workflowInstance createdAt endedAt needsSomeoneElse cancelling hasTimer rewindable`,
   },
   Execution: {
     ask: within((it) => it.tasks.weigh.id, "Task", ["executions"]),

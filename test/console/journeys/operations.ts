@@ -47,9 +47,45 @@ export function operations(stage) {
     expect((await stage.caseOf(bookingNo)).processInstances[0].state).to.equal("CANCELLED");
   });
 
+  it("moves a deadline, skips a step, and shows a rewind before it is made", async () => {
+    const bookingNo = await stage.book();
+    const page = await stage.open(`cases/BOOKING/${bookingNo}`);
+    const step = page.locator("details", { hasText: /^Payment/ });
+    await step.getByText(/^Payment$/).click();
+    await act(page, "Move deadline", {
+      within: step,
+      fill: (dialog) => dialog.getByLabel("New time").fill("2099-05-04T10:00"),
+    });
+    await act(page, "Rewind to here", {
+      within: step,
+      async fill(dialog) {
+        await sees(dialog, "Cancels: Payment");
+        await expectSound(page);
+      },
+    });
+    await step
+      .nth(1)
+      .getByText(/^Payment$/)
+      .click();
+    await act(page, "Skip step", {
+      async fill(dialog) {
+        await dialog.getByLabel("Booking no").fill(bookingNo);
+        await dialog.getByLabel("Invoice no").fill("INV-7");
+        await dialog.getByLabel("Amount").fill("9000000");
+      },
+    });
+    await page.getByRole("link", { name: "Timeline" }).click();
+    await sees(page, /moved from .* to .*2099/);
+    await sees(page, "rewound to “Payment”");
+    await sees(page, "Step “Payment”: skipped");
+  });
+
   it("resumes a process, closes an alert, and shows what became of a message", async () => {
     const page = await stage.open("operations");
-    await act(page, "Resume", { within: page.getByRole("listitem").filter({ hasText: "BK1005" }) });
+    await act(page, "Resume", {
+      within: page.getByRole("listitem").filter({ hasText: "BK1005" }),
+      fill: (dialog) => sees(dialog, "starts again from its beginning"),
+    });
     await sees(page, "No process is held");
 
     await visit(page, "operations/alerts");

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { command, repeatable } from "../command.js";
+
+const STEP = ["--step <step>", 'such as si, PAPERS.si or slot["CSQU3054383"]'] as const;
+const PROCESS = ["--process <name>", "if the case has several that are live"] as const;
+const DRY_RUN = ["--dry-run", "say what would happen, and change nothing"] as const;
+
+export function addCaseCommands(program: Command): void {
+  const group = program.command("case").description("repair one case at WAYBILL_URL");
+  const repair: typeof command = (...parts) =>
+    command(...parts)
+      .argument("<type>")
+      .argument("<key...>")
+      .option("--reason <text>", "why, for the audit; required unless it is a dry run")
+      .hook("preAction", (it) => {
+        const { reason, dryRun } = it.opts<{ reason?: string; dryRun?: true }>();
+        if (!dryRun && !reason?.trim()) it.error("error: the audit needs a --reason");
+      });
+
+  repair(group, "move-timer", "move a sleep or a step's `after`", () => import("./move-timer.js"))
+    .requiredOption(...STEP)
+    .requiredOption("--to <instant>", "such as 2030-02-12T17:00:00+07:00");
+  repair(group, "skip", "end an open step", () => import("./skip.js"))
+    .requiredOption(...STEP)
+    .option("--result <json>", "the step's result, if it needs one");
+  repair(group, "rewind", "go back to a step, and do it again", () => import("./rewind.js"))
+    .requiredOption(...STEP)
+    .option(...DRY_RUN);
+  repair(group, "resume", "try again what holds its process", () => import("./resume.js"))
+    .option(...PROCESS)
+    .option(...DRY_RUN);
+  repair(group, "dismiss", "end those holds, and try nothing again", () => import("./dismiss.js"))
+    .option(...PROCESS)
+    .option(
+      "--alert <id>",
+      "only this failure, as `resume --dry-run` lists it; repeatable",
+      repeatable,
+    );
+}
