@@ -1,5 +1,6 @@
 import type { IProduction, IToken, Rule, TokenType } from "chevrotain";
 import { tokenMatcher } from "./chevrotain.js";
+import { adviceAt, adviceOnSign } from "./habits.js";
 import { KEYWORDS } from "./keywords.js";
 import type { Span } from "./syntax/span.js";
 import { endOf } from "./tokenize.js";
@@ -44,15 +45,6 @@ const CHARACTERS: readonly (readonly [pattern: RegExp, name: string, hint: strin
   [/\uFFFD/, "a character that could not be read", "save the file as UTF-8"],
 ];
 
-const HABITS = new Map([
-  [";", "nothing is needed between statements"],
-  ["&", "write `and`"],
-  ["|", "write `or`"],
-  ["!", "write `not`"],
-  ["#", "a comment starts with `//`"],
-  ["=", "to compare, write `==`"],
-]);
-
 export function describeSyntaxError(mismatch: Mismatch): SyntaxProblem {
   const { path, expected, tokens, index } = mismatch;
   const found = tokens[index];
@@ -77,7 +69,9 @@ export function describeSyntaxError(mismatch: Mismatch): SyntaxProblem {
   const seen = tokenMatcher(found, TextOpen) ? "text in quotes" : `\`${clip(found.image)}\``;
   const message = `expected ${expected}, found ${seen}`;
   const problem = { code: "syntax", message, span: spanOf(found) } as const;
-  if (!tokenMatcher(found, Identifier)) return { ...problem, hint: HABITS.get(found.image) };
+  const hint = adviceAt(tokens, index, expected, mismatch.rule?.name) ?? adviceOnSign(found.image);
+  // A word of the language is in the wrong place, rather than misspelt.
+  if (hint ?? found.tokenType !== Identifier) return { ...problem, hint };
   return { ...problem, misspelt: { word: found.image, candidates: wordsOf(mismatch.rule) } };
 }
 
@@ -96,7 +90,7 @@ function describeStray(text: string): Omit<SyntaxProblem, "span"> {
   }
   const code = "unexpected-character";
   const known = CHARACTERS.find(([pattern]) => pattern.test(text));
-  if (!known) return { code, message: `\`${text}\` has no meaning here`, hint: HABITS.get(text) };
+  if (!known) return { code, message: `\`${text}\` has no meaning here`, hint: adviceOnSign(text) };
   const codePoint = (text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
   return { code, message: `${known[1]} (U+${codePoint}) cannot stand here`, hint: known[2] };
 }

@@ -49,6 +49,7 @@ export const Colon = symbol("Colon", ":");
 export const Bar = symbol("Bar", "|");
 export const Arrow = symbol("Arrow", "->");
 export const FatArrow = symbol("FatArrow", "=>");
+export const Ellipsis = symbol("Ellipsis", "...");
 export const DotDot = symbol("DotDot", "..");
 export const Dot = symbol("Dot", ".", { categories: [Accessor] });
 export const Question = symbol("Question", "?");
@@ -89,6 +90,7 @@ const code = [
   Bar,
   Arrow,
   FatArrow,
+  Ellipsis,
   DotDot,
   symbol("QuestionDot", "?.", { categories: [Accessor] }),
   symbol("Coalesce", "??", operator),

@@ -37,7 +37,7 @@ export const WORD_GROUPS = {
 // prettier-ignore
 export const DEFINITION_WORDS = [
   "enum", "type", "case", "message", "function", "decision", "table", "role", "tool", "channel",
-  "skill", "workflow", "flow", "process", "router", "scenario", "calendar",
+  "skill", "workflow", "flow", "process", "router", "scenario", "calendar", "const",
 ] as const;
 
 /** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */

@@ -50,6 +50,7 @@ export class DefinitionRules extends ProcessRules {
           this.typeDefinition,
           this.caseDefinition,
           this.messageDefinition,
+          this.constDefinition,
           this.functionDefinition,
           this.decisionDefinition,
           this.tableDefinition,
@@ -208,6 +209,13 @@ export class DefinitionRules extends ProcessRules {
       return this.spanned(() => ({ text: this.word("policy") }));
     });
   }
+
+  private readonly constDefinition: Rule<Named> = this.RULE("constDefinition", (): Named => {
+    const name = this.nameAfter(keyword.const);
+    this.CONSUME(token.Colon);
+    const result = this.SUBRULE(this.typeReference);
+    return { kind: "const", name, result, body: this.after(token.Equals, 1) };
+  });
 
   private readonly functionDefinition: Rule<Named> = this.RULE("functionDefinition", (): Named => ({
     kind: "function",

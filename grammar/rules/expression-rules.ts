@@ -116,8 +116,13 @@ export class ExpressionRules extends TokenRules {
         return { kind: "negate", of };
       },
     },
-    { ALT: () => this.SUBRULE(this.named) },
+    { GATE: () => !this.atLet(), ALT: () => this.SUBRULE(this.named) },
   ];
+
+  /** A value may be called `let`, but `let x =` is a statement, which no expression can hold. */
+  private atLet(): boolean {
+    return this.at(keyword.let) && this.at(token.Identifier, 2) && this.at(token.Equals, 3);
+  }
 
   private readonly named: Rule<Bare<Expression>> = this.RULE("named", (): Bare<Expression> => {
     const name = this.SUBRULE(this.name);
@@ -187,6 +192,11 @@ export class ExpressionRules extends TokenRules {
   private readonly record: Rule<Bare<Expression>> = this.RULE("record", (): Bare<Expression> => {
     const fields: Argument[] = [];
     this.CONSUME(token.LeftBrace);
+    const spread = this.OPTION(() => {
+      const written = this.spanned(() => ({ base: this.after(token.Ellipsis, 1) }));
+      this.skipComma();
+      return written;
+    });
     this.MANY(() => {
       fields.push(
         this.spanned(() => ({
@@ -197,7 +207,7 @@ export class ExpressionRules extends TokenRules {
       this.skipComma();
     });
     this.CONSUME(token.RightBrace, { ERR_MSG: "a field or `}`" });
-    return { kind: "record", fields };
+    return { kind: "record", ...(spread && { spread }), fields };
   });
 
   private readonly group: Rule<Bare<Expression>> = this.RULE("group", (): Bare<Expression> => {

@@ -30,6 +30,7 @@ export type DefinitionBody =
       /** A text literal. */
       readonly sample: Expression | undefined;
     } & Shape)
+  | { readonly kind: "const"; readonly result: TypeReference; readonly body: Expression }
   | {
       readonly kind: "function";
       readonly parameters: readonly Field[];

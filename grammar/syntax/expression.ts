@@ -11,7 +11,11 @@ export type Expression = Spanned &
     /** Also `case`, `process`, `now` and a bare enum member: only the compiler can tell. */
     | { readonly kind: "name"; readonly name: Name }
     | { readonly kind: "list"; readonly items: readonly Expression[] }
-    | { readonly kind: "record"; readonly fields: readonly Argument[] }
+    | {
+ readonly kind: "record";
+ /** `...base`, which gives the fields that are not written. */
+ readonly spread?: (Spanned & { readonly base: Expression }) | undefined;
+ readonly fields: readonly Argument[] }
     | { readonly kind: "group"; readonly inner: Expression }
     | {
         readonly kind: "field";

@@ -32,7 +32,7 @@ export function describeValue(value: Value): string {
 function written(it: Expression): [text: string, level: Level] {
   switch (it.op) {
     case "literal":
-      return [describeValue(it.value), "atom"];
+      return [it.constant ?? describeValue(it.value), "atom"];
     case "name":
       return [it.name, "atom"];
     case "fact":
@@ -45,8 +45,10 @@ function written(it: Expression): [text: string, level: Level] {
       return [`${operand(it.of, "atom")}[${describeExpression(it.index)}]`, "atom"];
     case "list":
       return [`[${it.items.map(describeExpression).join(", ")}]`, "atom"];
+    case "spread":
     case "record": {
       const fields = it.fields.map(({ name, value }) => `${name}: ${describeExpression(value)}`);
+      if (it.op === "spread") fields.unshift(`...${describeExpression(it.of)}`);
       return [`{ ${fields.join(", ")} }`, "atom"];
     }
     case "template":

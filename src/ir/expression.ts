@@ -7,7 +7,8 @@ import type { Value } from "../values/value.js";
  * layout must not change a definition's version.
  */
 export type Expression =
-  | { readonly op: "literal"; readonly value: Value }
+  /** `constant` names the `const` that the value was copied from. */
+  | { readonly op: "literal"; readonly value: Value; readonly constant?: string }
   /**
    * A parameter, `let`, step result, item, lambda parameter, `it` or `result`. A name that would
    * hide another has been renamed. `actor(r)`, `reason(r)`, and `error` and `errorCode` in the
@@ -24,6 +25,8 @@ export type Expression =
   | { readonly op: "index"; readonly of: Expression; readonly index: Expression }
   | { readonly op: "list"; readonly items: readonly Expression[] }
   | RecordExpression
+  /** The record `of`, with these fields replaced. */
+  | { readonly op: "spread"; readonly of: Expression; readonly fields: RecordExpression["fields"] }
   /** Interpolation. Each part is a `Text`: the others are wrapped in the builtin `text`. */
   | { readonly op: "template"; readonly parts: readonly Expression[] }
   | {
@@ -82,12 +85,15 @@ export interface BuiltinCall {
   readonly args: readonly Expression[];
   readonly lambda?: { readonly parameter: string; readonly body: Expression };
   readonly calendar?: string;
-  /** For `sum`, `min` and `max`, the type of what is added or compared; else the first argument's. */
+  /** For `sum`, `min`, `max` and `sort`, what is added or compared; else the first argument's. */
   readonly type: Type;
 }
 
 export type BuiltinName =
   | ("count" | "any" | "all" | "filter" | "map" | "find" | "distinct" | "sum" | "min" | "max")
+  | ("sort" | "reverse" | "flatten" | "join" | "split" | "replace" | "substring" | "length")
+  | ("addDays" | "addMonths" | "daysBetween" | "weekday" | "year" | "month" | "day")
+  | ("formatDate" | "formatInstant" | "formatNumber" | "formatMoney")
   | ("range" | "round" | "floor" | "ceil" | "abs")
   | ("lower" | "upper" | "trim" | "contains" | "startsWith" | "matches" | "extract")
   | ("addWorkingTime" | "workingTime" | "addWorkingDays" | "workingDays" | "isOpen")

@@ -88,6 +88,15 @@ export function compileExpression(
           return frame.meter.made(record);
         };
       }
+      case "spread": {
+        const of = compile(node.of);
+        const replaced = compile({ op: "record", fields: node.fields });
+        return (frame) => {
+          const record = { ...asFields(of(frame)), ...asFields(replaced(frame)) };
+          frame.meter.spend(Object.keys(record).length);
+          return frame.meter.made(record);
+        };
+      }
       case "template": {
         const parts = node.parts.map(compile);
         return (frame) => {

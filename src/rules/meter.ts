@@ -44,7 +44,13 @@ export class Meter {
 
   /** Parts are shared, so a value can be cheap to make and yet too large ever to store. */
   made<Made extends Value>(value: Made): Made {
-    if (sizeOf(value) <= this.#limits.evaluationBytes) return value;
+    this.willMake(sizeOf(value));
+    return value;
+  }
+
+  /** For a value that could be too large to make at all. */
+  willMake(bytes: number): void {
+    if (bytes <= this.#limits.evaluationBytes) return;
     throw new EvaluationError(
       `the expression makes a value larger than the limit of ${this.#limits.evaluationBytes} ` +
         `bytes (${limitName("evaluationBytes")})`,

@@ -4,7 +4,7 @@ import type { Piece } from "./pieces.js";
 const { group, indent, line } = builders;
 
 const TIGHT_BEFORE = new Set([":", ".", "?.", "?", "..", "(", "[", ")", "]"]);
-const TIGHT_AFTER = new Set([".", "?.", "..", "(", "["]);
+const TIGHT_AFTER = new Set([".", "?.", "..", "...", "(", "["]);
 const BREAKING_OPERATORS = new Set(["or", "and", "??", "+", "-", "*", "/", "%"]);
 const WITH_COMMAS = new Set(["names", "key", "needs", "tests", "days", "hours"]);
 

@@ -36,6 +36,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   tool: FUNCTION,
   skill: FUNCTION,
   calendar: VALUE,
+  const: look(Outline.Constant, Completion.Constant, Token.variable),
   role: INTERFACE,
   channel: INTERFACE,
   workflow: CLASS,

@@ -6,6 +6,7 @@ import { checkDefaults, Constants, validateDefaults } from "./definitions/consta
 import { checkEnum, checkFunction, checkShape } from "./definitions/data.js";
 import { withIndexes } from "./definitions/indexes.js";
 import { checkFlows } from "./definitions/flow.js";
+import { checkConst } from "./definitions/named-constant.js";
 import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
 import { checkRole, factNames } from "./definitions/role.js";
@@ -22,6 +23,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
 
   // First all that is pure, since constants may call it and everything else may use those.
   const constants = new Constants(checker);
+  for (const entry of catalogue.all("const")) checkConst(entry, constants, checker);
   checkDefaults(constants, checker);
   const shapes = catalogue.all(...RECORD_KINDS);
   const pure: Definition[] = [

@@ -1,7 +1,7 @@
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import { aggregateOf } from "../aggregate.js";
-import { asBool } from "../expect.js";
+import { aggregateOf, meteredComparison } from "../aggregate.js";
+import { asBool, asList } from "../expect.js";
 import { keyOf } from "../membership.js";
 import type { Meter } from "../meter.js";
 
@@ -29,6 +29,23 @@ export const LIST_FUNCTIONS = {
       meter.spend(4);
       return !seen.has(key) && seen.add(key);
     });
+  },
+  sort: ({ kind }) => {
+    const compare = meteredComparison(kind);
+    return (list, apply, meter) =>
+      list
+        .map((item) => ({ item, key: apply(item) }))
+        .sort((left, right) => {
+          meter.spend(2);
+          return compare(left.key, right.key, meter);
+        })
+        .map(({ item }) => item);
+  },
+  reverse: () => (list, apply) => list.map(apply).reverse(),
+  flatten: () => (lists, apply, meter) => {
+    const parts = lists.map((list) => asList(apply(list)));
+    meter.spend(4 * parts.reduce((count, part) => count + part.length, 0));
+    return meter.made(parts.flat());
   },
   sum: aggregating("sum"),
   min: aggregating("min"),

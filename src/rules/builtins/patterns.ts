@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
 import type { RE2JS } from "re2js";
-import { lazy, remember } from "../../values/per-type.js";
+import { lazy } from "../../values/per-type.js";
 import { cleanText, quote } from "../../values/text.js";
 import { EvaluationError } from "../evaluation-error.js";
 import type { Meter } from "../meter.js";
+import { preparing } from "./prepared.js";
 
 /** A pattern may come from a message, and its cost is known only once it is compiled. */
 const LONGEST_PATTERN = 4000;
@@ -11,13 +12,7 @@ const LONGEST_PATTERN = 4000;
 // Loaded at first use, since most programs have no pattern and `check` should start quickly.
 const require = createRequire(import.meta.url);
 const re2 = lazy(() => require("re2js") as typeof import("re2js"));
-const compiledPatterns = lazy(() => {
-  const { LRUCache } = require("lru-cache") as typeof import("lru-cache");
-  return new LRUCache<string, RE2JS>({ max: 200 });
-});
-
-/** Each evaluation pays once for compiling a pattern, whether or not another already has. */
-const paidFor = new WeakMap<Meter, Map<string, RE2JS>>();
+const compiledPattern = preparing(compile, (compiled) => 5000 + 50 * compiled.programSize());
 
 export function matches(text: string, pattern: string, meter: Meter): boolean {
   return prepare(text, pattern, meter).test(text);
@@ -31,13 +26,7 @@ export function extract(text: string, pattern: string, meter: Meter): string | n
 }
 
 function prepare(text: string, pattern: string, meter: Meter): RE2JS {
-  const patterns = remember(paidFor, meter, () => new Map<string, RE2JS>(), meter);
-  let compiled = patterns.get(pattern);
-  if (!compiled) {
-    compiled = remember<string, string, RE2JS>(compiledPatterns(), pattern, compile, pattern);
-    patterns.set(pattern, compiled);
-    meter.spend(5000 + 50 * compiled.programSize());
-  }
+  const compiled = compiledPattern(pattern, meter);
   // At worst each character visits each instruction.
   meter.spend((text.length + 32) * (1 + compiled.programSize() / 8));
   return compiled;

@@ -2,18 +2,24 @@ import Big from "big.js";
 import type { BuiltinName } from "../../ir/expression.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import { toCode } from "../../values/code.js";
+import { dateToDay, weekdayOf } from "../../values/date.js";
 import { DECIMAL_EXPONENT, parseDecimal } from "../../values/decimal.js";
 import { withoutNull } from "../../values/declarations.js";
+import { instantToMs } from "../../values/instant.js";
 import { normalText } from "../../values/text.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import { checkedInt, fromBig, toBig } from "../arithmetic.js";
-import { asInt, asText } from "../expect.js";
+import { asInt, asList, asText } from "../expect.js";
 import type { Meter } from "../meter.js";
 import type { CALENDAR_FUNCTIONS } from "./calendar-functions.js";
 import { isContainerNo } from "./container-no.js";
+import { addDays, addMonths, partsOf } from "./dates.js";
+import { formatNumber } from "./format-number.js";
+import { formatDate, formatInstant } from "./format-time.js";
 import type { LIST_FUNCTIONS } from "./list-functions.js";
 import { extract, matches } from "./patterns.js";
+import { join, lengthOf, replace, split, substring } from "./texts.js";
 import { dateIn, instantIn } from "./zones.js";
 
 interface Call {
@@ -31,6 +37,7 @@ type PlainName = Exclude<
 >;
 
 const ROUNDING_STEPS = 20;
+const DATE_STEPS = 20;
 
 /** Reading the arguments has been paid for. */
 export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>> = {
@@ -60,6 +67,24 @@ export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>>
   startsWith: ({ first, second }) => asText(first).startsWith(asText(second)),
   matches: ({ first, second, meter }) => matches(asText(first), asText(second), meter),
   extract: ({ first, second, meter }) => extract(asText(first), asText(second), meter),
+  join: ({ first, second, meter }) => join(asList(first).map(asText), asText(second), meter),
+  split: ({ first, second, meter }) => split(asText(first), asText(second), meter),
+  replace: ({ first, second, third, meter }) => replace(asText(first), asText(second), asText(third), meter),
+  substring: ({ first, second, third, meter }) => substring(asText(first), asInt(second), asInt(third), meter),
+  length: ({ first, meter }) => lengthOf(asText(first), meter),
+
+  addDays: (call) => addDays(dateOf(call), asInt(call.second)),
+  addMonths: (call) => addMonths(dateOf(call), asInt(call.second)),
+  daysBetween: (call) => dateToDay(asText(call.second)) - dateToDay(dateOf(call)),
+  weekday: (call) => weekdayOf(dateToDay(dateOf(call))),
+  year: (call) => partsOf(dateOf(call)).year,
+  month: (call) => partsOf(dateOf(call)).month,
+  day: (call) => partsOf(dateOf(call)).day,
+
+  formatDate: ({ first, second, meter }) => formatDate(Date.parse(asText(first)), asText(second), "UTC", meter),
+  formatInstant: ({ first, second, third, meter }) => formatInstant(instantToMs(asText(first)), asText(second), asText(third), meter),
+  formatNumber: ({ first, second, meter }) => formatNumber(asText(first), undefined, asText(second), meter),
+  formatMoney: ({ first, second, third, meter }) => formatNumber(asText(first), asText(second), asText(third), meter),
 
   text: ({ first }) => toText(first),
   code: ({ first }) => toCode(toText(first)),
@@ -76,6 +101,11 @@ export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>>
     instantIn(asText(first), asText(second), asText(third), meter),
   isContainerNo: ({ first }) => isContainerNo(toCode(asText(first))),
 };
+
+function dateOf({ first, meter }: Call): string {
+  meter.spend(DATE_STEPS);
+  return asText(first);
+}
 
 function toText(value: Value): string {
   if (value === null) return "";

@@ -7,8 +7,9 @@ import { quote } from "../../values/text.js";
 import { toInstant } from "../arithmetic.js";
 import { EvaluationError } from "../evaluation-error.js";
 import type { Meter } from "../meter.js";
+import { overflow } from "./dates.js";
 
-const ZONE_STEPS = 150;
+export const ZONE_STEPS = 150;
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/;
 
 // Loaded at first use, since most programs have no time zone and `check` should start quickly.
@@ -28,8 +29,7 @@ export function dateIn(instant: string, zone: string, meter: Meter): string {
   meter.spend(ZONE_STEPS);
   const local = zonedAt(instantToMs(instant), zone);
   const date = local.toPlainDate().toString();
-  if (isDate(date)) return date;
-  throw new EvaluationError("Date overflow: the result is outside the years 1 to 9999");
+  return isDate(date) ? date : overflow();
 }
 
 /** A time that the clocks skip is moved on by the gap. One that they repeat is the earlier. */

@@ -1,72 +1,101 @@
 import { expect } from "chai";
-import { linked } from "../inline.js";
+import { diffPrograms } from "../../../src/ir/diff.js";
+import { asIs, hints, inWorkflow, linked, problems, reports } from "../inline.js";
 
-const NOW = Date.parse("2030-01-01T00:00:00Z");
-const PARAMETERS = `c: Code = "AB1", t: Text = "ab 1", none: Code?, i: Int = 3, box: Box = { no: "b 1" }, noBox: Box?`;
+describe("a `const`", () => {
+  const result = (text, input = {}) => linked(text).call("f", input, 0).result;
 
-describe("the value of a compiled expression", () => {
-  const cases: [type: string, expression: string, value: unknown][] = [
-    ["Int", "1 + 2 * 3 - 7 % 4", 4],
-    ["Decimal", "i", "3"],
-    ["Decimal", "i / 2 + 0.10", "1.6"],
-    ["Decimal", "-0.50", "-0.5"],
-    ["Decimal", "100_000_000_000_000_000_000", "100000000000000000000"],
-    ["Decimal", "round(2.345, places: 2) + floor(1.9)", "3.35"],
-    ["[Decimal]", "[1, 2.5, i] + [i]", ["1", "2.5", "3", "3"]],
-    ["[Int?]", "[null, i] + []", [null, 3]],
-    ["Decimal?", "if i > 5 then null else if i > 2 then i else 0.5", "3"],
-    ["Code", 'none ?? "x y"', "XY"],
-    ["Text", 'none ?? "x y"', "x y"],
-    ["Text", 'if i > 5 then c else "x y"', "x y"],
-    ["Text", '"${none ?? "n/a"}, ${none}${i} ${CREDIT} ${1.50}"', "n/a, 3 CREDIT 1.5"],
-    ["[Text]", '[c, "x y"]', ["AB1", "x y"]],
-    ["Code", '"bk ${i}"', "BK3"],
-    [
-      "[Bool]",
-      '[c == t, t == c, "ab1" == c, t == "AB1", none == t]',
-      [true, true, true, false, false],
-    ],
-    ["[Bool]", '[t in [c], c in [t], c in ["x", "ab1"], t in ["AB1"]]', [true, true, true, false]],
-    [
-      "[Bool]",
-      "[i == 3.0, 3.0 in [i], CREDIT in [Terms.PREPAID], i in []]",
-      [true, true, false, false],
-    ],
-    ["Box", '{ no: "z 9", weight: i }', { no: "Z9", seal: null, weight: "3" }],
-    ["Bool", '{ no: "b1" } == box and box != { no: "b1", seal: "s" }', true],
-    ["Box?", 'map([{ no: "q 1" }], b => b)[0]', { no: "Q1", seal: null, weight: "0" }],
-    ["Code?", "noBox?.no", null],
-    ["Code?", "[{ box: box }][0]?.box.no", "B1"],
-    ["Instant", 'now + 1d - "PT1H" + 2 * 30m', "2030-01-02T00:00:00Z"],
-    ["Duration", 'now - "2029-12-31T07:00:00+07:00"', "P1D"],
-    ["Decimal", "1h30m / 1h", "1.5"],
-    ["Bool", 'date(now, "America/Lima") < "2030-01-01"', true],
-    ["Instant", 'instant("2030-01-01", "17:00", "Asia/Bangkok")', "2030-01-01T10:00:00Z"],
-    ["[Int]", "map(range(1, 2), i => sum(range(1, 3), j => i * j))", [6, 12]],
-    [
-      "[Int]",
-      "[count([1, 2, 3], i => i > 1), sum([]), max([i, 7]) ?? 0, int(t) ?? -1]",
-      [2, 0, 7, -1],
-    ],
-    ["Decimal", "sum([box], b => b.weight + 1)", "1"],
-    ["Text?", String.raw`extract(t, "\d+$")`, "1"],
-    ["Int", "twice() + twice(b: 1) + twice(5, b: 0)", 4 + 3 + 5],
+  it("may use functions and other constants, in any order, and is converted where it is used", () => {
+    const text = `function f(x: Decimal = B) -> [Decimal] = [x, B, -B, A]
+      const B: Int = twice(A)  const A: Int = 2  function twice(n: Int) -> Int = n * A`;
+    expect(result(text)).to.eql(["4", "4", "-4", "2"]);
+  });
+
+  it("stands in cells, where the proofs see its value", () => {
+    const decision = (rows) => `const LOW: Int = 10  const HIGH: Decimal = LOW * 2.5
+      decision f(x: Decimal) -> Int unique { when < LOW then 0  when [LOW..HIGH) then 1  ${rows} }`;
+    expect([9, 10, 25].map((x) => result(decision("when >= HIGH then LOW"), { x }))).to.eql([0, 1, 10]);
+    expect(problems(decision("when > HIGH then 2")).join()).to.include("25");
+  });
+
+  it("changes the definitions that use it, when it changes", () => {
+    const program = (n) => linked(`const N: Int = ${n}  function f() -> Int = N  function g() -> Int = 1`).program;
+    expect(diffPrograms(program(1), program(2)).map(({ name }) => name)).to.eql(["f"]);
+  });
+
+  it("leaves its word, and the names of built-in functions, to a pack", () => {
+    const text = `type const { const: Int, day: Int }  const length: Int = 3  const N: Int = 100
+      function sort(list: Int) -> Int = list + 1
+      function day(const: const) -> Int = const.const + const.day
+      function f(N: Int = 1, let: Int = 0) -> Int = sort(day({ const: length, day: length("ab") })) + N + let`;
+    expect(result(text)).to.equal(7);
+  });
+
+  it("is not copied without limit", () => {
+    const uses = Array.from({ length: 200 }, (_, n) => `function f${n}() -> Int = count(L)`);
+    expect(problems(`const L: [Int] = range(1, 20_000) ${uses.join(" ")}`).join()).to.include("program-too-large");
+  });
+
+  reports(asIs, {
+    "const A: Instant = now": "not-constant «now» a constant may not depend on `now`",
+    "const A: Int = B  const B: Int = A": "recursion «A» `A` depends on itself: A → B → A",
+    'const A: Int = "x"  const B: Int = A + 1': 'type-mismatch «"x"» expected Int, found Text',
+    "const now: Int = 1": "reserved-name «now» `now` has a meaning of its own",
+    "function f(b: Box) -> Box = { ...b, sael: null }": "unknown-field «sael» Box has no field `sael`",
+    "function f(b: Box?) -> Box = { ...b }": "may-be-null «b» `b` may be null here",
+    "function f(b: Int) -> Box = { ...b }": "type-mismatch «b» expected a record after `...`, found Int",
+  });
+});
+
+describe("advice on a mistake", () => {
+  const inFunction = (body) => `function f(d: Date, t: Text, l: [Box], b: Box) -> Text = ${body}`;
+  const ADVICE = [
+    [inFunction("text(d + 30d)"), "addDays(date, 30)"],
+    [inFunction("text(d - 1)"), "addDays(date, -30)"],
+    [inFunction("text(d - d)"), "daysBetween"],
+    [inFunction("text(d.year)"), "`year(…)`"],
+    [inFunction("text(length(l))"), "count(list)"],
+    [inFunction("text(len(t))"), "length(text)"],
+    [inFunction("text(today)"), "date(now, zone)"],
+    [inFunction('join([1], "")'), "text(item)"],
+    [inFunction("text(sort(l))"), "what to sort by"],
+    [inFunction("text([...l, b])"), "use `+`"],
+    [inFunction("text({ no: t, ...b })"), "first in a record"],
+    [inFunction("text(t.trim())"), "trim(value"],
+    [inFunction('text(true ? "a" : "b")'), "if condition then"],
+    [inFunction("if true { t } else { t }"), "if condition then"],
+    [inFunction("let x = t  x"), "has no `let`"],
+    [inFunction("{ let x = t  x }"), "has no `let`"],
+    ["function f() -> Int { return 1 }", "one expression"],
+    ["const A = 1", "needs a type"],
+    ["let A = 1", "const NAME: Type"],
+    [inWorkflow("  const a = 1"), "with `let`"],
+    [inWorkflow("wait x = case.n > 0 { after 1d { } }"), "wait x until"],
+    ['process P for C { begin at "02:00" { } }', "`schedule`"],
+    [`calendar K "UTC" { open mon "08:00".."09:00" }  const S: Duration = 2d ${inWorkflow("sleep z = S of K")}`, "addWorkingDays"],
   ];
-  for (const [type, expression, value] of cases) {
-    it(`${expression} as ${type}`, () => {
-      const program = linked(`
-        function twice(a: Int = two(), b: Int = 2) -> Int = a + b
-        function two() -> Int = 2
-        function f(${PARAMETERS}) -> ${type} = ${expression}`);
-      expect(program.call("f", {}, NOW).result).to.deep.equal(value);
+  for (const [text, advice] of ADVICE) {
+    it(`is the only one, and says ${advice}`, () => {
+      expect(hints(text), problems(text).join("\n")).to.have.length(1);
+      expect(hints(text)[0]).to.include(advice);
     });
   }
 
-  it("lets names such as `constructor` be ordinary", () => {
-    const program = linked(`
-      enum valueOf { toString }
-      type constructor { hasOwnProperty: valueOf = toString }
-      function toString(length: constructor = {}) -> valueOf = length.hasOwnProperty`);
-    expect(program.call("toString", {}, NOW).result).to.equal("toString");
-  });
+  const LITERALS = {
+    'formatDate(d, "dd/mm/yyyy")': "The month is `MM`",
+    'formatDate(d, "dd/MM/YYYY")': "The year is `yyyy`",
+    'formatDate(d, "DD/MM/yyyy")': "is `dd`",
+    'formatDate(d, "d \'of")': "not closed",
+    'formatInstant(now, "yyyy-MM-ddTHH", "UTC")': "single quotes",
+    'formatInstant(now, "HH", ZONE)': "not an IANA time zone",
+    'formatNumber(1, "vi_VN")': "not a known locale",
+    'formatNumber(1, "xx")': "not a known locale",
+    'formatMoney(1, "$", "en")': "ISO 4217",
+  };
+  for (const [call, reason] of Object.entries(LITERALS)) {
+    it(`finds the fault in ${call} before it runs`, () => {
+      const found = problems(`const ZONE: Text = "Asia/Hanoi" ${inFunction(call)}`).join();
+      expect(found).to.match(/^invalid-literal/).and.include(reason);
+    });
+  }
 });

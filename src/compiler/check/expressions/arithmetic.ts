@@ -94,12 +94,21 @@ export function combine(
 const OPERANDS = [...SUMMABLE, "Instant"] as const;
 
 function adviceFor(operator: syntax.Arithmetic, kinds: Type["kind"][]): string | undefined {
-  if (kinds.includes("Date")) return 'make it an instant first: `instant(date, "00:00", zone)`';
+  if (kinds.includes("Date")) return adviceOnDates(operator, kinds);
   if (operator !== "+") return undefined;
   if (kinds.includes("list"))
     return "to add one item to a list, put it in brackets: `list + [item]`";
   const isText = kinds.includes("Text") || kinds.includes("Code");
   return isText ? 'join text by interpolation: "${first}${second}"' : undefined;
+}
+
+/** A way through an instant would be a day out whenever the clocks change in between. */
+function adviceOnDates(operator: syntax.Arithmetic, kinds: Type["kind"][]): string | undefined {
+  if (operator !== "+" && operator !== "-") return undefined;
+  if (kinds.includes("Instant")) return "take the instant's date first: `date(instant, zone)`";
+  if (kinds.every((kind) => kind === "Date")) return "count the days with `daysBetween(from, to)`";
+  const sign = operator === "-" ? "-" : "";
+  return `move a date with \`addDays(date, ${sign}30)\` or \`addMonths(date, ${sign}1)\``;
 }
 
 export function checkNegation(node: syntax.Expression, scope: Scope, hint?: Type): Typed {

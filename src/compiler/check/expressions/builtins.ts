@@ -4,9 +4,11 @@ import { IR_FORMAT } from "../../../ir/definition.js";
 import { EvaluationError } from "../../../rules/evaluation-error.js";
 import { link } from "../../../rules/link.js";
 import { pureScope } from "../../../rules/scope.js";
+import { describeType } from "../../../values/describe-type.js";
 import { lazy } from "../../../values/per-type.js";
 import type { ScalarKind, Type } from "../../../values/type.js";
 import type { Value } from "../../../values/value.js";
+import { fit } from "../fit.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
 import {
   BOOL,
@@ -22,8 +24,8 @@ import {
 } from "../types.js";
 import { optionalOf, SUMMABLE, TEXT, widened } from "../types.js";
 import { checkCalendarName } from "./calendars.js";
-import { checkExpression, expectType } from "./check-expression.js";
-import { requireKind } from "./coerce.js";
+import { checkExpression } from "./check-expression.js";
+import { coerce, requireKind } from "./coerce.js";
 import { checkListFunction, isListFunction, LIST_FUNCTIONS } from "./list-functions.js";
 import { matchArguments, reportMissing, skipArguments } from "./records.js";
 
@@ -48,6 +50,9 @@ const pattern = { name: "pattern", takes: TEXT, sample: "" };
 const zone = { name: "zone", takes: TEXT, sample: "UTC" };
 const date = { name: "date", takes: DATE, sample: "2030-01-01" };
 const instant = { name: "instant", takes: INSTANT, sample: "2030-01-01T00:00:00Z" };
+const locale = { name: "locale", takes: TEXT, sample: "en" };
+const amount = { name: "x", takes: DECIMAL, sample: "0" };
+const separator = { name: "separator", takes: TEXT };
 const count = { name: "n", takes: INT };
 const number = { name: "x", takes: NUMBERS };
 const numeral = { name: "x", takes: [...NUMBERS, "Text", "Code"] } as const;
@@ -87,6 +92,22 @@ const SIGNATURES = new Map<string, Signature>(
     startsWith: gives(BOOL, text, { name: "prefix", takes: TEXT }),
     matches: gives(BOOL, text, pattern),
     extract: gives(optionalOf(TEXT), text, pattern),
+    join: gives(TEXT, { name: "texts", takes: listOf(TEXT) }, separator),
+    split: gives(listOf(TEXT), text, separator),
+    replace: gives(TEXT, text, { name: "old", takes: TEXT }, { name: "new", takes: TEXT }),
+    substring: gives(TEXT, text, ...fromAndTo(INT)),
+    length: gives(INT, text),
+    addDays: gives(DATE, date, count),
+    addMonths: gives(DATE, date, count),
+    daysBetween: gives(INT, ...fromAndTo(DATE)),
+    weekday: gives(INT, date),
+    year: gives(INT, date),
+    month: gives(INT, date),
+    day: gives(INT, date),
+    formatDate: gives(TEXT, date, pattern),
+    formatInstant: gives(TEXT, instant, pattern, zone),
+    formatNumber: gives(TEXT, amount, locale),
+    formatMoney: gives(TEXT, amount, { name: "currency", takes: TEXT, sample: "USD" }, locale),
     text: gives(TEXT, { name: "x" }),
     code: gives(CODE, { name: "text", takes: ["Text", "Code", "Int"] }),
     int: converts(INT),
@@ -121,8 +142,8 @@ export function checkBuiltin(call: syntax.Call, scope: Scope, hint?: Type): Type
   const args = parameters.map((parameter, index): Typed => {
     const node = nodes[index];
     if (!node) return { ir: { op: "literal", value: parameter.fallback ?? null }, type: INT };
-    const typed = checkArgument(node, parameter, scope);
-    if (index > 0 && parameter.sample !== undefined && node.kind === "text") {
+    const typed = checkArgument(node, parameter, name, scope);
+    if (index > 0 && parameter.sample !== undefined && ["text", "name"].includes(node.kind)) {
       tryOut(
         name,
         parameters.map((other) => (other === parameter ? typed.ir : sampleOf(other))),
@@ -158,8 +179,22 @@ export function builtinArguments(
     : parameters.map((parameter) => given.get(parameter)?.value);
 }
 
-function checkArgument(node: syntax.Expression, { takes }: Parameter, scope: Scope): Typed {
-  if (takes && "kind" in takes) return { ir: expectType(node, takes, scope), type: takes };
+/** For a list that is not of the kind that the function takes. */
+const ADVICE_ON_LISTS: Partial<Record<BuiltinName, string>> = {
+  length: "count the items of a list with `count(list)`",
+  contains: "look in a list with `item in list`",
+  join: "make each item text first: `map(list, item => text(item))`",
+};
+
+function checkArgument(node: syntax.Expression, { takes }: Parameter, name: BuiltinName, scope: Scope): Typed {
+  if (takes && "kind" in takes) {
+    const given = checkExpression(node, scope, takes);
+    const advice = given.type.kind === "list" ? ADVICE_ON_LISTS[name] : undefined;
+    if (!advice || fit(given.type, takes, scope)) return { ir: coerce(given, takes, node.span, scope), type: takes };
+    const message = `expected ${describeType(takes)}, found ${describeType(given.type)}`;
+    scope.report.error("type-mismatch", node.span, message, advice);
+    return FAULTY;
+  }
   const typed = checkExpression(node, scope, TEXT);
   return takes ? requireKind(typed, takes, node.span, scope) : typed;
 }

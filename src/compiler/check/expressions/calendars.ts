@@ -39,11 +39,18 @@ export function reportDaysIn(
     if (ir.op === "arithmetic" && ir.kinds.includes("Instant")) return;
     within(node.left, ir.left);
     within(node.right, ir.right);
-  } else if (ir.op === "literal" && /^[\d"].*[dw]/i.test(report.sourceOf(node.span))) {
+  } else if (ir.op === "literal" && /^[\d"].*[dw]/i.test(sourceOf(node, ir.constant, scope))) {
     const hint =
       `write the hours, as in \`16h of ${calendar}\`, or count days with \`addWorkingDays\`: ` +
       `\`instant(addWorkingDays(date(now, zone), 2, ${calendar}), "17:00", zone)\``;
     const message = "working time is counted in hours, since a working day has no fixed length";
     report.error("working-time-in-days", node.span, message, hint);
   }
+}
+
+/** The text of a literal, which for a `const` is in its definition. */
+function sourceOf(node: syntax.Expression, constant: string | undefined, scope: Scope): string {
+  const definition = constant === undefined ? undefined : scope.catalogue.get(constant)?.node;
+  const isWrittenOut = definition?.kind === "const" && ["duration", "text"].includes(definition.body.kind);
+  return scope.report.sourceOf((isWrittenOut ? definition.body : node).span);
 }

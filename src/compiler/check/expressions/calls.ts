@@ -26,9 +26,27 @@ const USES = new Map([
   ["channel", "send to it as a step: `send name = CHANNEL(…)`"],
   ["workflow", "only a process's rule starts a workflow, with `start`"],
   ["calendar", "give it to a function such as `isOpen(now, CALENDAR)`, or write `8h of CALENDAR`"],
+  ["const", "write its name with no parentheses"],
   ["tool", "only a skill's executor uses a tool"],
   ["type", "write a record in braces: `{ field: value }`"],
 ]);
+
+/** What other languages call the built-in functions, where the spelling would not lead to ours. */
+const FAMILIAR = new Map(
+  Object.entries({
+    len: "write `length(text)` or `count(list)`",
+    size: "write `length(text)` or `count(list)`",
+    now: "write `now` with no parentheses",
+    today: "write `date(now, zone)`",
+    substr: "write `substring(text, from, to)`",
+    slice: "write `substring(text, from, to)`",
+    sortBy: "write `sort(list, item => key)`",
+    replaceAll: "`replace` replaces them all",
+    addWeeks: "write `addDays(date, 7 * n)`",
+    addYears: "write `addMonths(date, 12 * n)`",
+    addHours: "add a duration: `instant + 2h`",
+  }),
+);
 
 /** A definition hides a built-in function, so that adding one to the language breaks no program. */
 export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefined): Typed {
@@ -54,6 +72,8 @@ export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefine
   if (entry) {
     const message = `\`${text}\` is ${article(entry.node.kind)}, not a function`;
     report.error("wrong-kind", span, message, USES.get(entry.node.kind));
+  } else if (FAMILIAR.has(text)) {
+    report.error("unknown-name", span, `there is no function called \`${text}\``, FAMILIAR.get(text));
   } else {
     catalogue.reportMissing(call.name, "function", () => [
       ...catalogue.all("function", "decision", "table").map(({ name }) => name),

@@ -13,6 +13,7 @@ import { checkDuration, checkList, checkNumber, checkText } from "./literals.js"
 import { checkName } from "./name.js";
 import { checkField, checkIndex } from "./paths.js";
 import { checkRecord } from "./records.js";
+import { checkSpread } from "./spread.js";
 
 /** Parts of a type that was inferred. Without a limit, a few lines could double it many times. */
 const LARGEST_TYPE = 2000;
@@ -63,7 +64,7 @@ function checkByKind(node: syntax.Expression, scope: Scope, hint: Type | undefin
     case "list":
       return checkList(node, scope, hint);
     case "record":
-      return checkRecord(node, scope, hint);
+      return node.spread ? checkSpread(node.spread.base, node.fields, scope, hint) : checkRecord(node, scope, hint);
     case "group":
       return { ...checkExpression(node.inner, scope, hint), inChain: undefined };
     case "name":

@@ -23,7 +23,7 @@ export function choicesInSight(wanted: Type | undefined, scope: Scope): Choice[]
     ...plainChoices(context.facts ? ["case"] : [], "value"),
     ...plainChoices(["now"], "value", INSTANT),
     ...declaredChoices(
-      catalogue.all("function", "decision", "table", "enum").map(({ node }) => node),
+      catalogue.all("function", "decision", "table", "enum", "const").map(({ node }) => node),
     ),
     ...plainChoices([...(context.forms?.keys() ?? []), ...BUILTIN_NAMES], "function"),
     ...plainChoices(["true", "false", "null", "if", "not"], "keyword"),

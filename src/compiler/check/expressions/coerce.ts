@@ -55,6 +55,8 @@ function converted(of: Expression, from: Type, to: Type): Expression {
     return { op: "list", items: of.items.map((item) => converted(item, source.item, target.item)) };
   }
   if (of.op !== "literal" || typeof of.value === "boolean") return { op: "convert", of, from, to };
+  // A `const` may not have its value yet.
+  if (of.constant !== undefined) return { op: "convert", of, from, to };
   if (of.value === null) return of;
   if (typeof of.value === "object") return { op: "convert", of, from, to };
   return { op: "literal", value: typeof of.value === "number" ? `${of.value}` : toCode(of.value) };

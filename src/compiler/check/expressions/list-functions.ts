@@ -1,5 +1,7 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { BuiltinCall } from "../../../ir/expression.js";
+import { withoutNull } from "../../../values/declarations.js";
+import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
 import { BOOL, INT, listOf, NEVER, optionalOf, ORDERED, SUMMABLE, UNKNOWN } from "../types.js";
@@ -19,12 +21,18 @@ export const LIST_FUNCTIONS = [
   "sum",
   "min",
   "max",
+  "sort",
+  "reverse",
+  "flatten",
 ] as const;
 
 type ListFunction = (typeof LIST_FUNCTIONS)[number];
 
 const TESTING = new Set<ListFunction>(["count", "any", "all", "filter", "find"]);
 const NEEDING_LAMBDA = new Set<ListFunction>(["filter", "find", "map"]);
+
+const WITHOUT_LAMBDA = new Map([["reverse", ["list"]], ["flatten", ["lists"]]]);
+const KEEPING_ITEMS = new Set<ListFunction>(["filter", "distinct", "sort", "reverse"]);
 
 export function isListFunction(name: string): name is ListFunction {
   return LIST_FUNCTIONS.some((known) => known === name);
@@ -37,7 +45,8 @@ export function checkListFunction(
   hint: Type | undefined,
 ): Typed {
   const required = NEEDING_LAMBDA.has(name) ? 2 : 1;
-  const [listNode, lambdaNode] = builtinArguments(call, ["list", "f"], required, scope) ?? [];
+  const parameters = WITHOUT_LAMBDA.get(name) ?? ["list", "f"];
+  const [listNode, lambdaNode] = builtinArguments(call, parameters, required, scope) ?? [];
   if (!listNode) return FAULTY;
   if (lambdaNode && lambdaNode.kind !== "lambda") {
     const example = name === "min" || name === "max" ? `${name}([a, b])\` or \`` : "";
@@ -46,8 +55,8 @@ export function checkListFunction(
     scope.report.error("type-mismatch", lambdaNode.span, message, help);
     return FAULTY;
   }
-  const keepsItems = name === "filter" || name === "distinct";
-  const list = checkExpression(listNode, scope, keepsItems ? hint : undefined);
+  const listHint = name === "flatten" ? hint && listOf(withoutNull(hint)) : KEEPING_ITEMS.has(name) ? hint : undefined;
+  const list = checkExpression(listNode, scope, listHint);
   const item = requireItems(list, listNode.span, scope);
   const lambda = lambdaNode && checkLambda(name, lambdaNode, item, scope, hint);
   const value = lambda?.typed ?? { ir: list.ir, type: item };
@@ -69,7 +78,12 @@ export function checkListFunction(
       return make(BOOL);
     case "filter":
     case "distinct":
+    case "reverse":
       return make(listOf(item));
+    case "flatten":
+      if (item.kind === "list" || item.kind === "never") return make(item === NEVER ? listOf(item) : item);
+      scope.report.error("type-mismatch", span, `expected a list of lists, found ${describeType(list.type)}`);
+      return FAULTY;
     case "find":
       return make(optionalOf(item));
     case "map":
@@ -80,8 +94,14 @@ export function checkListFunction(
         scope.report.error("may-be-null", span, "the items of this list may be null", help);
         return FAULTY;
       }
+      if (!lambda && name === "sort" && (item.kind === "record" || item.kind === "struct")) {
+        const help = "say what to sort by: `sort(list, item => item.field)`";
+        scope.report.error("type-mismatch", span, "records have no order", help);
+        return FAULTY;
+      }
       const { type } = requireKind(value, name === "sum" ? SUMMABLE : ORDERED, span, scope);
       const known = type === NEVER ? INT : type;
+      if (name === "sort") return make(listOf(item), known);
       return make(name === "sum" ? known : optionalOf(known), known);
     }
   }

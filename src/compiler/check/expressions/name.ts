@@ -1,6 +1,8 @@
 import type { Name } from "../../../../grammar/syntax/span.js";
 import { withoutNull } from "../../../values/declarations.js";
 import type { Type } from "../../../values/type.js";
+import { isKind } from "../catalogue.js";
+import { useConst } from "../definitions/named-constant.js";
 import { pathOf } from "../knowledge.js";
 import type { Binding } from "../names.js";
 import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
@@ -17,6 +19,7 @@ const HOMES = new Map([
   ["process", "it belongs in a process's rules"],
   ["it", "it belongs in `where`, and in a review's `ensure`"],
   ["result", "it belongs in the `ensure` of a skill that has a result"],
+  ["today", "write `date(now, zone)`"],
   ["error", IN_FAILURE],
   ["errorCode", IN_FAILURE],
   ["attempt", "it belongs in a scenario's `stub`"],
@@ -104,6 +107,8 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   const enums = catalogue.enumsWith(text);
   const [first, second] = enums;
   if (context.explain?.(name) || catalogue.isBroken(text)) return FAULTY;
+  const entry = catalogue.get(text);
+  if (entry && isKind(entry, ["const"])) return narrowed(useConst(entry, name, scope), scope);
   if (wanted?.kind === "enum" && !HOMES.has(text)) {
     return reportUnknownMember(name, wanted.name, scope);
   }
@@ -116,7 +121,7 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   }
 
   const home = HOMES.get(text);
-  const callee = catalogue.get(text)?.node.kind;
+  const callee = entry?.node.kind;
   if (home) {
     const message = `there is no \`${text}\` here, in ${context.description}`;
     report.error("not-available", span, message, home);
@@ -135,7 +140,8 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   return FAULTY;
 }
 
-function namesInSight({ names, known, context }: Scope): string[] {
+function namesInSight({ catalogue, names, known, context }: Scope): string[] {
+  const constants = catalogue.all("const").map(({ name }) => name);
   const always = ["now", "true", "false", "null", ...(context.facts ? ["case"] : [])];
-  return [...names.all(), ...known.stepNames(), ...(context.values?.keys() ?? []), ...always];
+  return [...names.all(), ...known.stepNames(), ...(context.values?.keys() ?? []), ...constants, ...always];
 }

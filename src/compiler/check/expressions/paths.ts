@@ -8,6 +8,7 @@ import type { Entry, Slot } from "../catalogue.js";
 import { slotChoices } from "../choices.js";
 import { FAULTY, type Scope, type Typed } from "../scope.js";
 import { INT, optionalOf, UNKNOWN, widened } from "../types.js";
+import { BUILTIN_NAMES } from "./builtins.js";
 import { checkExpression, expectType } from "./check-expression.js";
 import { memberChoices } from "./choices-in-sight.js";
 import { required, requireItems } from "./coerce.js";
@@ -91,6 +92,8 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
   const hint =
     of.kind === "list"
       ? "it is a list: use a function such as `count`, `map` or `find`"
+      : !slots && of.kind !== "struct" && BUILTIN_NAMES.includes(name.text)
+      ? `it is a function: write \`${name.text}(…)\``
       : report.didYouMean(name.text, () => slots?.keys() ?? fields.map((other) => other.name));
   report.error(
     "unknown-field",

@@ -30,7 +30,8 @@ export function needsHint(node: syntax.Expression, scope: Scope): boolean {
   }
 }
 
-function isBound(name: string, { names, known, context }: Scope): boolean {
+function isBound(name: string, { catalogue, names, known, context }: Scope): boolean {
+  if (catalogue.get(name)?.node.kind === "const") return true;
   return (
     name === "now" || Boolean(names.get(name) ?? known.step(name) ?? context.values?.get(name))
   );
