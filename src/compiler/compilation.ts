@@ -33,7 +33,7 @@ export interface SampleFile {
 
 /** What the IR leaves out, so that layout and comments change no version. */
 export interface DefinitionSource {
-  readonly kind: Definition["kind"];
+  readonly kind: Definition["kind"] | "const";
   readonly name: string;
   readonly path: string;
   readonly span: Span;
