@@ -28,9 +28,7 @@ export function adviceAt(
   expected: string,
   rule: string | undefined,
 ): string | undefined {
-  const [twoBack, before, found = ""] = [-2, -1, 0].map(
-    (offset) => tokens[index + offset]?.image,
-  );
+  const [twoBack, before, found = ""] = [-2, -1, 0].map((offset) => tokens[index + offset]?.image);
   if (before === "begin" && expected === "`on`") {
     return (
       "a process begins on a message: `begin on Message`. " +

@@ -130,7 +130,7 @@ export class DefinitionRules extends ProcessRules {
       GATE: () => this.isEveryCase(),
       DEF: () => this.spanFrom(this.CONSUME(keyword.every)),
     });
-    const caseType = this.SUBRULE(this.name);
+    const caseType = this.SUBRULE2(this.name);
     this.skipComma();
     const by = this.OPTION4(() => this.heading(keyword.by, 1));
     const keep = this.OPTION(() => this.after(keyword.keep));

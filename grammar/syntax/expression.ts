@@ -12,10 +12,11 @@ export type Expression = Spanned &
     | { readonly kind: "name"; readonly name: Name }
     | { readonly kind: "list"; readonly items: readonly Expression[] }
     | {
- readonly kind: "record";
- /** `...base`, which gives the fields that are not written. */
- readonly spread?: (Spanned & { readonly base: Expression }) | undefined;
- readonly fields: readonly Argument[] }
+        readonly kind: "record";
+        /** `...base`, which gives the fields that are not written. */
+        readonly spread?: (Spanned & { readonly base: Expression }) | undefined;
+        readonly fields: readonly Argument[];
+      }
     | { readonly kind: "group"; readonly inner: Expression }
     | {
         readonly kind: "field";

@@ -9,7 +9,10 @@ const CAUSES = {
     "results that branches and timers can see, counted for each",
     "split the `parallel`, or the workflow",
   ],
-  copied: ["parts of constants, counted for each use", "use it once, in a function, or load it as a table"],
+  copied: [
+    "parts of constants, counted for each use",
+    "use it once, in a function, or load it as a table",
+  ],
 } as const;
 
 /** Bounds the things whose cost can grow as the square of the source. */

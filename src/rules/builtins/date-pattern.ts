@@ -88,7 +88,8 @@ export function parsePattern(pattern: string, hasTime: boolean): PatternPart[] {
     const field = DATE_FIELDS[letter] ?? TIME_FIELDS[letter];
     if (!field || text.length > WIDEST_FIELD) return refuse(unknownField(text));
     if (!hasTime && letter in TIME_FIELDS) {
-      const advice = letter === "m" ? "The month is `MM`" : "Use `formatInstant`, or put it in quotes";
+      const advice =
+        letter === "m" ? "The month is `MM`" : "Use `formatInstant`, or put it in quotes";
       refuse(`\`${text}\` is part of a time, which a date does not have. ${advice}`);
     }
     return (time) => field(time, text.length);

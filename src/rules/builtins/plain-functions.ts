@@ -69,8 +69,10 @@ export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>>
   extract: ({ first, second, meter }) => extract(asText(first), asText(second), meter),
   join: ({ first, second, meter }) => join(asList(first).map(asText), asText(second), meter),
   split: ({ first, second, meter }) => split(asText(first), asText(second), meter),
-  replace: ({ first, second, third, meter }) => replace(asText(first), asText(second), asText(third), meter),
-  substring: ({ first, second, third, meter }) => substring(asText(first), asInt(second), asInt(third), meter),
+  replace: ({ first, second, third, meter }) =>
+    replace(asText(first), asText(second), asText(third), meter),
+  substring: ({ first, second, third, meter }) =>
+    substring(asText(first), asInt(second), asInt(third), meter),
   length: ({ first, meter }) => lengthOf(asText(first), meter),
 
   addDays: (call) => addDays(dateOf(call), asInt(call.second)),
@@ -81,10 +83,14 @@ export const PLAIN_FUNCTIONS: Readonly<Record<PlainName, (call: Call) => Value>>
   month: (call) => partsOf(dateOf(call)).month,
   day: (call) => partsOf(dateOf(call)).day,
 
-  formatDate: ({ first, second, meter }) => formatDate(Date.parse(asText(first)), asText(second), "UTC", meter),
-  formatInstant: ({ first, second, third, meter }) => formatInstant(instantToMs(asText(first)), asText(second), asText(third), meter),
-  formatNumber: ({ first, second, meter }) => formatNumber(asText(first), undefined, asText(second), meter),
-  formatMoney: ({ first, second, third, meter }) => formatNumber(asText(first), asText(second), asText(third), meter),
+  formatDate: ({ first, second, meter }) =>
+    formatDate(Date.parse(asText(first)), asText(second), "UTC", meter),
+  formatInstant: ({ first, second, third, meter }) =>
+    formatInstant(instantToMs(asText(first)), asText(second), asText(third), meter),
+  formatNumber: ({ first, second, meter }) =>
+    formatNumber(asText(first), undefined, asText(second), meter),
+  formatMoney: ({ first, second, third, meter }) =>
+    formatNumber(asText(first), asText(second), asText(third), meter),
 
   text: ({ first }) => toText(first),
   code: ({ first }) => toCode(toText(first)),

@@ -17,6 +17,11 @@ describe("the formatter", () => {
       ),
     ],
     [
+      "spaces a constant and a spread",
+      "const A:[T]=[{... b c:1},{...d,}]",
+      lines("const A: [T] = [{ ...b, c: 1 }, { ...d }]"),
+    ],
+    [
       "leaves text as it is written",
       'function f()->Text="""a  \r\n   ${ 1+1 } // b"""',
       lines("function f() -> Text =", '  """a  ', '   ${ 1+1 } // b"""'),

@@ -14,12 +14,15 @@ describe("a `const`", () => {
   it("stands in cells, where the proofs see its value", () => {
     const decision = (rows) => `const LOW: Int = 10  const HIGH: Decimal = LOW * 2.5
       decision f(x: Decimal) -> Int unique { when < LOW then 0  when [LOW..HIGH) then 1  ${rows} }`;
-    expect([9, 10, 25].map((x) => result(decision("when >= HIGH then LOW"), { x }))).to.eql([0, 1, 10]);
+    expect([9, 10, 25].map((x) => result(decision("when >= HIGH then LOW"), { x }))).to.eql([
+      0, 1, 10,
+    ]);
     expect(problems(decision("when > HIGH then 2")).join()).to.include("25");
   });
 
   it("changes the definitions that use it, when it changes", () => {
-    const program = (n) => linked(`const N: Int = ${n}  function f() -> Int = N  function g() -> Int = 1`).program;
+    const program = (n) =>
+      linked(`const N: Int = ${n}  function f() -> Int = N  function g() -> Int = 1`).program;
     expect(diffPrograms(program(1), program(2)).map(({ name }) => name)).to.eql(["f"]);
   });
 
@@ -33,7 +36,9 @@ describe("a `const`", () => {
 
   it("is not copied without limit", () => {
     const uses = Array.from({ length: 200 }, (_, n) => `function f${n}() -> Int = count(L)`);
-    expect(problems(`const L: [Int] = range(1, 20_000) ${uses.join(" ")}`).join()).to.include("program-too-large");
+    expect(problems(`const L: [Int] = range(1, 20_000) ${uses.join(" ")}`).join()).to.include(
+      "program-too-large",
+    );
   });
 
   reports(asIs, {
@@ -41,9 +46,11 @@ describe("a `const`", () => {
     "const A: Int = B  const B: Int = A": "recursion «A» `A` depends on itself: A → B → A",
     'const A: Int = "x"  const B: Int = A + 1': 'type-mismatch «"x"» expected Int, found Text',
     "const now: Int = 1": "reserved-name «now» `now` has a meaning of its own",
-    "function f(b: Box) -> Box = { ...b, sael: null }": "unknown-field «sael» Box has no field `sael`",
+    "function f(b: Box) -> Box = { ...b, sael: null }":
+      "unknown-field «sael» Box has no field `sael`",
     "function f(b: Box?) -> Box = { ...b }": "may-be-null «b» `b` may be null here",
-    "function f(b: Int) -> Box = { ...b }": "type-mismatch «b» expected a record after `...`, found Int",
+    "function f(b: Int) -> Box = { ...b }":
+      "type-mismatch «b» expected a record after `...`, found Int",
   });
 });
 
@@ -72,7 +79,10 @@ describe("advice on a mistake", () => {
     [inWorkflow("  const a = 1"), "with `let`"],
     [inWorkflow("wait x = case.n > 0 { after 1d { } }"), "wait x until"],
     ['process P for C { begin at "02:00" { } }', "`schedule`"],
-    [`calendar K "UTC" { open mon "08:00".."09:00" }  const S: Duration = 2d ${inWorkflow("sleep z = S of K")}`, "addWorkingDays"],
+    [
+      `calendar K "UTC" { open mon "08:00".."09:00" }  const S: Duration = 2d ${inWorkflow("sleep z = S of K")}`,
+      "addWorkingDays",
+    ],
   ];
   for (const [text, advice] of ADVICE) {
     it(`is the only one, and says ${advice}`, () => {
@@ -95,7 +105,9 @@ describe("advice on a mistake", () => {
   for (const [call, reason] of Object.entries(LITERALS)) {
     it(`finds the fault in ${call} before it runs`, () => {
       const found = problems(`const ZONE: Text = "Asia/Hanoi" ${inFunction(call)}`).join();
-      expect(found).to.match(/^invalid-literal/).and.include(reason);
+      expect(found)
+        .to.match(/^invalid-literal/)
+        .and.include(reason);
     });
   }
 });

@@ -186,11 +186,17 @@ const ADVICE_ON_LISTS: Partial<Record<BuiltinName, string>> = {
   join: "make each item text first: `map(list, item => text(item))`",
 };
 
-function checkArgument(node: syntax.Expression, { takes }: Parameter, name: BuiltinName, scope: Scope): Typed {
+function checkArgument(
+  node: syntax.Expression,
+  { takes }: Parameter,
+  name: BuiltinName,
+  scope: Scope,
+): Typed {
   if (takes && "kind" in takes) {
     const given = checkExpression(node, scope, takes);
     const advice = given.type.kind === "list" ? ADVICE_ON_LISTS[name] : undefined;
-    if (!advice || fit(given.type, takes, scope)) return { ir: coerce(given, takes, node.span, scope), type: takes };
+    if (!advice || fit(given.type, takes, scope))
+      return { ir: coerce(given, takes, node.span, scope), type: takes };
     const message = `expected ${describeType(takes)}, found ${describeType(given.type)}`;
     scope.report.error("type-mismatch", node.span, message, advice);
     return FAULTY;

@@ -51,6 +51,7 @@ export function reportDaysIn(
 /** The text of a literal, which for a `const` is in its definition. */
 function sourceOf(node: syntax.Expression, constant: string | undefined, scope: Scope): string {
   const definition = constant === undefined ? undefined : scope.catalogue.get(constant)?.node;
-  const isWrittenOut = definition?.kind === "const" && ["duration", "text"].includes(definition.body.kind);
+  const isWrittenOut =
+    definition?.kind === "const" && ["duration", "text"].includes(definition.body.kind);
   return scope.report.sourceOf((isWrittenOut ? definition.body : node).span);
 }

@@ -73,7 +73,12 @@ export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefine
     const message = `\`${text}\` is ${article(entry.node.kind)}, not a function`;
     report.error("wrong-kind", span, message, USES.get(entry.node.kind));
   } else if (FAMILIAR.has(text)) {
-    report.error("unknown-name", span, `there is no function called \`${text}\``, FAMILIAR.get(text));
+    report.error(
+      "unknown-name",
+      span,
+      `there is no function called \`${text}\``,
+      FAMILIAR.get(text),
+    );
   } else {
     catalogue.reportMissing(call.name, "function", () => [
       ...catalogue.all("function", "decision", "table").map(({ name }) => name),

@@ -64,7 +64,9 @@ function checkByKind(node: syntax.Expression, scope: Scope, hint: Type | undefin
     case "list":
       return checkList(node, scope, hint);
     case "record":
-      return node.spread ? checkSpread(node.spread.base, node.fields, scope, hint) : checkRecord(node, scope, hint);
+      return node.spread
+        ? checkSpread(node.spread.base, node.fields, scope, hint)
+        : checkRecord(node, scope, hint);
     case "group":
       return { ...checkExpression(node.inner, scope, hint), inChain: undefined };
     case "name":

@@ -31,7 +31,10 @@ type ListFunction = (typeof LIST_FUNCTIONS)[number];
 const TESTING = new Set<ListFunction>(["count", "any", "all", "filter", "find"]);
 const NEEDING_LAMBDA = new Set<ListFunction>(["filter", "find", "map"]);
 
-const WITHOUT_LAMBDA = new Map([["reverse", ["list"]], ["flatten", ["lists"]]]);
+const WITHOUT_LAMBDA = new Map([
+  ["reverse", ["list"]],
+  ["flatten", ["lists"]],
+]);
 const KEEPING_ITEMS = new Set<ListFunction>(["filter", "distinct", "sort", "reverse"]);
 
 export function isListFunction(name: string): name is ListFunction {
@@ -55,7 +58,12 @@ export function checkListFunction(
     scope.report.error("type-mismatch", lambdaNode.span, message, help);
     return FAULTY;
   }
-  const listHint = name === "flatten" ? hint && listOf(withoutNull(hint)) : KEEPING_ITEMS.has(name) ? hint : undefined;
+  const listHint =
+    name === "flatten"
+      ? hint && listOf(withoutNull(hint))
+      : KEEPING_ITEMS.has(name)
+        ? hint
+        : undefined;
   const list = checkExpression(listNode, scope, listHint);
   const item = requireItems(list, listNode.span, scope);
   const lambda = lambdaNode && checkLambda(name, lambdaNode, item, scope, hint);
@@ -81,8 +89,13 @@ export function checkListFunction(
     case "reverse":
       return make(listOf(item));
     case "flatten":
-      if (item.kind === "list" || item.kind === "never") return make(item === NEVER ? listOf(item) : item);
-      scope.report.error("type-mismatch", span, `expected a list of lists, found ${describeType(list.type)}`);
+      if (item.kind === "list" || item.kind === "never")
+        return make(item === NEVER ? listOf(item) : item);
+      scope.report.error(
+        "type-mismatch",
+        span,
+        `expected a list of lists, found ${describeType(list.type)}`,
+      );
       return FAULTY;
     case "find":
       return make(optionalOf(item));

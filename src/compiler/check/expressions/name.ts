@@ -143,5 +143,11 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
 function namesInSight({ catalogue, names, known, context }: Scope): string[] {
   const constants = catalogue.all("const").map(({ name }) => name);
   const always = ["now", "true", "false", "null", ...(context.facts ? ["case"] : [])];
-  return [...names.all(), ...known.stepNames(), ...(context.values?.keys() ?? []), ...constants, ...always];
+  return [
+    ...names.all(),
+    ...known.stepNames(),
+    ...(context.values?.keys() ?? []),
+    ...constants,
+    ...always,
+  ];
 }

@@ -93,8 +93,8 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
     of.kind === "list"
       ? "it is a list: use a function such as `count`, `map` or `find`"
       : !slots && of.kind !== "struct" && BUILTIN_NAMES.includes(name.text)
-      ? `it is a function: write \`${name.text}(…)\``
-      : report.didYouMean(name.text, () => slots?.keys() ?? fields.map((other) => other.name));
+        ? `it is a function: write \`${name.text}(…)\``
+        : report.didYouMean(name.text, () => slots?.keys() ?? fields.map((other) => other.name));
   report.error(
     "unknown-field",
     name.span,
