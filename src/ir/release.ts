@@ -12,7 +12,7 @@ export interface Release {
 }
 
 /** A step's name is `WORKFLOW.step`. */
-export function versionKey(kind: Definition["kind"] | "step", name: string): string {
+export function versionKey(kind: Definition["kind"] | "const" | "step", name: string): string {
   return `${kind} ${name}`;
 }
 
