@@ -88,7 +88,7 @@ const VALUES = [
 
 describe("functions on values", () => {
   for (const [type, expression, value] of VALUES) {
-    it(`works out ${expression}`, () => expect(evaluate(type, expression)).to.eql(value));
+    it(`works out ${String(expression)}`, () => expect(evaluate(type, expression)).to.eql(value));
   }
 
   it("moves dates as Temporal does, and refuses to leave the years 1 to 9999", () => {
@@ -99,9 +99,9 @@ describe("functions on values", () => {
         fc.integer({ min: -99, max: 99 }),
         (days, n) => {
           const date = Temporal.PlainDate.from("0010-01-01").add({ days });
-          expect(move({ d: `${date}`, n })).to.eql([
-            `${date.add({ days: n })}`,
-            `${date.add({ months: n })}`,
+          expect(move({ d: date.toString(), n })).to.eql([
+            date.add({ days: n }).toString(),
+            date.add({ months: n }).toString(),
           ]);
         },
       ),
