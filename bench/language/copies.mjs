@@ -15,7 +15,7 @@ export const PACK_LINES = linesOf(files.map(({ text }) => text));
  * all. Scenarios are left out: the steps that they name would be in every copy.
  */
 export function copiesOfPack(lines) {
-  const names = compile(files).program.definitions.map(({ name }) => name);
+  const names = compile(files).sources.map(({ name }) => name);
   const declaredName = new RegExp(String.raw`\b(${names.join("|")})\b`, "g");
   const texts = files.map(({ text }) => text).filter((text) => !/^scenario /m.test(text));
   return Array.from({ length: Math.ceil(lines / linesOf(texts)) }, (_, copy) =>

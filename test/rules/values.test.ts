@@ -17,7 +17,7 @@ function callable(parameters, type, body) {
 }
 
 const AT = '"2030-10-27T01:05:09.040Z"';
-const VALUES = [
+const VALUES: [type: string, expression: string, value: unknown][] = [
   ["Date", 'addDays("2030-10-15", 30)', "2030-11-14"],
   [
     "[Date]",
@@ -88,7 +88,7 @@ const VALUES = [
 
 describe("functions on values", () => {
   for (const [type, expression, value] of VALUES) {
-    it(`works out ${String(expression)}`, () => expect(evaluate(type, expression)).to.eql(value));
+    it(`works out ${expression}`, () => expect(evaluate(type, expression)).to.eql(value));
   }
 
   it("moves dates as Temporal does, and refuses to leave the years 1 to 9999", () => {
