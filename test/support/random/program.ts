@@ -1,6 +1,12 @@
 import { dice } from "./dice.js";
 
 const DECLARATIONS = `
+  const SHIFT: Duration = 30m
+  calendar K "Europe/Berlin" {
+    open mon..sun "00:00".."03:00", "04:00".."09:30", "12:00".."23:00"
+    open "2030-01-02" "01:00".."20:00"
+    closed "2030-01-02".."2030-01-03"
+  }
   case C key k { k: Text  n: Int = 0  due: Instant? }
   message Go for C { k: Text }
   message Poke for C { k: Text, ref: Int }
@@ -48,8 +54,8 @@ export function randomProgram(seed, { prefix = "a", edit = 0, inFlow = false } =
   const time = (scope, fixed = duration()) =>
     random.pick([
       fixed,
-      fixed,
-      `${fixed} * (${changing(scope)} % 3 + 1)`,
+      random.pick([fixed, `${fixed} of K`, `addWorkingTime(case.due ?? now, ${fixed}, K)`]),
+      `${fixed} * (${changing(scope)} % 3 + 1)${random.pick(["", " + SHIFT of K"])}`,
       `(case.due ?? now) + ${fixed}`,
     ]);
   const deeper = (scope, change = {}) => ({
@@ -100,7 +106,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0, inFlow = false } =
     const clauses = [];
     if (random.chance(20)) {
       const reminder = block(deeper(scope, { yields: false, depth: 3 }), { ends: 10 });
-      const every = `every ${duration()} * (${random.pick(["0", "case.n % 2"])} + 1)`;
+      const every = `every ${duration()} * (${random.pick(["0", "case.n % 2"])} + 1)${random.pick(["", " of K"])}`;
       clauses.push(`remind ${random.pick([time(scope), every, "case.due - 1h"])} ${reminder}`);
     }
     if (edits(15)) clauses.push(`remind 90m { alert "added" }`);
@@ -252,7 +258,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0, inFlow = false } =
   });
 
   const rules = ["poke", "part", "many", "due", "side", "done"];
-  const text = `${DECLARATIONS}
+  const text = `${edits(30) ? DECLARATIONS.replace('"04:00"', '"06:00"') : DECLARATIONS}
     ${flows.map((flow) => flow.text).join("\n")}
     ${workflows.join("\n")}
     process P for C on failure ${random.pick(["hold", "fail"])} {
