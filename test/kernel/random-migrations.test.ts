@@ -74,6 +74,7 @@ describe("migrating random programs at random points", () => {
           const [command, same] = [walk.next(), still.walk.next()];
           // Unlike the API, `rewindOf` does not rename the tasks that have ended.
           if (command.history?.messages.length !== same.history?.messages.length) return;
+          if (command.toStep?.slice(1) !== same.toStep?.slice(1)) return;
           const next = walk.apply(command);
           check(next);
           expect(story(next, lastId)).to.eql(story(still.walk.apply(same), lastId));

@@ -3,10 +3,10 @@ import type { Span } from "../../../grammar/syntax/span.js";
 import type { Clause, ClauseOf } from "../../../grammar/syntax/statement.js";
 import type { Ensure, Retry } from "../../ir/node.js";
 import { isStorable } from "../../values/text.js";
-import type { Reporter } from "../reporter.js";
+import { writtenOut } from "./definitions/named-constant.js";
 import { checkCondition, expectType } from "./expressions/check-expression.js";
 import { plainText } from "./expressions/literals.js";
-import type { Scope } from "./scope.js";
+import type { Checker, Scope } from "./scope.js";
 import { TEXT } from "./types.js";
 
 type Kind = Clause["kind"];
@@ -37,13 +37,18 @@ export const DEFAULT_RETRY: Retry = { attempts: 3, backoffMs: 5000, maxBackoffMs
 export class Clauses {
   constructor(
     private readonly clauses: readonly Clause[],
-    private readonly report: Reporter,
+    private readonly checker: Checker,
   ) {
     const seen = new Set<Kind>();
     for (const clause of clauses) {
       if (seen.has(clause.kind) && !REPEATABLE.has(clause.kind)) {
         const hint = clause.kind === "where" ? "join the conditions with `and`" : undefined;
-        report.error("duplicate-clause", headOf(clause), `\`${clause.kind}\` is given twice`, hint);
+        checker.report.error(
+          "duplicate-clause",
+          headOf(clause),
+          `\`${clause.kind}\` is given twice`,
+          hint,
+        );
       }
       seen.add(clause.kind);
     }
@@ -68,19 +73,19 @@ export class Clauses {
   }
 
   count(kind: ValueKind, least = 1): number | undefined {
-    return writtenCount(this.value(kind), kind, least, this.report);
+    return writtenCount(this.value(kind), kind, least, this.checker);
   }
 
   milliseconds(kind: ValueKind, least = 1): number | undefined {
-    return writtenDuration(this.value(kind), kind, least, this.report);
+    return writtenDuration(this.value(kind), kind, least, this.checker);
   }
 
   text(kind: ValueKind): string | undefined {
     const node = this.value(kind);
-    const text = node && plainText(node);
+    const text = node && plainText(writtenOut(node, this.checker));
     if (!node || (text?.trim() && isStorable(text))) return text;
     const message = `\`${kind}\` takes plain text in quotes, which is not empty`;
-    this.report.error("invalid-clause", node.span, message);
+    this.checker.report.error("invalid-clause", node.span, message);
     return "";
   }
 
@@ -113,12 +118,18 @@ export function writtenCount(
   node: syntax.Expression | undefined,
   word: string,
   least: number,
-  report: Reporter,
+  checker: Checker,
 ): number | undefined {
   if (!node) return undefined;
-  const count = node.kind === "integer" ? Number(node.digits) : NaN;
+  const written = writtenOut(node, checker);
+  const count = written.kind === "integer" ? Number(written.digits) : NaN;
   if (Number.isSafeInteger(count) && count >= least) return count;
-  report.error("invalid-clause", node.span, `\`${word}\` takes a whole number, ${least} or more`);
+  checker.report.error(
+    "invalid-clause",
+    node.span,
+    `\`${word}\` takes a whole number, ${least} or more`,
+    adviceOn(node),
+  );
   return undefined;
 }
 
@@ -126,19 +137,24 @@ export function writtenDuration(
   node: syntax.Expression | undefined,
   word: string,
   least: number,
-  report: Reporter,
+  checker: Checker,
 ): number | undefined {
   if (!node) return undefined;
-  const milliseconds = node.kind === "duration" ? node.milliseconds : NaN;
+  const written = writtenOut(node, checker);
+  const milliseconds = written.kind === "duration" ? written.milliseconds : NaN;
   if (Number.isSafeInteger(milliseconds) && milliseconds >= least) return milliseconds;
   const message = `\`${word}\` takes a duration${least > 0 ? " above zero" : ""}`;
-  report.error(
+  checker.report.error(
     "invalid-clause",
     node.span,
     message,
-    "write it out, as in `90s`, `15m`, `2h` or `7d`",
+    adviceOn(node) ?? "write it out, as in `90s`, `15m`, `2h` or `7d`",
   );
   return undefined;
+}
+
+function adviceOn(node: syntax.Expression): string | undefined {
+  return node.kind === "name" ? "write it out, or name a `const` that is one literal" : undefined;
 }
 
 /** Leaves out the keys that are undefined, so that the IR is the same after a trip through JSON. */

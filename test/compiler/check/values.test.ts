@@ -34,6 +34,20 @@ describe("a `const`", () => {
     expect(result(text)).to.equal(7);
   });
 
+  it("stands for a literal in a clause, unless it is hidden or worked out", () => {
+    const constants = `const N: Int = 5  const T: Duration = 9s  const O: Text = "boss"  const M: Int = N + 1\n`;
+    const pack = (n, t, o) =>
+      linked(`${constants} role B { owner ${o}  budget ${n} calls }  message K for C keep ${t} { no: Code }
+        skill S() { executor code  attempts ${n}  timeout ${t} }`).program;
+    expect(pack("N", "T", "O")).to.eql(pack("5", "9s", '"boss"'));
+    for (const body of [
+      "let N = 1  task t = Count() { attempts N }",
+      "task t = Count() { attempts M }",
+    ]) {
+      expect(problems(constants + inWorkflow(body)).join()).to.match(/^invalid-clause «[NM]»/);
+    }
+  });
+
   it("is not copied without limit", () => {
     const uses = Array.from({ length: 200 }, (_, n) => `function f${n}() -> Int = count(L)`);
     expect(problems(`const L: [Int] = range(1, 20_000) ${uses.join(" ")}`).join()).to.include(

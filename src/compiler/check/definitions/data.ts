@@ -31,9 +31,7 @@ export function checkShape(
   const { name, node, slots, unit } = entry;
   const scope = createScope(checker, { description: "an `ensure` rule" }, unit);
   bindSlots(slots, scope);
-  const ensure = watchingForFaults(scope, () =>
-    new Clauses(node.clauses, scope.report).ensure(scope),
-  );
+  const ensure = watchingForFaults(scope, () => new Clauses(node.clauses, scope).ensure(scope));
   const shape = { name, fields: fieldsOf(slots), ensure };
   switch (node.kind) {
     case "type":
@@ -50,7 +48,7 @@ export function checkShape(
         caseType: node.caseType.text,
         ...(node.by && { by: node.by.text }),
         ...(node.every && { every: true }),
-        keepMs: writtenDuration(node.keep, "keep", 0, checker.report) ?? DEFAULT_KEEP_MS,
+        keepMs: writtenDuration(node.keep, "keep", 0, checker) ?? DEFAULT_KEEP_MS,
         broadcast: node.broadcast,
       };
   }

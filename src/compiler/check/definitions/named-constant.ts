@@ -1,7 +1,9 @@
+import type { Expression } from "../../../../grammar/syntax/expression.js";
 import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import { sizeOf } from "../../../values/size-of.js";
 import type { Value } from "../../../values/value.js";
-import type { Entry } from "../catalogue.js";
+import { type Entry, isKind } from "../catalogue.js";
+import { bindingOf } from "../expressions/name.js";
 import { type Checker, FAULTY, type Scope, type Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
 import type { Constants } from "./constants.js";
@@ -52,6 +54,16 @@ export function useConst(entry: Entry<"const">, { text, span }: Name, scope: Sco
     return FAULTY;
   }
   return { ir, type, paths: [`const ${text}`] };
+}
+
+/** For a place that takes only a literal: what a `const` is defined as, or else the node itself. */
+export function writtenOut(node: Expression, checker: Checker | Scope): Expression {
+  if (node.kind !== "name") return node;
+  const entry = checker.catalogue.get(node.name.text);
+  const isHidden = "names" in checker && bindingOf(node.name.text, checker) !== undefined;
+  if (!entry || !isKind(entry, ["const"]) || isHidden) return node;
+  checker.report.refer(node.span, entry.node.name.span, entry.result);
+  return { ...entry.node.body, span: node.span };
 }
 
 function allowsCopy(value: Value, span: Span, { catalogue }: Checker): boolean {

@@ -36,7 +36,8 @@ const LISTED = {
 
 type GrantWord = keyof typeof LISTED;
 
-export function roleClauses({ node }: Entry<"role">, { catalogue, report }: Checker): Clauses {
+export function roleClauses({ node }: Entry<"role">, checker: Checker): Clauses {
+  const { catalogue } = checker;
   const clauses = withYieldedNames(node.clauses, (list, name) =>
     list === "evaluates"
       ? catalogue.all("decision", "function").some((entry) => entry.name === name)
@@ -44,7 +45,7 @@ export function roleClauses({ node }: Entry<"role">, { catalogue, report }: Chec
         ? catalogue.all(LISTED[list as GrantWord]).some((entry) => entry.name === name)
         : catalogue.all("case").some(({ slots }) => slots.has(name)),
   );
-  return new Clauses(clauses, report);
+  return new Clauses(clauses, checker);
 }
 
 export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker): Role {
@@ -118,11 +119,12 @@ function checkScopes(clauses: readonly ClauseOf<"scope">[], checker: Checker): R
   });
 }
 
-function checkBudget(clauses: readonly ClauseOf<"budget">[], { report }: Checker): Role["budget"] {
+function checkBudget(clauses: readonly ClauseOf<"budget">[], checker: Checker): Role["budget"] {
+  const { report } = checker;
   const given = new Map<string, number | undefined>();
   for (const { unit, value, span } of clauses.flatMap(({ amounts }) => amounts)) {
     if (given.has(unit)) report.error("duplicate-clause", span, `\`${unit}\` is given twice`);
-    given.set(unit, writtenCount(value, "budget", 0, report));
+    given.set(unit, writtenCount(value, "budget", 0, checker));
   }
   return defined({ calls: given.get("calls"), tokens: given.get("tokens") });
 }

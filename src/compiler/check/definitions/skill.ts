@@ -13,7 +13,7 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 
 export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
   const { name, node, slots, result } = entry;
-  const clauses = new Clauses(node.clauses, checker.report);
+  const clauses = new Clauses(node.clauses, checker);
   const executor = checkExecutor(entry, clauses, checker);
   const scope = createScope(checker, { description: "a skill" });
   bindSlots(slots, scope);
@@ -61,7 +61,7 @@ export function checkTool({ name, slots, result }: Entry<"tool">): Tool {
 }
 
 export function checkChannel({ name, node, slots }: Entry<"channel">, checker: Checker): Channel {
-  const clauses = new Clauses(node.clauses, checker.report);
+  const clauses = new Clauses(node.clauses, checker);
   return defined({
     kind: "channel",
     name,

@@ -66,7 +66,8 @@ function requireNoEndlessWait(step: syntax.Step, { steps, needs, scope }: Workfl
   scope.report.error("missing-after", step.name.span, `\`${waiting}\` could wait for ever`, hint);
 }
 
-function allowedClauses({ kind, clauses }: syntax.Step, { report }: Scope): Clauses {
+function allowedClauses({ kind, clauses }: syntax.Step, scope: Scope): Clauses {
+  const { report } = scope;
   const allowed = CLAUSES[kind];
   for (const clause of clauses.filter((given) => !allowed.includes(given.kind))) {
     const message = `${article(`\`${kind}\``)} has no \`${clause.kind}\` clause`;
@@ -75,7 +76,7 @@ function allowedClauses({ kind, clauses }: syntax.Step, { report }: Scope): Clau
   }
   return new Clauses(
     clauses.filter((clause) => allowed.includes(clause.kind)),
-    report,
+    scope,
   );
 }
 
@@ -93,7 +94,7 @@ function checkDo(step: DoStep, clauses: Clauses, site: WorkflowSite): DoNode {
   const { scope } = site;
   const { action, type } = checkAction(step, clauses, site);
   const attach = clauses.all("attach").map((clause) => {
-    const filters = new Clauses(clause.clauses, scope.report);
+    const filters = new Clauses(clause.clauses, scope);
     const { message, where, thread } = checkListener(clause.message, filters, scope);
     return defined({ message, where, thread });
   });
