@@ -37,7 +37,7 @@ describe("a `const`", () => {
   it("stands for a literal in a clause, unless it is hidden or worked out", () => {
     const constants = `const N: Int = 5  const T: Duration = 9s  const O: Text = "boss"  const M: Int = N + 1\n`;
     const pack = (n, t, o) =>
-      linked(`${constants} role B { owner ${o}  budget ${n} calls }  message K for C keep ${t} { no: Code }
+      linked(`${constants} role B { owner ${o} }  message K for C keep ${t} { no: Code }
         skill S() { executor code  attempts ${n}  timeout ${t} }`).program;
     expect(pack("N", "T", "O")).to.eql(pack("5", "9s", '"boss"'));
     for (const body of [
