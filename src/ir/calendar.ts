@@ -8,6 +8,8 @@ export interface Calendar {
   /** Dates with hours of their own, which win over all else. They are in order, and do not overlap. */
   readonly dates: readonly (DateRange & { readonly hours: Hours })[];
   readonly closed: readonly DateRange[];
+  /** Tables that close the date of each of their rows, which is in `field`. */
+  readonly closedBy?: readonly { readonly table: string; readonly field: string }[];
 }
 
 /** The open spans of a day, in minutes from midnight. They are in order, and do not overlap. */

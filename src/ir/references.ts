@@ -1,5 +1,5 @@
 import { findDefinition } from "./catalog.js";
-import type { DefinitionOf, Process, Program, Router, Workflow } from "./definition.js";
+import type { Definition, DefinitionOf, Process, Program, Router, Workflow } from "./definition.js";
 import type { Expression } from "./expression.js";
 import { stepOfNote } from "./step-names.js";
 import { nodesOf } from "./tree.js";
@@ -65,8 +65,13 @@ function calleeOf(program: Program, it: Expression): Callee | undefined {
 
 /** The tables that it reads, itself or through what it calls. */
 export function tablesReadBy(program: Program, ir: unknown): string[] {
-  const reached = expressionsIn([ir, calledBy(program, ir)]);
-  return [...new Set(reached.flatMap((it) => (it.op === "lookUp" ? it.name : [])))];
+  const called = calledBy(program, ir);
+  const lookedUp = expressionsIn([ir, called]).flatMap((it) => (it.op === "lookUp" ? it.name : []));
+  return [...new Set([...lookedUp, ...called.flatMap(tablesOfCalendar)])];
+}
+
+function tablesOfCalendar(definition: Definition): readonly string[] {
+  return definition.kind === "calendar" ? (definition.closedBy ?? []).map((it) => it.table) : [];
 }
 
 /** The workflows that a process may start, by name. */
@@ -85,6 +90,9 @@ export interface Uses {
   readonly writes: Set<string>;
   readonly receives: Set<string>;
   readonly publishes: Set<string>;
+  readonly tables: Set<string>;
+  /** The names of the fields that it reads, of any record. */
+  readonly fields: Set<string>;
 }
 
 export function usesOf(program: Program, running: Process | Router): Uses {
@@ -93,6 +101,8 @@ export function usesOf(program: Program, running: Process | Router): Uses {
     writes: new Set(),
     receives: new Set(),
     publishes: new Set(),
+    tables: new Set(program.definitions.flatMap(tablesOfCalendar)),
+    fields: new Set(),
   };
   // A live instance has its `begin` behind it.
   const rules =
@@ -102,6 +112,10 @@ export function usesOf(program: Program, running: Process | Router): Uses {
 
   for (const { trigger } of rules) if (trigger.on === "message") uses.receives.add(trigger.message);
   for (const fact of factsIn(parts)) uses.reads.add(fact);
+  for (const table of tablesReadBy(program, parts)) uses.tables.add(table);
+  for (const it of expressionsIn([parts, calledBy(program, parts)])) {
+    if (it.op === "field") uses.fields.add(it.name);
+  }
   for (const { owner } of workflows) {
     // Executors are handed the facts that their role names.
     const reads = findDefinition(program, "role", owner)?.reads ?? [];

@@ -1,4 +1,3 @@
-import type { Calendar } from "../ir/calendar.js";
 import type { Query } from "../ir/expression.js";
 import type { Value } from "../values/value.js";
 import { NO_TABLES, type TableSource, type TableVersion } from "./tables/table-version.js";
@@ -11,8 +10,6 @@ export interface Scope {
   name(name: string): Value;
   fact(name: string): Value;
   query(ask: Query["ask"]): Value;
-  /** Dates on which a calendar is closed, besides its own. The same dates must be the same array. */
-  closedDates?(calendar: Calendar): readonly string[];
   /** Told of each decision that is evaluated, with the rows that fired, from 1. */
   decided(decision: string, rows: readonly number[]): void;
   /** Its newest version, if it has ever been loaded. */

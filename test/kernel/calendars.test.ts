@@ -1,9 +1,10 @@
 import { expect } from "chai";
-import { begin, codes, HOUR, program } from "./instance.js";
+import { begin as beginInstance, codes, HOUR, program } from "./instance.js";
 
 /** A Tuesday. */
 const START = Date.UTC(2030, 0, 1);
-const calendar = (more = "") => `calendar K "UTC" { open mon..fri "08:00".."16:00" ${more} }`;
+const calendar = (more = "") => `table Off key day { day: Date }
+  calendar K "UTC" { open mon..fri "08:00".."16:00"  closed Off  ${more} }`;
 const onCalendar = (body, more = "", rules = "") => program(body, { types: calendar(more), rules });
 const NOTE = `{ set case.seen += "\${now}" }`;
 const noted = (clause) => `wait w = Ping { ${clause} ${NOTE}  after 90d { } }`;
@@ -14,14 +15,13 @@ function seenBy(run, days) {
   return run.facts().seen.map((instant) => instant.slice(8, 13));
 }
 
-/** As if the release's calendar had been given a holiday from outside. */
-function closeOn(run, date) {
-  const { linked } = run.world.releases.current;
-  const closed = [date];
-  const { calendar, evaluate } = linked;
-  const closing = (scope) => Object.assign(scope, { closedDates: () => closed });
-  linked.calendar = (name, scope) => calendar(name, closing(scope));
-  linked.evaluate = (expression, scope) => evaluate(expression, closing(scope));
+function closeOn({ world }, ...days) {
+  const rows = days.map((day) => ({ day }));
+  world.tables.load(world.releases.current.linked, "Off", rows, START);
+}
+
+function begin(text) {
+  return beginInstance(text, undefined, (world) => text.includes("table Off") && closeOn({ world }));
 }
 
 function setN(run, n) {

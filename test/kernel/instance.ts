@@ -16,10 +16,11 @@ export const program = (body, { rules = "", types = "", skill = "Do(n: Int) -> I
   process P for C on failure hold { begin on Go { start W() }  ${rules}  rule done on W.DONE { complete } }`;
 
 /** One instance of the first program, whose attempts stay open until `finish` ends them. */
-export function begin(text, stored = (program) => program) {
+export function begin(text, stored = (program) => program, prepare = (_world) => {}) {
   const program = stored(releaseOf(text).program);
   const release = { number: 1, program, versions: {}, linked: link(program) };
   const world = new Simulation(release, { serve: () => () => {} });
+  prepare(world);
   const { case: subject } = world.publish({ message: "Go", id: "go", payload: { k: "k" } });
   const [processId] = subject.state.tables.processes.keys();
   const tasksOf = (step) => [...subject.rows.tasks.values()].filter((task) => task.step === step);

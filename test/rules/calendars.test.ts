@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { SimulatedTables } from "../../src/authoring/simulated-tables.js";
 import { pureScope } from "../../src/rules/scope.js";
 import { durationToMs, msToDuration } from "../../src/values/duration.js";
 import { dice } from "../support/random/dice.js";
@@ -72,13 +73,15 @@ describe("a calendar", () => {
     expect(always("add", last, `-${whole}`)).to.equal(first);
   });
 
-  it("takes further closed dates from the scope, under its dated hours", () => {
-    const linked = linkSource(`calendar C "UTC" {
-      open mon..sun "08:00".."09:00"  open "2030-01-03" "08:00".."08:30" }`);
-    const hours = (closed) =>
-      linked
-        .calendar("C", { ...pureScope(NOW), closedDates: () => closed })
-        .timeBetween(NOW, NOW + 4 * DAY) / 3_600_000;
+  it("takes further closed dates from a table, under its dated hours", () => {
+    const linked = linkSource(`table Off key day { day: Date }  calendar C "UTC" {
+      open mon..sun "08:00".."09:00"  open "2030-01-03" "08:00".."08:30"  closed Off }`);
+    const tables = new SimulatedTables();
+    const hours = (closed) => {
+      tables.load(linked, "Off", closed.map((day) => ({ day })), NOW);
+      const linkedCalendar = linked.calendar("C", pureScope(NOW, undefined, tables));
+      return linkedCalendar.timeBetween(NOW, NOW + 4 * DAY) / 3_600_000;
+    };
     expect([hours([]), hours(["2030-01-03", "2030-01-02"])]).to.eql([3.5, 2.5]);
   });
 });

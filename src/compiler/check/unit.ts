@@ -20,6 +20,8 @@ export interface Reading {
   readonly span: Span;
   /** What it calls there, unless it does the reading itself. */
   readonly through?: string;
+  /** It only reads a calendar that the table closes, which needs no right to the table. */
+  readonly isByCalendar?: boolean;
 }
 
 /** A default or a cell, whose value is put into the IR once all that it uses has been checked. */
@@ -40,10 +42,16 @@ export function inherit(unit: Unit): void {
     if (used.constant) continue;
     const reading = { span, through: used.name };
     if (used.now) unit.now ??= reading;
-    for (const table of used.tables.keys()) {
-      if (!unit.tables.has(table)) unit.tables.set(table, reading);
+    for (const [table, { isByCalendar }] of used.tables) {
+      noteTable(unit, table, { ...reading, isByCalendar });
     }
   }
+}
+
+/** The first look-up of a table is kept, or else the first calendar. */
+export function noteTable({ tables }: Unit, table: string, reading: Reading): void {
+  const noted = tables.get(table);
+  if (!noted || (noted.isByCalendar && !reading.isByCalendar)) tables.set(table, reading);
 }
 
 /** The end of a sentence that says what may not depend on the time. */

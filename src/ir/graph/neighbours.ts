@@ -15,6 +15,7 @@ const NAMING_KEYS = new Set([
   "channels",
   "publishes",
   "begins",
+  "table",
   "tables",
   "evaluates",
 ]);

@@ -14,8 +14,8 @@ import {
 import type { WorkflowPlan } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Timer } from "../state/timers.js";
-import { clockOf } from "../transition/clocks.js";
-import { CaseScope } from "../transition/scope.js";
+import { clockOf, WALL_CLOCK } from "../transition/clocks.js";
+import { CaseScope, tryOrUndo } from "../transition/scope.js";
 import { armTimer, timerAfterFiring } from "../transition/timers.js";
 import { Transition } from "../transition/transition.js";
 
@@ -42,7 +42,9 @@ export function remind(t: Transition, path: Path, timer: Timer): void {
   const { at, blocks } = cursor.position;
   const open = path.open!;
   const index = open.timers.indexOf(timer);
-  const clock = timer.calendar ? clockOf(scopeAt(cursor), timer.calendar) : undefined;
+  let clock = WALL_CLOCK;
+  // A calendar's table may have no rows here, as after a migration. The reminders still go on.
+  if (timer.calendar) tryOrUndo(t, () => (clock = clockOf(scopeAt(cursor), timer.calendar)));
   const timers = open.timers.with(index, timerAfterFiring(timer, t.now, clock));
   t.put("frames", patched(path, { open: { ...open, timers } }));
   startPath(t, blocks.get(`timer ${index}`)!, {

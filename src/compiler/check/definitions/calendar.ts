@@ -1,5 +1,6 @@
 import type { CalendarClause, CalendarRange } from "../../../../grammar/syntax/calendar.js";
 import type { Expression } from "../../../../grammar/syntax/expression.js";
+import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Calendar, DateRange } from "../../../ir/calendar.js";
 import { zonedAt } from "../../../rules/builtins/zones.js";
 import { OpenDays } from "../../../rules/calendars/open-days.js";
@@ -9,6 +10,7 @@ import type { Reporter } from "../../reporter.js";
 import type { Entry } from "../catalogue.js";
 import { plainText } from "../expressions/literals.js";
 import type { Checker } from "../scope.js";
+import { noteTable, type Unit } from "../unit.js";
 import { checkHours, type DatedHours, hoursByDate, joinHours } from "./calendar-hours.js";
 import type { OpenSpan } from "./calendar-hours.js";
 
@@ -23,7 +25,7 @@ export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: 
   const closed: DateRange[] = [];
   for (const clause of node.clauses) {
     if (clause.kind === "closed") {
-      for (const range of clause.days) closed.push(...checkClosed(range, checker));
+      for (const range of clause.days) closed.push(...checkClosed(range, unit, checker));
       continue;
     }
     const hours = checkOpenHours(clause, report);
@@ -35,6 +37,11 @@ export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: 
       }
     }
   }
+  const closedBy = checker.catalogue
+    .all("table")
+    .filter((table) => unit.tables.has(table.name))
+    .map((table) => ({ table: table.name, field: table.node.key[0]!.text }))
+    .sort((one, other) => (one.table < other.table ? -1 : 1));
   const blamed = new Set<OpenSpan>();
   const calendar: Calendar = {
     kind: "calendar",
@@ -43,6 +50,7 @@ export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: 
     week: week.map((spans, weekday) => joinHours(spans, WEEKDAYS[weekday]!, blamed, report)),
     dates: hoursByDate(dated, blamed, report),
     closed,
+    ...(closedBy.length > 0 && { closedBy }),
   };
   if (report.errorCount === errors && !new OpenDays(calendar).isEverOpen) {
     const hint = 'give it hours on a day that is not closed: `open mon..fri "08:00".."17:00"`';
@@ -73,16 +81,33 @@ function checkOpenHours({ days, hours, span }: CalendarClause, report: Reporter)
   return checkHours(hours, report);
 }
 
-function checkClosed(range: CalendarRange, { catalogue, report }: Checker): DateRange[] {
+/** A table gives no dates yet, and is noted in the unit. */
+function checkClosed(range: CalendarRange, unit: Unit, checker: Checker): DateRange[] {
+  const { report } = checker;
   const { from, span } = range;
   if (from.kind !== "name") return checkDates(range, report);
   if (WEEKDAYS.includes(from.name.text)) {
     const hint = "leave it out: a weekday is closed unless an `open` gives it hours";
     report.error("invalid-calendar", span, "`closed` takes dates, and not weekdays", hint);
+  } else if (range.to) {
+    report.error("invalid-calendar", span, "a table cannot begin a range of dates");
   } else {
-    catalogue.reportMissing(from.name, "table", () => []);
+    checkClosingTable(from.name, unit, checker);
   }
   return [];
+}
+
+function checkClosingTable(name: Name, unit: Unit, { catalogue, report }: Checker): void {
+  const table = catalogue.find(name, "table");
+  if (!table) return;
+  const { key, ranges } = table.node;
+  const type = key.length === 1 ? table.slots.get(key[0]!.text)?.field.type : undefined;
+  if (type?.kind === "Date" && ranges.length === 0) {
+    return noteTable(unit, table.name, { span: name.span, isByCalendar: true });
+  }
+  const message = "`closed` takes a table whose key is one Date, and that has no range";
+  const hint = `declare it like \`table ${table.name} key day { day: Date }\``;
+  report.error("invalid-calendar", name.span, message, hint);
 }
 
 /** From 0 for Monday. A range may run over the end of the week, as `sun..thu` does. */

@@ -17,8 +17,8 @@ export function checkEvaluates(
     const entry = catalogue.find(name, "decision", "function");
     if (!entry) continue;
     evaluated.add(entry.name);
-    for (const table of entry.unit.tables.keys()) {
-      if (tables?.includes(table)) continue;
+    for (const [table, { isByCalendar }] of entry.unit.tables) {
+      if (isByCalendar || tables?.includes(table)) continue;
       const read = describeTableRead(table, { span: name.span, through: entry.name });
       const clause = `tables ${table}`;
       const hint = `add \`${clause}\` to role ${role}`;

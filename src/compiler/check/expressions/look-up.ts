@@ -5,6 +5,7 @@ import type { Entry } from "../catalogue.js";
 import { loweredRange } from "../definitions/table.js";
 import type { Scope, Typed } from "../scope.js";
 import { optionalOf, UNKNOWN } from "../types.js";
+import { noteTable } from "../unit.js";
 import { counted } from "../wording.js";
 import { expectType } from "./check-expression.js";
 import { skipArguments } from "./records.js";
@@ -15,7 +16,7 @@ export function checkLookUp(entry: Entry<"table">, call: syntax.Call, scope: Sco
   const { report, unit } = scope;
   const { span } = call.name;
   report.refer(span, node.name.span);
-  if (!unit.tables.has(name)) unit.tables.set(name, { span });
+  noteTable(unit, name, { span });
 
   const typeOf = (field: string) => withoutNull(slots.get(field)?.field.type ?? UNKNOWN);
   const parameters = [

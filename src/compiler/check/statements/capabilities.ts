@@ -100,7 +100,7 @@ export class Capabilities {
   lookUp(unit: Unit): void {
     inherit(unit);
     for (const [table, reading] of unit.tables) {
-      if (!this.role || allows(this.role.tables, table)) continue;
+      if (!this.role || reading.isByCalendar || allows(this.role.tables, table)) continue;
       const fault = `may not read ${describeTableRead(table, reading)}`;
       this.refuse("role-cannot-look-up", reading.span, fault, `tables ${table}`);
     }
