@@ -1,12 +1,12 @@
 import type { Field } from "../values/type.js";
 import { findDefinition } from "./catalog.js";
-import type { CaseType, Message, Process, Program, Router } from "./definition.js";
+import type { CaseType, Message, Process, Program, ReferenceTable, Router } from "./definition.js";
 import { sameIr } from "./hash.js";
 import { type Declared, dropped, type Mismatch, mismatches } from "./mismatch.js";
 import { type Uses, usesOf } from "./references.js";
 
 /** The definitions whose values all releases share. */
-export type Shared = Pick<CaseType | Message, "kind" | "name">;
+export type Shared = Pick<CaseType | Message | ReferenceTable, "kind" | "name">;
 
 export type Problem =
   | Mismatch
@@ -30,6 +30,7 @@ export function liveConflicts(from: Program, running: Process | Router, to: Prog
     ...(caseType ? factConflicts(from, to, caseType, uses) : []),
     ...[...uses.receives].flatMap((name) => messageConflicts(from, to, name, "reads")),
     ...[...uses.publishes].flatMap((name) => messageConflicts(from, to, name, "writes")),
+    ...[...uses.tables].flatMap((name) => tableConflicts(from, to, name, uses)),
   ];
   // To an older instance a new member equals none that it knows, so an enum can always grow.
   return conflicts.filter(({ older, problem }) => older === "writes" || problem.cause !== "member");
@@ -112,6 +113,26 @@ function messageConflicts(
   return unreadable(record(to, name), record(from, name))
     .filter((it) => it.cause !== "ensure")
     .map(conflict);
+}
+
+/** An instance reads the rows that are loaded under any later release. */
+function tableConflicts(from: Program, to: Program, name: string, uses: Uses): Conflict[] {
+  const [before, after] = [from, to].map((program) => findDefinition(program, "table", name));
+  // Nothing more can be loaded, and the instance goes on reading the last version.
+  if (!before || !after) return [];
+  const problems: Problem[] = sameLookUp(before, after)
+    ? [
+        ...unreadable(record(to, name), record(from, name)).filter((it) => it.cause !== "ensure"),
+        ...storedRisks(from, to, before).filter(
+          (it) => it.cause === "dropped" && uses.fields.has(it.path.at(-1)!),
+        ),
+      ]
+    : [{ cause: "key", path: [] }];
+  return problems.map((problem) => ({ subject: before, problem, older: "reads" }));
+}
+
+export function sameLookUp(one: ReferenceTable, other: ReferenceTable): boolean {
+  return sameIr([one.key, one.ranges], [other.key, other.ranges]);
 }
 
 function unreadable(written: Declared, read: Declared): Mismatch[] {

@@ -41,12 +41,17 @@ function stepsAround({ subject, problem, older, from }: Objection): string {
   }
 }
 
-function waitingFor({ from, problem: { cause } }: Objection): string {
+function waitingFor({ subject, from, problem: { cause } }: Objection): string {
   if (typeof from !== "string") return `the instances on release ${from.release} have ended`;
   if (from === "kept messages") return "the `keep` of those messages has run out";
   if (from === "live cases") return "those instances have ended, or `correctFacts` has cleared it";
   // A correction is made under the release in force, so it cannot give a value a new field or type.
   const canCorrect = cause === "member" || cause === "null" || cause === "ensure";
   const corrected = canCorrect ? "have been corrected (`correctFacts`), or " : "";
+  if (from === "rows") {
+    const load = `waybill table load ${subject.name} FILE`;
+    if (canCorrect || cause === "key") return `you have loaded rows that fit it (\`${load}\`)`;
+    return `you have emptied the table (\`${load} --allow-empty\`); look-ups then find nothing until you load it again`;
+  }
   return `those cases ${corrected}have ended and been pruned (\`waybill db prune --older-than AGE\`)`;
 }

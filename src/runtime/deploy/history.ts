@@ -37,7 +37,7 @@ const signatures = new WeakMap<Versions, string>();
 /** The same for two releases if all that gives a stored value its shape and its rules is. */
 export function dataSignature(release: Versions): string {
   const isData = ([key]: [string, number]) =>
-    /^(case|message|type|enum|function|decision) /.test(key);
+    /^(case|message|table|type|enum|function|decision) /.test(key);
   const signature =
     signatures.get(release) ?? hashOf(Object.entries(release.versions).filter(isData));
   signatures.set(release, signature);

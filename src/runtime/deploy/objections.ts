@@ -7,7 +7,7 @@ import {
   type Shared,
   storedRisks,
 } from "../../ir/compatibility.js";
-import type { Program } from "../../ir/definition.js";
+import type { Program, ReferenceTable } from "../../ir/definition.js";
 import { hashOf } from "../../ir/hash.js";
 import type { Mismatch } from "../../ir/mismatch.js";
 import type { Release } from "../../ir/release.js";
@@ -22,10 +22,13 @@ import {
 import type { Limits } from "../../values/limits.js";
 import { dataSignature, type History } from "./history.js";
 import { type Inspect, inspectChanges, inspectReading } from "./stored-values.js";
+import { lookUpObjections, searchTable } from "./table-objections.js";
 
 /** A reason to refuse a deploy, and who has it. */
 export interface Objection extends Conflict {
-  readonly from: ValueTable | LiveProcess;
+  readonly from: ValueTable | "rows" | LiveProcess;
+  /** Of a table: the rows, from 1. */
+  readonly at?: { readonly version: number; readonly rows: readonly number[] };
 }
 
 export interface Proposal {
@@ -60,8 +63,11 @@ export async function findObjections(proposal: Proposal): Promise<Objection[]> {
   }
   objections.push(...(await liveObjections(proposal)));
   for (const definition of next.program.definitions) {
-    if (definition.kind !== "case" && definition.kind !== "message") continue;
-    objections.push(...(await storedObjections(proposal, definition, earlier)));
+    if (definition.kind === "table") {
+      objections.push(...(await tableObjections(proposal, definition, earlier)));
+    } else if (definition.kind === "case" || definition.kind === "message") {
+      objections.push(...(await storedObjections(proposal, definition, earlier)));
+    }
   }
   // Removing a fact erases nothing, and releases that declare it go on using it. It is refused
   // because it hides what live work holds, as a misspelt name would; a rollback means to.
@@ -89,11 +95,22 @@ async function liveObjections({ client, tenant, history, next }: Proposal): Prom
   return objections;
 }
 
+async function tableObjections(
+  proposal: Proposal,
+  table: ReferenceTable,
+  earlier: readonly Program[],
+): Promise<Objection[]> {
+  const inspect = inspectRisks(proposal, table, earlier);
+  const unreadable = inspect ? await searchTable(proposal, table, inspect) : [];
+  return unreadable.length > 0 ? unreadable : lookUpObjections(proposal, table);
+}
+
 async function storedObjections(
-  { client, tenant, limits, current, next }: Proposal,
+  proposal: Proposal,
   subject: Shared,
   earlier: readonly Program[],
 ): Promise<Objection[]> {
+  const { client, tenant, current, next } = proposal;
   /** Stops at the first batch that has any, since dispatches wait for the deploy. */
   async function search(from: ValueTable, inspect: Inspect): Promise<Objection[]> {
     for await (const values of readStoredValues(client, tenant, from, subject.name)) {
@@ -105,26 +122,35 @@ async function storedObjections(
     }
     return [];
   }
-  const changes = storedRisks(current.program, next.program, subject);
-  const changesBy = (cause: Mismatch["cause"]) => changes.filter((it) => it.cause === cause);
-  const objections: Objection[] = [];
-
-  const risks = earlier.flatMap((program) => newRisks(program, current, next, subject));
-  if (risks.length > 0) {
-    const reading = inspectReading(next.program, subject, risks, limits);
-    const retyped = changesBy("type");
-    const retyping =
-      retyped.length > 0 ? inspectChanges(current.program, subject, retyped) : () => [];
-    const holders = subject.kind === "case" ? "cases" : "kept messages";
-    objections.push(...(await search(holders, (value) => [...retyping(value), ...reading(value)])));
-  }
-  const dropped = subject.kind === "case" ? changesBy("dropped") : [];
+  const inspect = inspectRisks(proposal, subject, earlier);
+  const holders = subject.kind === "case" ? "cases" : "kept messages";
+  const objections = inspect ? await search(holders, inspect) : [];
+  const dropped = subject.kind === "case" ? changesBy("dropped", current, next, subject) : [];
   if (dropped.length > 0) {
     objections.push(
       ...(await search("live cases", inspectChanges(current.program, subject, dropped))),
     );
   }
   return objections;
+}
+
+/** Undefined if the text leaves no doubt that the new release can read all that is stored. */
+function inspectRisks(
+  { current, next, limits }: Proposal,
+  subject: Shared,
+  earlier: readonly Program[],
+): Inspect | undefined {
+  const risks = earlier.flatMap((program) => newRisks(program, current, next, subject));
+  if (risks.length === 0) return undefined;
+  const reading = inspectReading(next.program, subject, risks, limits);
+  const retyped = changesBy("type", current, next, subject);
+  if (retyped.length === 0) return reading;
+  const retyping = inspectChanges(current.program, subject, retyped);
+  return (value) => [...retyping(value), ...reading(value)];
+}
+
+function changesBy(cause: Mismatch["cause"], current: Release, next: Release, subject: Shared) {
+  return storedRisks(current.program, next.program, subject).filter((it) => it.cause === cause);
 }
 
 /**

@@ -13,6 +13,7 @@ export function wordObjection(objection: Objection): Wording {
   const code = `incompatible-${subject.kind}`;
   const change = describeChange(objection);
   const hint = adviseOn(objection);
+  if (from === "rows") return { code, message: `${change}, and ${describeRows(objection)}`, hint };
   if (typeof from === "string") return { code, message: `${change}, and ${STORED[from]}`, hint };
   const count = from.instances === 1 ? "1 live instance" : `${from.instances} live instances`;
   const verb = VERBS[subject.kind][older];
@@ -24,6 +25,13 @@ export function wordObjection(objection: Objection): Wording {
   };
 }
 
+function describeRows({ at, problem }: Objection): string {
+  const { version, rows } = at!;
+  const place = `${rows.length === 1 ? "row" : "rows"} ${rows.join(" and ")} of its version ${version}`;
+  if (problem.cause !== "key") return `${place} could not be read that way`;
+  return rows.length === 1 ? `no look-up could find ${place}` : `one look-up could find ${place}`;
+}
+
 const STORED = {
   cases: "stored cases could not be read that way",
   "live cases": "cases with live instances still hold a value in it",
@@ -33,6 +41,7 @@ const STORED = {
 const VERBS = {
   case: { reads: "read", writes: "write" },
   message: { reads: "receive", writes: "publish" },
+  table: { reads: "read", writes: "load" },
 };
 
 /** Always from the older side to the new, whichever of them is the writer. */
@@ -58,6 +67,7 @@ function describeChange({ subject, problem, older }: Objection): string {
     case "removed":
       return `${name} is removed`;
     case "key":
+      if (subject.kind === "table") return `the key or the ranges of ${name} change`;
       return `the key of \`${subject.name}\` (${problem.path.join(", ")}) changes`;
     case "moved":
       return `${name} moves to another case`;
