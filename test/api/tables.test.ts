@@ -11,7 +11,10 @@ const FILE = `mutation ($file: TableFile!, $table: String = "Tariff") {
   loadTableFile(table: $table, file: $file) { version rows added changed removed } }`;
 const QUOTE = `{ evaluate(decision: "Quote", input: { size: "D20" }) { result } }`;
 const FACTS = `query ($no: String!) { case(type: "JOB", key: [$no]) { facts } }`;
-const fileOf = (content, more = {}) => ({ base64: Buffer.from(content).toString("base64"), ...more });
+const fileOf = (content, more = {}) => ({
+  base64: Buffer.from(content).toString("base64"),
+  ...more,
+});
 const quoted = async (caller, no) => (await caller.get(FACTS, { no })).facts.quoted;
 
 describe("a table, in the API", () => {
@@ -134,7 +137,8 @@ describe("a table, in the API", () => {
   });
 
   describe("whose shape a deploy changes", () => {
-    const changed = (...pairs) => pairs.reduce((text, [from, to]) => text.replace(from, to), TARIFF);
+    const changed = (...pairs) =>
+      pairs.reduce((text, [from, to]) => text.replace(from, to), TARIFF);
     async function refusalOf({ admin }, text) {
       const query = DEPLOY.replace("message", "message hint");
       const { diagnostics } = await admin.get(query, { files: [{ path: "pack.way", text }] });
@@ -146,11 +150,21 @@ describe("a table, in the API", () => {
       ['"VNSGN", size,', '"VNSGN",'],
     ];
     const REFUSED = [
-      [[["note: Text?", "note: Text?, eur: Int"]], /`Tariff.eur` is new and required, and row 1 of/],
+      [
+        [["note: Text?", "note: Text?, eur: Int"]],
+        /`Tariff.eur` is new and required, and row 1 of/,
+      ],
       [[["note: Text?", "note: Text"]], /may no longer be null, and row 2 of its version 1/],
       [[["note: Text?", "note: Int?"]], /changes from Text to Int, and row 1/],
       [[["usd > 0", "usd > 150"]], /new `ensure` on `usd`, and row 1/],
-      [[[/D20, D40/, "D20"], [", Quote(D40)", ""], [", Quote(D40)", ""]], /member D40, and row 2/],
+      [
+        [
+          [/D20, D40/, "D20"],
+          [", Quote(D40)", ""],
+          [", Quote(D40)", ""],
+        ],
+        /member D40, and row 2/,
+      ],
       [BY_ORIGIN, /one look-up could find rows 1 and 2 of its version 1/],
     ];
     for (const [pairs, expected] of REFUSED) {
@@ -180,7 +194,8 @@ describe("a table, in the API", () => {
       const home = await loaded([rate("D20", 100)]);
       await home.admin.publish("Asked", { no: "old" });
       const unused = ["?.usd", "?.fee"];
-      const without = (usd) => changed(["usd: Int", `${usd} fee: Int = 1`], ["usd >", "fee >"], unused);
+      const without = (usd) =>
+        changed(["usd: Int", `${usd} fee: Int = 1`], ["usd >", "fee >"], unused);
       for (const text of [changed(...BY_ORIGIN), without("")]) {
         expect(await refusalOf(home, text)).to.include("1 live instance of PRICE on release 1");
       }
@@ -211,7 +226,9 @@ describe("a table, in the API", () => {
     expect(message).to.match(/rows \d+ and \d+: Place\("BE", "BRU"\) finds both/);
     const bad = [...message.matchAll(/(\d+): /g)].map(([, row]) => row - 1);
     await admin.get(FILE, variables(lines.filter((_, at) => !bad.includes(at))));
-    const found = await admin.get(`{ tableLookUp(table: "Place", values: ["SE", "GOT"]) { values } }`);
+    const found = await admin.get(
+      `{ tableLookUp(table: "Place", values: ["SE", "GOT"]) { values } }`,
+    );
     expect(found.values.name).to.equal("Göteborg");
   });
 });

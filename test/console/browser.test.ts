@@ -10,6 +10,7 @@ import { publish } from "./journeys/publish.js";
 import { releases } from "./journeys/releases.js";
 import { sandbox } from "./journeys/sandbox.js";
 import { saving } from "./journeys/saving.js";
+import { tables } from "./journeys/tables.js";
 import { useStage } from "./support/stage.js";
 
 // They share a server and a browser, which take longer to start than most of them to run.
@@ -35,5 +36,6 @@ describe("the console, in Chromium", () => {
     releases(stage);
   });
   describe("a form", () => fields(stage));
+  describe("a table", () => tables(stage));
   describe("a server with no folder", () => firstDeploy(stage));
 });

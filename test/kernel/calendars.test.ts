@@ -21,7 +21,11 @@ function closeOn({ world }, ...days) {
 }
 
 function begin(text) {
-  return beginInstance(text, undefined, (world) => text.includes("table Off") && closeOn({ world }));
+  return beginInstance(
+    text,
+    undefined,
+    (world) => text.includes("table Off") && closeOn({ world }),
+  );
 }
 
 function setN(run, n) {

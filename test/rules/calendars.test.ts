@@ -78,7 +78,12 @@ describe("a calendar", () => {
       open mon..sun "08:00".."09:00"  open "2030-01-03" "08:00".."08:30"  closed Off }`);
     const tables = new SimulatedTables();
     const hours = (closed) => {
-      tables.load(linked, "Off", closed.map((day) => ({ day })), NOW);
+      tables.load(
+        linked,
+        "Off",
+        closed.map((day) => ({ day })),
+        NOW,
+      );
       const linkedCalendar = linked.calendar("C", pureScope(NOW, undefined, tables));
       return linkedCalendar.timeBetween(NOW, NOW + 4 * DAY) / 3_600_000;
     };

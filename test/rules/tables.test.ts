@@ -8,7 +8,8 @@ const DAY = dateToDay("2030-01-01");
 const ENDS = 6;
 
 /** For each type: its value at a step, and the steps at which a look-up can be made. */
-const between = (stride) => Array.from({ length: (ENDS + 2) / stride + 1 }, (_, n) => n * stride - 1);
+const between = (stride) =>
+  Array.from({ length: (ENDS + 2) / stride + 1 }, (_, n) => n * stride - 1);
 const AXES = {
   Int: { valueAt: (step) => step - 3, steps: between(1) },
   Date: { valueAt: (step) => dayToDate(DAY + step), steps: between(1) },
@@ -53,7 +54,9 @@ describe("a table's index", () => {
       const index = new TableIndex(definition, rows);
       const [pairs, found] = [new Set(), new Set()];
       for (const k of [0, 1]) {
-        for (const point of AXES[x.type].steps.flatMap((a) => AXES[y.type].steps.map((b) => [a, b]))) {
+        for (const point of AXES[x.type].steps.flatMap((a) =>
+          AXES[y.type].steps.map((b) => [a, b]),
+        )) {
           const matching = [...drawn.keys()].filter(
             (at) => drawn[at].k === k && point.every((it, axis) => holds(drawn[at].ends, axis, it)),
           );

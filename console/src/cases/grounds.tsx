@@ -8,6 +8,7 @@ import { Value } from "../parts/value";
 import { common } from "../words/common";
 import { phrases } from "../words/language";
 import type { Happening } from "./history";
+import { RowRead } from "./row-read";
 
 const words = phrases({
   payload: ["What it said", "Nội dung"],
@@ -27,6 +28,7 @@ export function Grounds({ address, event }: { address: CaseAddress; event: Happe
   }
   if (kind === "RULE_FIRED") return <Trigger event={event} />;
   if (kind === "DECISION_EVALUATED") return <FiredRows event={event} />;
+  if (kind === "TABLE_READ") return <RowRead {...data} />;
   const why =
     ("reason" in data && data.reason) ||
     ("error" in data && data.error) ||

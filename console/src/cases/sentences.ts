@@ -11,6 +11,7 @@ const say = phrases({
     (name: string) => `Quy tắc “${name}” được kích hoạt`,
   ],
   decision: ["Decision", "Bảng quyết định"],
+  table: ["Table", "Bảng dữ liệu"],
   facts: ["Facts changed", "Thông tin thay đổi"],
   process: ["Process", "Quy trình"],
   workflow: ["Workflow", "Luồng việc"],
@@ -48,6 +49,14 @@ const verbs = phrases({
   cancelling: ["being cancelled", "đang hủy"],
 });
 
+const read = phrases({
+  version: [(number: number) => `version ${number}`, (number: number) => `phiên bản ${number}`],
+  sample: ["sample", "dữ liệu mẫu"],
+  neverLoaded: ["never loaded", "chưa từng được nạp"],
+  row: [(number: number) => `row ${number}`, (number: number) => `dòng ${number}`],
+  noRow: ["no row found", "không tìm thấy dòng nào"],
+});
+
 type Sentence = [Tone, string];
 
 function stateOf(state: string): Sentence {
@@ -72,6 +81,8 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       return ["quiet", say.rule(data.rule)];
     case "DECISION_EVALUATED":
       return ["quiet", `${say.decision} “${plain(data.decision)}”`];
+    case "TABLE_READ":
+      return about(say.table, data.table, readingOf(data));
     case "FACTS_CHANGED":
       return ["quiet", say.facts];
     case "PROCESS_STARTED":
@@ -134,6 +145,13 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
     default:
       return ["quiet", plain(kind)];
   }
+}
+
+function readingOf({ version, row }: Happening<"TABLE_READ">["data"]): Sentence {
+  if (version === null) return ["warn", read.neverLoaded];
+  const source = version === 0 ? read.sample : read.version(version);
+  if (row === undefined) return ["quiet", source];
+  return ["quiet", `${source}, ${row === null ? read.noRow : read.row(row)}`];
 }
 
 /** The event repeats its task's state even where it is something else that has changed. */

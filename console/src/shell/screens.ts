@@ -5,6 +5,7 @@ import {
   MessagesSquare,
   PackageSearch,
   Send,
+  Table2,
   Workflow,
   Wrench,
   type LucideIcon,
@@ -52,6 +53,13 @@ export const SCREENS: readonly Screen[] = [
     Icon: Wrench,
     View: lazy(() => import("../operations/operations")),
     isFor: (it) => it.seesWork,
+  },
+  {
+    path: "tables",
+    title: "tables",
+    Icon: Table2,
+    View: lazy(() => import("../tables/tables")),
+    isFor: (it) => it.referenceTables.length > 0,
   },
   {
     path: "canvas",

@@ -25,11 +25,31 @@ async function loadSession(): Promise<Session> {
       (it) => it === grant || it === "admin" || (it === "operate" && grant === "read"),
     );
   const seesCases = has("read") || me.roles.length > 0;
-  const wanted = { cases: seesCases, messages: seesCases || has("publish") };
-  const { cursor = "", caseTypes = [], messageTypes = [] } = await request(CATALOGUE, wanted);
+  const wanted = {
+    cases: seesCases,
+    messages: seesCases || has("publish"),
+    tables: has("read") || has("data"),
+  };
+  const {
+    cursor = "",
+    caseTypes = [],
+    messageTypes = [],
+    referenceTables = [],
+  } = await request(CATALOGUE, wanted);
   const seesWork = has("read") || caseTypes.some(({ worked }) => worked);
   const isIn = (role: string) => has("admin") || me.roles.includes(role);
-  return { me, developing, cursor, caseTypes, messageTypes, seesCases, seesWork, has, isIn };
+  return {
+    me,
+    developing,
+    cursor,
+    caseTypes,
+    messageTypes,
+    referenceTables,
+    seesCases,
+    seesWork,
+    has,
+    isIn,
+  };
 }
 
 export function useSessionQuery() {

@@ -17,7 +17,9 @@ export function linkCalendar(calendar: Calendar): LinkedCalendar {
   return (scope) => {
     const versions = closedBy.map(({ table }) => requireTable(scope, table));
     if (last?.versions.every((it, at) => it.deref() === versions[at])) return last.built;
-    const closed = closedBy.flatMap(({ field }, at) => versions[at]!.rows.map((row) => asText(fieldOf(row, field))));
+    const closed = closedBy.flatMap(({ field }, at) =>
+      versions[at]!.rows.map((row) => asText(fieldOf(row, field))),
+    );
     const built = new WorkingCalendar(calendar.name, new OpenDays(calendar, closed), zone);
     last = { versions: versions.map((it) => new WeakRef(it)), built };
     return built;

@@ -24,5 +24,7 @@ export const NO_TABLES: TableSource = new Map();
 export function requireTable(scope: Scope, table: string): TableVersion {
   const version = scope.table(table);
   if (version) return version;
-  throw new EvaluationError(`the table ${table} has never been loaded (\`waybill table load ${table} FILE\`)`);
+  throw new EvaluationError(
+    `the table ${table} has never been loaded (\`waybill table load ${table} FILE\`)`,
+  );
 }
