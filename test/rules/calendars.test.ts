@@ -150,7 +150,9 @@ function randomCalendar(random, start) {
       spans.length > 0 ? `open ${WEEKDAYS[day]} ${written(spans)}` : "",
     ),
     ...closed.map(([from, to]) => `closed "${from}".."${to}"`),
-    ...dated.map(([from, to, spans]) => `open "${from}".."${to}" ${written(spans)}`),
+    ...dated.map(
+      ([from, to, spans]) => `open "${String(from)}".."${String(to)}" ${written(spans)}`,
+    ),
   ].join("\n");
   const known = new Map();
   const findHours = (midnight) => {

@@ -70,7 +70,7 @@ describe("a table's index", () => {
       }
       const told = [];
       index.visitOverlaps((...pair) => told.push(pair.sort((a, b) => a - b).join(" ")) > 0);
-      expect(told.sort()).to.eql([...pairs].sort());
+      expect(told).to.have.members([...pairs]);
       expect([...index.empty.keys()]).to.eql([...drawn.keys()].filter((at) => !found.has(at)));
     });
     fc.assert(property, { seed: 19, numRuns: 60 * Number(process.env.WAYBILL_TEST_RUNS ?? 1) });
