@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { MigrationInterface, QueryRunner } from "typeorm";
 
 type Time = number;
@@ -36,18 +37,41 @@ interface StoredRow<Json> {
 
 const ROW = "r.tenant, r.case_id, r.id";
 
+/** Where a row has users' values. One row could hold more of them than this process has room for. */
+const VALUE_PATHS = ["values", "items", "ended", "kept,values", "attached"];
+const LARGE_BYTES = 64 * 1024;
+/** Random, so that no user's text can look like a marker. */
+const MARK = randomUUID();
+
+/** SQL: `text`, with each large value of `column` exchanged for a marker, or the other way. */
+function exchanged(text: string, column: string, into: "markers" | "values"): string {
+  const replaced = VALUE_PATHS.reduce((so, path) => {
+    const marker = `'"${MARK}${path}"'`;
+    const value = `coalesce((
+      select value from (select (${column}::json #> '{${path}}')::text as value offset 0) part
+      where octet_length(value) > ${LARGE_BYTES}
+    ), ${marker})`;
+    return `replace(${so}, ${into === "markers" ? `${value}, ${marker}` : `${marker}, ${value}`})`;
+  }, text);
+  return `(case when octet_length(${column}::text) > ${LARGE_BYTES} then ${replaced} else ${text} end)::json`;
+}
+
+function withMarkers(column: string): string {
+  return exchanged(`${column}::text`, column, "markers");
+}
+
 const FRAMES = `
-  select ${ROW}, r.body::json as json, w.release, w.workflow as definition
+  select ${ROW}, ${withMarkers("r.body")} as json, w.release, w.workflow as definition
   from waybill.frames r left join waybill.workflows w
     on (w.tenant, w.case_id, w.id) = (r.tenant, r.case_id, (r.body::json ->> 'workflowId')::bigint)
   where r.live and r.body ~ '"(due|until)"'`;
 
 const TASKS = `
-  select ${ROW}, r.detail as json, r.state, r.kind from waybill.tasks r
+  select ${ROW}, ${withMarkers("r.detail")} as json, r.state, r.kind from waybill.tasks r
   where r.live and r.detail -> 'wakeAt' notnull`;
 
 const REVIEWS = `
-  select ${ROW}, r.detail as json, r.version from waybill.tasks r
+  select ${ROW}, ${withMarkers("r.detail")} as json, r.version from waybill.tasks r
   where r.live and r.state = 'WAITING_REVIEW'`;
 
 const PROCESSES = `
@@ -155,7 +179,7 @@ function definitionFinder(runner: QueryRunner) {
   };
 }
 
-/** Replaces one JSON column of the rows that `select` gives, a hundred at a time. */
+/** Replaces one JSON column of the rows that `select` gives, a few at a time. */
 async function rewrite<Json>(
   runner: QueryRunner,
   select: string,
@@ -165,12 +189,12 @@ async function rewrite<Json>(
 ): Promise<void> {
   await runner.query(`declare old_rows no scroll cursor for ${select}`);
   for (;;) {
-    const rows: StoredRow<Json>[] = await runner.query("fetch 100 from old_rows");
+    const rows: StoredRow<Json>[] = await runner.query("fetch 20 from old_rows");
     if (rows.length === 0) break;
     const texts = [];
     for (const row of rows) texts.push(JSON.stringify(await convert(row)));
     await runner.query(
-      `update waybill.${table} r set ${column} = new.text::json
+      `update waybill.${table} r set ${column} = ${exchanged("new.text", `r.${column}`, "values")}
        from unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[]) new (tenant, case_id, id, text)
        where (${ROW}) = (new.tenant, new.case_id, new.id)`,
       [rows.map((it) => it.tenant), rows.map((it) => it.case_id), rows.map((it) => it.id), texts],

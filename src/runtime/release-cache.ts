@@ -37,7 +37,7 @@ export class ReleaseCache implements ReleaseSource {
 
   constructor(
     private readonly database: Database,
-    private readonly limits: Limits,
+    readonly limits: Limits,
     private readonly newerFormats: NewerFormats,
   ) {}
 

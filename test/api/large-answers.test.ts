@@ -122,6 +122,17 @@ describe("answers with large values", () => {
     expect(answers.map(({ nodes }) => nodes.length)).to.deep.equal(Array(12).fill(4));
   });
 
+  it("are claimed a few at a time, and no lease is lost", async () => {
+    const { admin: worker } = await api.tenant(PACK.replace("executor human", "executor external"));
+    for (const number of NUMBERS) {
+      await worker.publish("Write", { id: `d${number}`, text: `${number} `.padEnd(TEXT_BYTES) });
+    }
+    const claim = 'mutation { claimTasks(skills: ["Read"], limit: 100) { input facts } }';
+    const claimed = [];
+    for (let some; (some = await worker.get(claim)).length > 0;) claimed.push(...some);
+    expect(claimed.map(numberIn)).to.deep.equal(NUMBERS);
+  });
+
   it("reach a subscriber to a large case", async () => {
     const streams = [
       admin.subscribe('subscription { caseChanged(type: "DOC", key: "d3") { facts } }'),

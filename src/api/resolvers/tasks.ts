@@ -158,16 +158,19 @@ export class TaskResolver {
     // Newest first, so that a follow-up which fails at once is not met again.
     const held = taskList({ held: true, skill });
     const retryIfHeld = (task: Seen<"tasks">) =>
-      retry(context, task, reason).catch((error: unknown) =>
-        isConflict(error) ? null : Promise.reject(error),
+      retry(context, task, reason).then(
+        () => true,
+        (error: unknown) => (isConflict(error) ? false : Promise.reject(error)),
       );
     let retried = 0;
     let after: RowKey | null = null;
     do {
-      const tasks: Seen<"tasks">[] = await store.readList(access, held, {
-        after,
-        limit: RETRIES_AT_ONCE,
-      });
+      const tasks: Seen<"tasks">[] = await store.readList(
+        access,
+        held,
+        { after, limit: RETRIES_AT_ONCE },
+        { withValues: false, size: "any" },
+      );
       retried += (await Promise.all(tasks.map(retryIfHeld))).filter(Boolean).length;
       after = tasks[RETRIES_AT_ONCE - 1] ?? null;
     } while (after);

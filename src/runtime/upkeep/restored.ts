@@ -71,5 +71,10 @@ async function finishRelays({ pool }: Database, engine: Engine): Promise<void> {
 }
 
 function executeOnEach(engine: Engine, cases: readonly FoundCase[], command: Command) {
-  return Promise.all(cases.map(({ tenant, address }) => engine.execute(tenant, address, command)));
+  // Without the answers, which would keep the facts of all the cases in memory.
+  return Promise.all(
+    cases.map(async ({ tenant, address }) => {
+      await engine.execute(tenant, address, command);
+    }),
+  );
 }

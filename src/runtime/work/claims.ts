@@ -35,7 +35,8 @@ export class Claims {
     const deadline = performance.now() + request.waitMs;
     for (let races = 0; !this.stopped && !request.signal?.aborted;) {
       const found = await this.find(tenant, request).catch(refuseIfAway);
-      const mine = found.filter(({ id }) => !this.sought.has(id)).slice(0, request.limit);
+      const free = found.filter(({ id }) => !this.sought.has(id)).slice(0, request.limit);
+      const mine = firstWithin(free, this.services.releases.limits.answerBytes / 2);
       const claimed = request.signal?.aborted ? [] : await this.take(tenant, mine, request);
       if (claimed.length > 0) return claimed;
       if (found.length > 0 && races++ < RACES) continue;
@@ -91,4 +92,11 @@ export class Claims {
     if (claimed.length === 0) await Promise.all(claims);
     return claimed;
   }
+}
+
+/** At least one. An answer that was too large to send would leave its tasks leased to nobody. */
+function firstWithin(tasks: readonly ReadyTask[], mostBytes: number): readonly ReadyTask[] {
+  let total = 0;
+  const end = tasks.findIndex(({ bytes }) => (total += bytes) > mostBytes);
+  return end === -1 ? tasks : tasks.slice(0, Math.max(1, end));
 }

@@ -1,6 +1,7 @@
 import type { CaseAddress, Execution, Id } from "../../kernel/rows.js";
 import type { Database } from "../database.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
+import { mostBytesOf } from "../stored-size.js";
 
 const ADDRESS = "json_build_object('type', c.type, 'key', c.key::json) as address";
 
@@ -10,6 +11,8 @@ export interface PlannedTask {
   readonly release: number;
   readonly address: CaseAddress;
   readonly executions: readonly Execution[];
+  /** For an external task, the most that its input and its case's facts can take. */
+  readonly bytes: number;
 }
 
 export interface PlannedQuery {
@@ -27,13 +30,14 @@ export interface PlannedQuery {
 export function readPlannedTasks(database: Database, query: PlannedQuery): Promise<PlannedTask[]> {
   const text = `
     select t.id, t.case_id as "caseId", t.release, ${ADDRESS},
-      coalesce(t.detail -> 'executions', '[]') as executions
+      coalesce(t.detail -> 'executions', '[]') as executions,
+      case when $3 then ${mostBytesOf("t.input")} + ${mostBytesOf("c.facts")} else 0 end as bytes
     from (
-      select id, case_id, release, detail from waybill.tasks
+      select id, case_id, release, detail, input from waybill.tasks
       where tenant = $1 and skill = $2 and state = 'PLANNED' and (kind = 'EXTERNAL') = $3
         and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
       order by id limit $6
-    ) t, lateral (${caseWithId("type, key", "$1", "t.case_id")}) c`;
+    ) t, lateral (${caseWithId("type, key, facts", "$1", "t.case_id")}) c`;
   const { tenant, skill, external, releases = null, except = [], limit } = query;
   const values = [tenant, skill, external, releases, except, limit];
   return database.run<PlannedTask>({ name: "waybill_planned", text }, values);
