@@ -18,6 +18,14 @@ export class ConnectionPool extends pg.Pool {
     // To wait for a pool that has been closed would be to wait for ever.
     const classify = (error: Error) => (this.ending ? error : ConnectionFailure.of(error));
     if (!callback) return super.connect().catch((error: Error) => Promise.reject(classify(error)));
-    super.connect((error, client, release) => callback(error && classify(error), client, release));
+    super.connect((error, client, release) => {
+      // Graphile Worker releases its listener twice if that breaks as it shuts down, and does not
+      // catch the error that the pool then throws.
+      let isReleased = false;
+      callback(error && classify(error), client, (broken) => {
+        if (!isReleased) release(broken);
+        isReleased = true;
+      });
+    });
   }
 }

@@ -6,7 +6,7 @@ import { ROOT } from "../support/cli.js";
 import { folderWith } from "../support/folder.js";
 
 const IN_SOURCE =
-  "values ir rules compiler kernel executors authoring store connectors runtime api app cli";
+  "values spreadsheets ir rules compiler kernel executors authoring store connectors runtime api app cli";
 const LAYERS = ["grammar", ...IN_SOURCE.split(" ").map((name) => `src/${name}`)];
 
 describe("the linter's import rule", () => {

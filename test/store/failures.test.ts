@@ -21,6 +21,14 @@ describe("telling an outage from a bug", () => {
   before(async () => (url = await freshDatabase()));
   afterEach(() => Promise.all(pools.splice(0).map((pool) => pool.ending || pool.end())));
 
+  it("lets Graphile Worker release a connection twice", async () => {
+    const pool = open();
+    const release = await new Promise((resolve) => pool.connect((_, __, done) => resolve(done)));
+    release();
+    release();
+    expect([pool.totalCount, pool.idleCount]).to.eql([1, 1]);
+  });
+
   const BUGS = {
     "a TypeError about a timeout": async () => undefined.timeout,
     "an error that only speaks of a connection": () =>

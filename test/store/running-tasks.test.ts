@@ -65,7 +65,7 @@ describe("a task that is running", () => {
     expect(told(await list(everyone, { states: ["SUCCEEDED"] }))).to.eql(["b first", "a first"]);
     expect(await readRows(site.database.pool, everyone, "tasks", running)).to.have.length(2);
 
-    const ofA = member("DESK", { fact: "id", value: "a" });
+    const ofA = member("DESK", { fact: "id", values: ["a"] });
     expect(told(await list(member("DESK", null), {}))).to.deep.equal(all);
     expect(told(await list(ofA, { states: ["RUNNING"] }))).to.deep.equal(["a second"]);
     expect(await list(member("OTHER", null), { states: ["RUNNING"] })).to.deep.equal([]);
