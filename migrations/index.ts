@@ -13,6 +13,7 @@ import { ArrivalsIdentity1798901829000 } from "./1798901829000-arrivals-identity
 import { BreakingPartnerMessageIds1798901841000 } from "./1798901841000-breaking-partner-message-ids.js";
 import { BreakingParties1798911931000 } from "./1798911931000-breaking-parties.js";
 import { TableVersions1798911949000 } from "./1798911949000-table-versions.js";
+import { IndexEntries1798920145000 } from "./1798920145000-index-entries.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -30,4 +31,5 @@ export const MIGRATIONS = [
   BreakingPartnerMessageIds1798901841000,
   BreakingParties1798911931000,
   TableVersions1798911949000,
+  IndexEntries1798920145000,
 ];

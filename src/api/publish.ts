@@ -16,7 +16,7 @@ import { citedInMessage, requireCitable } from "./evidence/citations.js";
 import { Json, NULLABLE } from "./types/scalars.js";
 
 export const PARTY_DESCRIPTION =
-  "Which of your parties sends it. With several, give it to begin a case.";
+  "Which of your parties sends it. With several, give it to begin a case, or with the `id` of a message by index.";
 
 @InputType({ description: "Without an `id`, a repeat is a new message." })
 export class PublishInput {
@@ -104,10 +104,18 @@ async function senderByCase({ access, store }: Context, input: PublishInput): Pr
   const { message, payload } = input;
   const senders = principal.parties.toSorted().map((party) => access.actingFor(party));
   if (!release) return senders[0]!;
+  const roles = access.publishes(message);
+  const index = release.linked.find("message", message)?.by;
+  if (index !== undefined) {
+    if (roles === "anywhere") return senders[0]!;
+    // With no id to compare, it may find the cases of any of their parties.
+    if (!isText(input.id) && !isText(input.formerId)) return access;
+    const why = `party: you act for several parties, and each has its own ids for one \`${index}\`, so say which sends this`;
+    throw new Refusal("BAD_USER_INPUT", why, ["party"]);
+  }
   const { address } = addressMessage(release, { message, payload, id: message }, Date.now());
   const [stored] = await store.readCasesAt(access, [address]);
   const facts = stored?.facts ?? factsInKey(access, address);
-  const roles = access.publishes(message);
   const holder = senders.find((sender) =>
     sender
       .rolesOn(address.type, facts)

@@ -60,6 +60,8 @@ export interface Dispatch {
   readonly kind: DispatchKind;
   readonly reason: NonNullable<DispatchDecision["reason"]> | null;
   readonly detail: string | null;
+  /** How many cases got it. */
+  readonly reached: number;
   readonly keptUntil: string | null;
   readonly releaseNumber: number;
   readonly processInstanceIds: readonly string[];

@@ -1,5 +1,5 @@
 import { requireEverNamed } from "../ir/names.js";
-import { addressCase, ROUTER_CASE } from "../kernel/messages/address.js";
+import { addressCase, isBuiltInCase } from "../kernel/messages/address.js";
 import { EVENT_KINDS } from "../kernel/events.js";
 import { factsAs } from "../kernel/transition/facts.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
@@ -81,7 +81,7 @@ function subscribe(
     (name) => name && normalText(name),
   );
   if (release) {
-    if (caseType && caseType !== ROUTER_CASE)
+    if (caseType && !isBuiltInCase(caseType))
       requireEverNamed(release, ["case"], caseType, ["caseType"]);
     if (process) requireEverNamed(release, ["process", "router"], process, ["process"]);
     if (role) requireEverNamed(release, ["role"], role, ["role"]);

@@ -1,3 +1,4 @@
+import { sentId } from "../kernel/messages/message-id.js";
 import type { Id } from "../kernel/rows.js";
 import type { Published } from "../runtime/engine.js";
 import type { FeedEvent } from "../runtime/feed/feed.js";
@@ -17,12 +18,13 @@ export function viewOfDispatch({ case: { id: caseId }, dispatch }: Published): D
   return {
     id: globalId("Dispatch", caseId, dispatch.id),
     message: dispatch.message,
-    messageId: dispatch.messageId,
+    messageId: sentId(dispatch.messageId).id,
     payload: structuredClone(dispatch.payload),
     thread: thread ?? null,
     kind,
     reason: (kind === "IGNORE" && latest.reason) || null,
     detail: latest.detail ?? null,
+    reached: latest.reached ?? 1,
     keptUntil: keptUntil === undefined ? null : instant(keptUntil),
     releaseNumber: latest.release,
     processInstanceIds: idsOf("ProcessInstance", "processIds"),

@@ -3,12 +3,16 @@ import type { AttemptEnd, Command } from "../kernel/commands.js";
 import { decide } from "../kernel/decide.js";
 import { addressMessage, addressPost, addressRelay } from "../kernel/messages/address.js";
 import type { MessageInput, PostInput } from "../kernel/messages/address.js";
-import type { Relay } from "../kernel/frames.js";
+import { targetOf } from "../kernel/messages/by-index.js";
+import { commandsOf, reachOf } from "../kernel/messages/forward.js";
+import { knownIdsOf } from "../kernel/messages/known-ids.js";
+import type { Forward, Relay } from "../kernel/frames.js";
 import type { Answer, Attempt, LinkedRelease, Outcome, Releases } from "../kernel/outcome.js";
 import type { CaseAddress, Id, TaskRow, Time } from "../kernel/rows.js";
 import { link } from "../rules/link.js";
 import type { TableSource } from "../rules/tables/table-version.js";
 import { Refusal } from "../values/refusal.js";
+import { commandsOwedTo, findByIndex, keysUnder } from "./simulated-indexes.js";
 import { SimulatedTables } from "./simulated-tables.js";
 import { TransitionLimit } from "./transition-limit.js";
 import { SimulatedCase } from "./simulated-case.js";
@@ -70,19 +74,23 @@ export class Simulation {
     this.releases.current = release;
   }
 
+  findCase(address: CaseAddress): SimulatedCase | undefined {
+    return this.cases.get(nameOf(address));
+  }
+
   caseAt(address: CaseAddress): SimulatedCase {
-    const name = JSON.stringify([address.type, address.key]);
+    const name = nameOf(address);
     let subject = this.cases.get(name);
     if (!subject) this.cases.set(name, (subject = new SimulatedCase(address)));
     return subject;
   }
 
   publish(input: MessageInput): Answer & { case: SimulatedCase } {
-    return this.#send(addressMessage(this.releases.current, input, this.clock.now));
+    return this.send(addressMessage(this.releases.current, input, this.clock.now));
   }
 
   post(input: PostInput): Answer & { case: SimulatedCase } {
-    return this.#send(addressPost(this.releases.current, input));
+    return this.send(addressPost(this.releases.current, input));
   }
 
   /** Throws a `Refusal`. What follows from the command is left for `advance` or `run`. */
@@ -95,6 +103,7 @@ export class Simulation {
   /** As `execute`, but gives the refusal back. */
   offer(subject: SimulatedCase, command: Command): Answer | Refusal {
     for (;;) {
+      this.#collect(subject);
       const { answer } = this.#decide(subject, command);
       if (answer !== "again") return answer;
     }
@@ -130,9 +139,41 @@ export class Simulation {
     return this.clock.runTo(this.clock.now + ms);
   }
 
-  #send({ address, command }: { address: CaseAddress; command: Command }) {
-    const subject = this.caseAt(address);
-    return { ...this.execute(subject, command), case: subject };
+  /** Gives an addressed command to its case. A message by index is looked up first. */
+  send({ address, command }: { address: CaseAddress; command: Command }) {
+    if (command.kind !== "publish" || !command.by) {
+      const subject = this.caseAt(address);
+      return { ...this.execute(subject, command), case: subject };
+    }
+    // What its value accepted before it arrives first.
+    const valueCase = this.findCase(address);
+    if (valueCase) this.#forward(valueCase);
+    for (const key of keysUnder(this, address, undefined)) {
+      this.#collect(this.caseAt({ type: address.key[0]!, key }));
+    }
+    const finding = findByIndex(this, address, command);
+    const subject = this.caseAt(targetOf(address, finding));
+    return { ...this.execute(subject, { ...command, found: finding.keys }), case: subject };
+  }
+
+  /** A case that has come under a value takes its kept messages before any other command. */
+  #collect(subject: SimulatedCase): void {
+    while (subject.state.case.ledger.arriving)
+      this.#decide(subject, commandsOwedTo(this, subject)[0]!);
+  }
+
+  #forward(from: SimulatedCase): void {
+    for (const frame of from.state.relays(Infinity)) {
+      if (frame.kind === "forward") this.#sendForward(from, frame);
+    }
+  }
+
+  #sendForward(from: SimulatedCase, forward: Forward): void {
+    const found = forward.sends === "recheck" ? keysUnder(this, from.address, forward.within) : [];
+    const answers = commandsOf(from.address, forward, found).flatMap(
+      ({ address, command }) => this.execute(this.caseAt(address), command).dispatch ?? [],
+    );
+    this.execute(from, { kind: "relayed", relays: [{ id: forward.id, reach: reachOf(answers) }] });
   }
 
   #decide(subject: SimulatedCase, command: Command): Outcome {
@@ -143,7 +184,9 @@ export class Simulation {
       exactTimes: true,
       tables: this.tables,
       firstId: this.#lastId + 1,
-      earlier: "messageId" in command ? subject.dispatchOf(command.messageId) : undefined,
+      earlier: knownIdsOf(command)
+        .map((id) => subject.dispatchOf(id))
+        .find(Boolean),
       worker: {
         id: WORKER,
         take: (skill, _, task) => {
@@ -179,6 +222,7 @@ export class Simulation {
     for (const task of changes?.tasks ?? []) this.#serveExternal(subject, task);
     for (const frame of changes?.frames ?? []) {
       if (frame.kind === "relay" && frame.live) this.clock.soon(() => this.#relay(subject, frame));
+      if (frame.kind === "forward" && frame.live) this.clock.soon(() => this.#forward(subject));
     }
     // One transition leases only so many.
     const hasMore = started.length > 0 && subject.state.readySkills().length > 0;
@@ -231,11 +275,15 @@ export class Simulation {
   #relay(from: SimulatedCase, relay: Relay): void {
     let error;
     try {
-      this.#send(addressRelay(this.releases.current, relay, this.clock.now));
+      this.send(addressRelay(this.releases.current, relay, this.clock.now));
     } catch (thrown) {
       if (!(thrown instanceof Refusal)) throw thrown;
       error = thrown.message;
     }
     this.execute(from, { kind: "relayed", relays: [{ id: relay.id, error }] });
   }
+}
+
+function nameOf({ type, key }: CaseAddress): string {
+  return JSON.stringify([type, key]);
 }

@@ -1,7 +1,19 @@
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
+import type { EventData } from "./events.js";
 import type { Chain } from "./transition/chain.js";
-import type { DeliveryState, DispatchRow, Id, ReviewDecision, Time } from "./rows.js";
+import type {
+  CaseAddress,
+  DeliveryState,
+  DispatchDecision,
+  DispatchRow,
+  Id,
+  IndexValue,
+  Reach,
+  ReviewDecision,
+  Time,
+  Within,
+} from "./rows.js";
 
 /**
  * Every change is a command on one case. Access has been checked by then. A command that names a
@@ -27,8 +39,33 @@ export type Command = {
   /** As `wake`, for a case in a restored backup: it holds what may have been done since. */
   | { readonly kind: "restored" }
   /** These relays have been published. One that was refused for good raises an alert. */
-  | { readonly kind: "relayed"; readonly relays: readonly { id: Id; error?: string }[] }
+  | { readonly kind: "relayed"; readonly relays: readonly Relayed[] }
+  /** The case of this value has kept a message, which this case may be owed. */
+  | ({ readonly kind: "collect" } & IndexValue)
+  /** The case has been given all that was kept for the values that it has come under. */
+  | { readonly kind: "collected" }
+  | Receipt
 );
+
+export interface Relayed {
+  readonly id: Id;
+  readonly error?: string | undefined;
+  /** For copies: what they led to. */
+  readonly reach?: Reach;
+}
+
+/** Tells the case of a value that one of its kept messages has been taken. */
+export interface Receipt {
+  readonly kind: "receipt";
+  readonly dispatchId: Id;
+  readonly decision: DispatchDecision;
+}
+
+/** How a message with no key finds its cases. */
+export interface ByIndex extends IndexValue {
+  readonly every?: true | undefined;
+  readonly within?: Within | undefined;
+}
 
 /** Made by `addressMessage`, which decodes the payload and finds its case. */
 export interface Publish {
@@ -47,6 +84,12 @@ export interface Publish {
   /** From a relay: the publishes that led to it, and the model that a router asked. */
   readonly chain?: Chain;
   readonly model?: Value;
+  readonly by?: ByIndex | undefined;
+  /** For the case of its value: the keys of the cases that it found. */
+  readonly found?: readonly CaseAddress["key"][];
+  /** It was kept in the case of its value, as this dispatch. */
+  readonly keptAs?: Id;
+  readonly redirected?: EventData["MESSAGE_REDIRECTED"];
 }
 
 /** Made by `addressPost`, for the built-in case of its channel and thread. */
@@ -150,6 +193,7 @@ export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "moveTimer"; readonly taskId: Id; readonly to: Time }
   | { readonly kind: "skipStep"; readonly taskId: Id; readonly result: unknown }
   | Rewind
+  | Redirect
   /** Without `alertIds`, all the failures that hold the instance. */
   | { readonly kind: "dismissFailures"; readonly processId: Id; readonly alertIds?: readonly Id[] }
   | { readonly kind: "cancelWorkflow"; readonly workflowId: Id }
@@ -158,6 +202,14 @@ export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
   | { readonly kind: "resolveAlert"; readonly alertId: Id }
 );
+
+export interface Redirect {
+  readonly kind: "redirectMessage";
+  /** As it is stored in this case. */
+  readonly messageId: string;
+  readonly to: CaseAddress;
+  readonly reason: string;
+}
 
 export interface Rewind {
   readonly kind: "rewind";

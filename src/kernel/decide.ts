@@ -10,9 +10,14 @@ import { patched } from "./state/patched.js";
 import { derive } from "./state/digest.js";
 import { keyFacts } from "./messages/address.js";
 import { post } from "./dispatch/album.js";
+import { arrivalsSince, collect, noteArrivals } from "./dispatch/arrivals.js";
+import { takeForwarded } from "./dispatch/forwarded.js";
 import { forgetExpired } from "./dispatch/kept.js";
 import { publish } from "./dispatch/publish.js";
 import { addPhotos } from "./dispatch/submissions.js";
+import { noteTaken, recheckAfterDeploy } from "./dispatch/value-case.js";
+import { VALUE_CASE } from "./messages/by-index.js";
+import { isForwardedId } from "./messages/message-id.js";
 import { goesRound, NO_CHAIN } from "./transition/chain.js";
 import { acknowledgeRelays } from "./messages/relay.js";
 import { migrate } from "./migrate-command.js";
@@ -31,6 +36,9 @@ import { Transition } from "./transition/transition.js";
 const FROM_WITHIN = new Set<Command["kind"]>([
   "wake",
   "relayed",
+  "collect",
+  "collected",
+  "receipt",
   "beginDelivery",
   "endDelivery",
   "settleDelivery",
@@ -54,6 +62,7 @@ export function decide(
   const t = new Transition(releases, state, context, STEP_KINDS);
   const repeatRisk = repeatRiskOf(t, command);
   if (before.version === 0) createCase(t);
+  if (before.type === VALUE_CASE) recheckAfterDeploy(t);
   const { at, cascade, backlog } = before.ledger;
   const wasCutShort = cascade !== undefined && (state.dueAt ?? Infinity) <= at;
   if (wasCutShort) Object.assign(t, cascade);
@@ -64,7 +73,9 @@ export function decide(
   let isSettled = settle(t);
   // Open reviews are revised as a backlog ends, and no command may find them before that.
   const owesReviews = backlog !== undefined && state.indexes.reviews.first() !== undefined;
-  if ((isSettled && !owesReviews) || isCancel) {
+  // A timer may have put the case under a value, whose kept messages come before this one.
+  const owesMessages = command.kind === "publish" && arrivalsSince(t, before).length > 0;
+  if ((isSettled && !owesReviews && !owesMessages) || isCancel) {
     t.chain = (command.kind === "publish" && command.chain) || NO_CHAIN;
     t.firings = goesRound(t.chain) ? (cascade?.firings ?? 0) : 0;
     t.actor = command.actor ?? null;
@@ -78,6 +89,7 @@ export function decide(
   if (owesReviews ? t.agenda.isEmpty : state.case.facts !== before.facts) reviseForFacts(t, before);
   if (repeatRisk)
     holdRepeats(t, repeatRisk, command.kind === "restored" ? 0 : before.ledger.lastId);
+  noteArrivals(t, arrivalsSince(t, before));
   noteOverfull(t);
   if (context.worker) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
@@ -131,7 +143,16 @@ function applyOrRefuse(t: Transition, command: Command): Answer | Refusal {
 function apply(t: Transition, command: Command): Answer | Refusal {
   switch (command.kind) {
     case "publish":
-      return publish(t, command);
+      return (isForwardedId(command.messageId) ? takeForwarded : publish)(t, command);
+    case "collect":
+      collect(t, command);
+      return {};
+    case "collected":
+      t.note({ arriving: undefined });
+      return {};
+    case "receipt":
+      noteTaken(t, command);
+      return {};
     case "post":
       return post(t, command);
     case "endAttempt": {

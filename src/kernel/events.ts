@@ -2,6 +2,7 @@ import type { Fields, Value } from "../values/value.js";
 import type * as rows from "./rows.js";
 
 type Reason = { readonly reason: string | null };
+type OfCase = { readonly type: string; readonly key: readonly string[] };
 type OfWorkflow = { readonly workflow: string };
 type Outcome = OfWorkflow & { readonly outcome: string; readonly output: Value };
 type ProcessEnd = Reason & { readonly process: string };
@@ -18,6 +19,14 @@ export interface EventData {
     party?: string;
     kind: rows.DispatchKind;
     reason?: rows.IgnoreReason;
+  };
+  /** Both cases have one. */
+  MESSAGE_REDIRECTED: {
+    message: string;
+    messageId: string;
+    from: OfCase;
+    to: OfCase;
+    reason: string;
   };
   /** The new values. A long list that has only been added to has its new items in `appended`. */
   FACTS_CHANGED: { facts: Fields; appended?: Fields; rule?: string; reason?: string };
@@ -141,6 +150,7 @@ export interface PartnerView<Field = string> {
 /** A `reason` may quote any fact, so only that of a review, which is the role's own, is shown. */
 export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof EventData[Kind]> } = {
   MESSAGE_DISPATCHED: {},
+  MESSAGE_REDIRECTED: {},
   // Each of these is cut further, to the facts that the partner's roles read.
   FACTS_CHANGED: { anyRole: ["facts", "appended"] },
   RULE_FIRED: {},

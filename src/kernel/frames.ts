@@ -1,10 +1,11 @@
 import type { Fields, Value } from "../values/value.js";
+import type { Command, Publish, Receipt } from "./commands.js";
 import type { Chain } from "./transition/chain.js";
-import type { Id, Row, Time } from "./rows.js";
+import type { CaseAddress, Id, Row, Time, Within } from "./rows.js";
 import type { Timer } from "./state/timers.js";
 
 /** The kernel's working memory: rows that no caller sees. */
-export type Frame = Path | Fan | Undo | Hold | Relay | Album | Submission;
+export type Frame = Path | Fan | Undo | Hold | Relay | Forward | Album | Submission;
 
 /** One line of execution: a workflow's own, a branch, or a reminder beside its step. */
 export interface Path extends Row {
@@ -131,6 +132,24 @@ export interface Relay extends Row {
   readonly trace?: string;
   readonly thread?: string;
   readonly model?: Value;
+}
+
+/** Commands on their way between a case and that of a value. They are sent in order with relays. */
+export type Forward = Row & { readonly kind: "forward" } & (
+    | ({
+        readonly sends: "copies";
+        readonly dispatchId: Id;
+        readonly caseKeys: readonly CaseAddress["key"][];
+      } & Forwarded)
+    | ({ readonly sends: "redirect"; readonly to: CaseAddress } & Forwarded)
+    /** Has the cases that are now under the value collect its kept messages. */
+    | { readonly sends: "recheck"; readonly within?: Within | undefined }
+    | { readonly sends: "receipt"; readonly to: CaseAddress; readonly receipt: Receipt }
+  );
+
+interface Forwarded {
+  readonly envelope: Omit<Publish, "payload"> & Pick<Command, "actor" | "trace">;
+  readonly payload: Fields;
 }
 
 /** Photos that belong together. One that the provider named is remembered after it is routed. */

@@ -20,6 +20,15 @@ export interface CaseAddress {
   readonly key: readonly string[];
 }
 
+/** One value of one of a case type's indexes, as text. */
+export interface IndexValue {
+  readonly index: string;
+  readonly value: string;
+}
+
+/** A partner's cases: those in which one of these facts has one of its values. */
+export type Within = Readonly<Record<string, readonly Value[]>>;
+
 export interface CaseRow extends CaseAddress {
   readonly id: Id;
   /** Counts transitions; 0 until the first. */
@@ -53,6 +62,8 @@ export interface Ledger {
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly cascade?: { readonly chain: Chain; readonly firings: number };
   readonly repeatRisk?: RepeatRisk;
+  /** The values that it has come under, and whose kept messages it has yet to collect. */
+  readonly arriving?: readonly IndexValue[];
 }
 
 /** After a restore: the case may be repeating what the lost database did. See `restore.ts`. */
@@ -259,8 +270,19 @@ export interface DispatchDecision {
   readonly detail?: string;
   readonly processIds?: readonly Id[];
   readonly taskIds?: readonly Id[];
+  /** How many cases got the message, if not just one. */
+  readonly reached?: number;
+  /** The case that took it from the case of its value. The ids above are of that case. */
+  readonly caseId?: Id;
   readonly release: number;
   readonly at: Time;
+}
+
+/** What a message's copies have led to. */
+export interface Reach {
+  readonly reached: number;
+  readonly kind: DispatchKind;
+  readonly reason?: IgnoreReason;
 }
 
 /** Live while it is on offer, or while a post waits to be routed. */
@@ -272,13 +294,27 @@ export interface DispatchRow extends Row {
   readonly payload: Fields;
   /**
    * What its decisions add up to. Null for a post that is not routed yet, or that was turned into
-   * messages, which have dispatches of their own; lists leave those out.
+   * messages, which have dispatches of their own; and for a message that has gone on to another
+   * case, which has its record. Lists leave those out.
    */
   readonly kind: DispatchKind | null;
   readonly detail: {
     /** The first is the answer that the sender got. */
     readonly decisions: readonly DispatchDecision[];
     readonly keptUntil?: Time;
+    /** The index by which it looked for its case. */
+    readonly index?: string;
+    /** In the case of its value: what the case that takes it must know of its sender. */
+    readonly keptFor?: {
+      readonly within?: Within;
+      readonly actor?: string;
+      readonly chain?: Chain;
+      readonly trace?: string;
+    };
+    /** While its copies are being sent. */
+    readonly fanOut?: { readonly forwardsLeft: number; readonly reach: Reach };
+    /** The alert that says that it found several cases. */
+    readonly alertId?: Id;
     /** The record of the same message, whose taking a rewind has undone. */
     readonly copyOf?: Id;
     /** What it counts for in `ledger.kept`. */

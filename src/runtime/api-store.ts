@@ -15,7 +15,7 @@ import { readCasesMentioning, readSeenEvidence } from "../store/reads/citations.
 import { readEventSights } from "../store/reads/event-sights.js";
 import { seesFewCases } from "../store/reads/few-cases.js";
 import { countList, readList } from "../store/reads/lists.js";
-import { readDispatch, readPosts } from "../store/reads/messages.js";
+import { readDispatch, readHeldOnce, readPosts } from "../store/reads/messages.js";
 import { liveProcessNames } from "../store/reads/migration.js";
 import { readActors, readHolds } from "../store/reads/obstacles.js";
 import {
@@ -71,6 +71,7 @@ export function apiStore(services: ApiStoreServices) {
     countList: onPool(countList),
     readList: onPool(readList),
     readDispatch: onPool(readDispatch),
+    readHeldOnce: onPool(readHeldOnce),
     readPosts: onPool(readPosts),
     countHappenings: onPool(countHappenings),
     countLiveWorkflows: onPool(countLiveWorkflows),

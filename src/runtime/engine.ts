@@ -2,7 +2,7 @@ import type { WebhookRequest } from "../connectors/receiver.js";
 import type { Command } from "../kernel/commands.js";
 import type { PostInput } from "../kernel/messages/address.js";
 import type { Answer, Attempt, LinkedRelease } from "../kernel/outcome.js";
-import type { CaseAddress, CaseRow, DispatchRow, Time } from "../kernel/rows.js";
+import type { CaseAddress, CaseRow, DispatchRow, Time, Within } from "../kernel/rows.js";
 import type { Host } from "../executors/host.js";
 import type { Config } from "../executors/config.js";
 import type { Refusal } from "../values/refusal.js";
@@ -67,6 +67,8 @@ export interface Caller {
   readonly party?: string | undefined;
   /** For a partner who may begin a case. See `Publish`. */
   readonly scopeFacts?: Fields | undefined;
+  /** The cases that a partner's message by index may find. */
+  readonly within?: Within | undefined;
   /** For a message out of a restored backup. See `Command`. */
   readonly repeatRiskMs?: number | undefined;
 }

@@ -9,11 +9,14 @@ import {
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, DispatchRow } from "../kernel/rows.js";
 import type { Relay } from "../kernel/frames.js";
+import { remember } from "../values/per-type.js";
 import { Refusal } from "../values/refusal.js";
 import type { Caller, Published, PublishInput } from "./engine.js";
 import { caseRefOf } from "./case-ref.js";
+import { IndexRouter } from "./indexes/index-router.js";
 import { REQUEST_BYTES, type RequestOptions } from "./queue/queued-case.js";
 import { tracePublish } from "./tracing.js";
+import type { Relays } from "./work/relays.js";
 import type { Services } from "./work/services.js";
 
 interface Addressed {
@@ -37,7 +40,18 @@ export class Publisher {
   /** By tenant: messages that wait for its release to be checked. Later ones wait behind them. */
   private readonly held = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly services: Services) {}
+  /** By tenant, from when it first has a message by index. */
+  private readonly routers = new Map<string, IndexRouter>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly relays: Relays,
+  ) {}
+
+  /** Settles when the messages that are now looking for their cases have been answered. */
+  routed(): Promise<unknown> {
+    return Promise.all([...this.routers.values()].map((router) => router.answered()));
+  }
 
   publish(tenant: string, inputs: readonly PublishInput[], caller: Caller) {
     const messages = inputs.map(
@@ -50,6 +64,7 @@ export class Publisher {
           formerId,
           party: caller.party,
           scopeFacts: caller.scopeFacts,
+          within: caller.within,
           thread,
           waitToken,
         };
@@ -109,6 +124,7 @@ export class Publisher {
     readings: readonly (Addressed | Refusal)[],
     release: LinkedRelease | undefined,
   ): Promise<Published>[] {
+    const router = this.routerFor(tenant, release);
     return messages.map(async (unaddressed, index) => {
       const reading = readings[index] as Addressed | Refusal;
       if (reading instanceof Refusal) throw reading;
@@ -122,17 +138,34 @@ export class Publisher {
       };
       const submit = (begun?: string) => {
         trace = begun;
-        return this.services.queue.submit(caseRef, traced(reading.command), {
+        const command = traced(reading.command);
+        const options = {
           reading: { release: release?.number ?? 0, again },
           bytes: unaddressed.outside ? REQUEST_BYTES + JSON.stringify(reading.command).length : 0,
           ...unaddressed.options,
-        });
+        };
+        return router && command.kind === "publish"
+          ? router.submit(caseRef, command, options, messages)
+          : this.services.queue.submit(caseRef, command, options);
       };
       const executed = await tracePublish(caseRef, reading.command, submit);
       const dispatch = executed.dispatch as DispatchRow;
       return { case: executed.case, dispatch, duplicate: executed.duplicate ?? false };
     });
   }
+
+  private routerFor(tenant: string, release: LinkedRelease | undefined): IndexRouter | undefined {
+    if (!this.routers.has(tenant) && release && remember(findsByIndex, release, hasBy, release)) {
+      this.routers.set(tenant, new IndexRouter(this.services, this.relays));
+    }
+    return this.routers.get(tenant);
+  }
+}
+
+const findsByIndex = new WeakMap<LinkedRelease, boolean>();
+
+function hasBy({ linked }: LinkedRelease): boolean {
+  return linked.all("message").some(({ by }) => by !== undefined);
 }
 
 function signed({ address, command }: Addressed, { actor, repeatRiskMs }: Caller): Addressed {

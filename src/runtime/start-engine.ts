@@ -14,6 +14,7 @@ import type * as api from "./engine.js";
 import type { Feed } from "./feed/feed.js";
 import { createHost } from "./host.js";
 import { Inbox } from "./inbox/inbox.js";
+import { CaseFinder } from "./indexes/case-finder.js";
 import { isExpected, logFailure, Loops } from "./loops.js";
 import { NewerFormats } from "./newer-formats.js";
 import type { SenderOptions } from "./outbox/sender.js";
@@ -28,6 +29,7 @@ import { ReleaseCache } from "./release-cache.js";
 import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
 import { TableCache } from "./tables/table-cache.js";
 import { stopping } from "./unavailable.js";
+import { waitAtMost } from "./wait-at-most.js";
 import { Claims } from "./work/claims.js";
 import { type BackgroundWork, WorkAfterCommit } from "./work/work-after-commit.js";
 import { LocalWorker } from "./work/local-worker.js";
@@ -118,6 +120,7 @@ class PostgresEngine implements api.Engine {
     const services = {
       database,
       queue,
+      finder: new CaseFinder(database),
       releases,
       newerFormats,
       roster,
@@ -132,7 +135,8 @@ class PostgresEngine implements api.Engine {
     this.tables = tables;
     this.host = host;
     this.services = services;
-    this.publisher = new Publisher(services);
+    const relays: Relays = new Relays(services, (...sent) => this.publisher.relay(...sent));
+    this.publisher = new Publisher(services, relays);
     this.inbox = new Inbox({ ...options, engine: this, restore, loops, report, silenceMs });
     const worker = options.worker
       ? new LocalWorker(services, { concurrency, silenceMs })
@@ -143,7 +147,7 @@ class PostgresEngine implements api.Engine {
       worker,
       outbox: worker && new Outbox(services, worker, { ...options, destinations }),
       scheduler: new Scheduler(services),
-      relays: new Relays(services, this.publisher),
+      relays,
       claims: new Claims(services),
     };
   }
@@ -224,10 +228,12 @@ class PostgresEngine implements api.Engine {
       if (typeof value !== "string" || isStorable(value)) continue;
       throw new Refusal("BAD_USER_INPUT", `${field} holds a NUL or a lone surrogate`, [field]);
     }
-    return this.services.queue.submit(caseRefOf(tenant, address), command, {
-      bytes: REQUEST_BYTES,
-      guard,
-    });
+    const caseRef = caseRefOf(tenant, address);
+    const options = { bytes: REQUEST_BYTES, guard };
+    const executed = await this.services.queue.submit(caseRef, command, options);
+    if (command.kind === "redirectMessage")
+      await this.background.relays.sent(caseRef, executed.case);
+    return executed;
   }
 
   async claim(tenant: string, request: api.ClaimRequest): Promise<api.Claimed[]> {
@@ -246,6 +252,7 @@ class PostgresEngine implements api.Engine {
     this.vacuum.stop();
     const inboxStopped = this.inbox.stop();
     await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
+    await waitAtMost(CLOSING_MS, this.publisher.routed());
     await this.services.queue.close(CLOSING_MS);
     await Promise.all([inboxStopped, worker?.leave()]);
   }

@@ -4,7 +4,7 @@ import type { Command } from "../kernel/commands.js";
 import type { Attempt } from "../kernel/outcome.js";
 import { Refusal } from "../values/refusal.js";
 import type { CaseRef } from "./case-ref.js";
-import { messageIdOf } from "./queue/queued-case.js";
+import { messageIdOf } from "../kernel/messages/known-ids.js";
 
 /*
  * The kernel hands a message's `trace` on to the tasks and messages that follow from it, so a trace

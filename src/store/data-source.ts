@@ -7,6 +7,7 @@ import { columnName } from "./entities/columns.js";
 import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
 import { CommitEntity, FeedHeadEntity, FeedTopicEntity, PruningEntity } from "./entities/feed.js";
 import { InboxEntity } from "./entities/inbox.js";
+import { IndexEntryEntity } from "./entities/index-entry.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
 import { OriginEntity } from "./entities/origin.js";
@@ -26,6 +27,7 @@ const ENTITIES = [
   OriginEntity,
   CaseEntity,
   EventEntity,
+  IndexEntryEntity,
   ProcessEntity,
   WorkflowEntity,
   FrameEntity,

@@ -36,6 +36,11 @@ export function wasRolledBack(error: unknown): boolean {
   return error instanceof pg.DatabaseError && !/^(08|57P|58|XX)/.test(error.code ?? "");
 }
 
+/** A unique index refused the statement, as when another case already holds a message's id. */
+export function isRepeatedKey(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.code === "23505";
+}
+
 /** The database answers, but this build must not use it. The message says what to do. */
 export class UnusableDatabase extends Error {}
 

@@ -2,6 +2,7 @@ import type { CaseAddress, Id } from "../kernel/rows.js";
 import { DEFAULT_LIMITS } from "../values/limits.js";
 import { loadEachCase } from "./cases/load-each-case.js";
 import type { Database } from "./database.js";
+import { verifyEntries } from "./indexes/verify-entries.js";
 import { INVARIANTS } from "./invariants.js";
 
 export interface Violation {
@@ -19,6 +20,7 @@ const CASES_AT_ONCE = 256;
 /** Checks the invariants. It changes nothing, and the database may be in use meanwhile. */
 export async function verifyDatabase(database: Database): Promise<Violation[]> {
   const violations = await findSleepers(database);
+  violations.push(...(await verifyEntries(database, MOST_FOR_EACH)));
   for (const { invariant, sql } of INVARIANTS) {
     const { rows } = await database.pool.query<Omit<Violation, "invariant">>(
       `select tenant, case_id as "caseId", detail

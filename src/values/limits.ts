@@ -12,6 +12,8 @@ export const DEFAULT_LIMITS = {
   keptBytes: 32 * 1024 * 1024,
   /** A case's key, or a message's id, thread or wait token. */
   keyBytes: 512,
+  /** The values of one index on one case. */
+  indexValues: 10_000,
   evidenceBytes: 25 * 1024 * 1024,
   /** One version of a table. The bytes also bound the request that loads it. */
   tableRows: 500_000,

@@ -205,6 +205,7 @@ export function useInstallation(ownUrl?) {
     const tables = [
       ...ROW_TABLES.map(({ name }) => name),
       "cases",
+      "index_entries",
       "events",
       "workers",
       "releases",

@@ -6,6 +6,10 @@ import type { Happening } from "./history";
 const say = phrases({
   message: ["Message", "Tin"],
   post: ["Chat post", "Bài đăng"],
+  redirected: [
+    (name: string, key: string) => `Message “${name}” redirected to ${key}`,
+    (name: string, key: string) => `Tin “${name}” được chuyển tới ${key}`,
+  ],
   rule: [
     (name: string) => `Rule “${name}” fired`,
     (name: string) => `Quy tắc “${name}” được kích hoạt`,
@@ -77,6 +81,8 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       const why = data.reason ? `, ${wordFor(ignoreReasons, data.reason)}` : "";
       return ["active", `${subject}: ${stateOf(data.kind)[1]}${why}`];
     }
+    case "MESSAGE_REDIRECTED":
+      return ["warn", say.redirected(plain(data.message), data.to.key.join(" / "))];
     case "RULE_FIRED":
       return ["quiet", say.rule(data.rule)];
     case "DECISION_EVALUATED":

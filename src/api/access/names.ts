@@ -5,7 +5,7 @@ import {
   splitWorkflow,
   unknownName,
 } from "../../ir/names.js";
-import { ROUTER_CASE } from "../../kernel/messages/address.js";
+import { isBuiltInCase } from "../../kernel/messages/address.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { suggest } from "../../values/suggest.js";
 import type { Access } from "./access.js";
@@ -25,7 +25,7 @@ export function requireName(
   path: readonly string[] = [kind],
 ): void {
   const { release } = access;
-  if (typeof name !== "string" || !release || (kind === "case" && name === ROUTER_CASE)) return;
+  if (typeof name !== "string" || !release || (kind === "case" && isBuiltInCase(name))) return;
   if (access.readsAll) {
     // A router runs as a process.
     return requireEverNamed(release, kind === "process" ? [kind, "router"] : [kind], name, path);

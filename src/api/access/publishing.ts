@@ -1,5 +1,5 @@
 import { keyFacts } from "../../kernel/messages/address.js";
-import type { CaseRow } from "../../kernel/rows.js";
+import type { CaseRow, Within } from "../../kernel/rows.js";
 import type { Caller, Guard } from "../../runtime/engine.js";
 import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
@@ -10,7 +10,7 @@ import type { Access } from "./access.js";
 import { partyAsFact } from "./parties.js";
 
 /** Where a caller may publish a message. Two with the same `name` are the same. */
-export interface Permit extends Pick<Caller, "guard" | "party" | "scopeFacts"> {
+export interface Permit extends Pick<Caller, "guard" | "party" | "scopeFacts" | "within"> {
   readonly name: string;
 }
 
@@ -22,12 +22,17 @@ export function requirePublishable(access: Access, message: string): void {
   throw new Refusal("FORBIDDEN", why, ["message"]);
 }
 
-/** For a caller who acts for one party, or for none: see `Access.actingFor`. */
+/** For a caller who acts for one party or none (see `Access.actingFor`), unless it is by index. */
 export function permitToPublish(access: Access, message: string): Permit {
   const roles = access.publishes(message);
   const [own] = access.principal.parties;
   const party = own && asScopeHoldsIt(access, message, own);
   if (roles === "anywhere") return { name: `* ${party}`, party };
+  const { by, caseType } = access.release?.linked.find("message", message) ?? {};
+  if (by !== undefined) {
+    const within = casesOfParties(access, caseType!, roles);
+    return { name: JSON.stringify([party, within]), party, within };
+  }
 
   const isOwnCase = (current: CaseRow) =>
     access.rolesOn(current.type, factsOf(access, current)).some((role) => roles.includes(role));
@@ -61,6 +66,15 @@ function asScopeHoldsIt({ release, roles }: Access, message: string, party: stri
   const { linked } = release;
   const value = partyAsFact(linked, linked.get("case", scope.caseType), scope.fact, party);
   return typeof value === "string" || typeof value === "number" ? String(value) : party;
+}
+
+/** The cases on which the caller holds one of these scoped roles. */
+function casesOfParties({ memberships }: Access, type: string, roles: readonly string[]): Within {
+  return Object.fromEntries(
+    memberships.flatMap(({ role, caseType, scope }) =>
+      scope && caseType === type && roles.includes(role) ? [[scope.fact, scope.values]] : [],
+    ),
+  );
 }
 
 /** What makes a new case the caller's, if they may begin one with the message. */

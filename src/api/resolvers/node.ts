@@ -1,4 +1,5 @@
 import { Arg, Authorized, Ctx, ID, Query, Resolver } from "type-graphql";
+import { redirectedId } from "../../kernel/commands/redirect.js";
 import { parseGlobalId } from "../../store/global-id.js";
 import type { Context } from "../context.js";
 import * as lookups from "../lookups.js";
@@ -37,7 +38,11 @@ export class NodeResolver {
         return as(Alert, await lookups.loadAlert(context, key));
       case "Dispatch": {
         const row = await lookups.loadDispatch(context, key);
-        return row?.kind ? new Dispatch(row.caseId, row) : null;
+        if (row?.kind) return new Dispatch(row.caseId, row);
+        // One that has gone on to another case has its record there.
+        const ids = row?.message ? [redirectedId(row.address, row)] : [];
+        const taken = ids.length > 0 && (await context.store.readHeldOnce(context.access, ids));
+        return taken ? new Dispatch(taken.caseId, taken) : null;
       }
     }
   }

@@ -1,5 +1,6 @@
 import { Arg, Authorized, Ctx, Field, ID, Int, ObjectType, Query, Resolver } from "type-graphql";
-import type { SentId } from "../../kernel/messages/message-id.js";
+import { VALUE_CASE } from "../../kernel/messages/by-index.js";
+import { inForm, type SentId } from "../../kernel/messages/message-id.js";
 import type { CaseAddress } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
 import type { FoundDispatch } from "../../store/reads/messages.js";
@@ -49,7 +50,10 @@ class Post {
   @Field(() => Dispatch, { ...NULLABLE, description: "Of the first message published from it." })
   async dispatch(@Ctx() context: Context): Promise<Dispatch | null> {
     const { ledTo, ledToCase } = this.row.detail;
-    return ledTo && ledToCase ? findDispatch(context, ledToCase, { id: ledTo }) : null;
+    if (!ledTo || !ledToCase) return null;
+    if (ledToCase.type !== VALUE_CASE) return findDispatch(context, ledToCase, { id: ledTo });
+    const row = await context.store.readHeldOnce(context.access, [ledTo, inForm(ledTo, "taken")]);
+    return row ? new Dispatch(row.caseId, row) : null;
   }
 }
 

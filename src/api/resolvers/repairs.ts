@@ -1,12 +1,22 @@
 import { Args, ArgsType, Authorized, Ctx, Field, ID, Mutation, Resolver } from "type-graphql";
 import type { RewindHistory } from "../../kernel/commands.js";
+import { redirectedId } from "../../kernel/commands/redirect.js";
 import type { Seen } from "../../store/reads/tables.js";
 import { msToInstant } from "../../values/instant.js";
 import { Refusal } from "../../values/refusal.js";
 import { IsFilled, IsStorable } from "../arguments.js";
 import { execute, executeOnTask, OperatorArgs, requireCitableResult } from "../commands.js";
 import type { Context } from "../context.js";
-import { byId, found, loadTask, loadWorkflow } from "../lookups.js";
+import {
+  addressOf,
+  byId,
+  found,
+  loadCaseAt,
+  loadDispatch,
+  loadTask,
+  loadWorkflow,
+} from "../lookups.js";
+import { Dispatch } from "../types/dispatch.js";
 import { WorkflowInstance } from "../types/instance.js";
 import { Rewind } from "../types/rewind.js";
 import { DateTime, Json, NULLABLE } from "../types/scalars.js";
@@ -35,6 +45,11 @@ class SkipStepArgs extends StepArgs {
 class RewindArgs extends OperatorArgs {
   @Field(() => String) @IsStorable() toStep!: string;
   @Field(() => Boolean, { ...NULLABLE, defaultValue: false }) dryRun?: boolean | null;
+}
+
+@ArgsType()
+class RedirectArgs extends OperatorArgs {
+  @Field(() => [String]) key!: string[];
 }
 
 @Resolver()
@@ -84,6 +99,40 @@ export class RepairResolver {
     const plan = await rewind(context, row, { toStep, reason, dryRun: dryRun ?? false });
     const now = found(await loadWorkflow(context, row), "workflow instance");
     return { ...plan, dryRun: dryRun ?? false, workflowInstance: new WorkflowInstance(now) };
+  }
+
+  @Authorized("operate")
+  @Mutation(() => Dispatch, {
+    description: "Gives a message that was AMBIGUOUS or matched nothing to this case.",
+  })
+  async redirectMessage(
+    @Ctx() context: Context,
+    @Args(() => RedirectArgs) { id, key, reason }: RedirectArgs,
+  ): Promise<Dispatch> {
+    const { access, store } = context;
+    const row = found(await byId(context, loadDispatch, id, "Dispatch"), "message");
+    const type = access.release?.linked.find("message", row.message ?? "")?.caseType;
+    if (type === undefined) {
+      const why =
+        row.message === null
+          ? "this is a post, and not a message"
+          : `${row.message} has been removed`;
+      throw new Refusal("BAD_USER_INPUT", `id: ${why}`, ["id"]);
+    }
+    const to = addressOf(access, type, key);
+    const target = found(await loadCaseAt(context, to), `${type} case`);
+    await execute(context, row.address, {
+      kind: "redirectMessage",
+      messageId: row.messageId,
+      to,
+      reason,
+    });
+    const taken = await store.readHeldOnce(access, [redirectedId(row.address, row)]);
+    if (!taken)
+      throw new Refusal("UNAVAILABLE", "The message is redirected, but has not arrived yet");
+    if (taken.caseId !== target.id)
+      throw new Refusal("CONFLICT", "Another case has just taken the message");
+    return new Dispatch(taken.caseId, taken);
   }
 }
 

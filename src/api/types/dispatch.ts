@@ -1,4 +1,5 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { VALUE_CASE } from "../../kernel/messages/by-index.js";
 import { sentId } from "../../kernel/messages/message-id.js";
 import type { DispatchDecision, DispatchRow, Id } from "../../kernel/rows.js";
 import { globalId } from "../../store/global-id.js";
@@ -48,6 +49,9 @@ export class Dispatch {
   @Field(() => IgnoreReason, NULLABLE) get reason(): string | undefined {
     return this.row.kind === "IGNORE" ? this.latest?.reason : undefined;
   }
+  @Field(() => Int, { description: "How many cases got it." }) get reached(): number {
+    return this.row.message === null ? 0 : (this.latest?.reached ?? 1);
+  }
   @Field(() => DateTime, NULLABLE) get keptUntil(): number | undefined {
     return this.row.detail.keptUntil;
   }
@@ -80,9 +84,13 @@ export class Dispatch {
     return access.seesDispatching ? this.latest?.detail : undefined;
   }
 
-  @Field(() => Case, NULLABLE)
-  case(@Ctx() context: Context): Promise<Case | null> {
-    return Case.load(context, this.caseId);
+  @Field(() => Case, {
+    ...NULLABLE,
+    description: "Null if an index led it to no case, or to several.",
+  })
+  async case(@Ctx() context: Context): Promise<Case | null> {
+    const subject = await Case.load(context, this.caseId);
+    return subject?.type === VALUE_CASE ? null : subject;
   }
 
   private get latest(): DispatchDecision | undefined {

@@ -1,5 +1,6 @@
 import type { Action, Post, Publish } from "../../ir/scenario.js";
 import { addressCase, addressMessage, type PostInput } from "../../kernel/messages/address.js";
+import { inForm } from "../../kernel/messages/message-id.js";
 import type { DispatchRow } from "../../kernel/rows.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
@@ -15,11 +16,11 @@ export function publish(stage: Stage, action: Publish): void {
     thread: stage.optional(action.thread),
   };
   const { address, command } = addressMessage(release, input, simulation.clock.now);
-  const subject = simulation.caseAt(address);
-  stage.choose(subject);
+  if (!command.by) stage.choose(simulation.caseAt(address));
   const waitToken = action.for && tokenOf(stage, action.for);
-  const { dispatch, duplicate } = simulation.execute(subject, { ...command, waitToken });
-  stage.dispatch = () => (duplicate ? dispatch : subject.dispatchOf(input.id));
+  const sent = simulation.send({ address, command: { ...command, waitToken } });
+  stage.dispatch = () =>
+    sent.duplicate ? sent.dispatch : recordOf(stage, command.messageId, sent.case);
 }
 
 export function post(stage: Stage, { channel, input }: Post): void {
@@ -33,12 +34,20 @@ export function post(stage: Stage, { channel, input }: Post): void {
 }
 
 /** A post from which nothing was published has a decision of its own. */
-function ledTo({ simulation }: Stage, from: SimulatedCase, id: string): DispatchRow | undefined {
+function ledTo(stage: Stage, from: SimulatedCase, id: string): DispatchRow | undefined {
   const record = from.dispatchOf(id)!;
   const messageId = record.detail.ledTo;
   if (messageId === undefined) return record;
+  const holder = [...stage.simulation.cases.values()].find((it) => it.dispatchOf(messageId));
+  return holder && recordOf(stage, messageId, holder);
+}
+
+/** A message that was kept for a value has its record in the case that took it. */
+function recordOf({ simulation }: Stage, messageId: string, holder: SimulatedCase) {
+  const record = holder.dispatchOf(messageId);
+  if (record?.kind !== null) return record;
   const cases = [...simulation.cases.values()];
-  return cases.map((subject) => subject.dispatchOf(messageId)).find(Boolean);
+  return cases.map((it) => it.dispatchOf(inForm(messageId, "taken"))).find(Boolean);
 }
 
 export function use(stage: Stage, { caseType, key }: Extract<Action, { kind: "use" }>): void {

@@ -24,8 +24,12 @@ export async function loadCaseFinder(api: ApiClient, limits: Limits): Promise<Ca
   const release = { number, program, versions: {}, linked: link(program, limits) };
   return ({ message, payload }) => {
     try {
-      const { address } = addressMessage(release, { message, payload, id: "any" }, Date.now());
-      return JSON.stringify(address);
+      const { address, command } = addressMessage(
+        release,
+        { message, payload, id: "any" },
+        Date.now(),
+      );
+      return command.by ? undefined : JSON.stringify(address);
     } catch {
       return undefined;
     }

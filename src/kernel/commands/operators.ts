@@ -3,7 +3,8 @@ import { Refusal } from "../../values/refusal.js";
 import { isStorable, normalText } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
 import type { OperatorCommand } from "../commands.js";
-import { checkCaseRules, writeFacts } from "../transition/facts.js";
+import { checkCaseRules } from "../transition/case-rules.js";
+import { writeFacts } from "../transition/facts.js";
 import type { Answer } from "../outcome.js";
 import { rootOf, runOf } from "../paths/cursor.js";
 import { endProcess } from "../process/instance.js";
@@ -16,6 +17,7 @@ import { NO_SOURCE, type Transition } from "../transition/transition.js";
 import { cancelWorkflow } from "../workflow/workflow.js";
 import { moveDeadline } from "./move-timer.js";
 import { cancelTask, retryTask } from "./people.js";
+import { redirect } from "./redirect.js";
 import { rewind } from "./rewind.js";
 import { skipStep } from "./skip-step.js";
 
@@ -34,6 +36,9 @@ export function operate(t: Transition, command: OperatorCommand): Answer {
       return { task: skipStep(t, command.taskId, command.result, reason) };
     case "rewind":
       return { rewind: rewind(t, command) };
+    case "redirectMessage":
+      redirect(t, command);
+      return {};
     case "dismissFailures":
       dismissFailures(t, liveInstance(t, command.processId), command.alertIds, reason);
       return {};

@@ -4,7 +4,8 @@ import { equal } from "../../values/equal.js";
 import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
-import type { Publish } from "../commands.js";
+import type { Command, Publish } from "../commands.js";
+import { isFoundBy, StaleFinding, VALUE_CASE, valueAt } from "../messages/by-index.js";
 import { isPartnersId, sentId } from "../messages/message-id.js";
 import { countKept } from "../messages/kept-share.js";
 import { announce, firstAnswer, recordDecision, type NewDecision } from "../messages/record.js";
@@ -15,6 +16,7 @@ import { runRules } from "../process/rules.js";
 import type { DispatchRow, Id, TaskRow } from "../rows.js";
 import { raiseAlert } from "../transition/alerts.js";
 import { requireRoomForMessage } from "../transition/full-case.js";
+import { standingIn } from "../transition/index-values.js";
 import { liveProcess } from "../transition/instances.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
@@ -22,12 +24,14 @@ import { payloadType } from "../transition/definition-types.js";
 import { beginForParty } from "./begin-for-party.js";
 import { makeRoomToKeep, queueKeptForRules } from "./kept.js";
 import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
+import { acceptAtValue } from "./value-case.js";
 
 /** Records a message once, with what became of it. */
-export function publish(t: Transition, command: Publish): Answer {
+export function publish(t: Transition, command: Publish & Command): Answer {
   const { number, linked } = t.releases.current;
   const message = linked.find("message", command.message);
-  if (message?.caseType !== t.state.case.type) {
+  const isAtValue = t.state.case.type === VALUE_CASE;
+  if (message?.caseType !== (isAtValue ? valueAt(t.state.case) : t.state.case).type) {
     throw new Refusal("BAD_USER_INPUT", `message: ${command.message} has been removed`, [
       "message",
     ]);
@@ -37,7 +41,7 @@ export function publish(t: Transition, command: Publish): Answer {
   const payload = isCurrent
     ? command.payload
     : linked.decodeStored(payloadType(message), command.payload, t.now);
-  const { messageId, thread, waitToken, model } = command;
+  const { messageId, thread, waitToken, model, by } = command;
   const dispatch: DispatchRow = {
     id: t.newId(),
     version: t.version,
@@ -46,9 +50,19 @@ export function publish(t: Transition, command: Publish): Answer {
     message: message.name,
     payload: payload as Fields,
     kind: null,
-    detail: { decisions: [], keptUntil: t.now + message.keepMs, thread, waitToken, model },
+    detail: {
+      decisions: [],
+      keptUntil: t.now + message.keepMs,
+      thread,
+      waitToken,
+      model,
+      index: by?.index,
+    },
   };
   if (t.context.earlier) return repeat(t, t.context.earlier, dispatch);
+  if (isAtValue)
+    return { dispatch: acceptAtValue(t, command, message, dispatch), duplicate: false };
+  if (by && !isFoundBy(t.releases.current, standingIn(t), by)) throw new StaleFinding();
 
   if (message.keepMs > 0) makeRoomToKeep(t, dispatch);
   const bytesBefore = t.state.bytes;
@@ -75,9 +89,12 @@ function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer
   );
   if (isSame) return { dispatch: firstAnswer(earlier), duplicate: true };
   const id = JSON.stringify(sentId(again.messageId).id);
-  throw new Refusal("CONFLICT", `id: this case already has a message ${id}, with other content`, [
-    "id",
-  ]);
+  const holder = again.detail.index === undefined ? "case" : `\`${again.detail.index}\``;
+  throw new Refusal(
+    "CONFLICT",
+    `id: this ${holder} already has a message ${id}, with other content`,
+    ["id"],
+  );
 }
 
 function refuseAmbiguous(

@@ -7,13 +7,19 @@ import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Command, Post, Publish } from "../commands.js";
 import type { Relay } from "../frames.js";
-import { isPartnersId, storedId } from "./message-id.js";
+import { VALUE_CASE, valueCaseOf } from "./by-index.js";
+import { isReservedId, scopedId, storedId } from "./message-id.js";
 import type { LinkedRelease } from "../outcome.js";
-import type { CaseAddress } from "../rows.js";
+import type { CaseAddress, Within } from "../rows.js";
 import { payloadType } from "../transition/definition-types.js";
+import { textOfValue } from "../transition/index-values.js";
 
 /** The type of the built-in case that holds the posts of one thread of a channel. */
 export const ROUTER_CASE = "$channel";
+
+export function isBuiltInCase(type: string): boolean {
+  return type === ROUTER_CASE || type === VALUE_CASE;
+}
 
 /** The thread that has the record of a channel's webhooks which did not become posts or messages. */
 export const EVENTS_THREAD = "$events";
@@ -25,12 +31,13 @@ export interface MessageInput {
   /** The partner whose id it is. */
   readonly party?: string | undefined;
   readonly scopeFacts?: Fields | undefined;
+  readonly within?: Within | undefined;
   readonly payload: unknown;
   readonly thread?: string | null | undefined;
   readonly waitToken?: string | null | undefined;
 }
 
-/** Decodes a message and finds its case. Throws a `Refusal`. */
+/** Decodes a message and finds its case, or that of its value if it has no key. Throws a `Refusal`. */
 export function addressMessage(
   release: LinkedRelease,
   input: MessageInput,
@@ -42,29 +49,42 @@ export function addressMessage(
     linked.find("message", input.message) ?? unknown(release, "message", input.message);
   const payload = linked[decoder](payloadType(message), input.payload, now) as Fields;
   const { name: type, key } = linked.get("case", message.caseType);
-  const address = { type, key: key.map((field) => keyText(release, field, payload[field]!)) };
+  const textOf = (field: string) => keyText(release, field, payload[field]!);
+  const { by: index, every } = message;
+  const by =
+    index === undefined ? undefined : { index, value: textOf(index), every, within: input.within };
+  const address = by ? valueCaseOf(type, by) : { type, key: key.map(textOf) };
+  const scope = by && address.key;
   const command: Publish = {
     kind: "publish",
     message: message.name,
-    messageId: messageIdOf(release, input),
-    formerId: input.formerId ? messageIdOf(release, { ...input, id: input.formerId }) : undefined,
+    messageId: messageIdOf(release, input, scope),
+    formerId: input.formerId
+      ? messageIdOf(release, { ...input, id: input.formerId }, scope)
+      : undefined,
     payload,
     release: release.number,
     thread: optionalLabel(release, "thread", input.thread),
     waitToken: optionalLabel(release, "waitToken", input.waitToken),
-    scopeFacts: input.scopeFacts,
+    scopeFacts: by ? undefined : input.scopeFacts,
+    by,
   };
   return { address, command };
 }
 
-function messageIdOf(release: LinkedRelease, input: MessageInput): string {
+function messageIdOf(
+  release: LinkedRelease,
+  input: MessageInput,
+  scope: readonly string[] | undefined,
+): string {
   const id = label(release, "id", input.id);
-  if (isPartnersId(id)) {
+  if (isReservedId(id)) {
     throw new Refusal("BAD_USER_INPUT", "id: must not begin with the control character U+001F", [
       "id",
     ]);
   }
-  return storedId({ id, party: optionalLabel(release, "party", input.party) });
+  const sent = { id, party: optionalLabel(release, "party", input.party) };
+  return scope ? scopedId("sent", scope, sent) : storedId(sent);
 }
 
 /** A relay may come from an older release, whose message had other optional fields. */
@@ -134,7 +154,7 @@ export function addressCase(
   type: string,
   key: readonly string[],
 ): CaseAddress {
-  if (type === ROUTER_CASE) return { type, key: key.map((part) => label(release, "key", part)) };
+  if (isBuiltInCase(type)) return { type, key: key.map((part) => label(release, "key", part)) };
   const caseType = release.linked.find("case", type) ?? unknown(release, "case", type, "type");
   if (key.length !== caseType.key.length) {
     const message = `key: that of ${type} is ${caseType.key.join(", ")}, and ${key.length} given`;
@@ -174,7 +194,7 @@ export function keyFacts(
 }
 
 function keyText(release: LinkedRelease, field: string, value: Value): string {
-  return label(release, field, typeof value === "string" ? value : JSON.stringify(value));
+  return label(release, field, textOfValue(value));
 }
 
 function optionalLabel(release: LinkedRelease, field: string, text: string | null | undefined) {

@@ -1,10 +1,30 @@
 /*
  * Each party has message ids of its own. So a partner's message is stored under its party and its id
- * together, between marks that the tenant's own ids may not begin with.
+ * together, between marks that the tenant's own ids may not begin with. A message by index has its
+ * form and a digest of its index and value before all that.
  */
+import { derive } from "../state/digest.js";
 
 const MARK = "\u001f";
 const COPY_SUFFIX = new RegExp(`${MARK}copy \\d+$`);
+
+/** Only one of a tenant's cases can hold an id that begins with this. A unique index sees to that. */
+export const ONCE_PREFIX = `${MARK}=`;
+
+/** As it was sent; as a case took it from that of its value; and as one of many cases got it. */
+export const FORM_PREFIXES = {
+  sent: `${ONCE_PREFIX}s`,
+  taken: `${ONCE_PREFIX}t`,
+  copy: `${MARK}*c`,
+};
+
+type Form = keyof typeof FORM_PREFIXES;
+
+const FORM_LENGTH = 3;
+const DIGEST_LENGTH = 32;
+
+/** Matches, here and in PostgreSQL, what `scopedId` puts before an id. */
+export const SCOPE_PREFIX = `^${MARK}[=*].{${1 + DIGEST_LENGTH}}`;
 
 export interface SentId {
   /** As its sender gave it. */
@@ -18,8 +38,35 @@ export function storedId({ id, party }: SentId): string {
   return party === undefined ? id : `${MARK}${JSON.stringify(party)}${MARK}${id}`;
 }
 
+/** An id that is compared only with those of the same scope. */
+export function scopedId(form: Form, scope: readonly string[], sent: SentId): string {
+  return `${FORM_PREFIXES[form]}${derive("", ...scope)}${storedId(sent)}`;
+}
+
+export function inForm(scoped: string, form: Form): string {
+  return FORM_PREFIXES[form] + scoped.slice(FORM_LENGTH);
+}
+
+/** Another case has accepted the message, and answered its sender. */
+export function isForwardedId(stored: string): boolean {
+  return isScoped(stored) && !stored.startsWith(FORM_PREFIXES.sent);
+}
+
+/** Such an id could be taken for one of those that are made here. */
+export function isReservedId(id: string): boolean {
+  return id.startsWith(MARK);
+}
+
+function isScoped(stored: string): boolean {
+  return stored[0] === MARK && (stored[1] === "=" || stored[1] === "*");
+}
+
+function unscoped(stored: string): string {
+  return isScoped(stored) ? stored.slice(FORM_LENGTH + DIGEST_LENGTH) : stored;
+}
+
 export function isPartnersId(stored: string): boolean {
-  return stored.startsWith(`${MARK}"`);
+  return unscoped(stored).startsWith(`${MARK}"`);
 }
 
 /** For a copy of a message in the same case, which is shown under the id of the original. */
@@ -28,7 +75,7 @@ export function copyId(stored: string, row: number): string {
 }
 
 export function sentId(given: string): SentId {
-  const stored = given.replace(COPY_SUFFIX, "");
+  const stored = unscoped(given).replace(COPY_SUFFIX, "");
   const end = isPartnersId(stored) ? stored.indexOf(MARK, 1) : -1;
   if (end < 0) return { id: stored };
   return { id: stored.slice(end + 1), party: JSON.parse(stored.slice(1, end)) as string };

@@ -6,7 +6,7 @@ import { uncountKept } from "./kept-share.js";
 
 export type NewDecision = Omit<DispatchDecision, "release" | "at">;
 
-const WEIGHT: Readonly<Record<DispatchKind, number>> = { IGNORE: 0, ATTACH: 1, ASSIGN: 2 };
+export const WEIGHT: Readonly<Record<DispatchKind, number>> = { IGNORE: 0, ATTACH: 1, ASSIGN: 2 };
 
 /** Adds a decision to a message's record. `isKept` says whether it stays on offer. */
 export function recordDecision(

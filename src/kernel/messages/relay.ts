@@ -3,7 +3,8 @@ import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { derive } from "../state/digest.js";
 import { addressMessage } from "./address.js";
-import type { Id } from "../rows.js";
+import type { Relayed } from "../commands.js";
+import { acknowledgeForward } from "./forward.js";
 import { raiseAlert } from "../transition/alerts.js";
 import type { CaseScope } from "../transition/scope.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
@@ -22,7 +23,7 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
   const id = t.newId();
   const messageId = derive(t.state.case.ledger.salt, "relay", id);
   // Refused here, it holds its rule; refused at its case, it could only raise an alert.
-  const { address } = addressMessage(
+  const { address, command } = addressMessage(
     scope.release,
     { message, id: messageId, payload },
     t.now,
@@ -30,7 +31,7 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
   );
   const { workflowId } = scope.source;
   const { thread, model } =
-    workflowId === null ? {} : notePublished(t, workflowId, messageId, address);
+    workflowId === null ? {} : notePublished(t, workflowId, command.messageId, address);
   const chain = extendChain(t.chain, message);
   t.put("frames", {
     kind: "relay",
@@ -46,11 +47,11 @@ export function relay(t: Transition, scope: CaseScope, message: string, payload:
   });
 }
 
-export function acknowledgeRelays(
-  t: Transition,
-  relays: readonly { id: Id; error?: string }[],
-): void {
-  for (const { id, error } of relays) {
+export function acknowledgeRelays(t: Transition, relays: readonly Relayed[]): void {
+  for (const relayed of relays) {
+    const { id, error } = relayed;
+    const forward = t.state.frame("forward", id);
+    if (forward) acknowledgeForward(t, forward, relayed);
     const sent = t.state.frame("relay", id);
     if (!sent) continue;
     t.drop(sent);

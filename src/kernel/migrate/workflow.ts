@@ -147,6 +147,7 @@ function isOfWorkflow(frame: Frame): frame is Path | Fan | Undo {
       return true;
     case "hold":
     case "relay":
+    case "forward":
     case "album":
     case "submission":
       return false;

@@ -5,7 +5,7 @@ import { own } from "../../values/fields.js";
 import { msToInstant } from "../../values/instant.js";
 import { limitName } from "../../values/limits.js";
 import type { Value } from "../../values/value.js";
-import { checkCaseRules } from "../transition/facts.js";
+import { checkCaseRules } from "../transition/case-rules.js";
 import type { Id, ProcessRow } from "../rows.js";
 import { withinRoom } from "../transition/full-case.js";
 import { hold } from "../transition/holds.js";

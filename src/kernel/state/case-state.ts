@@ -1,4 +1,4 @@
-import type { Frame, Relay } from "../frames.js";
+import type { Forward, Frame, Relay } from "../frames.js";
 import type { RowLists, TableName, Tables } from "../outcome.js";
 import type { CaseAddress, CaseRow, Id, TaskRow, Time } from "../rows.js";
 import { IdMap } from "./id-map.js";
@@ -129,7 +129,8 @@ export class CaseState {
 
   /** When it next needs a `wake`, apart from ready tasks and relays. */
   get dueAt(): Time | null {
-    if (this.case.ledger.backlog) return this.case.ledger.at;
+    const { backlog, arriving, at } = this.case.ledger;
+    if (backlog || arriving) return at;
     return this.indexes.timers.first()?.due ?? null;
   }
 
@@ -150,8 +151,10 @@ export class CaseState {
     return this.tables.tasks.values().filter((task) => task.state === "RUNNING");
   }
 
-  relays(limit: number): Relay[] {
-    return this.indexes.named.list("relays", limit).map((id) => this.frame("relay", id)!);
+  /** What it has to send to other cases, oldest first. */
+  relays(limit: number): (Relay | Forward)[] {
+    const ids = this.indexes.named.list("relays", limit);
+    return ids.map((id) => this.tables.frames.get(id) as Relay | Forward);
   }
 }
 

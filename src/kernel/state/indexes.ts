@@ -92,6 +92,7 @@ export class Indexes {
         if (frame.workflowId !== null) this.holds.set(frame.workflowId, id, isPresent);
         return this.holds.set(frame.processId, id, isPresent);
       case "relay":
+      case "forward":
         return this.named.set("relays", id, isPresent);
       case "submission":
         return this.named.set("submissions", id, isPresent);

@@ -68,6 +68,11 @@ function frameBytes(frame: Frame): number {
     }
     case "relay":
       return sizeOf(frame.payload);
+    case "forward":
+      return (
+        ("payload" in frame ? sizeOf(frame.payload) : 0) +
+        ("caseKeys" in frame ? sizeOf(frame.caseKeys) : 0)
+      );
     case "album":
     case "submission":
       return sizeOf(frame.posts);

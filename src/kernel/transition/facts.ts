@@ -88,13 +88,6 @@ export function writeFacts(
   }
 }
 
-/** The case's own `ensure` rules, which may span facts, so they run after all of a rule's writes. */
-export function checkCaseRules(t: Transition, release: LinkedRelease): void {
-  const caseType = release.linked.find("case", t.state.case.type);
-  if (!caseType?.ensure.length) return;
-  release.linked.validate(factsType(caseType), factsAs(release, t.state.case), t.now);
-}
-
 function canGrow(value: Value): boolean {
   return typeof value === "string" || (typeof value === "object" && value !== null);
 }

@@ -193,7 +193,10 @@ export class Transition {
   get hasChanges(): boolean {
     const { ledger } = this.#before;
     if (this.#writes.length > 0 || this.#events.length > 0) return true;
-    return ledger.backlog !== undefined || ledger.overfull !== this.state.case.ledger.overfull;
+    const { overfull, arriving } = this.state.case.ledger;
+    return (
+      ledger.backlog !== undefined || ledger.overfull !== overfull || ledger.arriving !== arriving
+    );
   }
 
   /** Ends the transition. `cascade` is kept for the next one if it is given. */

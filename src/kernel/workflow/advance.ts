@@ -1,7 +1,7 @@
 import type { EffectNode, ExitNode, StepNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
-import { checkCaseRules } from "../transition/facts.js";
+import { checkCaseRules } from "../transition/case-rules.js";
 import { cursorAt, scopeAt, sourceOf, type Cursor } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";

@@ -14,6 +14,7 @@ import { Refusal } from "../../values/refusal.js";
 import { isStorable } from "../../values/text.js";
 import type { Feed } from "../feed/feed.js";
 import { contractsOf } from "./contracts.js";
+import { coverIndexes, diagnoseIndexes } from "./cover-indexes.js";
 import { definitionsOf, type DeployedDefinition } from "./definitions.js";
 import { diagnose } from "./diagnose.js";
 import { readHistory } from "./history.js";
@@ -106,17 +107,14 @@ async function release(
   const draft = { number: inForce + 1, program, sources, ...versioned };
   const history = await readHistory(client, tenant);
   if (current) {
-    const objections = await findObjections({
-      client,
-      tenant,
-      limits,
-      history,
-      current,
-      next: draft,
-    });
+    const proposal = { client, tenant, limits, history, current, next: draft };
+    const objections = await findObjections(proposal);
     if (objections.length > 0) {
       return { ...NOTHING, diagnostics: diagnose(objections, files, draft, current) };
     }
+    const diagnostics = await diagnoseIndexes(proposal, sources, files);
+    if (diagnostics.length > 0) return { ...NOTHING, diagnostics };
+    if (!dryRun) await coverIndexes(proposal);
   }
 
   const contracts = await contractsOf(draft, current, history);

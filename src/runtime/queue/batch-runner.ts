@@ -98,7 +98,7 @@ export class BatchRunner {
     return this.underLock([queued], async (client) => {
       if (queued.isLarge) await client.query(LIFT_TIMEOUTS);
       await lockCase(client, tenant, address);
-      if (queued.wantedTables || queued.requests.some(usesNewestRelease)) {
+      if (queued.wantedTables || queued.needsRelease || queued.requests.some(usesNewestRelease)) {
         releases.forgetAfter(tenant, await shareRelease(client, tenant));
       }
       return [queued];

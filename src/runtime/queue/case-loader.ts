@@ -14,6 +14,7 @@ import type { ReleaseCache } from "../release-cache.js";
 import type { TableCache } from "../tables/table-cache.js";
 import type { CommitOutcomes } from "./commit-outcomes.js";
 import { NewCasePredictor } from "./new-case-predictor.js";
+import { queueOwedMessages } from "./owed-messages.js";
 import type { QueuedCase } from "./queued-case.js";
 import type { QueuedCases } from "./queued-cases.js";
 
@@ -55,6 +56,7 @@ export class CaseLoader {
       read.push(queued);
     }
     await Promise.all(waits);
+    await queueOwedMessages(this.services.database, this.cases, read, client);
     for (const queued of read) Object.assign(queued, { confirmedUpTo: sequence, mustLoad: false });
     return read;
   }

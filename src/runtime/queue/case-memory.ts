@@ -80,7 +80,8 @@ export class CaseMemory {
     if (state.bytes > mostCaseBytes(this.limits) && bytes > bytesAtLoad + half) return true;
     if (!leftOut) return false;
     // A value that a write has moved is no longer where its stand-in says.
-    return leftOut.hasMarkers || state.bytes <= half || isLeftOut(state.relays(1)[0]?.payload);
+    if (leftOut.hasMarkers || state.bytes <= half) return true;
+    return state.relays(1).some((it) => "payload" in it && isLeftOut(it.payload));
   }
 
   /** One case may be larger than the limit. Then a quarter of the limit is left for the others. */

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "../../kernel/commands.js";
 import { decide } from "../../kernel/decide.js";
+import { VALUE_CASE } from "../../kernel/messages/by-index.js";
 import type { Answer, Changes, Outcome, Releases } from "../../kernel/outcome.js";
+import { indexChanges, standingOf } from "../../kernel/transition/index-values.js";
 import { CLOCK_SKEW_MS } from "../../kernel/transition/transition.js";
 import type { Id, Time } from "../../kernel/rows.js";
 import type { WriteRequest } from "../../store/cases/case-write.js";
@@ -69,7 +71,7 @@ export class CommandDecider {
     try {
       for (const request of queued.requests) {
         const later = pending.requests.length > 0;
-        if (later && queued.mustLookUpId(request)) break;
+        if (later && (queued.mustLookUpId(request) || queued.mustCollectBefore(request))) break;
         pending.requests.push(request);
         const outcome = this.decide(pending, snapshot, releases, request, now);
         if (outcome.changes) changes.push(outcome.changes);
@@ -155,11 +157,18 @@ export class CommandDecider {
       snapshot.stamp !== null && requests.some(({ options }) => options.cause === "job");
     const { wakeAt, jobs } = afterCommit.planWake(pending, snapshot.state, now);
     if (changes.length === 0 && !rearms) return undefined;
+    const [before, after] = [standingOf(snapshot.stored), standingOf(snapshot.state.case)];
+    // A deploy that adds an index works it out from the facts of the cases that are then live.
+    const mayMove = before.isLive !== after.isLive || before.row.facts !== after.row.facts;
+    const needsRelease = mayMove || after.row.type === VALUE_CASE;
+    queued.needsRelease ||= needsRelease;
     return {
       tenant: queued.caseRef.tenant,
       snapshot,
       changes,
-      release: requests.some(usesNewestRelease) ? releases.current.number : undefined,
+      entries: mayMove ? indexChanges(releases.current, before, after) : undefined,
+      release:
+        needsRelease || requests.some(usesNewestRelease) ? releases.current.number : undefined,
       tablesStamp: pending.tables.stamp,
       now,
       wakeAt,

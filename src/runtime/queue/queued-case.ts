@@ -1,8 +1,9 @@
 import type { Command } from "../../kernel/commands.js";
 import { ROUTER_CASE } from "../../kernel/messages/address.js";
-import { isPartnersId, sentId } from "../../kernel/messages/message-id.js";
+import { knownIdsOf, messageIdOf } from "../../kernel/messages/known-ids.js";
+import { isPartnersId } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
-import type { DispatchRow } from "../../kernel/rows.js";
+import type { DispatchRow, Ledger } from "../../kernel/rows.js";
 import type { LeftOutValues } from "../../store/cases/left-out-values.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import type { CaseRef } from "../case-ref.js";
@@ -34,6 +35,8 @@ export interface RequestOptions {
   readonly reading?: { readonly release: number; again(release: LinkedRelease): Command };
   /** Another process has probably written the case. */
   readonly reload?: boolean;
+  /** It gives the case what was kept for these values, or says that there is no more. */
+  readonly owedFor?: Ledger["arriving"];
   /** Why a case is woken: its turn for a free slot has come, or any worker's job has. */
   readonly cause?: "turn" | "job";
 }
@@ -75,6 +78,8 @@ export class QueuedCase {
   tables: TablesAtHand | undefined;
   /** That of its last snapshot. It is kept when the snapshot is dropped, to speed up the next load. */
   leftOut: LeftOutValues | undefined;
+  /** It has had a write that counts only under the release in force. */
+  needsRelease = false;
   /** Commits lost in a row. */
   losses = 0;
   /** How many of its batches have failed in a row. */
@@ -102,7 +107,7 @@ export class QueuedCase {
 
   private get needsLoad(): boolean {
     const [first] = this.requests;
-    if (!this.snapshot || this.mustLoad || !first) return true;
+    if (!this.snapshot || this.mustLoad || !first || this.mustCollectBefore(first)) return true;
     const unconfirmed = first.sequence > this.confirmedUpTo;
     return (
       (unconfirmed && (this.snapshot.shared || !!first.options.reload)) || this.mustLookUpId(first)
@@ -112,6 +117,12 @@ export class QueuedCase {
   /** How many kept messages to load, if not all. A router's are posts, which it always needs. */
   get mostKept(): number | undefined {
     return this.needsKept || this.caseRef.address.type === ROUTER_CASE ? undefined : KEPT_AT_FIRST;
+  }
+
+  /** Whether the case has come under values whose kept messages have yet to be read. */
+  mustCollectBefore({ options }: Request): boolean {
+    const arriving = this.snapshot?.state.case.ledger.arriving;
+    return arriving !== undefined && arriving !== options.owedFor;
   }
 
   /** Whether only the database can say if the case already has the request's message. */
@@ -144,21 +155,4 @@ export class QueuedCase {
 /** Whether it decodes input with the newest release, which must still be in force at commit. */
 export function usesNewestRelease({ command }: Request): boolean {
   return ["publish", "post", "correctFacts", "migrate"].includes(command.kind);
-}
-
-export function messageIdOf(command: Command): string | undefined {
-  return command.kind === "publish" || command.kind === "post" ? command.messageId : undefined;
-}
-
-const NO_IDS: readonly string[] = [];
-
-/**
- * The ids under which a case may have the command's message already. An upgrade left a partner's
- * message under the bare id, with its `sender`, if it could not tell that sender's party.
- */
-function knownIdsOf(command: Command): readonly string[] {
-  const id = messageIdOf(command);
-  if (id === undefined) return NO_IDS;
-  const ids = command.kind === "publish" && command.formerId ? [id, command.formerId] : [id];
-  return isPartnersId(id) ? [...ids, ...ids.map((each) => sentId(each).id)] : ids;
 }

@@ -2,6 +2,7 @@ import type { Config } from "../../executors/config.js";
 import type { Host } from "../../executors/host.js";
 import type { Database } from "../../store/database.js";
 import type { Clock } from "../clock.js";
+import type { CaseFinder } from "../indexes/case-finder.js";
 import type { Loops } from "../loops.js";
 import type { NewerFormats } from "../newer-formats.js";
 import type { CaseQueue } from "../queue/case-queue.js";
@@ -13,6 +14,7 @@ import type { Roster } from "./roster.js";
 export interface Services {
   readonly database: Database;
   readonly queue: CaseQueue;
+  readonly finder: CaseFinder;
   readonly releases: ReleaseCache;
   readonly newerFormats: NewerFormats;
   readonly roster: Roster;

@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import type { Frame } from "../../kernel/frames.js";
 import type { Changes, TableName, Tables } from "../../kernel/outcome.js";
 import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
+import type { IndexChanges } from "../../kernel/transition/index-values.js";
 import type { Value } from "../../values/value.js";
 import type { Column } from "../entities/columns.js";
 import type { FrameEntity } from "../entities/instance.js";
@@ -9,7 +10,16 @@ import type { RowEntity } from "../entities/row.js";
 import type { TaskEntity } from "../entities/task.js";
 import { CASE_FORMAT } from "../formats.js";
 import type { CaseJob } from "../work/jobs.js";
-import { EVENTS, JOBS, NEW_CASES, OLD_CASES, type Part, ROW_PARTS } from "./commit-parts.js";
+import {
+  EVENTS,
+  JOBS,
+  NEW_CASES,
+  NEW_ENTRIES,
+  OLD_CASES,
+  OLD_ENTRIES,
+  type Part,
+  ROW_PARTS,
+} from "./commit-parts.js";
 import { CITED_BYTES, frameText, type LongResult } from "./frame-text.js";
 import type { Cell } from "./record-array.js";
 import { FRAMES_ERA, ROW_TABLES_BY_NAME } from "./row-tables.js";
@@ -20,7 +30,9 @@ export interface WriteRequest {
   readonly snapshot: Snapshot;
   /** The transitions by which the snapshot's state has run ahead, in order. There may be none. */
   readonly changes: readonly Changes[];
-  /** If it dispatches: the release that must still be in force. */
+  /** The values that the case has come under, and those that it has left. */
+  readonly entries?: IndexChanges | undefined;
+  /** If it dispatches, or may change what an index gives: the release that must still be in force. */
   readonly release: number | undefined;
   /** If it has read a table: what the stamp of the tenant's tables must still be. */
   readonly tablesStamp?: number | undefined;
@@ -68,6 +80,7 @@ export class CaseWriter {
     for (const frame of this.lastStates("frames")) this.addFrame(frame);
     this.addEvents(eventsBefore);
     this.addJobs();
+    if (request.entries) this.addEntries(request.entries);
   }
 
   private addCase(): CaseWrite {
@@ -114,7 +127,10 @@ export class CaseWriter {
         column.isSelected ? cellOf(column, row, before) : (storeCells?.[column.property] ?? null),
       );
     }
-    const bytes = this.add(ROW_PARTS[table][before ? "update" : "insert"], cells);
+    // Of the rows that have ended, only a message's is written again: when it is redirected.
+    const isOld =
+      before || (table === "dispatches" && row.id <= this.request.snapshot.stored.ledger.lastId);
+    const bytes = this.add(ROW_PARTS[table][isOld ? "update" : "insert"], cells);
     this.write.rows.push({ table, row, bytes, citations: undefined });
     return cells;
   }
@@ -177,6 +193,20 @@ export class CaseWriter {
     for (const identifier of jobs) {
       const payload = JSON.stringify([tenant, type, key] satisfies CaseJob);
       this.addRecord(JOBS, { stamp: this.write.stamp, identifier, payload });
+    }
+  }
+
+  private addEntries({ added, removed }: IndexChanges): void {
+    const { tenant, snapshot } = this.request;
+    const { id: caseId, type } = snapshot.state.case;
+    const { stamp } = this.write;
+    for (const [part, values] of [
+      [NEW_ENTRIES, added],
+      [OLD_ENTRIES, removed],
+    ] as const) {
+      for (const { index: name, value } of values) {
+        this.addRecord(part, { stamp, tenant, type, name, value, caseId });
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 import type { TableName } from "../../kernel/outcome.js";
 import { CaseEntity, EventEntity } from "../entities/case.js";
 import { type Column, columnsOf } from "../entities/columns.js";
+import { IndexEntryEntity } from "../entities/index-entry.js";
 import { RowEntity } from "../entities/row.js";
 import { caseLockKey, releaseLockKey } from "../locks.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
@@ -150,6 +151,36 @@ export const JOBS = part(
 export function jobSpec(identifier: string, payload: string): string {
   return `(${identifier}, ${payload}, null, null, null, null, null, null)::graphile_worker.job_spec`;
 }
+
+const ENTRY_COLUMNS = columnsOf(IndexEntryEntity);
+const ENTRY_RECORD = recordType("entry", {
+  stamp: "bigint",
+  ...fieldsOf<keyof IndexEntryEntity>(ENTRY_COLUMNS),
+});
+
+export const NEW_ENTRIES = part(
+  ENTRY_RECORD,
+  (records) => `
+    new_entries as (
+      insert into waybill.index_entries (${namesOf(ENTRY_COLUMNS)})
+      select ${namesOf(ENTRY_COLUMNS)} from unnest(${records}) r where ${WON}
+      on conflict do nothing
+    )`,
+);
+
+export const OLD_ENTRIES = part(
+  ENTRY_RECORD,
+  (records) => `
+    old_entries as (
+      delete from waybill.index_entries where ctid = any (array(
+        select e.ctid from unnest(${records}) r, lateral (
+          select ctid from waybill.index_entries
+          where (${namesOf(ENTRY_COLUMNS)}) = (r.tenant, r.type, r.name, r.value, r.case_id) offset 0
+        ) e
+        where ${WON}
+      ))
+    )`,
+);
 
 export interface RowParts {
   readonly insert: Part;

@@ -1,3 +1,4 @@
+import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 
@@ -30,13 +31,13 @@ export async function hasCases(client: Queryable, tenant: string, type: string):
 }
 
 const VALUES = {
-  cases: "select facts as value from waybill.cases where tenant = $1 and type = $2",
+  cases: "select id, facts as value from waybill.cases where tenant = $1 and type = $2",
   "live cases": `
-    select facts as value from waybill.cases where tenant = $1 and type = $2
+    select id, facts as value from waybill.cases where tenant = $1 and type = $2
       and id in (select case_id from waybill.processes where tenant = $1 and ${IS_LIVE})`,
   // One whose `keep` has run out stays live until its case next changes, but is offered no more.
   "kept messages": `
-    select payload as value from waybill.dispatches where tenant = $1 and message = $2 and live
+    select id, payload as value from waybill.dispatches where tenant = $1 and message = $2 and live
       and ((detail ->> 'keptUntil')::bigint <= extract(epoch from now()) * 1000) is not true`,
 };
 
@@ -44,17 +45,25 @@ export type ValueTable = keyof typeof VALUES;
 
 /** The facts or payloads of one type, a batch at a time. `client` must be in a transaction. */
 export async function* readStoredValues(
+  ...wanted: Parameters<typeof readStoredRows>
+): AsyncGenerator<Fields[]> {
+  for await (const rows of readStoredRows(...wanted)) yield rows.map((row) => row.value);
+}
+
+export async function* readStoredRows(
   client: Queryable,
   tenant: string,
   holders: ValueTable,
   name: string,
-): AsyncGenerator<Fields[]> {
+): AsyncGenerator<{ id: Id; value: Fields }[]> {
   await client.query(`declare stored_values cursor for ${VALUES[holders]}`, [tenant, name]);
   try {
     for (;;) {
-      const { rows } = await client.query<{ value: Fields }>("fetch 200 from stored_values");
+      const { rows } = await client.query<{ id: Id; value: Fields }>(
+        "fetch 200 from stored_values",
+      );
       if (rows.length === 0) return;
-      yield rows.map((row) => row.value);
+      yield rows;
     }
   } finally {
     // If this fails the transaction has, and the first error is the one that says why.

@@ -7,6 +7,7 @@ import { RowEntity } from "./row.js";
 @Index("dispatches_case", ["tenant", "caseId", "live", "version"])
 @Index("dispatches_facets", ["tenant", "kind", "id", "caseId"])
 @Index("dispatches_message_id", ["tenant", "caseId", "messageId"], { unique: true })
+@Index("dispatches_once", { synchronize: false })
 export class DispatchEntity extends RowEntity implements rows.DispatchRow {
   @Column({ type: "text", collation: "C" }) messageId!: string;
   @Column({ type: "text", collation: "C", nullable: true }) message!: string | null;

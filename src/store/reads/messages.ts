@@ -1,7 +1,13 @@
 import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/messages/address.js";
-import { PARTY_PREFIX, storedId, type SentId } from "../../kernel/messages/message-id.js";
+import {
+  PARTY_PREFIX,
+  SCOPE_PREFIX,
+  storedId,
+  type SentId,
+} from "../../kernel/messages/message-id.js";
 import type { DispatchRow, Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
+import { dispatchWithId } from "../indexes/conditions.js";
 import { select, type Bind, type Sql } from "./select.js";
 import { seesRow } from "./tables.js";
 import type { Viewer } from "./viewer.js";
@@ -30,10 +36,29 @@ export async function readDispatch(
     return found;
   };
   const exact = await first((bind) => `r.message_id = ${bind(storedId(wanted))}`);
-  if (exact || wanted.party !== undefined) return exact;
+  if (exact) return exact;
+  const unscoped = (bind: Bind) => `regexp_replace(r.message_id, ${bind(SCOPE_PREFIX)}, '')`;
+  const byIndex = await first((bind) => `${unscoped(bind)} = ${bind(storedId(wanted))}`);
+  if (byIndex || wanted.party !== undefined) return byIndex;
   return first(
-    (bind) => `regexp_replace(r.message_id, ${bind(PARTY_PREFIX)}, '') = ${bind(wanted.id)}`,
+    (bind) => `regexp_replace(${unscoped(bind)}, ${bind(PARTY_PREFIX)}, '') = ${bind(wanted.id)}`,
   );
+}
+
+/** The record of a message under one of these ids, which only one case can hold. */
+export async function readHeldOnce(
+  client: Queryable,
+  viewer: Viewer,
+  ids: readonly string[],
+): Promise<FoundDispatch | undefined> {
+  const [found] = await select<FoundDispatch>(
+    client,
+    (bind) => `
+      select ${COLUMNS} from unnest(${bind(ids)}::text[]) wanted (id),
+        lateral (${dispatchWithId("*", bind(viewer.tenant), "wanted.id")}) r
+      where ${isSeen(viewer, bind)} and r.kind is not null`,
+  );
+  return found;
 }
 
 /** What has been posted in any of a channel's threads, newest first. */

@@ -38,7 +38,7 @@ export async function readRelaying(client: Queryable, most: number): Promise<Fou
     `select f.tenant, f.case_id as "caseId", ${ADDRESS}
      from (
        select distinct tenant, case_id from waybill.frames
-       where live and body::json ->> 'kind' = 'relay' limit $1
+       where live and body::json ->> 'kind' in ('relay', 'forward') limit $1
      ) f, lateral (${caseWithId("type, key", "f.tenant", "f.case_id")}) c`,
     [most],
   );

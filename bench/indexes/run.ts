@@ -1,0 +1,29 @@
+// Messages by index. Each part has a database of its own and checks its results.
+//   --part NAME   any of freight, orders, race, fanOut; by default all
+//   --scale N     by default 0.1; the targets are for 1
+import { parseArgs } from "node:util";
+import { printTable } from "../report.mjs";
+import { fanOut } from "./fan-out.js";
+import { freight, orders } from "./freight.js";
+import { race } from "./race.js";
+
+const PARTS = { freight, orders, race, fanOut };
+
+const { values } = parseArgs({
+  options: {
+    part: { type: "string", multiple: true, default: Object.keys(PARTS) },
+    scale: { type: "string", default: "0.1" },
+  },
+});
+const scale = Number(values.scale);
+if (!(scale > 0) || values.part.some((name) => !Object.hasOwn(PARTS, name))) {
+  console.error(`--scale is above 0, and --part takes one of ${Object.keys(PARTS).join(", ")}`);
+  process.exit(2);
+}
+
+for (const name of values.part) {
+  const rows = await PARTS[name]((full: number) => Math.max(1, Math.round(full * scale)));
+  console.log(`${name}, at scale ${scale}:`);
+  if (rows.length > 0) printTable(rows);
+  console.log();
+}
