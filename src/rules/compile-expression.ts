@@ -93,7 +93,7 @@ export function compileExpression(
         const replaced = compile({ op: "record", fields: node.fields });
         return (frame) => {
           const record = { ...asFields(of(frame)), ...asFields(replaced(frame)) };
-          frame.meter.spend(Object.keys(record).length);
+          frame.meter.spend(10 + 4 * Object.keys(record).length);
           return frame.meter.made(record);
         };
       }

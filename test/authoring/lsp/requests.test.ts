@@ -160,6 +160,15 @@ describe("the language server", () => {
       });
     });
 
+    it("a constant in cells and clauses, and a field in a spread", async () => {
+      const text = `const ¦N: Int = 2  type T { ¦a: Int }  skill S() { executor code  attempts N }
+        decision D(t: T, n: Int) -> T first { when * | N then { ...t, a: N } otherwise t }`;
+      const plain = text.replaceAll("¦", "");
+      const [constant, field] = [text.replace("¦a", "a"), text.replace("¦N", "N")];
+      expect((await renamed(NEW, constant, "M"))[NEW]).to.equal(plain.replaceAll("N", "M"));
+      expect((await renamed(NEW, field, "b"))[NEW]).to.equal(plain.replaceAll("a:", "b:"));
+    });
+
     it("a name in both of its Unicode forms", async () => {
       const text = `function f(¦số: Int) -> Int = ${"số".normalize("NFD")} + 1`;
       expect(await renamed(NEW, text, "n")).to.deep.equal({
