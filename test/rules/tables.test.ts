@@ -26,16 +26,16 @@ const range = fc.record({
   close: fc.constantFrom("]", ")"),
 });
 const end = fc.option(fc.integer({ min: 0, max: ENDS }), { freq: 8 });
-const row = fc.record({ k: fc.nat(1), ends: fc.tuple(end, end, end, end) });
+const row = fc.record({ k: fc.nat(2), ends: fc.tuple(end, end, end, end) });
 
 describe("a table's index", () => {
   it("finds the rows, the overlaps and the empty ranges that brute force does", () => {
     const rowLists = fc.array(row, { maxLength: 40, size: "max" });
     const property = fc.property(fc.tuple(range, range), rowLists, (ranges, drawn) => {
       const [x, y] = ranges;
-      const program = linked(`table T key k
+      const program = linked(`table T key k, j
         range ${x.open}e0..e1${x.close} range ${y.open}e2..e3${y.close}
-        { k: Int, e0: ${x.type}?, e1: ${x.type}?, e2: ${y.type}?, e3: ${y.type}? }`);
+        { k: Int, j: Bool, e0: ${x.type}?, e1: ${x.type}?, e2: ${y.type}?, e3: ${y.type}? }`);
       const { definition, rowType } = program.table("T");
       const valueOf = (axis, step) => {
         const { type } = ranges[axis];
@@ -43,7 +43,7 @@ describe("a table's index", () => {
       };
       const rows = drawn.map(({ k, ends }) => {
         const fields = ends.map((step, at) => [`e${at}`, valueOf(at >> 1, step)]);
-        return program.decode(rowType, { k, ...Object.fromEntries(fields) }, 0);
+        return program.decode(rowType, { k: k >> 1, j: k === 1, ...Object.fromEntries(fields) }, 0);
       });
       const holds = (ends, axis, step) => {
         const [from, to, { open, close }] = [ends[2 * axis], ends[2 * axis + 1], ranges[axis]];
@@ -53,14 +53,14 @@ describe("a table's index", () => {
 
       const index = new TableIndex(definition, rows);
       const [pairs, found] = [new Set(), new Set()];
-      for (const k of [0, 1]) {
+      for (const k of [0, 1, 2]) {
         for (const point of AXES[x.type].steps.flatMap((a) =>
           AXES[y.type].steps.map((b) => [a, b]),
         )) {
           const matching = [...drawn.keys()].filter(
             (at) => drawn[at].k === k && point.every((it, axis) => holds(drawn[at].ends, axis, it)),
           );
-          const values = [k, ...point.map((step, axis) => valueOf(axis, step))];
+          const values = [k >> 1, k === 1, ...point.map((step, axis) => valueOf(axis, step))];
           expect(index.find(values)).to.be.oneOf(matching.length > 0 ? matching : [-1]);
           for (const one of matching) {
             found.add(one);

@@ -21,9 +21,8 @@ export type PairVisitor = (one: number, other: number) => boolean;
 const LEAF_ROWS = 4;
 
 /**
- * Finds the row whose ranges hold a point, and the rows that share one. It is an interval tree that
- * chooses an axis at each node. With two ranges, both take about the square of a logarithm for each
- * row, however the rows lie.
+ * Finds the rows that share a point. It is an interval tree that chooses an axis at each node. With
+ * two ranges, that takes about the square of a logarithm for each row, however the rows lie.
  */
 export class BoxTree {
   /** The numbers of a box: its first and its last position on each axis. */
@@ -46,18 +45,12 @@ export class BoxTree {
     return this.#build(this.#added - rows.length, this.#added);
   }
 
-  /** The row, or -1. */
-  find(root: BoxNode, point: Float64Array): number {
-    let node = root;
-    for (let { cut } = node; cut; cut = node.cut) {
-      const row = cut.across ? this.find(cut.across, point) : -1;
-      if (row >= 0) return row;
-      node = point[cut.axis]! < cut.plane ? cut.below : cut.above;
-    }
-    for (let at = node.start; at < node.end; at++) {
-      if (this.#holds(this.#order[at]!, point)) return this.#order[at]!;
-    }
-    return -1;
+  rowsOf({ start, end }: BoxNode): Int32Array {
+    return this.#order.subarray(start, end);
+  }
+
+  boxOf(row: number): Float64Array {
+    return this.#boxes.subarray(row * this.#width, (row + 1) * this.#width);
   }
 
   /** Tells of each pair once, and says whether it got to the end. */
@@ -118,14 +111,6 @@ export class BoxTree {
   #sideOf(row: number, axis: number, plane: number): 0 | 1 | 2 {
     const at = row * this.#width + 2 * axis;
     return this.#boxes[at + 1]! < plane ? 0 : this.#boxes[at]! < plane ? 1 : 2;
-  }
-
-  #holds(row: number, point: Float64Array): boolean {
-    const boxes = this.#boxes;
-    for (let axis = 0, at = row * this.#width; axis < point.length; axis++, at += 2) {
-      if (!(boxes[at]! <= point[axis]! && point[axis]! <= boxes[at + 1]!)) return false;
-    }
-    return true;
   }
 
   /** Whether the row shares a point with the box that begins at `others[from]`. */

@@ -3,6 +3,8 @@ import { rangeTypeOf } from "../../ir/reference-table.js";
 import { fieldOf } from "../../values/fields.js";
 import type { Fields, Value } from "../../values/value.js";
 import { type BoxNode, BoxTree, type PairVisitor } from "./box-tree.js";
+import { KeyNumbers } from "./key-numbers.js";
+import { PointSearch } from "./point-search.js";
 import { type RangeAxis, rangeAxisOf } from "./range-axis.js";
 
 /** A table's rows, ready for look-ups. Here a row is known by its place in `rows`, from 0. */
@@ -12,7 +14,10 @@ export class TableIndex {
   readonly #axes: readonly RangeAxis[];
   readonly #boxes: Float64Array;
   readonly #tree: BoxTree;
-  readonly #byKey = new Map<Value, BoxNode>();
+  readonly #keys: KeyNumbers;
+  /** By the number of their key. */
+  readonly #roots: readonly BoxNode[];
+  readonly #search: PointSearch;
   readonly #point: Float64Array;
 
   constructor(
@@ -28,33 +33,31 @@ export class TableIndex {
     this.#boxes = new Float64Array(2 * ranges.length * rows.length);
     this.#tree = new BoxTree(ranges.length, this.#boxes, rows.length);
 
-    const groups = new Map<Value, number[]>();
+    this.#keys = new KeyNumbers(table.key.length, rows.length);
+    const groups: number[][] = [];
     rows.forEach((fields, row) => {
       this.#placeRanges(fields, row);
       if (this.empty.has(row)) return;
-      const key = this.#keyOf(this.#keyValues(fields));
-      if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+      (groups[this.#keys.add(this.#keyValues(fields))] ??= []).push(row);
     });
-    for (const [key, group] of groups) this.#byKey.set(key, this.#tree.add(group));
+    this.#roots = groups.map((group) => this.#tree.add(group));
+    this.#search = new PointSearch(this.#tree, this.#roots);
   }
 
   /** Takes the key's values and then one for each range. Gives the row, or -1. */
   find(values: readonly Value[]): number {
-    const root = this.#byKey.get(this.#keyOf(values));
-    if (!root) return -1;
+    const root = this.#keys.find(values);
+    if (root === undefined || this.#roots.length === 0) return -1;
     const point = this.#point;
     for (let axis = 0, at = this.table.key.length; axis < point.length; axis++, at++) {
       point[axis] = this.#axes[axis]!.positionOf(values[at]!);
     }
-    return this.#tree.find(root, point);
+    return this.#search.find(root, point);
   }
 
   /** Tells of each two rows that one look-up could both find, and says whether it got to the end. */
   visitOverlaps(visit: PairVisitor): boolean {
-    for (const root of this.#byKey.values()) {
-      if (!this.#tree.visitOverlaps(root, visit)) return false;
-    }
-    return true;
+    return this.#roots.every((root) => this.#tree.visitOverlaps(root, visit));
   }
 
   /** The values of a look-up that finds both of two rows that overlap. */
@@ -87,13 +90,5 @@ export class TableIndex {
 
   #keyValues(fields: Fields): Value[] {
     return this.table.key.map((name) => fieldOf(fields, name));
-  }
-
-  /** A key is made of scalars, and no text that is stored holds a NUL. */
-  #keyOf(values: readonly Value[]): Value {
-    const { length } = this.table.key;
-    let key = length === 0 ? null : values[0]!;
-    for (let at = 1; at < length; at++) key = `${key as string}\0${values[at] as string}`;
-    return key;
   }
 }
