@@ -20,10 +20,16 @@ export interface Imported {
 
 const PATH = "imported.way";
 
+/** XML takes many times the room of the text that it becomes. */
+export function mostModelBytes({ sourceBytes }: Limits): number {
+  return 10 * sourceBytes;
+}
+
 /** Throws a `Refusal` if the file is no DMN model. */
 export function importDmn(bytes: Uint8Array, limits: Limits): Imported {
-  if (bytes.length > limits.dmnBytes) {
-    const message = `The file is over ${limits.dmnBytes} bytes (${limitName("dmnBytes")}).`;
+  const most = mostModelBytes(limits);
+  if (bytes.length > most) {
+    const message = `The file is over ${most} bytes, which is ten times ${limitName("sourceBytes")}.`;
     throw new Refusal("LIMIT_EXCEEDED", message);
   }
   const model = new Model(readXml(bytes), limits);

@@ -70,11 +70,13 @@ export function binary(left: Term, operator: Operator, right: Term, shape = BOOL
 export function joinedBy(operator: "and" | "or", terms: readonly Term[]): Term {
   const neutral = operator === "and";
   const telling = distinct(terms).filter(({ constant }) => constant !== neutral);
+  if (telling.some(({ constant }) => constant === !neutral)) return boolConstant(!neutral);
   if (telling.length === 0) return boolConstant(neutral);
   return telling.reduce((left, right) => binary(left, operator, right));
 }
 
 export function negated(term: Term): Term {
+  if (typeof term.constant === "boolean") return boolConstant(!term.constant);
   return { text: `not ${operand(term, LEVELS.atom)}`, level: LEVELS.not, shape: BOOL };
 }
 

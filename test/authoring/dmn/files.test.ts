@@ -57,10 +57,10 @@ describe("a DMN file", () => {
     ["is empty", "", "not the XML of a DMN model"],
     ["is cut short", CLEAN.slice(0, -20), "not the XML of a DMN model"],
     ["is another kind of XML", "<definitions><process/></definitions>", "not a DMN model"],
-    ["is too large", " ".repeat(5001), "WAYBILL_LIMIT_DMN_BYTES"],
+    ["is too large", " ".repeat(5001), "WAYBILL_LIMIT_SOURCE_BYTES"],
   ]) {
     it(`is refused if it ${what}`, () => {
-      const limits = { ...DEFAULT_LIMITS, dmnBytes: 5000 };
+      const limits = { ...DEFAULT_LIMITS, sourceBytes: 500 };
       expect(() => importDmn(Buffer.from(content), limits)).to.throw(message);
     });
   }

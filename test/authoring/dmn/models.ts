@@ -55,6 +55,5 @@ export function imported(xml) {
   if (text) expect(format({ path: "a.way", text }).text).to.equal(text);
   const linked = linkSource(text);
   const said = remarks.map((it) => `${it.line} ${it.severity}: ${it.place}: ${it.message}`);
-  if (process.env.SHOW) console.log(text, said);
   return { text, said, call: (name, args = {}) => linked.call(name, args, NOW).result };
 }

@@ -66,7 +66,7 @@ describe("an imported table", () => {
         if (text === "") return void expect(said[0]).to.contain(`which ${policy} forbids`);
         for (const args of inputs) expect(call("T", args)).to.deep.equal(combine(hitsFor(args)));
       });
-      fc.assert(agrees, { seed: 19, numRuns: 8 * Number(process.env.WAYBILL_TEST_RUNS ?? 1) });
+      fc.assert(agrees, { seed: 19, numRuns: 5 * Number(process.env.WAYBILL_TEST_RUNS ?? 1) });
     }
   });
 

@@ -63,6 +63,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
       return { ...binary(raised, "%", divisor, shape), needs };
     }),
   ],
+  ["string length", calling("length", [TEXT], INT)],
   ["upper case", calling("upper", [TEXT], TEXT)],
   ["lower case", calling("lower", [TEXT], TEXT)],
   ["contains", calling("contains", [TEXT, TEXT], BOOL)],

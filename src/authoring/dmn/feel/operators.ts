@@ -10,6 +10,7 @@ import { numberConstant } from "./literals.js";
 /** A power is written as so many factors at most. */
 const MOST_FACTORS = 32;
 
+const DURATION: Shape = { kind: "Duration" };
 const TIME_RESULTS: Record<string, "Instant" | "Duration" | "Decimal"> = {
   "Instant + Duration": "Instant",
   "Instant - Duration": "Instant",
@@ -29,9 +30,27 @@ export function arithmetic(first: Term, sign: string, second: Term): Term {
       return { ...atom(`"${quoted}"`, TEXT), quoted };
     }
     const kind = TIME_RESULTS[`${left.shape.kind} ${sign} ${right.shape.kind}`];
-    if (kind) return binary(left, sign as Operator, right, { kind });
+    if (kind) return binary(asInstant(left), sign as Operator, asInstant(right), { kind });
+    const days = /^(-?)P(\d+)D$/.exec(right.shape.kind === "Duration" ? `${right.constant}` : "");
+    if (left.shape.kind === "Date" && days && (sign === "+" || sign === "-")) {
+      const count = new Big(days[1]! + days[2]!);
+      return call("addDays", [left, numberConstant(sign === "+" ? count : count.neg())], left.shape);
+    }
+    if (left.shape.kind === "Date" && sign === "-" && right.shape.kind === "Date") {
+      const between = call("daysBetween", [right, left], INT);
+      return binary(atom("1d", DURATION), "*", between, DURATION);
+    }
     throw noOperator(left.shape, sign, right.shape);
   });
+}
+
+/** In arithmetic, nothing tells the compiler that a text in quotes is an instant. */
+function asInstant(term: Term): Term {
+  const { shape, constant } = term;
+  if (shape.kind !== "Instant" || typeof constant !== "string") return term;
+  const [day, time, ms] = constant.split(/[T.Z]/);
+  const whole = atom(`instant("${day}", "${time}", "UTC")`, shape);
+  return Number(ms) ? binary(whole, "+", atom(`${Number(ms)}ms`, DURATION), shape) : whole;
 }
 
 function calculate(left: Term, sign: Operator, right: Term): Term {
@@ -113,6 +132,9 @@ export function logic(operator: "and" | "or", terms: readonly Term[]): Term {
     operator === "and" ? "or" : "and",
     terms.map((term) => is(false, term)),
   );
+  if (whenTrue.constant === true || whenFalse.constant === true) {
+    return boolConstant(whenTrue.constant === true);
+  }
   const { text, level } = whenTrue;
   return { text, level, shape: BOOL, whenTrue, needs: [joinedBy("or", [whenTrue, whenFalse])] };
 }

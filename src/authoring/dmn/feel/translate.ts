@@ -1,8 +1,8 @@
 import { feelName, lowerCamel, parameterName } from "../names.js";
 import { Untranslatable } from "../remark.js";
-import { BOOL, DECIMAL, describeShape, mismatch, optionalIf, recordOf } from "../shape.js";
+import { BOOL, DECIMAL, describeShape, INT, mismatch, optionalIf, recordOf } from "../shape.js";
 import { type Shape, UNKNOWN, widened } from "../shape.js";
-import { atom, closed, conditional, converted, is, LEVELS, listTerm, operand } from "../term.js";
+import { atom, call, closed, conditional, converted, is, LEVELS, listTerm, operand } from "../term.js";
 import { path, recordTerm, shapeOfAll, type Term, unlessNull } from "../term.js";
 import { BUILTINS } from "./functions.js";
 import { literalOf, stringOf } from "./literals.js";
@@ -10,6 +10,8 @@ import { arithmetic, compare, folded, logic, minus } from "./operators.js";
 import { type Argument, type Scope, withValue } from "./scope.js";
 import { type Feel, unsupported } from "./syntax.js";
 import { passes, shapeTested, testsIn } from "./unary-tests.js";
+
+const DATE_PARTS = ["year", "month", "day", "weekday"];
 
 type Children = [Feel, Feel, Feel, Feel, Feel, Feel];
 
@@ -139,6 +141,9 @@ function narrowed(term: Term, { present }: Scope): Term {
 
 export function fieldOf(owner: Term, spelt: string): Term {
   const name = lowerCamel(spelt);
+  if (owner.shape.kind === "Date" && DATE_PARTS.includes(spelt)) {
+    return unlessNull([owner], (date) => call(spelt, [date], INT));
+  }
   const variable = owner.variable?.field(name);
   const { shape } = owner;
   const field = variable?.shape ?? (shape.kind === "record" ? shape.fields.get(name) : undefined);
