@@ -48,6 +48,15 @@ describe("publish", () => {
     });
   }
 
+  it("reads a JSON array, of messages or of one message's payloads", async () => {
+    const items = [noted("J1", "a"), { no: "J1" }, noted("J1", "b")];
+    const { totals, stderr } = await publish(JSON.stringify(items, null, 2), "a.json");
+    expect(totals).to.deep.equal({ ...NONE, assigned: 2, refused: 1 });
+    expect(stderr).to.match(/a\.json, item 2: .* needs --message/);
+    await publish('[{"no": "J1", "note": "c"}]', "b.json", "--message", "Noted");
+    expect(await notesOf("J1")).to.deep.equal(["a", "b", "c"]);
+  });
+
   it("names each refused line with its cause, and goes on", async () => {
     const refused = [
       [JSON.stringify(placed("B2", "heavy")), "weight"],

@@ -9,7 +9,7 @@ const decoder = new TextDecoder("utf-8", { fatal: true });
 /** Undefined for a blank line. */
 export function parseJsonLine({ bytes }: Line, { requestBytes }: Limits): JsonLine | undefined {
   if (!bytes) {
-    return { fault: `the line is over ${requestBytes} bytes (${limitName("requestBytes")})` };
+    return { fault: `it is over ${requestBytes} bytes (${limitName("requestBytes")})` };
   }
   let text = "";
   try {

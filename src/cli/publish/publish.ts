@@ -7,7 +7,8 @@ import type { Limits } from "../../values/limits.js";
 import { type ApiClient, createApiClient, RequestFailure } from "../api-client.js";
 import { counted, type OutputOptions, printResult } from "../terminal/output.js";
 import { derivedIds, type Entry } from "./entry.js";
-import { readJsonLines } from "./json-lines.js";
+import { peekArray } from "./json-array.js";
+import { readJsonArray, readJsonLines } from "./json-lines.js";
 import { type Answers, type CaseFinder, Lanes } from "./lanes.js";
 import { limitLines } from "./lines.js";
 import type { PublishResult } from "./send.js";
@@ -35,7 +36,9 @@ export async function run(file: string, options: Options): Promise<void> {
   const api = createApiClient();
   const limits = readLimits();
   const totals = { assigned: 0, attached: 0, ignored: 0, duplicate: 0, refused: 0 };
-  const unit = options.message === undefined ? "line" : "row";
+  const input = readAhead(file);
+  const source = await peekArray(limitLines(input, LINES_AT_ONCE));
+  const unit = source.isArray ? "item" : options.message === undefined ? "line" : "row";
   let skipped = 0;
   const tally: Tally = (line, outcome, note) => {
     totals[outcome === "skipped" ? "duplicate" : outcome]++;
@@ -44,11 +47,9 @@ export async function run(file: string, options: Options): Promise<void> {
     if (note) console.error(`${file === "-" ? "" : `${file}, `}${unit} ${line}: ${note}`);
   };
 
-  const input = readAhead(file);
-  const chunks = limitLines(input, LINES_AT_ONCE);
   // No file's name has a slash.
   const batch = options.batch === undefined ? basename(file) : `batch/${options.batch}`;
-  const groups = await readEntries(chunks, batch, options, api, limits);
+  const groups = await readEntries(source, batch, options, api, limits);
   const lanes = new Lanes(api, limits);
   let caseOf: CaseFinder | undefined;
   let reported = Promise.resolve();
@@ -84,17 +85,18 @@ function explainSkipped(skipped: number, sent: number, unit: string, { batch }: 
 }
 
 async function readEntries(
-  input: AsyncIterable<Buffer>,
+  { chunks, isArray }: { chunks: AsyncIterable<Buffer>; isArray: boolean },
   batch: string,
   options: Options,
   api: ApiClient,
   limits: Limits,
 ): Promise<AsyncIterable<Entry[]>> {
   const deriveId = derivedIds(batch);
-  if (options.message === undefined) return readJsonLines(input, deriveId, limits);
+  if (isArray) return readJsonArray(chunks, options, deriveId, limits);
+  if (options.message === undefined) return readJsonLines(chunks, deriveId, limits);
   const { fetchMessageSchema, spreadsheetEntries } = await import("./spreadsheet-entries.js");
   const message = await fetchMessageSchema(api, options.message);
-  return spreadsheetEntries(input, message, options, deriveId, limits);
+  return spreadsheetEntries(chunks, message, options, deriveId, limits);
 }
 
 /** Goes on reading while a batch is at the server, so that the next ones are full. */

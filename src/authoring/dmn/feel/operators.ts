@@ -34,7 +34,11 @@ export function arithmetic(first: Term, sign: string, second: Term): Term {
     const days = /^(-?)P(\d+)D$/.exec(right.shape.kind === "Duration" ? `${right.constant}` : "");
     if (left.shape.kind === "Date" && days && (sign === "+" || sign === "-")) {
       const count = new Big(days[1]! + days[2]!);
-      return call("addDays", [left, numberConstant(sign === "+" ? count : count.neg())], left.shape);
+      return call(
+        "addDays",
+        [left, numberConstant(sign === "+" ? count : count.neg())],
+        left.shape,
+      );
     }
     if (left.shape.kind === "Date" && sign === "-" && right.shape.kind === "Date") {
       const between = call("daysBetween", [right, left], INT);

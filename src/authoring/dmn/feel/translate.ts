@@ -2,7 +2,17 @@ import { feelName, lowerCamel, parameterName } from "../names.js";
 import { Untranslatable } from "../remark.js";
 import { BOOL, DECIMAL, describeShape, INT, mismatch, optionalIf, recordOf } from "../shape.js";
 import { type Shape, UNKNOWN, widened } from "../shape.js";
-import { atom, call, closed, conditional, converted, is, LEVELS, listTerm, operand } from "../term.js";
+import {
+  atom,
+  call,
+  closed,
+  conditional,
+  converted,
+  is,
+  LEVELS,
+  listTerm,
+  operand,
+} from "../term.js";
 import { path, recordTerm, shapeOfAll, type Term, unlessNull } from "../term.js";
 import { BUILTINS } from "./functions.js";
 import { literalOf, stringOf } from "./literals.js";
