@@ -43,7 +43,7 @@ describe("an imported expression", () => {
     'Loan.Date of issue - duration("P2D") - date("2029-12-01")': "P29D",
     "for p in Loan.parts return p * 2": ["2", "4"],
     "{ Net: Monthly Pay - 1, Tax Due: Net / 2 }": { net: "9", taxDue: "4.5" },
-    '@"2030-01-01T00:00:00Z" + duration("P1DT1H")': "2030-01-02T01:00:00.000Z",
+    '@"2030-01-01T00:00:00Z" + duration("P1DT1H")': "2030-01-02T01:00:00Z",
   };
   const FAULTS = {
     "2 ** Zero": "the exponent must be a whole constant",

@@ -48,7 +48,7 @@ export function arithmetic(first: Term, sign: string, second: Term): Term {
   });
 }
 
-/** In arithmetic, nothing tells the compiler that a text in quotes is an instant. */
+/** With no typed value beside it, nothing tells the compiler that a text in quotes is an instant. */
 function asInstant(term: Term): Term {
   const { shape, constant } = term;
   if (shape.kind !== "Instant" || typeof constant !== "string") return term;
@@ -107,7 +107,7 @@ export function compare(first: Term, sign: string, second: Term): Term {
   return unlessNull([first, second], (left, right) => {
     const shape = shapeOfAll([left, right]);
     if (!isOrdered(shape)) throw noOperator(left.shape, sign, right.shape);
-    return binary(left, sign as Operator, right);
+    return binary(right.constant ? asInstant(left) : left, sign as Operator, right);
   });
 }
 
