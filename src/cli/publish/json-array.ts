@@ -63,7 +63,10 @@ export async function* splitItems(
         }
       } else if (depth === 1 && (byte === COMMA || byte === CLOSE_LIST)) {
         append(chunk.subarray(start, at));
-        items.push({ number: ++number, bytes: length > maxBytes ? undefined : Buffer.concat(parts) });
+        items.push({
+          number: ++number,
+          bytes: length > maxBytes ? undefined : Buffer.concat(parts),
+        });
         [parts, length, start] = [[], 0, at + 1];
         if (byte === CLOSE_LIST) depth = 0;
         if (items.length === ITEMS_AT_ONCE) yield items.splice(0);
@@ -74,6 +77,7 @@ export async function* splitItems(
     if (depth > 0) append(chunk.subarray(start));
     yield items;
   }
-  const fault = "the array has no end: the file is cut short, or a quote or a bracket is missing here";
+  const fault =
+    "the array has no end: the file is cut short, or a quote or a bracket is missing here";
   if (depth > 0) yield [{ number: number + 1, fault }];
 }
