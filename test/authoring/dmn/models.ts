@@ -18,7 +18,7 @@ export const input = (name, type) =>
   `<inputData id="${name}" name="${name}"><variable name="${name}" ${typed(type)}/></inputData>`;
 
 /** `requires` are the ids of inputs and decisions. A decision's id is its name. */
-export function decision(name, logic, requires = [], type = "") {
+export function decision(name, logic, requires: string[] = [], type = "") {
   const requirements = requires.map(
     (id) => `<informationRequirement><requiredInput href="#${id}"/></informationRequirement>`,
   );

@@ -177,7 +177,7 @@ describe("an imported table", () => {
     ],
     ["no order of priority", ["PRIORITY", ["x"], ["o"], "1|1"], "no order of priority"],
     ["a missing entry", ["FIRST", ["x"], ["o"], "1"], "rule 1: it has 0 output entries"],
-  ]) {
+  ] as [string, unknown[], string][]) {
     it(`names ${what}, with its place`, () => expect(one(...given).said.join()).to.contain(remark));
   }
 });

@@ -22,7 +22,7 @@ async function read(text, size = 7, limits = DEFAULT_LIMITS) {
 
 describe("a JSON array to publish", () => {
   it("gives its items, with the same ids however it is laid out and cut", async () => {
-    const text = fc.string({ unit: fc.constantFrom(...'"\\,[]{} é') });
+    const text = fc.string({ unit: fc.constantFrom(...'"\\,[]{} é'.split("")) });
     const items = fc.array(fc.record({ text, list: fc.array(fc.record({ text })) }));
     const isRead = fc.asyncProperty(items, fc.integer({ min: 1, max: 9 }), async (given, size) => {
       const entries = await read(JSON.stringify(given), 4096);
