@@ -117,6 +117,13 @@ command(program, "schema", "print the typed GraphQL schema", () => import("./aut
   .argument(...DIR)
   .option("--role <role>", "as a member of the role sees it, not an admin; repeatable", repeatable);
 
+command(
+  program,
+  "import",
+  "print a DMN model as .way text",
+  () => import("./authoring/import.js"),
+).argument("<file>", "DMN 1.1 to 1.5");
+
 command(program, "fmt", "lay out the definitions", () => import("./authoring/fmt.js"))
   .argument(...DIR)
   .option("--check", "name the files that would change, change none, and fail if there are any");
@@ -172,8 +179,14 @@ const publish = command(
   "send messages to WAYBILL_URL",
   () => import("./publish/publish.js"),
 )
-  .argument("<file>", 'JSON Lines of {"message", "payload", "id"}, or - for standard input')
-  .option("--message <name>", "the file is CSV or XLSX, with a payload of this message in each row")
+  .argument(
+    "<file>",
+    'JSON Lines or an array of {"message", "payload", "id"}, or - for standard input',
+  )
+  .option(
+    "--message <name>",
+    "the file is CSV, XLSX or a JSON array, and holds payloads of this message",
+  )
   .option(
     "--batch <id>",
     "names this batch, so that lines which came in another are sent",
