@@ -70,7 +70,8 @@ export function decide(
   // Timers fire before any later command. Only a cancel may overtake work that has no end in sight.
   const isCancel = command.kind === "cancelProcess" || command.kind === "cancelWorkflow";
   let answer: Outcome["answer"] = "again";
-  let isSettled = settle(t);
+  // After its limit has been raised, a full case must still be held when the operator's command comes.
+  let isSettled = settle(t, !isCancel && command.kind !== "resumeProcess");
   // Open reviews are revised as a backlog ends, and no command may find them before that.
   const owesReviews = backlog !== undefined && state.indexes.reviews.first() !== undefined;
   // A timer may have put the case under a value, whose kept messages come before this one.

@@ -19,7 +19,7 @@ const MOST_BYTES = 8 * 1024 * 1024;
  * Does what is on the agenda and fires the timers that are due, in order of their time, each with
  * all that follows from it. Says whether it got to the end.
  */
-export function settle(t: Transition): boolean {
+export function settle(t: Transition, mayResume = true): boolean {
   for (let done = 0; done < MOST_WORK; done++) {
     const isSpent = t.bytes >= MOST_BYTES;
     if (isSpent && !t.agenda.isEmpty) return false;
@@ -28,7 +28,7 @@ export function settle(t: Transition): boolean {
       perform(t, work);
       continue;
     }
-    if (resumeIfRoom(t)) continue;
+    if (mayResume && resumeIfRoom(t)) continue;
     const timer = t.state.indexes.timers.first();
     if (!timer || timer.due > t.now) return true;
     if (isSpent) return false;

@@ -92,7 +92,8 @@ export interface Executed extends Answer {
 }
 
 export interface Published {
-  readonly case: CaseRow;
+  /** Without its facts: a batch keeps all its answers until the last has come. */
+  readonly case: Pick<CaseRow, "id" | "version">;
   readonly dispatch: DispatchRow;
   readonly duplicate: boolean;
 }

@@ -150,7 +150,8 @@ export class Publisher {
       };
       const executed = await tracePublish(caseRef, reading.command, submit);
       const dispatch = executed.dispatch as DispatchRow;
-      return { case: executed.case, dispatch, duplicate: executed.duplicate ?? false };
+      const { id, version } = executed.case;
+      return { case: { id, version }, dispatch, duplicate: executed.duplicate ?? false };
     });
   }
 

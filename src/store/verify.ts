@@ -4,6 +4,7 @@ import { loadEachCase } from "./cases/load-each-case.js";
 import type { Database } from "./database.js";
 import { verifyEntries } from "./indexes/verify-entries.js";
 import { INVARIANTS } from "./invariants.js";
+import { inTransaction, LIFT_TIMEOUTS } from "./transaction.js";
 
 export interface Violation {
   readonly invariant: string;
@@ -22,10 +23,13 @@ export async function verifyDatabase(database: Database): Promise<Violation[]> {
   const violations = await findSleepers(database);
   violations.push(...(await verifyEntries(database, MOST_FOR_EACH)));
   for (const { invariant, sql } of INVARIANTS) {
-    const { rows } = await database.pool.query<Omit<Violation, "invariant">>(
+    const { rows } = await inTransaction(database.pool, async (client) => {
+ await client.query(LIFT_TIMEOUTS);
+ return client.query<Omit<Violation, "invariant">>(
       `select tenant, case_id as "caseId", detail
        from (${sql}) found (tenant, case_id, detail) limit ${MOST_FOR_EACH}`,
-    );
+);
+});
     violations.push(...rows.map((row) => ({ invariant, ...row })));
   }
   return violations;

@@ -269,7 +269,8 @@ describe("a transition", () => {
         await until(() => site.count(WAITING_FOR_A_LOCK));
         expect(await site.facts("a")).to.equal(undefined);
       });
-      expect((await blocked[0]).case.facts.total).to.equal(1);
+      await blocked[0];
+      expect((await site.facts("a")).total).to.equal(1);
     });
 
     it("is not blocked for long by a process that froze while it held the lock", async () => {
