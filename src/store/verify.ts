@@ -24,12 +24,12 @@ export async function verifyDatabase(database: Database): Promise<Violation[]> {
   violations.push(...(await verifyEntries(database, MOST_FOR_EACH)));
   for (const { invariant, sql } of INVARIANTS) {
     const { rows } = await inTransaction(database.pool, async (client) => {
- await client.query(LIFT_TIMEOUTS);
- return client.query<Omit<Violation, "invariant">>(
-      `select tenant, case_id as "caseId", detail
+      await client.query(LIFT_TIMEOUTS);
+      return client.query<Omit<Violation, "invariant">>(
+        `select tenant, case_id as "caseId", detail
        from (${sql}) found (tenant, case_id, detail) limit ${MOST_FOR_EACH}`,
-);
-});
+      );
+    });
     violations.push(...rows.map((row) => ({ invariant, ...row })));
   }
   return violations;

@@ -65,21 +65,24 @@ describe("a case that holds too much", () => {
     expect(await made()).to.equal(41);
   });
 
-  for (const [how, width, bytes] of [["whole", 6, 20_000], ["without its values", 10, 900_000]] as const) {
-  it(`is loaded ${how} and cancelled when it is far past the limit, and each undo gets its value`, async () => {
-    const first = await worker({}, bytes);
-    await first.publish("Open", { id: "a", width });
-    await until(() => site.count("waybill.tasks where step = 'finish'"));
-    await first.engine.stop();
+  for (const [how, width, bytes] of [
+    ["whole", 6, 20_000],
+    ["without its values", 10, 900_000],
+  ] as const) {
+    it(`is loaded ${how} and cancelled when it is far past the limit, and each undo gets its value`, async () => {
+      const first = await worker({}, bytes);
+      await first.publish("Open", { id: "a", width });
+      await until(() => site.count("waybill.tasks where step = 'finish'"));
+      await first.engine.stop();
 
-    const second = await worker({ caseBytes: 2.5 * bytes });
-    await second.operate("cancelProcess");
-    await cancelled();
-    const numbers = second.freed.map((text) => Number.parseInt(text));
-    expect(numbers).to.have.members(Array.from({ length: width }, (_, n) => n + 1));
-    expect(second.freed.every((text, at) => text === textOf(numbers[at], bytes))).to.equal(true);
-  });
-}
+      const second = await worker({ caseBytes: 2.5 * bytes });
+      await second.operate("cancelProcess");
+      await cancelled();
+      const numbers = second.freed.map((text) => Number.parseInt(text));
+      expect(numbers).to.have.members(Array.from({ length: width }, (_, n) => n + 1));
+      expect(second.freed.every((text, at) => text === textOf(numbers[at], bytes))).to.equal(true);
+    });
+  }
 
   it("refuses to keep more messages, also in another process, and still takes others", async () => {
     const limits = { keptBytes: 50_000 };

@@ -57,7 +57,8 @@ describe("verifying a database", () => {
     const client = await site.database.pool.connect();
     // All that it runs stays inside the transaction that holds the corruption.
     const query = async (text, ...rest) =>
-      /^\s*(begin|commit|rollback|set transaction)/.test(text?.text ?? text) || client.query(text, ...rest);
+      /^\s*(begin|commit|rollback|set transaction)/.test(text?.text ?? text) ||
+      client.query(text, ...rest);
     const pool = { query, connect: async () => ({ query, release() {} }) };
     const uncommitted = Object.create(site.database, {
       pool: { value: pool },
