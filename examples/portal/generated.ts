@@ -6,6 +6,7 @@ export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' |
 import type { TypedDocumentNode as DocumentNode } from '@graphql-typed-document-node/core';
 export type EventKind =
   | 'MESSAGE_DISPATCHED'
+  | 'MESSAGE_REDIRECTED'
   | 'FACTS_CHANGED'
   | 'RULE_FIRED'
   | 'PROCESS_STARTED'

@@ -11,6 +11,7 @@ import { common } from "../words/common";
 import { plain } from "../words/format";
 import { wordFor } from "../words/language";
 import { ignoreReasons } from "../words/states";
+import { Redirect } from "./redirect";
 import { StateTabs } from "./state-tabs";
 import { words } from "./words";
 
@@ -38,6 +39,7 @@ function DispatchRow({ dispatch }: { dispatch: Dispatch }) {
       below={
         <>
           {dispatch.case && <span>{caseName(dispatch.case)}</span>}
+          {dispatch.reached > 1 && <span>{words.reached(dispatch.reached)}</span>}
           <Time at={at} />
           {reason && <span>{wordFor(ignoreReasons, reason)}</span>}
         </>
@@ -61,6 +63,7 @@ function DispatchRow({ dispatch }: { dispatch: Dispatch }) {
           </span>
         )}
       </p>
+      <Redirect dispatch={dispatch} />
     </Disclosure>
   );
 }

@@ -20,6 +20,13 @@ export const words = phrases({
   resolved: ["Closed", "Đã đóng"],
   post: ["Chat post", "Bài đăng"],
   keptUntil: ["still on offer, ending", "vẫn được giữ, hết hạn"],
+  reached: [(count: number) => `Cases: ${count}`, (count: number) => `Số hồ sơ: ${count}`],
+  redirect: ["Give to a case", "Chuyển cho hồ sơ"],
+  redirectEffect: [
+    "That case gets the message as new. It is then on offer nowhere else.",
+    "Hồ sơ đó sẽ nhận tin này như tin mới. Tin sẽ không còn được giữ ở nơi khác.",
+  ],
+  redirectKey: ["The case's key", "Mã hồ sơ"],
   retry: ["Retry", "Thử lại"],
   retryEffect: [
     "The step runs again, on the facts as they are now.",

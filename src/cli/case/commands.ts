@@ -26,6 +26,11 @@ export function addCaseCommands(program: Command): void {
   repair(group, "rewind", "go back to a step, and do it again", () => import("./rewind.js"))
     .requiredOption(...STEP)
     .option(...DRY_RUN);
+  repair(group, "redirect", "give it a message that went astray", () => import("./redirect.js"))
+    .requiredOption("--id <id>", "the message's id, as its sender gave it")
+    .option("--by <index=value>", "what it looked for, such as container=CSQU3054383")
+    .option("--from <key>", "or the key that it had; repeatable for each field", repeatable)
+    .option("--party <party>", "the partner that sent it, if several used that id");
   repair(group, "resume", "try again what holds its process", () => import("./resume.js"))
     .option(...PROCESS)
     .option(...DRY_RUN);

@@ -3,6 +3,7 @@ import { indexesOf, standingOf, valuesUnder } from "../../kernel/transition/inde
 import { link } from "../../rules/link.js";
 import type { Database, Queryable } from "../database.js";
 import { readRelease } from "../deploy/releases.js";
+import { NewerFormat } from "../formats.js";
 import { inTransaction } from "../transaction.js";
 import type { Violation } from "../verify.js";
 
@@ -38,7 +39,10 @@ export async function verifyEntries({ pool }: Database, most: number): Promise<V
 }
 
 async function* violationsOf(client: Queryable, tenant: string): AsyncGenerator<Violation> {
-  const stored = await readRelease(client, tenant);
+  const stored = await readRelease(client, tenant).catch((error: unknown) => {
+    // Only a newer build can work out that release's indexes.
+    if (!(error instanceof NewerFormat)) throw error;
+  });
   if (!stored) return;
   const release = { ...stored, linked: link(stored.program) };
   const types = release.linked.all("case").flatMap((it) => (it.indexes ? it.name : []));

@@ -157,6 +157,14 @@ export const OPERATIONS = {
       `mutation { rewindWorkflow(id: "${it.workflows.SIGN}", toStep: "sign", reason: "why") { step } }`,
     ...byOperators,
   },
+  "Mutation.redirectMessage": {
+    async prepare(it) {
+      it.stray = (await it.home.admin.publish("Paid", { no: `${it.no}-TYPO` })).dispatch.id;
+    },
+    ask: (it) =>
+      `mutation { redirectMessage(id: "${it.stray}", key: "${it.no}", reason: "why") { id } }`,
+    ...byOperators,
+  },
   "Mutation.correctFacts": {
     ask: (it) =>
       `mutation { correctFacts(${key(it)}, facts: { price: 1 }, expectedVersion: ${it.version}, reason: "why") { id } }`,
@@ -296,7 +304,7 @@ export const FIELDS = {
     ask: node((it) => it.dispatch),
     ...ofReaders,
     fields: `id message messageId payload thread case kind reason detail keptUntil releaseNumber model
-      processInstanceIds taskIds at party`,
+      processInstanceIds taskIds at party reached`,
   },
   Delivery: {
     ask: node((it) => it.tasks.notice.delivery.id),
