@@ -17,6 +17,8 @@ const KINDS: Record<string, string> = {
   decisionService: "decision service",
 };
 const NAMED = ["variable", "formalParameter", "parameter", "output", ...Object.keys(KINDS)];
+/** As known names, they would hide the literals that they begin. */
+const CONSTRUCTORS = ["date", "time", "duration"];
 const FIELDS = ["itemComponent", "output", "column"];
 /** A name, a path or a literal, which mean the same in Camunda's JUEL as in FEEL. */
 const PLAIN = /^(?:[\w.]+|-[\d.]+|"[^"\\$#]*")$/;
@@ -50,7 +52,8 @@ export class Model {
     this.ignoresTypes = executionPlatform === "Camunda Cloud";
     this.byId = new Map(root.children.map((child) => [child.attributes["id"], child]));
     const namesOf = (tags: string[]) => [...new Set(descendants(root, tags).map(nameOf))];
-    this.parse = createFeelParser(namesOf(NAMED), namesOf(FIELDS), limits.sourceDepth);
+    const names = namesOf(NAMED).filter((name) => !CONSTRUCTORS.includes(name));
+    this.parse = createFeelParser(names, namesOf(FIELDS), limits.sourceDepth);
   }
 
   /** What becomes a definition. */

@@ -41,6 +41,7 @@ describe("an imported expression", () => {
     "list contains(Loan.parts, 2) and (some p in Loan.parts satisfies p > Zero)": true,
     "Loan.Date of issue.year + string length(Full Name)": "2032",
     'Loan.Date of issue - duration("P2D") - date("2029-12-01")': "P29D",
+    '"in " + string(Loan.Date of issue.year)': "in 2030",
     "for p in Loan.parts return p * 2": ["2", "4"],
     "{ Net: Monthly Pay - 1, Tax Due: Net / 2 }": { net: "9", taxDue: "4.5" },
     '@"2030-01-01T00:00:00Z" + duration("P1DT1H")': "2030-01-02T01:00:00Z",

@@ -116,6 +116,13 @@ describe("an imported table", () => {
     expect(call("T", { port: "SG", tonnes: 2, limit: 2 })).to.equal("fast");
   });
 
+  it("may have an input called date, or one whose type only a test shows", () => {
+    const rule = '> date("2030-01-01")|list contains(?, "IMO")|"late"';
+    const { call } = one("UNIQUE", ["date:date", "tags"], ["date:string"], rule);
+    expect(call("T", { date: "2030-01-02", tags: ["IMO"] })).to.equal("late");
+    expect(call("T", { date: "2030-01-02", tags: [] })).to.equal(null);
+  });
+
   it("reads another decision by its output, as Camunda 7 does, or its id, as Camunda 8 does", () => {
     const outputs = ['lane:string:"RED","GREEN"', "days:integer"];
     const { call } = imported(

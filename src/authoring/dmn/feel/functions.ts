@@ -63,6 +63,16 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
       return { ...binary(raised, "%", divisor, shape), needs };
     }),
   ],
+  [
+    "string",
+    // Engines differ in how they spell a fraction, a time and a list.
+    ([of, more]) => {
+      const value = more ? undefined : of?.();
+      if (!value || !["Text", "enum", "Int", "Bool", "Date"].includes(value.shape.kind))
+        return undefined;
+      return unlessNull([value], (present) => call("text", [present], TEXT));
+    },
+  ],
   ["string length", calling("length", [TEXT], INT)],
   ["upper case", calling("upper", [TEXT], TEXT)],
   ["lower case", calling("lower", [TEXT], TEXT)],

@@ -36,7 +36,7 @@ export function translate(node: Feel, scope: Scope, hint?: Shape): Term {
 }
 
 /** An input may come back with no type. */
-function translateOpenly(node: Feel, scope: Scope, hint?: Shape): Term {
+export function translateOpenly(node: Feel, scope: Scope, hint?: Shape): Term {
   const [first, second, third, fourth, , sixth] = node.children as Children;
   switch (node.kind) {
     case "ParenthesizedExpression":

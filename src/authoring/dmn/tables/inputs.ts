@@ -3,7 +3,7 @@ import { literalOf } from "../feel/literals.js";
 import { isOrdered, not } from "../feel/operators.js";
 import { withValue } from "../feel/scope.js";
 import { descendant, type Feel } from "../feel/syntax.js";
-import { translate } from "../feel/translate.js";
+import { translate, translateOpenly } from "../feel/translate.js";
 import { passes, shapeTested, type UnaryTests, valuesIn } from "../feel/unary-tests.js";
 import { at, type ModelLocation, Untranslatable, within } from "../remark.js";
 import { commonShape, enumOf, mismatch, optionalIf, type Shape, TEXT } from "../shape.js";
@@ -94,7 +94,10 @@ function inputOf(clause: Element, cells: readonly Cell[], site: Site): Term | un
   // In Camunda 7, a `date` has a time.
   const isOverruled = model.ignoresTypes || (model.isCamunda && declared.kind === "Date");
   const isDoubted = declared.kind === "unknown" || (isOverruled && !commonShape(declared, tested));
-  const input = translate(node, site.scope, isDoubted ? tested : declared);
+  const hint = isDoubted ? tested : declared;
+  // A test such as `contains(?, "x")` may yet show the type.
+  const isOpen = hint.kind === "unknown" && cells.some((cell) => !cell.constants);
+  const input = (isOpen ? translateOpenly : translate)(node, site.scope, hint);
 
   const constants = cells.flatMap((cell) => cell.constants ?? []);
   if (constants.some(({ constant }) => constant === null)) input.variable?.learnOptional();
