@@ -37,7 +37,7 @@ export const WORD_GROUPS = {
 // prettier-ignore
 export const DEFINITION_WORDS = [
   "enum", "type", "case", "message", "function", "decision", "table", "role", "tool", "channel",
-  "skill", "workflow", "flow", "process", "router", "scenario", "calendar", "const",
+  "skill", "workflow", "flow", "process", "router", "scenario", "calendar", "schedule", "const",
 ] as const;
 
 /** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */
@@ -54,7 +54,7 @@ const OTHER_WORDS = [
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "of", "reject", "stub", "takes", "fails", "times", "id", "advance",
   "correct", "finish", "with", "deliver", "refused", "expect", "is", "return", "index",
-  "range", "sample", "load",
+  "range", "sample", "load", "catch",
 ] as const;
 
 export type WordGroup = keyof typeof WORD_GROUPS;

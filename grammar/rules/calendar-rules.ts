@@ -65,7 +65,7 @@ export abstract class CalendarRules extends ClauseRules {
   );
 
   /** `index` tells apart several uses in one rule. */
-  private nameOrText(expected: string, index = 0): Expression {
+  protected nameOrText(expected: string, index = 0): Expression {
     const name = () => ({ kind: "name", name: this.subrule(index + 1, this.name) }) as const;
     return this.or(index, {
       ERR_MSG: expected,

@@ -63,6 +63,7 @@ export class DefinitionRules extends ProcessRules {
           this.flowDefinition,
           this.processDefinition,
           this.routerDefinition,
+          this.scheduleDefinition,
         ].map((rule) => ({ ALT: () => this.SUBRULE(rule) })),
       ),
     ),
@@ -315,4 +316,21 @@ export class DefinitionRules extends ProcessRules {
     owner: this.heading(keyword.owner, 3),
     rules: this.SUBRULE(this.routes),
   }));
+
+  private readonly scheduleDefinition: Rule<Named> = this.RULE("scheduleDefinition", (): Named => {
+    const name = this.nameAfter(keyword.schedule);
+    const cron = this.OR({
+      ERR_MSG: 'a cron text in quotes, such as "0 2 * * *"',
+      DEF: [{ ALT: () => this.SUBRULE3(this.text) }],
+    });
+    this.skipComma();
+    this.CONSUME(keyword.in, { ERR_MSG: '`in` and a time zone, such as `in "Asia/Bangkok"`' });
+    const zone = this.nameOrText('a time zone, such as "Asia/Bangkok"', 1);
+    this.skipComma();
+    const catchUp = this.OPTION(() => [this.CONSUME(keyword.catch), this.CONSUME(keyword.up)]);
+    this.skipComma();
+    const as = this.OPTION2(() => this.heading(keyword.as, 3));
+    const body = this.SUBRULE(this.block);
+    return { kind: "schedule", name, cron, zone, catchUp: catchUp !== undefined, as, body };
+  });
 }

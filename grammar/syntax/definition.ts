@@ -50,6 +50,15 @@ export type DefinitionBody =
       readonly zone: Expression;
       readonly clauses: readonly CalendarClause[];
     }
+  | {
+      readonly kind: "schedule";
+      /** Both are text literals. */
+      readonly cron: Expression;
+      readonly zone: Expression;
+      readonly catchUp: boolean;
+      readonly as: Name | undefined;
+      readonly body: Block;
+    }
   | { readonly kind: "role"; readonly clauses: readonly Clause[] }
   | {
       readonly kind: "tool";

@@ -25,6 +25,7 @@ import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/re
 import { ReleaseResolver } from "./resolvers/releases.js";
 import { RepairResolver } from "./resolvers/repairs.js";
 import { ReviewResolver } from "./resolvers/reviews.js";
+import { ScheduleResolver } from "./resolvers/schedules.js";
 import { TableResolver } from "./resolvers/tables.js";
 import { TaskResolver } from "./resolvers/tasks.js";
 
@@ -70,6 +71,7 @@ function buildCore(): GraphQLSchema {
       MigratedInstanceResolver,
       DraftResolver,
       TableResolver,
+      ScheduleResolver,
       PostResolver,
     ],
     authChecker,

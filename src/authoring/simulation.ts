@@ -1,13 +1,25 @@
-import type { Skill } from "../ir/definition.js";
+import type { Program, Skill } from "../ir/definition.js";
 import type { AttemptEnd, Command } from "../kernel/commands.js";
 import { decide } from "../kernel/decide.js";
 import { addressMessage, addressPost, addressRelay } from "../kernel/messages/address.js";
-import type { MessageInput, PostInput } from "../kernel/messages/address.js";
+import { deploySchedule } from "../kernel/deploy-schedule.js";
+import {
+  type MessageInput,
+  type PostInput,
+  scheduleAddresses,
+} from "../kernel/messages/address.js";
 import { targetOf } from "../kernel/messages/by-index.js";
 import { commandsOf, reachOf } from "../kernel/messages/forward.js";
 import { knownIdsOf } from "../kernel/messages/known-ids.js";
 import type { Forward, Relay } from "../kernel/frames.js";
-import type { Answer, Attempt, LinkedRelease, Outcome, Releases } from "../kernel/outcome.js";
+import type {
+  Answer,
+  Attempt,
+  Changes,
+  LinkedRelease,
+  Outcome,
+  Releases,
+} from "../kernel/outcome.js";
 import type { CaseAddress, Id, TaskRow, Time } from "../kernel/rows.js";
 import { link } from "../rules/link.js";
 import type { TableSource } from "../rules/tables/table-version.js";
@@ -63,6 +75,7 @@ export class Simulation {
     this.tables = new SimulatedTables(options.samples);
     this.releases = { current: release, get: (number) => this.#deployed.get(number)! };
     this.#deployed.set(release.number, release);
+    this.#deploySchedules(undefined);
   }
 
   /** Live instances keep the release that they have. */
@@ -72,6 +85,22 @@ export class Simulation {
     this.#deployed.set(older.number, { ...older, linked });
     this.#deployed.set(release.number, release);
     this.releases.current = release;
+    this.#deploySchedules(older.program);
+  }
+
+  #deploySchedules(previous: Program | undefined): void {
+    for (const address of scheduleAddresses(previous, this.releases.current.program)) {
+      const subject = this.caseAt(address);
+      const context = { now: this.clock.now, seed: address.key[0]!, firstId: this.#lastId + 1 };
+      this.#keep(subject, deploySchedule(this.releases, subject.state, context));
+      this.#wakeAt(subject, subject.state.dueAt);
+    }
+  }
+
+  #keep(subject: SimulatedCase, changes: Changes | null): void {
+    if (!changes) return;
+    this.#lastId = changes.case.ledger.lastId;
+    subject.keep(changes);
   }
 
   findCase(address: CaseAddress): SimulatedCase | undefined {
@@ -196,10 +225,7 @@ export class Simulation {
         },
       },
     });
-    if (outcome.changes) {
-      this.#lastId = outcome.changes.case.ledger.lastId;
-      subject.keep(outcome.changes);
-    }
+    this.#keep(subject, outcome.changes);
     this.#options.observe?.(subject, command, outcome);
     this.#follow(subject, outcome);
     this.#transitionLimit.count(now, outcome.changes);

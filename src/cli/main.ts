@@ -237,6 +237,12 @@ tableChange(
 
 addCaseCommands(program);
 
+const schedules = program.command("schedules").description("see or fire those at WAYBILL_URL");
+command(schedules, "list", "show last and next ticks", () => import("./schedules/list.js"));
+command(schedules, "fire <name>", "run its actions now", () => import("./schedules/fire.js"))
+  .requiredOption("--reason <text>", "why, for the audit")
+  .option("--tick <instant>", "the time that its actions see; by default now");
+
 const db = program.command("db").description("look after the database at DATABASE_URL");
 command(db, "migrate", "bring the schema up to date", () => import("./db/migrate.js"));
 command(db, "verify", "check the invariants", () => import("./db/verify.js"));

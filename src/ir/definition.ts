@@ -33,7 +33,8 @@ export type Definition =
   | Workflow
   | Flow
   | Process
-  | Router;
+  | Router
+  | Schedule;
 
 export type DefinitionOf<Kind extends Definition["kind"]> = Extract<Definition, { kind: Kind }>;
 
@@ -241,6 +242,21 @@ export type Trigger =
   | { readonly on: "condition" }
   /** An `Instant?`. */
   | { readonly on: "instant"; readonly at: Expression };
+
+export interface Timing {
+  /** Five fields, or six with the seconds first. */
+  readonly cron: string;
+  readonly zone: string;
+}
+
+export interface Schedule extends Timing {
+  readonly kind: "schedule";
+  readonly name: string;
+  readonly catchUp: boolean;
+  /** The name after `as`, for the planned time of the tick. */
+  readonly as?: string;
+  readonly body: Block;
+}
 
 export interface Router {
   readonly kind: "router";

@@ -45,6 +45,8 @@ const CLAUSES = new Map([
   ["retry", "attempts"],
   ["onFailure", "on failure"],
   ["post", "as"],
+  ["catchUp", "catch up"],
+  ["body", "statements"],
 ]);
 
 /** How two programs differ, in the language's own terms. */

@@ -201,6 +201,8 @@ export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "resumeProcess"; readonly processId: Id }
   | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
   | { readonly kind: "resolveAlert"; readonly alertId: Id }
+  /** `tick` is what its actions see. By default that is now. */
+  | { readonly kind: "fireSchedule"; readonly tick?: Time | undefined }
 );
 
 export interface Redirect {

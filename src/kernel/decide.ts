@@ -23,6 +23,7 @@ import { acknowledgeRelays } from "./messages/relay.js";
 import { migrate } from "./migrate-command.js";
 import type { Answer, Context, Outcome, Releases } from "./outcome.js";
 import type { Ledger } from "./rows.js";
+import { resumeTicker } from "./schedules/ticker.js";
 import { settle } from "./settle.js";
 import type { CaseState } from "./state/case-state.js";
 import { STEP_KINDS } from "./steps/kinds.js";
@@ -117,7 +118,7 @@ function cascadeAfter(
   return earlier && goesRound(earlier.chain) && FROM_WITHIN.has(kind) ? earlier : undefined;
 }
 
-function createCase(t: Transition): void {
+export function createCase(t: Transition): void {
   const release = t.releases.current;
   const { type, key } = t.state.case;
   const caseType = release.linked.find("case", type);
@@ -190,6 +191,7 @@ function apply(t: Transition, command: Command): Answer | Refusal {
       return {};
     case "relayed":
       acknowledgeRelays(t, command.relays);
+      resumeTicker(t);
       return {};
     case "beginDelivery":
     case "endDelivery":

@@ -114,6 +114,17 @@ export interface EventData {
     removed: number;
     restoredFrom?: number;
   };
+  /**
+   * The times are instants. The ticks from `missedFrom` up to this one were missed and do not fire.
+   * Only one that was fired by hand has a `reason`.
+   */
+  SCHEDULE_FIRED: {
+    schedule: string;
+    tick: string;
+    missedFrom?: string;
+    reason?: string;
+    error?: string;
+  };
   TOOL_CALLED: { step: string; attempt: number; tool: string; input?: Fields; refused?: string };
   /** Every transition has at least one event. This one stands in where no other tells of it. */
   CASE_ADVANCED: Record<string, never>;
@@ -187,6 +198,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   DECISION_EVALUATED: { ownRole: ["decision", "rows"] },
   TABLE_READ: { ownRole: ["table", "version", "row"] },
   TABLE_LOADED: {},
+  SCHEDULE_FIRED: {},
   TOOL_CALLED: { ownRole: ["step", "attempt", "tool", "input", "refused"] },
   CASE_ADVANCED: {},
 };

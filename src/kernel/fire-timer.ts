@@ -4,6 +4,7 @@ import type { Fan, Path } from "./frames.js";
 import { cursorOf, runOf } from "./paths/cursor.js";
 import { kindAt } from "./paths/step-kind.js";
 import { fireAtRule } from "./process/rules.js";
+import { fireTick } from "./schedules/fire-tick.js";
 import type { ArmedTimer, Timer, TimerOwners, TimerPurpose } from "./state/timers.js";
 import { moveTask } from "./tasks/task-row.js";
 import { Transition } from "./transition/transition.js";
@@ -31,6 +32,7 @@ const FIRE: { readonly [Purpose in TimerPurpose]: Fire<TimerOwners[Purpose]> } =
     failTask(t, task, { text: "Nobody finished the task within its timeout", code: "TIMED_OUT" }),
   album: closeAlbum,
   atRule: fireAtRule,
+  tick: fireTick,
 };
 
 /** Whatever a timer does, it ends, suspends or moves that timer. */

@@ -1,3 +1,4 @@
+import type { Timing } from "../ir/definition.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Command, Publish, Receipt } from "./commands.js";
 import type { Chain } from "./transition/chain.js";
@@ -5,7 +6,7 @@ import type { CaseAddress, Id, Row, Time, Within } from "./rows.js";
 import type { Timer } from "./state/timers.js";
 
 /** The kernel's working memory: rows that no caller sees. */
-export type Frame = Path | Fan | Undo | Hold | Relay | Forward | Album | Submission;
+export type Frame = Path | Fan | Undo | Hold | Relay | Forward | Album | Ticker | Submission;
 
 /** One line of execution: a workflow's own, a branch, or a reminder beside its step. */
 export interface Path extends Row {
@@ -122,7 +123,18 @@ export interface Hold extends Row {
     | { readonly on: "worker" };
 }
 
-/** A message that a rule or a router published, on its way to its case. */
+/** Where a schedule stands. Its timer is due at the first tick that has not fired. */
+export interface Ticker extends Row {
+  readonly kind: "ticker";
+  readonly timer: Timer;
+  /** Oldest first, each with the time of its deploy. One that was replaced stays while it is owed ticks. */
+  readonly timings: readonly (Timing & { readonly from: Time })[];
+  readonly paused?: true | undefined;
+  /** The end of its last pause. */
+  readonly unpausedAt?: Time | undefined;
+}
+
+/** A message that a rule, a router or a schedule published, on its way to its case. */
 export interface Relay extends Row {
   readonly kind: "relay";
   readonly message: string;

@@ -32,6 +32,8 @@ export interface Context {
   readonly earlier?: rows.DispatchRow | undefined;
   /** It must give the same for a table throughout the call. Without it, none has been loaded. */
   readonly tables?: TableSource | undefined;
+  /** Since when there has been a worker without a break. By default there has been none. */
+  readonly workersSince?: rows.Time | undefined;
   /** Takes the tasks that are ready, in the same transition. */
   readonly worker?: Worker | undefined;
 }

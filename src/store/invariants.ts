@@ -1,3 +1,4 @@
+import { SCHEDULE_CASE } from "../kernel/messages/address.js";
 import { ROW_TABLES } from "./cases/row-tables.js";
 
 export interface Invariant {
@@ -92,11 +93,38 @@ export const INVARIANTS: readonly Invariant[] = [
       select c.tenant, c.id, format('It is at version %s, with events for %s versions up to %s',
         c.version, coalesce(told, 0), coalesce(last, 0))
       from waybill.cases c left join (
-        select tenant, case_id, count(distinct version) as told, max(version) as last,
+        select tenant, case_id, count(distinct version) as told, min(version) as first, max(version) as last,
           count(distinct (version, commit_id)) as commits
         from waybill.events group by tenant, case_id
-      ) e on (e.tenant, e.case_id) = (c.tenant, c.id)
-      where (told, last, commits) is distinct from (c.version, c.version, c.version)`,
+      ) e on (e.tenant, e.case_id) = (c.tenant, c.id),
+      -- Pruning cuts the start of a schedule's history.
+      lateral (select c.version - case c.type when '${SCHEDULE_CASE}' then first - 1 else 0 end) kept (versions)
+      where told isnull or (told, last, commits) <> (versions, c.version, versions)`,
+  },
+  {
+    invariant: "each tick of a schedule fires once, in order",
+    sql: `
+      select tenant, case_id, format('The tick at %s fired after that at %s', tick, before)
+      from (
+        select tenant, case_id, data ->> 'tick' as tick,
+          lag(data ->> 'tick') over (partition by tenant, case_id order by version, n) as before
+        from waybill.events where kind = 'SCHEDULE_FIRED' and data -> 'reason' isnull
+      ) ticks
+      where tick::timestamptz <= before::timestamptz`,
+  },
+  {
+    invariant: "a schedule that is deployed has a next tick",
+    sql: `
+      select t.tenant, c.id, format('Nothing will fire %s', d ->> 'name')
+      from waybill.tenants t
+      join waybill.releases r on (r.tenant, r.number) = (t.tenant, t.release)
+      cross join json_array_elements(r.program -> 'definitions') d
+      left join waybill.cases c on c.tenant = t.tenant and c.type = '${SCHEDULE_CASE}'
+        and c.key::json ->> 0 = d ->> 'name'
+      where d ->> 'kind' = 'schedule' and not exists (
+        select from waybill.frames f
+        where (f.tenant, f.case_id) = (c.tenant, c.id) and f.live and f.body::json ->> 'kind' = 'ticker'
+      )`,
   },
   {
     invariant: "every change of state has its event",

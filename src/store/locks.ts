@@ -2,8 +2,8 @@ import type { CaseAddress } from "../kernel/rows.js";
 import type { Queryable } from "./database.js";
 
 /*
- * Advisory locks, each held until its transaction ends. They are taken in the order case, tenant,
- * skill. These functions give the SQL of a lock's key from the SQL of its parts.
+ * Advisory locks, each held until its transaction ends. They are taken in the order deploy, case,
+ * tenant, skill. These functions give the SQL of a lock's key from the SQL of its parts.
  */
 
 export function caseLockKey(tenant: string, type: string, key: string): string {
@@ -38,6 +38,13 @@ export async function tryLockCases(
     ],
   );
   return rows.map(({ locked }) => locked);
+}
+
+/** Keeps the release in force as it is, and no commit waits for it. */
+export async function lockDeploys(client: Queryable, tenant: string): Promise<void> {
+  await client.query("select pg_advisory_xact_lock(hashtextextended('deploy ' || $1, 4))", [
+    tenant,
+  ]);
 }
 
 /**

@@ -23,6 +23,7 @@ const say = phrases({
   review: ["Review", "Lượt duyệt"],
   delivery: ["Delivery to", "Lệnh gửi tới"],
   tool: ["Tool called", "Đã gọi công cụ"],
+  schedule: ["Schedule", "Lịch chạy"],
   raised: ["Alert", "Cảnh báo"],
   resolved: ["Alert closed", "Đã đóng cảnh báo"],
 });
@@ -47,6 +48,11 @@ const verbs = phrases({
   dismissed: [
     (what: string) => `the failure of “${what}” was dismissed`,
     (what: string) => `đã bỏ qua lỗi của “${what}”`,
+  ],
+  fired: [(tick: string) => `fired for ${tick}`, (tick: string) => `đã chạy cho ${tick}`],
+  missed: [
+    (from: string) => `, after missing the ticks from ${from}`,
+    (from: string) => `, sau khi lỡ các lần chạy từ ${from}`,
   ],
   noTime: ["no time", "chưa hẹn giờ"],
   attached: ["a message was attached", "có tin được đính kèm"],
@@ -146,6 +152,14 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       return ["bad", `${say.raised}: ${data.text}`];
     case "ALERT_RESOLVED":
       return ["good", `${say.resolved}: ${data.text}`];
+    case "SCHEDULE_FIRED": {
+      const missed = data.missedFrom ? verbs.missed(formatTime(data.missedFrom)) : "";
+      const tone = data.error ? "bad" : missed ? "warn" : "active";
+      return about(say.schedule, data.schedule, [
+        tone,
+        verbs.fired(formatTime(data.tick)) + missed,
+      ]);
+    }
     case "TOOL_CALLED":
       return ["quiet", `${say.tool}: ${plain(data.tool)}`];
     default:

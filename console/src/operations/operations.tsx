@@ -6,6 +6,7 @@ import { Channels } from "./channels";
 import { Deliveries } from "./deliveries";
 import { Dispatches } from "./dispatches";
 import { Held } from "./held";
+import { Schedules } from "./schedules";
 import { words } from "./words";
 
 const FOR_MEMBERS = [
@@ -18,6 +19,7 @@ const FOR_READERS = [
   ...FOR_MEMBERS,
   { name: "dispatches", View: Dispatches },
   { name: "channels", View: Channels },
+  { name: "schedules", View: Schedules },
 ] as const;
 
 export default function Operations({ path: [, wanted], query }: Route) {

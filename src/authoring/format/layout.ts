@@ -20,6 +20,7 @@ const ALWAYS_OPEN = new Set([
   "flow",
   "process",
   "router",
+  "schedule",
   "scenario",
 ]);
 

@@ -11,6 +11,7 @@ const STATEMENTS_IN = new Map<string | undefined, ReadonlySet<string>>([
   ["flow", ALLOWED.flow],
   ["process", ALLOWED.rule],
   ["router", ALLOWED.router],
+  ["schedule", ALLOWED.schedule],
 ]);
 
 /** The keywords that may follow the beginning of a definition. */

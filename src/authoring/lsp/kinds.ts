@@ -43,6 +43,7 @@ export const LOOKS: Readonly<Record<ItemKind, Look>> = {
   flow: FUNCTION,
   process: CLASS,
   router: CLASS,
+  schedule: CLASS,
   scenario: METHOD,
   rule: METHOD,
   begin: METHOD,

@@ -84,6 +84,7 @@ function headingEnd(node: Definition): number {
       return node.policy.span.end;
     case "workflow":
     case "flow":
+    case "schedule":
       return node.body.span.start;
     case "process":
       return (node.onFailure ?? node.caseType).span.end;

@@ -11,6 +11,7 @@ import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
 import { checkRole, factNames } from "./definitions/role.js";
 import { checkRouters } from "./definitions/router.js";
+import { checkSchedule } from "./definitions/schedule.js";
 import { checkChannel, checkSkill, checkTool } from "./definitions/skill.js";
 import { checkWorkflow } from "./definitions/workflow.js";
 import type { Checker } from "./scope.js";
@@ -54,6 +55,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
     ...catalogue.all("workflow").map((entry) => checkWorkflow(entry, staff, flows, checker)),
     ...catalogue.all("process").map((entry) => checkProcess(entry, checker)),
     ...checkRouters(staff, checker),
+    ...catalogue.all("schedule").map((entry) => checkSchedule(entry, checker)),
   ];
 }
 

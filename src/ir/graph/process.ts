@@ -1,5 +1,5 @@
 import { findDefinition } from "../catalog.js";
-import type { Process, Program, Rule } from "../definition.js";
+import type { Process, Program, Rule, Schedule } from "../definition.js";
 import { describeExpression } from "../describe-expression.js";
 import type { Block } from "../node.js";
 import { expressionsIn } from "../references.js";
@@ -8,6 +8,25 @@ import { from, type LooseEnd, type Sketch } from "./sketch.js";
 
 /** What sets each rule off, and what the rule then starts, publishes or ends. */
 export function drawProcess(sketch: Sketch, program: Program, process: Process): void {
+  const { workflow, message, drawActions } = actionDrawer(sketch, program, process.name);
+  for (const rule of process.rules) {
+    const { name, trigger } = rule;
+    const id = sketch.add("rule", name, describeTrigger(rule), [`rule ${name}`]);
+    if ("message" in trigger) sketch.link(from(message(trigger.message)), id);
+    for (const cause of outcomesBehind(rule)) {
+      sketch.link(from(workflow(cause.workflow), cause.outcome), id);
+    }
+    drawActions(rule.body, from(id), false);
+  }
+}
+
+export function drawSchedule(sketch: Sketch, program: Program, schedule: Schedule): void {
+  const { name, cron, zone, catchUp, body } = schedule;
+  const id = sketch.share("schedule", name, `"${cron}" in ${zone}${catchUp ? ", catch up" : ""}`);
+  actionDrawer(sketch, program, name).drawActions(body, from(id), false);
+}
+
+function actionDrawer(sketch: Sketch, program: Program, definition: string) {
   function workflow(name: string): string {
     const owner = findDefinition(program, "workflow", name)?.owner;
     return sketch.share("workflow", name, owner, [`workflow ${name}`]);
@@ -30,7 +49,7 @@ export function drawProcess(sketch: Sketch, program: Program, process: Process):
       if ("workflow" in node) {
         sketch.link(node.kind === "start" ? cause : cause.map(cancelling), workflow(node.workflow));
       } else if (node.kind === "finish") {
-        sketch.link(cause, sketch.share("complete", process.name));
+        sketch.link(cause, sketch.share("complete", definition));
       } else if (node.kind === "for") {
         const id = sketch.link(cause, sketch.add("for", ...describeStatement(node)));
         drawActions(node.body, from(id), true);
@@ -42,15 +61,7 @@ export function drawProcess(sketch: Sketch, program: Program, process: Process):
     }
   }
 
-  for (const rule of process.rules) {
-    const { name, trigger } = rule;
-    const id = sketch.add("rule", name, describeTrigger(rule), [`rule ${name}`]);
-    if ("message" in trigger) sketch.link(from(message(trigger.message)), id);
-    for (const cause of outcomesBehind(rule)) {
-      sketch.link(from(workflow(cause.workflow), cause.outcome), id);
-    }
-    drawActions(rule.body, from(id), false);
-  }
+  return { workflow, message, drawActions };
 }
 
 function cancelling(end: LooseEnd): LooseEnd {

@@ -10,6 +10,7 @@ import { rootOf, runOf } from "../paths/cursor.js";
 import { endProcess } from "../process/instance.js";
 import { dismissFailures, resumeProcess } from "../process/resume.js";
 import type { Id, ProcessRow, WorkflowRow } from "../rows.js";
+import { fireByHand } from "../schedules/fire-tick.js";
 import { resolveAlert } from "../transition/alerts.js";
 import { workflowsOf } from "../transition/instances.js";
 import { processSource } from "../transition/source.js";
@@ -58,6 +59,9 @@ export function operate(t: Transition, command: OperatorCommand): Answer {
       return {};
     case "correctFacts":
       correctFacts(t, command.facts, command.expectedVersion, reason);
+      return {};
+    case "fireSchedule":
+      fireByHand(t, reason, command.tick);
       return {};
     case "resolveAlert":
       if (!t.state.tables.alerts.has(command.alertId)) {

@@ -1,4 +1,4 @@
-import type { CaseType } from "../../ir/definition.js";
+import type { CaseType, Program } from "../../ir/definition.js";
 import { limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import { suggest } from "../../values/suggest.js";
@@ -17,8 +17,23 @@ import { textOfValue } from "../transition/index-values.js";
 /** The type of the built-in case that holds the posts of one thread of a channel. */
 export const ROUTER_CASE = "$channel";
 
+/** The type of the built-in case that holds a schedule's ticks. Its key is the schedule's name. */
+export const SCHEDULE_CASE = "$schedule";
+
+export function scheduleAddress(name: string): CaseAddress {
+  return { type: SCHEDULE_CASE, key: [name] };
+}
+
+/** One for each schedule that any of these programs has. */
+export function scheduleAddresses(...programs: (Program | undefined)[]): CaseAddress[] {
+  const schedules = programs.flatMap(
+    (program) => program?.definitions.filter(({ kind }) => kind === "schedule") ?? [],
+  );
+  return [...new Set(schedules.map(({ name }) => name))].map(scheduleAddress);
+}
+
 export function isBuiltInCase(type: string): boolean {
-  return type === ROUTER_CASE || type === VALUE_CASE;
+  return type === ROUTER_CASE || type === VALUE_CASE || type === SCHEDULE_CASE;
 }
 
 /** The thread that has the record of a channel's webhooks which did not become posts or messages. */

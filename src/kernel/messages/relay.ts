@@ -2,7 +2,7 @@ import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { derive } from "../state/digest.js";
-import { addressMessage } from "./address.js";
+import { addressMessage, SCHEDULE_CASE } from "./address.js";
 import type { Relayed } from "../commands.js";
 import { acknowledgeForward } from "./forward.js";
 import { raiseAlert } from "../transition/alerts.js";
@@ -57,6 +57,7 @@ export function acknowledgeRelays(t: Transition, relays: readonly Relayed[]): vo
     t.drop(sent);
     if (error === undefined) continue;
     const what = `${sent.message} ${JSON.stringify(sent.payload)}`;
-    raiseAlert(t, NO_SOURCE, `A message that a rule published was refused (${error}): ${what}`);
+    const by = t.state.case.type === SCHEDULE_CASE ? "a schedule" : "a rule";
+    raiseAlert(t, NO_SOURCE, `A message that ${by} published was refused (${error}): ${what}`);
   }
 }

@@ -147,6 +147,7 @@ function isOfWorkflow(frame: Frame): frame is Path | Fan | Undo {
       return true;
     case "hold":
     case "relay":
+    case "ticker":
     case "forward":
     case "album":
     case "submission":

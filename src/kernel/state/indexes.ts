@@ -17,7 +17,7 @@ export class Indexes {
   readonly branchCounts = new IdMap<BranchCounts>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
   readonly holds = new IdIndex<Id | string>();
-  /** Paths that wait for undos, by workflow; albums by key; `submissions`; and `relays`. */
+  /** Paths that wait for undos, by workflow; albums by key; `submissions`; `relays`; the `ticker`. */
   readonly named = new IdIndex<Id | string>();
   /** Open reviews, together where they have one role of one release, and so read the same facts. */
   readonly reviews = new IdIndex<string>();
@@ -94,6 +94,8 @@ export class Indexes {
       case "relay":
       case "forward":
         return this.named.set("relays", id, isPresent);
+      case "ticker":
+        return this.named.set("ticker", id, isPresent);
       case "submission":
         return this.named.set("submissions", id, isPresent);
       case "album":

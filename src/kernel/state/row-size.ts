@@ -73,6 +73,8 @@ function frameBytes(frame: Frame): number {
         ("payload" in frame ? sizeOf(frame.payload) : 0) +
         ("caseKeys" in frame ? sizeOf(frame.caseKeys) : 0)
       );
+    case "ticker":
+      return 0;
     case "album":
     case "submission":
       return sizeOf(frame.posts);

@@ -1,4 +1,4 @@
-import type { Album, Fan, Frame, Path } from "../frames.js";
+import type { Album, Fan, Frame, Path, Ticker } from "../frames.js";
 import type { TableName } from "../outcome.js";
 import type { Id, ProcessRow, Row, TaskRow, Time } from "../rows.js";
 import { first, insert, remove, type Tree } from "./tree.js";
@@ -23,6 +23,7 @@ export interface TimerOwners {
   /** The end of the time in which more photos may join. */
   album: Album;
   atRule: ProcessRow;
+  tick: Ticker;
 }
 
 export type TimerPurpose = keyof TimerOwners;
@@ -90,5 +91,6 @@ export function timersOf(table: TableName, row: Row | undefined): readonly Timer
   const frame = row as Frame;
   if (frame.kind === "path") return frame.open?.timers;
   if (frame.kind === "fan") return frame.kept?.timers;
+  if (frame.kind === "ticker") return [frame.timer];
   return frame.kind === "album" ? frame.timers : undefined;
 }

@@ -5,6 +5,7 @@ import { IR_FORMAT, type Program } from "../../ir/definition.js";
 import { type Difference, diffPrograms } from "../../ir/diff.js";
 import { type Release, versionKey } from "../../ir/release.js";
 import { assignVersions } from "../../ir/versions.js";
+import type { Commit } from "../../store/cases/commit-batch.js";
 import type { Database, Queryable } from "../../store/database.js";
 import { readRelease, type StoredRelease } from "../../store/deploy/releases.js";
 import { insertRelease, lockTenant, updateSources } from "../../store/deploy/write-release.js";
@@ -19,6 +20,7 @@ import { definitionsOf, type DeployedDefinition } from "./definitions.js";
 import { diagnose } from "./diagnose.js";
 import { readHistory } from "./history.js";
 import { findObjections } from "./objections.js";
+import { deploySchedules, lockSchedules } from "./schedules.js";
 
 export interface DeployServices {
   readonly database: Database;
@@ -75,10 +77,11 @@ export async function deploy(
   const { program, sources, diagnostics } = compilation;
   if (!program) return { ...NOTHING, diagnostics };
 
-  const { commitId, ...deployment } = await inTransaction(database.pool, (client) =>
-    release(client, request, { program, sources }, limits),
+  const { commitId, schedules, ...deployment } = await inTransaction(database.pool, (client) =>
+    release(client, request, { program, sources }, services),
   );
   if (commitId !== undefined) feed.committed(commitId, ["RELEASE_DEPLOYED"]);
+  if (schedules?.id) feed.committed(schedules.id, schedules.kinds);
   return { ...deployment, diagnostics: [...deployment.diagnostics, ...diagnostics] };
 }
 
@@ -86,9 +89,13 @@ async function release(
   client: Queryable,
   { tenant, actor, files, dryRun, commit = null, expectedRelease }: DeployRequest,
   { program, sources }: Compiled,
-  limits: Limits,
-): Promise<Deployment & { commitId?: number }> {
-  if (!dryRun) await lockTenant(client, tenant);
+  services: DeployServices,
+): Promise<Deployment & { commitId?: number; schedules?: Commit | undefined }> {
+  const { limits } = services;
+  if (!dryRun) {
+    await lockSchedules(client, tenant, program);
+    await lockTenant(client, tenant);
+  }
   const current = await readRelease(client, tenant);
   const inForce = current?.number ?? 0;
   if ((expectedRelease ?? inForce) !== inForce) {
@@ -131,7 +138,9 @@ async function release(
     changed: changed.map(brief),
     removed: removed.map(brief),
   });
-  return { ...deployment, release: { ...next, deployedAt }, commitId };
+  const change = { tenant, previous: current, next, now: deployedAt.getTime() };
+  const schedules = await deploySchedules(services, client, change);
+  return { ...deployment, release: { ...next, deployedAt }, commitId, schedules };
 }
 
 function among(

@@ -115,6 +115,7 @@ export class CommandDecider {
         firstId,
         earlier: queued.repeatedBy(command),
         tables,
+        workersSince: afterCommit.workersSince,
         worker: afterCommit.worker(request),
       });
       tables.requireAtHand();

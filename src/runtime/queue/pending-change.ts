@@ -27,6 +27,7 @@ export interface PendingChange {
 export interface AfterCommit {
   /** Who takes the tasks that a command makes ready. */
   worker(request: Request): Worker | undefined;
+  readonly workersSince: Time | undefined;
   planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan;
   /** Exactly one of these two is called. */
   committed(pending: PendingChange, state: CaseState): void;

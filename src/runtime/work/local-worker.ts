@@ -33,6 +33,7 @@ export class LocalWorker {
   private registeredId: string | undefined;
   private jobs: JobPool | undefined;
   private stopping = false;
+  private described: { readonly id: string; readonly since: number } | undefined;
   private announced = "";
   private beatAt = -Infinity;
   private healthySince = Infinity;
@@ -92,7 +93,8 @@ export class LocalWorker {
   }
 
   private describe(id: string): WorkerReport {
-    const offer = offerOf(this.services.config);
+    if (this.described?.id !== id) this.described = { id, since: this.services.clock.now() };
+    const offer = { ...offerOf(this.services.config), since: this.described.since };
     const hasRoom = this.admission.hasRoom && !this.stopping;
     return { id, poolId: this.jobs?.id ?? null, offer, hasRoom };
   }

@@ -19,6 +19,8 @@ export interface KnownWorker extends StoredWorker {
 /** The workers of all processes, as last read. */
 export class Roster {
   workers: readonly KnownWorker[] = [];
+  /** When the oldest of those that are alive began. */
+  since: number | undefined;
   readonly refresh: () => Promise<void>;
   private readAt = -Infinity;
 
@@ -37,6 +39,8 @@ export class Roster {
             : Math.min(Math.max(0, worker.silentMs), sinceMs);
         return knownWorkerOf({ ...worker, silentMs });
       });
+      const starts = this.workers.flatMap((it) => (it.silentMs < LATE_MS && it.offer.since) || []);
+      this.since = starts.length > 0 ? Math.min(...starts) : undefined;
     });
   }
 

@@ -57,6 +57,10 @@ export class WorkAfterCommit implements AfterCommit {
     this.workerId = background.worker?.id;
   }
 
+  get workersSince(): Time | undefined {
+    return this.background.services.roster.since;
+  }
+
   worker({ options }: Request): Worker | undefined {
     const { caseRef, workerId } = this;
     const { worker, services } = this.background;

@@ -6,6 +6,8 @@ export interface Offer {
   readonly handlers: readonly string[];
   readonly models: readonly string[];
   readonly tenants?: readonly string[] | undefined;
+  /** When it registered, by the database's clock. */
+  readonly since?: number;
   readonly formats?: Readonly<Record<FormatKind, number>>;
 }
 

@@ -1,5 +1,6 @@
 import { CONSOLE_FIELDS, consoleOperations } from "./console-access.js";
 import { PACK } from "./pack.js";
+import { SCHEDULE_FIELDS, scheduleOperations } from "./schedule-access.js";
 import { TABLE_FIELDS, tableOperations } from "./table-access.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
@@ -232,6 +233,7 @@ export const OPERATIONS = {
     ok: ["publish", "admin", "stranger"],
   },
   ...tableOperations({ READERS }),
+  ...scheduleOperations({ READERS }),
 };
 
 const node = (id) => (it, selection) => `{ node(id: "${id(it)}") { ${selection} } }`;
@@ -349,6 +351,7 @@ export const FIELDS = {
   Diagnostic: { fields: "severity code message path line column endLine endColumn hint" },
   ...CONSOLE_FIELDS,
   ...TABLE_FIELDS,
+  ...SCHEDULE_FIELDS,
   Evaluation: { fields: "result rows" },
   Claim: {
     fields: "leaseToken taskId skill skillVersion attempt idempotencyKey input facts expiresAt",

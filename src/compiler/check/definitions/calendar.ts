@@ -2,15 +2,14 @@ import type { CalendarClause, CalendarRange } from "../../../../grammar/syntax/c
 import type { Expression } from "../../../../grammar/syntax/expression.js";
 import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Calendar, DateRange } from "../../../ir/calendar.js";
-import { zonedAt } from "../../../rules/builtins/zones.js";
 import { OpenDays } from "../../../rules/calendars/open-days.js";
-import { EvaluationError } from "../../../rules/evaluation-error.js";
 import { isDate } from "../../../values/date.js";
 import type { Reporter } from "../../reporter.js";
 import type { Entry } from "../catalogue.js";
 import { plainText } from "../expressions/literals.js";
 import type { Checker } from "../scope.js";
 import { noteTable, type Unit } from "../unit.js";
+import { checkZone } from "../zone.js";
 import { checkHours, type DatedHours, hoursByDate, joinHours } from "./calendar-hours.js";
 import type { OpenSpan } from "./calendar-hours.js";
 
@@ -58,18 +57,6 @@ export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: 
   }
   unit.faulty ||= report.errorCount > errors;
   return calendar;
-}
-
-function checkZone(node: Expression, { report }: Checker): string {
-  const zone = plainText(node) ?? report.sourceOf(node.span);
-  try {
-    if (node.kind !== "text") throw new EvaluationError("a time zone is written in quotes");
-    zonedAt(0, zone);
-  } catch (error) {
-    if (!(error instanceof EvaluationError)) throw error;
-    report.error("unknown-zone", node.span, error.message);
-  }
-  return zone;
 }
 
 function checkOpenHours({ days, hours, span }: CalendarClause, report: Reporter): OpenSpan[] {

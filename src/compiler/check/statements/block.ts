@@ -32,6 +32,7 @@ export const ALLOWED: Record<Site["in"], ReadonlySet<Kind>> = {
     "fail",
   ]),
   router: new Set<Kind>([...EVERYWHERE, "publish", "ignore", "for"]),
+  schedule: new Set<Kind>([...EVERYWHERE, "publish", "for"]),
 };
 
 const ADVICE: Record<Site["in"], (kind: Kind) => string> = {
@@ -46,6 +47,8 @@ const ADVICE: Record<Site["in"], (kind: Kind) => string> = {
       : "a flow has no outcomes: `return` a value, and let the workflow that calls it report one",
   rule: () => "a rule does not wait: `start` a workflow that does this",
   router: () => "a router's actions are `publish`, `ignore`, `alert`, `if`, `let` and `for`",
+  schedule: () =>
+    "a schedule can only `publish` or `alert`: publish a message, and let a process act on it",
 };
 
 export function checkBlock({ statements }: syntax.Block, site: Site): Block {

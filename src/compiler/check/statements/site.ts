@@ -8,7 +8,8 @@ import type { FlowNeeds, Flows } from "./flows.js";
 import type { Steps } from "./steps.js";
 
 /** Where a statement stands. */
-export type Site = WorkflowSite | { readonly in: "rule" | "router"; readonly scope: Scope };
+export type Site =
+  WorkflowSite | { readonly in: "rule" | "router" | "schedule"; readonly scope: Scope };
 
 /** In a workflow, or in a flow, which runs in one. */
 export interface WorkflowSite {
