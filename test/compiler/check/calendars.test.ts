@@ -39,6 +39,12 @@ describe("checking a calendar", () => {
     expect(heads(text)).to.eql(['unknown-zone «"Asia/Hanoi"»']);
   });
 
+  it("takes its zone from a `const`", () => {
+    const text = (zone) => `const Z: Text = "${zone}" ${calendar(`open mon ${HOURS}`, "Z")}`;
+    expect(linked(text("Asia/Bangkok")).get("calendar", "K").zone).to.equal("Asia/Bangkok");
+    expect(heads(text("Asia/Hanoi"))).to.eql(["unknown-zone «Z»"]);
+  });
+
   it("gives a day the hours of every `open` that names it, with or without commas", () => {
     const { week, dates } = linked(
       calendar(`open sat..mon wed "9:00".."10:00", open mon, "0:00".."9:00" "23:00".."24:00"
