@@ -52,12 +52,22 @@ async function checkShipments({ sql }: Installation, shipments: number) {
   }
 }
 
-function timeLog(shipments: number, log: object[], pack: string) {
+function timeLog(shipments: number, log: object[], pack: string, grant = "admin") {
   return withInstallation(async (installation) => {
     const { serve, connect, run, time } = installation;
     const { env } = await connect(await serve());
+    const key = await run([
+      "keys",
+      "create",
+      "--tenant",
+      "acme",
+      "--subject",
+      "log",
+      "--grant",
+      grant,
+    ]);
     const input = jsonLines(log);
-    const cost = await time(() => run(["publish", "-"], env, input));
+    const cost = await time(() => run(["publish", "-"], { ...env, WAYBILL_KEY: key }, input));
     await checkShipments(installation, shipments);
     return cost;
   }, pack);
@@ -69,11 +79,15 @@ export async function freight(scaled: Scaled) {
   const shipments = scaled(ALL_SHIPMENTS);
   const log = read(shipments, []);
   const key = await timeLog(shipments, log, BY_KEY);
+  // Without `read`, the command cannot group messages by case. By leg it never can.
+  const ungrouped = await timeLog(shipments, log, BY_KEY, "publish");
   const leg = await timeLog(shipments, log.map(byLeg), packByLeg());
   return [
     against("messages a second, by key", log.length / key.seconds),
     against("by leg, × that", key.seconds / leg.seconds, { atLeast: 0.7 }),
     against("messages for each CPU second, by leg, × by key", key.cpuMs / leg.cpuMs),
+    against("by leg, × by key in the file's order", ungrouped.seconds / leg.seconds),
+    against("the same, for each CPU second", ungrouped.cpuMs / leg.cpuMs),
   ];
 }
 

@@ -1,4 +1,6 @@
 import { addressCase } from "../kernel/messages/address.js";
+import { addressValue } from "../kernel/messages/address-value.js";
+import { VALUE_CASE } from "../kernel/messages/by-index.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, Id } from "../kernel/rows.js";
 import { retryWhileUnavailable } from "../runtime/retry.js";
@@ -89,6 +91,7 @@ export async function releaseOf(
 export function addressOf(access: Access, type: string, key: readonly string[]): CaseAddress {
   requireName(access, "case", type, ["type"]);
   const { release } = access;
+  if (release && type === VALUE_CASE && access.readsAll) return addressValue(release, key);
   const isKnown = release?.linked.find("case", type) && access.seesCaseType(type);
   return release && isKnown ? addressCase(release, type, key) : { type, key };
 }

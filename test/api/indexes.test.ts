@@ -1,4 +1,6 @@
 import { expect } from "chai";
+import { waybill } from "../support/cli.js";
+import { until } from "../support/until.js";
 import { VOYAGES } from "../support/voyages.js";
 import { DEPLOY, PUBLISH, useApi } from "./support/api.js";
 
@@ -76,6 +78,33 @@ describe("messages by index, through the API", () => {
     expect((await admin.get("{ dispatches(kinds: [IGNORE]) { totalCount } }")).totalCount).to.equal(
       0,
     );
+  });
+
+  it("takes one from the typed schema, a router and a CSV file, and redirects on the command line", async () => {
+    await home.deploy(`${VOYAGES}
+      channel CHAT(text: Text) {}
+      router GATE for CHAT as post owner DESK {
+        rule gate when true { publish GatedIn(container: code(post.text), n: 2) }
+      }`);
+    await book("A", "acme");
+    const typed = api.as(admin.bearer, "/graphql/typed");
+    await typed.get(`mutation { publishGatedIn(input: { container: "X", n: 1 }) { duplicate } }`);
+    const post = `{ channel: "CHAT", id: "p", sender: "ann", thread: "gate", text: "x" }`;
+    await admin.get(`mutation { post(input: ${post}) { id } }`);
+    const posts = `{ posts(channel: "CHAT") { dispatch { case { key } } } }`;
+    expect(await until(async () => (await admin.get(posts))[0].dispatch)).to.eql({
+      case: { key: ["A"] },
+    });
+
+    const env = { WAYBILL_URL: api.url, WAYBILL_KEY: admin.bearer };
+    await waybill(["publish", "-", "--message", "GatedIn"], { env, input: "container,n\nX,3\n" });
+    await send(admin, "GatedIn", { container: "Y", n: 4 }, { id: "g" });
+    const words = ["--id", "g", "--by", "container=y", "--reason", "a typo"];
+    const { stdout, stderr } = await waybill(["case", "redirect", "BOOKING", "A", ...words], {
+      env,
+    });
+    expect(stdout + stderr).to.equal("GatedIn went to BOOKING A: ASSIGN\n");
+    expect(await logOf("A")).to.eql([1, 2, 3, 4]);
   });
 
   it("refuses a deploy whose index would miss a live case", async () => {

@@ -98,6 +98,15 @@ export function operations(stage) {
     await page.getByText("Kept for later").first().click();
     await sees(page, "STRAY1");
     await expectSound(page);
+
+    const bookingNo = await stage.book();
+    await act(page, "Give to a case", {
+      within: page.locator("details", { hasText: "STRAY1" }),
+      fill: (dialog) => dialog.getByLabel("The case's key").fill(bookingNo),
+    });
+    await visit(page, `cases/BOOKING/${bookingNo}`);
+    await page.getByRole("link", { name: "Timeline" }).click();
+    await sees(page, `redirected to ${bookingNo}`);
   });
 
   it("reconciles a delivery whose fate is unknown", async () => {
