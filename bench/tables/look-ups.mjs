@@ -62,14 +62,26 @@ const questions = Array.from({ length: 50_000 }, () => {
   const { origin, size, day, tonnes } = placeOf(row);
   return { row, origin, size, day: dateOf(day + random(7)), tonnes: `${tonnes + random(9) / 4}` };
 });
-let question;
-const scope = pureScope(0, (name) => question[name], tables);
+function perSecond(answer) {
+  const spent = seconds(() => {
+    for (let done = 0; done < LOOK_UPS; done++) {
+      const question = questions[done % questions.length];
+      if (answer(question) !== question.row) throw new Error(JSON.stringify(question));
+    }
+  });
+  return Math.round(LOOK_UPS / spent);
+}
+
+const index = linked.table("Tariff").indexOf(tables.get("Tariff"));
+const lookUpsPerS = perSecond((it) => index.find([it.origin, it.size, it.day, it.tonnes]));
+
+// The whole expression, with its meter and the read of a field.
+let asked;
+const scope = pureScope(0, (name) => asked[name], tables);
 const { body } = linked.get("function", "rate");
-const lookUpS = seconds(() => {
-  for (let done = 0; done < LOOK_UPS; done++) {
-    question = questions[done % questions.length];
-    if (linked.evaluate(body, scope) !== question.row) throw new Error(JSON.stringify(question));
-  }
+const expressionsPerS = perSecond((question) => {
+  asked = question;
+  return linked.evaluate(body, scope);
 });
-const lookUpsPerS = Math.round(LOOK_UPS / lookUpS);
-console.log(JSON.stringify({ rows, lanes, decodeS, overlapCheckS, heldMb, lookUpsPerS }));
+const speeds = { lookUpsPerS, expressionsPerS };
+console.log(JSON.stringify({ rows, lanes, decodeS, overlapCheckS, heldMb, ...speeds }));

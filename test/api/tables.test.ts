@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect } from "chai";
+import { deleteTableVersions } from "../../src/store/upkeep/delete-table-versions.js";
 import { waybill } from "../support/cli.js";
 import { until } from "../support/until.js";
 import { DEPLOY, startApi, useApi } from "./support/api.js";
@@ -76,6 +77,19 @@ describe("a table, in the API", () => {
     await run("restore Tariff --version 2");
     expect((await admin.get(QUOTE)).result).to.equal(120);
     expect(await run("versions Tariff")).to.match(/^Version 4 .*restores version 2\n.*\n.*"GRI"/);
+  });
+
+  it("is pruned of the old versions that no case has read, and then verifies", async () => {
+    const { admin, name } = await loaded();
+    await admin.publish("Asked", { no: "J" });
+    for (const usd of [2, 3]) await admin.get(LOAD, { rows: rates(usd) });
+    expect(await deleteTableVersions(api.database.pool, name, Date.now() + 1000)).to.equal(1);
+    const { versions } = await admin.get(
+      `{ referenceTable(table: "Tariff") { versions { version } } }`,
+    );
+    expect(versions).to.eql([{ version: 3 }, { version: 1 }]);
+    const verified = await waybill(["db", "verify"], { env: { DATABASE_URL: api.databaseUrl } });
+    expect(verified.status, verified.stdout).to.equal(0);
   });
 
   describe("with a second server", () => {

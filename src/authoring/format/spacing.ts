@@ -22,5 +22,6 @@ export function spaceBetween(left: Piece, right: Piece, { kind, parts }: Piece):
   if (kind === "binary" && BREAKING_OPERATORS.has(after)) return indent(line);
   if (kind === "if" && after === "else" && parts[2]?.token === "then") return indent(line);
   if (kind === "ensure" && after === "else") return WRAP;
+  if (kind === "table" && (after === "range" || after === "sample")) return WRAP;
   return needsComma(left, right) ? WRAP : " ";
 }

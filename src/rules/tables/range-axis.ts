@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { DAY_MS } from "../../values/date.js";
+import { dateToDay, dayToDate, FIRST_DAY, LAST_DAY } from "../../values/date.js";
 import { compareDecimals } from "../../values/decimal.js";
 import { FIRST_INSTANT_MS, LAST_INSTANT_MS, msToInstant } from "../../values/instant.js";
 import type { Type } from "../../values/type.js";
@@ -32,10 +32,10 @@ const INSTANTS: RangeAxis = {
 };
 
 const DATES: RangeAxis = {
-  first: FIRST_INSTANT_MS / DAY_MS,
-  last: Math.floor(LAST_INSTANT_MS / DAY_MS),
-  positionOf: (value) => Date.parse(asText(value)) / DAY_MS,
-  valueAt: (position) => msToInstant(position * DAY_MS).slice(0, 10),
+  first: FIRST_DAY,
+  last: LAST_DAY,
+  positionOf: (value) => dateToDay(asText(value)),
+  valueAt: dayToDate,
 };
 
 /** `ends` gives both ends of the range in every row. */

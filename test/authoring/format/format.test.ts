@@ -17,6 +17,16 @@ describe("the formatter", () => {
       ),
     ],
     [
+      "breaks a table's long heading between its parts",
+      'table Tariff key origin size range[validFrom..validTo] range[minTonnes..maxTonnes) sample "tariff.csv"{usd:Int}',
+      lines(
+        "table Tariff key origin, size range [validFrom..validTo] range [minTonnes..maxTonnes)",
+        '  sample "tariff.csv" {',
+        "  usd: Int",
+        "}",
+      ),
+    ],
+    [
       "spaces a constant and a spread",
       "const A:[T]=[{... b c:1},{...d,}]",
       lines("const A: [T] = [{ ...b, c: 1 }, { ...d }]"),
