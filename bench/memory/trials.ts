@@ -193,8 +193,8 @@ export const TRIALS: Record<string, Trial> = {
       strictEqual(processInstances.nodes.length, 30);
       const outputs =
         "{ processInstances(first: 500) { nodes { workflowInstances { nodes { output } } } } }";
-      const { errors } = await site.admin.send(outputs);
-      ok(JSON.stringify(errors).includes("ANSWER_BYTES"), "200 MB of outputs were not refused");
+      const { length } = JSON.stringify(await site.admin.get(outputs));
+      ok(length > 10e6 && length < 32 * 2 ** 20, `The outputs came in ${length} bytes`);
       const pages = await Promise.all([
         readPages(site, "reviews", "proposal", 200),
         readPages(site, "deliveries", "payload", 200),

@@ -1,6 +1,6 @@
 interface Turn<Item> {
   readonly tenant: string;
-  items: Item[];
+  items: (Item | undefined)[];
   next: number;
 }
 
@@ -27,7 +27,9 @@ export class FairQueue<Item> {
     const turn = this.turns[place];
     if (!turn) return undefined;
     this.turns.splice(place, 1);
-    const item = turn.items[turn.next++];
+    const item = turn.items[turn.next];
+    // An item may hold much memory, and must not be kept until the list is next cut.
+    turn.items[turn.next++] = undefined;
     this.size--;
     if (turn.next === turn.items.length) {
       this.byTenant.delete(turn.tenant);
