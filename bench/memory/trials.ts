@@ -196,7 +196,7 @@ export const TRIALS: Record<string, Trial> = {
       const { length } = JSON.stringify(await site.admin.get(outputs));
       ok(length > 10e6 && length < 32 * 2 ** 20, `The outputs came in ${length} bytes`);
       const pages = await Promise.all([
-        readPages(site, "reviews", "proposal", 200),
+        readPages(site, "reviews", "candidate", 200),
         readPages(site, "deliveries", "payload", 200),
         readPages(site, "tasks", "input", 400),
         readPages(site, "dispatches", "payload", 30),
