@@ -11,6 +11,7 @@ import { releases } from "./journeys/releases.js";
 import { sandbox } from "./journeys/sandbox.js";
 import { saving } from "./journeys/saving.js";
 import { tables } from "./journeys/tables.js";
+import { schedules } from "./journeys/schedules.js";
 import { useStage } from "./support/stage.js";
 
 // They share a server and a browser, which take longer to start than most of them to run.
@@ -37,5 +38,6 @@ describe("the console, in Chromium", () => {
   });
   describe("a form", () => fields(stage));
   describe("a table", () => tables(stage));
+  describe("schedules", () => schedules(stage));
   describe("a server with no folder", () => firstDeploy(stage));
 });
