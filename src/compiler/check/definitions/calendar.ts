@@ -12,14 +12,13 @@ import { noteTable, type Unit } from "../unit.js";
 import { checkZone } from "../zone.js";
 import { checkHours, type DatedHours, hoursByDate, joinHours } from "./calendar-hours.js";
 import type { OpenSpan } from "./calendar-hours.js";
-import { writtenOut } from "./named-constant.js";
 
 const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: Checker): Calendar {
   const { report } = checker;
   const errors = report.errorCount;
-  const zone = checkZone(writtenOut(node.zone, checker), checker);
+  const zone = checkZone(node.zone, checker);
   const week = WEEKDAYS.map((): OpenSpan[] => []);
   const dated: DatedHours[] = [];
   const closed: DateRange[] = [];
