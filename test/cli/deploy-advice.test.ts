@@ -96,6 +96,11 @@ const REFUSALS: Record<string, [refused: string, advice: RegExp, (refused: strin
       /put the `ensure` on a new optional field/,
       () => [edit("note: Text?", 'note: Text?, fee2: Int? ensure (fee2 ?? 0) < 3 else "fee"')],
     ],
+    "the case that breaks a new rule is corrected": [
+      edit("note: Text?", 'note: Text? ensure terms != CREDIT else "no credit"'),
+      /Or deploy this once those cases have been corrected/,
+      (refused) => [{ terms: "PREPAID" }, refused],
+    ],
     "the key changes": [
       edit("id: Code", "id: Text"),
       /declare a case with a new name beside it/,
