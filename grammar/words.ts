@@ -12,6 +12,8 @@ export const WORD_GROUPS = {
     "backoff",
     "max",
     "timeout",
+    "priority",
+    "assign",
   ],
   filter: ["where", "thread"],
   skillValue: ["instructions", "timeout", "attempts", "backoff", "max", "concurrency"],
@@ -41,7 +43,14 @@ export const DEFINITION_WORDS = [
 ] as const;
 
 /** Words that begin a clause, but that stay a name in a list of names wherever they can be one. */
-export const YIELDING_WORDS: ReadonlySet<string> = new Set(["tables", "evaluates", "begins"]);
+export const YIELDING_WORDS: ReadonlySet<string> = new Set([
+  "tables",
+  "evaluates",
+  "begins",
+  "due",
+  "priority",
+  "assign",
+]);
 
 export const OPERATOR_WORDS = ["and", "or", "in"] as const;
 
@@ -54,7 +63,7 @@ const OTHER_WORDS = [
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "of", "reject", "stub", "takes", "fails", "times", "id", "advance",
   "correct", "finish", "with", "deliver", "refused", "expect", "is", "return", "index",
-  "range", "sample", "load", "catch",
+  "range", "sample", "load", "due", "rate", "per", "shared", "catch",
 ] as const;
 
 export type WordGroup = keyof typeof WORD_GROUPS;

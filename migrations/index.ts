@@ -14,6 +14,8 @@ import { BreakingPartnerMessageIds1798901841000 } from "./1798901841000-breaking
 import { BreakingParties1798911931000 } from "./1798911931000-breaking-parties.js";
 import { TableVersions1798911949000 } from "./1798911949000-table-versions.js";
 import { IndexEntries1798920145000 } from "./1798920145000-index-entries.js";
+import { TaskOrder1798920145000 } from "./1798920145000-task-order.js";
+import { RatesAndPauses1798920210000 } from "./1798920210000-rates-and-pauses.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -32,4 +34,6 @@ export const MIGRATIONS = [
   BreakingParties1798911931000,
   TableVersions1798911949000,
   IndexEntries1798920145000,
+  TaskOrder1798920145000,
+  RatesAndPauses1798920210000,
 ];

@@ -20,12 +20,13 @@ export function clauseWords(
 const { access, grant, skillFlag, skillName, skillValue, stepValue } = WORD_GROUPS;
 export const ROLE_WORDS = [...access, ...grant, "owner", "scope", "context", "budget"];
 const IN_ROLE = clauseWords(ROLE_WORDS);
-const IN_SKILL = clauseWords(
+const SKILL_WORDS = clauseWords(
   [...skillValue, ...skillName, "tools", "evidence", "ensure"],
   skillFlag,
 );
+const IN_SKILL: ClauseWords = (word) => (word === "rate" ? "with a rate" : SKILL_WORDS(word));
 const IN_STEP = clauseWords(
-  [...stepValue, "by", "ensure", "undo", "attach", "after", "remind", "on"],
+  [...stepValue, "by", "ensure", "undo", "attach", "after", "remind", "due", "on"],
   ["await"],
 );
 
@@ -83,6 +84,12 @@ export abstract class ClauseRules extends ExpressionRules {
             ...moment,
             body: this.SUBRULE1(this.block),
           };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.due);
+          return { kind: "due", ...this.SUBRULE2(this.moment) };
         },
       },
       {
@@ -183,6 +190,17 @@ export abstract class ClauseRules extends ExpressionRules {
           this.CONSUME(keyword.required);
           return { kind: "evidence required" };
         },
+      },
+      {
+        ALT: () => ({
+          kind: "rate",
+          count: this.after(keyword.rate, 1),
+          period: this.after(keyword.per, 2),
+          shared: this.OPTION(() => {
+            this.CONSUME(keyword.shared);
+            return this.SUBRULE2(this.name);
+          }),
+        }),
       },
     ]),
   );

@@ -238,7 +238,7 @@ export class StatementRules extends CalendarRules {
   /** The timers and `on failure` of a `parallel` or an `each`, and its closing brace. */
   private lastClauses(before: string): Clause[] {
     const clauses = this.nested(() => this.items(this.handler, 1));
-    const expected = clauses.length === 0 ? before : "`after`, `remind`, `on failure`";
+    const expected = clauses.length === 0 ? before : "`after`, `remind`, `due`, `on failure`";
     this.CONSUME(token.RightBrace, { ERR_MSG: `${expected} or \`}\`` });
     return clauses;
   }

@@ -1,10 +1,18 @@
 import type { IParserErrorMessageProvider, IToken, ParserMethod, TokenType } from "chevrotain";
 import { EmbeddedActionsParser, tokenMatcher } from "../chevrotain.js";
-import { anyOf, KEYWORDS } from "../keywords.js";
+import { anyOf, keyword, KEYWORDS } from "../keywords.js";
 import { YIELDING_WORDS, type WordGroup, type WordOf } from "../words.js";
 import type { Documented, Name, Span, Spanned } from "../syntax/span.js";
 import { endOf } from "../tokenize.js";
-import { CATEGORIES, Comma, Identifier, LeftBrace, LEXER_MODES, RightBrace } from "../tokens.js";
+import {
+  CATEGORIES,
+  Comma,
+  Identifier,
+  Integer,
+  LeftBrace,
+  LEXER_MODES,
+  RightBrace,
+} from "../tokens.js";
 
 export type Rule<Result, Arguments extends unknown[] = []> = ParserMethod<Arguments, Result>;
 
@@ -22,7 +30,7 @@ export class TooDeep extends Error {
 }
 
 /** The words that begin the clauses around a list of names, and whether each stands alone. */
-export type ClauseWords = (word: string) => "alone" | "with more" | undefined;
+export type ClauseWords = (word: string) => "alone" | "with more" | "with a rate" | undefined;
 
 const VOCABULARY = [
   ...new Set(Object.values(LEXER_MODES.modes).flat()),
@@ -91,6 +99,11 @@ export class TokenRules extends EmbeddedActionsParser {
   private beginsClause(words: ClauseWords, ahead: number): boolean {
     const use = this.at(Identifier, ahead) ? words(this.LA(ahead).image) : undefined;
     if (use === undefined) return false;
+    if (use === "with a rate")
+      return (
+        this.at(Integer, ahead + 1) ||
+        (this.at(keyword.per, ahead + 2) && !this.at(RightBrace, ahead + 3))
+      );
     if (use === "alone" || ahead > LONGEST_RUN) return true;
     const endsList = [Comma, LeftBrace, RightBrace].some((type) => this.at(type, ahead + 1));
     const [word, next] = [this.LA(ahead).image, this.LA(ahead + 1).image];

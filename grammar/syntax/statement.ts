@@ -88,7 +88,7 @@ export interface Branch extends Documented {
 export type FailurePolicy = "hold" | "review" | "compensate" | "fail";
 
 export type ValueWord =
-  | ("where" | "thread" | "idempotency" | "evidence" | "to")
+  | ("where" | "thread" | "idempotency" | "evidence" | "to" | "priority" | "assign")
   | ("attempts" | "backoff" | "max" | "timeout" | "concurrency" | "instructions")
   | ("owner" | "context" | "title" | "album");
 
@@ -110,6 +110,13 @@ export type Clause = Spanned &
     | { readonly kind: "undo"; readonly call: Call }
     | { readonly kind: "attach"; readonly message: Name; readonly clauses: readonly Clause[] }
     | ({ readonly kind: "after" | "remind" | "remind every"; readonly body: Block } & Moment)
+    | ({ readonly kind: "due" } & Moment)
+    | {
+        readonly kind: "rate";
+        readonly count: Expression;
+        readonly period: Expression;
+        readonly shared: Name | undefined;
+      }
     | { readonly kind: "on reject"; readonly body: Block }
     | { readonly kind: "on failure"; readonly response: FailurePolicy | Block }
   );

@@ -20,6 +20,7 @@ import { MigrationResolver } from "./resolvers/migrations.js";
 import { NodeResolver } from "./resolvers/node.js";
 import { InstanceObstacleResolver, TaskObstacleResolver } from "./resolvers/obstacles.js";
 import { OverviewResolver } from "./resolvers/overview.js";
+import { PauseResolver } from "./resolvers/pauses.js";
 import { PostResolver } from "./resolvers/posts.js";
 import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/release-history.js";
 import { ReleaseResolver } from "./resolvers/releases.js";
@@ -55,6 +56,7 @@ function buildCore(): GraphQLSchema {
       InstanceResolver,
       TaskResolver,
       RepairResolver,
+      PauseResolver,
       ReviewResolver,
       LeaseResolver,
       MessageResolver,

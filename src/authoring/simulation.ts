@@ -66,7 +66,7 @@ export class Simulation {
   readonly #wakes = new Map<SimulatedCase, Time>();
   /** For the tasks that have been taken and whose lease has yet to be given. */
   readonly #runners = new Map<Id, Runner>();
-  readonly #slots = new Slots();
+  readonly #slots = new Slots(this.clock);
   #calls = 0;
   #lastId: Id = 0;
 
@@ -236,7 +236,7 @@ export class Simulation {
     for (const token of ended) {
       const { skill } = this.running.get(token)!;
       this.running.delete(token);
-      if (this.#slots.release(skill.name)) this.clock.soon(() => this.#slots.handOut(skill));
+      this.#slots.release(skill);
     }
     for (const leased of started.toSorted((a, b) => a.taskId - b.taskId)) {
       const attempt = { ...leased, case: subject };
@@ -260,13 +260,13 @@ export class Simulation {
     const isExternal = task.kind === "EXTERNAL";
     const tryAgain = () =>
       isExternal ? this.#claimIfServed(subject, task.id) : this.#wake(subject);
-    this.#slots.wait(skill, task.id, tryAgain);
+    this.#slots.wait(skill, task, tryAgain);
     return undefined;
   }
 
   #take(task: TaskRow, runner: Runner): void {
     this.#runners.set(task.id, runner);
-    this.#slots.take(task.skill!);
+    this.#slots.take(this.releases.get(task.release).linked.get("skill", task.skill!));
   }
 
   #serveExternal(subject: SimulatedCase, { id, kind, state }: TaskRow): void {

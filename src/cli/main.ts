@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { addCaseCommands } from "./case/commands.js";
 import { command, repeatable } from "./command.js";
 import { parseAge } from "./db/age.js";
@@ -242,6 +242,20 @@ command(schedules, "list", "show last and next ticks", () => import("./schedules
 command(schedules, "fire <name>", "run its actions now", () => import("./schedules/fire.js"))
   .requiredOption("--reason <text>", "why, for the audit")
   .option("--tick <instant>", "the time that its actions see; by default now");
+
+for (const [name, summary] of [
+  ["pause", "stop attempts, sends or ticks from beginning"],
+  ["unpause", "let them go on"],
+] as const) {
+  command(program, name, summary, async () => ({
+    run: (await import("./pauses/change.js")).changeBy(name),
+  }))
+    .addArgument(new Argument("<kind>").choices(["skill", "channel", "schedule", "instance"]))
+    .argument("<target>", "a name, or the id of a process instance")
+    .requiredOption("--reason <text>", "why, for the audit");
+}
+
+command(program, "pauses", "list what is paused", () => import("./pauses/list.js"));
 
 const db = program.command("db").description("look after the database at DATABASE_URL");
 command(db, "migrate", "bring the schema up to date", () => import("./db/migrate.js"));

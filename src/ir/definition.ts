@@ -188,10 +188,19 @@ export interface Skill {
   readonly timeoutMs?: number;
   readonly retry: Retry;
   readonly concurrency?: number;
+  readonly rate?: Rate;
   readonly unrepeatable: boolean;
   readonly fresh: boolean;
   /** The parameters and `result` are names. */
   readonly ensure: readonly Ensure[];
+}
+
+/** At most `count` attempts start in any period of that length. */
+export interface Rate {
+  readonly count: number;
+  readonly periodMs: number;
+  /** The name under which several skills count together. */
+  readonly shared?: string;
 }
 
 export interface Workflow {

@@ -11,8 +11,9 @@ export type StepNode = DoNode | FanNode | LoopNode;
 export type FailurePolicy = "hold" | "review" | "compensate" | "fail";
 
 export interface TimerClause {
-  readonly kind: "after" | "remind" | "every";
+  readonly kind: "after" | "remind" | "every" | "due";
   readonly at: Moment;
+  /** That of a `due` is empty. */
   readonly body: Block;
 }
 
@@ -34,7 +35,7 @@ interface Guarded {
   readonly timers: readonly TimerClause[];
   /** Only the step's own clause: without one, the workflow's policy applies. */
   readonly onFailure?: FailurePolicy | Block;
-  /** The facts that its times, `until`, followed list or arguments read. With none they are fixed. */
+  /** The facts that its times, priority, `until`, followed list or arguments read. With none they are fixed. */
   readonly follows?: readonly string[];
 }
 
@@ -43,6 +44,10 @@ export interface DoNode extends Guarded {
   readonly action: TaskAction | WaitAction | UntilAction | ReviewAction | SendAction | SleepAction;
   readonly undo?: SkillCall;
   readonly attach: readonly Listener[];
+  /** An `Int`. */
+  readonly priority?: Expression;
+  /** A `Text?`. */
+  readonly assign?: Expression;
 }
 
 export interface SkillCall {

@@ -120,6 +120,8 @@ export interface Lease {
 }
 
 export type AttemptEnd =
+  /** It was leased, but its executor was never started. */
+  | { readonly state: "WITHDRAWN"; readonly why: string }
   /** The kernel validates the result, and one that is not valid fails the attempt. */
   | {
       readonly state: "SUCCEEDED";
@@ -198,6 +200,8 @@ export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "dismissFailures"; readonly processId: Id; readonly alertIds?: readonly Id[] }
   | { readonly kind: "cancelWorkflow"; readonly workflowId: Id }
   | { readonly kind: "cancelProcess"; readonly processId: Id; readonly force: boolean }
+  | { readonly kind: "pauseProcess" | "unpauseProcess"; readonly processId: Id }
+  | { readonly kind: "pauseSchedule" | "unpauseSchedule" }
   | { readonly kind: "resumeProcess"; readonly processId: Id }
   | { readonly kind: "correctFacts"; readonly facts: unknown; readonly expectedVersion: number }
   | { readonly kind: "resolveAlert"; readonly alertId: Id }

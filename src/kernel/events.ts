@@ -6,6 +6,8 @@ type OfCase = { readonly type: string; readonly key: readonly string[] };
 type OfWorkflow = { readonly workflow: string };
 type Outcome = OfWorkflow & { readonly outcome: string; readonly output: Value };
 type ProcessEnd = Reason & { readonly process: string };
+/** `target` is a name. For an instance it is that of its process. */
+type PauseChange = Reason & { readonly kind: rows.Pausable; readonly target: string };
 type OfReview = { readonly step: string; readonly version: number };
 type DefinitionVersion = { readonly kind: string; readonly name: string; readonly version: number };
 
@@ -61,6 +63,7 @@ export interface EventData {
     /** The number of the attempt that has begun. */
     attempt?: number;
     assignee?: string | null;
+    priority?: number;
     /** The message that has been attached. */
     attached?: string;
     /** Its step was cancelled in mid-attempt, and its result is awaited so that it can be undone. */
@@ -75,6 +78,8 @@ export interface EventData {
     to: string | null;
     reason?: string;
   };
+  /** A `parallel`, an `each` or a `call` has no task, so its event names none. */
+  TASK_OVERDUE: { step: string; dueAt: string };
   STEP_SKIPPED: Reason & { step: string };
   REVIEW_OPENED: OfReview;
   REVIEW_CHANGED: OfReview & { because: "facts" | "attachment" | "migration" };
@@ -90,6 +95,8 @@ export interface EventData {
     finding?: "RESEND";
     reason?: string;
   };
+  PAUSED: PauseChange;
+  UNPAUSED: PauseChange;
   ALERT_RAISED: { text: string; owner: string | null };
   ALERT_RESOLVED: Reason & { text: string };
   RELEASE_DEPLOYED: {
@@ -182,9 +189,20 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   WORKFLOW_FAILED: { anyRole: ["workflow"] },
   WORKFLOW_CANCELLED: { anyRole: ["workflow"] },
   TASK_CHANGED: {
-    ownRole: ["step", "state", "held", "error", "attempt", "assignee", "attached", "awaited"],
+    ownRole: [
+      "step",
+      "state",
+      "held",
+      "error",
+      "attempt",
+      "assignee",
+      "priority",
+      "attached",
+      "awaited",
+    ],
   },
   TIMER_MOVED: { ownRole: ["step", "timer", "from", "to"] },
+  TASK_OVERDUE: { ownRole: ["step", "dueAt"] },
   STEP_SKIPPED: { ownRole: ["step"] },
   REVIEW_OPENED: { ownRole: ["step", "version"] },
   REVIEW_CHANGED: { ownRole: ["step", "version", "because"] },
@@ -192,6 +210,8 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   DELIVERY_CHANGED: {
     ownRole: ["channel", "state", "attempt", "error", "retryAt", "asked", "finding"],
   },
+  PAUSED: {},
+  UNPAUSED: {},
   ALERT_RAISED: { ownRole: ["text", "owner"] },
   ALERT_RESOLVED: { ownRole: ["text"] },
   RELEASE_DEPLOYED: {},

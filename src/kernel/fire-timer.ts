@@ -11,7 +11,7 @@ import { Transition } from "./transition/transition.js";
 import { dropFan } from "./workflow/cancel.js";
 import { failTask } from "./workflow/end-step.js";
 import { followCalendar } from "./workflow/follow.js";
-import { remind, timeOutStep } from "./workflow/step-timers.js";
+import { passDue, remind, timeOutStep } from "./workflow/step-timers.js";
 
 type Fire<Owner> = (t: Transition, owner: Owner, timer: Timer) => unknown;
 
@@ -24,6 +24,7 @@ const FIRE: { readonly [Purpose in TimerPurpose]: Fire<TimerOwners[Purpose]> } =
   after: unlessMoved(timeOutStep),
   remind: unlessMoved(remind),
   every: unlessMoved(remind),
+  due: unlessMoved(passDue),
   keptBranches: unlessMoved((t, fan) => dropFan(runOf(t, fan.workflowId), fan, "its time ran out")),
   sleep: (t, task) => kindAt(cursorOf(t, task)).wake.timer!(t, task),
   attempt: expireAttempt,

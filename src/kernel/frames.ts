@@ -44,7 +44,7 @@ export interface OpenStep {
   readonly since: Time;
   /** Its newest task, or its fan. */
   readonly child: Id;
-  /** One for each of the step's `after` and `remind` clauses, in written order. */
+  /** One for each of the step's `after`, `remind` and `due` clauses, in written order. */
   readonly timers: readonly Timer[];
   /** Raised by its reminders. They close as it ends. */
   readonly alerts?: readonly Id[];

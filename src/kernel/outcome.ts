@@ -41,7 +41,7 @@ export interface Context {
 export interface Worker {
   readonly id: string;
   /**
-   * Asked for each ready task of a skill that is not external, oldest first, until it declines
+   * Asked for each ready task of a skill that is not external, by urgency, until it declines
    * that skill. It gives the name of the handler or model profile that will run it.
    */
   take(skill: Skill, skillVersion: number, task: rows.TaskRow): string | undefined;

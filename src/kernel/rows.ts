@@ -98,6 +98,7 @@ export type EndState = "COMPLETED" | "FAILED" | "CANCELLED";
 export interface ProcessRow extends Row {
   readonly process: string;
   readonly processVersion: number;
+  readonly paused: Paused | null;
   readonly release: number;
   readonly state: InstanceState;
   readonly reason: string | null;
@@ -115,6 +116,11 @@ export interface ProcessRow extends Row {
     readonly timers: readonly Timer[];
   };
 }
+
+export type Pausable = "SKILL" | "CHANNEL" | "SCHEDULE" | "PROCESS_INSTANCE";
+
+/** Who paused something, why and when. */
+export type Paused = { readonly reason: string; readonly actor: string | null; readonly at: Time };
 
 export interface WorkflowRow extends Row {
   readonly processId: Id;
@@ -205,8 +211,12 @@ export interface TaskDetail {
   /** The messages that `attach` has added. */
   readonly attached?: readonly { readonly message: string; readonly payload: Value }[];
   readonly waitToken?: string;
-  /** When its step's `after` falls due, or its sleep ends. */
+  /** Its step's `due`, or else when its `after` falls due or its sleep ends. */
   readonly dueAt?: Time;
+  /** Its step's `due` has passed, or had when it ended. */
+  readonly overdue?: true;
+  /** Absent if it is 0. */
+  readonly priority?: number;
   /** At most one: for its retry, its attempt, its sleep or the person who is to do it. */
   readonly timers?: readonly Timer[];
   /** Its wait and then its attachments, each with the key under which it is indexed. */
@@ -360,6 +370,8 @@ export interface DeliveryRow extends Row {
     /** While it is UNKNOWN: when its provider is next asked, and how often it has been. */
     readonly askAt?: Time;
     readonly asked?: number;
+    /** Its process instance is paused, so those behind it go first. */
+    readonly paused?: true;
     /** An operator has decided that it goes again. */
     readonly resent?: boolean;
     readonly receipt?: string;

@@ -31,6 +31,7 @@ import { listReleases } from "../store/reads/releases.js";
 import { readPastTasks, readTakenMessages } from "../store/reads/rewind-history.js";
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
 import { listTableVersions } from "../store/tables/read-versions.js";
+import { countPausedInstances, findPausedInstances, readPauses } from "../store/work/pauses.js";
 import type { Limits } from "../values/limits.js";
 import { deploy } from "./deploy/deploy.js";
 import type { Engine } from "./engine.js";
@@ -97,6 +98,9 @@ export function apiStore(services: ApiStoreServices) {
     readPastTasks: onPool(readPastTasks),
     readTakenMessages: onPool(readTakenMessages),
     readHolds: onPool(readHolds),
+    countPausedInstances: onPool(countPausedInstances),
+    readPauses: onPool(readPauses),
+    findPausedInstances: onPool(findPausedInstances),
     requireOldNames: onPool(requireOldNames),
     listBindings: given(database, listBindings),
     listReleases: given(database, listReleases),

@@ -2,7 +2,7 @@ import type { WebhookRequest } from "../connectors/receiver.js";
 import type { Command } from "../kernel/commands.js";
 import type { PostInput } from "../kernel/messages/address.js";
 import type { Answer, Attempt, LinkedRelease } from "../kernel/outcome.js";
-import type { CaseAddress, CaseRow, DispatchRow, Time, Within } from "../kernel/rows.js";
+import type { CaseAddress, CaseRow, DispatchRow, Paused, Time, Within } from "../kernel/rows.js";
 import type { Host } from "../executors/host.js";
 import type { Config } from "../executors/config.js";
 import type { Refusal } from "../values/refusal.js";
@@ -38,7 +38,9 @@ export interface Engine {
   /** Verifies a provider's webhook and stores it. Gives the text to acknowledge it with. */
   receive(tenant: string, channel: string, webhook: Webhook): Promise<string>;
   execute(tenant: string, address: CaseAddress, command: Command, guard?: Guard): Promise<Executed>;
-  /** Leases external tasks, oldest first. */
+  /** Settles once no worker will begin an attempt of the skill, or a send on the channel. */
+  setPaused(tenant: string, request: PauseRequest): Promise<Paused>;
+  /** Leases external tasks, the most urgent first. */
   claim(tenant: string, request: ClaimRequest): Promise<Claimed[]>;
   /** Lets running attempts finish for a while, gives up the rest, and commits what is waiting. */
   stop(): Promise<void>;
@@ -96,6 +98,12 @@ export interface Published {
   readonly case: Pick<CaseRow, "id" | "version">;
   readonly dispatch: DispatchRow;
   readonly duplicate: boolean;
+}
+
+export interface PauseRequest extends Omit<Paused, "at"> {
+  readonly kind: "SKILL" | "CHANNEL";
+  readonly target: string;
+  readonly paused: boolean;
 }
 
 export interface ClaimRequest {

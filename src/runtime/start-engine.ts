@@ -28,11 +28,12 @@ import type { BatchServices } from "./queue/batch-runner.js";
 import { ReleaseCache } from "./release-cache.js";
 import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
 import { TableCache } from "./tables/table-cache.js";
-import { stopping } from "./unavailable.js";
+import { refuseIfAway, stopping } from "./unavailable.js";
 import { waitAtMost } from "./wait-at-most.js";
 import { Claims } from "./work/claims.js";
 import { type BackgroundWork, WorkAfterCommit } from "./work/work-after-commit.js";
 import { LocalWorker } from "./work/local-worker.js";
+import { setPaused } from "./work/pause.js";
 import { Relays } from "./work/relays.js";
 import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
@@ -53,6 +54,7 @@ export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, Sen
   readonly silenceMs?: number | undefined;
 }
 
+const SILENCE_MS = 10_000;
 /** How long `stop` waits for the last commits. */
 const CLOSING_MS = 3000;
 /** Within this time, work on a case that has failed is tried again. */
@@ -95,7 +97,7 @@ class PostgresEngine implements api.Engine {
   private stopped: Promise<void> | undefined;
 
   constructor(private readonly options: EngineOptions) {
-    const { database, limits, config, log, concurrency = 2500, silenceMs = 10_000 } = options;
+    const { database, limits, config, log, concurrency = 2500, silenceMs = SILENCE_MS } = options;
     const loops = new Loops(log);
     const report = reporterFor(loops, options);
     const clock = new Clock((jumpMs) => log.warn({ jumpMs }, "The database's clock has jumped"));
@@ -236,6 +238,14 @@ class PostgresEngine implements api.Engine {
     return executed;
   }
 
+  async setPaused(tenant: string, request: api.PauseRequest) {
+    this.checkOpen();
+    const { feed, silenceMs = SILENCE_MS } = this.options;
+    return setPaused(this.background, { feed, silenceMs }, { ...request, tenant }).catch(
+      refuseIfAway,
+    );
+  }
+
   async claim(tenant: string, request: api.ClaimRequest): Promise<api.Claimed[]> {
     this.checkOpen();
     return this.background.claims.claim(tenant, request);
@@ -248,13 +258,13 @@ class PostgresEngine implements api.Engine {
   private async drain(): Promise<void> {
     const { worker, outbox, scheduler, claims } = this.background;
     const { drainMs = 20_000 } = this.options;
-    claims.stop();
+    const claimsStopped = claims.stop();
     this.vacuum.stop();
     const inboxStopped = this.inbox.stop();
     await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
     await waitAtMost(CLOSING_MS, this.publisher.routed());
     await this.services.queue.close(CLOSING_MS);
-    await Promise.all([inboxStopped, worker?.leave()]);
+    await Promise.all([inboxStopped, claimsStopped, worker?.leave()]);
   }
 
   private checkOpen(): void {

@@ -2,6 +2,7 @@ import pg from "pg";
 import { DataSource, DefaultNamingStrategy } from "typeorm";
 import { MIGRATIONS } from "../../migrations/index.js";
 import { ConnectionPool, type PoolOptions } from "./connection-pool.js";
+import { PauseEntity, RateStartsEntity, RateWaiterEntity } from "./entities/admission.js";
 import { CaseEntity, EventEntity } from "./entities/case.js";
 import { columnName } from "./entities/columns.js";
 import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
@@ -24,6 +25,9 @@ const ENTITIES = [
   TableVersionEntity,
   WorkerEntity,
   SkillSlotsEntity,
+  RateStartsEntity,
+  RateWaiterEntity,
+  PauseEntity,
   OriginEntity,
   CaseEntity,
   EventEntity,

@@ -28,6 +28,14 @@ export const INVARIANTS: readonly Invariant[] = [
       where running <> (state = 'RUNNING')::integer or accepted > 1`,
   },
   {
+    invariant: "a ready task is marked as paused just when its instance is",
+    sql: `
+      select t.tenant, t.case_id, format('Task %s has paused = %s', t.id, t.paused)
+      from waybill.tasks t join waybill.processes p
+        on (p.tenant, p.case_id, p.id) = (t.tenant, t.case_id, t.process_id)
+      where t.state = 'PLANNED' and t.paused <> (p.paused notnull)`,
+  },
+  {
     invariant: "a task that has ended never changes",
     sql: `
       select tenant, case_id, format('Task %s went through %s', id, detail -> 'history')

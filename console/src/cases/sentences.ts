@@ -1,3 +1,4 @@
+import { pausables } from "../operations/pause-words";
 import { formatTime, plain } from "../words/format";
 import { phrases, wordFor } from "../words/language";
 import { ignoreReasons, states, toneOf, type Tone } from "../words/states";
@@ -43,6 +44,13 @@ const verbs = phrases({
     (timer: string, from: string, to: string) => `“${timer}” moved from ${from} to ${to}`,
     (timer: string, from: string, to: string) => `“${timer}” dời từ ${from} sang ${to}`,
   ],
+  overdue: ["overdue", "quá hạn"],
+  priority: [
+    (value: number) => `priority is now ${value}`,
+    (value: number) => `mức ưu tiên nay là ${value}`,
+  ],
+  paused: ["paused", "tạm ngưng"],
+  unpaused: ["unpaused", "hết tạm ngưng"],
   skipped: ["skipped", "được bỏ qua"],
   rewound: [(step: string) => `rewound to “${step}”`, (step: string) => `quay lại bước “${step}”`],
   dismissed: [
@@ -132,6 +140,12 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       const moved = verbs.timerMoved(data.timer, time(data.from), time(data.to));
       return about(say.step, data.step, ["quiet", moved]);
     }
+    case "TASK_OVERDUE":
+      return about(say.step, data.step, ["warn", verbs.overdue]);
+    case "PAUSED":
+      return about(pausables[data.kind], data.target, ["warn", verbs.paused]);
+    case "UNPAUSED":
+      return about(pausables[data.kind], data.target, ["active", verbs.unpaused]);
     case "STEP_SKIPPED":
       return about(say.step, data.step, ["warn", verbs.skipped]);
     case "WORKFLOW_REWOUND":
@@ -176,9 +190,10 @@ function readingOf({ version, row }: Happening<"TABLE_READ">["data"]): Sentence 
 
 /** The event repeats its task's state even where it is something else that has changed. */
 function changeOf(event: Happening<"TASK_CHANGED">, transition: readonly Happening[]): Sentence {
-  const { state, held, assignee, attached, awaited } = event.data;
+  const { state, held, assignee, priority, attached, awaited } = event.data;
   if (assignee !== undefined)
     return ["person", assignee ? verbs.assigned(assignee) : verbs.givenBack];
+  if (priority !== undefined) return ["quiet", verbs.priority(priority)];
   if (attached) return ["quiet", verbs.attached];
   if (awaited) return ["warn", verbs.cancelling];
   if (!event.endsHold) return stateOf(held ? "HELD" : state);

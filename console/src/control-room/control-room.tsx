@@ -2,6 +2,7 @@ import "./control-room.css";
 import { useQuery } from "@tanstack/react-query";
 import { DATABASE_RESTORED } from "../api/generated";
 import { request } from "../api/request";
+import { PausedList, usePauses } from "../operations/pauses";
 import { PageHeader } from "../parts/layout";
 import { Notice } from "../parts/notice";
 import { clock } from "../parts/time";
@@ -16,12 +17,13 @@ import { Tiles } from "./tiles";
 import { words } from "./words";
 
 export function ControlRoom({ query }: Route) {
-  const { seesWork } = useSession();
+  const { seesWork, has } = useSession();
   const counts = useProcessCounts();
   return (
     <>
       <PageHeader title={words.title} aside={<Clock />} />
       <RestoredNotice />
+      {has("read") && <Paused />}
       <Tiles counts={counts.data?.processCounts} />
       <div className="board">
         <Throughput range={query.get("range")} />
@@ -55,6 +57,11 @@ function RestoredNotice() {
       </Notice>
     )
   );
+}
+
+function Paused() {
+  const query = usePauses();
+  return Boolean(query.data?.pauses.length) && <PausedList query={query} />;
 }
 
 function Clock() {

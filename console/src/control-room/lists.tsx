@@ -77,7 +77,7 @@ export function Overdue() {
   const [presses, setPresses] = useState(0);
   const first = OVERDUE_SIZES[presses]!;
   const queryKey = [OVERDUE_TASKS, first];
-  useFollowing(queryKey, kinds("TASK_CHANGED", "PROCESS_MIGRATED"));
+  useFollowing(queryKey, kinds("TASK_CHANGED", "TIMER_MOVED", "PROCESS_MIGRATED"));
   const query = useQuery({
     queryKey,
     queryFn: () => request(OVERDUE_TASKS, { by: new Date(Date.now() + DAY_MS).toJSON(), first }),

@@ -6,6 +6,7 @@ import { Channels } from "./channels";
 import { Deliveries } from "./deliveries";
 import { Dispatches } from "./dispatches";
 import { Held } from "./held";
+import { Pauses } from "./pauses";
 import { Schedules } from "./schedules";
 import { words } from "./words";
 
@@ -19,6 +20,7 @@ const FOR_READERS = [
   ...FOR_MEMBERS,
   { name: "dispatches", View: Dispatches },
   { name: "channels", View: Channels },
+  { name: "pauses", View: Pauses },
   { name: "schedules", View: Schedules },
 ] as const;
 

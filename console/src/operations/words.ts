@@ -6,6 +6,7 @@ export const words = phrases({
   alerts: ["Alerts", "Cảnh báo"],
   deliveries: ["Deliveries", "Lệnh gửi"],
   dispatches: ["Messages", "Tin đến"],
+  pauses: ["Pauses", "Tạm ngưng"],
   channels: ["Channels", "Kênh"],
   schedules: ["Schedules", "Lịch chạy"],
   noSchedules: ["The release has no schedules.", "Bản phát hành không có lịch chạy nào."],

@@ -20,7 +20,8 @@ import { IsStorable } from "../arguments.js";
 import { executeOnTask, requireCitableResult } from "../commands.js";
 import type { Context } from "../context.js";
 import { byId, found, loadTask } from "../lookups.js";
-import { listConnection, PageArgs } from "../paging.js";
+import { PageArgs } from "../paging.js";
+import { taskConnection } from "../task-connection.js";
 import type { Connection } from "../types/connection.js";
 import { ReviewDecision } from "../types/enums.js";
 import { Review, ReviewConnection } from "../types/review.js";
@@ -51,14 +52,14 @@ export class ReviewResolver {
 
   @Authorized("read", "role")
   @Query(() => ReviewConnection, {
-    description: "The open reviews that the caller may see, oldest first.",
+    description: "The open reviews that the caller may see, by priority and then oldest first.",
   })
   reviews(
     @Ctx() context: Context,
     @Args(() => ReviewListArgs) args: ReviewListArgs,
   ): Connection<Review> {
     requireName(context.access, "role", args.role);
-    return listConnection(context, args, reviewList(args), (row) =>
+    return taskConnection(context, args, reviewList(args), (row) =>
       found(Review.of(row), "review"),
     );
   }

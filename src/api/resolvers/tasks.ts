@@ -31,7 +31,8 @@ import {
 import type { Context } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { addressesOf, byId, found, loadTask } from "../lookups.js";
-import { listConnection, PageArgs } from "../paging.js";
+import { PageArgs } from "../paging.js";
+import { taskConnection } from "../task-connection.js";
 import type { Connection } from "../types/connection.js";
 import { TaskKind, TaskState } from "../types/enums.js";
 import { NULLABLE } from "../types/scalars.js";
@@ -52,6 +53,10 @@ class TaskListArgs extends PageArgs {
   @Field(() => String, NULLABLE) @IsStorable() caseType?: string | null;
   @Field(() => [String], NULLABLE) @IsStorable() caseKey?: string[] | null;
   @Field(() => Boolean, NULLABLE) oldestFirst?: boolean | null;
+  @Field(() => Boolean, { ...NULLABLE, description: "Open tasks that are past their `due`." })
+  overdue?: boolean | null;
+  @Field(() => Boolean, { ...NULLABLE, description: "The highest first, and then the oldest." })
+  byPriority?: boolean | null;
 }
 
 @ArgsType()
@@ -85,8 +90,9 @@ export class TaskResolver {
     const { release } = context.access;
     const named = release && args.step ? splitStep(release, args.step) : {};
     const tasks = taskList(Object.assign({}, args, named), cases);
-    const list = { ...tasks, oldestFirst: args.oldestFirst ?? false };
-    return listConnection(context, args, list, (row) => new Task(row));
+    const byPriority = args.byPriority ?? false;
+    const list = { ...tasks, byPriority, oldestFirst: byPriority || (args.oldestFirst ?? false) };
+    return taskConnection(context, args, list, (row) => new Task(row));
   }
 
   @Authorized("operate", "role")

@@ -38,6 +38,10 @@ export class ProcessInstance {
   @Field(() => InstanceState) get state(): string {
     return this.row.state;
   }
+  @Field(() => Boolean, { description: "It starts no attempt or send, and its timers wait." })
+  get paused(): boolean {
+    return this.row.live && this.row.paused !== null;
+  }
   @Field(() => DateTime) get startedAt(): number {
     return this.row.startedAt;
   }

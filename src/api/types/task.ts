@@ -1,4 +1,4 @@
-import { Ctx, Extensions, Field, ID, Int, ObjectType } from "type-graphql";
+import { Ctx, Extensions, Field, Float, ID, Int, ObjectType } from "type-graphql";
 import { hashOfValue } from "../../kernel/state/digest.js";
 import { resultTypeOf } from "../../kernel/tasks/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
@@ -97,6 +97,14 @@ export class Task {
   }
   @Field(() => DateTime, NULLABLE) get dueAt(): number | undefined {
     return this.row.detail.dueAt;
+  }
+  @Field(() => Boolean, { description: "Its step's `due` has passed, or had when it ended." })
+  get overdue(): boolean {
+    return this.row.detail.overdue ?? false;
+  }
+  @Field(() => Float, { description: "A whole number. Higher goes first." })
+  get priority(): number {
+    return this.row.detail.priority ?? 0;
   }
 
   @Field(() => Review, NULLABLE) get review(): Review | null {

@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Subject } from "../../ir/scenario.js";
+import type { Fan } from "../../kernel/frames.js";
 import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import { waitToken } from "../../kernel/paths/cursor.js";
 import { planOf } from "../../kernel/paths/plan.js";
 import type { ProcessRow, TaskRow, WorkflowRow } from "../../kernel/rows.js";
+import { deadlinesOf } from "../../kernel/transition/timers.js";
 import { Refusal } from "../../values/refusal.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import type { Stage } from "./stage.js";
@@ -52,7 +55,8 @@ export function statesOf(stage: Stage, subject: Subject): string[] {
       const task = tasksOf(stage, subject).at(-1);
       if (!task) return [];
       const delivery = caseOf(stage, subject).rows.deliveries.get(task.detail.deliveryId ?? 0);
-      return [task.state, ...(task.held ? ["HELD"] : []), ...(delivery ? [delivery.state] : [])];
+      const more = [task.held && "HELD", task.detail.overdue && "OVERDUE", delivery?.state];
+      return [task.state, ...more.filter((state) => typeof state === "string")];
     }
   }
 }
@@ -68,7 +72,18 @@ function blockState(stage: Stage, subject: Subject): string[] {
   const end = changes
     .slice(opening + 1)
     .find(({ keys }) => keys.every((key, index) => key === newest.keys[index]));
-  return [(end ?? newest).state];
+  if (end) return [end.state];
+  const { state } = caseOf(stage, subject);
+  const fan = state.tables.frames.find(
+    (it) =>
+      it.kind === "fan" &&
+      !it.kept &&
+      it.workflowId === newest.workflowId &&
+      it.step === newest.step &&
+      isDeepStrictEqual(it.keys, newest.keys),
+  ) as Fan | undefined;
+  const timers = fan && state.frame("path", fan.parent)?.open?.timers;
+  return deadlinesOf(timers).overdue ? [newest.state, "OVERDUE"] : [newest.state];
 }
 
 /** A wait has its token before it opens. In a `repeat`, that is the token of the first round. */

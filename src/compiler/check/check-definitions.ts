@@ -9,6 +9,7 @@ import { checkFlows } from "./definitions/flow.js";
 import { checkConst } from "./definitions/named-constant.js";
 import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
+import { checkSharedRates } from "./definitions/rate.js";
 import { checkRole, factNames } from "./definitions/role.js";
 import { checkRouters } from "./definitions/router.js";
 import { checkSchedule } from "./definitions/schedule.js";
@@ -43,6 +44,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
   const facts = factNames(checker);
   const roles = catalogue.all("role").map((entry) => checkRole(entry, facts, checker));
   const skills = catalogue.all("skill").map((entry) => checkSkill(entry, checker));
+  checkSharedRates(skills, checker);
   const staff = { roles: byName(roles), skills: byName(skills) };
   const flows = new Flows(checker);
   return [

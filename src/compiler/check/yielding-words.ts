@@ -34,5 +34,7 @@ function wordsOf(clause: Clause): Name[] {
   const { kind, span } = clause;
   if (!YIELDING_WORDS.has(kind)) return [];
   const first = { text: kind, span: { ...span, end: span.start + kind.length } };
-  return "names" in clause && clause.names !== "*" ? [first, ...clause.names] : [];
+  if ("names" in clause) return clause.names === "*" ? [] : [first, ...clause.names];
+  const value = "value" in clause ? clause.value : "at" in clause && !clause.calendar && clause.at;
+  return value && value.kind === "name" ? [first, value.name] : [];
 }

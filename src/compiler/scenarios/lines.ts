@@ -27,8 +27,8 @@ const TASK_STATES = ["RECEIVED", "ROUTED", "PLANNED", ...WAITING_STATES, ...BLOC
 const STATES: Readonly<Record<Subject["kind"], readonly string[]>> = {
   process: INSTANCE_STATES,
   workflow: INSTANCE_STATES,
-  block: BLOCK_STATES,
-  task: TASK_STATES,
+  block: [...BLOCK_STATES, "OVERDUE"],
+  task: [...TASK_STATES, "OVERDUE"],
 };
 
 const OPTIONAL_TEXT = optionalOf(TEXT);

@@ -90,6 +90,8 @@ function drawStep(drawing: Drawing, step: DoNode, ends: Ends): Ends {
 function drawGuards(drawing: Drawing, { timers, onFailure }: DoNode | FanNode, id: string): Ends {
   const timedOut = timers.flatMap(({ kind, at, body }) => {
     const label = `${kind === "every" ? "remind every" : kind} ${describeMoment(at)}`;
+    if (kind === "due")
+      drawing.sketch.link(from(id, label, "aside"), drawing.sketch.add("alert", "overdue"));
     const ends = drawBlock(drawing, body, from(id, label, "aside"));
     // A reminder runs beside its step, and leads nowhere.
     return kind === "after" ? ends : [];

@@ -47,6 +47,13 @@ export function endAttempt(
     case "TIMED_OUT":
       timeOut(t, task, metadata);
       return undefined;
+    case "WITHDRAWN": {
+      const text = `The attempt did not begin: ${end.why}`;
+      const closed = closeExecution(t, task, "CANCELLED", metadata, text);
+      if (task.detail.doomed) afterFailure(t, closed, { text }, true);
+      else retryAfter(t, closed, 0, text);
+      return undefined;
+    }
     case "CANCELLED":
       interrupt(t, task, "CANCELLED", "its worker shut down", metadata);
       return undefined;

@@ -36,6 +36,7 @@ function begin(t: Transition, delivery: DeliveryRow, command: CommandOf<"beginDe
   if (state !== "ACCEPTED" || detail.lease !== undefined || attempt !== detail.attempts + 1) {
     throw new Refusal("CONFLICT", "The delivery is not waiting for this attempt");
   }
+  if (detail.paused) throw new Refusal("CONFLICT", "The process instance is paused");
   // An alert about failed attempts stays open until one of them settles it.
   const ended = attempt === 1 && closeAlert(t, delivery, "the delivery is under way");
   const begun = { attempts: attempt, lease, bindingVersion, retryAt: undefined, ...ended };

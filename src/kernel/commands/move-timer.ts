@@ -1,12 +1,12 @@
 import { Refusal } from "../../values/refusal.js";
 import { cursorOf, lineageOf, sourceOf } from "../paths/cursor.js";
 import type { Id, Source, TaskRow, Time } from "../rows.js";
-import { patched } from "../state/patched.js";
 import type { Timer } from "../state/timers.js";
 import { reviseTask, stepTask } from "../tasks/task-row.js";
 import { taskSource } from "../transition/source.js";
 import { deadlineIn, noteMove } from "../transition/timers.js";
 import type { Transition } from "../transition/transition.js";
+import { setStepTimers } from "../workflow/step-timers.js";
 
 /** Moves a sleep, or else the `after` of the task's step or of the nearest step around it. */
 export function moveDeadline(t: Transition, taskId: Id, to: Time, reason: string): TaskRow {
@@ -24,8 +24,8 @@ export function moveDeadline(t: Transition, taskId: Id, to: Time, reason: string
     const isOwn = path.id === cursor.path.id;
     if (open && deadlineIn(open.timers) !== undefined) {
       const timers = fix(open.timers, path.at, isOwn ? taskSource(t, task) : sourceOf(cursor));
-      t.put("frames", patched(path, { open: patched(open, { timers }) }));
-      return isOwn && task.endedAt === null ? reviseTask(t, task, { dueAt: to }) : task;
+      setStepTimers(t, path, timers);
+      return stepTask(t, taskId);
     }
     const fan = t.state.frame("fan", path.parent);
     if (fan?.kept?.timers.length) {

@@ -17,6 +17,7 @@ import { processSource } from "../transition/source.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
 import { cancelWorkflow } from "../workflow/workflow.js";
 import { moveDeadline } from "./move-timer.js";
+import { setProcessPaused, setSchedulePaused } from "./pause.js";
 import { cancelTask, retryTask } from "./people.js";
 import { redirect } from "./redirect.js";
 import { rewind } from "./rewind.js";
@@ -53,6 +54,19 @@ export function operate(t: Transition, command: OperatorCommand): Answer {
     }
     case "cancelProcess":
       cancelProcess(t, liveInstance(t, command.processId), reason, command.force);
+      return {};
+    case "pauseProcess":
+    case "unpauseProcess":
+      setProcessPaused(
+        t,
+        liveInstance(t, command.processId),
+        command.kind === "pauseProcess",
+        reason,
+      );
+      return {};
+    case "pauseSchedule":
+    case "unpauseSchedule":
+      setSchedulePaused(t, command.kind === "pauseSchedule", reason);
       return {};
     case "resumeProcess":
       resumeProcess(t, liveInstance(t, command.processId), reason);

@@ -77,7 +77,7 @@ export function reworkPath(move: WorkflowMove, id: Id, before: Reading): void {
   });
 }
 
-/** Timers are matched by kind and order. One that has fired stays fired. */
+/** Timers are matched by kind and order. A reminder that has fired stays fired. */
 function migrateTimers(move: WorkflowMove, cursor: StepCursor, before: Reading, after: Reading) {
   const { path, position } = cursor;
   const stored = path.open!.timers;
@@ -96,7 +96,7 @@ function migrateTimers(move: WorkflowMove, cursor: StepCursor, before: Reading, 
     // Two calendars that agree on the first reminder may differ on the next.
     const isLaterRound = timer.firedAt !== undefined && !(fresh instanceof EvaluationError);
     if (timer.fixed || (agree(before.timers[old], fresh) && !isLaterRound)) return timer;
-    if (timer.suspended)
+    if (timer.suspended && kind !== "due")
       return fresh instanceof EvaluationError ? timer : { ...timer, due: fresh.due };
     const moved = moveTimer(timer, known(fresh), move.t.now, clockOf(scopeAt(cursor), calendar));
     if (isLaterRound && moved === timer) return timer;

@@ -14,7 +14,7 @@ import { listen } from "../tasks/listen.js";
 import { resultTypeOf, withEvidence } from "../tasks/result.js";
 import { reviseReview } from "../tasks/review-task.js";
 import { releaseUnserved, reviseTask, taskAt } from "../tasks/task-row.js";
-import { deadlineIn } from "../transition/timers.js";
+import { deadlinesOf } from "../transition/timers.js";
 import { inputType } from "../transition/definition-types.js";
 import { alwaysFits, block, refit, tell, type WorkflowMove } from "./move.js";
 
@@ -30,8 +30,8 @@ export function moveOpenTask(
   const old = taskAt(cursor);
   // A held task has ended and never changes. Its follow-up will be of the new version.
   if (old.endedAt !== null || old.detail.doomed) return;
-  const dueAt = deadlineIn(old.detail.timers) ?? deadlineIn(cursor.path.open!.timers);
-  const timed = { ...old, detail: { ...old.detail, dueAt } };
+  const timers = old.kind === "SLEEP" ? old.detail.timers : cursor.path.open!.timers;
+  const timed = { ...old, detail: { ...old.detail, ...deadlinesOf(timers) } };
   let task = moveTaskRow(move, timed, id, id, call, node.type);
 
   task = listen(cursor, scopeAt(cursor), task);

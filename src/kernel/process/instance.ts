@@ -24,6 +24,7 @@ export function startProcess(t: Transition, kind: "process" | "router", name: st
     reason: null,
     startedAt: t.now,
     endedAt: null,
+    paused: null,
     progress: { times: {}, fired: [], timers: [] },
   });
   const { begun } = t.state.case.ledger;

@@ -5,7 +5,7 @@
 import type { Schedule } from "../../ir/definition.js";
 import { instantToMs, msToInstant } from "../../values/instant.js";
 import type { Ticker } from "../frames.js";
-import type { CaseRow, Time } from "../rows.js";
+import type { CaseRow, Paused, Time } from "../rows.js";
 import type { Transition } from "../transition/transition.js";
 import { tickAfter, timingsFrom } from "./timings.js";
 
@@ -15,6 +15,7 @@ export type ScheduleFacts = {
   /** Never one that was fired by hand. */
   readonly lastTick?: string;
   readonly lastFiring?: Firing;
+  readonly paused?: Paused | null;
 };
 
 export type Firing = {
@@ -81,7 +82,7 @@ export function deployTicker(t: Transition): void {
   const [schedule, ticker] = [scheduleOf(t), tickerOf(t)];
   if (!schedule) {
     if (ticker) t.drop(ticker);
-    return noteScheduleFacts(t, { nextTick: null });
+    return noteScheduleFacts(t, { nextTick: null, paused: null });
   }
   const { cron, zone } = schedule;
   const inForce = ticker?.timings.at(-1);

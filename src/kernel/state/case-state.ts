@@ -90,6 +90,9 @@ export class CaseState {
     const next = row?.live ? row : undefined;
     const previous = rows.set(id, next);
     this.indexes.replace(table, previous, next);
+    if (table === "processes" && this.isPaused(id) !== this.indexes.isPaused(id)) {
+      this.indexes.followPauses(this.tables);
+    }
     this.bytes += growthOf(table, previous, next);
     if (table !== "frames") this.#repin(releaseOf(previous), releaseOf(next));
     return previous;
@@ -135,15 +138,20 @@ export class CaseState {
   }
 
   readySkills(): ReadySkill[] {
-    const queues = this.indexes.ready.queues().filter((queue) => this.mayStart(queue.oldest()!));
+    const queues = this.indexes.ready.queues().filter((queue) => this.mayStart(queue.first()!));
     return queues.map((queue) => {
-      const { skill, release, detail } = queue.oldest()!;
+      const { skill, release, detail } = queue.first()!;
       return { skill: skill!, skillVersion: detail.skillVersion!, release, count: queue.size };
     });
   }
 
+  isPaused(processId: Id): boolean {
+    return Boolean(this.tables.processes.get(processId)?.paused);
+  }
+
   /** A case that is far past its limit starts only what it needs in order to end. */
-  mayStart({ detail }: TaskRow): boolean {
+  mayStart({ detail, processId }: TaskRow): boolean {
+    if (this.indexes.isPaused(processId)) return false;
     return !this.case.ledger.overfull || detail.undoId !== undefined || detail.doomed !== undefined;
   }
 

@@ -1,6 +1,6 @@
 import type { Frame, Path, PathEnd, Undo } from "../frames.js";
 import type { TableName, Tables } from "../outcome.js";
-import type { DispatchRow, Id, TaskRow, Time } from "../rows.js";
+import type { DispatchRow, Id, TaskRow, Time, WorkflowRow } from "../rows.js";
 import { IdIndex } from "./id-index.js";
 import { IdMap } from "./id-map.js";
 import { Listeners } from "./listeners.js";
@@ -21,8 +21,11 @@ export class Indexes {
   readonly named = new IdIndex<Id | string>();
   /** Open reviews, together where they have one role of one release, and so read the same facts. */
   readonly reviews = new IdIndex<string>();
-  readonly ready = new ReadyTasks();
-  readonly timers = new TimerQueue();
+  /** These two leave out what waits for a paused process instance. */
+  ready = new ReadyTasks();
+  timers = new TimerQueue();
+  /** The process instances that are paused, and their workflow instances. */
+  #paused: Set<Id> | undefined;
   /** Paths with an open step, and fans that have kept branches, by each fact that they follow. */
   readonly followers = new IdIndex<string>();
   /** What is forgotten after a time. Nothing need wake for these. */
@@ -42,10 +45,11 @@ export class Indexes {
 
   /** Either row may be absent. */
   replace<Name extends TableName>(table: Name, before?: Tables[Name], after?: Tables[Name]): void {
+    if (table === "workflows" && after) this.#notePause(after as WorkflowRow);
     this.timers.replace(
       (before ?? after)?.id ?? 0,
-      timersOf(table, before),
-      timersOf(table, after),
+      this.#runningTimers(table, before),
+      this.#runningTimers(table, after),
     );
     if (table === "frames" && before && after && (before as Frame).kind === "path") {
       this.#movePath(before as Path, after as Path);
@@ -53,6 +57,41 @@ export class Indexes {
       if (before) this.#set(table, before, false);
       if (after) this.#set(table, after, true);
     }
+  }
+
+  isPaused(id: Id): boolean {
+    return this.#paused?.has(id) ?? false;
+  }
+
+  /** To be called when a process instance has been paused or unpaused. */
+  followPauses(tables: { readonly [Name in TableName]: IdMap<Tables[Name]> }): void {
+    const paused = tables.processes.values().filter((process) => process.paused);
+    this.#paused = paused.length > 0 ? new Set(paused.map(({ id }) => id)) : undefined;
+    for (const workflow of tables.workflows.values()) this.#notePause(workflow);
+    this.timers = new TimerQueue();
+    for (const table of ["processes", "tasks", "frames"] as const) {
+      for (const row of tables[table].values()) {
+        this.timers.replace(row.id, undefined, this.#runningTimers(table, row));
+      }
+    }
+    this.ready = new ReadyTasks();
+    for (const task of tables.tasks.values()) this.#setReady(task, true);
+  }
+
+  #notePause({ id, processId }: WorkflowRow): void {
+    if (this.isPaused(processId)) this.#paused!.add(id);
+  }
+
+  /** An attempt that is under way still has its timeout while its instance is paused. */
+  #runningTimers(table: TableName, row: Tables[TableName] | undefined) {
+    const timers = timersOf(table, row);
+    if (!this.#paused || !row || timers?.[0]?.purpose === "attempt") return timers;
+    return this.isPaused(("workflowId" in row && row.workflowId) || row.id) ? undefined : timers;
+  }
+
+  #setReady(task: TaskRow, isPresent: boolean): void {
+    if (task.state !== "PLANNED" || task.kind === "EXTERNAL") return;
+    if (!this.isPaused(task.processId)) this.ready.set(task, isPresent);
   }
 
   #set<Name extends TableName>(table: Name, row: Tables[Name], isPresent: boolean): void {
@@ -66,7 +105,7 @@ export class Indexes {
     if (task.detail.listens) this.listeners.setTask(task, isPresent);
     if (task.kind === "REVIEW")
       this.reviews.set(`${task.role}@${task.release}`, task.id, isPresent);
-    if (task.state === "PLANNED" && task.kind !== "EXTERNAL") this.ready.set(task, isPresent);
+    this.#setReady(task, isPresent);
   }
 
   #setDispatch(dispatch: DispatchRow, isPresent: boolean): void {

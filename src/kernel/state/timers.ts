@@ -12,6 +12,7 @@ export interface TimerOwners {
   after: Path;
   remind: Path;
   every: Path;
+  due: Path;
   /** The `after` that still ends the branches which a join has kept. */
   keptBranches: Fan;
   sleep: TaskRow;

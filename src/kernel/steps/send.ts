@@ -66,6 +66,7 @@ function openSend(site: TaskSite, scope: CaseScope, action: SendAction): TaskRow
     idempotencyKey,
     decimals,
     attempts: 0,
+    paused: t.state.isPaused(task.processId) || undefined,
   };
   const row = { id, live: true, taskId: task.id, role: task.role, channel, payload, detail };
   recordDelivery(t, { ...row, state: "ACCEPTED" }, {});

@@ -1,11 +1,14 @@
 import type { DoNode } from "../../ir/node.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import { scopeAt, type Cursor } from "../paths/cursor.js";
 import type { Setting } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
 import { listen, listenersOf } from "../tasks/listen.js";
-import { siteOf, type TaskSite } from "../tasks/task-row.js";
+import { priorityAt } from "../tasks/priority.js";
+import { moveTask, siteOf, type TaskSite } from "../tasks/task-row.js";
 import { CaseScope } from "../transition/scope.js";
 import { dropTask } from "../workflow/drop-task.js";
 import { armStep } from "../workflow/step-timers.js";
@@ -19,12 +22,26 @@ export function openTask(
   const { t, path } = cursor;
   const { since, timers, follows, alerts } = parent ? path.open! : armStep(cursor);
   const scope = scopeAt(cursor);
-  const task = listen(cursor, scope, create(siteOf(cursor, { timers }, parent), scope));
+  const site = siteOf(cursor, { timers }, parent, priorityAt(cursor, since));
+  const task = listen(cursor, scope, assigned(cursor, create(site, scope)));
   t.put(
     "frames",
     patched(path, { status: "open", open: { since, timers, follows, alerts, child: task.id } }),
   );
   return task;
+}
+
+/** `assign` is worked out only as a task opens. From then on people decide who has it. */
+function assigned(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {
+  const { t, position } = cursor;
+  const assignee =
+    position.at.assign && scopeAt(cursor).evaluate<string | null>(position.at.assign);
+  if (!assignee?.trim()) return task;
+  if (Buffer.byteLength(assignee) > t.limits.keyBytes) {
+    const limit = `${limitName("keyBytes")} is ${t.limits.keyBytes}`;
+    throw new EvaluationError(`the name after \`assign\` is too long (${limit})`);
+  }
+  return moveTask(t, task, task.state, { assignee, audit: { assignee } });
 }
 
 export function cancelTaskStep(cursor: Cursor<DoNode>, why: string, timedOut: boolean): Fields {

@@ -7,7 +7,7 @@ import { patched } from "../state/patched.js";
 import { factsAs, factsReadBy } from "../transition/facts.js";
 import type { Worker } from "../outcome.js";
 import type { Execution, Id, TaskRow, Time } from "../rows.js";
-import { readyKey } from "../state/ready-tasks.js";
+import { rankOf, readyKey } from "../state/ready-tasks.js";
 import { hold } from "../transition/holds.js";
 import { taskSource } from "../transition/source.js";
 import { earlier, timerFor } from "../transition/timers.js";
@@ -23,16 +23,19 @@ export function skillOf(t: Transition, task: TaskRow): Skill {
   return t.release(task).linked.get("skill", task.skill!);
 }
 
-/** Gives a worker the ready tasks that it will take, oldest first. */
+/** Gives a worker the ready tasks that it will take, the most urgent first. */
 export function leaseReady(t: Transition, worker: Worker): void {
-  for (const queue of t.state.indexes.ready.queues()) {
-    while (queue.size > 0 && t.started.length < MOST_LEASES) {
-      const task = queue.oldest()!;
-      if (!t.state.mayStart(task)) break;
-      const executor = worker.take(skillOf(t, task), task.detail.skillVersion!, task);
-      if (executor === undefined) break;
-      startAttempt(t, task, worker.id, executor, null);
-    }
+  let queues = t.state.indexes.ready.queues();
+  while (queues.length > 0 && t.started.length < MOST_LEASES) {
+    const queue = queues.reduce((best, it) =>
+      rankOf(it.first()!) < rankOf(best.first()!) ? it : best,
+    );
+    const task = queue.first()!;
+    const executor = t.state.mayStart(task)
+      ? worker.take(skillOf(t, task), task.detail.skillVersion!, task)
+      : undefined;
+    if (executor !== undefined) startAttempt(t, task, worker.id, executor, null);
+    if (executor === undefined || queue.size === 0) queues = queues.filter((it) => it !== queue);
   }
 }
 
@@ -120,7 +123,7 @@ export function heartbeat(t: Transition, lease: Lease, leaseMs: number): TaskRow
 
 export function alertUnserved(t: Transition, skills: readonly string[]): void {
   for (const queue of t.state.indexes.ready.queues()) {
-    const task = queue.oldest()!;
+    const task = queue.first()!;
     const key = readyKey(task);
     const isNamed = skills.includes(task.skill!) || skills.includes(key);
     if (!isNamed || t.state.indexes.holds.has(key)) continue;

@@ -7,23 +7,23 @@ import { derive } from "../state/digest.js";
 import type { EventData } from "../events.js";
 import type { OpenStep } from "../frames.js";
 import { keysOf, lineageOf, type Cursor, type WorkflowRun } from "../paths/cursor.js";
-import type { Id, TaskDetail, TaskKind, TaskRow, TaskState, Time } from "../rows.js";
+import type { Id, TaskDetail, TaskKind, TaskRow, TaskState } from "../rows.js";
 import { readyKey } from "../state/ready-tasks.js";
 import { hold, releaseHolds } from "../transition/holds.js";
 import { taskSource } from "../transition/source.js";
-import { deadlineIn } from "../transition/timers.js";
+import { type Deadlines, deadlinesOf } from "../transition/timers.js";
 import type { Transition } from "../transition/transition.js";
 import { isTerminal, routeBetween } from "./task-states.js";
 
 const TO_PLANNED: readonly TaskState[] = ["RECEIVED", "ROUTED", "PLANNED"];
 
 /** Where a task is opened. */
-export interface TaskSite {
+export interface TaskSite extends Deadlines {
   readonly run: WorkflowRun;
   readonly step: string;
   readonly frameId: Id;
   readonly keys: readonly string[];
-  readonly dueAt?: Time | undefined;
+  readonly priority?: number | undefined;
   /** The task that it follows up. */
   readonly parent?: TaskRow | undefined;
   readonly isUndo?: boolean;
@@ -50,6 +50,8 @@ export function createTask(
     branch: site.keys.length > 0 ? site.keys : undefined,
     history: state === "PLANNED" ? TO_PLANNED : TO_PLANNED.concat(routeBetween("PLANNED", state)),
     dueAt: site.dueAt,
+    overdue: site.overdue,
+    priority: site.priority || undefined,
     parentTaskId: site.parent?.id,
     trace: t.trace,
     undoId: site.isUndo ? site.frameId : undefined,
@@ -163,10 +165,20 @@ export function siteOf(
   cursor: Cursor<DoNode>,
   open: Pick<OpenStep, "timers">,
   parent?: TaskRow,
+  priority = parent?.detail.priority,
 ): TaskSite {
   const { path, position } = cursor;
-  const dueAt = deadlineIn(open.timers);
-  return { run: cursor, step: position.id, frameId: path.id, keys: keysOf(cursor), dueAt, parent };
+  const { dueAt, overdue } = deadlinesOf(open.timers);
+  return {
+    run: cursor,
+    step: position.id,
+    frameId: path.id,
+    keys: keysOf(cursor),
+    dueAt,
+    overdue,
+    priority,
+    parent,
+  };
 }
 
 /** What a follow-up that a person does takes over from its parent. */

@@ -72,7 +72,7 @@ export function noteOverfull(t: Transition): void {
   if (overfull !== state.case.ledger.overfull) t.note({ overfull });
   if (!overfull) return;
   for (const queue of state.indexes.ready.queues()) {
-    const task = queue.oldest()!;
+    const task = queue.first()!;
     if (!state.mayStart(task)) holdProcess(t, task.processId);
   }
 }

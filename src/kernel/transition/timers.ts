@@ -3,7 +3,7 @@ import { ranOut } from "../../rules/builtins/calendar-functions.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { durationToMs } from "../../values/duration.js";
 import { instantToMs, msToInstant } from "../../values/instant.js";
-import type { Source, Time } from "../rows.js";
+import type { Source, TaskDetail, Time } from "../rows.js";
 import type { Timer, TimerPurpose } from "../state/timers.js";
 import { clockOf, WALL_CLOCK, type Clock } from "./clocks.js";
 import { CaseScope, tryOrUndo } from "./scope.js";
@@ -128,6 +128,14 @@ function nextReminder({ since, period }: Timer, after: Time, clock: Clock): Time
 export function deadlineIn(timers: readonly Timer[] = []): Time | undefined {
   const ends = timers.filter(({ purpose }) => ENDS_STEP.includes(purpose));
   return ends.length === 0 ? undefined : Math.min(...ends.map(({ due }) => due!));
+}
+
+export type Deadlines = Pick<TaskDetail, "dueAt" | "overdue">;
+
+/** What a task shows of its step's timers. A `due` that has fired stays suspended until it moves ahead. */
+export function deadlinesOf(timers: readonly Timer[] = []): Deadlines {
+  const soft = timers.find(({ purpose, due }) => purpose === "due" && due !== null);
+  return { dueAt: soft?.due ?? deadlineIn(timers), overdue: soft?.suspended };
 }
 
 /** Null is never. */

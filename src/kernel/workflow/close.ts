@@ -36,6 +36,7 @@ export function closeWorkflow(run: WorkflowRun): void {
 
 /** An instance ends with the last of its workflows. A router's needs no rule to say so. */
 export function closeProcessIfDone(t: Transition, id: Id): void {
+  if (keepsSendsBack(t, id)) return;
   const process = t.state.tables.processes.get(id);
   const isRouter = t.state.case.type === ROUTER_CASE;
   const state = process?.progress.ending ?? (isRouter ? "COMPLETED" : undefined);
@@ -43,4 +44,10 @@ export function closeProcessIfDone(t: Transition, id: Id): void {
   t.put("processes", patched(process, { live: false, state, endedAt: t.now }));
   const data = { process: process.process, reason: process.reason };
   t.emit(`PROCESS_${state}`, processSource(process), data);
+}
+
+/** A paused instance stays while it has sends that wait, or nothing would be left to unpause. */
+function keepsSendsBack({ state }: Transition, id: Id): boolean {
+  if (!state.isPaused(id)) return false;
+  return state.tables.deliveries.values().some(({ detail }) => detail.source.processId === id);
 }

@@ -1,18 +1,24 @@
-import type { Moment } from "../../ir/node.js";
-import { patched } from "../state/patched.js";
+import type { DoNode, Moment } from "../../ir/node.js";
 import type { Fan, Path } from "../frames.js";
-import { cursorAt, runOf, scopeAt, sourceOf, type StepCursor } from "../paths/cursor.js";
+import {
+  cursorAt,
+  runOf,
+  scopeAt,
+  sourceOf,
+  type Cursor,
+  type StepCursor,
+} from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
 import type { Timer } from "../state/timers.js";
-import { reviseTask } from "../tasks/task-row.js";
+import { followPriority } from "../tasks/priority.js";
 import { readsCalendar } from "../transition/clocks.js";
 import { hold, holdsOf, releaseHold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
 import { taskSource } from "../transition/source.js";
-import { deadlineIn, followTimer } from "../transition/timers.js";
+import { followTimer } from "../transition/timers.js";
 import { Transition } from "../transition/transition.js";
-import { afterClausesOf, scopeOfKept } from "./step-timers.js";
+import { afterClausesOf, scopeOfKept, setStepTimers } from "./step-timers.js";
 
 /** Begins to show all the facts that have changed to the steps that follow them. */
 export function followChanges(t: Transition, fact: string): void {
@@ -42,6 +48,7 @@ export function followFacts(t: Transition, id: Id): void {
 
   const cursor: StepCursor = cursorAt(t, id);
   const { child } = frame.open;
+  if (t.state.tables.tasks.has(child)) followPriority(cursor as Cursor<DoNode>);
   const problem = tryOrUndo(t, () => kindAt(cursor).wake.facts?.(cursor));
   const held = holdsOf(t, child).find(({ cause }) => cause.on === "facts");
   if (problem === undefined) return held && releaseHold(t, held, "it can be worked out again");
@@ -72,9 +79,7 @@ function followStepTimers(cursor: StepCursor, picks: Picks = () => true): void {
     return picks(timer, at) ? followTimer(t, scopeAt(cursor), source, path.at, timer, at) : timer;
   });
   if (timers.every((timer, index) => timer === open.timers[index])) return;
-  t.put("frames", patched(path, { open: patched(open, { timers }) }));
-  const dueAt = deadlineIn(timers);
-  if (task?.endedAt === null && task.detail.dueAt !== dueAt) reviseTask(t, task, { dueAt });
+  setStepTimers(t, path, timers);
 }
 
 function followKeptTimers(t: Transition, fan: Fan, picks: Picks = () => true): void {

@@ -1,4 +1,5 @@
 import type { Moment } from "../../ir/node.js";
+import { msToInstant } from "../../values/instant.js";
 import { patched } from "../state/patched.js";
 import type { Fan, OpenStep, Path } from "../frames.js";
 import {
@@ -8,15 +9,18 @@ import {
   resumeAt,
   scopeAt,
   scopeIn,
+  sourceOf,
   startPath,
   type StepCursor,
 } from "../paths/cursor.js";
 import type { WorkflowPlan } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Timer } from "../state/timers.js";
+import { reviseTask } from "../tasks/task-row.js";
 import { clockOf, WALL_CLOCK } from "../transition/clocks.js";
 import { CaseScope, tryOrUndo } from "../transition/scope.js";
-import { armTimer, timerAfterFiring } from "../transition/timers.js";
+import { taskSource } from "../transition/source.js";
+import { armTimer, deadlinesOf, timerAfterFiring } from "../transition/timers.js";
 import { Transition } from "../transition/transition.js";
 
 /** What a path notes as its step opens, apart from the task or the fan that it then makes. */
@@ -54,6 +58,25 @@ export function remind(t: Transition, path: Path, timer: Timer): void {
     keys: keysOf(cursor),
     values: capture(cursor, at.timers[index]!.body),
   });
+}
+
+/** A step whose `due` has passed goes on as it was. */
+export function passDue(t: Transition, path: Path, timer: Timer): void {
+  const { timers, child } = path.open!;
+  const task = t.state.tables.tasks.get(child);
+  setStepTimers(t, path, timers.with(timers.indexOf(timer), timerAfterFiring(timer, t.now)));
+  const source = task ? taskSource(t, task) : sourceOf(cursorAt(t, path.id));
+  t.emit("TASK_OVERDUE", source, { step: path.at, dueAt: msToInstant(timer.due!) });
+}
+
+/** Gives an open step its timers, and its task the deadlines among them. */
+export function setStepTimers(t: Transition, path: Path, timers: readonly Timer[]): void {
+  t.put("frames", patched(path, { open: patched(path.open!, { timers }) }));
+  const task = t.state.tables.tasks.get(path.open!.child);
+  if (task?.endedAt !== null) return;
+  const { dueAt, overdue } = deadlinesOf(timers);
+  if (task.detail.dueAt === dueAt && task.detail.overdue === overdue) return;
+  reviseTask(t, task, { dueAt, overdue });
 }
 
 /** The times of a step's `after` clauses. There are none if the plan lacks that step. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Skill } from "../../ir/definition.js";
 import type { Id, TaskRow } from "../../kernel/rows.js";
+import { rankOf } from "../../kernel/state/ready-tasks.js";
 import { lossesOf } from "../../kernel/tasks/lost-attempts.js";
 import { readReleasesWith } from "../../store/read-program.js";
 import { countExternalAttempts, releaseSlots, reserveSlots } from "../../store/work/skill-slots.js";
@@ -8,8 +9,11 @@ import { readClaimedBy } from "../../store/work/tasks.js";
 import type { CaseRef } from "../case-ref.js";
 import type { ClaimRequest } from "../engine.js";
 import type { Services } from "../work/services.js";
+import type { KnownPauses } from "./known-pauses.js";
+import { Rates } from "./rates.js";
 import { type ReadyTask, readReady } from "./ready-tasks.js";
-import { type ShareOwner, SkillShare } from "./skill-share.js";
+import type { Start } from "./reserved-starts.js";
+import { isLimited, type ShareOwner, SkillShare } from "./skill-share.js";
 import { isSuspect, mayRunTogether, Suspects } from "./suspects.js";
 import { WorkerSlots } from "./worker-slots.js";
 
@@ -18,11 +22,14 @@ import { WorkerSlots } from "./worker-slots.js";
  *
  * - An order is that of `readReady` across cases, and of the kernel's ready tasks within one.
  * - A limit is one more test in `LocalAdmission.admit`, with a list to wait in, and one more
- *   filter in `findClaimable`. One that spans processes reserves its share, as `concurrency` does.
+ *   filter in `findClaimable`. One that spans processes reserves its share, as `concurrency` and
+ *   `rate` do.
  */
 
 /** What a leased task holds. */
 export interface Permit {
+  /** To be asked once, just before its executor starts. Gives the reason if it no longer may. */
+  begin(): string | undefined;
   /** Its executor has ended. */
   endRun(): void;
   /** Its end has been committed, or it has nothing to commit. To be called after `endRun`. */
@@ -33,6 +40,14 @@ export interface Permit {
 export interface Declined {
   wait(): void;
 }
+
+/** The worker wakes every case with ready tasks when it hears that a pause has been lifted. */
+const UNTIL_UNPAUSED: Declined = { wait() {} };
+
+export const WITHDRAWN = {
+  paused: "its skill was paused",
+  lapsed: "its place in the skill's rate had lapsed",
+};
 
 /** Admits tasks to this process's worker. It is asked while a command is decided, so does no I/O. */
 export class LocalAdmission {
@@ -45,12 +60,13 @@ export class LocalAdmission {
     private readonly services: Services,
     capacity: number,
     workerId: () => string | undefined,
+    private readonly pauses: KnownPauses,
   ) {
     const giveTurn = (caseRef: CaseRef) =>
       services.queue.submit(caseRef, { kind: "wake" }, { cause: "turn" }).catch(services.report);
     this.slots = new WorkerSlots(capacity, giveTurn);
     this.suspects = new Suspects(this.slots, giveTurn);
-    this.owner = { workerId, giveTurn, room: () => this.slots.room };
+    this.owner = { rates: new Rates(services), workerId, giveTurn, room: () => this.slots.room };
   }
 
   get hasRoom(): boolean {
@@ -59,36 +75,49 @@ export class LocalAdmission {
 
   /** `isItsTurn` if the case was woken because it had waited. */
   admit(caseRef: CaseRef, task: TaskRow, skill: Skill, isItsTurn: boolean): Permit | Declined {
-    const { slots } = this;
+    const { slots, pauses } = this;
+    if (pauses.has(caseRef.tenant, "SKILL", skill.name)) return UNTIL_UNPAUSED;
     const losses = lossesOf(task.detail);
     const suspects = isSuspect(losses) ? this.suspects : undefined;
-    const share = skill.concurrency ? this.shareOf(caseRef.tenant, skill.name) : undefined;
+    const share = isLimited(skill) ? this.shareOf(caseRef.tenant, skill.name) : undefined;
     if (suspects && !suspects.admits(caseRef, losses)) {
       return { wait: () => suspects.wait(caseRef, losses) };
     }
-    if (share && !share.admits(skill.concurrency!, isItsTurn)) return share;
+    if (share && !share.admits(skill, rankOf(task), isItsTurn)) return share;
     if (!suspects?.hasWorkerFor(caseRef) && !slots.admits(caseRef, isItsTurn)) {
-      return { wait: () => slots.wait(caseRef) };
+      return { wait: () => slots.wait(caseRef, rankOf(task)) };
     }
     slots.take(caseRef);
-    share?.take();
+    share?.take(skill);
+    let start = this.owner.rates.of(caseRef.tenant, skill)?.take();
     suspects?.take(losses);
     return {
-      endRun: () => slots.release(caseRef),
+      begin() {
+        if (pauses.has(caseRef.tenant, "SKILL", skill.name)) return WITHDRAWN.paused;
+        if (start && !start.isValid()) return WITHDRAWN.lapsed;
+        start?.end(true);
+        return (start = undefined);
+      },
+      endRun() {
+        start?.end(false);
+        slots.release(caseRef);
+      },
       release() {
-        share?.release();
+        share?.release(skill);
         suspects?.release(losses);
       },
     };
   }
 
   /** Whether other workers should be called to the ready tasks that this one has left. */
-  passesOn(skill: Skill): boolean {
-    return skill.concurrency === undefined || !this.hasRoom;
+  passesOn(tenant: string, skill: Skill): boolean {
+    if (this.pauses.has(tenant, "SKILL", skill.name)) return false;
+    return !isLimited(skill) || !this.hasRoom;
   }
 
   async stop(): Promise<void> {
     await Promise.all([...this.shares.values()].map((share) => share.stop()));
+    await this.owner.rates.stop();
   }
 
   private shareOf(tenant: string, skill: string): SkillShare {
@@ -116,7 +145,7 @@ export async function findClaimable(
     const lists = [...new Set(request.skills)].map((name) =>
       readWithFreeSlots(services, { tenant, name, limit, except }),
     );
-    const tasks = (await Promise.all(lists)).flat().sort((a, b) => a.id - b.id);
+    const tasks = (await Promise.all(lists)).flat().sort((a, b) => a.rank - b.rank || a.id - b.id);
     return [...new Map(tasks.map((task) => [`${task.caseId} ${task.id}`, task])).values()];
   };
   const tasks = await read(request.limit);
@@ -160,6 +189,27 @@ export async function withSlots<Result>(
     const releases = reserved.map((skill) => releaseSlots(database, { ...claim, skill }));
     await Promise.all(releases).catch(services.report);
   }
+}
+
+/**
+ * Gives the tasks that their rates allow. `starts` gets what was taken for them, which the caller must
+ * end, and `spent` gets the skills that were refused, with when to ask again.
+ */
+export async function takeStarts(
+  rates: Rates,
+  tenant: string,
+  tasks: readonly ReadyTask[],
+  { starts, spent }: { starts: Map<ReadyTask, Start>; spent: Map<string, number> },
+): Promise<ReadyTask[]> {
+  const ratesOf = tasks.map(({ skill }) => rates.of(tenant, skill));
+  for (const reserved of new Set(ratesOf)) {
+    const wanting = tasks.filter((_, index) => ratesOf[index] === reserved);
+    await reserved?.offer(wanting, async (count) => {
+      for (const task of wanting.slice(0, count)) starts.set(task, reserved.take());
+      if (count < wanting.length) spent.set(wanting[0]!.skill.name, reserved.retryAt);
+    });
+  }
+  return tasks.filter((task) => !task.skill.rate || starts.has(task));
 }
 
 /** `name` is `Skill`, or `Skill@2`. The count saves a reservation that would be refused. */

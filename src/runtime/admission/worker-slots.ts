@@ -1,21 +1,17 @@
-import { FairQueue } from "../queue/fair-queue.js";
 import type { CaseRef } from "../case-ref.js";
 import { CountsByName } from "../queue/counts-by-name.js";
 import { waitAtMost } from "../wait-at-most.js";
+import { WaitingCases } from "./waiting-cases.js";
 
 /** The rest of a wide `each` is left to other workers, or to this one as its attempts end. */
 const ATTEMPTS_PER_CASE = 256;
-/** Past this many, a case waits for its `wake_at` instead. */
-const WAITING_CASES = 100_000;
 
 /** Shares out the attempts that one worker may run at once, so that no case or tenant starves. */
 export class WorkerSlots {
   private readonly byTenant = new CountsByName();
   private readonly byCase = new CountsByName();
   /** The cases with ready tasks and no slot for them. */
-  private readonly waiting = new FairQueue<CaseRef>();
-  private readonly waitingNames = new Set<string>();
-  private readonly waitingByTenant = new CountsByName();
+  private readonly waiting = new WaitingCases();
   /** Turns that have been given, and not yet used. */
   private readonly turns = new CountsByName();
   /** Set while no attempt may start. */
@@ -38,7 +34,7 @@ export class WorkerSlots {
   /** A case carries on with its own tasks only while no other of its tenant waits for a turn. */
   admits(caseRef: CaseRef, isItsTurn: boolean): boolean {
     const { tenant } = caseRef;
-    if (!isItsTurn && this.waitingByTenant.of(tenant) > 0) return false;
+    if (!isItsTurn && this.waiting.has(tenant)) return false;
     return !this.isCaseFull(caseRef) && this.mayTake(this.byTenant.of(tenant), this.room);
   }
 
@@ -55,12 +51,9 @@ export class WorkerSlots {
   }
 
   /** A full case needs no turn, since it is decided again when one of its attempts ends. */
-  wait(caseRef: CaseRef): void {
+  wait(caseRef: CaseRef, rank: number): void {
     if (this.isCaseFull(caseRef)) return;
-    if (this.waitingNames.has(caseRef.name) || this.waiting.size >= WAITING_CASES) return;
-    this.waitingNames.add(caseRef.name);
-    this.waitingByTenant.add(caseRef.tenant, 1);
-    this.waiting.push(caseRef.tenant, caseRef);
+    this.waiting.add(caseRef, rank);
     this.giveTurns();
   }
 
@@ -94,8 +87,6 @@ export class WorkerSlots {
         this.mayTake(byTenant.of(tenant) + turns.of(tenant), this.room - turns.total),
       );
       if (!caseRef) return;
-      this.waitingNames.delete(caseRef.name);
-      this.waitingByTenant.add(caseRef.tenant, -1);
       turns.add(caseRef.tenant, 1);
       void this.giveTurn(caseRef).finally(() => {
         turns.add(caseRef.tenant, -1);

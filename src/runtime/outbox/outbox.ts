@@ -14,6 +14,7 @@ import {
 } from "../../store/outbox/destinations.js";
 import { Routine } from "../routine.js";
 import { waitAtMost } from "../wait-at-most.js";
+import type { LocalWorker } from "../work/local-worker.js";
 import type { Services } from "../work/services.js";
 import type { Sender, SenderOptions } from "./sender.js";
 import { inquire } from "./inquiry.js";
@@ -45,7 +46,7 @@ export class Outbox {
 
   constructor(
     private readonly services: Services,
-    private readonly worker: { readonly id: string | undefined },
+    private readonly worker: Pick<LocalWorker, "id" | "pauses">,
     private readonly options: OutboxOptions,
   ) {
     this.routine = new Routine(services.loops.add("the outbox"), UPKEEP_MS, () => this.round());
@@ -111,10 +112,13 @@ export class Outbox {
   ) {
     const { clock, report } = this.services;
     const isHeld = () => this.worker.id === holder;
-    const next = await takeTurn({ sender, memory: to.memory, isHeld }, waiting).catch((error) => {
-      report(error);
-      return clock.now() + UPKEEP_MS;
-    });
+    const isPaused = () => this.worker.pauses.has(to.tenant, "CHANNEL", to.channel);
+    const next = await takeTurn({ sender, memory: to.memory, isHeld, isPaused }, waiting).catch(
+      (error) => {
+        report(error);
+        return clock.now() + UPKEEP_MS;
+      },
+    );
     this.turns.delete(to);
     this.returned.push({ id: to.id, holder, dueAt: next && Math.ceil(next), memory: to.memory });
     this.wake();

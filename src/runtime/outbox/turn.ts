@@ -30,6 +30,7 @@ export interface DestinationTurn {
   readonly memory: DestinationMemory;
   /** False once this worker stops, or may have been taken for dead. */
   readonly isHeld: () => boolean;
+  readonly isPaused: () => boolean;
 }
 
 /** Sends one destination's first commands, one after another. Gives when it is next due, if ever. */
@@ -39,7 +40,7 @@ export async function takeTurn(
 ): Promise<Time | null> {
   const { sender, memory } = turn;
   for (const delivery of waiting) {
-    if (!turn.isHeld()) return sender.now();
+    if (!turn.isHeld() || turn.isPaused()) return sender.now();
     const resumeAt = await advance(turn, delivery);
     if (resumeAt !== undefined) return resumeAt;
   }
@@ -79,7 +80,7 @@ async function advance(turn: DestinationTurn, delivery: QueuedDelivery): Promise
 
 /** Nothing leaves until it is on record that it may have. Undefined if the command has moved on. */
 async function attempt(
-  { sender, memory, isHeld }: DestinationTurn,
+  { sender, memory, isHeld, isPaused }: DestinationTurn,
   delivery: QueuedDelivery,
   route: ChannelRoute,
 ) {
@@ -88,6 +89,17 @@ async function attempt(
   const begin = { ...named, attempt: number, bindingVersion: route.version };
   const begun = await sender.commit(delivery, { kind: "beginDelivery", ...begin });
   if (!begun) return undefined;
+  if (isPaused()) {
+    const retryAt = Math.ceil(sender.now());
+    const end = {
+      state: "ACCEPTED",
+      error: "its channel was paused first",
+      retryAt,
+      alert: false,
+    } as const;
+    await sender.commit(delivery, { kind: "endDelivery", ...named, end });
+    return end;
+  }
   const record = async (result: SendResult, needsPerson = false) => {
     const end = endOf(sender, route, number, result, needsPerson);
     const recorded = await sender.commit(delivery, { kind: "endDelivery", ...named, end });

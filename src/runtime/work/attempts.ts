@@ -51,10 +51,13 @@ export class Attempts {
     const { tenant, address } = caseRef;
     const { taskId, token, task } = attempt;
     const { linked } = releases.loaded(tenant).get(task.release);
-    const start = () =>
-      traceAttempt(caseRef, attempt, () =>
+    const start = (): RunningAttempt => {
+      const why = permit.begin();
+      if (why) return { report: Promise.resolve({ end: { state: "WITHDRAWN", why } }), abort() {} };
+      return traceAttempt(caseRef, attempt, () =>
         startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
       );
+    };
     const turn = attempt.skill.unrepeatable ? restore.check() : this.starts.next();
     const handle = turn ? startUnless(turn, start) : start();
     const startedAt = performance.now();

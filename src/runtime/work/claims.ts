@@ -1,8 +1,11 @@
 import { EventEmitter, once } from "node:events";
 import type { Id } from "../../kernel/rows.js";
+import { readPausedSkills } from "../../store/work/pauses.js";
 import { Refusal } from "../../values/refusal.js";
-import { findClaimable, withSlots } from "../admission/admission.js";
+import { findClaimable, takeStarts, WITHDRAWN, withSlots } from "../admission/admission.js";
+import { Rates } from "../admission/rates.js";
 import type { ReadyTask } from "../admission/ready-tasks.js";
+import type { Start } from "../admission/reserved-starts.js";
 import type { Claimed, ClaimRequest } from "../engine.js";
 import { caseRefOf } from "../case-ref.js";
 import { RESTORED_NOTICE } from "../restore-watch.js";
@@ -21,28 +24,38 @@ export class Claims {
   private readonly sought = new Set<Id>();
   private stopped = false;
 
-  constructor(private readonly services: Services) {}
+  private readonly rates: Rates;
+
+  constructor(private readonly services: Services) {
+    this.rates = new Rates(services);
+  }
 
   announce(tenant: string, skill: string): void {
     this.news.emit(`${tenant} ${skill}`);
   }
 
-  stop(): void {
+  stop(): Promise<void> {
     this.stopped = true;
+    return this.rates.stop();
   }
 
   async claim(tenant: string, request: ClaimRequest): Promise<Claimed[]> {
     const deadline = performance.now() + request.waitMs;
+    // Skills whose rate is spent are left out for now, or their tasks would hide those of others.
+    const spent = new Map<string, number>();
     for (let races = 0; !this.stopped && !request.signal?.aborted;) {
-      const found = await this.find(tenant, request).catch(refuseIfAway);
+      const skills = request.skills.filter((name) => !spent.has(name.split("@")[0]!));
+      const found = await this.find(tenant, { ...request, skills }).catch(refuseIfAway);
       const free = found.filter(({ id }) => !this.sought.has(id)).slice(0, request.limit);
       const mine = firstWithin(free, this.services.releases.limits.answerBytes / 2);
-      const claimed = request.signal?.aborted ? [] : await this.take(tenant, mine, request);
+      const claimed = request.signal?.aborted ? [] : await this.take(tenant, mine, request, spent);
       if (claimed.length > 0) return claimed;
       if (found.length > 0 && races++ < RACES) continue;
       const leftMs = Math.ceil(deadline - performance.now());
       if (leftMs <= 0) break;
-      await this.hear(tenant, request.skills, Math.min(leftMs, POLL_MS));
+      const rateMs = Math.min(...spent.values()) - performance.now();
+      spent.clear();
+      await this.hear(tenant, skills, Math.max(1, Math.min(leftMs, rateMs, POLL_MS)));
     }
     return [];
   }
@@ -51,7 +64,7 @@ export class Claims {
     const waiting = new AbortController();
     const timer = setTimeout(() => waiting.abort(), waitMs);
     const heard = skills.map((name) => once(this.news, `${tenant} ${name.split("@")[0]}`, waiting));
-    await Promise.any(heard).catch(() => {});
+    await Promise.race([...heard, once(waiting.signal, "abort")]).catch(() => {});
     clearTimeout(timer);
     waiting.abort();
   }
@@ -64,12 +77,48 @@ export class Claims {
     throw new Refusal("UNAVAILABLE", `No task can be claimed: ${RESTORED_NOTICE}.`);
   }
 
-  private async take(tenant: string, tasks: readonly ReadyTask[], request: ClaimRequest) {
+  private async take(
+    tenant: string,
+    tasks: readonly ReadyTask[],
+    request: ClaimRequest,
+    spent: Map<string, number>,
+  ) {
     for (const { id } of tasks) this.sought.add(id);
-    const lease = (admitted: readonly ReadyTask[]) => this.lease(tenant, admitted, request);
+    const lease = async (withSlot: readonly ReadyTask[]) => {
+      const starts = new Map<ReadyTask, Start>();
+      let claimed: Claimed[] = [];
+      try {
+        const admitted = await takeStarts(this.rates, tenant, withSlot, { starts, spent });
+        claimed = await this.withdraw(tenant, await this.lease(tenant, admitted, request), starts);
+        return claimed;
+      } finally {
+        const given = new Set(claimed.map(keyOfClaimed));
+        for (const [task, start] of starts) start.end(given.has(keyOf(task)));
+      }
+    };
     return withSlots(this.services, { tenant, worker: request.worker }, tasks, lease)
       .catch(refuseIfAway)
       .finally(() => tasks.forEach(({ id }) => this.sought.delete(id)));
+  }
+
+  /** Takes back the leases that may no longer begin, now that they are committed, and gives the rest. */
+  private async withdraw(tenant: string, leased: Claimed[], starts: ReadonlyMap<ReadyTask, Start>) {
+    if (leased.length === 0) return leased;
+    const { database, queue, report } = this.services;
+    // Leases that were won must reach their worker, even if the database has gone since.
+    const paused = await readPausedSkills(database, tenant).catch((): string[] => []);
+    const lapsed = [...starts].filter(([, start]) => !start.isValid()).map(([task]) => keyOf(task));
+    return leased.filter((claimed) => {
+      const { taskId, token, skill } = claimed.attempt;
+      const isPaused = paused.includes(skill.name);
+      if (!isPaused && !lapsed.includes(keyOfClaimed(claimed))) return true;
+      const end = { state: "WITHDRAWN", why: WITHDRAWN[isPaused ? "paused" : "lapsed"] } as const;
+      const { type, key } = claimed.case;
+      queue
+        .submit(caseRefOf(tenant, { type, key }), { kind: "endAttempt", taskId, token, end })
+        .catch(report);
+      return false;
+    });
   }
 
   private async lease(tenant: string, tasks: readonly ReadyTask[], request: ClaimRequest) {
@@ -99,4 +148,12 @@ function firstWithin(tasks: readonly ReadyTask[], mostBytes: number): readonly R
   let total = 0;
   const end = tasks.findIndex(({ bytes }) => (total += bytes) > mostBytes);
   return end === -1 ? tasks : tasks.slice(0, Math.max(1, end));
+}
+
+function keyOf({ caseId, id }: Pick<ReadyTask, "caseId" | "id">): string {
+  return `${caseId} ${id}`;
+}
+
+function keyOfClaimed({ case: { id: caseId }, attempt }: Claimed): string {
+  return keyOf({ caseId, id: attempt.taskId });
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { tidyJobs, unlockJobs } from "../../store/work/jobs.js";
+import { forgetOldStarts } from "../../store/work/rates.js";
 import { readOrphans, wakeReadyCases } from "../../store/work/tasks.js";
 import {
   addWorker,
@@ -10,6 +11,7 @@ import {
 } from "../../store/work/workers.js";
 import { caseRefOf } from "../case-ref.js";
 import { LocalAdmission } from "../admission/admission.js";
+import { KnownPauses } from "../admission/known-pauses.js";
 import type { Loop } from "../loops.js";
 import { Routine } from "../routine.js";
 import { Attempts } from "./attempts.js";
@@ -30,11 +32,13 @@ export interface WorkerOptions {
 export class LocalWorker {
   readonly admission: LocalAdmission;
   readonly attempts: Attempts;
+  readonly pauses = new KnownPauses();
   private registeredId: string | undefined;
   private jobs: JobPool | undefined;
   private stopping = false;
   private described: { readonly id: string; readonly since: number } | undefined;
   private announced = "";
+  private mustWakeReady = false;
   private beatAt = -Infinity;
   private healthySince = Infinity;
   private sweptAt = -Infinity;
@@ -47,7 +51,7 @@ export class LocalWorker {
     private readonly options: WorkerOptions,
   ) {
     const { loops } = services;
-    this.admission = new LocalAdmission(services, options.concurrency, () => this.id);
+    this.admission = new LocalAdmission(services, options.concurrency, () => this.id, this.pauses);
     this.attempts = new Attempts(services);
     const everyMs = options.silenceMs / 10;
     this.jobLoop = loops.add("the job queue");
@@ -72,7 +76,7 @@ export class LocalWorker {
     this.upkeep.within(0);
   }
 
-  /** Tells the others at once of a new configuration. */
+  /** Tells the others at once of a new configuration, and hears of pauses. */
   announce(): void {
     this.heartbeat.within(0);
     this.upkeep.within(0);
@@ -100,9 +104,9 @@ export class LocalWorker {
   }
 
   private async beat(): Promise<void> {
-    const { database, host } = this.services;
+    const { host } = this.services;
     const id = this.registeredId;
-    if (id !== undefined && !(await writeHeartbeat(database, this.describe(id)))) {
+    if (id !== undefined && !(await this.report(id))) {
       host.log.warn({ worker: id }, "This worker was taken for dead; it gives up its attempts");
       this.registeredId = undefined;
       this.attempts.loseAll();
@@ -115,10 +119,22 @@ export class LocalWorker {
     if (this.registeredId && this.jobs?.hasFailed) await this.renewJobs(this.registeredId);
   }
 
+  /** Writes a heartbeat and hears of pauses. False if the worker has been reaped. */
+  private async report(id: string): Promise<boolean> {
+    const pauses = await writeHeartbeat(this.services.database, this.describe(id), this.pauses.ids);
+    if (!pauses) return false;
+    const { hasNew, hasLifted } = this.pauses.replace(pauses);
+    if (hasLifted) this.mustWakeReady = true;
+    if (hasNew || hasLifted) this.announce();
+    return true;
+  }
+
   private async join(): Promise<void> {
     if (this.stopping) return;
     const id = `${hostname().slice(0, 32)}-${randomBytes(5).toString("hex")}`;
     await addWorker(this.services.database, this.describe(id));
+    // A pause that is answered from here on waits for this worker. It must know of the earlier ones.
+    await this.report(id);
     this.registeredId = id;
     this.announced = "";
     await this.renewJobs(id);
@@ -139,7 +155,9 @@ export class LocalWorker {
     if (restore.isRestored) this.announced = "";
     if (this.stopping || restore.isRestored) return;
     const offer = JSON.stringify(offerOf(config));
-    if (offer !== this.announced) {
+    if (offer !== this.announced || this.mustWakeReady) {
+      this.mustWakeReady = false;
+      this.announced = "";
       await wakeReadyCases(database);
       this.announced = offer;
     }
@@ -178,6 +196,7 @@ export class LocalWorker {
       ),
     );
     await tidyJobs(database);
+    await forgetOldStarts(database);
     this.sweptAt = orphans.length < ORPHANS_AT_ONCE ? performance.now() : -Infinity;
   }
 }

@@ -131,7 +131,11 @@ export class WorkAfterCommit implements AfterCommit {
     ) {
       return [ANY_WORKER];
     }
-    if (ready.isServedHere && !this.background.worker!.admission.passesOn(ready.skill)) return [];
+    if (
+      ready.isServedHere &&
+      !this.background.worker!.admission.passesOn(this.caseRef.tenant, ready.skill)
+    )
+      return [];
     const idle = able.filter(({ hasRoom }) => hasRoom);
     const choice = idle.length > 0 || ready.isServedHere ? idle : able;
     const first = randomInt(Math.max(1, choice.length));

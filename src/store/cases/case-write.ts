@@ -3,6 +3,7 @@ import type { Frame } from "../../kernel/frames.js";
 import type { Changes, TableName, Tables } from "../../kernel/outcome.js";
 import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
 import type { IndexChanges } from "../../kernel/transition/index-values.js";
+import { rankOf } from "../../kernel/state/ready-tasks.js";
 import type { Value } from "../../values/value.js";
 import type { Column } from "../entities/columns.js";
 import type { FrameEntity } from "../entities/instance.js";
@@ -140,6 +141,9 @@ export class CaseWriter {
       caseType: this.request.snapshot.state.case.type,
       worker: workerOf(task),
       holdsSlot: task.state === "RUNNING" && task.kind === "EXTERNAL",
+      rank: rankOf(task),
+      overdue: task.endedAt === null && task.detail.overdue === true,
+      paused: task.state === "PLANNED" && this.request.snapshot.state.isPaused(task.processId),
     } satisfies StoreCells<TaskEntity, TaskRow>);
     const bytes = String(cells[RESULT_INDEX]).length;
     if (task.live || bytes < CITED_BYTES) return;

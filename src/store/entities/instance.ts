@@ -8,9 +8,11 @@ import { RowEntity } from "./row.js";
 @Index("processes_facets", ["tenant", "state", "process", "id", "caseId"])
 @Index("processes_live", ["tenant", "process", "id", "caseId"], { where: "live" })
 @Index("processes_release", ["tenant", "release", "id", "caseId"])
+@Index("processes_paused", ["tenant", "id", "caseId"], { where: "live and paused is not null" })
 export class ProcessEntity extends RowEntity implements ProcessRow {
   @Column({ type: "text", collation: "C" }) process!: string;
   @Column("integer") processVersion!: number;
+  @Column("jsonb", { nullable: true }) paused!: ProcessRow["paused"];
   @Column("integer") release!: number;
   @Column({ type: "text", collation: "C" }) state!: InstanceState;
   @Column("text", { nullable: true }) reason!: string | null;

@@ -6,7 +6,11 @@ import { RowEntity } from "./row.js";
 @Entity("tasks")
 @Index("tasks_case", ["tenant", "caseId", "live", "version"])
 @Index("tasks_facets", ["tenant", "state", "role", "step", "kind", "caseType", "id", "caseId"])
-@Index("tasks_planned", ["tenant", "skill", "id", "caseId"], { where: "state = 'PLANNED'" })
+@Index("tasks_planned", ["tenant", "skill", "rank", "id", "caseId"], {
+  where: "state = 'PLANNED' and not paused",
+})
+@Index("tasks_ranked", ["tenant", "state", "rank", "id", "caseId"], { where: "rank <> 0" })
+@Index("tasks_overdue", ["tenant", "caseId"], { where: "overdue" })
 @Index("tasks_slots", ["tenant", "skill"], { where: "holds_slot" })
 @Index("tasks_held", ["tenant", "id", "caseId"], { where: "held" })
 @Index("tasks_assignee", ["tenant", "assignee", "id", "caseId"], { where: "assignee is not null" })
@@ -29,6 +33,12 @@ export class TaskEntity extends RowEntity implements TaskRow {
   @Column({ type: "text", collation: "C", nullable: true, select: false }) worker!: string | null;
   /** An external worker is running it. See `work/skill-slots.ts`. */
   @Column("boolean", { select: false }) holdsSlot!: boolean;
+  /** See `rankOf`. */
+  @Column("bigint", { select: false, default: 0 }) rank!: number;
+  /** It is open, and past its `due`. */
+  @Column("boolean", { select: false, default: false }) overdue!: boolean;
+  /** It is ready, but its process instance is paused. */
+  @Column("boolean", { select: false, default: false }) paused!: boolean;
   @Column("json") input!: Value;
   @Column("json") result!: Value;
   @Column("json") detail!: TaskDetail;

@@ -9,6 +9,8 @@ export class WorkerEntity {
   /** Which skills it can run. */
   @Column("json") offer!: unknown;
   @Column("boolean") hasRoom!: boolean;
+  /** The ids of the pauses that it keeps to. */
+  @Column("text", { array: true, nullable: true }) pauses!: string[] | null;
   @Column("timestamptz", { default: () => "now()" }) heartbeatAt!: Date;
 }
 

@@ -20,7 +20,7 @@ function withCases(deliveries: string): string {
     from ${deliveries} d, lateral (${caseWithId("type, key", "d.tenant", "d.case_id")}) c`;
 }
 
-/** The first that are ACCEPTED for each of these destinations, in their order. */
+/** The first that are ACCEPTED for each of these destinations, in their order, unless paused. */
 export async function readWaiting(
   database: Database,
   destinations: readonly string[],
@@ -29,6 +29,7 @@ export async function readWaiting(
   const text = withCases(`unnest($1::text[]) wanted (id), lateral (
     select * from waybill.deliveries
     where destination = wanted.id and position > $3 and state = 'ACCEPTED'
+      and (detail -> 'paused' isnull or detail -> 'lease' notnull)
     order by position limit $2
   )`);
   const values = [destinations, most, after];

@@ -1,5 +1,6 @@
 import type { Time } from "../../kernel/rows.js";
 import type { Database } from "../database.js";
+import { isPaused } from "../work/pauses.js";
 
 /*
  * A destination has a row while it has commands to send or a pause to keep, and one worker at a
@@ -77,6 +78,7 @@ export function claimDestinations(
         limit $3 - coalesce(($4::jsonb ->> (c.tenant || ' ' || c.channel))::integer, 0)
         for update skip locked
       ) due
+      where not ${isPaused("c.tenant", "CHANNEL", "c.channel")}
     ))
     returning id, tenant, channel, memory`;
   const { holder, now, most, busy } = claim;

@@ -54,14 +54,16 @@ export function taskList(
     states: readonly string[];
     skill: string;
     held: boolean;
+    overdue: boolean;
     assignee: string;
     caseType: string;
   }>,
   cases?: readonly CaseAddress[] | null,
 ): List<"tasks"> {
-  const { role, workflow, step, kinds, states, skill, held, assignee, caseType } = filter;
+  const { role, workflow, step, kinds, states, skill, held, overdue, assignee, caseType } = filter;
   const where = equalTo({
     "r.held": held,
+    "r.overdue": overdue,
     "r.assignee": assignee,
     "r.skill": skill,
     "r.detail ->> 'workflow'": workflow,
@@ -81,13 +83,17 @@ export function taskList(
     kind: kinds,
     case_type: only(caseType),
   };
-  const isNarrow = held === true || [assignee, cases].some(isGiven);
+  const isNarrow = held === true || overdue === true || [assignee, cases].some(isGiven);
   return { table: "tasks", among, where, isNarrow };
 }
 
 export function reviewList(filter: Filter<{ role: string; assignee: string }>): List<"tasks"> {
   const { role, assignee } = filter;
-  return { ...taskList({ role, assignee, states: ["WAITING_REVIEW"] }), oldestFirst: true };
+  return {
+    ...taskList({ role, assignee, states: ["WAITING_REVIEW"] }),
+    oldestFirst: true,
+    byPriority: true,
+  };
 }
 
 export function deliveryList(

@@ -21,13 +21,20 @@ export interface List<Name extends Table> {
   /** A condition has an index of its own, which finds fewer rows than any facet would. */
   readonly isNarrow?: boolean;
   readonly oldestFirst?: boolean;
+  /** For tasks, with `oldestFirst`: that holds only among those of one priority. */
+  readonly byPriority?: boolean;
 }
 
 export type RowCondition = (bind: Bind, viewer: Viewer) => string;
 
 export interface Slice {
-  readonly after: RowKey | null;
+  readonly after: RankedKey | null;
   readonly limit: number;
+}
+
+export interface RankedKey extends RowKey {
+  /** In a list by priority. Absent if it is 0. */
+  readonly rank?: number | undefined;
 }
 
 export async function readList<Name extends Table>(
@@ -37,13 +44,15 @@ export async function readList<Name extends Table>(
   slice: Slice,
   reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[]> {
-  const find = await chooseKeyQuery(client, viewer, list);
+  const usual = await chooseKeyQuery(client, viewer, list);
+  const find = list.byPriority ? withRankedKeys(usual) : usual;
+  const order = [...(list.byPriority ? ["found.rank"] : []), "r.id", "r.case_id"];
   return select<Seen<Name>>(
     client,
     (bind) => `
       select ${seenColumns(list.table, viewer, bind, reading)}
       from (${find(viewer, list, slice, bind)}) found, ${rowAt(list.table, viewer, bind, "found")}
-      ${WITH_CASE} order by ${ordered(list, ["r.id", "r.case_id"])}`,
+      ${WITH_CASE} order by ${ordered(list, order)}`,
   );
 }
 
@@ -79,6 +88,25 @@ async function chooseKeyQuery(
     (facet) => wanted[facet] || facet === list.except?.facet,
   );
   return hasFacet && !list.isNarrow ? keysByFacets : keysByPlanner;
+}
+
+/** Most tasks have no priority, and are found as in any list. The others have an index to themselves. */
+function withRankedKeys(usual: KeyQuery): KeyQuery {
+  return (viewer, list, { after, limit }, bind) => {
+    const rank = after ? (after.rank ?? 0) : -Infinity;
+    const plain = { ...list, where: [...(list.where ?? []), () => "r.rank = 0"] };
+    const slice = { after: rank === 0 ? after : null, limit: rank > 0 ? 0 : limit };
+    const start = after && [rank, after.id, after.caseId].map((value) => bind(value)).join(", ");
+    return `
+      select id, case_id, 0 as rank from (${usual(viewer, plain, slice, bind)}) plain
+      union all (
+        select r.id, r.case_id, r.rank from waybill.tasks r ${WITH_CASE}
+        where ${matches(viewer, list, bind)} and ${isSeen(viewer, list, bind)} and r.rank <> 0
+          and ${start ? `(r.rank, r.id, r.case_id) > (${start})` : "true"}
+        order by r.rank, r.id, r.case_id limit ${bind(limit)}
+      )
+      order by rank, id, case_id limit ${bind(limit)}`;
+  };
 }
 
 /** Visits each case that the viewer sees. The `offset`s keep the planner to that. */

@@ -153,14 +153,17 @@ export async function countOverdueTasks(
   return row!.count;
 }
 
-/** A case wakes no later than its first deadline, so only those are searched. */
+/** A case wakes no later than its next deadline, so only those and the ones past a `due` are searched. */
 function fromOverdue(viewer: Viewer, by: Time, bind: Bind): string {
   return `
-    from waybill.cases c, lateral (
+    from (
+      select id from waybill.cases where tenant = ${bind(viewer.tenant)} and wake_at <= ${bind(by)}
+      union select case_id from waybill.tasks where tenant = ${bind(viewer.tenant)} and overdue
+    ) late join waybill.cases c using (id), lateral (
       select *, (detail ->> 'dueAt')::bigint as due_at from waybill.tasks
       where tenant = c.tenant and case_id = c.id and live order by version offset 0
     ) r
-    where c.tenant = ${bind(viewer.tenant)} and c.wake_at <= ${bind(by)}
+    where c.tenant = ${bind(viewer.tenant)}
       and c.type <> ${bind(ROUTER_CASE)} and ${seesRow("tasks", viewer, bind)}
       and r.kind <> 'SLEEP' and r.due_at <= ${bind(by)}`;
 }

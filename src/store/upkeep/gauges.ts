@@ -1,4 +1,5 @@
 import type { Queryable } from "../database.js";
+import { IS_PAUSED_INSTANCE, IS_PAUSED_SCHEDULE } from "../work/pauses.js";
 import { IS_RESTORED } from "./origin.js";
 
 const NOW_MS = "extract(epoch from now()) * 1000";
@@ -17,11 +18,11 @@ function oldest(table: string, condition: string): string {
 export const GAUGES = {
   tasks_ready: {
     help: "Tasks that wait for a worker",
-    sql: counted("tasks", "state = 'PLANNED'"),
+    sql: counted("tasks", "state = 'PLANNED' and not paused"),
   },
   tasks_ready_age_seconds: {
     help: "The age of the oldest task that waits for a worker",
-    sql: oldest("tasks", "state = 'PLANNED'"),
+    sql: oldest("tasks", "state = 'PLANNED' and not paused"),
   },
   tasks_running: {
     help: "Tasks with an attempt under way",
@@ -32,6 +33,16 @@ export const GAUGES = {
     help: "Process instances that wait for an operator",
     sql: counted("processes", "state = 'HELD'"),
   },
+  processes_paused: {
+    help: "Process instances that are paused",
+    sql: counted("processes", IS_PAUSED_INSTANCE),
+  },
+  schedules_paused: {
+    help: "Schedules that are paused",
+    sql: counted("cases", IS_PAUSED_SCHEDULE),
+  },
+  skills_paused: { help: "Skills that are paused", sql: counted("pauses", "kind = 'SKILL'") },
+  channels_paused: { help: "Channels that are paused", sql: counted("pauses", "kind = 'CHANNEL'") },
   alerts_open: { help: "Open alerts", sql: counted("alerts", "live") },
   deliveries_waiting: {
     help: "Deliveries that are ACCEPTED",

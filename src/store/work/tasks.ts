@@ -1,6 +1,7 @@
 import type { CaseAddress, Execution, Id } from "../../kernel/rows.js";
 import type { Database } from "../database.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
+import { isPaused } from "./pauses.js";
 import { mostBytesOf } from "../stored-size.js";
 
 const ADDRESS = "json_build_object('type', c.type, 'key', c.key::json) as address";
@@ -9,6 +10,7 @@ export interface PlannedTask {
   readonly id: Id;
   readonly caseId: Id;
   readonly release: number;
+  readonly rank: number;
   readonly address: CaseAddress;
   readonly executions: readonly Execution[];
   /** For an external task, the most that its input and its case's facts can take. */
@@ -26,17 +28,18 @@ export interface PlannedQuery {
   readonly limit: number;
 }
 
-/** A skill's ready tasks, oldest first. */
+/** A skill's ready tasks, the most urgent first. */
 export function readPlannedTasks(database: Database, query: PlannedQuery): Promise<PlannedTask[]> {
   const text = `
-    select t.id, t.case_id as "caseId", t.release, ${ADDRESS},
+    select t.id, t.case_id as "caseId", t.release, t.rank, ${ADDRESS},
       coalesce(t.detail -> 'executions', '[]') as executions,
       case when $3 then ${mostBytesOf("t.input")} + ${mostBytesOf("c.facts")} else 0 end as bytes
     from (
-      select id, case_id, release, detail, input from waybill.tasks
-      where tenant = $1 and skill = $2 and state = 'PLANNED' and (kind = 'EXTERNAL') = $3
+      select id, case_id, release, rank, detail, input from waybill.tasks
+      where tenant = $1 and skill = $2 and state = 'PLANNED' and not paused and (kind = 'EXTERNAL') = $3
         and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
-      order by id limit $6
+        and not ${isPaused("$1", "SKILL", "$2")}
+      order by rank, id limit $6
     ) t, lateral (${caseWithId("type, key, facts", "$1", "t.case_id")}) c`;
   const { tenant, skill, external, releases = null, except = [], limit } = query;
   const values = [tenant, skill, external, releases, except, limit];
@@ -103,7 +106,7 @@ export async function wakeReadyCases({ pool }: Database): Promise<void> {
     where (tenant, id) in (
       select tenant, id from waybill.cases
       where wake_at > (select ms from now) and (tenant, id) in (
-        select tenant, case_id from waybill.tasks where state = 'PLANNED' and kind <> 'EXTERNAL'
+        select tenant, case_id from waybill.tasks where state = 'PLANNED' and not paused and kind <> 'EXTERNAL'
       )
       for no key update skip locked
     )`);

@@ -1,5 +1,6 @@
 import type { Database } from "../database.js";
 import type { FormatKind } from "../formats.js";
+import type { PauseKey, StoredPause } from "./pauses.js";
 
 /** What a worker can run: the names in its configuration, and the formats of its build. */
 export interface Offer {
@@ -36,12 +37,20 @@ export async function addWorker({ writePool }: Database, report: WorkerReport): 
   );
 }
 
-/** False if the worker has been reaped. */
-export async function writeHeartbeat(database: Database, report: WorkerReport): Promise<boolean> {
+/** Gives the pauses that are in force, or nothing if the worker has been reaped. */
+export async function writeHeartbeat(
+  database: Database,
+  report: WorkerReport,
+  knownPauses: readonly string[],
+): Promise<(PauseKey & { id: string })[] | undefined> {
   const text = `
-    update waybill.workers set pool_id = $2, offer = $3, has_room = $4, heartbeat_at = now()
-    where id = $1 returning id`;
-  return (await database.run({ name: "waybill_heartbeat", text }, valuesOf(report))).length > 0;
+    update waybill.workers set pool_id = $2, offer = $3, has_room = $4, pauses = $5, heartbeat_at = now()
+    where id = $1 returning (
+      select coalesce(json_agg(p), '[]') from (select tenant, kind, target, id from waybill.pauses) p
+    ) as pauses`;
+  const statement = { name: "waybill_heartbeat", text };
+  const values = [...valuesOf(report), knownPauses];
+  return (await database.run<{ pauses: StoredPause[] }>(statement, values))[0]?.pauses;
 }
 
 export function readWorkers(database: Database): Promise<StoredWorker[]> {

@@ -1,6 +1,7 @@
 import { CONSOLE_FIELDS, consoleOperations } from "./console-access.js";
 import { PACK } from "./pack.js";
 import { SCHEDULE_FIELDS, scheduleOperations } from "./schedule-access.js";
+import { PAUSE_FIELDS, pauseOperations } from "./pause-access.js";
 import { TABLE_FIELDS, tableOperations } from "./table-access.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
@@ -232,6 +233,7 @@ export const OPERATIONS = {
       `mutation { post(input: { channel: "CHAT", id: "1", sender: "a", thread: "t", text: "hello" }) { id } }`,
     ok: ["publish", "admin", "stranger"],
   },
+  ...pauseOperations({ READERS, byOperators }),
   ...tableOperations({ READERS }),
   ...scheduleOperations({ READERS }),
 };
@@ -266,7 +268,7 @@ export const FIELDS = {
     ask: node((it) => it.process),
     ...ofCase,
     fields:
-      "id process processVersion releaseNumber version state resumable onResume case workflowInstances startedAt endedAt",
+      "id process processVersion releaseNumber version state paused resumable onResume case workflowInstances startedAt endedAt",
     only: { reason: READERS },
   },
   Retry: { fields: "workflow rule alert dismissible" },
@@ -283,7 +285,7 @@ export const FIELDS = {
     ask: node((it) => it.tasks.quote.id),
     ok: [...READERS, "finance"],
     fields: `id step stepVersion branch kind skill skillVersion state history held assignee input result
-      resultSchema error waitToken dueAt parentTaskId evidence executions review delivery
+      resultSchema error waitToken dueAt overdue priority parentTaskId evidence executions review delivery
       workflowInstance createdAt endedAt needsSomeoneElse cancelling hasTimer rewindable`,
   },
   Execution: {
@@ -350,6 +352,7 @@ export const FIELDS = {
   MigrationObstacle: { fields: "code step message instances" },
   Diagnostic: { fields: "severity code message path line column endLine endColumn hint" },
   ...CONSOLE_FIELDS,
+  ...PAUSE_FIELDS,
   ...TABLE_FIELDS,
   ...SCHEDULE_FIELDS,
   Evaluation: { fields: "result rows" },

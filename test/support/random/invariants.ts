@@ -17,8 +17,14 @@ export function watcher(subject) {
   const undone = new Set();
   let version = 0;
 
-  return ({ changes }) => {
+  let paused = [];
+
+  return ({ changes, started }) => {
     if (!changes) return;
+    const { state } = subject;
+    const stillPaused = paused.filter((id) => state.isPaused(id));
+    paused = state.tables.processes.keys().filter((id) => state.isPaused(id));
+    checkPauses(state, stillPaused, changes, started);
     assert(changes.case.version === ++version, "versions have no gap");
     assert(changes.events.length > 0, "a transition has an event");
     for (const task of changes.tasks) {
@@ -41,6 +47,24 @@ export function watcher(subject) {
     }
     checkLiveRows(subject.state);
   };
+}
+
+function checkPauses(state, paused, { events }, started) {
+  assert(
+    !started.some(({ task }) => paused.includes(task.processId)),
+    "a paused instance starts no attempt",
+  );
+  const isTimed = ({ kind, data }) => kind === "TASK_OVERDUE" || data.reason === "its time ran out";
+  assert(
+    !events.some((it) => paused.includes(it.processId) && isTimed(it)),
+    "the timers of a paused instance wait",
+  );
+  for (const { detail } of state.tables.deliveries.values()) {
+    assert(
+      Boolean(detail.paused) === state.isPaused(detail.source.processId),
+      "a send waits just while its instance is paused",
+    );
+  }
 }
 
 function checkTask({ state, result, detail: { history, executions = [] } }, before) {

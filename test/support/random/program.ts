@@ -109,6 +109,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0, inFlow = false } =
       const every = `every ${duration()} * (${random.pick(["0", "case.n % 2"])} + 1)${random.pick(["", " of K"])}`;
       clauses.push(`remind ${random.pick([time(scope), every, "case.due - 1h"])} ${reminder}`);
     }
+    if (random.chance(20)) clauses.push(`due ${random.pick([time(scope), "case.due"])}`);
     if (edits(15)) clauses.push(`remind 90m { alert "added" }`);
     if (needsAfter || random.chance(25)) {
       clauses.push(`after ${time(scope)} ${block(deeper(scope), { ends: 50 })}`);
@@ -133,7 +134,7 @@ export function randomProgram(seed, { prefix = "a", edit = 0, inFlow = false } =
       const undo = random.chance(50) ? `undo Undo(n: ${id} + ${random.pick(scope.ints)})` : "";
       return step(
         scope,
-        `task ${id} = Do(n: ${int(scope)}) { ${undo} ${guards(scope)} }`,
+        `task ${id} = Do(n: ${int(scope)}) { ${undo} ${random.pick(["", "priority case.n % 3 - 1"])} ${guards(scope)} }`,
         `(${id} ?? 0)`,
       );
     },

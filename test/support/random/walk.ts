@@ -126,7 +126,7 @@ export class Walk {
     return { kind: "settleDelivery", deliveryId, state, receipt: "receipt" };
   }
 
-  #forProcess({ id: processId, state }, helpful) {
+  #forProcess({ id: processId, state, paused }, helpful) {
     const reason = "at random";
     const correct = () => {
       const { version, facts } = this.subject.state.case;
@@ -142,6 +142,11 @@ export class Walk {
       [state === "HELD" ? 2 : 0, () => ({ kind: "resumeProcess", processId, reason })],
       [state === "HELD" ? 1 : 0, () => ({ kind: "dismissFailures", processId, reason })],
       [state === "HELD" ? 1 : 0, correct],
+      [paused ? 8 : 0, () => ({ kind: "unpauseProcess", processId, reason })],
+      [
+        !helpful && !paused && this.#random.chance(50) ? 1 : 0,
+        () => ({ kind: "pauseProcess", processId, reason }),
+      ],
       [!helpful && this.#random.chance(10) ? 1 : 0, cancel],
     ];
   }

@@ -6,6 +6,7 @@ import { bindSlots, type Checker, createScope } from "../scope.js";
 import { withoutTables } from "../table-reads.js";
 import { TEXT } from "../types.js";
 import { series, ticked } from "../wording.js";
+import { checkRate } from "./rate.js";
 import { checkGrants } from "./role.js";
 
 const EXECUTORS = ["code", "ai", "hybrid", "human", "external"] as const;
@@ -36,6 +37,7 @@ export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
     timeoutMs: clauses.milliseconds("timeout") ?? usualTimeout,
     retry: { ...DEFAULT_RETRY, ...clauses.retry() },
     concurrency: clauses.count("concurrency"),
+    rate: checkRate(clauses, executor, checker),
     unrepeatable: clauses.has("unrepeatable"),
     fresh: clauses.has("fresh"),
     ensure: withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner)),

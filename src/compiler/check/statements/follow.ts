@@ -34,8 +34,8 @@ export function withFollows<Step extends DoNode | FanNode>(node: Step): Step {
 /** What a step works out again when facts change, apart from its timers. */
 function followedBy(node: DoNode | FanNode): unknown {
   if (node.node === "do") {
-    const { action } = node;
-    return action.kind === "sleep" || action.kind === "until" ? action : null;
+    const { action, priority = null } = node;
+    return action.kind === "sleep" || action.kind === "until" ? action : priority;
   }
   const { over } = node;
   if (over.kind === "call") return over.arguments;

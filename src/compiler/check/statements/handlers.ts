@@ -10,7 +10,7 @@ import type { WorkflowSite } from "./site.js";
 import { checkMoment } from "./operands.js";
 
 interface Time {
-  readonly clause: syntax.ClauseOf<"after" | "remind" | "remind every">;
+  readonly clause: syntax.ClauseOf<"after" | "remind" | "remind every" | "due">;
   readonly at: Moment;
 }
 
@@ -24,8 +24,8 @@ export interface Handlers {
 
 /** When the timers fall due. That is first worked out as the step opens, while their blocks run later. */
 export function checkTimes(clauses: Clauses, scope: Scope): Time[] {
-  return clauses.all("after", "remind", "remind every").map((clause) => {
-    const at = checkMoment(clause, scope, clause.kind === "remind");
+  return clauses.all("after", "remind", "remind every", "due").map((clause) => {
+    const at = checkMoment(clause, scope, clause.kind === "remind" || clause.kind === "due");
     const isZero = clause.at.kind === "duration" && clause.at.milliseconds === 0;
     if (clause.kind === "remind every" && (at.kind === "Instant" || isZero)) {
       const message = "`remind every` takes a duration above zero";
@@ -78,7 +78,9 @@ export function checkHandlers(
   };
 
   return site.steps.inClausesOf(step, () => {
-    const timers = times.map(({ clause: { kind, body }, at }): TimerClause => {
+    const timers = times.map(({ clause, at }): TimerClause => {
+      if (clause.kind === "due") return { kind: "due", at, body: [] };
+      const { kind, body } = clause;
       if (kind === "after") return { kind, at, body: instead(body) };
       return { kind: kind === "remind" ? kind : "every", at, body: beside(body) };
     });

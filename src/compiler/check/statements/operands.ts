@@ -10,7 +10,7 @@ import { asText, timeHint } from "../expressions/literals.js";
 import type { Scope } from "../scope.js";
 import { DURATION, EVIDENCE, INT, listOf, optionalOf } from "../types.js";
 
-/** Only a `remind` may do without a time. */
+/** Only a `remind` or a `due` may do without a time. */
 export function checkMoment(
   { at: node, calendar }: WrittenMoment,
   scope: Scope,

@@ -2,10 +2,11 @@ import type * as syntax from "../../../../grammar/syntax/statement.js";
 import type { DoNode, StepNode } from "../../../ir/node.js";
 import type { Type } from "../../../values/type.js";
 import { Clauses, defined, headOf } from "../clauses.js";
-import { checkCondition } from "../expressions/check-expression.js";
+import { checkCondition, expectType } from "../expressions/check-expression.js";
 import type { Scope } from "../scope.js";
-import { INT, optionalOf, widened } from "../types.js";
+import { INT, optionalOf, TEXT, widened } from "../types.js";
 import { article, series, ticked } from "../wording.js";
+import { withYieldedNames } from "../yielding-words.js";
 import { checkAction, checkListener, checkSkillCall, type DoStep } from "./actions.js";
 import { checkArm, checkBlock } from "./block.js";
 import { checkCall } from "./call.js";
@@ -17,7 +18,7 @@ import { checkCount } from "./operands.js";
 
 type ClauseKind = syntax.Clause["kind"];
 
-const TIMERS: ClauseKind[] = ["after", "remind", "remind every"];
+const TIMERS: ClauseKind[] = ["after", "remind", "remind every", "due"];
 const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
   task: [
     "attempts",
@@ -25,6 +26,8 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
     "max",
     "timeout",
     "idempotency",
+    "priority",
+    "assign",
     "undo",
     "attach",
     "on failure",
@@ -32,7 +35,16 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
   ],
   wait: ["where", "thread", ...TIMERS],
   "wait until": TIMERS,
-  review: ["evidence", "by other than", "ensure", "attach", "on reject", ...TIMERS],
+  review: [
+    "evidence",
+    "by other than",
+    "ensure",
+    "priority",
+    "assign",
+    "attach",
+    "on reject",
+    ...TIMERS,
+  ],
   send: ["to", "await", "idempotency", "undo", "on failure", ...TIMERS],
   sleep: [],
   parallel: ["on failure", ...TIMERS],
@@ -43,7 +55,7 @@ const CLAUSES: Record<syntax.Step["kind"], readonly ClauseKind[]> = {
 
 export function checkStep(step: syntax.Step, site: WorkflowSite): StepNode {
   if (step.kind === "repeat") return checkRepeat(step, site);
-  const clauses = allowedClauses(step, site.scope);
+  const clauses = allowedClauses(step, site);
   if (!site.timed && !clauses.has("after")) requireNoEndlessWait(step, site);
   switch (step.kind) {
     case "parallel":
@@ -66,7 +78,11 @@ function requireNoEndlessWait(step: syntax.Step, { steps, needs, scope }: Workfl
   scope.report.error("missing-after", step.name.span, `\`${waiting}\` could wait for ever`, hint);
 }
 
-function allowedClauses({ kind, clauses }: syntax.Step, scope: Scope): Clauses {
+function allowedClauses(
+  { kind, clauses: written }: syntax.Step,
+  { scope, steps }: WorkflowSite,
+): Clauses {
+  const clauses = withYieldedNames(written, (_, name) => steps.hasPersonStep(name));
   const { report } = scope;
   const allowed = CLAUSES[kind];
   for (const clause of clauses.filter((given) => !allowed.includes(given.kind))) {
@@ -99,6 +115,9 @@ function checkDo(step: DoStep, clauses: Clauses, site: WorkflowSite): DoNode {
     return defined({ message, where, thread });
   });
   const times = checkTimes(clauses, scope);
+  const written = clauses.value("priority");
+  const priority = written && expectType(written, INT, scope);
+  const assign = checkAssign(step, clauses, site);
   scope.known.forgetCase();
   const { arms, onReject, ...handlers } = checkHandlers(step, clauses, times, [], site);
   const [undo, succeeded] = scope.known.explore(undefined, () => {
@@ -117,7 +136,19 @@ function checkDo(step: DoStep, clauses: Clauses, site: WorkflowSite): DoNode {
     ...handlers,
     undo,
     attach,
+    priority,
+    assign,
   });
+}
+
+function checkAssign(step: DoStep, clauses: Clauses, { steps, scope }: WorkflowSite) {
+  const clause = clauses.one("assign");
+  if (clause && step.kind === "task" && !steps.isHumanTask(step)) {
+    const message = `no person does ${step.call.name.text}, so it cannot be assigned`;
+    const hint = "`assign` is for a review, or a task whose skill has `executor human`";
+    scope.report.error("misplaced-clause", headOf(clause), message, hint);
+  }
+  return clause && expectType(clause.value, optionalOf(TEXT), scope);
 }
 
 function checkRepeat(step: syntax.StatementOf<"repeat">, site: WorkflowSite): StepNode {

@@ -50,6 +50,12 @@ export class Steps {
     }
   }
 
+  /** Whether there is a review or a human task of that name. */
+  hasPersonStep(name: string): boolean {
+    const step = this.byName.get(name)?.step;
+    return step !== undefined && (step.kind === "review" || this.isHumanTask(step));
+  }
+
   names(): Iterable<string> {
     return this.byName.keys();
   }
