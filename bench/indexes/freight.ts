@@ -91,34 +91,28 @@ export async function freight(scaled: Scaled) {
   ];
 }
 
-const ORDERS = [[], ["--order", "reversed"], ["--order", "shuffled", "--duplicates"]];
-
 /** Two servers each take every other line. One is killed, and its lines are sent again to the other. */
-export async function orders(scaled: Scaled) {
+export async function onTwoServers(scaled: Scaled, words: string[]) {
   if (NO_FREIGHT_LOG) return skipped();
   const shipments = scaled(ALL_SHIPMENTS);
-  const rows = [];
-  for (const words of ORDERS) {
-    const log = read(shipments, words).map(byLeg);
-    const halves = [0, 1].map((half) => jsonLines(log.filter((_, place) => place % 2 === half)));
-    await withInstallation(async (installation) => {
-      const { serve, connect, run, sql } = installation;
-      const [doomed, survivor] = [await serve(), await serve()];
-      const [first, second] = [await connect(doomed), await connect(survivor)];
-      const arrived = async () => (await sql("select count(*) from waybill.dispatches"))[0].count;
-      await Promise.all([
-        waybill(["publish", "-"], { env: first.env, input: halves[0] }),
-        run(["publish", "-"], second.env, halves[1]),
-        until(async () => (await arrived()) >= log.length / 3, 200_000).then(() =>
-          process.kill(doomed.pid, "SIGKILL"),
-        ),
-      ]);
-      await run(["publish", "-"], second.env, halves[0]);
-      await checkShipments(installation, shipments);
-    }, packByLeg());
-    rows.push(against(`shipments right: ${words.join(" ") || "in order of time"}`, shipments));
-  }
-  return rows;
+  const log = read(shipments, words).map(byLeg);
+  const halves = [0, 1].map((half) => jsonLines(log.filter((_, place) => place % 2 === half)));
+  await withInstallation(async (installation) => {
+    const { serve, connect, run, sql } = installation;
+    const [doomed, survivor] = [await serve(), await serve()];
+    const [first, second] = [await connect(doomed), await connect(survivor)];
+    const arrived = async () => (await sql("select count(*) from waybill.dispatches"))[0].count;
+    await Promise.all([
+      waybill(["publish", "-"], { env: first.env, input: halves[0] }),
+      run(["publish", "-"], second.env, halves[1]),
+      until(async () => (await arrived()) >= log.length / 3, 200_000).then(() =>
+        process.kill(doomed.pid, "SIGKILL"),
+      ),
+    ]);
+    await run(["publish", "-"], second.env, halves[0]);
+    await checkShipments(installation, shipments);
+  }, packByLeg());
+  return [against("shipments that are right", shipments)];
 }
 
 function skipped() {

@@ -1,13 +1,20 @@
 // Messages by index. Each part has a database of its own and checks its results.
-//   --part NAME   any of freight, orders, race, fanOut; by default all
+//   --part NAME   any of freight, inOrder, reversed, shuffled, race, fanOut; by default all
 //   --scale N     by default 0.1; the targets are for 1
 import { parseArgs } from "node:util";
 import { printTable } from "../report.mjs";
 import { fanOut } from "./fan-out.js";
-import { freight, orders } from "./freight.js";
+import { freight, onTwoServers } from "./freight.js";
 import { race } from "./race.js";
 
-const PARTS = { freight, orders, race, fanOut };
+const PARTS = {
+  freight,
+  inOrder: (scaled) => onTwoServers(scaled, []),
+  reversed: (scaled) => onTwoServers(scaled, ["--order", "reversed"]),
+  shuffled: (scaled) => onTwoServers(scaled, ["--order", "shuffled", "--duplicates"]),
+  race,
+  fanOut,
+};
 
 const { values } = parseArgs({
   options: {
