@@ -8,14 +8,13 @@ import { type Checker, createScope } from "../scope.js";
 import { checkBlock } from "../statements/block.js";
 import { INSTANT } from "../types.js";
 import { checkZone } from "../zone.js";
-import { writtenOut } from "./named-constant.js";
 
 const CRON_HINT =
   'write the minute, hour, day, month and weekday, as in "30 2 * * *" for 02:30 each day';
 
 export function checkSchedule({ name, node }: Entry<"schedule">, checker: Checker): Schedule {
   const cron = checkCron(node.cron, checker);
-  const zone = checkZone(writtenOut(node.zone, checker), checker);
+  const zone = checkZone(node.zone, checker);
   const scope = createScope(checker, { description: "a schedule" });
   if (node.as) scope.names.bindAs(node.as, INSTANT);
   const body = checkBlock(node.body, { in: "schedule", scope });
