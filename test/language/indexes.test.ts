@@ -2,9 +2,9 @@ import { expect } from "chai";
 import { VOYAGES } from "../support/voyages.js";
 import { runSource } from "./play.js";
 
-function scenario(title: string, lines: string, options = {}) {
+function scenario(title: string, lines: string, { more = "", ...options } = {}) {
   it(title, async () => {
-    const { error } = await runSource(`${VOYAGES}\nscenario "test" {\n${lines}\n}`, options);
+    const { error } = await runSource(`${VOYAGES}\n${more}\nscenario "test" {\n${lines}\n}`, options);
     if (error !== null) expect.fail(error);
   });
 }
@@ -80,6 +80,15 @@ describe("a message by index", () => {
      publish Relayed(no: "A", container: "X", n: 1)
      publish Booked(no: "B", boxes: ["X"])
      expect case.log == [1]`,
+  );
+
+  scenario(
+    "can be published by a schedule",
+    `publish Booked(no: "A", voyage: "V")
+     publish Booked(no: "B", voyage: "V")
+     advance 2d
+     expect case.log == [1, 1]`,
+    { more: `schedule DAILY "0 2 * * *" in "UTC" { publish Moved(voyage: "V", n: 1) }` },
   );
 
   scenario(
