@@ -157,7 +157,7 @@ export class Publisher {
 
   private routerFor(tenant: string, release: LinkedRelease | undefined): IndexRouter | undefined {
     if (!this.routers.has(tenant) && release && remember(findsByIndex, release, hasBy, release)) {
-      this.routers.set(tenant, new IndexRouter(this.services, this.relays));
+      this.routers.set(tenant, new IndexRouter(this.services, this.relays, release.linked.limits));
     }
     return this.routers.get(tenant);
   }

@@ -4,7 +4,10 @@ import { runSource } from "./play.js";
 
 function scenario(title: string, lines: string, { more = "", ...options } = {}) {
   it(title, async () => {
-    const { error } = await runSource(`${VOYAGES}\n${more}\nscenario "test" {\n${lines}\n}`, options);
+    const { error } = await runSource(
+      `${VOYAGES}\n${more}\nscenario "test" {\n${lines}\n}`,
+      options,
+    );
     if (error !== null) expect.fail(error);
   });
 }

@@ -165,6 +165,14 @@ describe("indexes", () => {
     expect(await logOf("A")).to.deep.equal([1, 2]);
   });
 
+  it("bounds the messages that wait to find their cases", async () => {
+    const node = await site.node({ limits: { queueBytes: 20_000 } });
+    const inputs = range(20).map((n) => input("GatedIn", { container: "X", n }));
+    const answers = await node.engine.publishMany(TENANT, inputs);
+    expect(answers.at(-1).message).to.match(/^Too many messages are waiting/);
+    expect((await node.publish("GatedIn", { container: "X", n: 0 })).duplicate).to.equal(false);
+  });
+
   it("is checked by `db verify`", async () => {
     const node = await site.node();
     await node.publish("Booked", { no: "A", boxes: ["X"] });

@@ -1,6 +1,7 @@
 import type { Command, Publish } from "../../kernel/commands.js";
 import { StaleFinding, VALUE_CASE } from "../../kernel/messages/by-index.js";
 import { isRepeatedKey } from "../../store/failures.js";
+import { limitName, type Limits } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import type { CaseRef } from "../case-ref.js";
 import type { Executed } from "../engine.js";
@@ -21,15 +22,25 @@ export class IndexRouter {
   private readonly messages = new Set<RoutedMessage>();
   private waiting = 0;
   private byIndex = 0;
+  /** Of its messages from outside. The queue counts only those that have found their case. */
+  private bytes = 0;
   private isRouting = false;
   private hasNews = false;
 
   constructor(
     private readonly services: Services,
     private readonly relays: Relays,
+    private readonly limits: Limits,
   ) {}
 
   submit(caseRef: CaseRef, command: Publish & Command, options: RequestOptions, call: object) {
+    const { queueBytes } = this.limits;
+    if (options.bytes && 2 * this.bytes >= queueBytes) {
+      const limit = `${limitName("queueBytes")} is ${queueBytes}`;
+      const why = `Too many messages are waiting (${limit}). Try again soon.`;
+      return Promise.reject(new Refusal("UNAVAILABLE", why));
+    }
+    this.bytes += options.bytes ?? 0;
     const message = new RoutedMessage(caseRef, command, options, call);
     this.messages.add(message);
     if (command.by) this.byIndex++;
@@ -114,6 +125,7 @@ export class IndexRouter {
 
   private finish(message: RoutedMessage, outcome: Promise<Executed>): void {
     this.messages.delete(message);
+    this.bytes -= message.options.bytes ?? 0;
     if (message.command.by) this.byIndex--;
     message.settle(outcome);
     this.routeSoon();
