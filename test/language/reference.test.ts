@@ -36,7 +36,7 @@ describe("the language's manual", () => {
 
   it("has an example of each kind of definition", () => {
     const { definitions } = compiled(pack).release.program;
-    expect(new Set(definitions.map(({ kind }) => kind)).size).to.equal(16);
+    expect(new Set(definitions.map(({ kind }) => kind)).size).to.equal(17);
   });
 
   for (const { path, worked } of PAGES) {
