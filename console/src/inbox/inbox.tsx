@@ -125,6 +125,12 @@ function Summary({ item }: { item: Waiting }) {
           <span>{askOf(item)}</span>
           <Time at={item.createdAt} />
           {item.assignee && <span>{item.assignee}</span>}
+          {item.priority !== 0 && <span>{words.priority(item.priority)}</span>}
+          {item.overdue && (
+            <span className="badge" data-tone="bad">
+              {words.overdue}
+            </span>
+          )}
         </>
       }
     />

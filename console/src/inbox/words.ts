@@ -3,6 +3,8 @@ import { phrases } from "../words/language";
 export const words = phrases({
   title: ["Inbox", "Việc cần làm"],
   empty: ["Nothing is waiting for you.", "Không có việc nào đang chờ bạn."],
+  overdue: ["Overdue", "Quá hạn"],
+  priority: [(value: number) => `priority ${value}`, (value: number) => `ưu tiên ${value}`],
   mine: ["Mine", "Của tôi"],
   choose: ["Choose something from the list.", "Hãy chọn một việc trong danh sách."],
   missing: [

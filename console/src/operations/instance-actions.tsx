@@ -13,6 +13,7 @@ import { useSession } from "../shell/session";
 import { isLive } from "../words/states";
 import { Operate } from "./operate";
 import { ResumeOrDismiss } from "./resume";
+import { InstancePause } from "./pauses";
 import { words } from "./words";
 
 export function ProcessActions({
@@ -23,10 +24,14 @@ export function ProcessActions({
   address: CaseAddress;
 }) {
   const { id, process, state, resumable } = instance;
-  if (!useSession().has("operate") || !isLive(state)) return null;
+  const mayOperate = useSession().has("operate");
+  if (!isLive(state)) return null;
   const about = partName(address, process);
+  const pause = <InstancePause id={id} about={about} />;
+  if (!mayOperate) return pause;
   return (
     <>
+      {pause}
       {resumable && <ResumeOrDismiss id={id} about={about} />}
       <Action<unknown, boolean>
         name={`cancel ${id}`}

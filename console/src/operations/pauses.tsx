@@ -1,4 +1,11 @@
-import { PAUSABLE_NAMES, PAUSE_WORK, PAUSES, UNPAUSE_WORK, type Pause } from "../api/generated";
+import {
+  INSTANCE_PAUSED,
+  PAUSABLE_NAMES,
+  PAUSE_WORK,
+  PAUSES,
+  UNPAUSE_WORK,
+  type Pause,
+} from "../api/generated";
 import { request } from "../api/request";
 import { kinds, useLive } from "../api/use-live";
 import { Action } from "../parts/action";
@@ -93,10 +100,24 @@ function PausedRow({ pause }: { pause: Pause }) {
   );
 }
 
+export function InstancePause({ id, about }: { id: string; about: string }) {
+  const instance = useLive(INSTANCE_PAUSED, { id }, kinds("PAUSED", "UNPAUSED")).data
+    ?.processInstance;
+  if (!instance) return null;
+  return (
+    <>
+      {instance.paused && (
+        <span className="badge" data-tone="warn">
+          {words.paused}
+        </span>
+      )}
+      <PauseAction kind="PROCESS_INSTANCE" target={id} about={about} paused={instance.paused} />
+    </>
+  );
+}
+
 /** Pauses what is not `paused`, and unpauses what is. */
-export function PauseAction(
-  props: Pick<Pause, "kind" | "target"> & { about: string; paused: boolean },
-) {
+function PauseAction(props: Pick<Pause, "kind" | "target"> & { about: string; paused: boolean }) {
   const { kind, target, about, paused } = props;
   if (!useSession().has("operate")) return null;
   return (

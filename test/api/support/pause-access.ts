@@ -1,6 +1,6 @@
 /* The entries of the access table for pauses. */
-const change = (name) =>
-  `mutation { ${name}(kind: SKILL, target: "Quote", reason: "outage") { paused } }`;
+const change = (name) => (it) =>
+  `mutation { ${name}(kind: PROCESS_INSTANCE, target: "${it.process}", reason: "why") { paused } }`;
 
 export const pauseOperations = ({ READERS, byOperators }) => ({
   "Query.pauses": { ask: () => "{ pauses { target } }", ok: [...READERS, "stranger"] },
@@ -12,10 +12,10 @@ export const pauseOperations = ({ READERS, byOperators }) => ({
     ask: () => "{ pausedInstanceCount }",
     ok: [...READERS, "stranger"],
   },
-  "Mutation.pause": { ask: () => change("pause"), ...byOperators },
+  "Mutation.pause": { ask: change("pause"), ...byOperators },
   "Mutation.unpause": {
-    prepare: ({ home }) => home.admin.get(change("pause")),
-    ask: () => change("unpause"),
+    prepare: (it) => it.home.admin.get(change("pause")(it)),
+    ask: change("unpause"),
     ...byOperators,
   },
 });

@@ -9,6 +9,17 @@ const BIND = `mutation ($settings: JSON!) {
 export function operations(stage) {
   const receive = useReceivers();
 
+  it("pauses an instance, shows that in the control room, and unpauses it there", async () => {
+    const page = await stage.open(`cases/BOOKING/${await stage.book()}`);
+    await act(page, "Pause");
+    await sees(page, /^Paused$/);
+    await visit(page, "");
+    await act(page, "Unpause");
+    await visit(page, "operations/pauses");
+    await sees(page, /^Nothing is paused/);
+    await expectSound(page);
+  });
+
   it("corrects facts, holds and retries a step, and cancels, each with its reason", async () => {
     const bookingNo = await stage.book();
     const page = await stage.open(`cases/BOOKING/${bookingNo}`);
