@@ -93,7 +93,12 @@ describe("pruning", () => {
     await Promise.all(messages.map((message) => node.publish(message, { id: message })));
     await site.completed(3);
     await site.sql("update waybill.alerts set live = false where text <> 'look'");
-    expect(await prune(site.database, 60_000)).to.deep.equal({ cases: 0, events: 0, evidence: 0 });
+    expect(await prune(site.database, 60_000)).to.deep.equal({
+      cases: 0,
+      events: 0,
+      evidence: 0,
+      tableVersions: 0,
+    });
     expect(await prune(site.database, 0)).to.include({ cases: 2 });
     expect(await keys()).to.have.members(["Open", "Warn", "Tell", "Kept"]);
   });
@@ -191,7 +196,7 @@ describe("pruning", () => {
     );
     await (await site.node({ handlers: { Work } })).publish("Run", { id: "A" });
     await stored;
-    expect(await prune(site.database, 0)).to.include({ evidence: 0 });
+    expect(await prune(site.database, 0)).to.include({ evidence: 0, tableVersions: 0 });
     end.open(1);
     await site.completed();
   });

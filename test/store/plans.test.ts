@@ -3,6 +3,8 @@ import { PARTS } from "../../src/store/cases/commit-parts.js";
 import { commitStatement } from "../../src/store/cases/commit-statement.js";
 import { LOAD } from "../../src/store/cases/load-cases.js";
 import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
+import { FIND } from "../../src/store/indexes/find-cases.js";
+import { OWED } from "../../src/store/indexes/read-owed.js";
 import { openMigrated } from "../support/migrated.js";
 
 describe("the write path's plans", () => {
@@ -45,6 +47,14 @@ describe("the write path's plans", () => {
         ...ROW_TABLES.map(({ name }) => `${name}_pkey`),
         "tenants_pkey",
         "cases_pkey",
+        "index_entries_pkey",
+      ]);
+      const byIndex = ["index_entries_pkey", "cases_pkey", "cases_address", "dispatches_once"];
+      expect([...new Set(await accessOf(FIND))]).to.have.members(byIndex);
+      expect([...new Set(await accessOf(OWED))]).to.have.members([
+        ...byIndex,
+        "dispatches_case",
+        "dispatches_pkey",
       ]);
     });
   }

@@ -23,7 +23,7 @@ interface Found {
   readonly holders: readonly (CaseAddress & { tenant: string; id: string })[] | null;
 }
 
-const FIND: Statement = {
+export const FIND: Statement = {
   name: "waybill_find_by_index",
   text: `
     select (

@@ -24,7 +24,7 @@ interface OwedRow {
   readonly dispatch: DispatchRow;
 }
 
-const OWED: Statement = {
+export const OWED: Statement = {
   name: "waybill_owed",
   text: `
     select place, value, total, (
