@@ -2,18 +2,18 @@ import { expect } from "chai";
 import { useApi } from "./support/api.js";
 import { PACK } from "./support/pack.js";
 
-const CHECKS = `
-case CHECK key no { no: Code, rush: Int = 0, by: Instant?, handler: Text? }
-message Ask for CHECK { no: Code, rush: Int = 0, by: Instant?, handler: Text? }
-role CHECKER { owner "lead", reads rush, by, handler }
+const INSPECTIONS = `
+case INSPECTION key no { no: Code, rush: Int = 0, by: Instant?, handler: Text? }
+message Ask for INSPECTION { no: Code, rush: Int = 0, by: Instant?, handler: Text? }
+role INSPECTOR { owner "lead", reads rush, by, handler }
 schedule HOURLY "0 * * * *" in "UTC" { alert "tick" }
-workflow CHECKING() for CHECK owner CHECKER on failure hold {
+workflow INSPECT() for INSPECTION owner INSPECTOR on failure hold {
   outcome DONE
   review looked = case.rush { assign case.handler  priority case.rush  due case.by  after 1d { fail "late" } }
   complete DONE
 }
-process CHECKS for CHECK on failure hold {
-  begin on Ask as m { set case.rush = m.rush  set case.handler = m.handler  start CHECKING() }
+process INSPECTING for INSPECTION on failure hold {
+  begin on Ask as m { set case.rush = m.rush  set case.handler = m.handler  start INSPECT() }
   rule change on Ask as m { set case.rush = m.rush  set case.by = m.by }
 }`;
 
@@ -22,7 +22,7 @@ describe("the order of work, and pauses, in the API", () => {
   let admin;
   beforeEach(async () => {
     const home = await api.tenant();
-    await home.deploy(PACK + CHECKS);
+    await home.deploy(PACK + INSPECTIONS);
     admin = home.admin;
   });
 

@@ -2,19 +2,28 @@
 const change = (name) => (it) =>
   `mutation { ${name}(kind: PROCESS_INSTANCE, target: "${it.process}", reason: "why") { paused } }`;
 
+const prepare = (it) => it.home.admin.get(change("pause")(it));
+
 export const pauseOperations = ({ READERS, byOperators }) => ({
-  "Query.pauses": { ask: () => "{ pauses { target } }", ok: [...READERS, "stranger"] },
+  "Query.pauses": {
+    prepare,
+    ask: () => "{ pauses { target } }",
+    ok: READERS,
+    hidden: ["stranger"],
+  },
   "Query.pausableNames": {
     ask: () => "{ pausableNames(kind: SKILL) }",
     ok: [...READERS, "stranger"],
   },
   "Query.pausedInstanceCount": {
+    prepare,
     ask: () => "{ pausedInstanceCount }",
-    ok: [...READERS, "stranger"],
+    ok: READERS,
+    hidden: ["stranger"],
   },
   "Mutation.pause": { ask: change("pause"), ...byOperators },
   "Mutation.unpause": {
-    prepare: (it) => it.home.admin.get(change("pause")(it)),
+    prepare,
     ask: change("unpause"),
     ...byOperators,
   },
