@@ -43,6 +43,16 @@ export const FAULTS = {
     await (worker ? untilReaped(rig, worker) : sleep(API_FREEZE_MS));
     victim.signal("SIGCONT");
   },
+  /** An answer that is lost makes its repeat a CONFLICT. */
+  async "a skill paused"({ rig, chance }: Blow) {
+    for (const change of ["pause", "unpause"]) {
+      const query = `mutation { ${change}(kind: SKILL, target: "Quick", reason: "a drill") { at } }`;
+      const { code = "CONFLICT", message } = await rig.client.insist(query, {}, rig.signal);
+      if (code !== "CONFLICT" && !rig.signal.aborted)
+        rig.complain(`${change}: ${code}: ${message}`);
+      if (change === "pause") await sleep(chance * 500);
+    }
+  },
   "commit cut before it arrives": ({ rig }: Blow) => rig.proxy.cutCommit("before"),
   "commit cut after it arrives": ({ rig }: Blow) => rig.proxy.cutCommit("after"),
   "commit cut, arriving late": ({ rig, chance }: Blow) => rig.proxy.cutCommit("late", chance * 100),

@@ -33,6 +33,7 @@ export const SHORT: Plan = {
     { victim: "api", faults: { "kill -9": 1, SIGTERM: 1 } },
     { faults: { "PostgreSQL restarted": 1, "PostgreSQL killed": 1 } },
     { faults: cuts(8, 1) },
+    { faults: { "a skill paused": 1 } },
   ],
   timedKills: 0,
 };
@@ -48,6 +49,7 @@ export const LONG: Plan = {
     { victim: "api", faults: { "kill -9": 10, SIGTERM: 6, "SIGSTOP, SIGCONT": 4 } },
     { faults: { "PostgreSQL restarted": 10, "PostgreSQL killed": 10 } },
     { faults: cuts(130, 30) },
+    { faults: { "a skill paused": 5 } },
   ],
   timedKills: 3,
 };
