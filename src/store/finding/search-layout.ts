@@ -1,0 +1,144 @@
+import { hash } from "node:crypto";
+import type { CaseType, Index } from "../../ir/definition.js";
+import { definitionsBehind, factsIn } from "../../ir/references.js";
+import type { LinkedRelease } from "../../kernel/outcome.js";
+import { EvaluationError } from "../../rules/evaluation-error.js";
+import type { LinkedProgram } from "../../rules/linked-program.js";
+import { pureScope } from "../../rules/scope.js";
+import { containsType, fieldsOf, isShaped, withoutNull } from "../../values/declarations.js";
+import { fieldOf, isFields, isList } from "../../values/fields.js";
+import type { Field, Type } from "../../values/type.js";
+import type { Fields, Value } from "../../values/value.js";
+import { type FactPath, typeAt } from "./fact-values.js";
+import { markOf, termOf, wordsOf } from "./words.js";
+
+/** How much of each fact's text is searched. */
+export const SEARCHED_CHARACTERS = 250_000;
+/** A tsvector holds less than a megabyte. */
+const TERMS_BYTES = 1_000_000;
+const TERM_BYTES = 2000;
+/** How far into a record its fields get sort keys. */
+const SORTED_DEPTH = 3;
+
+/** A value by which `case_sort_keys` has all the cases of a type in order. */
+export interface Sorting {
+  readonly id: number;
+  readonly path: FactPath;
+}
+
+/** It changes with all that the keys depend on, so keys are never read under another meaning. */
+export function sortingId(tenant: string, type: string, path: FactPath): number {
+  const meaning = [tenant, type, typeAt(path).kind, path.map((it) => [it.name, it.default ?? null])];
+  return parseInt(hash("sha256", JSON.stringify(meaning)).slice(0, 13), 16);
+}
+
+function isText({ kind }: Type): boolean {
+  return kind === "Text" || kind === "Code";
+}
+
+/** What is kept to find the cases of one type, under one release. */
+export class SearchLayout {
+  readonly sortings: readonly Sorting[];
+  /** The facts that words come from. */
+  readonly wordFacts: readonly Field[];
+  /** While this stays the same, what is stored for a case that has not changed is right. */
+  readonly shape: string;
+  private readonly linked: LinkedProgram;
+  private readonly factsType: Type;
+  private readonly mark: string;
+  private readonly indexes: readonly { index: Index; facts: readonly string[] }[];
+
+  constructor(
+    readonly tenant: string,
+    { linked, program }: LinkedRelease,
+    readonly caseType: CaseType,
+  ) {
+    const { name, fields, key, indexes = [] } = caseType;
+    this.linked = linked;
+    this.mark = markOf(tenant, name);
+    const named = indexes.flatMap(({ value }) => factsIn(value));
+    this.sortings = fields
+      .filter((field) => named.includes(field.name))
+      .flatMap((field) => this.scalarsAt([field]))
+      .map((path) => ({ id: sortingId(tenant, name, path), path }));
+    this.indexes = indexes
+      .filter(({ type }) => isText(type) || type.kind === "Int" || type.kind === "enum")
+      .map((index) => ({ index, facts: [...new Set(factsIn(index.value))] }));
+    this.wordFacts = fields.filter(
+      (field) =>
+        this.indexes.some(({ facts }) => facts.includes(field.name)) ||
+        (!key.includes(field.name) && containsType(field.type, linked.declarations, isText)),
+    );
+    this.factsType = { kind: "struct", fields: this.wordFacts };
+    const meaning = [this.wordFacts, indexes, this.sortings.map(({ id }) => id)];
+    this.shape = hash("sha256", JSON.stringify([meaning, definitionsBehind(program, meaning)]));
+  }
+
+  /** If there are too many, those of the fact with the most words are cut. */
+  termsOf(key: readonly string[], stored: Fields): string[] {
+    const facts = this.linked.conform(this.factsType, stored) as Fields;
+    const groups = [
+      this.terms(key, []),
+      ...this.wordFacts.map(({ name, type }) =>
+        this.terms(this.textsIn(type, fieldOf(facts, name), []), [name]),
+      ),
+      ...this.indexes.map((it) => this.terms(this.valuesOf(it.index, facts), it.facts)),
+    ];
+    let bytes = 0;
+    return [...new Set(groups.sort((one, other) => one.length - other.length).flat())].filter(
+      (term) => {
+        const size = Buffer.byteLength(term);
+        return size <= TERM_BYTES && (bytes += size + 4) <= TERMS_BYTES;
+      },
+    );
+  }
+
+  private terms(texts: readonly string[], facts: readonly string[]): string[] {
+    const words = new Set(wordsOf(texts.join(" ").slice(0, SEARCHED_CHARACTERS)));
+    return Array.from(words, (word) => termOf(this.mark, word, facts));
+  }
+
+  private textsIn(type: Type, value: Value, texts: string[]): string[] {
+    const shape = withoutNull(type);
+    if (typeof value === "string" && isText(shape)) texts.push(value);
+    else if (shape.kind === "list" && isList(value)) {
+      for (const item of value) this.textsIn(shape.item, item, texts);
+    } else if (isShaped(shape) && isFields(value)) {
+      for (const field of fieldsOf(shape, this.linked.declarations)) {
+        this.textsIn(field.type, fieldOf(value, field.name), texts);
+      }
+    }
+    return texts;
+  }
+
+  private valuesOf(index: Index, facts: Fields): string[] {
+    try {
+      const scope = { ...pureScope(0), fact: (name: string) => fieldOf(facts, name) };
+      const result = this.linked.evaluate(index.value, scope);
+      return (isList(result) ? result : [result]).filter((it) => it !== null).map(String);
+    } catch (error) {
+      if (error instanceof EvaluationError) return [];
+      throw error;
+    }
+  }
+
+  private scalarsAt(path: FactPath): FactPath[] {
+    const type = typeAt(path);
+    if (!isShaped(type)) return type.kind === "list" ? [] : [path];
+    if (path.length === SORTED_DEPTH) return [];
+    return fieldsOf(type, this.linked.declarations).flatMap((it) => this.scalarsAt([...path, it]));
+  }
+}
+
+const layouts = new WeakMap<LinkedRelease, ReadonlyMap<string, SearchLayout>>();
+
+/** By the name of the case type. */
+export function layoutsOf(tenant: string, release: LinkedRelease) {
+  let known = layouts.get(release);
+  if (!known) {
+    const types = release.linked.all("case");
+    known = new Map(types.map((it) => [it.name, new SearchLayout(tenant, release, it)]));
+    layouts.set(release, known);
+  }
+  return known;
+}

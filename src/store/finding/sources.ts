@@ -1,0 +1,137 @@
+import type { Id } from "../../kernel/rows.js";
+import type { Queryable } from "../database.js";
+import { allOf, type Bind, select, type Sql } from "../reads/select.js";
+import type { Viewer } from "../reads/viewer.js";
+import { type CaseFilter, isWantedInstance, type TypeFilter } from "./case-filter.js";
+import { conjuncts, containsAny, patternsOf, type Test } from "./condition.js";
+import { comparableOf, comparedAs, type FactPath, SORTED_CHARACTERS, typeAt } from "./fact-values.js";
+import { sortingId } from "./search-layout.js";
+import { hasWords, markOf, type Search } from "./words.js";
+
+/*
+ * A source is a query of the `id` of cases, each once, which an index answers. It has at least all
+ * the cases that match a filter. Each is then tested on its own row, so a source only saves time.
+ */
+
+/** The newest cases tell how common a word is. */
+const SAMPLE = 1000;
+/** The index gathers every case of a word, which takes too long for one that this share has. */
+const COMMON_WORD = 0.1;
+/** If this share of the cases has all the words, a page is soon found by reading them in turn. */
+const COMMON_SEARCH = 0.008;
+
+/** The sort keys `k` of one value, and the tests of it that a case must pass. */
+export interface KeyRange {
+  readonly sorting: number;
+  readonly path: FactPath;
+  readonly tests: readonly Test[];
+}
+
+/** By their sortings, of those that are `usable`. */
+export function rangesOf(tenant: string, { type, where }: TypeFilter, usable: readonly number[]) {
+  const ranges = new Map<number, KeyRange>();
+  for (const test of conjuncts(where)) {
+    if (test.kind !== "in" && test.kind !== "compare" && test.kind !== "isNull") continue;
+    const { path } = test;
+    const sorting = sortingId(tenant, type, path);
+    const tests = [...(ranges.get(sorting)?.tests ?? []), test];
+    if (usable.includes(sorting)) ranges.set(sorting, { sorting, path, tests });
+  }
+  return ranges;
+}
+
+export function keyColumn({ path }: KeyRange): string {
+  return `k.as_${comparedAs(typeAt(path))}`;
+}
+
+export function nullKeys({ sorting }: KeyRange, bind: Bind): string {
+  return `waybill.case_sort_keys k
+    where k.sorting = ${bind(sorting)} and k.as_text isnull and k.as_numeric isnull`;
+}
+
+export function valuedKeys(range: KeyRange, bind: Bind): string {
+  const column = keyColumn(range);
+  const type = typeAt(range.path);
+  const keyOf = (value: Parameters<typeof comparableOf>[0]) => {
+    const text = comparableOf(value, type);
+    return comparedAs(type) === "text" ? [...text].slice(0, SORTED_CHARACTERS).join("") : text;
+  };
+  const admits = (test: Test): string => {
+    if (test.kind === "in") {
+      const keys = test.values.map(keyOf);
+      // Only with "=" does an index give its rows in order.
+      return `${column} = ${keys.length === 1 ? bind(keys[0]) : `any(${bind(keys)})`}`;
+    }
+    if (test.kind !== "compare") return "false";
+    // A key may be only the beginning of its text, so the range includes its ends.
+    return `${column} ${test.sign[0]}= ${bind(keyOf(test.value))}`;
+  };
+  return `waybill.case_sort_keys k where k.sorting = ${bind(range.sorting)} and ${column} notnull
+    and k.as_text ${comparedAs(type) === "text" ? "notnull" : "isnull"} and ${allOf(range.tests.map(admits))}`;
+}
+
+/** It may lack cases that are pending. */
+export function rangeSource(range: KeyRange): Sql {
+  const keys = range.tests.some(({ kind }) => kind === "isNull") ? nullKeys : valuedKeys;
+  return (bind) => `select k.case_id as id from ${keys(range, bind)}`;
+}
+
+export function listSource(ids: readonly Id[]): Sql {
+  return (bind) => `select unnest(${bind(ids)}::bigint[]) as id`;
+}
+
+/** Unlike the others, it may give a case twice. */
+export function instanceSource({ tenant }: Viewer, filter: CaseFilter): Sql | undefined {
+  if (!filter.states && filter.process === undefined) return undefined;
+  return (bind) => `select r.case_id as id from waybill.processes r
+    where r.tenant = ${bind(tenant)} and ${isWantedInstance(filter, bind)}`;
+}
+
+export function containmentSource({ tenant }: Viewer, { type, where }: TypeFilter): Sql | undefined {
+  const patterns = patternsOf(where);
+  if (!patterns) return undefined;
+  return (bind) => `
+    select id from (select tenant, type, id from waybill.cases c where ${containsAny(patterns, bind)} offset 0) c
+    where tenant = ${bind(tenant)} and type = ${bind(type)}`;
+}
+
+export interface WordSources {
+  readonly all: Sql;
+  /** If the words are common: the matches among the newest `count` cases before an id. */
+  readonly recent: ((before: Id, count: number) => Sql) | undefined;
+}
+
+export async function wordSources(
+  client: Queryable,
+  tenant: string,
+  type: string,
+  search: Search,
+): Promise<WordSources> {
+  const mark = markOf(tenant, type);
+  const ofType = (bind: Bind) => `w.tenant = ${bind(tenant)} and w.type = ${bind(type)}`;
+  const newest = (bind: Bind, before: Id, count: number) => `(
+    select * from waybill.case_words w where ${ofType(bind)} and case_id < ${bind(before)}
+    order by case_id desc limit ${bind(count)}) w`;
+  const words = search.flat();
+  const [sample] = await select<{ shares: (number | null)[] }>(client, (bind) => {
+    const shares = [search, ...words.map((word) => [[word]])].map(
+      (it) => `avg((${hasWords(mark, it, bind)})::integer)::float8`,
+    );
+    return `select array[${shares.join()}] as shares from ${newest(bind, Number.MAX_SAFE_INTEGER, SAMPLE)}`;
+  });
+  const [whole, ...shares] = sample!.shares;
+  const shareOf = (word: string) => shares[words.indexOf(word)] ?? 0;
+  const telling = search.map((all) => {
+    const rare = all.filter((word) => shareOf(word) < COMMON_WORD);
+    return rare.length > 0 ? rare : all;
+  });
+  const recent = (before: Id, count: number) => (bind: Bind) =>
+    `select case_id as id from ${newest(bind, before, count)} where ${hasWords(mark, search, bind)}`;
+  return {
+    all: (bind) => `
+      select case_id as id
+      from (select * from waybill.case_words w where ${hasWords(mark, telling, bind)} offset 0) w
+      where ${ofType(bind)} and ${hasWords(mark, search, bind)}`,
+    recent: (whole ?? 0) >= COMMON_SEARCH ? recent : undefined,
+  };
+}
