@@ -56,6 +56,8 @@ export interface KeysetSource<Row> {
   readonly kind?: RowKind<Row>;
   read(slice: Slice, reading?: Reading): Promise<readonly Row[]>;
   count(): Promise<number>;
+  /** Where a key does not say all of a row's place in the list. */
+  cursorSuffix?(row: Row): string;
 }
 
 /** A cursor is a row's key, so a page costs the same however far in it is, and rows never shift. */
@@ -78,7 +80,7 @@ export function keysetConnection<Row extends KeyedRow, Item>(
       ? await readWithinBudget(context, source.kind, readPage)
       : { rows: await readPage(), isShort: false };
     const edges = counted(context, rows).map((row) => ({
-      cursor: cursorOf(keyOf(row)),
+      cursor: cursorOf(keyOf(row)) + (source.cursorSuffix?.(row) ?? ""),
       node: present(row),
     }));
     return { edges, hasNextPage: hasMoreRows || isShort, hasPreviousPage: after !== null };
@@ -128,5 +130,9 @@ function parseCursor(cursor: string): RowKey {
   const [id = NaN, caseId = NaN] = cursor.split("-", 2).map((part) => parseInt(part, 36));
   const isWhole = Number.isSafeInteger(id) && Number.isSafeInteger(caseId);
   if (isWhole && cursorOf({ id, caseId }) === cursor) return { id, caseId };
-  throw new Refusal("BAD_USER_INPUT", "`after` is not a cursor of this list", ["after"]);
+  throw notACursor();
+}
+
+export function notACursor(): Refusal {
+  return new Refusal("BAD_USER_INPUT", "`after` is not a cursor of this list", ["after"]);
 }

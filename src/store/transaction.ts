@@ -7,12 +7,13 @@ import type pg from "pg";
 export async function inTransaction<Result>(
   pool: pg.Pool,
   work: (client: pg.PoolClient) => Promise<Result>,
+  isolation: "read committed" | "repeatable read" = "read committed",
 ): Promise<Result> {
   const client = await pool.connect();
   let broken = false;
   try {
     await client.query(`
-      begin isolation level read committed;
+      begin isolation level ${isolation};
       set local lock_timeout = '8s';
       set local idle_in_transaction_session_timeout = '5s'`);
     const result = await work(client);

@@ -1,5 +1,4 @@
 import {
-  Arg,
   Args,
   ArgsType,
   Authorized,
@@ -13,19 +12,18 @@ import {
   Subscription,
 } from "type-graphql";
 import { factsType } from "../../kernel/transition/definition-types.js";
-import type { Reading } from "../../store/reads/large-values.js";
-import type { Slice } from "../../store/reads/lists.js";
-import { CASES } from "../answers/budgeted-reads.js";
 import { IsFilled, IsStorable, UNVALIDATED } from "../arguments.js";
 import { caseChanges, changedCase, type CaseChange } from "../case-changes.js";
-import { caseFilter } from "../case-filter.js";
 import { execute } from "../commands.js";
 import type { Context } from "../context.js";
 import { citedIn, requireCitable } from "../evidence/citations.js";
+import { caseConnection } from "../finding/case-connection.js";
+import { caseFilter } from "../finding/case-filter.js";
 import { addressOf, found, loadCaseAt } from "../lookups.js";
-import { keysetConnection, PageArgs } from "../paging.js";
+import { PageArgs } from "../paging.js";
 import { Case, CaseConnection } from "../types/case.js";
 import type { Connection } from "../types/connection.js";
+import { InstanceState } from "../types/enums.js";
 import { Json, NULLABLE } from "../types/scalars.js";
 
 @ArgsType()
@@ -34,6 +32,24 @@ class CaseArgs {
   @Field(() => [String], { description: "A single key may be given as a string." })
   @IsStorable()
   key!: string[];
+}
+
+@ArgsType()
+class CaseListArgs extends PageArgs {
+  @Field(() => String, NULLABLE) @IsStorable() type?: string | null;
+  @Field(() => Json, NULLABLE) facts?: unknown;
+  @Field(() => Json, { ...NULLABLE, description: 'Tests of facts: `{ etd: { lt: "2030-02-01T00:00:00Z" } }`.' })
+  where?: unknown;
+  @Field(() => String, { ...NULLABLE, description: "The beginnings of words in keys, texts and index values." })
+  search?: string | null;
+  @Field(() => String, { ...NULLABLE, description: "A fact. Without it, the newest case is first." })
+  orderBy?: string | null;
+  @Field(() => Boolean, { ...NULLABLE, defaultValue: false }) descending?: boolean | null;
+  @Field(() => [InstanceState], { ...NULLABLE, description: "It has a process instance in one of these." })
+  states?: string[] | null;
+  @Field(() => String, { ...NULLABLE, description: "It has an instance of this, in one of the `states`." })
+  @IsStorable()
+  process?: string | null;
 }
 
 @ArgsType()
@@ -59,18 +75,8 @@ export class CaseResolver {
   @Query(() => CaseConnection, {
     description: "`facts` matches cases whose facts equal those given.",
   })
-  cases(
-    @Ctx() context: Context,
-    @Args(() => PageArgs) page: PageArgs,
-    @Arg("type", () => String, NULLABLE) type?: string | null,
-    @Arg("facts", () => Json, NULLABLE) facts?: unknown,
-  ): Connection<Case> {
-    const { store, access } = context;
-    const filter = caseFilter(access, type ?? null, facts);
-    const read = (slice: Slice, reading?: Reading) =>
-      store.readCaseList(access, filter, slice, reading);
-    const count = () => store.countCases(access, filter);
-    return keysetConnection(context, page, { kind: CASES, read, count }, (row) => new Case(row));
+  cases(@Ctx() context: Context, @Args(() => CaseListArgs) args: CaseListArgs): Connection<Case> {
+    return caseConnection(context, args, caseFilter(context, args));
   }
 
   @Authorized("operate")

@@ -5,17 +5,20 @@ import {
   type GraphQLFieldConfigMap,
 } from "graphql";
 import { fieldOf } from "../../values/fields.js";
+import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
-import type { Fields } from "../../values/value.js";
+import type { Fields, Value } from "../../values/value.js";
 import { caseChanges, changedCase, type CaseChange } from "../case-changes.js";
 import type { Context } from "../context.js";
 import type { PageArgs } from "../paging.js";
 import { CaseResolver } from "../resolvers/cases.js";
 import { caseConnectionType, caseFieldNames, caseObjectType } from "./case-type.js";
 import type { Catalogue } from "./catalogue.js";
+import { allot } from "./names.js";
 import type { CaseSight } from "./sight.js";
 import { typeChanges } from "./type-changes.js";
 import type { ValueTypes } from "./value-types.js";
+import type { WhereTypes } from "./where-types.js";
 
 interface CaseFields {
   readonly queries: GraphQLFieldConfigMap<unknown, Context>;
@@ -25,12 +28,15 @@ interface CaseFields {
 const core = new CaseResolver();
 
 /** `booking`, `bookings` and `bookingChanged`: the core's own reads, with the type filled in. */
-export function caseFields(catalogue: Catalogue, values: ValueTypes, sight: CaseSight): CaseFields {
+export function caseFields(catalogue: Catalogue, values: ValueTypes, wheres: WhereTypes, sight: CaseSight): CaseFields {
   const { names } = catalogue;
   const type = sight.name;
   const node = caseObjectType(catalogue, values, sight);
   const key = keyArguments(catalogue, values, type);
-  const { first, after } = catalogue.coreType("Query").toConfig().fields.cases!.args!;
+  const { first, after, search, descending, states, process } = catalogue.coreType("Query").toConfig().fields.cases!.args!;
+  const where = wheres.ofCase(sight);
+  // A key's field may be called `where`.
+  const whereName = allot([["where", "where"]], Object.keys(key.args))("where");
   const optionalKey = Object.entries(key.args).map(
     ([name, arg]) => [name, { ...arg, type: getNullableType(arg.type) }] as const,
   );
@@ -45,21 +51,23 @@ export function caseFields(catalogue: Catalogue, values: ValueTypes, sight: Case
       },
       [names.query("list", type)]: {
         type: new GraphQLNonNull(caseConnectionType(catalogue, type, node)),
-        description: "Newest first.",
-        args: { first: first!, after: after! },
-        resolve: (_root, page: PageArgs, context) => core.cases(context, page, type),
+        description: "Newest first, unless `orderBy` is given.",
+        args: { where: { type: where.input }, search: search!, orderBy: { type: wheres.orderOf(sight) }, descending: descending!, states: states!, process: process!, first: first!, after: after! },
+        resolve: (_root, args: PageArgs & { where?: Value }, context) =>
+          core.cases(context, { ...args, type, where: where.read(args.where ?? null) }),
       },
     },
     subscriptions: {
       [names.subscription(type)]: {
         type: new GraphQLNonNull(node),
         description:
-          "With a key, that case as it is now and after it changes. With none, each that changes.",
-        args: Object.fromEntries(optionalKey),
-        subscribe: (_root, args: Fields, context) =>
-          Object.keys(args).length === 0
-            ? typeChanges(context, type)
-            : caseChanges(context, type, key.read(args)),
+          "With a key, that case as it is now and after it changes. With none, each that changes. With `where`, each that changes and matches, and once more when it stops matching.",
+        args: { ...Object.fromEntries(optionalKey), [whereName]: { type: where.input } },
+        subscribe(_root, { [whereName]: given = null, ...args }: Fields, context) {
+          if (Object.keys(args).length === 0) return typeChanges(context, type, where.read(given));
+          if (given === null) return caseChanges(context, type, key.read(args));
+          throw new Refusal("BAD_USER_INPUT", `give a key or \`${whereName}\`, not both`, [whereName]);
+        },
         resolve: (change, _args, context) => changedCase(context, change),
       },
     },

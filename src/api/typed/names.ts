@@ -1,5 +1,7 @@
 import { specifiedScalarTypes, type GraphQLObjectType, type GraphQLSchema } from "graphql";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import { withoutNull } from "../../values/declarations.js";
+import type { Type } from "../../values/type.js";
 import { SCALARS } from "./scalars.js";
 import { camelCase, capitalised, plural, spell } from "./spelling.js";
 
@@ -35,8 +37,22 @@ export function asWritten(names: readonly string[]): Wish[] {
   return names.map((name) => [name, name]);
 }
 
+type TypeUse = "case" | "connection" | "edge" | "input" | "value" | "caseWhere" | "order" | "where";
+
+/** Types that give the same text here share the input type of their filters. */
+export function filteredAs(given: Type): string {
+  const type = withoutNull(given);
+  if (type.kind === "list") return `${filteredAs(type.item)} List`;
+  return "name" in type ? type.name : `$${type.kind}`;
+}
+
+function filteredWithin(given: Type): string[] {
+  const type = withoutNull(given);
+  return [filteredAs(type), ...(type.kind === "list" ? filteredWithin(type.item) : [])];
+}
+
 export interface ReleaseNames {
-  type(use: "case" | "connection" | "edge" | "input" | "value", definition: string): string;
+  type(use: TypeUse, definition: string): string;
   query(use: "one" | "list", caseType: string): string;
   readonly subscription: Names;
   readonly mutation: Names;
@@ -53,6 +69,9 @@ export function releaseNames(linked: LinkedProgram, core: GraphQLSchema): Releas
   ) => definitions.map(({ name }): Wish => [`${use} ${name}`, wanted(name)]);
   const typeName = (name: string) => capitalised(camelCase(name));
 
+  const fields = [...cases, ...records].flatMap((it) => it.fields);
+  const filtered = [...new Set(fields.flatMap(({ type }) => filteredWithin(type)))].sort();
+
   const types = allot(
     [
       ...wishes("case", cases, typeName),
@@ -63,6 +82,9 @@ export function releaseNames(linked: LinkedProgram, core: GraphQLSchema): Releas
       // A case's name is also the type of a record of its facts.
       ...wishes("value", cases, (name) => `${typeName(name)}Facts`),
       ...wishes("input", cases, (name) => `${typeName(name)}FactsInput`),
+      ...wishes("caseWhere", cases, (name) => `${typeName(name)}Where`),
+      ...wishes("order", cases, (name) => `${typeName(name)}Order`),
+      ...filtered.map((it): Wish => [`where ${it}`, `${it.replace(/[$ ]/g, "")}Where`]),
     ],
     [
       ...Object.keys(core.getTypeMap()),

@@ -1,6 +1,5 @@
-import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { CaseAddress, CaseRow, Id } from "../../kernel/rows.js";
-import type { Fields, Value } from "../../values/value.js";
+import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import {
   jsonColumns,
@@ -10,25 +9,14 @@ import {
   readLargeRows,
   WHOLE_ROWS,
 } from "./large-values.js";
-import type { Slice } from "./lists.js";
-import { allOf, anyOf, byOrdinal, select, type Bind } from "./select.js";
-import { readsFact, rolesHeld, seesCase, type Viewer } from "./viewer.js";
+import { byOrdinal, select, type Bind } from "./select.js";
+import { rolesHeld, seesCase, type Viewer } from "./viewer.js";
 
 export interface SeenCase extends Omit<CaseRow, "ledger" | "facts">, MaybeCut {
   /** All of them: the API cuts them to the roles. Null if they were not read. */
   readonly facts: Fields | null;
   readonly roles: readonly string[];
 }
-
-export interface FactTest {
-  readonly name: string;
-  readonly value: Value;
-  /** A case that was last written before the fact was declared has this value too. */
-  readonly orAbsent: boolean;
-}
-
-/** The cases that are of one of these types and pass its tests. Null for every declared type. */
-export type CaseFilter = readonly { type: string; facts: readonly FactTest[] }[] | null;
 
 export function seenCaseColumns(viewer: Viewer, bind: Bind, reading = WHOLE_ROWS): string {
   const facts = jsonColumns("c", ["facts"], reading).join(", ");
@@ -100,53 +88,4 @@ export function readLargeCases(
       ) c
       where ${seesCase(viewer, bind)}`,
   );
-}
-
-/** Newest first. */
-export function readCaseList(
-  client: Queryable,
-  viewer: Viewer,
-  filter: CaseFilter,
-  { after, limit }: Slice,
-  reading = WHOLE_ROWS,
-): Promise<SeenCase[]> {
-  return select<SeenCase>(
-    client,
-    (bind) => `
-      select ${seenCaseColumns(viewer, bind, reading)} from (
-        select c.* ${fromMatching(viewer, filter, bind)}
-          and ${after ? `c.id < ${bind(after.id)}` : "true"}
-        order by c.id desc limit ${bind(limit)}
-      ) c order by c.id desc`,
-  );
-}
-
-export async function countCases(
-  client: Queryable,
-  viewer: Viewer,
-  filter: CaseFilter,
-): Promise<number> {
-  const [found] = await select<{ count: number }>(
-    client,
-    (bind) => `select count(*) ${fromMatching(viewer, filter, bind)}`,
-  );
-  return found?.count ?? 0;
-}
-
-function fromMatching(viewer: Viewer, filter: CaseFilter, bind: Bind): string {
-  const passes = ({ name, value, orAbsent }: FactTest): string => {
-    // Containment is what the index knows, and for a list or a record it is less than equality.
-    const tests = [`c.facts @> ${bind({ [name]: value })}`];
-    if (typeof value === "object")
-      tests.push(`c.facts -> ${bind(name)} = ${bind(JSON.stringify(value))}`);
-    const equal = orAbsent ? anyOf([allOf(tests), `not c.facts ? ${bind(name)}`]) : allOf(tests);
-    return `${equal} and ${readsFact(viewer, bind, name)}`;
-  };
-  const matching = filter
-    ? anyOf(
-        filter.map(({ type, facts }) => allOf([`c.type = ${bind(type)}`, ...facts.map(passes)])),
-      )
-    : `c.type <> ${bind(ROUTER_CASE)}`;
-  return `from waybill.cases c
-    where c.tenant = ${bind(viewer.tenant)} and ${seesCase(viewer, bind)} and ${matching}`;
 }

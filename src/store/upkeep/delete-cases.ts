@@ -2,6 +2,7 @@ import type pg from "pg";
 import type { Id } from "../../kernel/rows.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
 import { bitOf, blockOf, topicsOf } from "../feed/topic-blocks.js";
+import { deleteSearchData } from "../finding/write-search-data.js";
 import { lockPruning, tryLockCases } from "../locks.js";
 import { caseWithId } from "../look-up.js";
 import { inTransaction } from "../transaction.js";
@@ -32,7 +33,7 @@ const DELETE_CASES = `
     using unnest($2::bigint[], $3::bigint[]) wanted (id, stamp),
       lateral (${caseWithId("ctid", "$1", "wanted.id")}) found
     where c.ctid = found.ctid and c.stamp = wanted.stamp
-    returning c.id
+    returning c.id, c.type
   ),
   ${ROW_TABLES.map(({ name }) => `${name} as (${deleteOwned(name)})`).join(", ")},
   events as (${deleteOwned("events")} returning commit_id, n, kind, case_type, process, role),
@@ -48,6 +49,7 @@ const DELETE_CASES = `
       end
   )
   select (select count(*) from gone) as cases, (select count(*) from events) as events,
+    (select coalesce(json_agg(gone), '[]') from gone) as gone,
     array(select distinct commit_id from events) as commits,
     array(select distinct ${topicsOf("events")} from events) as topics`;
 
@@ -96,11 +98,12 @@ export function deleteCases(
     await lockPruning(client);
     const locked = await tryLockCases(client, cases);
     const held = cases.filter((_, index) => locked[index]);
-    const { rows } = await client.query<DeletedCounts & { commits: Id[]; topics: string[] }>(
+    const { rows } = await client.query<DeletedCounts & { commits: Id[]; topics: string[]; gone: { id: Id; type: string }[] }>(
       DELETE_CASES,
       [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)],
     );
-    const { commits, topics, ...deleted } = rows[0]!;
+    const { commits, topics, gone, ...deleted } = rows[0]!;
+    await deleteSearchData(client, tenant, gone);
     // The sequencer may be adding to the same blocks of topics.
     await client.query("select from waybill.feed_head for update");
     await client.query(DELETE_EMPTY_COMMITS, [tenant, commits, topics]);
