@@ -1,91 +1,64 @@
-import { Search } from "lucide-react";
-import { useState } from "react";
-import { FIND_CASES, FIND_INSTANCES, type CaseType } from "../api/generated";
+import { useMutation, useQueries } from "@tanstack/react-query";
+import { Download, Search } from "lucide-react";
+import { useEffect, useState } from "react";
+import { listen } from "../api/feed";
+import { FIND_CASES, type ListedCase } from "../api/generated";
+import { request } from "../api/request";
 import { kinds, usePaged } from "../api/use-live";
 import { useProcessCounts } from "../control-room/processes";
 import { Form, Select } from "../forms/form";
-import { shapeOf } from "../forms/schema";
-import { fromText } from "../forms/text";
 import { PageHeader } from "../parts/layout";
-import { PagedRows } from "../parts/loaded";
-import { go, href } from "../shell/route";
+import { Empty, Loaded, More, Rows } from "../parts/loaded";
+import { Failure } from "../parts/notice";
+import { go, here, href } from "../shell/route";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
-import { plain } from "../words/format";
+import { formatNumber, plain } from "../words/format";
 import { wordFor } from "../words/language";
 import { INSTANCE_STATES, states } from "../words/states";
 import { CaseRow } from "./case-row";
+import { CaseTable, ColumnChoice } from "./case-table";
+import { exportCases } from "./export-cases";
+import { AddFilter, ChosenFilters } from "./fact-filters";
+import { readView, type ListView } from "./list-view";
 import { words } from "./words";
 
 const CHANGES = kinds("PROCESS_", "FACTS_", "MESSAGE_");
+/** A search may lag a change by this much. */
+const SEARCH_LAG_MS = 1000;
 
 export function Finder({ query }: { query: URLSearchParams }) {
-  const { caseTypes } = useSession();
-  const [process, state] = [query.get("process"), query.get("state")];
-  const type = caseTypes.find(({ name }) => name === query.get("type"));
-  const [fact, text] = [query.get("by"), query.get("is")];
+  const view = readView(query, useSession().caseTypes);
+  const { search } = view.variables;
   return (
     <>
-      <PageHeader title={words.title} />
+      <PageHeader title={words.title} aside={<Export view={view} />} />
       <div className="panel padded finder">
-        <FactSearch key={query.toString()} type={type} fact={fact} text={text} />
-        <ProcessFilter process={process} state={state} />
+        <SearchBox key={search} given={search} />
+        <Scope view={view} />
+        <AddFilter key={view.type?.name} view={view} />
+        <ChosenFilters view={view} />
       </div>
       <div className="panel">
-        {process || state ? (
-          <Instances process={process} state={state} />
-        ) : (
-          <Found type={type} fact={fact} text={text} />
-        )}
+        <ColumnChoice view={view} />
+        <Found view={view} />
       </div>
     </>
   );
 }
 
-interface Wanted {
-  readonly type: CaseType | undefined;
-  readonly fact: string | null;
-  readonly text: string | null;
-}
-
-/** The key's fields first, and then the facts that can be typed on one line. */
-function searchable({ key, schema }: CaseType) {
-  const fields = Object.entries(schema.properties ?? {})
-    .map(([name, field]) => ({ name, shape: shapeOf(field, schema).shape }))
-    .filter(({ shape }) => !shape.properties && !shape.items);
-  return fields.toSorted((a, b) => Number(key.includes(b.name)) - Number(key.includes(a.name)));
-}
-
-function FactSearch(given: Wanted) {
-  const { caseTypes } = useSession();
-  const [{ type = caseTypes[0], fact, text }, setWanted] = useState(given);
-  if (!type) return null;
-  const facts = searchable(type).map(({ name }) => name);
-  const by = facts.find((name) => name === fact) ?? facts[0] ?? "";
-  const find = () => go(href(["cases"], { type: type.name, by, is: text?.trim() }));
+function SearchBox({ given }: { given: string | null }) {
+  const [text, setText] = useState(given ?? "");
   return (
-    <Form className="line" onSubmit={find}>
-      <Select
-        label={words.type}
-        value={type.name}
-        options={caseTypes.map(({ name }) => [name, plain(name)])}
-        onChange={(name) =>
-          setWanted({ type: caseTypes.find((it) => it.name === name), fact, text })
-        }
-      />
-      <Select
-        label={words.findBy}
-        value={by}
-        options={facts.map((name) => [name, plain(name)])}
-        onChange={(name) => setWanted({ type, fact: name, text })}
-      />
+    <Form className="line" onSubmit={() => go(here({ q: text.trim() }))}>
       <label className="field">
-        {words.value}
+        {words.search}
         <input
           type="search"
-          autoFocus={given.text !== null}
-          value={text ?? ""}
-          onChange={({ target }) => setWanted({ type, fact, text: target.value })}
+          autoFocus={given !== null}
+          placeholder={words.searchHint}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
         />
       </label>
       <button className="primary">
@@ -96,49 +69,109 @@ function FactSearch(given: Wanted) {
   );
 }
 
-function ProcessFilter({ process, state }: { process: string | null; state: string | null }) {
+function Scope({ view: { type, state, variables } }: { view: ListView }) {
+  const { caseTypes } = useSession();
+  const { search: q, process } = variables;
   const counts = useProcessCounts().data?.processCounts ?? [];
-  const names = [...new Set(counts.map((it) => it.process))];
+  const named = (names: readonly string[]) => [
+    ["", common.all] as const,
+    ...[...new Set(names)].map((name) => [name, plain(name)] as const),
+  ];
   return (
     <div className="line">
+      {caseTypes.length > 1 && (
+        <Select
+          label={words.type}
+          value={type?.name ?? ""}
+          options={named(caseTypes.map(({ name }) => name))}
+          // Filters, columns and the order name the facts of one type.
+          onChange={(name) => go(href(["cases"], { type: name, q, process, state }))}
+        />
+      )}
       <Select
         label={words.process}
         value={process ?? ""}
-        options={[["", common.all], ...names.map((name) => [name, plain(name)] as const)]}
-        onChange={(name) => go(href(["cases"], { process: name, state }))}
+        options={named(counts.map((it) => it.process))}
+        onChange={(name) => go(here({ process: name }))}
       />
       <Select
         label={common.state}
         value={state ?? ""}
-        options={[
-          ["", common.all],
-          ...INSTANCE_STATES.map((it) => [it, wordFor(states, it)] as const),
-        ]}
-        onChange={(name) => go(href(["cases"], { process, state: name }))}
+        options={[["", common.all], ...INSTANCE_STATES.map((it) => [it, wordFor(states, it)] as const)]}
+        onChange={(name) => go(here({ state: name }))}
       />
     </div>
   );
 }
 
-function Found({ type, fact, text }: Wanted) {
-  const field = type && searchable(type).find(({ name }) => name === fact);
-  const facts = field && text ? { [field.name]: fromText(text, field.shape) } : null;
+function Found({ view }: { view: ListView }) {
+  const query = usePaged(FIND_CASES, view.variables, CHANGES);
+  const named = useNamedCases(view);
+  const { refetch } = query;
+  const isSearch = view.variables.search !== null;
+  useEffect(() => {
+    if (!isSearch) return undefined;
+    let timer: number | undefined;
+    const leave = listen((notice) => {
+      if (!notice || !CHANGES(notice)) return;
+      clearTimeout(timer);
+      timer = window.setTimeout(() => void refetch(), SEARCH_LAG_MS);
+    });
+    return () => {
+      leave();
+      clearTimeout(timer);
+    };
+  }, [isSearch, refetch]);
+
+  const show = (found: readonly ListedCase[]) => {
+    const cases = [...new Map([...named, ...found].map((it) => [it.id, it])).values()];
+    if (cases.length === 0) return <Empty>{words.none}</Empty>;
+    if (view.type) return <CaseTable view={view} cases={cases} />;
+    return (
+      <Rows items={cases} empty={words.none}>
+        {(listed) => <CaseRow listed={listed} />}
+      </Rows>
+    );
+  };
   return (
-    <PagedRows
-      query={usePaged(FIND_CASES, { type: type?.name, facts }, CHANGES)}
-      empty={words.none}
-    >
-      {(listed) => <CaseRow listed={listed} />}
-    </PagedRows>
+    <>
+      <Loaded query={query}>{show}</Loaded>
+      <More query={query} />
+    </>
   );
 }
 
-function Instances({ process, state }: { process: string | null; state: string | null }) {
-  const chosen = INSTANCE_STATES.find((it) => it === state);
-  const query = usePaged(FIND_INSTANCES, { process, states: chosen && [chosen] }, CHANGES);
+/** The case whose key is the whole search goes first: `BK1` is also the beginning of `BK10`. */
+function useNamedCases({ type, variables }: ListView): ListedCase[] {
+  const { caseTypes } = useSession();
+  const { search, orderBy } = variables;
+  const types = (type ? [type] : caseTypes).filter(
+    ({ key }) => search && orderBy === null && key.length === 1,
+  );
+  const answers = useQueries({
+    queries: types.map(({ name, key, schema }) => {
+      const isNumber = schema.properties?.[key[0]!]?.type === "integer";
+      const facts = { [key[0]!]: isNumber ? Number(search) : search };
+      const wanted = { ...variables, type: name, search: null, facts };
+      return { queryKey: [FIND_CASES, wanted], queryFn: () => request(FIND_CASES, wanted) };
+    }),
+  });
+  return answers.flatMap(({ data }) => data?.list.nodes ?? []);
+}
+
+function Export({ view }: { view: ListView }) {
+  const [count, setCount] = useState(0);
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: () => exportCases(view, setCount),
+    onSettled: () => setCount(0),
+  });
   return (
-    <PagedRows query={query} empty={words.none}>
-      {(instance) => <CaseRow listed={instance.case} />}
-    </PagedRows>
+    <>
+      <Failure error={error} />
+      <button disabled={isPending} onClick={() => mutate()}>
+        <Download />
+        {words.exportCsv} {count > 0 && `(${formatNumber(count)})`}
+      </button>
+    </>
   );
 }

@@ -9,8 +9,7 @@ import { readHeader } from "../header.js";
 import { laterHeaders } from "../later-header.js";
 import { faultOfShape } from "../read-records.js";
 import { type RecordSchema, resolve, type Schema } from "../schema.js";
-
-const NEGATIVE_NUMBER = /^-\d+(?:\.\d+)?$/;
+import { csvLine, NEGATIVE_NUMBER } from "./csv-line.js";
 
 /**
  * Writes CSV in which no cell can be a formula, and which reads back to the same records with no
@@ -26,9 +25,9 @@ export function csvWriter({ schema }: RecordSchema, fields: readonly Field[]) {
     const values = names.map((name) => fieldOf(record, name));
     const cells = values.map((value, at) => cellOf(value, fields[at]!, schemas[at]!));
     const isMistaken = asHeader(cells) || faultOfShape(cells, header) || cells.join("") === "";
-    return lineOf(isMistaken ? cells.map((cell, at) => disguised(values[at]!) ?? cell) : cells);
+    return csvLine(isMistaken ? cells.map((cell, at) => disguised(values[at]!) ?? cell) : cells);
   }
-  return { header: lineOf(names), line };
+  return { header: csvLine(names), line };
 }
 
 function cellOf(value: Value, field: Field, schema: Schema): string {
@@ -60,10 +59,4 @@ function disguised(value: Value): string | undefined {
   if (value === null) return "'null";
   if (typeof value !== "string") return undefined;
   return `'${jsonInCell(value).replace(/(?<=^")[^"\\]/, spellOut)}`;
-}
-
-function lineOf(cells: readonly string[]): string {
-  const quoted = (cell: string) =>
-    /[",;|\t\r\n]|^\s|\s$/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
-  return `${cells.map(quoted).join(",")}\n`;
 }
