@@ -16,6 +16,7 @@ import { TableVersions1798911949000 } from "./1798911949000-table-versions.js";
 import { IndexEntries1798920145000 } from "./1798920145000-index-entries.js";
 import { TaskOrder1798920145000 } from "./1798920145000-task-order.js";
 import { RatesAndPauses1798920210000 } from "./1798920210000-rates-and-pauses.js";
+import { Search1798920220000 } from "./1798920220000-search.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -36,4 +37,5 @@ export const MIGRATIONS = [
   IndexEntries1798920145000,
   TaskOrder1798920145000,
   RatesAndPauses1798920210000,
+  Search1798920220000,
 ];

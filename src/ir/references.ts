@@ -1,4 +1,5 @@
-import { findDefinition } from "./catalog.js";
+import type { Field, Type } from "../values/type.js";
+import { findDefinition, findShape } from "./catalog.js";
 import type { Definition, DefinitionOf, Process, Program, Router, Workflow } from "./definition.js";
 import type { Expression } from "./expression.js";
 import { stepOfNote } from "./step-names.js";
@@ -129,4 +130,21 @@ export function usesOf(program: Program, running: Process | Router): Uses {
     for (const { message } of node.attach) uses.receives.add(message);
   }
   return uses;
+}
+
+/** The definitions on which it depends, given the stored fields that it reads. */
+export function definitionsBehind(program: Program, ir: unknown, fields: readonly Field[]): object {
+  const records = new Set<string>();
+  for (const { type } of fields) addRecords(program, type, records);
+  return [calledBy(program, ir), [...records].map((name) => findShape(program, name))];
+}
+
+/** A stored record is read with the defaults that its type has now. */
+function addRecords(program: Program, type: Type, names: Set<string>): void {
+  if (type.kind === "list") addRecords(program, type.item, names);
+  if (type.kind === "optional") addRecords(program, type.inner, names);
+  if (type.kind !== "record" || names.has(type.name)) return;
+  names.add(type.name);
+  for (const field of findShape(program, type.name)?.fields ?? [])
+    addRecords(program, field.type, names);
 }

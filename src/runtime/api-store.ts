@@ -1,16 +1,12 @@
 import type { Database, Queryable } from "../store/database.js";
 import { readRelease, readSourceStamps } from "../store/deploy/releases.js";
 import { EvidenceStore } from "../store/evidence.js";
+import { matchingAmong } from "../store/finding/case-filter.js";
+import { countCases, findCases } from "../store/finding/find-cases.js";
 import { createKey, findKeys, findReleaseNumbers, revokeKey } from "../store/keys.js";
 import { listBindings } from "../store/outbox/bindings.js";
 import { readCase } from "../store/read-case.js";
-import {
-  countCases,
-  readCaseList,
-  readCasesAt,
-  readCasesById,
-  readLargeCases,
-} from "../store/reads/cases.js";
+import { readCasesAt, readCasesById, readLargeCases } from "../store/reads/cases.js";
 import { readCasesMentioning, readSeenEvidence } from "../store/reads/citations.js";
 import { readEventSights } from "../store/reads/event-sights.js";
 import { seesFewCases } from "../store/reads/few-cases.js";
@@ -60,8 +56,9 @@ export function apiStore(services: ApiStoreServices) {
   ) => given(database.pool, run);
   return {
     // Each of these gives only what its viewer may see.
-    countCases: onPool(countCases),
-    readCaseList: onPool(readCaseList),
+    findCases: given({ pool: database.pool, limits }, findCases),
+    countCases: given({ pool: database.pool, limits }, countCases),
+    matchingAmong: onPool(matchingAmong),
     readCasesAt: onPool(readCasesAt),
     readCasesById: onPool(readCasesById),
     readLargeCases: onPool(readLargeCases),

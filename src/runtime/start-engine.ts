@@ -27,6 +27,7 @@ import { REQUEST_BYTES } from "./queue/queued-case.js";
 import type { BatchServices } from "./queue/batch-runner.js";
 import { ReleaseCache } from "./release-cache.js";
 import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
+import { SearchWriter } from "./search-writer.js";
 import { TableCache } from "./tables/table-cache.js";
 import { refuseIfAway, stopping } from "./unavailable.js";
 import { waitAtMost } from "./wait-at-most.js";
@@ -94,6 +95,7 @@ class PostgresEngine implements api.Engine {
   private readonly publisher: Publisher;
   private readonly inbox: Inbox;
   private readonly vacuum: Vacuum;
+  private readonly searchWriter: SearchWriter;
   private stopped: Promise<void> | undefined;
 
   constructor(private readonly options: EngineOptions) {
@@ -137,6 +139,7 @@ class PostgresEngine implements api.Engine {
     this.tables = tables;
     this.host = host;
     this.services = services;
+    this.searchWriter = new SearchWriter(services);
     const relays: Relays = new Relays(services, (...sent) => this.publisher.relay(...sent));
     this.publisher = new Publisher(services, relays);
     this.inbox = new Inbox({ ...options, engine: this, restore, loops, report, silenceMs });
@@ -160,6 +163,8 @@ class PostgresEngine implements api.Engine {
     await this.background.worker?.start();
     this.background.outbox?.wake();
     this.options.feed.watch(() => this.background.outbox?.lookSoon());
+    this.options.feed.watch(() => this.searchWriter.lookSoon());
+    this.searchWriter.lookSoon();
     this.inbox.start();
   }
 
@@ -264,7 +269,7 @@ class PostgresEngine implements api.Engine {
     await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
     await waitAtMost(CLOSING_MS, this.publisher.routed());
     await this.services.queue.close(CLOSING_MS);
-    await Promise.all([inboxStopped, claimsStopped, worker?.leave()]);
+    await Promise.all([inboxStopped, this.searchWriter.stop(), claimsStopped, worker?.leave()]);
   }
 
   private checkOpen(): void {

@@ -13,6 +13,12 @@ import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
 import { OriginEntity } from "./entities/origin.js";
 import { BindingEntity, DestinationEntity, ProviderTokenEntity } from "./entities/outbox.js";
+import {
+  CaseSortKeyEntity,
+  CaseWordsEntity,
+  SearchCoverageEntity,
+  SearchHeadEntity,
+} from "./entities/search.js";
 import { TableVersionEntity } from "./entities/table-version.js";
 import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
@@ -32,6 +38,10 @@ const ENTITIES = [
   CaseEntity,
   EventEntity,
   IndexEntryEntity,
+  SearchHeadEntity,
+  SearchCoverageEntity,
+  CaseWordsEntity,
+  CaseSortKeyEntity,
   ProcessEntity,
   WorkflowEntity,
   FrameEntity,

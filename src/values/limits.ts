@@ -14,6 +14,13 @@ export const DEFAULT_LIMITS = {
   keyBytes: 512,
   /** The values of one index on one case. */
   indexValues: 10_000,
+  /** A `where`: its nesting, its objects and its values. */
+  filterDepth: 16,
+  filterParts: 200,
+  filterValues: 1000,
+  searchCharacters: 256,
+  /** One page or count of cases by a filter, a search or an order. */
+  findSeconds: 20,
   evidenceBytes: 25 * 1024 * 1024,
   /** One version of a table. The bytes also bound the request that loads it. */
   tableRows: 500_000,

@@ -43,7 +43,9 @@ export function CaseTable({ view, cases }: { view: ListView; cases: readonly Lis
                   <Badge key={id} state={state} />
                 ))}
               </td>
-              <td>{listed.processInstances[0] && <Time at={listed.processInstances[0].startedAt} />}</td>
+              <td>
+                {listed.processInstances[0] && <Time at={listed.processInstances[0].startedAt} />}
+              </td>
             </tr>
           ))}
         </tbody>
@@ -57,7 +59,10 @@ function Heading({ view, fact, label }: { view: ListView; fact: string; label: s
   if (!view.isScalar(fact)) return <th scope="col">{label}</th>;
   const { orderBy, descending } = view.variables;
   const order = orderBy !== fact ? undefined : descending ? "descending" : "ascending";
-  const next = { sort: order === "descending" ? null : fact, descending: order === "ascending" ? "yes" : null };
+  const next = {
+    sort: order === "descending" ? null : fact,
+    descending: order === "ascending" ? "yes" : null,
+  };
   return (
     <th scope="col" aria-sort={order}>
       <a href={here(next)}>
@@ -71,7 +76,9 @@ function Heading({ view, fact, label }: { view: ListView; fact: string; label: s
 export function ColumnChoice({ view: { facts, columns } }: { view: ListView }) {
   if (facts.length === 0) return null;
   const toggle = (fact: string) => {
-    const chosen = columns.includes(fact) ? columns.filter((it) => it !== fact) : [...columns, fact];
+    const chosen = columns.includes(fact)
+      ? columns.filter((it) => it !== fact)
+      : [...columns, fact];
     // An empty parameter would be dropped, and bring the usual columns back.
     go(here({ columns: chosen.join() || "," }), { replace: true });
   };

@@ -12,7 +12,10 @@ const MOST_CASES = 100_000;
 const BYTE_ORDER_MARK = "\uFEFF";
 
 /** Saves every case of the list, not only those on the screen, with its columns and in its order. */
-export async function exportCases({ type, columns, variables }: ListView, onProgress: (count: number) => void) {
+export async function exportCases(
+  { type, columns, variables }: ListView,
+  onProgress: (count: number) => void,
+) {
   const header = [...(type?.key ?? ["type", "key"]), ...columns, "state"];
   const lines = [BYTE_ORDER_MARK + csvLine(header)];
   // A case whose fact changes meanwhile may come again further on.
@@ -35,7 +38,10 @@ export async function exportCases({ type, columns, variables }: ListView, onProg
   } while (after);
 
   const href = URL.createObjectURL(new Blob(lines, { type: "text/csv;charset=utf-8" }));
-  Object.assign(document.createElement("a"), { href, download: `${type?.name ?? "cases"}.csv` }).click();
+  Object.assign(document.createElement("a"), {
+    href,
+    download: `${type?.name ?? "cases"}.csv`,
+  }).click();
   URL.revokeObjectURL(href);
 }
 

@@ -7,7 +7,10 @@ import { formatTime, plain } from "../words/format";
 import { operatorsFor, type Filter, type Leaf, type ListView, type Operator } from "./list-view";
 import { words } from "./words";
 
-const INPUT_TYPES: Readonly<Record<string, string>> = { date: "date", "date-time": "datetime-local" };
+const INPUT_TYPES: Readonly<Record<string, string>> = {
+  date: "date",
+  "date-time": "datetime-local",
+};
 
 export function AddFilter({ view: { leaves, type } }: { view: ListView }) {
   const [draft, setDraft] = useState({ name: "", operator: "eq" as Operator, text: "" });
@@ -39,7 +42,12 @@ export function AddFilter({ view: { leaves, type } }: { view: ListView }) {
         onChange={(chosen) => setDraft({ ...draft, operator: chosen })}
       />
       {needsValue && choices && (
-        <Select label={words.value} value={text} options={choices} onChange={(chosen) => setDraft({ ...draft, text: chosen })} />
+        <Select
+          label={words.value}
+          value={text}
+          options={choices}
+          onChange={(chosen) => setDraft({ ...draft, text: chosen })}
+        />
       )}
       {needsValue && !choices && (
         <label className="field">
@@ -62,14 +70,18 @@ export function AddFilter({ view: { leaves, type } }: { view: ListView }) {
 
 function choicesOf({ shape }: Leaf): (readonly [string, string])[] | undefined {
   if (shape.type !== "boolean") return shape.enum?.map((it) => [it, plain(it)]);
-  return [["true", common.yes], ["false", common.no]];
+  return [
+    ["true", common.yes],
+    ["false", common.no],
+  ];
 }
 
 export function ChosenFilters({ view: { filters, leaves } }: { view: ListView }) {
   if (filters.length === 0) return null;
   const describe = ({ name, operator, text }: Filter) => {
     const isTime = leaves.find((it) => it.name === name)?.shape.format === "date-time";
-    const value = operator === "empty" || operator === "filled" ? "" : isTime ? formatTime(text) : text;
+    const value =
+      operator === "empty" || operator === "filled" ? "" : isTime ? formatTime(text) : text;
     return `${plain(name)} ${words[operator]} ${value}`.trim();
   };
   return (

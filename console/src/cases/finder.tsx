@@ -97,7 +97,10 @@ function Scope({ view: { type, state, variables } }: { view: ListView }) {
       <Select
         label={common.state}
         value={state ?? ""}
-        options={[["", common.all], ...INSTANCE_STATES.map((it) => [it, wordFor(states, it)] as const)]}
+        options={[
+          ["", common.all],
+          ...INSTANCE_STATES.map((it) => [it, wordFor(states, it)] as const),
+        ]}
         onChange={(name) => go(here({ state: name }))}
       />
     </div>

@@ -34,9 +34,11 @@ export function readView(query: URLSearchParams, caseTypes: readonly CaseType[])
   const type = caseTypes.find(({ name }) => name === query.get("type")) ?? only;
   const leaves = type ? leavesOf(type.schema, type.schema, [], []) : [];
   const facts = Object.keys(type?.schema.properties ?? {}).filter((it) => !type!.key.includes(it));
-  const isScalar = (fact: string) => leaves.some(({ steps }) => steps.length === 1 && steps[0] === fact);
+  const isScalar = (fact: string) =>
+    leaves.some(({ steps }) => steps.length === 1 && steps[0] === fact);
   const chosen = query.get("columns")?.split(",");
-  const columns = chosen?.filter((it) => facts.includes(it)) ?? facts.filter(isScalar).slice(0, DEFAULT_COLUMNS);
+  const columns =
+    chosen?.filter((it) => facts.includes(it)) ?? facts.filter(isScalar).slice(0, DEFAULT_COLUMNS);
   const filters = [...query].flatMap(([parameter, text]): Filter[] => {
     const [, name, word] = /^f\.(.+)\.(\w+)$/.exec(parameter) ?? [];
     const operator = OPERATORS.find((it) => it === word);

@@ -21,7 +21,10 @@ export const words = phrases({
   columns: ["Columns", "Cột"],
   begun: ["Begun", "Bắt đầu"],
   exportCsv: ["Export CSV", "Xuất CSV"],
-  tooManyToExport: ["An export has at most 100,000 cases. Add a filter.", "Mỗi lần chỉ xuất được tối đa 100.000 hồ sơ. Hãy thêm bộ lọc."],
+  tooManyToExport: [
+    "An export has at most 100,000 cases. Add a filter.",
+    "Mỗi lần chỉ xuất được tối đa 100.000 hồ sơ. Hãy thêm bộ lọc.",
+  ],
   find: ["Find", "Tìm"],
   none: ["No case matches.", "Không có hồ sơ nào khớp."],
   process: ["Process", "Quy trình"],

@@ -11,12 +11,17 @@ import type { Connection } from "../types/connection.js";
 const NUMBER = /^-?\d{1,2000}(?:\.\d{1,2000})?$/;
 
 /** In a fact's order, a cursor also has its case's value then, so a later change does not move it. */
-export function caseConnection(context: Context, page: PageArgs, filter: CaseFilter): Connection<Case> {
+export function caseConnection(
+  context: Context,
+  page: PageArgs,
+  filter: CaseFilter,
+): Connection<Case> {
   const { store, access } = context;
   const orderBy = filter.types?.[0]?.orderBy;
   const isNumeric = orderBy && comparedAs(typeAt(orderBy)) === "numeric";
   const [key, suffix] = orderBy && page.after ? page.after.split(".", 2) : [page.after];
-  const value = orderBy && page.after ? readSortValue(suffix, isNumeric === true) : undefined;
+  const value =
+    orderBy && page.after ? readSortValue(suffix ?? undefined, isNumeric === true) : undefined;
   const values = new Map<number, string | null | undefined>();
   const source: KeysetSource<SeenCase> = {
     kind: CASES,
@@ -39,7 +44,9 @@ function suffixOf(value: string | null): string {
 function readSortValue(suffix: string | undefined, isNumeric: boolean): string | null {
   if (suffix === "n") return null;
   const value = Buffer.from(suffix?.slice(1) ?? "", "base64url").toString();
-  const fits = isNumeric ? NUMBER.test(value) : isStorable(value) && value.length <= 2 * SORTED_CHARACTERS;
+  const fits = isNumeric
+    ? NUMBER.test(value)
+    : isStorable(value) && value.length <= 2 * SORTED_CHARACTERS;
   if (fits && suffixOf(value) === suffix) return value;
   throw notACursor();
 }

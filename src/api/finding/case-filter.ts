@@ -119,8 +119,13 @@ function equalTo(linked: LinkedProgram, readable: readonly Field[], wanted: obje
   try {
     const values = linked.decode({ kind: "struct", fields }, wanted, Date.now()) as Fields;
     return fields.map((field) => {
-      const [value = null, test] = [values[field.name], { path: [field], type: withoutNull(field.type) }];
-      return value === null ? { kind: "isNull", ...test } : { kind: "in", ...test, values: [value] };
+      const [value = null, test] = [
+        values[field.name],
+        { path: [field], type: withoutNull(field.type) },
+      ];
+      return value === null
+        ? { kind: "isNull", ...test }
+        : { kind: "in", ...test, values: [value] };
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -141,10 +146,14 @@ function readOrder(linked: LinkedProgram, readable: readonly Field[], orderBy: s
       throw badInput(["orderBy"], owner === undefined ? noSuchFact(name, known) : fault);
     }
     const type = typeAt([...path, field]);
-    if (type.kind === "list") throw badInput(["orderBy"], `\`${name}\` is a list, which has no order`);
+    if (type.kind === "list")
+      throw badInput(["orderBy"], `\`${name}\` is a list, which has no order`);
     path.push(field);
     fields = isShaped(type) ? fieldsOf(type, linked.declarations) : [];
   }
   if (!isShaped(typeAt(path))) return path;
-  throw badInput(["orderBy"], `a record has no order: name one of its fields, as in \`${path[0]!.name}.field\``);
+  throw badInput(
+    ["orderBy"],
+    `a record has no order: name one of its fields, as in \`${path[0]!.name}.field\``,
+  );
 }

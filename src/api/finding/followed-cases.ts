@@ -22,7 +22,8 @@ export class FollowedCases {
     this.matching = store
       .findCases(access, caseFilter(context, args), slice, { withValues: false, size: "any" })
       .then(
-        (cases) => (cases.length > MOST_REMEMBERED ? undefined : new Set(cases.map(({ id }) => id))),
+        (cases) =>
+          cases.length > MOST_REMEMBERED ? undefined : new Set(cases.map(({ id }) => id)),
         () => undefined,
       );
   }

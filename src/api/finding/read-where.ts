@@ -25,7 +25,14 @@ export function operatorsOf(type: Type): Operator[] {
   if (shape.kind === "list") return ["some", "isNull", ...LOGIC];
   if (isShaped(shape)) return ["isNull", ...LOGIC];
   const hasOrder = !["Bool", "enum", "Evidence"].includes(shape.kind);
-  return ["eq", "ne", ...(hasOrder ? (["lt", "lte", "gt", "gte"] as const) : []), "in", "isNull", ...LOGIC];
+  return [
+    "eq",
+    "ne",
+    ...(hasOrder ? (["lt", "lte", "gt", "gte"] as const) : []),
+    "in",
+    "isNull",
+    ...LOGIC,
+  ];
 }
 
 export const CASE_OPERATORS: readonly Operator[] = LOGIC;
@@ -58,7 +65,8 @@ export function readWhere(
 
   function read(subject: Subject, given: unknown): Condition {
     const { type, path, place, depth } = subject;
-    if (depth > limits.filterDepth) throw limitExceeded(limits, "filterDepth", "levels in a filter");
+    if (depth > limits.filterDepth)
+      throw limitExceeded(limits, "filterDepth", "levels in a filter");
     const shape = withoutNull(type);
     const fields = isShaped(shape) ? fieldsOf(shape, linked.declarations) : [];
     const operators = type === caseType ? CASE_OPERATORS : operatorsOf(type);
@@ -105,7 +113,12 @@ export function readWhere(
         return { kind: "not", part: read(subject, operand) };
       case "some": {
         const { item } = type as Extract<Type, { kind: "list" }>;
-        return { kind: "some", path, type, item: read({ ...subject, type: item, path: [] }, operand) };
+        return {
+          kind: "some",
+          path,
+          type,
+          item: read({ ...subject, type: item, path: [] }, operand),
+        };
       }
       case "isNull":
         return decode({ kind: "Bool" }, operand, place) ? isNull : { kind: "not", part: isNull };
@@ -116,22 +129,32 @@ export function readWhere(
       case "in":
         return among(each((item, at) => decode(subject.type, item, at)));
       default:
-        return { kind: "compare", path, type, sign: SIGNS[operator], value: decode(type, operand, place) };
+        return {
+          kind: "compare",
+          path,
+          type,
+          sign: SIGNS[operator],
+          value: decode(type, operand, place),
+        };
     }
   }
 
   function countPart(): void {
-    if (++parts > limits.filterParts) throw limitExceeded(limits, "filterParts", "objects in a filter");
+    if (++parts > limits.filterParts)
+      throw limitExceeded(limits, "filterParts", "objects in a filter");
   }
 
   function decode(type: Type, given: unknown, place: Place): Value {
-    if (++values > limits.filterValues) throw limitExceeded(limits, "filterValues", "values in a filter");
+    if (++values > limits.filterValues)
+      throw limitExceeded(limits, "filterValues", "values in a filter");
     bytes += typeof given === "string" ? Buffer.byteLength(given) : 0;
     if (bytes > limits.valueBytes) throw limitExceeded(limits, "valueBytes", "bytes in a filter");
     try {
       return linked.decode(type, given, Date.now());
     } catch (error) {
-      throw error instanceof Refusal && error.code === "BAD_USER_INPUT" ? badInput(place, error.message) : error;
+      throw error instanceof Refusal && error.code === "BAD_USER_INPUT"
+        ? badInput(place, error.message)
+        : error;
     }
   }
 

@@ -38,16 +38,31 @@ class CaseArgs {
 class CaseListArgs extends PageArgs {
   @Field(() => String, NULLABLE) @IsStorable() type?: string | null;
   @Field(() => Json, NULLABLE) facts?: unknown;
-  @Field(() => Json, { ...NULLABLE, description: 'Tests of facts: `{ etd: { lt: "2030-02-01T00:00:00Z" } }`.' })
+  @Field(() => Json, {
+    ...NULLABLE,
+    description: 'Tests of facts: `{ etd: { lt: "2030-02-01T00:00:00Z" } }`.',
+  })
   where?: unknown;
-  @Field(() => String, { ...NULLABLE, description: "The beginnings of words in keys, texts and index values." })
+  @Field(() => String, {
+    ...NULLABLE,
+    description: "The beginnings of words in keys, texts and index values.",
+  })
   search?: string | null;
-  @Field(() => String, { ...NULLABLE, description: "A fact. Without it, the newest case is first." })
+  @Field(() => String, {
+    ...NULLABLE,
+    description: "A fact. Without it, the newest case is first.",
+  })
   orderBy?: string | null;
   @Field(() => Boolean, { ...NULLABLE, defaultValue: false }) descending?: boolean | null;
-  @Field(() => [InstanceState], { ...NULLABLE, description: "It has a process instance in one of these." })
+  @Field(() => [InstanceState], {
+    ...NULLABLE,
+    description: "It has a process instance in one of these.",
+  })
   states?: string[] | null;
-  @Field(() => String, { ...NULLABLE, description: "It has an instance of this, in one of the `states`." })
+  @Field(() => String, {
+    ...NULLABLE,
+    description: "It has an instance of this, in one of the `states`.",
+  })
   @IsStorable()
   process?: string | null;
 }

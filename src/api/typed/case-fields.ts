@@ -28,12 +28,19 @@ interface CaseFields {
 const core = new CaseResolver();
 
 /** `booking`, `bookings` and `bookingChanged`: the core's own reads, with the type filled in. */
-export function caseFields(catalogue: Catalogue, values: ValueTypes, wheres: WhereTypes, sight: CaseSight): CaseFields {
+export function caseFields(
+  catalogue: Catalogue,
+  values: ValueTypes,
+  wheres: WhereTypes,
+  sight: CaseSight,
+): CaseFields {
   const { names } = catalogue;
   const type = sight.name;
   const node = caseObjectType(catalogue, values, sight);
   const key = keyArguments(catalogue, values, type);
-  const { first, after, search, descending, states, process } = catalogue.coreType("Query").toConfig().fields.cases!.args!;
+  const { first, after, search, descending, states, process } = catalogue
+    .coreType("Query")
+    .toConfig().fields.cases!.args!;
   const where = wheres.ofCase(sight);
   // A key's field may be called `where`.
   const whereName = allot([["where", "where"]], Object.keys(key.args))("where");
@@ -52,7 +59,16 @@ export function caseFields(catalogue: Catalogue, values: ValueTypes, wheres: Whe
       [names.query("list", type)]: {
         type: new GraphQLNonNull(caseConnectionType(catalogue, type, node)),
         description: "Newest first, unless `orderBy` is given.",
-        args: { where: { type: where.input }, search: search!, orderBy: { type: wheres.orderOf(sight) }, descending: descending!, states: states!, process: process!, first: first!, after: after! },
+        args: {
+          where: { type: where.input },
+          search: search!,
+          orderBy: { type: wheres.orderOf(sight) },
+          descending: descending!,
+          states: states!,
+          process: process!,
+          first: first!,
+          after: after!,
+        },
         resolve: (_root, args: PageArgs & { where?: Value }, context) =>
           core.cases(context, { ...args, type, where: where.read(args.where ?? null) }),
       },
@@ -66,7 +82,9 @@ export function caseFields(catalogue: Catalogue, values: ValueTypes, wheres: Whe
         subscribe(_root, { [whereName]: given = null, ...args }: Fields, context) {
           if (Object.keys(args).length === 0) return typeChanges(context, type, where.read(given));
           if (given === null) return caseChanges(context, type, key.read(args));
-          throw new Refusal("BAD_USER_INPUT", `give a key or \`${whereName}\`, not both`, [whereName]);
+          throw new Refusal("BAD_USER_INPUT", `give a key or \`${whereName}\`, not both`, [
+            whereName,
+          ]);
         },
         resolve: (change, _args, context) => changedCase(context, change),
       },

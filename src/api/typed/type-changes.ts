@@ -8,8 +8,13 @@ import { FollowedCases } from "../finding/followed-cases.js";
 import { loadCase } from "../lookups.js";
 
 /** Each case of a type after a change that the caller may see; several changes may come as one. */
-export function typeChanges(context: Context, caseType: string, where: Value): AsyncIterable<FeedEvent> {
-  const followed = where === null ? undefined : new FollowedCases(context, { type: caseType, where });
+export function typeChanges(
+  context: Context,
+  caseType: string,
+  where: Value,
+): AsyncIterable<FeedEvent> {
+  const followed =
+    where === null ? undefined : new FollowedCases(context, { type: caseType, where });
   return context.feed.subscribe({
     tenant: context.access.tenant,
     filter: { caseType },
@@ -21,7 +26,9 @@ export function typeChanges(context: Context, caseType: string, where: Value): A
       const shown = await showEvents(context, events);
       const lastOfCase = new Map(shown.map((it) => [it.caseId, it]));
       const told = await followed?.toTell(shown);
-      const latest = shown.filter((it) => lastOfCase.get(it.caseId) === it && (told?.has(it.caseId) ?? true));
+      const latest = shown.filter(
+        (it) => lastOfCase.get(it.caseId) === it && (told?.has(it.caseId) ?? true),
+      );
       const changes = latest.map(async (event) => {
         const id = event.caseId;
         const current = id === null ? null : await loadCase(context, id);

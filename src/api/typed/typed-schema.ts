@@ -8,6 +8,7 @@ import { catalogueOf } from "./catalogue.js";
 import { messageField } from "./message-field.js";
 import type { Sight } from "./sight.js";
 import { ValueTypes } from "./value-types.js";
+import { WhereTypes } from "./where-types.js";
 
 /**
  * The core schema, plus the cases and messages in sight. What is out of sight is never built, so no
@@ -21,7 +22,8 @@ export function typedSchema(
   const core = coreSchema();
   const catalogue = catalogueOf(linked, sources, core);
   const values = new ValueTypes(catalogue);
-  const cases = sight.cases.map((each) => caseFields(catalogue, values, each));
+  const wheres = new WhereTypes(catalogue, values);
+  const cases = sight.cases.map((each) => caseFields(catalogue, values, wheres, each));
   const mutations = sight.messages.map((message) => ({
     [catalogue.names.mutation(message)]: messageField(catalogue, values, message),
   }));

@@ -65,8 +65,15 @@ export class WhereTypes {
     let made = this.known.get(key);
     if (!made) {
       const owner = type.kind === "record" ? type.name : "";
-      const fields = isShaped(type) && owner ? this.catalogue.linked.declarations.fields(owner) : [];
-      made = this.make(this.catalogue.names.type("where", key), owner, fields, operatorsOf(type), type);
+      const fields =
+        isShaped(type) && owner ? this.catalogue.linked.declarations.fields(owner) : [];
+      made = this.make(
+        this.catalogue.names.type("where", key),
+        owner,
+        fields,
+        operatorsOf(type),
+        type,
+      );
       this.known.set(key, made);
     }
     return made;
@@ -96,7 +103,9 @@ export class WhereTypes {
       return (parts = new Map(all.map((part) => [nameOf(part.name), part])));
     };
     const inputFields = () =>
-      [...partsByName()].map(([key, { type, description }]) => [key, { type, description }] as const);
+      [...partsByName()].map(
+        ([key, { type, description }]) => [key, { type, description }] as const,
+      );
     const made: WhereType = {
       input: new GraphQLInputObjectType({ name, fields: () => Object.fromEntries(inputFields()) }),
       read(given) {

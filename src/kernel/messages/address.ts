@@ -32,8 +32,10 @@ export function scheduleAddresses(...programs: (Program | undefined)[]): CaseAdd
   return [...new Set(schedules.map(({ name }) => name))].map(scheduleAddress);
 }
 
+export const BUILT_IN_CASES: readonly string[] = [ROUTER_CASE, VALUE_CASE, SCHEDULE_CASE];
+
 export function isBuiltInCase(type: string): boolean {
-  return type === ROUTER_CASE || type === VALUE_CASE || type === SCHEDULE_CASE;
+  return BUILT_IN_CASES.includes(type);
 }
 
 /** The thread that has the record of a channel's webhooks which did not become posts or messages. */

@@ -1,17 +1,16 @@
 import type { DefinitionSource, SourceFile } from "../../compiler/compilation.js";
 import type { Diagnostic } from "../../compiler/diagnostic.js";
 import { Reporter } from "../../compiler/reporter.js";
-import { findDefinition, findShape } from "../../ir/catalog.js";
+import { findDefinition } from "../../ir/catalog.js";
 import type { CaseType, Index, Program } from "../../ir/definition.js";
 import { sameIr } from "../../ir/hash.js";
-import { calledBy, factsIn } from "../../ir/references.js";
+import { definitionsBehind, factsIn } from "../../ir/references.js";
 import type { Release } from "../../ir/release.js";
 import { factsType } from "../../kernel/transition/definition-types.js";
 import { evaluateIndex, INDEX_VALUE_BYTES } from "../../kernel/transition/index-values.js";
 import { link } from "../../rules/link.js";
 import { readStoredRows } from "../../store/deploy/dependents.js";
 import { deleteEntries, insertEntries, wakeValuesWithCases } from "../../store/indexes/rebuild.js";
-import type { Type } from "../../values/type.js";
 import type { Fields } from "../../values/value.js";
 import type { Proposal } from "./objections.js";
 
@@ -85,17 +84,5 @@ function meaningOf(program: Program, type: string, name: string): object {
   const index = caseType?.indexes?.find((it) => it.name === name);
   if (!caseType || !index) return {};
   const facts = caseType.fields.filter((field) => factsIn(index.value).includes(field.name));
-  const records = new Set<string>();
-  for (const { type } of facts) addRecords(program, type, records);
-  return [index, facts, calledBy(program, index), [...records].map((it) => findShape(program, it))];
-}
-
-/** A stored record is read with the defaults that its type has now. */
-function addRecords(program: Program, type: Type, names: Set<string>): void {
-  if (type.kind === "list") addRecords(program, type.item, names);
-  if (type.kind === "optional") addRecords(program, type.inner, names);
-  if (type.kind !== "record" || names.has(type.name)) return;
-  names.add(type.name);
-  for (const field of findShape(program, type.name)?.fields ?? [])
-    addRecords(program, field.type, names);
+  return [index, facts, definitionsBehind(program, index, facts)];
 }

@@ -1,4 +1,4 @@
-import { ROUTER_CASE } from "../../kernel/messages/address.js";
+import { BUILT_IN_CASES } from "../../kernel/messages/address.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import { allOf, anyOf, type Bind, select } from "../reads/select.js";
@@ -41,7 +41,7 @@ export function matchesFilter(viewer: Viewer, filter: CaseFilter, bind: Bind): s
   return allOf([
     `c.tenant = ${bind(viewer.tenant)}`,
     seesCase(viewer, bind),
-    types ? anyOf(types.map(ofType)) : `c.type <> ${bind(ROUTER_CASE)}`,
+    types ? anyOf(types.map(ofType)) : `c.type <> all (${bind(BUILT_IN_CASES)})`,
     states || process !== undefined ? hasInstance() : "true",
   ]);
 }

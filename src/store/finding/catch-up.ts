@@ -3,7 +3,13 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import { inTransaction } from "../transaction.js";
-import { CHANGES_FACTS, readCoverage, type TypeCoverage, UNCOVERED, writeCoverage } from "./coverage.js";
+import {
+  CHANGES_FACTS,
+  readCoverage,
+  type TypeCoverage,
+  UNCOVERED,
+  writeCoverage,
+} from "./coverage.js";
 import { layoutsOf, type SearchLayout } from "./search-layout.js";
 import { deleteOldSortKeys, writeSearchData } from "./write-search-data.js";
 
@@ -101,7 +107,10 @@ async function cover(client: Queryable, tenant: string, release: LinkedRelease):
     const whole = { before: null, hasWords: true, sortings: layout.sortings.map(({ id }) => id) };
     types.set(type, { ...coverage, ...(room > 0 ? whole : { before: ids[0]! }) });
   }
-  await writeCoverage(client, tenant, { release: release.number, types: Object.fromEntries(types) });
+  await writeCoverage(client, tenant, {
+    release: release.number,
+    types: Object.fromEntries(types),
+  });
 }
 
 function underLayout({ shape, sortings }: SearchLayout, known?: TypeCoverage): TypeCoverage {

@@ -3,7 +3,14 @@ import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import { allOf, anyOf, type Bind } from "../reads/select.js";
 import { readsFact, type Viewer } from "../reads/viewer.js";
-import { comparable, comparableOf, comparedAs, type FactPath, FACTS, jsonAt } from "./fact-values.js";
+import {
+  comparable,
+  comparableOf,
+  comparedAs,
+  type FactPath,
+  FACTS,
+  jsonAt,
+} from "./fact-values.js";
 
 /** A checked `where`, for one type of case. */
 export type Condition =
@@ -53,7 +60,8 @@ function combine(
   isNegated: boolean,
   sqlOf: (test: Test, isNegated: boolean) => string,
 ): string {
-  if (condition.kind === "not") return `(${combine(condition.part, !isNegated, sqlOf)}) is not true`;
+  if (condition.kind === "not")
+    return `(${combine(condition.part, !isNegated, sqlOf)}) is not true`;
   if (!("parts" in condition)) return `(${sqlOf(condition, isNegated)})`;
   const parts = condition.parts.map((part) => combine(part, isNegated, sqlOf));
   return condition.kind === "and" ? allOf(parts) : anyOf(parts);
@@ -120,7 +128,8 @@ function within(
   mayMatch: (initial: Value, isLast: boolean) => boolean,
 ): Value[] | undefined {
   const isDoubtful = path.some(
-    ({ default: initial = null }, at) => initial !== null && mayMatch(initial, at === path.length - 1),
+    ({ default: initial = null }, at) =>
+      initial !== null && mayMatch(initial, at === path.length - 1),
   );
   if (isDoubtful) return undefined;
   return values.map((value) => path.reduceRight((inner, { name }) => ({ [name]: inner }), value));
@@ -129,7 +138,9 @@ function within(
 /** A `Decimal` that was written while its field was an `Int` is stored as a number. */
 function storedForms({ type, values }: Extract<Test, { kind: "in" }>): readonly Value[] {
   if (type.kind !== "Decimal") return values;
-  const whole = values.filter((it) => Number.isSafeInteger(Number(it)) && String(Number(it)) === it);
+  const whole = values.filter(
+    (it) => Number.isSafeInteger(Number(it)) && String(Number(it)) === it,
+  );
   return [...values, ...whole.map(Number)];
 }
 

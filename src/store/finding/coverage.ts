@@ -38,7 +38,10 @@ export async function lockSearch(client: Queryable): Promise<void> {
   await client.query("select from waybill.search_head for update");
 }
 
-export async function readCoverage(client: Queryable, tenant: string): Promise<Coverage | undefined> {
+export async function readCoverage(
+  client: Queryable,
+  tenant: string,
+): Promise<Coverage | undefined> {
   const text = "select release, types from waybill.search_coverage where tenant = $1";
   return (await client.query<Coverage>(text, [tenant])).rows[0];
 }

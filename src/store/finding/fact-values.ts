@@ -18,7 +18,8 @@ export function jsonAt(root: string, path: FactPath, bind: Bind): string {
   return path.reduce((json, { name, default: initial = null }) => {
     const key = `${bind(name)}::text`;
     if (initial === null) return `(${json} -> ${key})`;
-    if (json === FACTS) return `coalesce(${json} -> ${key}, ${bind(JSON.stringify(initial))}::jsonb)`;
+    if (json === FACTS)
+      return `coalesce(${json} -> ${key}, ${bind(JSON.stringify(initial))}::jsonb)`;
     // Joined to a record that is null, the default gives a list, which has no such field.
     return `((${bind(JSON.stringify({ [name]: initial }))}::jsonb || ${json}) -> ${key})`;
   }, root);

@@ -58,7 +58,10 @@ export function findCases(
     const ids = new Set<Id>();
     for await (const finder of finders) for (const id of await finder.page(slice)) ids.add(id);
     if (ids.size === 0) return [];
-    return read(client, (bind) => `unnest(${bind([...ids])}::bigint[]) s (id), ${caseOf(viewer, bind)}`);
+    return read(
+      client,
+      (bind) => `unnest(${bind([...ids])}::bigint[]) s (id), ${caseOf(viewer, bind)}`,
+    );
   });
 }
 
@@ -99,7 +102,9 @@ async function withFinders<Result>(
   if (filter.search) await awaitWords(pool, viewer.tenant, filter, deadline);
   const seesFew = await seesFewCases(pool, viewer);
   async function* findersOn(client: Queryable) {
-    const coverage = new Map(Object.entries((await readCoverage(client, viewer.tenant))?.types ?? {}));
+    const coverage = new Map(
+      Object.entries((await readCoverage(client, viewer.tenant))?.types ?? {}),
+    );
     for (const wanted of filter.types ?? []) {
       // Sources are to be read through their indexes, and workers take longer to start than they save.
       await client.query(`set local max_parallel_workers_per_gather = 0; set local enable_seqscan = off;
@@ -108,7 +113,11 @@ async function withFinders<Result>(
     }
   }
   try {
-    return await inTransaction(pool, (client) => work(client, findersOn(client)), "repeatable read");
+    return await inTransaction(
+      pool,
+      (client) => work(client, findersOn(client)),
+      "repeatable read",
+    );
   } catch (error) {
     if (!wasCancelled(error)) throw error;
     throw new Refusal(
@@ -125,7 +134,10 @@ async function awaitWords(pool: pg.Pool, tenant: string, { types }: CaseFilter, 
     const coverage = await readCoverage(pool, tenant);
     if (types?.every(({ type }) => coverage?.types[type]?.hasWords)) return;
     if (performance.now() + 2 * POLL_MS > deadline) {
-      throw new Refusal("UNAVAILABLE", "the stored cases are still being read for search: try again soon");
+      throw new Refusal(
+        "UNAVAILABLE",
+        "the stored cases are still being read for search: try again soon",
+      );
     }
     await setTimeout(POLL_MS);
   }

@@ -28,7 +28,12 @@ export interface Sorting {
 
 /** It changes with all that the keys depend on, so keys are never read under another meaning. */
 export function sortingId(tenant: string, type: string, path: FactPath): number {
-  const meaning = [tenant, type, typeAt(path).kind, path.map((it) => [it.name, it.default ?? null])];
+  const meaning = [
+    tenant,
+    type,
+    typeAt(path).kind,
+    path.map((it) => [it.name, it.default ?? null]),
+  ];
   return parseInt(hash("sha256", JSON.stringify(meaning)).slice(0, 13), 16);
 }
 
@@ -71,7 +76,10 @@ export class SearchLayout {
     );
     this.factsType = { kind: "struct", fields: this.wordFacts };
     const meaning = [this.wordFacts, indexes, this.sortings.map(({ id }) => id)];
-    this.shape = hash("sha256", JSON.stringify([meaning, definitionsBehind(program, meaning)]));
+    this.shape = hash(
+      "sha256",
+      JSON.stringify([meaning, definitionsBehind(program, indexes, this.wordFacts)]),
+    );
   }
 
   /** If there are too many, those of the fact with the most words are cut. */

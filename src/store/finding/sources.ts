@@ -4,7 +4,13 @@ import { allOf, type Bind, select, type Sql } from "../reads/select.js";
 import type { Viewer } from "../reads/viewer.js";
 import { type CaseFilter, isWantedInstance, type TypeFilter } from "./case-filter.js";
 import { conjuncts, containsAny, patternsOf, type Test } from "./condition.js";
-import { comparableOf, comparedAs, type FactPath, SORTED_CHARACTERS, typeAt } from "./fact-values.js";
+import {
+  comparableOf,
+  comparedAs,
+  type FactPath,
+  SORTED_CHARACTERS,
+  typeAt,
+} from "./fact-values.js";
 import { sortingId } from "./search-layout.js";
 import { hasWords, markOf, type Search } from "./words.js";
 
@@ -87,7 +93,10 @@ export function instanceSource({ tenant }: Viewer, filter: CaseFilter): Sql | un
     where r.tenant = ${bind(tenant)} and ${isWantedInstance(filter, bind)}`;
 }
 
-export function containmentSource({ tenant }: Viewer, { type, where }: TypeFilter): Sql | undefined {
+export function containmentSource(
+  { tenant }: Viewer,
+  { type, where }: TypeFilter,
+): Sql | undefined {
   const patterns = patternsOf(where);
   if (!patterns) return undefined;
   return (bind) => `

@@ -59,7 +59,9 @@ export class TypeFinder {
     if (!this.finding.seesFew) {
       await this.prepare();
       const few = await this.few();
-      const source = few ? sources.listSource([...new Set([...few, ...this.pending])]) : this.words?.all;
+      const source = few
+        ? sources.listSource([...new Set([...few, ...this.pending])])
+        : this.words?.all;
       cases = source ? this.casesOf(source) : ALL_CASES;
     }
     const [found] = await select<{ count: number }>(
@@ -77,7 +79,8 @@ export class TypeFinder {
     const usable = this.coverage?.sortings ?? [];
     const ranges = sources.rangesOf(viewer.tenant, this.wanted, usable);
     const sorting = path && sortingId(viewer.tenant, type, path);
-    const isOrdered = path && usable.includes(sorting!) && readsEverywhere(viewer, type, path[0]!.name);
+    const isOrdered =
+      path && usable.includes(sorting!) && readsEverywhere(viewer, type, path[0]!.name);
     if (ranges.size === 0 && !isOrdered) return;
     const pending = await readPendingCases(client, viewer.tenant, type, MOST_PENDING);
     if (!pending) return;

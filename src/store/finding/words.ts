@@ -16,7 +16,17 @@ const ASCII_WORD = new RegExp(`([a-z0-9]{1,${WORD_CHARACTERS}})[a-z0-9]*`, "g");
 const UNSEEN = /[\p{M}\p{Default_Ignorable_Code_Point}]/gu;
 /** Letters that Unicode does not take apart into a plain letter and a mark. */
 const PLAIN: Readonly<Record<string, string>> = {
-  đ: "d", ð: "d", ħ: "h", ı: "i", ł: "l", ø: "o", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ı: "i",
+  ł: "l",
+  ø: "o",
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+  ς: "σ",
 };
 const NOT_PLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
 
@@ -30,7 +40,10 @@ export function wordsOf(text: string): string[] {
 
 /** Marks go first too, since a heap of them takes long to normalise. */
 function withoutAccents(text: string): string {
-  const bare = text.replace(/[\p{M}\uFF9E\uFF9F]/gu, "").normalize("NFKD").toLowerCase();
+  const bare = text
+    .replace(/[\p{M}\uFF9E\uFF9F]/gu, "")
+    .normalize("NFKD")
+    .toLowerCase();
   return bare.replace(UNSEEN, "").replace(NOT_PLAIN, (letter) => PLAIN[letter]!);
 }
 

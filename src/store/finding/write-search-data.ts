@@ -56,7 +56,11 @@ export async function writeSearchData(client: Queryable, layout: SearchLayout, i
 }
 
 /** Deletes the keys of sortings that the layout no longer has. */
-export async function deleteOldSortKeys(client: Queryable, layout: SearchLayout, ids: readonly Id[]) {
+export async function deleteOldSortKeys(
+  client: Queryable,
+  layout: SearchLayout,
+  ids: readonly Id[],
+) {
   await client.query(
     `delete from waybill.case_sort_keys
      where tenant = $1 and case_id = any($2::bigint[]) and sorting <> all($3::bigint[])`,

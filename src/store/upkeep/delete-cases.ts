@@ -98,10 +98,9 @@ export function deleteCases(
     await lockPruning(client);
     const locked = await tryLockCases(client, cases);
     const held = cases.filter((_, index) => locked[index]);
-    const { rows } = await client.query<DeletedCounts & { commits: Id[]; topics: string[]; gone: { id: Id; type: string }[] }>(
-      DELETE_CASES,
-      [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)],
-    );
+    const { rows } = await client.query<
+      DeletedCounts & { commits: Id[]; topics: string[]; gone: { id: Id; type: string }[] }
+    >(DELETE_CASES, [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)]);
     const { commits, topics, gone, ...deleted } = rows[0]!;
     await deleteSearchData(client, tenant, gone);
     // The sequencer may be adding to the same blocks of topics.

@@ -46,7 +46,10 @@ describe("finding cases", () => {
     expect(await found({ boxes: { some: { number: { eq: "csqu 3054383" } } } })).to.eql(["B1"]);
     expect(await found({ boxes: { some: { seals: { some: { gte: "s1" } } } } })).to.eql(["B1"]);
     expect(await found({ route: { days: { eq: 3 } } })).to.eql(["B2"]);
-    expect(await found({ or: [{ no: { in: ["b3"] } }, { route: { isNull: false } }] })).to.eql(["B2", "B3"]);
+    expect(await found({ or: [{ no: { in: ["b3"] } }, { route: { isNull: false } }] })).to.eql([
+      "B2",
+      "B3",
+    ]);
     expect(await sorted(admin, { where: EARLY, states: ["RUNNING"] })).to.eql(["B1"]);
     expect(await keysOf(admin, { orderBy: "route.port" })).to.eql(["B2", "B1", "B3", "B4"]);
   });
@@ -71,7 +74,10 @@ describe("finding cases", () => {
   });
 
   it("answers for a fact that the caller may not read as for one that does not exist", async () => {
-    for (const ask of [(fact) => ({ where: { [fact]: { eq: "x" } } }), (orderBy) => ({ orderBy })]) {
+    for (const ask of [
+      (fact) => ({ where: { [fact]: { eq: "x" } } }),
+      (orderBy) => ({ orderBy }),
+    ]) {
       const refusal = async (fact) =>
         JSON.stringify(await shipper.refusal(FIND, ask(fact))).replaceAll(fact, "");
       expect(await refusal("margin")).to.equal(await refusal("nargim"));
@@ -215,7 +221,9 @@ describe("finding cases", () => {
     const valueOf = (fact) => fc.constantFrom(...VALUES[fact].slice(1));
     const facts = Object.keys(VALUES);
     const booking = fc.record(Object.fromEntries(facts.map((fact) => [fact, valueOf(fact)])));
-    const bookings = fc.sample(booking, { seed: 1, numRuns: 24 }).map((it, at) => ({ ...it, no: `R${at}` }));
+    const bookings = fc
+      .sample(booking, { seed: 1, numRuns: 24 })
+      .map((it, at) => ({ ...it, no: `R${at}` }));
     for (const it of bookings) await admin.publish("Booked", it);
     await settle();
 
@@ -228,11 +236,17 @@ describe("finding cases", () => {
         valueOf(fact).filter((it) => it !== null),
       ),
     );
-    const query = [fc.array(test, { maxLength: 2 }), fc.option(fc.constantFrom(...facts)), fc.boolean()];
+    const query = [
+      fc.array(test, { maxLength: 2 }),
+      fc.option(fc.constantFrom(...facts)),
+      fc.boolean(),
+    ];
     const property = fc.asyncProperty(...query, async (tests, orderBy, descending) => {
       const passes = (it) =>
         tests.every(([fact, sign, value]) =>
-          it[fact] === null ? sign === "ne" : SIGNS[sign].includes(Math.sign(compare(fact, it[fact], value))),
+          it[fact] === null
+            ? sign === "ne"
+            : SIGNS[sign].includes(Math.sign(compare(fact, it[fact], value))),
         );
       const expected = bookings.filter(passes);
       if (!orderBy || descending) expected.reverse();

@@ -39,7 +39,7 @@ create index case_sort_keys_numeric on waybill.case_sort_keys (sorting, as_numer
 create index case_sort_keys_text on waybill.case_sort_keys (sorting, as_text, case_id)
   where as_text is not null;`;
 
-export class Search1798920145000 implements MigrationInterface {
+export class Search1798920220000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(SEARCH);
   }
