@@ -34,7 +34,12 @@ export function caseConnection(
     count: () => store.countCases(access, filter),
     cursorSuffix: ({ id }) => (orderBy ? `.${suffixOf(values.get(id) ?? null)}` : ""),
   };
-  return keysetConnection(context, { ...page, after: key }, source, (row) => new Case(row));
+  return keysetConnection(
+    context,
+    { first: page.first, after: key },
+    source,
+    (row) => new Case(row),
+  );
 }
 
 function suffixOf(value: string | null): string {

@@ -69,7 +69,7 @@ export function caseFields(
           first: first!,
           after: after!,
         },
-        resolve: (_root, args: PageArgs & { where?: Value }, context) =>
+        resolve: (_root, args: Pick<PageArgs, "first" | "after"> & { where?: Value }, context) =>
           core.cases(context, { ...args, type, where: where.read(args.where ?? null) }),
       },
     },

@@ -40,7 +40,7 @@ export function comparable(json: string, type: Type): string {
   switch (type.kind) {
     case "Int":
     case "Decimal":
-      return `case when ${text} ~ '^-?[0-9]{1,2000}([.][0-9]{1,2000})?$' then ${text}::numeric end`;
+      return `case when ${text} ~ '^-?[0-9]+([.][0-9]+)?$' then ${text}::numeric end`;
     case "Duration":
       return `case when ${text} ~ '^-?P(?=.)([0-9]{1,9}D)?(T(?=.)([0-9]{1,2}H)?([0-9]{1,2}M)?([0-9]{1,2}([.][0-9]{1,3})?S)?)?$'
         then extract(epoch from ltrim(${text}, '-')::interval) * case when ${text} ^@ '-' then -1000 else 1000 end end`;

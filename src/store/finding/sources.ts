@@ -60,7 +60,9 @@ export function valuedKeys(range: KeyRange, bind: Bind): string {
   const type = typeAt(range.path);
   const keyOf = (value: Parameters<typeof comparableOf>[0]) => {
     const text = comparableOf(value, type);
-    return comparedAs(type) === "text" ? [...text].slice(0, SORTED_CHARACTERS).join("") : text;
+    return comparedAs(type) === "text"
+      ? Array.from(text).slice(0, SORTED_CHARACTERS).join("")
+      : text;
   };
   const admits = (test: Test): string => {
     if (test.kind === "in") {

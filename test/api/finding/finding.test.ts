@@ -16,7 +16,8 @@ const EARLY = { etd: { lt: "2030-02-01T07:00:00+07:00" } };
 describe("finding cases", () => {
   let api, home, admin, shipper;
   const settle = () => until(() => isCaughtUp(api));
-  const sorted = async (caller, args) => (await keysOf(caller, args)).sort();
+  const sorted = async (caller, args) =>
+    (await keysOf(caller, args)).sort((a, b) => (a < b ? -1 : 1));
 
   before(async () => {
     api = await startApi({ limits: { findSeconds: 2 } });
