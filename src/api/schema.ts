@@ -11,6 +11,7 @@ import { CaseResolver } from "./resolvers/cases.js";
 import { CatalogueResolver } from "./resolvers/catalogue.js";
 import { DeliveryResolver } from "./resolvers/deliveries.js";
 import { DraftResolver } from "./resolvers/drafts.js";
+import { ErasureResolver } from "./resolvers/erasure.js";
 import { EventResolver } from "./resolvers/events.js";
 import { InstanceResolver } from "./resolvers/instances.js";
 import { KeyResolver } from "./resolvers/keys.js";
@@ -56,6 +57,7 @@ function buildCore(): GraphQLSchema {
       InstanceResolver,
       TaskResolver,
       RepairResolver,
+      ErasureResolver,
       PauseResolver,
       ReviewResolver,
       LeaseResolver,

@@ -133,6 +133,8 @@ export interface EventData {
     error?: string;
   };
   TOOL_CALLED: { step: string; attempt: number; tool: string; input?: Fields; refused?: string };
+  /** It counts the texts and the files. After `whole` it belongs to no case. */
+  CASE_ERASED: Reason & { type: string; whole: boolean; texts: number; files: number };
   /** Every transition has at least one event. This one stands in where no other tells of it. */
   CASE_ADVANCED: Record<string, never>;
 }
@@ -220,6 +222,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   TABLE_LOADED: {},
   SCHEDULE_FIRED: {},
   TOOL_CALLED: { ownRole: ["step", "attempt", "tool", "input", "refused"] },
+  CASE_ERASED: { anyRole: [] },
   CASE_ADVANCED: {},
 };
 

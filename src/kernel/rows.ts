@@ -62,6 +62,8 @@ export interface Ledger {
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly cascade?: { readonly chain: Chain; readonly firings: number };
   readonly repeatRisk?: RepeatRisk;
+  /** Some of its messages are stored under an `erasedId`. */
+  readonly hasErasedIds?: true;
   /** The values that it has come under, and whose kept messages it has yet to collect. */
   readonly arriving?: readonly IndexValue[];
 }
@@ -153,6 +155,8 @@ export interface WorkflowRow extends Row {
       readonly thread: string;
       readonly ledTo?: string;
       readonly ledToCase?: CaseAddress;
+      /** The cases of the messages after the first. */
+      readonly alsoLedTo?: readonly CaseAddress[];
       readonly why?: string;
       readonly model?: Value;
     };

@@ -1,5 +1,6 @@
 import type { Database, Queryable } from "../store/database.js";
 import { readRelease, readSourceStamps } from "../store/deploy/releases.js";
+import { readFilesOf } from "../store/erasure/files.js";
 import { EvidenceStore } from "../store/evidence.js";
 import { matchingAmong } from "../store/finding/case-filter.js";
 import { countCases, findCases } from "../store/finding/find-cases.js";
@@ -91,6 +92,7 @@ export function apiStore(services: ApiStoreServices) {
     findReleaseNumbers: onPool(findReleaseNumbers),
     revokeKey: onPool(revokeKey),
     liveProcessNames: onPool(liveProcessNames),
+    readFilesOf: onPool(readFilesOf),
     readActors: onPool(readActors),
     readPastTasks: onPool(readPastTasks),
     readTakenMessages: onPool(readTakenMessages),

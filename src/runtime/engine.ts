@@ -7,6 +7,7 @@ import type { Host } from "../executors/host.js";
 import type { Config } from "../executors/config.js";
 import type { Refusal } from "../values/refusal.js";
 import type { Fields } from "../values/value.js";
+import type { Erasure, ErasureRequest } from "./erasure/erase.js";
 import type { TableCache } from "./tables/table-cache.js";
 
 /**
@@ -40,6 +41,7 @@ export interface Engine {
   execute(tenant: string, address: CaseAddress, command: Command, guard?: Guard): Promise<Executed>;
   /** Settles once no worker will begin an attempt of the skill, or a send on the channel. */
   setPaused(tenant: string, request: PauseRequest): Promise<Paused>;
+  erase(tenant: string, request: ErasureRequest): Promise<Erasure>;
   /** Leases external tasks, the most urgent first. */
   claim(tenant: string, request: ClaimRequest): Promise<Claimed[]>;
   /** Lets running attempts finish for a while, gives up the rest, and commits what is waiting. */

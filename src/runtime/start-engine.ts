@@ -11,6 +11,7 @@ import { Refusal } from "../values/refusal.js";
 import { isStorable } from "../values/text.js";
 import { Clock } from "./clock.js";
 import type * as api from "./engine.js";
+import { erase, type Erasure, type ErasureRequest } from "./erasure/erase.js";
 import type { Feed } from "./feed/feed.js";
 import { createHost } from "./host.js";
 import { Inbox } from "./inbox/inbox.js";
@@ -42,7 +43,7 @@ import type { Services } from "./work/services.js";
 
 export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, SenderOptions {
   readonly database: Database;
-  readonly feed: Pick<Feed, "committed" | "watch" | "unreadiness">;
+  readonly feed: Pick<Feed, "committed" | "watch" | "watchErasures" | "unreadiness">;
   readonly limits: Limits;
   readonly config: Config;
   /** Whether this process takes jobs and runs attempts. */
@@ -165,6 +166,7 @@ class PostgresEngine implements api.Engine {
     this.options.feed.watch(() => this.background.outbox?.lookSoon());
     this.options.feed.watch(() => this.searchWriter.lookSoon());
     this.searchWriter.lookSoon();
+    this.options.feed.watchErasures((caseId) => this.services.queue.dropCached(caseId));
     this.inbox.start();
   }
 
@@ -249,6 +251,11 @@ class PostgresEngine implements api.Engine {
     return setPaused(this.background, { feed, silenceMs }, { ...request, tenant }).catch(
       refuseIfAway,
     );
+  }
+
+  async erase(tenant: string, request: ErasureRequest): Promise<Erasure> {
+    this.checkOpen();
+    return erase({ ...this.services, feed: this.options.feed }, tenant, request);
   }
 
   async claim(tenant: string, request: api.ClaimRequest): Promise<api.Claimed[]> {

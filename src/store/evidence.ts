@@ -35,6 +35,10 @@ export function isEvidenceId(id: string): boolean {
   return /^ev_[0-9a-f]{32}$/.test(id);
 }
 
+export function evidenceIdsIn(text: string): string[] {
+  return text.match(/ev_[0-9a-f]{32}/g) ?? [];
+}
+
 /** Bytes are kept once for each tenant and hash. An id names them together with a provenance. */
 export class EvidenceStore implements EvidenceAccess {
   constructor(

@@ -15,7 +15,9 @@ const LAYERS = [
   "dispatch",
   "migrate",
   "steps",
+  "schedules",
   "commands",
+  "erasure",
   ".",
 ];
 
@@ -28,7 +30,9 @@ function loadedBy(file) {
 }
 
 describe("the kernel's folders", () => {
-  const files = readdirSync(KERNEL, { recursive: true }).filter((file) => file.endsWith(".ts"));
+  const files = readdirSync(KERNEL, { recursive: true, encoding: "utf8" }).filter((file) =>
+    file.endsWith(".ts"),
+  );
   const imports = new Map(files.map((file) => [file, loadedBy(file)]));
   const layerOf = (file) => LAYERS.indexOf(dirname(file));
 

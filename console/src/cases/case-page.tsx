@@ -1,6 +1,7 @@
 import { CASE_PAGE, type CaseAddress, type CasePageAnswer, type ShownCase } from "../api/generated";
 import { eventsOf, queries, useLive, type Follows } from "../api/use-live";
 import { CorrectFacts } from "../operations/correct-facts";
+import { Erase } from "../operations/erase";
 import { caseName } from "../parts/case-link";
 import { PageHeader, Panel, Tabs } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
@@ -43,7 +44,15 @@ export function CasePage({ address, query }: { address: CaseAddress; query: URLS
                   <Progress shown={shown} query={query} />
                 )}
               </div>
-              <Panel title={common.facts} aside={<CorrectFacts subject={shown} />}>
+              <Panel
+                title={common.facts}
+                aside={
+                  <>
+                    <CorrectFacts subject={shown} />
+                    <Erase subject={shown} />
+                  </>
+                }
+              >
                 <div className="padded">
                   <Value of={shown.facts} />
                 </div>

@@ -25,6 +25,7 @@ const say = phrases({
   delivery: ["Delivery to", "Lệnh gửi tới"],
   tool: ["Tool called", "Đã gọi công cụ"],
   schedule: ["Schedule", "Lịch chạy"],
+  erased: ["Data was erased", "Dữ liệu đã bị xóa"],
   raised: ["Alert", "Cảnh báo"],
   resolved: ["Alert closed", "Đã đóng cảnh báo"],
 });
@@ -162,6 +163,8 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       const [tone, words] = stateOf(data.retryAt ? "RETRY_WAIT" : data.state);
       return [tone, `${say.delivery} ${plain(data.channel)}: ${words}`];
     }
+    case "CASE_ERASED":
+      return ["warn", say.erased];
     case "ALERT_RAISED":
       return ["bad", `${say.raised}: ${data.text}`];
     case "ALERT_RESOLVED":

@@ -41,4 +41,8 @@ export function addCaseCommands(program: Command): void {
       "only this failure, as `resume --dry-run` lists it; repeatable",
       repeatable,
     );
+  repair(group, "erase", "erase texts and files, or the whole case", () => import("./erase.js"))
+    .option("--text <text>", "repeatable; - reads one from each line of standard input", repeatable)
+    .option("--evidence <id>", "a file to delete; repeatable", repeatable)
+    .option("--whole", "delete the case, which must have nothing open");
 }

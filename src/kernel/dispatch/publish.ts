@@ -1,6 +1,6 @@
 import type { Process } from "../../ir/definition.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
-import { equal } from "../../values/equal.js";
+import { equalApartFromErased } from "../../values/erased.js";
 import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
@@ -83,9 +83,12 @@ function repeat(t: Transition, earlier: DispatchRow, again: DispatchRow): Answer
   const isSame = [earlier, ...(earlier.detail.namesakes ?? [])].some(
     (known) =>
       known.message === again.message &&
-      known.detail.thread === again.detail.thread &&
+      equalApartFromErased(known.detail.thread ?? null, again.detail.thread ?? null) &&
       known.detail.waitToken === again.detail.waitToken &&
-      equal(payloadAs(t, t.releases.current, { ...earlier, ...known }), again.payload),
+      equalApartFromErased(
+        payloadAs(t, t.releases.current, { ...earlier, ...known }),
+        again.payload,
+      ),
   );
   if (isSame) return { dispatch: firstAnswer(earlier), duplicate: true };
   const id = JSON.stringify(sentId(again.messageId).id);

@@ -159,6 +159,13 @@ export function channelThread(channel: string, thread: string): string {
   return `${channel}:${thread}`;
 }
 
+/** The built-in case of such a thread. Undefined if it names no channel. */
+export function threadAddress(thread: string): CaseAddress | undefined {
+  const end = thread.indexOf(":");
+  if (end < 0) return undefined;
+  return { type: ROUTER_CASE, key: [thread.slice(0, end), thread.slice(end + 1)] };
+}
+
 /** The provider's own id, where `to` is a thread of that channel. */
 export function providerThread(channel: string, to: string): string {
   const prefix = channelThread(channel, "");

@@ -3,10 +3,13 @@
  * together, between marks that the tenant's own ids may not begin with. A message by index has its
  * form and a digest of its index and value before all that.
  */
-import { derive } from "../state/digest.js";
+import { ERASED } from "../../values/erased.js";
+import { derive, sha256 } from "../state/digest.js";
 
 const MARK = "\u001f";
 const COPY_SUFFIX = new RegExp(`${MARK}copy \\d+$`);
+/** It stands for the sender's id, and a digest of that follows. */
+export const ERASED_ID = `${ERASED}${MARK}digest `;
 
 /** Only one of a tenant's cases can hold an id that begins with this. A unique index sees to that. */
 export const ONCE_PREFIX = `${MARK}=`;
@@ -77,9 +80,18 @@ export function copyId(stored: string, row: number): string {
 export function sentId(given: string): SentId {
   const stored = unscoped(given).replace(COPY_SUFFIX, "");
   const end = isPartnersId(stored) ? stored.indexOf(MARK, 1) : -1;
-  if (end < 0) return { id: stored };
-  return { id: stored.slice(end + 1), party: JSON.parse(stored.slice(1, end)) as string };
+  const id = stored.startsWith(ERASED_ID, end + 1) ? ERASED : stored.slice(end + 1);
+  return end < 0 ? { id } : { id, party: JSON.parse(stored.slice(1, end)) as string };
+}
+
+/** Has none of the sender's id, and yet a repeat can be told by it. A load does the same in SQL. */
+export function erasedId(stored: string): string {
+  const prefix = new RegExp(ID_PREFIXES).exec(stored)![0];
+  return prefix + ERASED_ID + sha256(stored.slice(prefix.length));
 }
 
 /** Matches, with PostgreSQL's `regexp_replace`, what `storedId` puts before a partner's id. */
 export const PARTY_PREFIX = `^${MARK}"[^${MARK}]*${MARK}`;
+
+/** Matches all that stands before the sender's id, which may be nothing. */
+export const ID_PREFIXES = `^(?:${SCOPE_PREFIX.slice(1)})?(?:${PARTY_PREFIX.slice(1)})?`;

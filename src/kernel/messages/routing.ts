@@ -35,7 +35,10 @@ export function notePublished(
   address: CaseAddress,
 ): Partial<Routing> {
   const first = { ledTo: messageId, ledToCase: address };
-  return noteRouting(t, workflowId, ({ ledTo }) => (ledTo === undefined ? first : {})) ?? {};
+  const noted = noteRouting(t, workflowId, ({ ledTo, alsoLedTo = [] }) =>
+    ledTo === undefined ? first : { alsoLedTo: [...alsoLedTo, address] },
+  );
+  return noted ?? {};
 }
 
 export function endRouting(t: Transition, { progress, reason }: WorkflowRow): void {

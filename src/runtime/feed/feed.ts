@@ -23,7 +23,7 @@ import {
   withCursors,
 } from "./cursor.js";
 import { checkFilter } from "./filter.js";
-import { listenForHeads } from "./hints.js";
+import { type HintWatcher, listenForHeads } from "./hints.js";
 import { readHistoryPage } from "./history.js";
 import { Reader } from "./reader.js";
 import { Sequencer } from "./sequencer.js";
@@ -79,6 +79,7 @@ export class Feed {
   readonly #listening: Promise<void>;
   readonly #poll: Routine;
   readonly #watchers: (() => void)[] = [];
+  readonly #erasureWatchers: HintWatcher["erased"][] = [];
   #gathering: NodeJS.Timeout | undefined;
   #reader: Reader;
   #bytesSinceSweep = 0;
@@ -101,7 +102,11 @@ export class Feed {
     this.#poll.within(POLL_MS);
     this.#listening = listenForHeads(
       listenUrl,
-      { listening: () => void this.#sequence(), heard: (it) => this.#sequencer.advance(it) },
+      {
+        listening: () => void this.#sequence(),
+        heard: (it) => this.#sequencer.advance(it),
+        erased: (caseId) => this.#erasureWatchers.forEach((watcher) => watcher(caseId)),
+      },
       this.#closing.signal,
       this.#loops.add("LISTEN"),
     );
@@ -123,6 +128,10 @@ export class Feed {
   /** Calls `watcher` soon after commits of any process. */
   watch(watcher: () => void): void {
     this.#watchers.push(watcher);
+  }
+
+  watchErasures(watcher: HintWatcher["erased"]): void {
+    this.#erasureWatchers.push(watcher);
   }
 
   /** The feed's end. What a later query does not show comes after it. */

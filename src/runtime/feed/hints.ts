@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type pg from "pg";
+import type { Id } from "../../kernel/rows.js";
 import { Connection } from "../../store/connection.js";
-import { FEED_CHANNEL, type FeedHead } from "../../store/feed/sequence.js";
+import { ERASURE_HINT, FEED_CHANNEL, type FeedHead } from "../../store/feed/sequence.js";
 import type { Loop } from "../loops.js";
 import { backOff } from "../retry.js";
 
@@ -9,6 +10,8 @@ export interface HintWatcher {
   /** Whatever was announced before now has been missed. */
   listening(): void;
   heard(head: FeedHead): void;
+  /** With no id, any case may have been erased, since LISTEN has been cut off. */
+  erased(caseId?: Id): void;
 }
 
 /** Passes on the heads that other processes announce, through any outage, until `signal` aborts. */
@@ -18,11 +21,14 @@ export async function listenForHeads(
   signal: AbortSignal,
   loop: Loop,
 ): Promise<void> {
+  let isFirst = true;
   for (let failures = 0; !signal.aborted; await backOff(failures++, signal)) {
     const client: pg.Client = new Connection({ connectionString: url, sharesSession: true });
     client.on("notification", ({ payload = "" }) => {
       const [, epoch, position] = /^(\w+) (\d+)$/.exec(payload) ?? [];
       if (epoch) watcher.heard({ epoch, position: Number(position) });
+      if (payload.startsWith(ERASURE_HINT))
+        watcher.erased(Number(payload.slice(ERASURE_HINT.length)));
     });
     try {
       await client.connect();
@@ -30,10 +36,12 @@ export async function listenForHeads(
       failures = 0;
       loop.succeeded();
       watcher.listening();
+      if (!isFirst) watcher.erased();
       await once(client, "end", { signal });
     } catch (error) {
       if (!signal.aborted) loop.failed(error);
     } finally {
+      isFirst = false;
       await client.end();
     }
   }

@@ -1,4 +1,5 @@
 import type { Command } from "../../kernel/commands.js";
+import type { Id } from "../../kernel/rows.js";
 import type { Limits } from "../../values/limits.js";
 import type { Executed } from "../engine.js";
 import { stopping } from "../unavailable.js";
@@ -62,6 +63,10 @@ export class CaseQueue {
 
   submit(caseRef: CaseRef, command: Command, options: RequestOptions = {}): Promise<Executed> {
     return this.closed ? Promise.reject(stopping()) : this.cases.add(caseRef, command, options);
+  }
+
+  dropCached(caseId: Id | undefined): void {
+    this.cases.dropCached(caseId);
   }
 
   /** Takes no more commands, and gives those that are waiting `waitMs` to commit. */

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Command } from "../../kernel/commands.js";
+import type { Id } from "../../kernel/rows.js";
 import type { Snapshot } from "../../store/cases/snapshot.js";
 import { type Limits, limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
@@ -106,6 +107,12 @@ export class QueuedCases {
     if (isWorthKeeping) this.cache.set(name, snapshot);
     else if (isCounted) this.memory.forget(name);
     this.open.delete(name);
+  }
+
+  /** A case that has commands waiting is left to its next load. With no id, all are dropped. */
+  dropCached(caseId: Id | undefined): void {
+    const cached = [...this.cache].filter(([, { stored }]) => (caseId ?? stored.id) === stored.id);
+    for (const [name] of cached) if (!this.open.get(name)) this.cache.delete(name);
   }
 
   private tryDrop(name: string): boolean {

@@ -97,7 +97,7 @@ export class CaseWriter {
     const { id, type, key, version, facts, ledger } = snapshot.state.case;
     const previous = snapshot.stamp;
     const onlyMovesWake = changes.length === 0 && previous !== null;
-    const stamp = onlyMovesWake ? previous : randomInt(2 ** 48 - 1);
+    const stamp = onlyMovesWake ? previous : newStamp();
     const factsText =
       previous !== null && facts === snapshot.stored.facts ? null : JSON.stringify(facts);
     this.addRecord(previous === null ? NEW_CASES : OLD_CASES, {
@@ -268,4 +268,8 @@ function workerOf({ state, kind, detail }: TaskRow): string | null {
 /** Input with a NUL is refused before it gets here, but recording a failure must never fail. */
 function storable(text: string): string {
   return text.includes("\0") ? text.replaceAll("\0", "\uFFFD") : text;
+}
+
+export function newStamp(): number {
+  return randomInt(2 ** 48 - 1);
 }

@@ -1,3 +1,4 @@
+import { ERASED_ID, ID_PREFIXES } from "../../kernel/messages/message-id.js";
 import type { TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, DispatchRow, Ledger } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state/case-state.js";
@@ -114,7 +115,20 @@ export function stampAt(tenant: string, caseId: string, version: string): string
 const FITS = `size.bytes <= ${CASE_BYTES} and c.format <= ${CASE_FORMAT}
   and sum(size.bytes) filter (where size.bytes <= ${CASE_BYTES}) over earlier <= ${STATEMENT_BYTES}`;
 
-/** A case that is loaded alone always gets the first. */
+/** As `erasedId` does. */
+const ERASED_FORM = `substring(m.id from '${ID_PREFIXES}') || '${ERASED_ID}'
+  || encode(sha256(convert_to(regexp_replace(m.id, '${ID_PREFIXES}', ''), 'UTF8')), 'hex')`;
+const HAS_ERASED_IDS = `strpos(c.ledger::text, '"${"hasErasedIds" satisfies keyof Ledger}"') > 0`;
+const DISPATCH_COLUMNS = [
+  "id",
+  "version",
+  "live",
+  ...ROW_TABLES_BY_NAME.dispatches.loaded.map(({ name }) => name),
+]
+  .map((name) => (name === "message_id" ? "m.id as message_id" : name))
+  .join(", ");
+
+/** Each is given under the id that was asked for. A case that is loaded alone always gets the first. */
 const EARLIER = `
   select json_agg(case
     when total - case when cardinality($1::waybill.${WANTED_CASE.name}[]) = 1 then bytes else 0 end <= ${EARLIER_BYTES} / cardinality($1::waybill.${WANTED_CASE.name}[])
@@ -123,9 +137,10 @@ const EARLIER = `
   end)
   from (
     select t.*, sum(bytes) over (rows unbounded preceding) as total
-    from json_array_elements_text(wanted.message_ids) m (id), lateral (
-      select *, ${mostBytesOf("payload")} as bytes from waybill.dispatches
-      where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "m.id")}
+    from json_array_elements_text(wanted.message_ids) m (id),
+      lateral (select m.id union all select ${ERASED_FORM} where ${HAS_ERASED_IDS}) form, lateral (
+      select ${DISPATCH_COLUMNS}, ${mostBytesOf("payload")} as bytes from waybill.dispatches
+      where tenant = c.tenant and case_id = c.id and ${exactly("message_id", "form.id")}
     ) t
   ) t`;
 

@@ -3,6 +3,9 @@ import type { Database } from "../database.js";
 /** Where the sequencer announces each new head, as its epoch and position. */
 export const FEED_CHANNEL = "waybill_feed";
 
+/** On that channel, before the id of a case in which something has been erased. */
+export const ERASURE_HINT = "erased:";
+
 export interface FeedHead {
   /** Changes when a backup is restored, after which positions mean something else. */
   readonly epoch: string;

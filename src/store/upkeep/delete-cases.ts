@@ -1,6 +1,7 @@
 import type pg from "pg";
 import type { Id } from "../../kernel/rows.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
+import type { Queryable } from "../database.js";
 import { bitOf, blockOf, topicsOf } from "../feed/topic-blocks.js";
 import { deleteSearchData } from "../finding/write-search-data.js";
 import { lockPruning, tryLockCases } from "../locks.js";
@@ -94,18 +95,27 @@ export function deleteCases(
   cases: readonly FinishedCase[],
 ): Promise<DeletedCounts> {
   return inTransaction(pool, async (client) => {
-    await client.query(LOOKUP_PLANS);
-    await lockPruning(client);
     const locked = await tryLockCases(client, cases);
     const held = cases.filter((_, index) => locked[index]);
-    const { rows } = await client.query<
-      DeletedCounts & { commits: Id[]; topics: string[]; gone: { id: Id; type: string }[] }
-    >(DELETE_CASES, [tenant, held.map(({ id }) => id), held.map(({ stamp }) => stamp)]);
-    const { commits, topics, gone, ...deleted } = rows[0]!;
-    await deleteSearchData(client, tenant, gone);
-    // The sequencer may be adding to the same blocks of topics.
-    await client.query("select from waybill.feed_head for update");
-    await client.query(DELETE_EMPTY_COMMITS, [tenant, commits, topics]);
-    return deleted;
+    return deleteLockedCases(client, tenant, held);
   });
+}
+
+/** It holds up the feed's sequencer until the transaction ends. */
+export async function deleteLockedCases(
+  client: Queryable,
+  tenant: string,
+  cases: readonly Pick<FinishedCase, "id" | "stamp">[],
+): Promise<DeletedCounts> {
+  await client.query(LOOKUP_PLANS);
+  await lockPruning(client);
+  const { rows } = await client.query<
+    DeletedCounts & { commits: Id[]; topics: string[]; gone: { id: Id; type: string }[] }
+  >(DELETE_CASES, [tenant, cases.map(({ id }) => id), cases.map(({ stamp }) => stamp)]);
+  const { commits, topics, gone, ...deleted } = rows[0]!;
+  await deleteSearchData(client, tenant, gone);
+  // The sequencer may be adding to the same blocks of topics.
+  await client.query("select from waybill.feed_head for update");
+  await client.query(DELETE_EMPTY_COMMITS, [tenant, commits, topics]);
+  return deleted;
 }

@@ -1,19 +1,26 @@
 import type pg from "pg";
 import type { Time } from "../../kernel/rows.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
+import type { Queryable } from "../database.js";
 import { mentions } from "../reads/citations.js";
 import { inTransaction } from "../transaction.js";
 
 const FILES_AT_ONCE = 100;
 
-/** A mention anywhere keeps a file: in the audit alone, or in a text, as much as in a fact. */
-const MENTIONED = ["cases", "events", "inbox", ...ROW_TABLES.map(({ name }) => name)]
-  .map(
-    (table) => `
-      select unnest(waybill.evidence_ids(r::text)) collate "C" from waybill.${table} r
-      where tenant = $1 and strpos(r::text, 'ev_') > 0`,
-  )
-  .join(" union all ");
+/**
+ * SQL: the files that rows of the tenant $1 mention. A mention anywhere counts: in the audit alone,
+ * or in a text, as much as in a fact. `chooses` gives a condition on the id of a row's case.
+ */
+export function mentionedFiles(chooses: (caseId: string) => string = () => "true"): string {
+  const owners = { cases: "id", inbox: "0" } as Record<string, string>;
+  return ["cases", "events", "inbox", ...ROW_TABLES.map(({ name }) => name)]
+    .map(
+      (table) => `
+        select unnest(waybill.evidence_ids(r::text)) collate "C" from waybill.${table} r
+        where tenant = $1 and ${chooses(owners[table] ?? "case_id")} and strpos(r::text, 'ev_') > 0`,
+    )
+    .join(" union all ");
+}
 
 /** A handler or a download stores its files before anything cites them. */
 const OLD_ENOUGH = `stored_at < least(
@@ -32,7 +39,7 @@ export async function deleteEvidence(
   const { rows } = await pool.query<{ id: string }>(
     `with old as (select id from waybill.evidence where tenant = $1 and ${OLD_ENOUGH})
      select id from old
-     except select * from (${MENTIONED}) mentioned where exists (select from old)`,
+     except select * from (${mentionedFiles()}) mentioned where exists (select from old)`,
     [tenant, before],
   );
   let deleted = 0;
@@ -60,10 +67,7 @@ const IS_UNNAMED = `not exists (
   select from waybill.evidence where tenant = c.tenant and sha256 = c.sha256
 )`;
 
-/**
- * Bytes that no file has: their files are gone, or their upload died. An upload of the same bytes
- * shares their locks while it adds its row, so the test is repeated once the locks are held.
- */
+/** Bytes that no file has: their files are gone, or their upload died. */
 async function deleteUnnamedChunks(pool: pg.Pool, tenant: string, before: Time): Promise<void> {
   const { rows } = await pool.query<{ sha256: string }>(
     `select sha256 from waybill.evidence_chunks c where tenant = $1 and ${IS_UNNAMED}
@@ -71,10 +75,13 @@ async function deleteUnnamedChunks(pool: pg.Pool, tenant: string, before: Time):
     [tenant, before],
   );
   for (const { sha256 } of rows) {
-    const chunks = "waybill.evidence_chunks c where tenant = $1 and sha256 = $2";
-    await inTransaction(pool, async (client) => {
-      await client.query(`select from ${chunks} order by position for update`, [tenant, sha256]);
-      await client.query(`delete from ${chunks} and ${IS_UNNAMED}`, [tenant, sha256]);
-    });
+    await inTransaction(pool, (client) => deleteChunksIfUnnamed(client, tenant, sha256));
   }
+}
+
+/** An upload of the same bytes shares their locks while it adds its row, so the test comes after the locks. */
+export async function deleteChunksIfUnnamed(client: Queryable, tenant: string, sha256: string) {
+  const chunks = "waybill.evidence_chunks c where tenant = $1 and sha256 = $2";
+  await client.query(`select from ${chunks} order by position for update`, [tenant, sha256]);
+  await client.query(`delete from ${chunks} and ${IS_UNNAMED}`, [tenant, sha256]);
 }

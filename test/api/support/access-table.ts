@@ -167,6 +167,11 @@ export const OPERATIONS = {
       `mutation { redirectMessage(id: "${it.stray}", key: "${it.no}", reason: "why") { id } }`,
     ...byOperators,
   },
+  "Mutation.erase": {
+    ask: (it) => `mutation { erase(${key(it)}, texts: "nobody", reason: "why") { whole } }`,
+    ok: ["admin"],
+    hidden: ["stranger"],
+  },
   "Mutation.correctFacts": {
     ask: (it) =>
       `mutation { correctFacts(${key(it)}, facts: { price: 1 }, expectedVersion: ${it.version}, reason: "why") { id } }`,
@@ -262,7 +267,7 @@ export const FIELDS = {
   Case: {
     ask: node((it) => it.id),
     ...ofCase,
-    fields: "id type key version facts processInstances events",
+    fields: "id type key version facts processInstances events files",
   },
   ProcessInstance: {
     ask: node((it) => it.process),
@@ -274,6 +279,7 @@ export const FIELDS = {
   Retry: { fields: "workflow rule alert dismissible" },
   Rewind: { fields: "workflowInstance step dryRun cancels undoes repeats offersAgain warnings" },
   RewindItem: { fields: "name count" },
+  Erasure: { fields: "whole recordsChanged filesDeleted" },
   WorkflowInstance: {
     ask: node((it) => it.workflows.QUOTE),
     ...ofCase,

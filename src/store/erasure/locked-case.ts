@@ -1,0 +1,117 @@
+import type { EventData } from "../../kernel/events.js";
+import type { CaseAddress, CaseRow, Id, Time, WorkflowRow } from "../../kernel/rows.js";
+import { newStamp } from "../cases/case-write.js";
+import type { Queryable } from "../database.js";
+import { ERASURE_HINT, FEED_CHANNEL } from "../feed/sequence.js";
+import { CASE_FORMAT, NewerFormat } from "../formats.js";
+import { lockCase } from "../locks.js";
+import { caseAt } from "../look-up.js";
+
+export interface LockedCase {
+  readonly tenant: string;
+  readonly row: CaseRow;
+  readonly stamp: number;
+}
+
+/** Takes the case's lock until the transaction ends. Undefined if there is no such case. */
+export async function lockAndRead(
+  client: Queryable,
+  tenant: string,
+  { type, key }: CaseAddress,
+): Promise<LockedCase | undefined> {
+  await lockCase(client, tenant, { type, key });
+  const { rows } = await client.query<CaseRow & { stamp: number; format: number }>(
+    caseAt("id, version, facts, ledger, stamp, format", "$1", "$2", "$3"),
+    [tenant, type, JSON.stringify(key)],
+  );
+  if (!rows[0]) return undefined;
+  const { stamp, format, ...row } = rows[0];
+  if (format > CASE_FORMAT) throw new NewerFormat("case", format, "This case");
+  return { tenant, stamp, row: { ...row, type, key } };
+}
+
+export type WorkflowBrief = Pick<WorkflowRow, "id" | "live" | "release" | "workflow"> &
+  Pick<WorkflowRow["progress"], "routing">;
+
+/** The live ones and, in a router's case, each of its runs. */
+export async function readWorkflowBriefs(client: Queryable, { tenant, row }: LockedCase) {
+  const { rows } = await client.query<WorkflowBrief>(
+    `select id, live, release, workflow, (progress -> 'routing')::jsonb - 'model' - 'why' as routing
+     from waybill.workflows
+     where tenant = $1 and case_id = $2 and (live or progress -> 'routing' notnull)`,
+    [tenant, row.id],
+  );
+  return rows;
+}
+
+/** The threads in which the case's messages were sent. */
+export async function readThreads(client: Queryable, { tenant, row }: LockedCase) {
+  const { rows } = await client.query<{ thread: string }>(
+    `select distinct detail ->> 'thread' as thread from waybill.dispatches
+     where tenant = $1 and case_id = $2 and message notnull and detail ->> 'thread' notnull`,
+    [tenant, row.id],
+  );
+  return rows.map(({ thread }) => thread);
+}
+
+/** The tables in which the case has a live row. A kept message does not count. */
+export async function readOpenTables(client: Queryable, { tenant, row }: LockedCase) {
+  const { rows } = await client.query<{ name: "processes" | "deliveries" | "alerts" | "frames" }>(
+    ["processes", "deliveries", "alerts", "frames"]
+      .map(
+        (name) => `select '${name}' as name where exists (
+          select from waybill.${name} where tenant = $1 and case_id = $2 and live
+            ${name === "frames" ? "and body::json ->> 'forgetAt' isnull" : ""}
+        )`,
+      )
+      .join(" union all "),
+    [tenant, row.id],
+  );
+  return rows.map(({ name }) => name);
+}
+
+export interface ErasureRecord {
+  readonly actor: string;
+  readonly at: Time;
+  readonly data: EventData["CASE_ERASED"];
+}
+
+/** Gives the case its next version, with the event that tells of it. Gives the commit's id. */
+export async function writeErasedCase(
+  client: Queryable,
+  tenant: string,
+  row: CaseRow,
+  record: ErasureRecord,
+): Promise<number> {
+  const stamp = newStamp();
+  await client.query(
+    `update waybill.cases set version = $3, stamp = $4, format = ${CASE_FORMAT}, facts = $5, ledger = $6
+     where tenant = $1 and id = $2`,
+    [tenant, row.id, row.version, stamp, JSON.stringify(row.facts), JSON.stringify(row.ledger)],
+  );
+  await announceErasure(client, row.id);
+  return writeErasureEvent(client, tenant, record, { ...row, stamp });
+}
+
+/** Without a case, the event is the tenant's, and so outlasts the case that it tells of. */
+export async function writeErasureEvent(
+  client: Queryable,
+  tenant: string,
+  { actor, at, data }: ErasureRecord,
+  of?: CaseRow & { readonly stamp: number },
+): Promise<number> {
+  const { rows } = await client.query<{ id: number }>(
+    `with batch as (insert into waybill.commits default values returning id)
+     insert into waybill.events
+       (commit_id, n, tenant, kind, at, actor, data, case_id, case_type, version, case_stamp)
+     select id, 1, $1, 'CASE_ERASED', $2, $3, $4, $5, $6, $7, $8 from batch
+     returning commit_id as id`,
+    [tenant, at, actor, JSON.stringify(data), of?.id, of?.type, of?.version, of?.stamp],
+  );
+  return rows[0]!.id;
+}
+
+/** As the transaction commits, every process drops the case from its cache. */
+export async function announceErasure(client: Queryable, caseId: Id): Promise<void> {
+  await client.query("select pg_notify($1, $2)", [FEED_CHANNEL, `${ERASURE_HINT}${caseId}`]);
+}
