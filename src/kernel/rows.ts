@@ -336,6 +336,7 @@ export interface DispatchRow extends Row {
     /** For a post: the id of the first message that was published from it, and its case. */
     readonly ledTo?: string;
     readonly ledToCase?: CaseAddress;
+    readonly alsoLedTo?: readonly CaseAddress[];
     /** For a post: its photos are still to come. */
     readonly fetching?: boolean;
     readonly thread?: string;

@@ -10,15 +10,17 @@ type Contact { email: Text  ensure contains(email, "@") else "an address has an 
 case JOB key no {
   no: Code, email: Text = "", name: Text = "", tag: Code?, phone: Int?, born: Date?, contact: Contact?
   file: Evidence?, crew: [Text] = [], changes: Int = 0
+  index email = case.email
 }
 message Go for JOB { no: Code, email: Text, name: Text, file: Evidence? }
 message Paper for JOB { no: Code, from: Text }
 message Note for JOB { no: Code, text: Text }
 message Crew for JOB { no: Code, crew: [Text] }
+message Mail for JOB by email { email: Text, text: Text }
 message Stop for JOB { no: Code }
 role DESK { owner "desk"  reads *  channels MAIL }
 channel MAIL(text: Text) { }
-channel CHAT(text: Text) { }
+channel CHAT(text: Text) { album 1ms }
 skill Letter(name: Text) -> Text { executor code }
 workflow WORK() for JOB owner DESK on failure hold {
   outcome DONE(text: Text)
@@ -30,7 +32,7 @@ workflow WORK() for JOB owner DESK on failure hold {
 }
 workflow BOARD(crew: [Text]) for JOB owner DESK on failure hold {
   outcome DONE
-  each aboard = person in crew key person join all { after 9d { fail "late" }  sleep nap = 1d }
+  each aboard = person in crew key person join all { sleep nap = 1d  after 9d { fail "late" } }
   complete DONE
 }
 process P for JOB on failure hold {
@@ -43,6 +45,7 @@ process P for JOB on failure hold {
   }
   rule crew on Crew as it { start BOARD(crew: it.crew) }
   rule changed when not contains(case.email, "@") { set case.changes = case.changes + 1 }
+  rule mail on Mail { alert "mail" }
   rule stop on Stop { cancel "stopped" }
 }
 router R for CHAT as post owner DESK {
@@ -88,11 +91,10 @@ describe("an erasure", () => {
     (await fetch(`${api.url}/evidence/${id}`, { headers: admin.headers })).status;
   const go = async (no, more = {}, id = `go-${email}`) => {
     const answer = await admin.publish("Go", { no, email, name, ...more }, { id });
-    await until(async () =>
-      JSON.stringify(await admin.get("{ alerts { nodes { text case { key } } } }")).includes(
-        `call ${more.name ?? name}","case":{"key":["${no}"]`,
-      ),
-    );
+    await until(async () => {
+      const { nodes } = await admin.get("{ alerts { nodes { text case { key } } } }");
+      return nodes.some((it) => it.text.startsWith("call") && it.case.key[0] === no);
+    });
     return answer;
   };
   const post = async (id, text, photos = []) => {
@@ -192,6 +194,21 @@ describe("an erasure", () => {
     ]);
   });
 
+  it("takes a case from under an erased value, and its messages with it", async () => {
+    await admin.publish("Mail", { email, text: "early" }, { id: "early" });
+    await go("A");
+    await until(
+      async () => (await admin.get(`{ cases(search: "linh") { totalCount } }`)).totalCount,
+    );
+    await admin.get(ERASE, { texts: [email, name] });
+    expect(stored()).not.to.include(email);
+    expect((await admin.get(`{ cases(search: "linh") { totalCount } }`)).totalCount).to.equal(0);
+    expect(
+      (await admin.publish("Mail", { email, text: "early" }, { id: "early" })).duplicate,
+    ).to.equal(true);
+    expect(stored()).not.to.include(email);
+  });
+
   it("does not touch Waybill's own words, or the program's names", async () => {
     await go("A", { name: "Paper Letter Waiting Root" });
     await admin.get(ERASE, {
@@ -255,16 +272,16 @@ describe("an erasure", () => {
     const [own, shared] = [await upload("own"), await upload("shared")];
     await go("A", { file: shared });
     await go("B", { file: shared, email: "b@example.com", name: "Somebody" }, "b");
-    await post("1", "#A has a dented door");
+    await post("1", "#A has a dented door", [own]);
     await notes(1);
-    await correct({ file: own });
     expect((await admin.refusal(ERASE, { whole: true })).message).to.include("live process");
     await finish();
 
     expect(await admin.get(ERASE, { whole: true })).to.include({ filesDeleted: 1 });
     expect([await job(), await download(own), await download(shared)]).to.eql([null, 404, 200]);
     const left = stored();
-    for (const text of [email, "dented"]) expect(left).not.to.include(text);
+    for (const text of [email, "dented"])
+      expect(left.split("\n").filter((line) => line.includes(text))).to.eql([]);
     const { nodes } = await admin.get(
       `{ events(filter: { kinds: CASE_ERASED }) { nodes { actor data } } }`,
     );

@@ -45,10 +45,15 @@ export function endRouting(t: Transition, { progress, reason }: WorkflowRow): vo
   settlePosts(t, { why: reason ?? undefined, ...progress.routing! });
 }
 
-export function settlePosts(t: Transition, { posts, ledTo, ledToCase, why, model }: Routing): void {
+export function settlePosts(t: Transition, routing: Routing): void {
+  const { posts, ledTo, ledToCase, alsoLedTo, why, model } = routing;
   for (const id of posts) {
     const post = t.state.tables.dispatches.get(id)!;
-    const dispatch = { ...post, live: false, detail: { ...post.detail, model, ledTo, ledToCase } };
+    const dispatch = {
+      ...post,
+      live: false,
+      detail: { ...post.detail, model, ledTo, ledToCase, alsoLedTo },
+    };
     if (ledTo === undefined) ignorePost(t, dispatch, why);
     else t.put("dispatches", dispatch);
   }

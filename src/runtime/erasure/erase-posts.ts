@@ -5,8 +5,8 @@ import {
   lockAndRead,
   type LockedCase,
   readThreads,
-  readWorkflowBriefs,
-  type WorkflowBrief,
+  readRouterRuns,
+  type RouterRun,
 } from "../../store/erasure/locked-case.js";
 import type { LocatedRow } from "../../store/erasure/stored-rows.js";
 import { equal } from "../../values/equal.js";
@@ -28,13 +28,13 @@ export async function erasePosts(
     const address = threadAddress(thread);
     const locked = address && (await lockAndRead(client, origin.tenant, address));
     if (!locked) continue;
-    const runs = await readWorkflowBriefs(client, locked);
+    const runs = await readRouterRuns(client, locked);
     const blank = whole ? blankerIn([...locked.row.key, thread]) : eraser;
     const erasers = new Map<Id, Eraser | undefined>();
     for (const run of runs) {
       const share = shareOf(run, origin.row);
       const chosen = { all: run.live ? eraser : blank, some: eraser, none: undefined }[share];
-      for (const id of [run.id, ...(run.routing?.posts ?? [])]) erasers.set(id, chosen);
+      for (const id of run.ids) erasers.set(id, chosen);
     }
     const eraserFor: RowEraser = (table, row) => {
       const run = runOf(table, row);
@@ -47,8 +47,10 @@ export async function erasePosts(
 }
 
 /** How much of a router's run is about the case. One that has led nowhere belongs to no other. */
-function shareOf({ live, routing }: WorkflowBrief, { type, key }: CaseAddress) {
-  const targets = routing?.ledToCase ? [routing.ledToCase, ...(routing.alsoLedTo ?? [])] : [];
+function shareOf({ live, ledTo }: RouterRun, { type, key }: CaseAddress) {
+  const targets = ledTo.flatMap((it) =>
+    it?.ledToCase ? [it.ledToCase, ...(it.alsoLedTo ?? [])] : [],
+  );
   const isOwn = (target: CaseAddress) => target.type === type && equal(target.key, key);
   if (targets.length === 0) return live ? "none" : "some";
   if (targets.every(isOwn)) return "all";

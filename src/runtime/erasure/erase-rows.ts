@@ -10,7 +10,7 @@ import type { Eraser } from "../../kernel/erasure/eraser.js";
 import { erasedId, sentId } from "../../kernel/messages/message-id.js";
 import type { CaseRow, Time } from "../../kernel/rows.js";
 import type { Queryable } from "../../store/database.js";
-import { type LockedCase, readWorkflowBriefs } from "../../store/erasure/locked-case.js";
+import { type LockedCase, readLiveWorkflows } from "../../store/erasure/locked-case.js";
 import {
   ERASABLE_TABLES,
   type ErasableTable,
@@ -114,7 +114,7 @@ function eraseInMessageId(stored: string, eraser: Eraser): string {
 }
 
 async function liveCaseOf({ client, releases, now }: Erasing, locked: LockedCase) {
-  const workflows = (await readWorkflowBriefs(client, locked)).filter(({ live }) => live);
+  const workflows = await readLiveWorkflows(client, locked);
   const { tenant } = locked;
   await releases.refresh(tenant);
   for (const { release } of workflows) await releases.get(tenant, release);

@@ -1,5 +1,12 @@
 import type { EventData } from "../../kernel/events.js";
-import type { CaseAddress, CaseRow, Id, Time, WorkflowRow } from "../../kernel/rows.js";
+import type {
+  CaseAddress,
+  CaseRow,
+  DispatchRow,
+  Id,
+  Time,
+  WorkflowRow,
+} from "../../kernel/rows.js";
 import { newStamp } from "../cases/case-write.js";
 import type { Queryable } from "../database.js";
 import { ERASURE_HINT, FEED_CHANNEL } from "../feed/sequence.js";
@@ -30,15 +37,38 @@ export async function lockAndRead(
   return { tenant, stamp, row: { ...row, type, key } };
 }
 
-export type WorkflowBrief = Pick<WorkflowRow, "id" | "live" | "release" | "workflow"> &
-  Pick<WorkflowRow["progress"], "routing">;
+export async function readLiveWorkflows(client: Queryable, { tenant, row }: LockedCase) {
+  const { rows } = await client.query<Pick<WorkflowRow, "id" | "release" | "workflow">>(
+    "select id, release, workflow from waybill.workflows where tenant = $1 and case_id = $2 and live",
+    [tenant, row.id],
+  );
+  return rows;
+}
 
-/** The live ones and, in a router's case, each of its runs. */
-export async function readWorkflowBriefs(client: Queryable, { tenant, row }: LockedCase) {
-  const { rows } = await client.query<WorkflowBrief>(
-    `select id, live, release, workflow, (progress -> 'routing')::jsonb - 'model' - 'why' as routing
-     from waybill.workflows
-     where tenant = $1 and case_id = $2 and (live or progress -> 'routing' notnull)`,
+/** What a router did with one post or album. */
+export interface RouterRun {
+  readonly live: boolean;
+  /** Of its workflow instance, and of its posts. */
+  readonly ids: readonly Id[];
+  readonly ledTo: readonly (Pick<DispatchRow["detail"], "ledToCase" | "alsoLedTo"> | null)[];
+}
+
+/** A run that has ended no longer names its posts, but they ended in the same version of the case. */
+export async function readRouterRuns(client: Queryable, { tenant, row }: LockedCase) {
+  const ledTo = (noted: string) =>
+    `json_build_object('ledToCase', ${noted} -> 'ledToCase', 'alsoLedTo', ${noted} -> 'alsoLedTo')`;
+  const { rows } = await client.query<RouterRun>(
+    `select true as live, (progress -> 'routing' -> 'posts')::jsonb || to_jsonb(id) as ids,
+       json_build_array(${ledTo("progress -> 'routing'")}) as "ledTo"
+     from waybill.workflows where tenant = $1 and case_id = $2 and live
+     union all
+     select false, jsonb_agg(id), json_agg(led_to) from (
+       select id, version, null::json as led_to from waybill.workflows
+       where tenant = $1 and case_id = $2 and not live
+       union all
+       select id, version, ${ledTo("detail")} from waybill.dispatches
+       where tenant = $1 and case_id = $2 and not live
+     ) ended group by version`,
     [tenant, row.id],
   );
   return rows;
