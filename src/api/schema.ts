@@ -16,6 +16,7 @@ import { EventResolver } from "./resolvers/events.js";
 import { InstanceResolver } from "./resolvers/instances.js";
 import { KeyResolver } from "./resolvers/keys.js";
 import { LeaseResolver } from "./resolvers/leases.js";
+import { ManyCasesResolver } from "./resolvers/many-cases.js";
 import { MessageResolver } from "./resolvers/messages.js";
 import { MigrationResolver } from "./resolvers/migrations.js";
 import { NodeResolver } from "./resolvers/node.js";
@@ -57,6 +58,7 @@ function buildCore(): GraphQLSchema {
       InstanceResolver,
       TaskResolver,
       RepairResolver,
+      ManyCasesResolver,
       ErasureResolver,
       PauseResolver,
       ReviewResolver,

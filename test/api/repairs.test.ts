@@ -151,4 +151,28 @@ describe("repairs through the API", () => {
     expect(await run("resume", "--dry-run")).to.match(/^Starts BILL again: .*no tax number/);
     expect(await run("dismiss", ...why)).to.equal("Dismissed. The process is RUNNING.\n");
   });
+
+  it("act on the cases that a filter finds, with a result for each", async () => {
+    const env = { WAYBILL_URL: api.url, WAYBILL_KEY: admin.bearer };
+    for (const no of ["K", "L"]) await admin.publish("Go", { no });
+    for (const no of ["J", "K"]) await admin.publish("Bill", { no });
+    const pause = ["cases", "pause", "--type", "JOB", "--where", '{"no": {"ne": "J"}}'];
+    expect((await waybill(pause, { env })).stdout).to.match(/^JOB "L"\nJOB "K"\n2 cases/);
+    expect(await admin.get("{ pauses { target } }")).to.eql([]);
+    const applied = await waybill([...pause, "--apply", "--reason", "off"], { env });
+    expect(applied.stdout).to.include("2 done, 0 refused");
+
+    const ids = (await admin.get("{ cases { nodes { id } } }")).nodes.map(({ id }) => id).reverse();
+    const act = async (action) => {
+      const query = `mutation ($ids: [ID!]!) {
+        actOnCases(ids: $ids, action: ${action}, reason: "so") { count errorCode }
+      }`;
+      const results = await admin.get(query, { ids: [...ids, "nonsense"] });
+      return results.map(({ count, errorCode }) => errorCode ?? count);
+    };
+    expect(await act("UNPAUSE")).to.eql(["CONFLICT", 1, 1, "NOT_FOUND"]);
+    expect(await act("RETRY")).to.eql([1, 1, "CONFLICT", "NOT_FOUND"]);
+    expect(await act("CANCEL")).to.eql([1, 1, 1, "NOT_FOUND"]);
+    expect(await act("PAUSE")).to.eql(["CONFLICT", "CONFLICT", "CONFLICT", "NOT_FOUND"]);
+  });
 });

@@ -7,6 +7,7 @@ import { request } from "../api/request";
 import { kinds, usePaged } from "../api/use-live";
 import { useProcessCounts } from "../control-room/processes";
 import { Form, Select } from "../forms/form";
+import { ManyCases } from "../operations/many-cases";
 import { PageHeader } from "../parts/layout";
 import { Empty, Loaded, More, Rows } from "../parts/loaded";
 import { Failure } from "../parts/notice";
@@ -39,6 +40,7 @@ export function Finder({ query }: { query: URLSearchParams }) {
         <AddFilter key={view.type?.name} view={view} />
         <ChosenFilters view={view} />
       </div>
+      <ManyCases key={JSON.stringify(view.variables)} filter={view.variables} />
       <div className="panel">
         <ColumnChoice view={view} />
         <Found view={view} />

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
 import { command, repeatable } from "../command.js";
 
 const STEP = ["--step <step>", 'such as si, PAPERS.si or slot["CSQU3054383"]'] as const;
@@ -6,6 +6,20 @@ const PROCESS = ["--process <name>", "if the case has several that are live"] as
 const DRY_RUN = ["--dry-run", "say what would happen, and change nothing"] as const;
 
 export function addCaseCommands(program: Command): void {
+  command(program, "cases", "act on the live cases that a filter finds", () => import("./many.js"))
+    .addArgument(new Argument("<action>").choices(["pause", "unpause", "retry", "cancel"]))
+    .option("--type <type>", "a case type; --where needs one")
+    .option("--where <json>", 'tests of facts, such as {"voyageNo": {"eq": "042W"}}')
+    .option("--search <words>", "the beginnings of words in keys and texts")
+    .option("--state <state>", "RUNNING, HELD or ENDING; repeatable", repeatable)
+    .option("--process <name>", "only this process's instances")
+    .option("--apply", "act on them, rather than only list them")
+    .option("--reason <text>", "why, for the audit; required with --apply")
+    .hook("preAction", (it) => {
+      const { apply, reason } = it.opts<{ apply?: true; reason?: string }>();
+      if (apply && !reason?.trim()) it.error("error: --apply needs a --reason");
+    });
+
   const group = program.command("case").description("repair one case at WAYBILL_URL");
   const repair: typeof command = (...parts) =>
     command(...parts)

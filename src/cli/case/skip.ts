@@ -1,7 +1,7 @@
-import { SetupError } from "../../app/setup-error.js";
 import { createApiClient } from "../api-client.js";
 import { printResult } from "../terminal/output.js";
 import { findOpenTask, type RepairOptions } from "./find-parts.js";
+import { jsonOption } from "./json-option.js";
 
 const SKIP = `mutation ($id: ID!, $result: JSON, $reason: String!) {
   task: skipStep(taskId: $id, result: $result, reason: $reason) { id step state result }
@@ -12,18 +12,10 @@ export async function run(
   key: string[],
   options: RepairOptions & { step: string; result?: string },
 ): Promise<void> {
-  const { step, result = "null", reason } = options;
-  try {
-    JSON.parse(result);
-  } catch (error) {
-    throw new SetupError(
-      `--result is not JSON, where a text needs quotes: ${(error as Error).message}`,
-    );
-  }
+  const { step, result, reason } = options;
   const api = createApiClient();
   const id = await findOpenTask(api, type, key, step);
-  // The result goes as it was written, so that no long number is rounded.
-  const variables = `{"id":"${id}","reason":${JSON.stringify(reason)},"result":${result}}`;
+  const variables = jsonOption("result", result, { id, reason });
   const { task } = await api<{ task: object }>(SKIP, variables);
   printResult(options, task, `Skipped ${step}.`);
 }

@@ -167,6 +167,11 @@ export const OPERATIONS = {
       `mutation { redirectMessage(id: "${it.stray}", key: "${it.no}", reason: "why") { id } }`,
     ...byOperators,
   },
+  "Mutation.actOnCases": {
+    ask: (it) => `mutation { actOnCases(ids: "${it.id}", action: PAUSE, reason: "why") { count } }`,
+    // Another tenant's admin gets NOT_FOUND as the case's own result.
+    ok: ["operate", "admin", "stranger"],
+  },
   "Mutation.erase": {
     ask: (it) => `mutation { erase(${key(it)}, texts: "nobody", reason: "why") { whole } }`,
     ok: ["admin"],
@@ -279,6 +284,7 @@ export const FIELDS = {
   Retry: { fields: "workflow rule alert dismissible" },
   Rewind: { fields: "workflowInstance step dryRun cancels undoes repeats offersAgain warnings" },
   RewindItem: { fields: "name count" },
+  CaseActionResult: { fields: "id count errorCode error" },
   Erasure: { fields: "whole recordsChanged filesDeleted" },
   WorkflowInstance: {
     ask: node((it) => it.workflows.QUOTE),

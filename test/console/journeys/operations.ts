@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import { HANG_UP, useReceivers } from "../../support/receiver.js";
-import { act, expectSound, sees, visit } from "../support/stage.js";
+import { until } from "../../support/until.js";
+import { act, expectSound, press, sees, visit } from "../support/stage.js";
 
 const BIND = `mutation ($settings: JSON!) {
   bindChannel(channel: "LEDGER", connector: "http", settings: $settings) { version }
@@ -89,6 +90,31 @@ export function operations(stage) {
     await sees(page, /moved from .* to .*2099/);
     await sees(page, "rewound to “Payment”");
     await sees(page, "Step “Payment”: skipped");
+  });
+
+  it("cancels the cases that it has shown, and erases a name from one", async () => {
+    const customer = "Quyên Bulkhead";
+    const [spared, ...others] = [await stage.book({ customer }), await stage.book({ customer })];
+    const found = `{ cases(search: "bulkhead") { totalCount } }`;
+    await until(async () => (await stage.ask(found)).cases.totalCount === 2);
+    const page = await stage.open("cases?q=bulkhead");
+    await press(page, "Act on these cases");
+    await sees(page, "Live cases chosen: 2");
+    await page.getByRole("checkbox", { name: spared, exact: true }).uncheck();
+    await expectSound(page);
+    await act(page, "Cancel");
+    await sees(page, "Done: 1. Refused: 0.");
+    expect((await stage.caseOf(others[0])).processInstances[0].state).to.equal("CANCELLED");
+    expect((await stage.caseOf(spared)).processInstances[0].state).to.equal("RUNNING");
+
+    await visit(page, `cases/BOOKING/${spared}`);
+    await act(page, "Erase", {
+      fill: (dialog) => dialog.getByLabel("Texts").pressSequentially("quyên bulkhead"),
+    });
+    await sees(page, "[erased]");
+    expect(await page.evaluate("JSON.stringify([localStorage, sessionStorage])")).not.to.include(
+      "quyên",
+    );
   });
 
   it("resumes a process, closes an alert, and shows what became of a message", async () => {
