@@ -64,6 +64,9 @@ const ERASE = `mutation ($key: [String!] = "A", $texts: [String!], $evidence: [I
     recordsChanged filesDeleted
   }
 }`;
+const CORRECT = `mutation ($facts: JSON!, $version: Int!) {
+  correctFacts(type: "JOB", key: "A", facts: $facts, expectedVersion: $version, reason: "so") { id }
+}`;
 const POST = `mutation ($input: PostInput!) { post(input: $input) { id } }`;
 
 describe("an erasure", () => {
@@ -75,13 +78,11 @@ describe("an erasure", () => {
   const workflows = async () =>
     (await job("A", "processInstances { workflowInstances { nodes { state output } } }"))
       .processInstances[0].workflowInstances.nodes;
-  const correct = async (facts) =>
-    admin.get(
-      `mutation ($facts: JSON!, $version: Int!) {
-        correctFacts(type: "JOB", key: "A", facts: $facts, expectedVersion: $version, reason: "so") { id }
-      }`,
-      { facts, ...(await job("A", "version")) },
-    );
+  const correct = (facts) =>
+    until(async () => {
+      const { errors } = await admin.ask(CORRECT, { facts, ...(await job("A", "version")) });
+      return !errors;
+    });
   const upload = async (body) => {
     const headers = { ...admin.headers, "content-type": "text/plain" };
     return (await (await fetch(`${api.url}/evidence`, { method: "POST", headers, body })).json())

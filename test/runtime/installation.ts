@@ -152,7 +152,7 @@ export function useInstallation(ownUrl?) {
       };
       node.engine = await startEngine({
         database,
-        feed: { committed: () => node.commits++, watch() {} },
+        feed: { committed: () => node.commits++, watch() {}, watchErasures() {} },
         limits: { ...DEFAULT_LIMITS, ...limits },
         log: { debug: quiet, info: quiet, warn: quiet, error },
         config: { handlers, tools },

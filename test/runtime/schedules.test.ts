@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { prune } from "../../src/runtime/upkeep/prune.js";
 import { verifyDatabase } from "../../src/store/verify.js";
 import { startApi } from "../api/support/api.js";
 import { until } from "../support/until.js";
@@ -44,7 +45,7 @@ describe("schedules in PostgreSQL", () => {
     expect(ticks).to.eql(ticks.map((_, n) => ticks[0] + n * 1000));
   });
 
-  it("fire by hand, which is audited and moves no planned tick", async () => {
+  it("fire by hand, which is audited and moves no planned tick, and have their history pruned", async () => {
     const home = await nodes[0].tenant(pack("0 0 1 1 *"));
     const [before] = await home.admin.get(`{ schedules { ${FIELDS} } }`);
     const tick = "2020-02-02T02:00:00.001Z";
@@ -60,6 +61,12 @@ describe("schedules in PostgreSQL", () => {
       { actor: "root", data: { schedule: "S", tick, reason: "the ERP was down" } },
     ]);
     expect((await home.admin.refusal(FIRE, { name: "s" })).code).to.equal("NOT_FOUND");
+    expect(await home.admin.get("{ cases { nodes { type } } }")).to.eql({
+      nodes: [{ type: "LOG" }],
+    });
+
+    await prune(nodes[0].database, 0);
+    expect(await audit()).to.eql([]);
     expect((await nodes[1].as(home.admin.bearer).get(FIRE)).nextTick).to.equal(before.nextTick);
     await until(async () => (await published(home)).length === 2);
   });

@@ -6,6 +6,7 @@ import { deleteCases } from "../../store/upkeep/delete-cases.js";
 import { deleteEvidence } from "../../store/upkeep/delete-evidence.js";
 import { deleteTableVersions } from "../../store/upkeep/delete-table-versions.js";
 import { type FinishedCase, finishedCases } from "../../store/upkeep/finished-cases.js";
+import { trimSchedules } from "../../store/upkeep/trim-schedules.js";
 import { readNextWake } from "../../store/work/jobs.js";
 
 export interface Pruned {
@@ -21,7 +22,10 @@ const BATCH = { cases: 100, versions: 2000 };
 /** However short the age, subscribers that keep up get this long to hear of a case's end. */
 const GRACE_MS = 1000;
 
-/** Deletes the cases that ended so long ago, and then the files and table versions that none needs. */
+/**
+ * Deletes the cases that ended so long ago and the schedules' older ticks, and then the files and
+ * table versions that nothing needs.
+ */
 export async function prune(database: Database, olderThanMs: number): Promise<Pruned> {
   const { pool } = database;
   const { now } = await readNextWake(database);
@@ -37,6 +41,7 @@ export async function prune(database: Database, olderThanMs: number): Promise<Pr
         pruned.events += events;
       }
     }
+    pruned.events += await trimSchedules(pool, tenant, times.before);
     pruned.evidence += await deleteEvidence(pool, tenant, times);
     pruned.tableVersions += await deleteTableVersions(pool, tenant, times.before);
   }

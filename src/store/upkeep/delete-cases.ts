@@ -28,8 +28,8 @@ function deleteOwned(table: string): string {
   ))`;
 }
 
-const DELETE_CASES = `
-  with gone as (
+const WHOLE_CASES = `
+  gone as (
     delete from waybill.cases c
     using unnest($2::bigint[], $3::bigint[]) wanted (id, stamp),
       lateral (${caseWithId("ctid", "$1", "wanted.id")}) found
@@ -37,7 +37,9 @@ const DELETE_CASES = `
     returning c.id, c.type
   ),
   ${ROW_TABLES.map(({ name }) => `${name} as (${deleteOwned(name)})`).join(", ")},
-  events as (${deleteOwned("events")} returning commit_id, n, kind, case_type, process, role),
+  events as (${deleteOwned("events")} returning commit_id, n, kind, case_type, process, role)`;
+
+const NOTE_DELETED = `
   noted as (
     insert into waybill.prunings as known (tenant, round, position, n)
     select $1, 1, (select position from waybill.commits where id = commit_id), max(n)
@@ -101,17 +103,30 @@ export function deleteCases(
   });
 }
 
-/** It holds up the feed's sequencer until the transaction ends. */
-export async function deleteLockedCases(
+export function deleteLockedCases(
   client: Queryable,
   tenant: string,
   cases: readonly Pick<FinishedCase, "id" | "stamp">[],
+): Promise<DeletedCounts> {
+  const wanted = [cases.map(({ id }) => id), cases.map(({ stamp }) => stamp)];
+  return deleteWithEvents(client, tenant, WHOLE_CASES, wanted);
+}
+
+/**
+ * Runs the parts of a `with`, which give the deleted cases as `gone` and the deleted `events`, and
+ * takes those out of the feed. It holds up the feed's sequencer until the transaction ends.
+ */
+export async function deleteWithEvents(
+  client: Queryable,
+  tenant: string,
+  deletions: string,
+  laterParameters: readonly unknown[],
 ): Promise<DeletedCounts> {
   await client.query(LOOKUP_PLANS);
   await lockPruning(client);
   const { rows } = await client.query<
     DeletedCounts & { commits: Id[]; topics: string[]; gone: { id: Id; type: string }[] }
-  >(DELETE_CASES, [tenant, cases.map(({ id }) => id), cases.map(({ stamp }) => stamp)]);
+  >(`with ${deletions}, ${NOTE_DELETED}`, [tenant, ...laterParameters]);
   const { commits, topics, gone, ...deleted } = rows[0]!;
   await deleteSearchData(client, tenant, gone);
   // The sequencer may be adding to the same blocks of topics.
