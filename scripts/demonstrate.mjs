@@ -1,17 +1,11 @@
-// Runs a copy of dsl/shipment on a throwaway database, with bookings in several states.
+// Runs copies of dsl/shipment and dsl/ocean on throwaway databases, with bookings in several states.
 // On a terminal, or with --stay, it leaves one for you to finish. Otherwise it finishes that itself.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { book, YOURS } from "./demonstration/bookings.mjs";
 import { clientFor, until } from "./demonstration/client.mjs";
+import { bookOcean } from "./demonstration/ocean.mjs";
+import { serveCopyOf, verify } from "./demonstration/pack-server.mjs";
 
-const PACK = "dsl/shipment";
-const WAYBILL = "dist/src/cli/main.js";
 const BOOKINGS = `{ cases(type: "BOOKING") { nodes {
   key facts processInstances { state workflowInstances { nodes { workflow endedAt } } }
 } } }`;
@@ -36,7 +30,7 @@ async function prepareBills(drafter) {
   }
 }
 
-async function leaveItToThem({ url, key, databaseUrl }, drafter) {
+async function leaveItToThem({ url, key, databaseUrl, pack }, drafter, ocean) {
   console.log(`
 The pack's copy:   ${pack}
 Its database:      ${databaseUrl}
@@ -46,11 +40,16 @@ ${YOURS.bookingNo} waits for you in the Inbox:
   1. The seal's number was mistyped. Read it off the photo, and save the correction.
   2. Its bill of lading then comes to be signed. Approve it, and the booking completes.
 
+The ocean bookings: ${ocean.url}/#key=${ocean.key}
+As their shipper:   ${ocean.url}/#key=${ocean.shipperKey}
+  1. As the shipper, in a private window, open Publish and book with Requested.
+  2. In the ocean console, publish VoyageMoved, and see the cut-offs of that voyage's bookings move.
+
 Press Ctrl-C to stop.`);
   while (!isInterrupted) await Promise.all([prepareBills(drafter).catch(() => {}), sleep(200)]);
 }
 
-async function finishIt({ databaseUrl }, api, drafter) {
+async function finishIt(app, api, drafter) {
   const { bookingNo, ...correction } = YOURS;
   console.log(`\nA clerk corrects the seal of ${bookingNo} from its photo, and signs its bill.`);
   await api.decide(await api.awaitReview(bookingNo, "checked"), {
@@ -61,50 +60,33 @@ async function finishIt({ databaseUrl }, api, drafter) {
   await prepareBills(drafter);
   await api.decide(await api.awaitReview(bookingNo, "signed"), { decision: "APPROVE" });
   await until(async () => (await bookingsOf(api))[bookingNo].state === "COMPLETED");
-  console.log(`${bookingNo} has completed.\n\n$ waybill db verify`);
-  const env = { ...process.env, DATABASE_URL: databaseUrl };
-  execFileSync(process.execPath, [WAYBILL, "db", "verify"], { env, stdio: "inherit" });
+  console.log(`${bookingNo} has completed.\n`);
+  verify(app);
   console.log("\nTo do this yourself, in the console: npm start -- --stay");
 }
 
-async function demonstrate(server) {
-  let opening = "";
-  const keep = (chunk) => (opening += chunk);
-  server.stderr.on("data", keep);
-  const { value: ready } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
-  if (ready === undefined) throw new Error(`Waybill did not start.\n${opening}`);
-  // What it has said so far is the list of what it deployed.
-  server.stderr.off("data", keep).pipe(process.stderr);
-  const app = JSON.parse(ready);
-  const api = clientFor(app);
+async function demonstrate(shipment, ocean) {
+  const api = clientFor(shipment);
   const { drafter } = await book(api);
-  console.log(`Waybill is running ${PACK}, with these made-up bookings:`);
+  console.log("Waybill is running dsl/shipment, with these made-up bookings:");
   console.table(await bookingsOf(api));
+  const shipperKey = await bookOcean(ocean);
   const isWatched = process.stdin.isTTY && process.stdout.isTTY && !process.env.CI;
-  if (isWatched || process.argv.includes("--stay")) await leaveItToThem(app, drafter);
-  else await finishIt(app, api, drafter);
-  console.log(`To work on it, with data that is kept: npx waybill dev ${PACK}`);
+  if (isWatched || process.argv.includes("--stay")) {
+    await leaveItToThem(shipment, drafter, { ...ocean, shipperKey });
+  } else {
+    await finishIt(shipment, api, drafter);
+  }
+  console.log("To work on a pack, with data that is kept: npx waybill dev dsl/ocean");
 }
 
-// The demonstration never writes to a database that is in use for something else, nor to the pack.
-delete process.env.DATABASE_URL;
 let isInterrupted = false;
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => (isInterrupted = true));
-const [pack, data] = ["pack", "data"].map((name) =>
-  mkdtempSync(join(tmpdir(), `waybill-${name}-`)),
-);
-cpSync(PACK, pack, { recursive: true });
-const words = [WAYBILL, "dev", pack, "--data", data, "--port", "0", "--json"];
-const server = spawn(process.execPath, words, { stdio: ["ignore", "pipe", "pipe"] });
-const stopped = once(server, "exit");
+const servers = ["dsl/shipment", "dsl/ocean"].map(serveCopyOf);
 try {
-  await demonstrate(server);
+  await demonstrate(...(await Promise.all(servers.map(({ ready }) => ready))));
 } catch (error) {
   if (!isInterrupted) throw error;
 } finally {
-  // Ctrl-C reaches the server too, and a second signal would cut its draining short.
-  await Promise.race([stopped, sleep(isInterrupted ? 2000 : 0)]);
-  server.kill();
-  await stopped;
-  for (const folder of [pack, data]) rmSync(folder, { recursive: true, force: true });
+  await Promise.all(servers.map((server) => server.stop(isInterrupted)));
 }

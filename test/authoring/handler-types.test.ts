@@ -49,7 +49,7 @@ const WRONG = [
   "tools: { findRate: () => true }",
   "tools: { findRate: ({ lanes }) => lanes }",
 ];
-const EXAMPLES = ["dsl/shipment", "template"];
+const EXAMPLES = ["dsl/shipment", "dsl/ocean", "template"];
 
 describe("the types for handlers", () => {
   it("make tsc fail on each wrong handler or tool, and on no other", async () => {

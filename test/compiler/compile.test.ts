@@ -16,7 +16,7 @@ function withoutComments(text: string) {
 }
 
 describe("compile", () => {
-  for (const pack of ["shipment", "airfreight"]) {
+  for (const pack of ["shipment", "airfreight", "ocean"]) {
     it(`compiles dsl/${pack} to plain JSON with no diagnostic`, () => {
       const { program, diagnostics } = compile(readPack(pack));
       expect(diagnostics).to.deep.equal([]);

@@ -11,6 +11,10 @@ describe("the demonstration that npm start runs", () => {
     expect(stdout).to.match(/BK1004 .* 'CANCELLED'/);
     expect(stdout).to.match(/BK1005 .* 'HELD'/);
     expect(stdout).to.match(/BK1007 .* 'COMPLETED'/);
+    const cutOffs = [...stdout.matchAll(/OC2 .* '(\S+)' +│$/gm)].map(([, day]) => Date.parse(day));
+    expect(cutOffs[1] - cutOffs[0]).to.equal(5 * 86_400_000);
+    expect(stdout).to.match(/OC3 .* 'TEXU3070079'/);
+    expect(stdout).to.include("USD 2400");
     expect(stdout).to.include("BK1001 has completed");
     expect(stdout).to.include("Every invariant holds");
   });
