@@ -8,6 +8,9 @@ import { CaseState } from "../../src/kernel/state/case-state.js";
 import { link } from "../../src/rules/link.js";
 import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { Refusal } from "../../src/values/refusal.js";
+import type { Unchecked } from "../support/unchecked.js";
+import type { Host } from "../../src/executors/host.js";
+import type { Answer } from "../../src/kernel/outcome.js";
 
 /** One workflow that runs the skill `Work` once. */
 function oneStep({ result = "Int", skill = "executor code", role = "", more = "" } = {}) {
@@ -32,7 +35,7 @@ function oneStep({ result = "Int", skill = "executor code", role = "", more = ""
  * Runs the task of `oneStep` to its end on the real kernel, with no database and skipping backoffs.
  * `files` is the tenant's evidence, as `{ id: [mediaType, content] }`.
  */
-export async function runTask(shape, config, options = {}) {
+export async function runTask(shape, config, options: Unchecked = {}) {
   const { payload = {}, files = {}, history = [], limits = {}, onStart = () => {} } = options;
   const { program, diagnostics } = compile([{ path: "job.way", text: oneStep(shape) }]);
   if (!program) throw new Error(JSON.stringify(diagnostics));
@@ -59,20 +62,20 @@ export async function runTask(shape, config, options = {}) {
   }
 
   const logAt = (level) => (fields, text) => seen.logs.push({ level, fields, text });
-  const host = {
+  const host: Host = {
     now: () => now,
     taskId: (_site, task) => `task-${task.id}`,
     async callTool(_site, command) {
       const answer = apply(command);
       if (answer instanceof Refusal) throw answer;
-      return answer;
+      return answer as Answer;
     },
     async messages(_site, count) {
       seen.historyAsked.push(count);
       return history.slice(-count);
     },
     evidence: shelfOf(files),
-    log: Object.fromEntries(["debug", "info", "warn", "error"].map((name) => [name, logAt(name)])),
+    log: { debug: logAt("debug"), info: logAt("info"), warn: logAt("warn"), error: logAt("error") },
   };
 
   apply(publish);

@@ -1,6 +1,7 @@
 import { Simulation } from "../../src/authoring/simulation.js";
 import { link } from "../../src/rules/link.js";
 import { releaseOf } from "../support/random/walk.js";
+import type { AttemptEnd, Command } from "../../src/kernel/commands.js";
 
 export const HOUR = 3_600_000;
 
@@ -38,7 +39,7 @@ export function begin(text, stored = (program) => program, prepare = (_world) =>
         world.publish({ message: "Ping", id: `p${++sent}`, payload: { k: "k", ref }, ...more }),
       ),
     execute: (command) => settled(world.execute(subject, { reason: "a test", ...command })),
-    finish(step, result, end = { state: "SUCCEEDED", result }) {
+    finish(step, result, end: AttemptEnd = { state: "SUCCEEDED", result }) {
       const attempt = [...world.running.values()].find(
         ({ taskId }) => subject.rows.tasks.get(taskId).step === step,
       );
@@ -47,7 +48,7 @@ export function begin(text, stored = (program) => program, prepare = (_world) =>
     migrate(next, more = {}) {
       const toRelease = world.releases.current.number + 1;
       world.deploy(releaseOf(next, toRelease));
-      const command = {
+      const command: Command = {
         kind: "migrate",
         processId,
         toRelease,

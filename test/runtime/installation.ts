@@ -1,13 +1,19 @@
 import { expect } from "chai";
 import { deploy } from "../../src/runtime/deploy/deploy.js";
-import { startEngine } from "../../src/runtime/start-engine.js";
+import { type EngineOptions, startEngine } from "../../src/runtime/start-engine.js";
 import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
 import { Database } from "../../src/store/database.js";
 import { migrateDatabase } from "../../src/store/migrate.js";
 import { verifyDatabase } from "../../src/store/verify.js";
-import { DEFAULT_LIMITS } from "../../src/values/limits.js";
+import { DEFAULT_LIMITS, type Limits } from "../../src/values/limits.js";
 import { freshDatabase } from "../support/postgres.js";
 import { until } from "../support/until.js";
+import type { Unchecked } from "../support/unchecked.js";
+import type { Config } from "../../src/executors/config.js";
+import type { Engine } from "../../src/runtime/engine.js";
+
+type NodeOptions = Partial<Omit<EngineOptions, "limits">> &
+  Pick<Config, "handlers" | "tools"> & { limits?: Partial<Limits>; preparedStatements?: boolean };
 
 export const TENANT = "acme";
 
@@ -130,12 +136,14 @@ export function useInstallation(ownUrl?) {
     },
 
     /** An engine. It is a worker if it is given handlers. */
-    async node({ handlers, tools, limits, preparedStatements, ...options } = {}) {
+    async node({ handlers, tools, limits, preparedStatements, ...options }: NodeOptions = {}) {
       const database = await Database.open({ databaseUrl, preparedStatements });
       const quiet = () => {};
       const error = ({ err }) => node.dead || site.errors.push(err);
       const node = {
         database,
+        engine: undefined as Engine,
+        dead: false,
         commits: 0,
         /** By pause point: what happens the next time that it is reached. */
         once: {},
@@ -152,9 +160,14 @@ export function useInstallation(ownUrl?) {
       };
       node.engine = await startEngine({
         database,
-        feed: { committed: () => node.commits++, watch() {}, watchErasures() {} },
+        feed: {
+          committed: () => node.commits++,
+          watch() {},
+          watchErasures() {},
+          unreadiness: undefined,
+        },
         limits: { ...DEFAULT_LIMITS, ...limits },
-        log: { debug: quiet, info: quiet, warn: quiet, error },
+        log: { debug: quiet, info: quiet, warn: quiet, error } as Unchecked,
         config: { handlers, tools },
         worker: handlers !== undefined,
         drainMs: 0,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import type { Unchecked } from "./unchecked.js";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
@@ -80,7 +81,7 @@ export async function graphql(server: { url: string; key: string }, query: strin
     headers: { authorization: `Bearer ${server.key}`, "content-type": "application/json" },
     body: JSON.stringify({ query, variables }),
   });
-  const { data, errors } = await response.json();
+  const { data, errors }: Unchecked = await response.json();
   if (errors) throw new Error(JSON.stringify(errors));
   return data;
 }

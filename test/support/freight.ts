@@ -100,7 +100,7 @@ function subscribe({ url, key }, seen) {
   const query = `subscription ($after: String) {
     events(filter: { kinds: [PROCESS_COMPLETED] }, after: $after) { cursor caseKey }
   }`;
-  client.subscribe(
+  client.subscribe<{ events: { cursor: string; caseKey: string[] } }>(
     { query, variables: { after: seen.cursor } },
     {
       next({ data: { events } }) {

@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { listenOnLoopback } from "./loopback.js";
 
 /**
  * A local endpoint that keeps to OpenAI's chat completions: it refuses a wrong key, a schema that is
  * not strict and a tool call left unanswered, and otherwise gives its scripted replies in turn. The
  * last reply is repeated.
  */
-export async function startModelServer(replies, { apiKey } = {}) {
+export async function startModelServer(replies, { apiKey }: { apiKey?: string } = {}) {
   const requests = [];
   async function respond(request, response) {
     const body = await json(request);
@@ -22,9 +23,9 @@ export async function startModelServer(replies, { apiKey } = {}) {
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
   }
   const server = createServer((request, response) => void respond(request, response));
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const port = await listenOnLoopback(server);
   return {
-    baseUrl: `http://127.0.0.1:${server.address().port}/v1`,
+    baseUrl: `http://127.0.0.1:${port}/v1`,
     requests,
     async close() {
       server.closeAllConnections();

@@ -1,6 +1,7 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { listenOnLoopback } from "./loopback.js";
+import type { Unchecked } from "./unchecked.js";
 
 /** What `answer` gives to close the connection, once the whole request has been read. */
 export const HANG_UP = Symbol("hang up");
@@ -9,7 +10,7 @@ export const HANG_UP = Symbol("hang up");
  * An HTTP server on the loopback address that keeps what it is sent. `answer` gives
  * `{ status?, headers?, json?, text? }`, and may be replaced.
  */
-export async function startReceiver(answer: (request) => unknown = () => ({}), port = 0) {
+export async function startReceiver(answer: (request) => Unchecked = () => ({}), port = 0) {
   async function serve(incoming, response) {
     const body = await text(incoming).catch(() => undefined);
     if (body === undefined) return;
@@ -31,10 +32,10 @@ export async function startReceiver(answer: (request) => unknown = () => ({}), p
     response.end(given?.text ?? JSON.stringify(given?.json));
   }
   const server = createServer((incoming, response) => void serve(incoming, response));
-  await once(server.listen(port, "127.0.0.1"), "listening");
+  port = await listenOnLoopback(server, port);
   const receiver = {
-    port: server.address().port,
-    url: `http://127.0.0.1:${server.address().port}`,
+    port,
+    url: `http://127.0.0.1:${port}`,
     server,
     answer,
     requests: [],

@@ -77,7 +77,7 @@ export const SIGN = {
     webhook(bytesOf(content), { "x-telegram-bot-api-secret-token": WEBHOOK_SECRETS.telegram }),
   wecom(xml, { at = Date.now(), corpId = CORP_ID, method = "POST" } = {}) {
     const sealed = seal(bytesOf(xml), corpId);
-    const query = { timestamp: seconds(at), nonce: "7" };
+    const query: Record<string, string> = { timestamp: seconds(at), nonce: "7" };
     const signed = [WEBHOOK_SECRETS.wecom, query.timestamp, query.nonce, sealed].sort().join("");
     query.msg_signature = createHash("sha1").update(signed).digest("hex");
     if (method === "GET")

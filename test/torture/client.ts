@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Unchecked } from "../support/unchecked.js";
 
 /** Longer than any freeze, so that only a request which hangs meets it. */
 const PATIENCE_MS = 60_000;
@@ -23,7 +24,7 @@ export const CORRECT = `mutation ($id: ID!, $version: Int!, $correction: JSON) {
 /** A caller of the API at `server.url`, which is undefined while the server is down. */
 export function clientOf(server: { url?: string }, key: string) {
   /** Gives the root field's `value`, or else a `code`: NO_ANSWER if the connection failed. */
-  async function ask(query: string, variables = {}) {
+  async function ask(query: string, variables = {}): Promise<Unchecked> {
     if (!server.url) return { code: "NO_ANSWER" };
     try {
       const response = await fetch(`${server.url}/graphql`, {
@@ -32,7 +33,7 @@ export function clientOf(server: { url?: string }, key: string) {
         body: JSON.stringify({ query, variables }),
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
-      const body = await response.json();
+      const body: Unchecked = await response.json();
       const [error] = body.errors ?? [];
       if (error) return { code: error.extensions?.code ?? "NO_CODE", message: error.message };
       if (!body.data) return { code: `HTTP_${response.status}`, message: JSON.stringify(body) };

@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import { listenOnLoopback } from "../support/loopback.js";
 
 /**
  * Where a commit's connection is cut: before the server has the statement, after the server has
@@ -48,11 +48,11 @@ export async function startCuttingProxy(databaseUrl: string) {
     });
   }
 
-  const proxy = createServer({ noDelay: true }, relay).listen(0, "127.0.0.1");
-  await once(proxy, "listening");
+  const proxy = createServer({ noDelay: true }, relay);
+  const port = await listenOnLoopback(proxy);
   const cutAll = () => clients.forEach((client) => client.destroy());
   return {
-    url: `postgresql://${target.username}@127.0.0.1:${proxy.address().port}${target.pathname}`,
+    url: `postgresql://${target.username}@127.0.0.1:${port}${target.pathname}`,
     /** Cuts the next commit of any process, and settles once it has. */
     cutCommit: (cut: Cut, delayMs = 0) =>
       new Promise<void>((done) => wanted.push({ cut, delayMs, done })),

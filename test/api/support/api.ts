@@ -2,16 +2,18 @@ import { expect } from "chai";
 import { createClient } from "graphql-ws";
 import { pino } from "pino";
 import { WebSocket } from "ws";
-import { createServer } from "../../../src/api/server.js";
+import { createServer, type ServerOptions } from "../../../src/api/server.js";
 import { Feed } from "../../../src/runtime/feed/feed.js";
 import { startEngine } from "../../../src/runtime/start-engine.js";
 import { Database } from "../../../src/store/database.js";
 import { createKey } from "../../../src/store/keys.js";
 import { migrateDatabase } from "../../../src/store/migrate.js";
-import { DEFAULT_LIMITS } from "../../../src/values/limits.js";
+import { DEFAULT_LIMITS, type Limits } from "../../../src/values/limits.js";
 import { freshDatabase } from "../../support/postgres.js";
 import { until } from "../../support/until.js";
 import { CONFIG, PACK, SECRET } from "./pack.js";
+import type { Unchecked } from "../../support/unchecked.js";
+import type { Config } from "../../../src/executors/config.js";
 
 export const PUBLISH = `mutation ($input: PublishInput!) {
   publish(input: $input) { duplicate dispatch { id kind } }
@@ -22,8 +24,19 @@ export const DEPLOY = `mutation ($files: [SourceFile!]!) {
 
 let tenants = 0;
 
+type NodeOptions = Partial<Omit<ServerOptions, "limits">> & {
+  databaseUrl?: string;
+  limits?: Partial<Limits>;
+  config?: Config;
+};
+
 /** One node: an engine and its server, on a real socket. Give `databaseUrl` for a second node. */
-export async function startApi({ databaseUrl, limits: changed, config = CONFIG, ...rest } = {}) {
+export async function startApi({
+  databaseUrl,
+  limits: changed,
+  config = CONFIG as Unchecked,
+  ...rest
+}: NodeOptions = {}) {
   databaseUrl ??= await freshDatabase();
   await migrateDatabase(databaseUrl);
   const logged = [];
@@ -49,10 +62,10 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
         const body = JSON.stringify({ query, variables });
         const { headers } = client;
         const response = await fetch(url + path, { method: "POST", headers, body });
-        return { status: response.status, ...(await response.json()) };
+        return { status: response.status, ...((await response.json()) as Unchecked) };
       },
       /** The one root field's value, of a request that must succeed. */
-      async get(query, variables?) {
+      async get(query, variables?): Promise<Unchecked> {
         const { data, errors } = await client.ask(query, variables);
         expect(errors, JSON.stringify([errors, logged.at(-1)])).to.equal(undefined);
         return Object.values(data)[0];
@@ -77,7 +90,7 @@ export async function startApi({ databaseUrl, limits: changed, config = CONFIG, 
           sockets.push(socket);
         }
         const stream = { items: [], error: undefined, stop: () => {} };
-        const errorOf = ([{ message, extensions }]) => ({ message, ...extensions });
+        const errorOf = ([{ message, extensions }]: Unchecked[]) => ({ message, ...extensions });
         stream.stop = socket.subscribe(
           { query, variables },
           {
@@ -169,8 +182,8 @@ async function book(admin, no, more = {}) {
 let shared;
 
 /** A node for the calling suite. Suites share a database, and tests keep to their own tenants. */
-export function useApi(options = {}) {
-  const api = {};
+export function useApi(options: NodeOptions = {}) {
+  const api = {} as Awaited<ReturnType<typeof startApi>>;
   before(async () => {
     shared ??= await freshDatabase();
     Object.assign(api, await startApi({ databaseUrl: shared, ...options }));

@@ -1,10 +1,10 @@
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
+import { connect, createServer, type Socket } from "node:net";
+import { listenOnLoopback } from "../../support/loopback.js";
 
 /** Passes connections on to a server, until it is unplugged. */
 export async function startCable(url: string) {
   const { hostname, port } = new URL(url);
-  const sockets = new Set();
+  const sockets = new Set<Socket>();
   let isPlugged = true;
   const server = createServer((near) => {
     if (!isPlugged) return void near.destroy();
@@ -15,13 +15,13 @@ export async function startCable(url: string) {
     }
     near.pipe(far).pipe(near);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const ownPort = await listenOnLoopback(server);
   function unplug() {
     isPlugged = false;
     for (const socket of sockets) socket.destroy();
   }
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://127.0.0.1:${ownPort}`,
     unplug,
     plug: () => (isPlugged = true),
     close() {

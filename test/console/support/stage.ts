@@ -130,7 +130,7 @@ export function useStage() {
   afterEach(async function () {
     await Promise.all(contexts.splice(0).map((context) => context.close()));
     const complaints = stage.complaints.splice(0);
-    if (complaints.length > 0) this.test.error(new Error(complaints.join("\n")));
+    if (complaints.length > 0) (this.test as Mocha.Hook).error(new Error(complaints.join("\n")));
   });
 
   after(async () => {

@@ -30,7 +30,7 @@ export function walkWithWorker(seed) {
 
 /** One case under random commands. What it does next depends only on its seed and the live rows. */
 export class Walk {
-  subject;
+  subject: SimulatedCase;
   now = Date.UTC(2030, 0, 1);
   steps = 0;
   #random;
@@ -130,7 +130,12 @@ export class Walk {
     const reason = "at random";
     const correct = () => {
       const { version, facts } = this.subject.state.case;
-      return { kind: "correctFacts", facts: { n: facts.n + 1 }, expectedVersion: version, reason };
+      return {
+        kind: "correctFacts",
+        facts: { n: (facts.n as number) + 1 },
+        expectedVersion: version,
+        reason,
+      };
     };
     const cancel = () => ({
       kind: "cancelProcess",
