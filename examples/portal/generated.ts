@@ -43,6 +43,7 @@ export type EventKind =
   | 'TABLE_LOADED'
   | 'SCHEDULE_FIRED'
   | 'TOOL_CALLED'
+  | 'CASE_ERASED'
   | 'CASE_ADVANCED';
 
 export type DispatchKind =

@@ -1,4 +1,3 @@
-import { ValidateBy, validateSync } from "class-validator";
 import { GraphQLScalarType } from "graphql";
 import type { ValidatorFn } from "type-graphql";
 import { Refusal } from "../values/refusal.js";
@@ -11,34 +10,46 @@ function isStorableArgument(value: unknown): boolean {
   return typeof value !== "string" || isStorable(value);
 }
 
-/** For a field that is a text or a list of texts, or absent. */
+interface Rule {
+  readonly field: string;
+  /** Says what is wrong with a value that is given, if anything is. */
+  readonly faultOf: (value: unknown) => string | false;
+}
+
+/** By the prototype of an input or arguments class. */
+const rules = new Map<object, Rule[]>();
+
+function rule(faultOf: Rule["faultOf"]): PropertyDecorator {
+  return (prototype, field) => {
+    rules.set(prototype, [...(rules.get(prototype) ?? []), { field: String(field), faultOf }]);
+  };
+}
+
+/** For a text or a list of texts. */
 export function IsStorable(): PropertyDecorator {
-  return ValidateBy({
-    name: "isStorable",
-    validator: {
-      validate: isStorableArgument,
-      defaultMessage: () => `\`$property\` ${UNSTORABLE}`,
-    },
-  });
+  return rule((value) => !isStorableArgument(value) && UNSTORABLE);
 }
 
-/** For a text that must say something if it is given. */
+/** For a text or a list that must have something in it. */
 export function IsFilled(): PropertyDecorator {
-  return ValidateBy({
-    name: "isFilled",
-    validator: {
-      validate: (value: unknown) => typeof value !== "string" || value.trim() !== "",
-      defaultMessage: () => "`$property` must not be empty",
-    },
-  });
+  const isEmpty = (value: unknown) =>
+    (typeof value === "string" ? value.trim() : (value as unknown[])).length === 0;
+  return rule((value) => isEmpty(value) && "must not be empty");
 }
 
-/** Runs the class-validator rules of an input or arguments class. */
+export function Min(least: number): PropertyDecorator {
+  return rule((value) => (value as number) < least && `must not be less than ${least}`);
+}
+
+/** Runs the rules of an input or arguments class, and of those that it extends. */
 export function validateInput(input: object): void {
-  const [fault] = validateSync(input, { forbidUnknownValues: false });
-  if (!fault) return;
-  const message = Object.values(fault.constraints ?? {}).join("; ");
-  throw new Refusal("BAD_USER_INPUT", message, [fault.property]);
+  for (let owner = Object.getPrototypeOf(input); owner; owner = Object.getPrototypeOf(owner)) {
+    for (const { field, faultOf } of rules.get(owner) ?? []) {
+      const value = (input as Record<string, unknown>)[field];
+      const fault = value !== null && value !== undefined && faultOf(value);
+      if (fault) throw new Refusal("BAD_USER_INPUT", `\`${field}\` ${fault}`, [field]);
+    }
+  }
 }
 
 /** Checks those of a field's arguments that are texts. */

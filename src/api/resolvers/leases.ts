@@ -1,4 +1,3 @@
-import { ArrayNotEmpty, IsOptional, Min } from "class-validator";
 import {
   Arg,
   Args,
@@ -22,7 +21,7 @@ import type { Seen } from "../../store/reads/tables.js";
 import { Refusal } from "../../values/refusal.js";
 import { cleanText, quote } from "../../values/text.js";
 import type { Fields, Value } from "../../values/value.js";
-import { IsStorable } from "../arguments.js";
+import { IsFilled, IsStorable, Min } from "../arguments.js";
 import { executeOnTask, isConflict, requireCitableResult, ResultArgs } from "../commands.js";
 import type { Context } from "../context.js";
 import { citedIn, requireCitable } from "../evidence/citations.js";
@@ -50,7 +49,6 @@ class Claim {
 @ArgsType()
 class LeaseArgs {
   @Field(() => Int, { ...NULLABLE, defaultValue: DEFAULTS.leaseSeconds })
-  @IsOptional()
   @Min(1)
   leaseSeconds?: number | null;
 }
@@ -58,15 +56,13 @@ class LeaseArgs {
 @ArgsType()
 class ClaimArgs extends LeaseArgs {
   @Field(() => [String], { description: "`Skill`, or `Skill@2` for one version of it." })
-  @ArrayNotEmpty()
+  @IsFilled()
   @IsStorable()
   skills!: string[];
   @Field(() => Int, { ...NULLABLE, defaultValue: DEFAULTS.limit })
-  @IsOptional()
   @Min(1)
   limit?: number | null;
   @Field(() => Int, { ...NULLABLE, defaultValue: DEFAULTS.waitSeconds })
-  @IsOptional()
   @Min(0)
   waitSeconds?: number | null;
 }
@@ -78,7 +74,6 @@ class FailureArgs {
   @Field(() => String, NULLABLE) code?: string | null;
   @Field(() => Boolean, { ...NULLABLE, defaultValue: true }) retryable?: boolean | null;
   @Field(() => Float, { ...NULLABLE, description: "The next attempt comes no sooner." })
-  @IsOptional()
   @Min(0)
   retryAfterMs?: number | null;
 }

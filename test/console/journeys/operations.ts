@@ -45,7 +45,10 @@ export function operations(stage) {
     const heldProcess = page
       .getByRole("listitem")
       .filter({ hasText: `${bookingNo} Shipment fulfilment` });
-    expect(await heldProcess.getByRole("button").allInnerTexts()).to.deep.equal(["Cancel process"]);
+    expect(await heldProcess.getByRole("button").allInnerTexts()).to.deep.equal([
+      "Pause",
+      "Cancel process",
+    ]);
     await act(page, "Retry");
     await sees(page, "No step is held");
 
