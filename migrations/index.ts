@@ -17,6 +17,7 @@ import { IndexEntries1798920145000 } from "./1798920145000-index-entries.js";
 import { TaskOrder1798920145000 } from "./1798920145000-task-order.js";
 import { RatesAndPauses1798920210000 } from "./1798920210000-rates-and-pauses.js";
 import { Search1798920220000 } from "./1798920220000-search.js";
+import { Polls1798920240000 } from "./1798920240000-polls.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -38,4 +39,5 @@ export const MIGRATIONS = [
   TaskOrder1798920145000,
   RatesAndPauses1798920210000,
   Search1798920220000,
+  Polls1798920240000,
 ];

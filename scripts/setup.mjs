@@ -1,8 +1,10 @@
 // Takes a fresh clone to where it can run: dependencies, the build and PostgreSQL's binaries.
 // With --browser, also Chromium, in which the console is tested. With --pooler, also PgBouncer.
+// With --mail, also Dovecot and Exim.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { findChromium } from "./chromium.mjs";
+import { unpackMailServers } from "./mail-servers.mjs";
 
 const isRoot = process.getuid?.() === 0;
 
@@ -88,8 +90,18 @@ function installPgBouncer() {
   if (advice) console.error(`One test runs behind PgBouncer. ${advice}`);
 }
 
+/** Without them the tests of e-mail are skipped. */
+function fetchMailServers() {
+  try {
+    unpackMailServers();
+  } catch (error) {
+    console.error(`E-mail is tested against Debian's Dovecot and Exim. ${error.message}`);
+  }
+}
+
 installDependencies();
 if (!run("npm run --silent build")) fail("The build failed.");
 await installPostgres();
 if (process.argv.includes("--browser")) installChromium();
 if (process.argv.includes("--pooler")) installPgBouncer();
+if (process.argv.includes("--mail")) fetchMailServers();

@@ -1,6 +1,9 @@
+import type { LookupFunction } from "node:net";
 import type { Readable } from "node:stream";
-import type { Config } from "../executors/config.js";
+import type { Config, EvidenceFile } from "../executors/config.js";
+import type { LastPost } from "../store/inbox/last-post.js";
 import type { Fields } from "../values/value.js";
+import type { Poller } from "./poller.js";
 import type { Receiver } from "./receiver.js";
 
 export interface ConnectorConfig extends Config {
@@ -27,6 +30,7 @@ export interface Connector<Settings = unknown> {
   /** For a provider that drops what comes too fast without saying so. */
   pace?(settings: Settings): Pace;
   readonly receiver?: Receiver<Settings>;
+  readonly poller?: Poller<Settings>;
 }
 
 /** A destination gets `burst` commands at once, and then one in every `everyMs`. */
@@ -44,6 +48,8 @@ export interface Outgoing {
   readonly payload: Fields;
   /** The payload's fields that are `Decimal`s, which JSON does not tell from text. */
   readonly decimals: readonly string[];
+  /** The ids of the `Evidence` in the payload. */
+  readonly evidence?: readonly string[] | undefined;
   readonly idempotencyKey: string;
   /** From 1. */
   readonly attempt: number;
@@ -80,6 +86,14 @@ export interface Link<Settings = unknown> {
   readonly stream: (request: HttpRequest) => Promise<HttpStream>;
   /** An access token that all workers share, and only one at a time renews. */
   readonly token: (source: TokenSource, stale?: string) => Promise<string>;
+  /** The `lookup` that puts a socket of the connector's own under the egress rule. */
+  readonly lookup: (host: string, port: number) => LookupFunction;
+  /** Calls back when the attempt's time is up. Nothing may begin to leave after that. */
+  readonly onExpiry: (listener: () => void) => void;
+  /** A stored file of the tenant. */
+  readonly evidence: (id: string) => Promise<EvidenceFile | undefined>;
+  /** What a reply to this thread answers. */
+  readonly lastPost: (channel: string, thread: string) => Promise<LastPost | undefined>;
 }
 
 export interface HttpRequest {

@@ -1,8 +1,12 @@
+import type { Pool } from "pg";
 import { readSecret, withoutSecret } from "../executors/secrets.js";
-import type { Queryable } from "../store/database.js";
+import { EvidenceStore } from "../store/evidence.js";
+import { readLastPost } from "../store/inbox/last-post.js";
+import { DEFAULT_LIMITS } from "../values/limits.js";
 import type { Link, TokenSource } from "./connector.js";
 import { HttpClient } from "./egress/client.js";
-import { egressRule } from "./egress/rule.js";
+import { guardedLookup } from "./egress/lookup.js";
+import { type EgressRule, egressRule } from "./egress/rule.js";
 import { messageOf, NotSent } from "./not-sent.js";
 import { Tokens } from "./tokens.js";
 
@@ -18,11 +22,16 @@ export interface OpenLink<Settings = unknown> {
 
 /** A process's connections and tokens, from which each call of a connector gets its link. */
 export class Links {
+  private readonly rule: EgressRule;
   private readonly http: HttpClient;
   private readonly tokens: Tokens;
 
-  constructor(pool: Queryable, egressAllow: readonly string[]) {
-    this.http = new HttpClient(egressRule(egressAllow));
+  constructor(
+    private readonly pool: Pool,
+    egressAllow: readonly string[],
+  ) {
+    this.rule = egressRule(egressAllow);
+    this.http = new HttpClient(this.rule);
     this.tokens = new Tokens(pool);
   }
 
@@ -35,7 +44,11 @@ export class Links {
     };
     const redact = (text: string) => [...secrets].reduce(withoutSecret, text);
     let expired = false;
-    let stopWaiting: (() => void) | undefined;
+    const awaitingExpiry: (() => void)[] = [];
+    const onExpiry = (listener: () => void) => {
+      if (expired) listener();
+      else awaitingExpiry.push(listener);
+    };
     let made = 0;
     const counted = async <Answer>(request: () => Promise<Answer>) => {
       if (expired) throw new NotSent("time ran out before the request was made", "later");
@@ -63,13 +76,18 @@ export class Links {
         }),
       request: (request) => counted(() => this.http.request(request, signal)),
       stream: (request) => counted(() => this.http.stream(request, signal)),
+      lookup: (host, port) => guardedLookup(this.rule, host, port),
+      onExpiry,
+      // The limits are only on what is stored.
+      evidence: (id) => new EvidenceStore(this.pool, DEFAULT_LIMITS).read(tenant, id),
+      lastPost: (channel, thread) => readLastPost(this.pool, tenant, channel, thread),
       token: async (source, stale) => {
         // Neither a renewal counts, nor the request that was refused for its stale token.
         const before = stale === undefined ? made : Math.max(0, made - 1);
         try {
           // The renewal goes on when this call has given up on it, so that its grant is not lost.
           const token = await new Promise<string>((resolve, reject) => {
-            stopWaiting = () => reject(new NotSent("no access token came in time", "later"));
+            onExpiry(() => reject(new NotSent("no access token came in time", "later")));
             this.tokens.get(tenant, guarded(source), stale).then(resolve, reject);
           });
           return conceal(token);
@@ -82,7 +100,7 @@ export class Links {
     };
     const expire = () => {
       expired = true;
-      stopWaiting?.();
+      for (const listener of awaitingExpiry.splice(0)) listener();
     };
     return { link, redact, expire, mayHaveActed: () => made > 0 };
   }

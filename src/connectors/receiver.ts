@@ -9,7 +9,7 @@ export interface Receiver<Settings = unknown> {
   read(request: WebhookRequest, link: Link<Settings>): Incoming | Promise<Incoming>;
   /** The answer to a verified GET, for a provider that tries the address in that way. */
   greet?(request: WebhookRequest, link: Link<Settings>): Promise<string>;
-  /** Opens a photo that `read` named. By default its `source` is a URL. */
+  /** Opens a photo or a file that `read` named. By default its `source` is a URL. */
   download?(photo: Photo, link: Link<Settings>): Promise<HttpStream>;
 }
 
@@ -35,6 +35,7 @@ export interface IncomingPost {
   readonly thread: string;
   readonly text: string;
   readonly photos: readonly Photo[];
+  readonly files?: readonly NamedFile[] | undefined;
   readonly album?: string | undefined;
 }
 
@@ -43,6 +44,11 @@ export interface Photo {
   readonly source: string;
   /** Where the provider names the type in the post and not in the download. */
   readonly mediaType?: string | undefined;
+}
+
+/** Any other file, such as a PDF. It is fetched as a photo is. */
+export interface NamedFile extends Photo {
+  readonly name: string;
 }
 
 export interface IncomingMessage {

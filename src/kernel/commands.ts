@@ -93,20 +93,29 @@ export interface Publish {
 }
 
 /** Made by `addressPost`, for the built-in case of its channel and thread. */
-export interface Post {
+export interface Post extends PostFiles {
   readonly kind: "post";
   readonly messageId: string;
   readonly sender: string;
   readonly text: string;
   readonly photos: readonly string[];
+  readonly subject?: string;
   readonly album?: string;
-  /** Its photos follow, in `fetched`. Until then it keeps its place in its thread and its album. */
-  readonly fetching?: boolean;
+  /** These follow, in `fetched`. Until then it keeps its place in its thread and its album. */
+  readonly fetching?: "photos" | "files";
   /** It is only recorded, as IGNORE, and no router sees it. */
-  readonly ignored?: { readonly why: string; readonly alert: boolean };
+  readonly ignored?: { readonly why: string; readonly alert: boolean; readonly isPolled?: boolean };
 }
 
-export interface Fetched {
+export interface PostFiles {
+  readonly files?: readonly string[] | null | undefined;
+  /** In the same order. */
+  readonly fileNames?: readonly string[] | null | undefined;
+  /** For each file that is missing, why. */
+  readonly lostFiles?: readonly string[] | undefined;
+}
+
+export interface Fetched extends PostFiles {
   readonly kind: "fetched";
   readonly postId: Id;
   readonly photos: readonly string[];

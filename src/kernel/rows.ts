@@ -337,7 +337,7 @@ export interface DispatchRow extends Row {
     readonly ledTo?: string;
     readonly ledToCase?: CaseAddress;
     readonly alsoLedTo?: readonly CaseAddress[];
-    /** For a post: its photos are still to come. */
+    /** For a post: its photos or files are still to come. */
     readonly fetching?: boolean;
     readonly thread?: string;
     readonly waitToken?: string;
@@ -366,6 +366,8 @@ export interface DeliveryRow extends Row {
     readonly idempotencyKey: string;
     /** The payload's fields that are `Decimal`s. */
     readonly decimals?: readonly string[];
+    /** The `Evidence` in the payload. */
+    readonly evidence?: readonly string[];
     readonly attempts: number;
     /** The one that it has been tried under. */
     readonly bindingVersion?: number;

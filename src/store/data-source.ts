@@ -8,6 +8,7 @@ import { columnName } from "./entities/columns.js";
 import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
 import { CommitEntity, FeedHeadEntity, FeedTopicEntity, PruningEntity } from "./entities/feed.js";
 import { InboxEntity } from "./entities/inbox.js";
+import { PollEntity } from "./entities/poll.js";
 import { IndexEntryEntity } from "./entities/index-entry.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
@@ -50,6 +51,7 @@ const ENTITIES = [
   DeliveryEntity,
   AlertEntity,
   InboxEntity,
+  PollEntity,
   BindingEntity,
   ProviderTokenEntity,
   DestinationEntity,

@@ -30,7 +30,9 @@ export const DEFAULT_LIMITS = {
   /** An XLSX file, unpacked. */
   workbookBytes: 100 * 1024 * 1024,
   webhookBytes: 2 * 1024 * 1024,
-  /** The photos that one webhook names, and how long each is tried for. */
+  /** One incoming mail, as its server stores it. */
+  mailBytes: 50 * 1024 * 1024,
+  /** The photos and files of one post, and how long each is tried for. */
   postPhotos: 100,
   photoSeconds: 900,
   /** All the evidence that one attempt shows to a model. */

@@ -33,6 +33,9 @@ class PostInput {
   @Field(() => String) @IsFilled() @IsStorable() thread!: string;
   @Field(() => String, NULLABLE) @IsStorable() text?: string | null;
   @Field(() => [ID], NULLABLE) @IsStorable() photos?: string[] | null;
+  @Field(() => [ID], NULLABLE) @IsStorable() files?: string[] | null;
+  @Field(() => [String], NULLABLE) @IsStorable() fileNames?: string[] | null;
+  @Field(() => String, NULLABLE) @IsStorable() subject?: string | null;
   @Field(() => String, NULLABLE) @IsStorable() album?: string | null;
 }
 
@@ -110,7 +113,7 @@ export class MessageResolver {
     @Arg("input", () => PostInput) input: PostInput,
   ): Promise<PostReceipt> {
     const { tenant, subject } = context.access;
-    await requireCitable(context, input.photos);
+    await requireCitable(context, [...(input.photos ?? []), ...(input.files ?? [])]);
     const { duplicate } = await context.engine.post(tenant, input, { actor: subject });
     return { id: input.id, duplicate };
   }

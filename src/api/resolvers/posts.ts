@@ -28,6 +28,12 @@ class Post {
   @Field(() => String) get text(): string {
     return this.row.payload.text as string;
   }
+  @Field(() => String) get subject(): string {
+    return (this.row.payload.subject ?? "") as string;
+  }
+  @Field(() => [String]) get fileNames(): string[] {
+    return (this.row.payload.fileNames ?? []) as string[];
+  }
   @Field(() => String, NULLABLE) get album(): string | null {
     return this.row.payload.album as string | null;
   }
@@ -45,6 +51,11 @@ class Post {
   @Field(() => [Evidence])
   photos(@Ctx() context: Context): Promise<Evidence[]> {
     return loadEvidence(context, this.row.payload.photos as string[]);
+  }
+
+  @Field(() => [Evidence])
+  files(@Ctx() context: Context): Promise<Evidence[]> {
+    return loadEvidence(context, (this.row.payload.files ?? []) as string[]);
   }
 
   @Field(() => Dispatch, { ...NULLABLE, description: "Of the first message published from it." })

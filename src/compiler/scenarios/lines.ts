@@ -35,6 +35,9 @@ const OPTIONAL_TEXT = optionalOf(TEXT);
 const POST = {
   text: OPTIONAL_TEXT,
   photos: optionalOf(listOf(EVIDENCE)),
+  files: optionalOf(listOf(EVIDENCE)),
+  fileNames: optionalOf(listOf(TEXT)),
+  subject: OPTIONAL_TEXT,
   sender: OPTIONAL_TEXT,
   thread: OPTIONAL_TEXT,
   album: OPTIONAL_TEXT,

@@ -1,9 +1,9 @@
-import { lookup } from "node:dns";
-import { isIP, type LookupFunction } from "node:net";
+import type { LookupFunction } from "node:net";
 import { Agent, buildConnector, errors, request as send } from "undici";
 import { parseExactJson } from "../../values/exact-json.js";
 import type { HttpAnswer, HttpRequest, HttpStream } from "../connector.js";
 import { messageOf, NotSent } from "../not-sent.js";
+import { guardedLookup } from "./lookup.js";
 import type { EgressRule } from "./rule.js";
 
 const CONNECT_MS = 10_000;
@@ -66,17 +66,13 @@ function guardedConnect(rule: EgressRule): buildConnector.connector {
   return (options, callback) => {
     const { hostname: host, protocol } = options;
     const port = Number(options.port) || (protocol === "https:" ? 443 : 80);
-    const refusal = () =>
-      new NotSent(`${host} is not a public address, nor listed in WAYBILL_EGRESS_ALLOW`, "never");
-    // Node looks up no literal address.
-    if (isIP(host) && !rule(host, port, host)) return process.nextTick(callback, refusal(), null);
-    const checkedLookup: LookupFunction = (name, wanted, found) =>
-      lookup(name, { ...wanted, all: true }, (error, addresses) => {
-        if (error) return found(error, []);
-        const allowed = addresses.filter(({ address }) => rule(host, port, address));
-        found(allowed.length > 0 ? null : refusal(), allowed);
-      });
-    const settings = { timeout: CONNECT_MS, autoSelectFamily: true, lookup: checkedLookup };
+    let lookup: LookupFunction;
+    try {
+      lookup = guardedLookup(rule, host, port);
+    } catch (refusal) {
+      return process.nextTick(callback, refusal, null);
+    }
+    const settings = { timeout: CONNECT_MS, autoSelectFamily: true, lookup };
     buildConnector(settings)(options, (error, socket) => {
       if (!error) return callback(null, socket);
       const why = `${host} could not be reached (${messageOf(error)})`;

@@ -15,6 +15,7 @@ const Post = z.object({
   thread: identifier,
   text: z.string().nullish(),
   photos: z.array(z.string()).nullish(),
+  files: z.array(z.object({ url: z.string(), name: z.string().default("") })).nullish(),
   album: identifier.or(z.literal("")).nullish(),
 });
 
@@ -44,9 +45,10 @@ export const receiver: Receiver<Settings> = {
       return { kind: "message", id, message, payload };
     }
     if (type !== undefined && type !== "post") return { kind: "event", id, type };
-    const { sender, thread, text, photos, album } = parseBy(Post, data);
+    const { sender, thread, text, photos, files, album } = parseBy(Post, data);
+    const named = files && { files: files.map(({ url, name }) => ({ source: url, name })) };
     const sources = (photos ?? []).map((source) => ({ source }));
     const post = { sender, thread, text: text ?? "", photos: sources, album: album ?? undefined };
-    return { kind: "post", id, ...post };
+    return { kind: "post", id, ...post, ...named };
   },
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Photo, Receiver } from "../receiver.js";
+import type { NamedFile, Photo, Receiver } from "../receiver.js";
 import { identifier, parseBy } from "../settings.js";
 import { requireSignature, single, webhookSecret } from "../signatures.js";
 import { jsonOf } from "../webhook-body.js";
@@ -7,6 +7,14 @@ import { NoPhoto } from "../no-photo.js";
 import type { Settings } from "./settings.js";
 
 const Party = z.object({ id: identifier });
+
+const File = z
+  .object({
+    file_id: z.string(),
+    file_name: z.string().default(""),
+    mime_type: z.string().optional(),
+  })
+  .optional();
 
 const Message = z.object({
   chat: Party,
@@ -17,7 +25,11 @@ const Message = z.object({
   media_group_id: identifier.optional(),
   /** The sizes of one photo. */
   photo: z.array(z.object({ file_id: z.string(), width: z.number() })).default([]),
-  document: z.object({ file_id: z.string(), mime_type: z.string().optional() }).optional(),
+  document: File,
+  video: File,
+  video_note: File,
+  audio: File,
+  voice: File,
 });
 
 const Update = z.looseObject({
@@ -41,12 +53,22 @@ export const receiver: Receiver<Settings> = {
     const message = update.message ?? update.channel_post;
     const text = message?.text ?? message?.caption ?? "";
     const photos = message ? photosOf(message) : [];
-    if (!message || (text === "" && photos.length === 0)) {
+    const files = message && photos.length === 0 ? filesOf(message) : undefined;
+    if (!message || (text === "" && photos.length === 0 && !files)) {
       return { kind: "event", id, type: Object.keys(update).join(", ") };
     }
     // For someone who writes in a chat's name, `from` is a stand-in that they all share.
     const { chat, sender_chat: sender = message.from ?? chat, media_group_id: album } = message;
-    return { kind: "post", id, sender: sender.id, thread: chat.id, text, photos, album };
+    return {
+      kind: "post",
+      id,
+      sender: sender.id,
+      thread: chat.id,
+      text,
+      photos,
+      ...(files && { files }),
+      album,
+    };
   },
 
   async download({ source }, link) {
@@ -59,6 +81,13 @@ export const receiver: Receiver<Settings> = {
     throw NoPhoto.from(answer, Failure.safeParse(answer.json).data?.description);
   },
 };
+
+/** A message has at most one. */
+function filesOf(message: z.output<typeof Message>): NamedFile[] | undefined {
+  const file =
+    message.document ?? message.video ?? message.video_note ?? message.audio ?? message.voice;
+  return file && [{ source: file.file_id, name: file.file_name, mediaType: file.mime_type }];
+}
 
 /** Telegram makes a JPEG of each photo. One that is sent as a file keeps its type. */
 function photosOf({ photo, document }: z.output<typeof Message>): Photo[] {

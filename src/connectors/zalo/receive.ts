@@ -9,13 +9,15 @@ import type { Settings } from "./settings.js";
 /** A redelivery keeps its first timestamp, and is reported to come as much as 12 hours later. */
 const REPLAY_SECONDS = 24 * 60 * 60;
 /** The account's own messages come back as `oa_send_…`, and must never be taken for input. */
-const POST_EVENT = /^user_send_(group_)?(text|image|link)$/;
+const POST_EVENT = /^user_send_(group_)?(text|image|link|file|audio|video)$/;
+const FILE_TYPES = new Set(["file", "audio", "video"]);
 
 const Stamped = z.object({ timestamp: identifier });
 const Event = z.object({ event_name: z.string() });
 const Party = z.object({ id: identifier });
 const Attachment = z.object({ type: z.string(), payload: z.unknown().optional() });
 const Image = z.object({ url: z.string() });
+const File = Image.extend({ name: z.string().default("") });
 
 const Post = z.object({
   sender: Party,
@@ -48,7 +50,19 @@ export const receiver: Receiver<Settings> = {
     const photos = (message.attachments ?? [])
       .filter((attachment) => attachment.type === "image")
       .map(({ payload }) => ({ source: parseBy(Image, payload).url }));
+    const files = (message.attachments ?? [])
+      .filter((attachment) => FILE_TYPES.has(attachment.type))
+      .map(({ payload }) => parseBy(File, payload))
+      .map(({ url, name }) => ({ source: url, name }));
     const thread = type.includes("_group_") ? recipient.id : sender.id;
-    return { kind: "post", id, sender: sender.id, thread, text: message.text ?? "", photos };
+    return {
+      kind: "post",
+      id,
+      sender: sender.id,
+      thread,
+      text: message.text ?? "",
+      photos,
+      ...(files.length > 0 && { files }),
+    };
   },
 };

@@ -8,7 +8,7 @@ import type { Id } from "../rows.js";
 import { timerFor } from "../transition/timers.js";
 import { requireRoomForMessage } from "../transition/full-case.js";
 import type { Transition } from "../transition/transition.js";
-import { alertChannel, submit } from "./submissions.js";
+import { alertChannel, alertLost, filesOf, submit } from "./submissions.js";
 
 /** How long after an album was routed a photo with its id still joins it. */
 const LATE_MS = 30 * 24 * 60 * 60 * 1000;
@@ -17,7 +17,7 @@ const MOST_POSTS = 500;
 
 /** Records a post, and routes it at once or adds it to its album. */
 export function post(t: Transition, command: Post): Answer {
-  const { messageId, sender, text, photos, album, fetching, ignored } = command;
+  const { messageId, sender, subject, text, photos, album, fetching, ignored } = command;
   const { earlier } = t.context;
   if (earlier) return { dispatch: firstAnswer(earlier), duplicate: true };
   const [channel, thread] = t.state.case.key as [string, string];
@@ -27,14 +27,25 @@ export function post(t: Transition, command: Post): Answer {
     live: true,
     messageId,
     message: null,
-    payload: { channel, thread, sender, text, photos, album: album ?? null },
+    payload: {
+      channel,
+      thread,
+      sender,
+      text,
+      photos,
+      album: album ?? null,
+      ...(subject && { subject }),
+      ...filesOf(command),
+    },
     kind: null,
-    detail: { decisions: [], thread, fetching },
+    detail: { decisions: [], thread, fetching: fetching && true },
   });
-  const hasPhotos = photos.length > 0 || fetching === true;
+  const hasPhotos = photos.length > 0 || fetching === "photos";
+  alertLost(t, dispatch, "file", command.lostFiles);
   if (ignored) {
     ignorePost(t, dispatch, ignored.why);
-    if (ignored.alert) alertChannel(t, `A webhook to ${channel} was not used. ${ignored.why}`);
+    const lead = ignored.isPolled ? `${channel}:` : `A webhook to ${channel} was not used.`;
+    if (ignored.alert) alertChannel(t, `${lead} ${ignored.why}`);
   } else if (!hasPhotos && album === undefined) {
     submit(t, { posts: [dispatch.id], submissionId: submissionId(t, dispatch.id), late: false });
   } else {
@@ -45,8 +56,8 @@ export function post(t: Transition, command: Post): Answer {
       album !== undefined,
     );
     const posts = [...open.posts, dispatch.id];
-    // Only a photo keeps an album open: a caption joins it as it is.
-    const isCaption = !hasPhotos && posts.length > 1;
+    // Only a photo or a file keeps an album open: a caption joins it as it is.
+    const isCaption = !hasPhotos && !fetching && !command.files?.length && posts.length > 1;
     const due = isCaption ? open.timers![0]!.due : t.now + windowMs;
     const timers = timerFor("album", posts.length < MOST_POSTS ? due : t.now);
     t.put("frames", { ...open, posts, timers, forgetAt: undefined });

@@ -25,6 +25,9 @@ export function route(
   const post = {
     text: posts.flatMap(({ text }) => (text === "" ? [] : [text as string])).join("\n"),
     photos: posts.flatMap(({ photos }) => photos as string[]),
+    files: posts.flatMap(({ files = [] }) => files as string[]),
+    fileNames: posts.flatMap(({ fileNames = [] }) => fileNames as string[]),
+    subject: posts[0]!.subject ?? "",
     sender: posts[0]!.sender!,
     thread,
     at: msToInstant(Math.floor(ids[0]! / 1000)),

@@ -1,7 +1,9 @@
 import { raiseAlert } from "../transition/alerts.js";
-import type { Fetched } from "../commands.js";
+import type { Fetched, PostFiles } from "../commands.js";
 import type { Submission } from "../frames.js";
+import type { DispatchRow } from "../rows.js";
 import { NO_SOURCE, type Transition } from "../transition/transition.js";
+import type { Fields } from "../../values/value.js";
 import { route } from "./route.js";
 
 /** Routes a post or an album, unless its photos, or those of one before it, are still to come. */
@@ -16,21 +18,42 @@ export function submit(
   }
 }
 
-/** Gives a post its photos, and routes what waited for them. A repeat does nothing. */
-export function addPhotos(t: Transition, { postId, photos, losses }: Fetched): void {
+/** Gives a post its photos and files, and routes what waited for them. A repeat does nothing. */
+export function addPhotos(t: Transition, fetched: Fetched): void {
+  const { postId, photos, losses, lostFiles } = fetched;
   const post = t.state.tables.dispatches.get(postId);
   if (!post?.detail.fetching) return;
   const detail = { ...post.detail, fetching: undefined };
-  t.put("dispatches", { ...post, payload: { ...post.payload, photos }, detail });
-  const { channel, sender } = post.payload as { channel: string; sender: string };
-  for (const why of losses) {
-    alertChannel(t, `A photo that ${sender} posted to ${channel} could not be fetched: ${why}`);
-  }
+  t.put("dispatches", {
+    ...post,
+    payload: { ...post.payload, photos, ...filesOf(fetched) },
+    detail,
+  });
+  alertLost(t, post, "photo", losses);
+  alertLost(t, post, "file", lostFiles);
   for (const id of t.state.indexes.named.list("submissions")) {
     const waiting = t.state.frame("submission", id)!;
     if (lacksPhotos(t, waiting.posts)) return;
     t.drop(waiting);
     route(t, waiting.posts, waiting.submissionId, waiting.late);
+  }
+}
+
+/** For a post's payload. Each file has a name, even if an empty one. */
+export function filesOf({ files, fileNames }: PostFiles): Fields {
+  if (!files?.length) return {};
+  return { files, fileNames: files.map((_, index) => fileNames?.[index] ?? "") };
+}
+
+export function alertLost(
+  t: Transition,
+  post: Pick<DispatchRow, "payload">,
+  what: "photo" | "file",
+  losses: readonly string[] = [],
+): void {
+  const { channel, sender } = post.payload as { channel: string; sender: string };
+  for (const why of losses) {
+    alertChannel(t, `A ${what} that ${sender} posted to ${channel} could not be fetched: ${why}`);
   }
 }
 

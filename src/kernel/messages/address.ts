@@ -5,7 +5,7 @@ import { suggest } from "../../values/suggest.js";
 import { isStorable, normalText } from "../../values/text.js";
 import type { Field } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
-import type { Command, Post, Publish } from "../commands.js";
+import type { Command, Post, PostFiles, Publish } from "../commands.js";
 import type { Relay } from "../frames.js";
 import { VALUE_CASE, valueCaseOf } from "./by-index.js";
 import { isReservedId, scopedId, storedId } from "./message-id.js";
@@ -118,7 +118,7 @@ export function addressRelay(
   return { address, command: { chain, model, trace, ...command } };
 }
 
-export interface PostInput {
+export interface PostInput extends PostFiles {
   readonly channel: string;
   readonly id: string;
   readonly sender: string;
@@ -126,10 +126,12 @@ export interface PostInput {
   readonly text?: string | null | undefined;
   readonly photos?: readonly string[] | null | undefined;
   readonly album?: string | null | undefined;
-  readonly fetching?: boolean | undefined;
+  readonly subject?: string | null | undefined;
+  readonly fetching?: Post["fetching"];
 }
 
 const TEXT = { kind: "Text" } as const;
+const TEXTS = { kind: "list", item: TEXT } as const;
 
 export function addressPost(
   release: LinkedRelease,
@@ -148,6 +150,10 @@ export function addressPost(
     sender: label(release, "sender", input.sender),
     text: linked.decode(TEXT, input.text ?? "", 0) as string,
     photos: input.photos ?? [],
+    subject: input.subject ? (linked.decode(TEXT, input.subject, 0) as string) : undefined,
+    files: input.files,
+    fileNames: input.fileNames && (linked.decode(TEXTS, input.fileNames, 0) as string[]),
+    lostFiles: input.lostFiles,
     album: optionalLabel(release, "album", input.album || undefined),
     fetching: input.fetching,
   };

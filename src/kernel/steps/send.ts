@@ -65,6 +65,7 @@ function openSend(site: TaskSite, scope: CaseScope, action: SendAction): TaskRow
     to: to && providerThread(channel, to),
     idempotencyKey,
     decimals,
+    evidence: cited.length > 0 ? cited : undefined,
     attempts: 0,
     paused: t.state.isPaused(task.processId) || undefined,
   };

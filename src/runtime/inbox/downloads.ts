@@ -3,6 +3,7 @@ import type { IncomingPost } from "../../connectors/receiver.js";
 import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import * as store from "../../store/inbox/downloads.js";
 import { removeEntry } from "../../store/inbox/entries.js";
+import { cleanText, quote } from "../../values/text.js";
 import { Routine } from "../routine.js";
 import { actorOf } from "./item.js";
 import type { InboxServices } from "./services.js";
@@ -86,10 +87,23 @@ export class Downloads {
         actor: actorOf(channel),
         repeatRiskMs: download.repeatRiskMs ?? undefined,
         postId,
-        photos: results.flatMap((it) => (it && "evidence" in it ? it.evidence : [])),
-        losses: results.flatMap((it) => (it && "lost" in it ? it.lost : [])),
+        ...fetchedOf(download.item, results),
       },
     );
     await removeEntry(database.pool, download.position);
   }
+}
+
+/** The results are those of the photos, and then those of the files. */
+function fetchedOf({ photos, files = [] }: IncomingPost, results: readonly store.PhotoResult[]) {
+  const ofPhotos = results.slice(0, photos.length);
+  const ofFiles = files.map(({ name }, index) => ({ name, ...results[photos.length + index]! }));
+  const stored = ofFiles.filter((it) => "evidence" in it);
+  return {
+    photos: ofPhotos.flatMap((it) => (it && "evidence" in it ? it.evidence : [])),
+    losses: ofPhotos.flatMap((it) => (it && "lost" in it ? it.lost : [])),
+    files: stored.map(({ evidence }) => evidence),
+    fileNames: stored.map(({ name }) => cleanText(name, 255)),
+    lostFiles: ofFiles.flatMap((it) => ("lost" in it ? `${quote(it.name)}: ${it.lost}` : [])),
+  };
 }

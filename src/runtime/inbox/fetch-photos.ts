@@ -1,6 +1,7 @@
+import { fileType } from "../../connectors/file-type.js";
 import { NoPhoto } from "../../connectors/no-photo.js";
 import { messageOf, NotSent } from "../../connectors/not-sent.js";
-import type { IncomingPost, Photo } from "../../connectors/receiver.js";
+import type { IncomingPost, NamedFile, Photo } from "../../connectors/receiver.js";
 import { loadBinding } from "../../connectors/registry.js";
 import { mediaTypeOf } from "../../executors/media-type.js";
 import { requireEvidenceSize } from "../../store/evidence-chunks.js";
@@ -22,7 +23,7 @@ interface Failure {
   readonly cause: unknown;
 }
 
-/** One try at each of a post's photos that is still to be fetched. */
+/** One try at each of a post's photos and files that is still to be fetched. */
 export async function fetchPhotos(
   services: InboxServices,
   download: Download<IncomingPost>,
@@ -34,7 +35,7 @@ export async function fetchPhotos(
   const deadline = performance.now() + seconds * 1000 - triedMs;
   const results: PhotoResult[] = [];
   let retryInMs = Math.min(FIRST_DELAY_MS * 2 ** (tries - 1), LONGEST_DELAY_MS);
-  for (const [index, photo] of item.photos.entries()) {
+  for (const [index, photo] of [...item.photos, ...(item.files ?? [])].entries()) {
     const result =
       download.results[index] ?? (await fetchPhoto(services, tenant, binding, photo, stopping));
     if (!("why" in result)) {
@@ -65,7 +66,7 @@ async function fetchPhoto(
   { engine, database, limits, links }: InboxServices,
   tenant: string,
   binding: Binding,
-  photo: Photo,
+  photo: Photo | NamedFile,
   stopping: AbortSignal,
 ): Promise<{ evidence: string } | Failure> {
   let redact = (text: string) => text;
@@ -89,7 +90,7 @@ async function fetchPhoto(
       open.link.stream({ url: photo.source }));
     if (answer.status !== 200) throw NoPhoto.from(answer);
     requireEvidenceSize(Number(answer.headers["content-length"] ?? 0), limits);
-    const mediaType = photoType(photo.mediaType ?? answer.headers["content-type"]);
+    const mediaType = typeOf(photo, answer.headers["content-type"]);
     const from = { mediaType, origin: `channel ${binding.channel}` };
     const { id } = await new EvidenceStore(database.pool, limits).store(tenant, answer.body, from);
     return { evidence: id };
@@ -103,8 +104,17 @@ async function fetchPhoto(
 }
 
 /** A link that has expired often leads to a page that says so, with HTTP 200. */
-function photoType(declared: string | string[] = "application/octet-stream"): string {
-  const mediaType = mediaTypeOf(String(declared));
-  if (!/^(text\/html|application\/json)/.test(mediaType)) return mediaType;
-  throw new NoPhoto(`the answer is ${mediaType}, and not a photo`, false);
+function typeOf(
+  photo: Photo | NamedFile,
+  served: string | string[] = "application/octet-stream",
+): string {
+  const isFile = "name" in photo;
+  const declared = photo.mediaType ?? String(served);
+  const mediaType = mediaTypeOf(isFile ? fileType(photo.name, declared) : declared);
+  const [page] = /^(text\/html|application\/json)/.exec(mediaType) ?? [];
+  if (!page || (isFile && page === fileType(photo.name, photo.mediaType))) return mediaType;
+  throw new NoPhoto(
+    `the answer is ${mediaType}, and not ${isFile ? "the file" : "a photo"}`,
+    false,
+  );
 }

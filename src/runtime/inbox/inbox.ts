@@ -2,10 +2,11 @@ import type { Links } from "../../connectors/links.js";
 import type { Webhook } from "../engine.js";
 import { Downloads } from "./downloads.js";
 import { Intake } from "./intake.js";
+import { Polls } from "./polls.js";
 import type { InboxServices } from "./services.js";
 
 export interface InboxOptions extends Omit<InboxServices, "links"> {
-  /** Whether this process fetches photos. */
+  /** Whether this process fetches photos and reads mailboxes. */
   readonly worker: boolean;
   readonly egressAllow?: readonly string[] | undefined;
   /** How long a download stays with a worker that has fallen silent. */
@@ -20,6 +21,7 @@ export class Inbox {
   private readonly services: InboxServices;
   private readonly intake: Intake;
   private readonly downloads: Downloads | undefined;
+  private readonly polls: Polls | undefined;
   private links: Promise<Links> | undefined;
 
   constructor({ worker, egressAllow = [], silenceMs, ...services }: InboxOptions) {
@@ -30,11 +32,13 @@ export class Inbox {
     this.services = { ...services, links: () => (this.links ??= loadLinks()) };
     this.downloads = worker ? new Downloads(this.services, silenceMs) : undefined;
     this.intake = new Intake(this.services, () => this.downloads?.wake());
+    this.polls = worker ? new Polls(this.services, silenceMs, () => this.intake.wake()) : undefined;
   }
 
   start(): void {
     this.intake.wake();
     this.downloads?.wake();
+    this.polls?.wake();
   }
 
   async receive(tenant: string, channel: string, webhook: Webhook): Promise<string> {
@@ -45,7 +49,7 @@ export class Inbox {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.intake.stop(), this.downloads?.stop()]);
+    await Promise.all([this.intake.stop(), this.downloads?.stop(), this.polls?.stop()]);
     await (await this.links)?.close();
   }
 }

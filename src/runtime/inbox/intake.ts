@@ -1,3 +1,4 @@
+import type { IncomingPost } from "../../connectors/receiver.js";
 import { sha256 } from "../../kernel/state/digest.js";
 import { EVENTS_THREAD, ROUTER_CASE } from "../../kernel/messages/address.js";
 import type { DispatchRow } from "../../kernel/rows.js";
@@ -77,24 +78,34 @@ export class Intake {
     const caller = { actor: actorOf(channel), repeatRiskMs: entry.repeatRiskMs ?? undefined };
     try {
       const published =
-        item.kind === "post"
-          ? engine.post(
+        item.kind === "message"
+          ? engine.publish(tenant, { ...item, id: `${channel}:${item.id}` }, caller)
+          : engine.post(
               tenant,
-              { ...item, channel, photos: [], fetching: item.photos.length > 0 },
+              { ...(item.kind === "post" ? unfetched(item) : item), channel },
               caller,
-            )
-          : engine.publish(tenant, { ...item, id: `${channel}:${item.id}` }, caller);
+            );
       return (await published).dispatch;
     } catch (error) {
       if (!(error instanceof Refusal) || error.code === "UNAVAILABLE") throw error;
-      const isPost = item.kind === "post";
+      const isPost = item.kind !== "message";
       const content = isPost ? JSON.stringify(item) : item.content;
       const why = `${isPost ? "The post" : item.message} ${quote(item.id)} was refused: ${error.message}`;
-      return this.record(entry, { kind: "record", id: item.id, content, why, alert: true });
+      return this.record(entry, {
+        kind: "record",
+        id: item.id,
+        content,
+        why,
+        alert: true,
+        isPolled: item.kind === "whole post",
+      });
     }
   }
 
-  private async record({ tenant, channel }: Entry, { id, content, why, alert }: RecordItem) {
+  private async record(
+    { tenant, channel }: Entry,
+    { id, content, why, alert, isPolled }: RecordItem,
+  ) {
     const address = { type: ROUTER_CASE, key: [channel, EVENTS_THREAD] };
     const { dispatch } = await this.services.engine.execute(tenant, address, {
       kind: "post",
@@ -104,8 +115,13 @@ export class Intake {
       sender: channel,
       text: cleanText(content, Infinity),
       photos: [],
-      ignored: { why: cleanText(why), alert },
+      ignored: { why: cleanText(why), alert, isPolled },
     });
     return dispatch;
   }
+}
+
+function unfetched({ photos, files = [], ...post }: IncomingPost) {
+  if (photos.length > 0) return { ...post, fetching: "photos" } as const;
+  return files.length > 0 ? ({ ...post, fetching: "files" } as const) : post;
 }

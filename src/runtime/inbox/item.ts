@@ -1,8 +1,15 @@
+import type { PolledPost } from "../../connectors/poller.js";
 import type { IncomingMessage, IncomingPost } from "../../connectors/receiver.js";
 import type { Post } from "../../kernel/commands.js";
 
-/** What the inbox keeps of a webhook. */
-export type Item = IncomingPost | MessageItem | RecordItem;
+/** What the inbox keeps of a webhook or a poll. */
+export type Item = IncomingPost | WholePostItem | MessageItem | RecordItem;
+
+/** A post whose files are already stored. */
+export interface WholePostItem extends Omit<PolledPost, "files"> {
+  readonly files: readonly string[];
+  readonly fileNames: readonly string[];
+}
 
 export interface MessageItem extends IncomingMessage {
   /** The event as it came, for the record if the message is refused. */

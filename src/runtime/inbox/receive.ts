@@ -90,7 +90,8 @@ async function read(verified: Verified, request: WebhookRequest, limits: Limits)
 
 function checkLimits(incoming: Incoming, limits: Limits): void {
   if (incoming.kind === "message") checkSize(incoming.payload, limits);
-  if (incoming.kind !== "post" || incoming.photos.length <= limits.postPhotos) return;
+  if (incoming.kind !== "post") return;
+  if (incoming.photos.length + (incoming.files?.length ?? 0) <= limits.postPhotos) return;
   throw new Error(`a post may have ${limits.postPhotos} photos (${limitName("postPhotos")})`);
 }
 

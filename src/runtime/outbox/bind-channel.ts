@@ -34,7 +34,8 @@ export async function bindChannel(
     ([name]) => !namesSecret(name) && name !== "publish",
   );
   const place = sha256(canonicalJson([connector, Object.fromEntries(address)]));
-  return writeBinding(database.pool, { ...request, settings, place });
+  const isPolled = bound.connector.poller?.everyMs(bound.settings) !== undefined;
+  return writeBinding(database.pool, { ...request, settings, place, isPolled });
 }
 
 function checkSettings(settings: unknown, limits: Limits): Fields {

@@ -108,8 +108,8 @@ export class Sender {
     attempt: number,
   ): Outgoing {
     const { id, channel, payload, detail } = delivery;
-    const { to = route.to, decimals = [], idempotencyKey, resent = false } = detail;
-    const fixed = { channel, to, payload, decimals, idempotencyKey };
+    const { to = route.to, decimals = [], evidence, idempotencyKey, resent = false } = detail;
+    const fixed = { channel, to, payload, decimals, evidence, idempotencyKey };
     return { id: commandId(ledger, id), ...fixed, attempt, resent };
   }
 

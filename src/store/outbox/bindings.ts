@@ -1,6 +1,7 @@
 import type pg from "pg";
 import type { Database, Queryable } from "../database.js";
 import { BindingEntity } from "../entities/outbox.js";
+import { setPolled } from "../inbox/polls.js";
 import { inTransaction } from "../transaction.js";
 
 /** One version of a channel's binding. It never changes. */
@@ -13,6 +14,7 @@ export interface NewBinding extends Omit<Binding, "version"> {
   readonly actor: string;
   /** Equal for the versions that lead to the same place, whose commands stay in one order. */
   readonly place: string;
+  readonly isPolled?: boolean;
 }
 
 /** With no version, the one in force. */
@@ -43,12 +45,12 @@ export function listBindings({ dataSource }: Database, tenant: string): Promise<
 
 /** Makes a new version, unless it would be the same as the one in force. */
 export function writeBinding(pool: pg.Pool, binding: NewBinding): Promise<Binding> {
-  const { tenant, channel, connector, settings, place, actor } = binding;
+  const { tenant, channel, connector, settings, place, actor, isPolled = false } = binding;
   return inTransaction(pool, async (client) => {
     await client.query("select pg_advisory_xact_lock(hashtextextended($1, 7))", [
       `${tenant} ${channel}`,
     ]);
-    await client.query(
+    const { rowCount } = await client.query(
       `with earlier as (select * from waybill.bindings where tenant = $1 and channel = $2),
        next as (select coalesce(max(version), 0) + 1 as version from earlier),
        woken as (
@@ -66,6 +68,7 @@ export function writeBinding(pool: pg.Pool, binding: NewBinding): Promise<Bindin
        )`,
       [tenant, channel, connector, JSON.stringify(settings), place, actor],
     );
+    if (rowCount) await setPolled(client, tenant, channel, isPolled);
     return (await readBinding(client, tenant, channel)) as Binding;
   });
 }

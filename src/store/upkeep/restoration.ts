@@ -45,12 +45,13 @@ export async function readRelaying(client: Queryable, most: number): Promise<Fou
   return rows;
 }
 
-/** The lost database has probably handed these webhooks to their cases. */
+/** The lost database has probably handed these webhooks, and the mail until now, to their cases. */
 export async function markInboxRepeatRisk(client: Queryable): Promise<void> {
   await client.query(`
     update waybill.inbox set repeat_risk_ms = greatest(
       repeat_risk_ms, 0, extract(epoch from now() - least(due_at, first_tried_at)) * 1000
     )`);
+  await client.query("update waybill.polls set restored_at = now()");
 }
 
 export async function countHeld(client: Queryable) {

@@ -81,7 +81,10 @@ export const CONSOLE_FIELDS = {
   CaseType: { fields: "name key schema worked" },
   MessageType: { fields: "name schema" },
   Channel: { fields: "name title routed" },
-  Post: { fields: "id sender thread text album at waiting ignored photos dispatch" },
+  Post: {
+    fields:
+      "id sender thread text album at waiting ignored photos files fileNames subject dispatch",
+  },
   ReleaseSummary: { fields: "number commit deployedAt deployedBy" },
   Source: { fields: "path text" },
   Draft: { fields: "diagnostics scenarios deployedAs objections outlines evaluate play" },

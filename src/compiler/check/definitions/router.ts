@@ -14,6 +14,9 @@ import { uniqueByName } from "../unique.js";
 const POST = structOf({
   text: TEXT,
   photos: listOf(EVIDENCE),
+  files: listOf(EVIDENCE),
+  fileNames: listOf(TEXT),
+  subject: TEXT,
   sender: TEXT,
   thread: TEXT,
   at: INSTANT,

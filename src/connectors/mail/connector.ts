@@ -1,0 +1,15 @@
+import type { Connector } from "../connector.js";
+import { send } from "./send.js";
+import { type Settings, settings } from "./settings.js";
+
+export const connector: Connector<Settings> = {
+  settings,
+  send,
+  poller: {
+    everyMs: ({ imap, pollSeconds }) => imap && pollSeconds * 1000,
+    async *poll(from, link) {
+      const { readMailbox } = await import("./mailbox.js");
+      yield* readMailbox(from, link);
+    },
+  },
+};
