@@ -5,7 +5,7 @@ import { announce, recordDecision } from "../messages/record.js";
 import type { DispatchRow, Id, TaskRow } from "../rows.js";
 import { mostCaseBytes } from "../state/row-size.js";
 import { raiseAlert } from "../transition/alerts.js";
-import { describeFull } from "../transition/full-case.js";
+import { describeFull, whyNotAttachable } from "../transition/full-case.js";
 import { hold } from "../transition/holds.js";
 import { processSource, taskSource } from "../transition/source.js";
 import { activeProcess } from "../transition/instances.js";
@@ -38,6 +38,8 @@ export function offerKept(t: Transition, taskId: Id): void {
     const growth = takers.length * keptBytesOf(dispatch);
     if (t.state.bytes + growth > mostCaseBytes(t.limits))
       return holdListener(t, task, describeFull(t));
+    const problem = whyNotAttachable(t, takers, dispatch, true);
+    if (problem) return holdListener(t, task, problem);
     const decision = { kind: "ATTACH", taskIds: takers.map((taker) => taker.id) } as const;
     announce(t, dispatch)(decision);
     for (const taker of takers) deliver(t, taker, dispatch);

@@ -8,6 +8,9 @@ import type { TaskRow } from "../rows.js";
 /** What any row or event counts for, apart from the values in it. */
 export const ROW_BYTES = 128;
 
+/** A task or a path counts for more: ending one takes far more heap than its values suggest. */
+const STEP_BYTES = 512;
+
 const NO_VALUES: Fields = {};
 
 /**
@@ -40,12 +43,12 @@ export function growthOf<Name extends TableName>(
 const ROW_SIZES: { readonly [Name in TableName]: (row: Tables[Name]) => number } = {
   processes: () => ROW_BYTES,
   workflows: ({ output, progress }) => ROW_BYTES + bytesOf(output) + fieldsBytes(progress.input),
-  tasks: (task) => ROW_BYTES + bytesOf(task.input) + taskBytes(task),
+  tasks: (task) => STEP_BYTES + bytesOf(task.input) + taskBytes(task),
   // Kept messages have a limit of their own.
   dispatches: ({ message, payload }) => (message === null ? ROW_BYTES + sizeOf(payload) : 0),
   deliveries: ({ payload }) => ROW_BYTES + sizeOf(payload),
   alerts: ({ text }) => ROW_BYTES + text.length,
-  frames: (frame) => ROW_BYTES + frameBytes(frame),
+  frames: (frame) => (frame.kind === "path" ? STEP_BYTES : ROW_BYTES) + frameBytes(frame),
 };
 
 function frameBytes(frame: Frame): number {
@@ -96,7 +99,7 @@ function endBytes({ ended }: Path): number {
   return ended ? bytesOf(ended.yielded) + (ended.error?.text.length ?? 0) : 0;
 }
 
-/** All but its input. A task's first attempt is part of `ROW_BYTES`. */
+/** All but its input. A task's first attempt is part of `STEP_BYTES`. */
 function taskBytes({ result, detail }: TaskRow): number {
   const { attached, skillInput, evidence, listens, executions, error } = detail;
   let bytes = bytesOf(result) + bytesOf(attached) + bytesOf(skillInput) + bytesOf(evidence);

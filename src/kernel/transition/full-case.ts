@@ -1,7 +1,8 @@
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
-import type { Id } from "../rows.js";
+import { sizeOf } from "../../values/size-of.js";
+import type { DispatchRow, Id, TaskRow } from "../rows.js";
 import { mostCaseBytes } from "../state/row-size.js";
 import { hold, holdsOf, releaseHold } from "./holds.js";
 import { processSource } from "./source.js";
@@ -17,6 +18,8 @@ const SUBJECT = "size";
 const RESUMES_AT = 0.75;
 /** Partners' messages may fill this part of it, which leaves the rest for the tenant's own. */
 const PARTNERS_SHARE = 0.75;
+/** A step's attachments are written again with each new one, so they get only this part of it. */
+const ATTACHED_SHARE = 1 / 6;
 
 export function describeFull({ limits }: Transition): string {
   return `the case has no room for more (${limitName("caseBytes")} is ${limits.caseBytes})`;
@@ -82,6 +85,22 @@ export function requireRoomForMessage(t: Transition, bytesBefore: number, isOwn:
   const most = isOwn ? mostCaseBytes(t.limits) : PARTNERS_SHARE * t.limits.caseBytes;
   if (t.state.bytes <= Math.max(most, bytesBefore)) return;
   throw new Refusal("LIMIT_EXCEEDED", `The message was not taken: ${describeFull(t)}`);
+}
+
+/** Why one of the tasks has no room to attach the message, if so. The first always fits. */
+export function whyNotAttachable(
+  t: Transition,
+  tasks: readonly TaskRow[],
+  { payload }: DispatchRow,
+  isOwn: boolean,
+): string | undefined {
+  const { caseBytes } = t.limits;
+  const most = caseBytes * ATTACHED_SHARE * (isOwn ? 1 : PARTNERS_SHARE);
+  const isFull = tasks.some(
+    ({ detail: { attached } }) => attached && sizeOf(attached) + sizeOf(payload) > most,
+  );
+  if (!isFull) return undefined;
+  return `a step has no room for more attachments (a sixth of ${limitName("caseBytes")}, which is ${caseBytes})`;
 }
 
 /** Runs a rule or an instruction. It fails if it makes the case grow far past its limit. */
