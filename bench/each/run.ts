@@ -27,7 +27,7 @@ const dir = folderWith({
     message Moves for RUN { id: Text, width: Int }
     message Delay for RUN { id: Text, days: Int }
     message Part for RUN { id: Text, item: Int }
-    role R { owner "bench", writes total }
+    role R { reads days, owner "bench", writes total }
     skill Echo(item: Int) -> Int { executor code }
     ${fan("TASKS", "task echoed = Echo(item: item) yield echoed")}
     ${fan("WAITS", "wait part = Part { where it.item == item } yield part.item")}

@@ -61,12 +61,13 @@ export const CHECKS = {
 
   *"no step opens twice, and no result counts twice"({ told, stored }) {
     const tasks = groupBy(stored.tasks, ({ no }) => no);
-    for (const { no, kind, size } of told.jobs) {
+    for (const { no, kind, size } of told.jobs.filter((job) => job.kind !== "REPAIR")) {
       const steps = tasks.get(no)?.length;
       if (steps !== KINDS[kind].steps(size)) yield `${no}, ${kind} of ${size}, has ${steps} tasks`;
     }
     for (const task of stored.tasks) {
-      if (task.executions && accepted(task).length !== 1) yield show(task);
+      const wasRewound = task.step === "prepared" && task.state === "CANCELLED";
+      if (task.executions && !wasRewound && accepted(task).length !== 1) yield show(task);
     }
   },
 
@@ -94,13 +95,24 @@ export const CHECKS = {
   },
 
   *"undos run one at a time, newest first"({ stored }) {
-    const undos = stored.tasks.filter(({ step }) => step.endsWith(".undo"));
+    const undos = stored.tasks.filter(({ step }) => /^(first|second|third)\.undo$/.test(step));
     for (const [no, tasks] of groupBy(undos, (task) => task.no)) {
       const values = tasks.map(({ input }) => input.value);
       const overlap = tasks.some(
         (task, index) => task.executions?.[0].startedAt < tasks[index - 1]?.endedAt,
       );
       if (overlap || !equal(values, [-3, -2, -1])) yield `${no} has ${show(tasks)}`;
+    }
+  },
+
+  *"a rewind undoes just what it takes back, and a repaired step ends once"({ told, stored }) {
+    const tasks = groupBy(stored.tasks, ({ no }) => no);
+    for (const { no } of told.jobs.filter(({ kind }) => kind === "REPAIR")) {
+      const done = (name) =>
+        tasks.get(no).filter(({ step, state }) => step === name && state === "SUCCEEDED").length;
+      const undos = done("prepared.undo");
+      const counts = [done("prepared") - undos, done("long"), done("paper")];
+      if (undos === 0 || !equal(counts, [1, 1, 1])) yield `${no} has ${show(tasks.get(no))}`;
     }
   },
 

@@ -35,6 +35,8 @@ export const KINDS = {
   SAGA: { weight: 2, most: 1, steps: () => 6, facts: () => ({ total: 6 }) },
   SCARCE: { weight: 1, most: 4, steps: (size) => size, facts: (size) => ({ total: sumTo(size) }) },
   RELAY: { weight: 1, most: 8, steps: (size) => size, facts: (size) => ({ total: size }) },
+  /** It takes more steps if a rewind whose answer was lost is made again. */
+  REPAIR: { weight: 1, most: 1, steps: () => 6, facts: () => ({ total: 7 }) },
 };
 
 /** So many jobs in a row send their parcels to one hub. */

@@ -4,6 +4,7 @@ import { WebSocket } from "ws";
 import { dice } from "../support/random/dice.js";
 import { CLAIM, COMPLETE, CORRECT, isUnknown, PUBLISH } from "./client.js";
 import { drawJob, KINDS, upTo } from "./jobs.js";
+import { repair } from "./operator.js";
 import type { Rig } from "./rig.js";
 
 /** No job is begun while this many are unfinished, so a slow machine only takes longer. */
@@ -80,6 +81,7 @@ export class Load {
         this.told.messages.push({ no, messageId: input.id, dispatchId: answer.value.dispatch.id });
       }
     }
+    if (kind === "REPAIR") await repair(this.rig, no, this.outcomeOf.bind(this));
   }
 
   /** Two people correct each review at once, each to a number that is used only then. */

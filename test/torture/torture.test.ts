@@ -26,6 +26,8 @@ const HARMS = {
   "a handler runs once for each attempt, and only for one that is stored": ({ stored }) =>
     stored.journal.push(stored.journal[0]),
   "undos run one at a time, newest first": (run) => (stepOf(run, "third.undo").endedAt += 60_000),
+  "a rewind undoes just what it takes back, and a repaired step ends once": (run) =>
+    (stepOf(run, "prepared.undo").state = "CANCELLED"),
   "no timer fires early": (run) => (stepOf(run, "nap").endedAt = stepOf(run, "nap").dueAt - 1),
   "a skill keeps to its concurrency": ({ stored }) =>
     (stored.slotStates = stored.slotStates.filter(({ state }) => state !== "SUCCEEDED")),
