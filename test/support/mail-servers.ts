@@ -17,7 +17,7 @@ const NOBODY = 65534;
  * Exim and Dovecot on loopback, never as root. Exim has no transport to another host: it puts mail
  * for NAME@mail.test in the folder that Dovecot shows to the user NAME, and refuses other domains.
  */
-export async function startMailServers() {
+export async function startMailServers({ delivers = true } = {}) {
   const dir = fs.mkdtempSync(join(tmpdir(), "waybill-mail-"));
   // A copy, since `nobody` may not be let into the clone.
   const root = join(dir, "root");
@@ -29,7 +29,7 @@ export async function startMailServers() {
   const files = {
     passwd: `Debian-exim:x:${uid}:${gid}::${dir}:/bin/false\n`,
     group: `Debian-exim:x:${gid}:\n`,
-    "exim.conf": eximSettings(dir, ports),
+    "exim.conf": eximSettings(dir, ports, delivers),
     "dovecot.conf": dovecotSettings(dir, ports, uid, gid),
   };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(dir, name), text);
@@ -115,6 +115,8 @@ export async function startMailServers() {
       pollSeconds: 0.1,
       ca,
     }),
+    /** The Message-IDs of all that Exim has accepted. */
+    taken: () => fs.readFileSync(join(dir, "exim-main.log"), "utf8").match(/(?<= <= .* id=)\S+/g),
     /** What Exim has delivered to a user who has not signed in. */
     received(user) {
       const folder = join(folderOf(user), "new");
@@ -134,7 +136,7 @@ export async function startMailServers() {
 }
 
 /** `unknown` and `busy` are refused. Mail for a user with no folder is taken, and then bounces. */
-const eximSettings = (dir, ports) => `
+const eximSettings = (dir, ports, delivers) => `
 primary_hostname = mail.test
 local_interfaces = 127.0.0.1
 daemon_smtp_ports = ${ports.smtp} : ${ports.smtps} : ${ports.plainSmtp}
@@ -151,6 +153,7 @@ notifier_socket =
 keep_environment = ^LD_ : ^NSS_WRAPPER_
 deliver_drop_privilege
 host_lookup =
+queue_only = ${!delivers}
 smtp_accept_max = 200
 smtp_accept_queue_per_connection = 0
 message_size_limit = 2M

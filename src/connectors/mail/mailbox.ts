@@ -8,6 +8,7 @@ import type { Polled, PollStart } from "../poller.js";
 import { readMail } from "./read-mail.js";
 import type { Settings } from "./settings.js";
 import { type Credentials, signIn, SignInRefused } from "./sign-in.js";
+import { untrustedTls } from "./untrusted.js";
 
 const MAILS_PER_POLL = 500;
 const SILENCE_MS = 60_000;
@@ -90,9 +91,7 @@ async function connect(link: Link<Settings>, auth: Credentials): Promise<ImapFlo
     if (error.authenticationFailed && error.serverResponseCode !== "UNAVAILABLE") {
       throw new SignInRefused(host, error.responseText ?? messageOf(error));
     }
-    if (!error.tlsFailed) throw error;
-    const why = `${host} gave no trusted TLS (${messageOf(error)}): see the settings \`ca\` and \`tls\``;
-    throw new NotSent(why, "once mended");
+    throw untrustedTls(host, error, error.tlsFailed ?? false) ?? error;
   }
 }
 

@@ -9,6 +9,7 @@ import { messageOf, NotSent } from "../not-sent.js";
 import type { Mail } from "./compose.js";
 import type { Settings } from "./settings.js";
 import { type Credentials, SignInRefused } from "./sign-in.js";
+import { untrustedTls } from "./untrusted.js";
 
 const CONNECT_MS = 10_000;
 /** Servers limit the mails of one connection, and Gmail's limit is this. */
@@ -112,11 +113,10 @@ function notOpened(host: string, error: SMTPError): NotSent {
   const { code, responseCode = 0 } = error;
   const isPassing = responseCode >= 400 && responseCode < 500;
   if (code === "EAUTH" && !isPassing) return new SignInRefused(host, messageOf(error));
-  if (code === "ETLS" && !isPassing) {
-    const why = `${host} gave no trusted TLS (${messageOf(error)}): see the settings \`ca\` and \`tls\``;
-    return new NotSent(why, "once mended");
-  }
-  return new NotSent(`${host} could not be reached (${messageOf(error)})`, "later");
+  return (
+    untrustedTls(host, error, code === "ETLS" && !isPassing) ??
+    new NotSent(`${host} could not be reached (${messageOf(error)})`, "later")
+  );
 }
 
 function failure(error: SMTPError, hasEnded: boolean): SendResult {
