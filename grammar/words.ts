@@ -20,7 +20,7 @@ export const WORD_GROUPS = {
   skillName: ["executor", "handler", "model"],
   skillFlag: ["unrepeatable", "fresh"],
   access: ["reads", "writes"],
-  grant: ["tools", "channels", "publishes", "begins", "tables", "evaluates"],
+  grant: ["tools", "channels", "publishes", "begins", "tables", "evaluates", "supervises"],
   unit: ["calls", "tokens"],
   channelValue: ["title", "album"],
   policy: ["hold", "review", "compensate", "fail"],
@@ -47,6 +47,7 @@ export const YIELDING_WORDS: ReadonlySet<string> = new Set([
   "tables",
   "evaluates",
   "begins",
+  "supervises",
   "due",
   "priority",
   "assign",
@@ -63,7 +64,7 @@ const OTHER_WORDS = [
   "needs", "let", "set", "complete", "await", "undo", "attach", "by", "other", "than",
   "after", "remind", "every", "of", "reject", "stub", "takes", "fails", "times", "id", "advance",
   "correct", "finish", "with", "deliver", "refused", "expect", "is", "return", "index",
-  "range", "sample", "load", "due", "rate", "per", "shared", "catch",
+  "range", "sample", "load", "due", "rate", "per", "shared", "catch", "alerts",
 ] as const;
 
 export type WordGroup = keyof typeof WORD_GROUPS;

@@ -19,7 +19,8 @@ export function clauseWords(
 
 const { access, grant, skillFlag, skillName, skillValue, stepValue } = WORD_GROUPS;
 export const ROLE_WORDS = [...access, ...grant, "owner", "scope", "context", "budget"];
-const IN_ROLE = clauseWords(ROLE_WORDS);
+const ROLE_CLAUSE_WORDS = clauseWords(ROLE_WORDS);
+const IN_ROLE: ClauseWords = (word) => (word === "alerts" ? "with `to`" : ROLE_CLAUSE_WORDS(word));
 const SKILL_WORDS = clauseWords(
   [...skillValue, ...skillName, "tools", "evidence", "ensure"],
   skillFlag,
@@ -248,6 +249,13 @@ export abstract class ClauseRules extends ExpressionRules {
         },
       },
       { ALT: () => this.SUBRULE(this.budget) },
+      {
+        ALT: () => {
+          this.CONSUME(keyword.alerts);
+          this.CONSUME(keyword.to);
+          return { kind: "alerts to", names: this.SUBRULE3(this.names, { ARGS: [IN_ROLE] }) };
+        },
+      },
     ]),
   );
 

@@ -30,7 +30,9 @@ export class TooDeep extends Error {
 }
 
 /** The words that begin the clauses around a list of names, and whether each stands alone. */
-export type ClauseWords = (word: string) => "alone" | "with more" | "with a rate" | undefined;
+export type ClauseWords = (
+  word: string,
+) => "alone" | "with more" | "with a rate" | "with `to`" | undefined;
 
 const VOCABULARY = [
   ...new Set(Object.values(LEXER_MODES.modes).flat()),
@@ -104,6 +106,10 @@ export class TokenRules extends EmbeddedActionsParser {
         this.at(Integer, ahead + 1) ||
         (this.at(keyword.per, ahead + 2) && !this.at(RightBrace, ahead + 3))
       );
+    if (use === "with `to`") {
+      const hasName = this.at(keyword.to, ahead + 1) && this.at(Identifier, ahead + 2);
+      return hasName && !this.beginsClause(words, ahead + 2);
+    }
     if (use === "alone" || ahead > LONGEST_RUN) return true;
     const endsList = [Comma, LeftBrace, RightBrace].some((type) => this.at(type, ahead + 1));
     const [word, next] = [this.LA(ahead).image, this.LA(ahead + 1).image];

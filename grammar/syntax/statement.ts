@@ -101,7 +101,15 @@ export type Clause = Spanned &
     | { readonly kind: "reads" | "writes"; readonly names: readonly Name[] | "*" }
     | {
         readonly kind:
-          "tools" | "tables" | "evaluates" | "channels" | "publishes" | "begins" | "by other than";
+          | "tools"
+          | "tables"
+          | "evaluates"
+          | "channels"
+          | "publishes"
+          | "begins"
+          | "supervises"
+          | "alerts to"
+          | "by other than";
         readonly names: readonly Name[];
       }
     | { readonly kind: "scope"; readonly caseType: Name; readonly fact: Name }

@@ -152,6 +152,10 @@ export interface Role {
   readonly tables?: readonly string[];
   /** The decisions and functions that its members may call from outside. */
   readonly evaluates?: readonly string[];
+  /** As written: see `supervisedBy`. */
+  readonly supervises?: readonly string[];
+  /** The channels to which its alerts are also sent. */
+  readonly alertsTo?: readonly string[];
   /** 0 if it has no `context` clause. */
   readonly contextMessages: number;
   readonly budget: { readonly calls?: number; readonly tokens?: number };

@@ -11,6 +11,7 @@ import { checkNesting } from "./definitions/nesting.js";
 import { checkProcess } from "./definitions/process.js";
 import { checkSharedRates } from "./definitions/rate.js";
 import { checkRole, factNames } from "./definitions/role.js";
+import { checkSupervision } from "./definitions/role-supervises.js";
 import { checkRouters } from "./definitions/router.js";
 import { checkSchedule } from "./definitions/schedule.js";
 import { checkChannel, checkSkill, checkTool } from "./definitions/skill.js";
@@ -46,6 +47,7 @@ export function checkDefinitions(checker: Checker): Definition[] {
   const skills = catalogue.all("skill").map((entry) => checkSkill(entry, checker));
   checkSharedRates(skills, checker);
   const staff = { roles: byName(roles), skills: byName(skills) };
+  checkSupervision(staff.roles, checker);
   const flows = new Flows(checker);
   return [
     ...withIndexes(pure, checker),

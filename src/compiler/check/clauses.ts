@@ -27,6 +27,8 @@ const REPEATABLE = new Set<Kind>([
   "begins",
   "tables",
   "evaluates",
+  "supervises",
+  "alerts to",
   "scope",
   "budget",
 ]);

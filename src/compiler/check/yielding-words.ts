@@ -32,6 +32,9 @@ export function withYieldedNames(
 /** None unless the clause begins with a yielding word, and has nothing but names after it. */
 function wordsOf(clause: Clause): Name[] {
   const { kind, span } = clause;
+  if (clause.kind === "alerts to") {
+    return [...kind.split(" ").map((text) => ({ text, span })), ...clause.names];
+  }
   if (!YIELDING_WORDS.has(kind)) return [];
   const first = { text: kind, span: { ...span, end: span.start + kind.length } };
   if ("names" in clause) return clause.names === "*" ? [] : [first, ...clause.names];

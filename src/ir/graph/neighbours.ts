@@ -18,6 +18,7 @@ const NAMING_KEYS = new Set([
   "table",
   "tables",
   "evaluates",
+  "alertsTo",
 ]);
 
 /** Edges lead from a definition to what it uses. */
@@ -32,12 +33,16 @@ export function drawNeighbours(sketch: Sketch, program: Program, centre: Definit
   }
 }
 
-/** Roles have a namespace of their own, and only an `owner` names one. */
+/** Roles have a namespace of their own, and only `owner` and `supervises` name one. */
 function usedBy(program: Program, user: Definition): (other: Definition) => boolean {
   const names = new Set(namesWithin(user, true));
   const isOwned = user.kind === "workflow" || user.kind === "router";
   const owner = isOwned ? findDefinition(program, "role", user.owner) : undefined;
-  return (other) => (other.kind === "role" ? other === owner : names.has(other.name));
+  const supervised = (user.kind === "role" && user.supervises) || [];
+  return (other) =>
+    other.kind === "role"
+      ? other === owner || supervised.includes(other.name)
+      : names.has(other.name);
 }
 
 function namesWithin(part: unknown, isTop = false): string[] {

@@ -10,6 +10,7 @@ import { findFact } from "../expressions/paths.js";
 import type { Checker } from "../scope.js";
 import { isOneOf, UNKNOWN } from "../types.js";
 import { withYieldedNames } from "../yielding-words.js";
+import { checkAlertChannels } from "./role-alerts.js";
 import { checkEvaluates } from "./role-evaluates.js";
 
 type Facts = ReadonlyMap<string, readonly Slot[]>;
@@ -32,6 +33,8 @@ const LISTED = {
   publishes: "message",
   begins: "message",
   tables: "table",
+  supervises: "role",
+  "alerts to": "channel",
 } as const;
 
 type GrantWord = keyof typeof LISTED;
@@ -67,6 +70,8 @@ export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker):
     begins: optional("begins"),
     tables,
     evaluates: checkEvaluates(entry, clauses, tables, checker),
+    supervises: optional("supervises"),
+    alertsTo: checkAlertChannels(clauses, checker),
     contextMessages: clauses.count("context", 0) ?? 0,
     budget: checkBudget(clauses.all("budget"), checker),
   });
