@@ -79,7 +79,7 @@ export async function createServer(options: ServerOptions): Promise<FastifyInsta
   await serveEvidence(app, gateway);
   await serveWebhooks(app, services);
   for (const { path } of gateway.endpoints) registerGraphiql(app, path);
-  await serveConsole(app);
+  await serveConsole(app, jwt);
   await serveOperations(app, options);
   return app;
 }

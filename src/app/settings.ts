@@ -12,7 +12,7 @@ import {
   wholeNumber,
 } from "./environment.js";
 import { readLimits } from "./limit-settings.js";
-import { SetupError } from "./setup-error.js";
+import { readJwt } from "./token-settings.js";
 
 export type Settings = ReturnType<typeof readSettings>;
 
@@ -61,18 +61,4 @@ export function readSettings(environment: Environment = process.env) {
 
 export function requireDatabaseUrl(): string {
   return requireVariable(process.env, "DATABASE_URL", databaseAddress);
-}
-
-/** All three or none: with no audience, a token meant for any other service would be let in. */
-function readJwt(environment: Environment) {
-  const given = {
-    WAYBILL_JWKS_URL: readVariable(environment, "WAYBILL_JWKS_URL", webAddress),
-    WAYBILL_JWT_ISSUER: readVariable(environment, "WAYBILL_JWT_ISSUER", anyText),
-    WAYBILL_JWT_AUDIENCE: readVariable(environment, "WAYBILL_JWT_AUDIENCE", anyText),
-  };
-  const [jwksUrl, issuer, audience] = Object.values(given);
-  if (jwksUrl && issuer && audience) return { jwksUrl, issuer, audience };
-  if (!jwksUrl && !issuer && !audience) return undefined;
-  const missing = Object.entries(given).flatMap(([name, value]) => (value ? [] : [name]));
-  throw new SetupError(`${missing.join(" and ")} must be set too, for JWTs to be checked`);
 }

@@ -36,7 +36,12 @@ export function listen(listener: Listener): () => void {
  */
 export async function followFeed(start: string): Promise<void> {
   for (let failures = 0, isFirst = true; !isRejected.get(); failures++, isFirst = false) {
-    const client = connect();
+    const used = await authorization().catch(() => null);
+    if (used === null) {
+      await pause(failures);
+      continue;
+    }
+    const client = connect(used);
     try {
       const { value } = await client.iterate({ query: FEED_END }).next();
       const { cursor } = (value as { data: FeedEndAnswer }).data;
@@ -52,20 +57,29 @@ export async function followFeed(start: string): Promise<void> {
     } catch (error) {
       // Whatever else ended the stream, the remedy is to begin again.
       const [first] = Array.isArray(error) ? (error as { extensions?: { code?: string } }[]) : [];
-      if (first?.extensions?.code === "UNAUTHENTICATED") isRejected.set(true);
+      if (first?.extensions?.code === "UNAUTHENTICATED") await rejectUnlessRenewed(used);
     }
     client.terminate();
-    if (connection.get().state !== "lost") connection.set({ state: "lost", since: Date.now() });
-    const delay = Math.min(LONGEST_RETRY_MS, 250 * 2 ** failures) * (0.5 + Math.random() / 2);
-    await new Promise((resolve) => setTimeout(resolve, delay));
+    await pause(failures);
   }
 }
 
-function connect(): Client {
+async function pause(failures: number): Promise<void> {
+  if (connection.get().state !== "lost") connection.set({ state: "lost", since: Date.now() });
+  const delay = Math.min(LONGEST_RETRY_MS, 250 * 2 ** failures) * (0.5 + Math.random() / 2);
+  await new Promise((resolve) => setTimeout(resolve, delay));
+}
+
+/** A stream ends with the token that opened it, but the session may have a newer one. */
+async function rejectUnlessRenewed(used: string): Promise<void> {
+  if ((await authorization().catch(() => null)) === used) isRejected.set(true);
+}
+
+function connect(used: string): Client {
   let silence: number | undefined;
   const client = createClient({
     url: new URL("graphql", location.href).href.replace(/^http/, "ws"),
-    connectionParams: { authorization: authorization() },
+    connectionParams: { authorization: used },
     retryAttempts: 0,
     lazyCloseTimeout: 1000,
     connectionAckWaitTimeout: 2 * PING_MS,
@@ -78,7 +92,7 @@ function connect(): Client {
       pong: (received) => received && clearTimeout(silence),
       closed(event) {
         clearTimeout(silence);
-        if ((event as CloseEvent).code === FORBIDDEN_CLOSE) isRejected.set(true);
+        if ((event as CloseEvent).code === FORBIDDEN_CLOSE) void rejectUnlessRenewed(used);
       },
     },
   });

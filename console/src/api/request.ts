@@ -52,14 +52,19 @@ export async function storeEvidence(file: File): Promise<string> {
 }
 
 export async function fetchEvidence(id: string): Promise<Blob> {
-  const response = await fetch(`evidence/${id}`, { headers: { authorization: authorization() } });
+  const response = await fetch(`evidence/${id}`, {
+    headers: { authorization: await authorization() },
+  });
   if (!response.ok) throw refusalOf((await response.json()) as Failure);
   return response.blob();
 }
 
 async function post<Answer>(path: string, body: BodyInit, type: string): Promise<Answer> {
-  const headers = { authorization: authorization(), "content-type": type };
-  const answer = await fetch(path, { method: "POST", headers, body })
+  const answer = await authorization()
+    .then((given) => {
+      const headers = { authorization: given, "content-type": type };
+      return fetch(path, { method: "POST", headers, body });
+    })
     .then(async (response) => {
       const answer = (await response.json()) as Answer & Failure;
       // A proxy has answered in the server's place.

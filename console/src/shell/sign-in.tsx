@@ -1,13 +1,16 @@
 import { useState } from "react";
-import { signIn } from "../api/credential";
+import { showSignInFailure, signIn, signInFailure } from "../api/credential";
+import { goToProvider, hasProvider } from "../api/provider";
 import { Form } from "../forms/form";
 import { Notice } from "../parts/notice";
+import { useStore } from "../store";
 import mark from "./mark.svg";
 import { Preferences } from "./preferences";
 import { words } from "./words";
 
 export function SignIn({ rejected }: { rejected: boolean }) {
   const [key, setKey] = useState("");
+  const failure = useStore(signInFailure);
   return (
     <main className="sign-in">
       <Form className="panel padded stack" onSubmit={() => signIn(key)}>
@@ -16,19 +19,34 @@ export function SignIn({ rejected }: { rejected: boolean }) {
           Waybill
         </h1>
         {rejected && <Notice tone="bad">{words.rejected}</Notice>}
+        {failure !== null && (
+          <Notice tone="bad">
+            {words.signInFailed} {failure}
+          </Notice>
+        )}
+        {hasProvider && (
+          <button
+            type="button"
+            className="primary"
+            autoFocus
+            onClick={() => void goToProvider().catch(showSignInFailure)}
+          >
+            {words.signInAtProvider}
+          </button>
+        )}
         <label className="field">
           {words.key}
           <input
             type="password"
             autoComplete="current-password"
-            autoFocus
+            autoFocus={!hasProvider}
             required
             value={key}
             onChange={(event) => setKey(event.target.value)}
           />
         </label>
         <p className="quiet">{words.keyHelp}</p>
-        <button className="primary">{words.signIn}</button>
+        <button className={hasProvider ? undefined : "primary"}>{words.signIn}</button>
       </Form>
       <Preferences />
     </main>

@@ -23,6 +23,8 @@ export const words = phrases({
   otherLanguage: ["Tiếng Việt", "English"],
   theme: ["Light or dark", "Sáng hoặc tối"],
   signOut: ["Sign out", "Đăng xuất"],
+  signInAtProvider: ["Sign in with your company account", "Đăng nhập bằng tài khoản công ty"],
+  signInFailed: ["You could not be signed in:", "Không đăng nhập được:"],
   signIn: ["Sign in", "Đăng nhập"],
   key: ["API key or token", "Khóa API hoặc token"],
   keyHelp: [

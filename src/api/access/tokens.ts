@@ -1,13 +1,15 @@
-import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from "jose";
-import { isTenantName, partiesOf } from "../../store/keys.js";
+import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey } from "jose";
 import { Refusal } from "../../values/refusal.js";
-import { isStorable, normalText } from "../../values/text.js";
 import type { Principal } from "./access.js";
+import { type ClaimSettings, invalidToken, principalOf } from "./claims.js";
 
-export interface JwtSettings {
+export interface JwtSettings extends ClaimSettings {
   readonly jwksUrl: string;
   readonly issuer: string;
   readonly audience: string;
+  /** With it, the console signs people in at the issuer. */
+  readonly clientId?: string | undefined;
+  readonly scope?: string | undefined;
 }
 
 export interface VerifiedToken {
@@ -22,7 +24,7 @@ export function tokenVerifier(settings: JwtSettings): (token: string) => Promise
   return async (token) => {
     try {
       const { payload } = await jwtVerify<{ exp: number }>(token, keys, options);
-      return { principal: principalOf(payload), expiresAt: payload.exp * 1000 };
+      return { principal: principalOf(payload, settings), expiresAt: payload.exp * 1000 };
     } catch (error) {
       throw error instanceof errors.JOSEError ? invalidToken(error.message) : error;
     }
@@ -44,32 +46,4 @@ function keysAt(url: URL): JWTVerifyGetKey {
       throw new Refusal("UNAVAILABLE", "the keys at WAYBILL_JWKS_URL could not be fetched");
     }
   };
-}
-
-function principalOf({ tenant, sub, grants = [], roles = [], party }: JWTPayload): Principal {
-  if (!isText(tenant) || !isTenantName(tenant)) throw invalidToken('"tenant" must name a tenant');
-  if (!isText(sub) || sub === "") throw invalidToken('"sub" must name the caller');
-  if (!isTextList(grants)) throw invalidToken('"grants" must be a list of texts');
-  if (!isTextList(roles)) throw invalidToken('"roles" must be a list of texts');
-  const parties = [party ?? []].flat();
-  if (!isTextList(parties)) throw invalidToken('"party" must be a text, or a list of texts');
-  return {
-    tenant,
-    subject: normalText(sub),
-    grants,
-    roles: roles.map((role) => normalText(role)),
-    parties: partiesOf(parties),
-  };
-}
-
-function isText(claim: unknown): claim is string {
-  return typeof claim === "string" && isStorable(claim);
-}
-
-function isTextList(claim: unknown): claim is string[] {
-  return Array.isArray(claim) && claim.every(isText);
-}
-
-function invalidToken(why: string): Refusal {
-  return new Refusal("UNAUTHENTICATED", `the token is not valid: ${why}`);
 }
