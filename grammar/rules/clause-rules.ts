@@ -40,6 +40,7 @@ export abstract class ClauseRules extends ExpressionRules {
     this.spanned(() => ({
       kind: "ensure",
       condition: this.after(keyword.ensure),
+      about: this.OPTION(() => this.after(keyword.for, 2)),
       message: this.after(keyword.else, 1),
     })),
   );

@@ -114,7 +114,12 @@ export type Clause = Spanned &
       }
     | { readonly kind: "scope"; readonly caseType: Name; readonly fact: Name }
     | { readonly kind: "budget"; readonly amounts: readonly Amount[] }
-    | { readonly kind: "ensure"; readonly condition: Expression; readonly message: Expression }
+    | {
+        readonly kind: "ensure";
+        readonly condition: Expression;
+        readonly about: Expression | undefined;
+        readonly message: Expression;
+      }
     | { readonly kind: "undo"; readonly call: Call }
     | { readonly kind: "attach"; readonly message: Name; readonly clauses: readonly Clause[] }
     | ({ readonly kind: "after" | "remind" | "remind every"; readonly body: Block } & Moment)

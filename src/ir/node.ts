@@ -108,6 +108,8 @@ export interface ReviewAction {
 }
 
 export interface Ensure {
+  /** Reads the one field that a refusal names. Without it, those that the condition reads. */
+  readonly about?: Expression;
   readonly condition: Expression;
   /** A `Text`. */
   readonly message: Expression;

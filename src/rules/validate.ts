@@ -22,7 +22,7 @@ export function createValidate(
     try {
       const broken = rulesOf(name).find((rule) => evaluate(rule.condition, scope) !== true);
       if (!broken) return;
-      const read = namesIn(broken.condition);
+      const read = namesIn(broken.about ?? broken.condition);
       const fields = Object.keys(record).filter((field) => read.has(field));
       throw new Mismatch(asText(evaluate(broken.message, scope)), fields);
     } catch (error) {

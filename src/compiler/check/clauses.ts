@@ -4,7 +4,7 @@ import type { Clause, ClauseOf } from "../../../grammar/syntax/statement.js";
 import type { Ensure, Retry } from "../../ir/node.js";
 import { isStorable } from "../../values/text.js";
 import { writtenOut } from "./definitions/named-constant.js";
-import { checkCondition, expectType } from "./expressions/check-expression.js";
+import { checkCondition, checkExpression, expectType } from "./expressions/check-expression.js";
 import { plainText } from "./expressions/literals.js";
 import type { Checker, Scope } from "./scope.js";
 import { TEXT } from "./types.js";
@@ -100,13 +100,15 @@ export class Clauses {
     return defined({ attempts: this.count("attempts"), backoffMs, maxBackoffMs });
   }
 
-  ensure(scope: Scope): Ensure[] {
+  /** `subject` names the value that is checked, unless its fields are names themselves. */
+  ensure(scope: Scope, subject?: string): Ensure[] {
     return this.all("ensure").map((clause) => {
       const condition = checkCondition(clause.condition, scope);
       const [message] = scope.known.explore(condition.whenFalse, () =>
         expectType(clause.message, TEXT, scope),
       );
-      return { condition: condition.ir, message };
+      const about = clause.about && checkAbout(clause.about, scope, subject);
+      return defined({ condition: condition.ir, message, about });
     });
   }
 }
@@ -164,4 +166,18 @@ export function defined<const Node extends object>(node: Node): Node {
   return Object.fromEntries(
     Object.entries(node).filter(([, value]) => value !== undefined),
   ) as Node;
+}
+
+/** The field after the `for` of an `ensure`. */
+function checkAbout(node: syntax.Expression, scope: Scope, subject: string | undefined) {
+  const errors = scope.report.errorCount;
+  const { ir } = checkExpression(node, scope);
+  const isField = subject
+    ? ir.op === "field" && ir.of.op === "name" && ir.of.name === subject
+    : ir.op === "name";
+  if (!isField && scope.report.errorCount === errors) {
+    const hint = `write \`for ${subject ? `${subject}.` : ""}FIELD\``;
+    scope.report.error("unknown-field", node.span, "`for` must name one field", hint);
+  }
+  return ir;
 }

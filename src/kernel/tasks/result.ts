@@ -47,7 +47,7 @@ export function checkEnsures(
   try {
     const broken = rules.find(({ condition }) => !evaluate(condition));
     if (!broken) return;
-    const fields = fieldsReadOf(subject, broken.condition);
+    const fields = fieldsReadOf(subject, broken.about ?? broken.condition);
     throw new Refusal("BAD_USER_INPUT", evaluate(broken.message) as string, undefined, fields);
   } catch (error) {
     if (!(error instanceof EvaluationError)) throw error;

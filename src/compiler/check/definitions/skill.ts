@@ -40,7 +40,7 @@ export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
     rate: checkRate(clauses, executor, checker),
     unrepeatable: clauses.has("unrepeatable"),
     fresh: clauses.has("fresh"),
-    ensure: withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner)),
+    ensure: withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner, "result")),
   });
 }
 

@@ -49,7 +49,7 @@ export function checkAction(
         evidence: evidence && checkEvidence(evidence, scope),
         otherThan: others.filter((name) => steps.findDecided(name, scope)).map(({ text }) => text),
         ensure: whileOpen(type, step.name.span, scope, () =>
-          withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner)),
+          withoutTables(scope, "an `ensure`", (inner) => clauses.ensure(inner, "it")),
         ),
       });
       return { action, type };
