@@ -1,5 +1,6 @@
 // Mail out to Exim and in from Dovecot, both on loopback and over TLS. The time out is from the
-// first message until the last mail is SENT. Usage: [--out MAILS] [--in MAILS] [--kills KILLS].
+// first message until the last mail is SENT. Usage: [--out MAILS] [--in MAILS] [--kills KILLS]
+// [--connections CONNECTIONS].
 import { deepStrictEqual } from "node:assert";
 import { parseArgs } from "node:util";
 import { start } from "../../dist/src/app/index.js";
@@ -15,13 +16,16 @@ import { killReaders } from "../../test/torture/killed-readers.js";
 import { printTable } from "../report.mjs";
 
 const size = (fallback: number) => ({ type: "string", default: String(fallback) }) as const;
-const { values } = parseArgs({ options: { out: size(3000), in: size(1000), kills: size(3) } });
+const { values } = parseArgs({
+  options: { out: size(3000), in: size(1000), kills: size(3), connections: size(3) },
+});
 const PUBLISHERS = 64;
 
 async function send(mails: number) {
   process.env.WAYBILL_EGRESS_ALLOW = "127.0.0.1";
   process.env.WAYBILL_SECRET__DEFAULT__MAIL = MAIL_PASSWORD;
-  const settings = { ...servers.settings(servers.addUser()), imap: undefined };
+  const connections = Number(values.connections);
+  const settings = { ...servers.settings(servers.addUser()), imap: undefined, connections };
   const config = { channels: { MAIL: { connector: "mail", settings } } };
   const dir = folderWith({
     "desk.way": MAIL_DESK,

@@ -206,6 +206,14 @@ export const INVARIANTS: readonly Invariant[] = [
       from waybill.table_versions where sha256 <> encode(sha256(content), 'hex')`,
   },
   {
+    invariant: "a channel that is polled is bound",
+    sql: `
+      select tenant, null::bigint, format('%s has no binding', channel) from waybill.polls p
+      where not exists (
+        select from waybill.bindings b where (b.tenant, b.channel) = (p.tenant, p.channel)
+      )`,
+  },
+  {
     invariant: "every row belongs to a version of its case",
     sql: `
       select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)

@@ -61,7 +61,11 @@ function Posted({ post, onAdd }: { post: Post; onAdd: (to: Partial<TypedPost>) =
           ))}
         </div>
       )}
+      {post.subject && <strong>{post.subject}</strong>}
       {text && <p>{text}</p>}
+      {post.files.map((file, index) => (
+        <Thumbnail key={index} file={file} label={common.file} />
+      ))}
       <p className="dotted quiet">
         <span>{sender}</span>
         <span>{thread}</span>
