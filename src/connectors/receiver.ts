@@ -6,7 +6,7 @@ export interface Receiver<Settings = unknown> {
   /** Returns only if the request is the provider's own, judged on its raw bytes. */
   verify(request: WebhookRequest, link: Link<Settings>): Promise<void>;
   /** What a verified POST holds. If it throws, the request is recorded with an alert. */
-  read(request: WebhookRequest, link: Link<Settings>): Incoming | Promise<Incoming>;
+  read(request: WebhookRequest, link: Link<Settings>): Contents | Promise<Contents>;
   /** The answer to a verified GET, for a provider that tries the address in that way. */
   greet?(request: WebhookRequest, link: Link<Settings>): Promise<string>;
   /** Opens a photo or a file that `read` named. By default its `source` is a URL. */
@@ -24,6 +24,9 @@ export interface WebhookRequest {
   /** The fields of a declared message. Throws if there is no such message. */
   readonly fieldsOf: (message: string) => readonly Field[];
 }
+
+/** A list is stored whole or not at all, and is handed on in its order. */
+type Contents = Incoming | readonly Incoming[];
 
 /** Its `id` is the same each time that the provider repeats it. */
 export type Incoming = IncomingPost | IncomingMessage | IncomingEvent;
@@ -56,6 +59,8 @@ export interface IncomingMessage {
   readonly id: string;
   readonly message: string;
   readonly payload: unknown;
+  /** What to record if it is refused, if not the request's body. */
+  readonly content?: string | undefined;
 }
 
 /** Anything else, such as a read receipt. It is only recorded. */
@@ -65,5 +70,7 @@ export interface IncomingEvent {
   readonly id?: string;
   readonly type: string;
   /** What to record, if not the request's body. */
-  readonly content?: string;
+  readonly content?: string | undefined;
+  /** Why it could not be read. This raises an alert. */
+  readonly fault?: string;
 }

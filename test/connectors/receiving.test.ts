@@ -16,7 +16,8 @@ async function receiverOf(connector, more = {}) {
     (step) =>
     async (webhook, now = Date.now()) =>
       bound.connector.receiver[step]({ headers: {}, query: {}, ...webhook, now, fieldsOf }, link);
-  const [verify, read, greet] = ["verify", "read", "greet"].map(call);
+  const [verify, readAll, greet] = ["verify", "read", "greet"].map(call);
+  const read = async (webhook) => [await readAll(webhook)].flat()[0];
   const fault = (...request) => verify(...request).then(() => "none", messageOf);
   return { read, greet, fault };
 }

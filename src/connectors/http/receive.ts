@@ -1,14 +1,12 @@
-import { Webhook } from "standardwebhooks";
 import { z } from "zod";
 import { isDataObject } from "../../values/check-size.js";
+import { messageOf } from "../not-sent.js";
 import { pickFields, publicationFor } from "../publications.js";
-import type { Receiver } from "../receiver.js";
+import type { Incoming, Receiver, WebhookRequest } from "../receiver.js";
 import { identifier, parseBy } from "../settings.js";
-import { requireRecent, requireSignature, single, webhookSecret } from "../signatures.js";
-import { jsonOf } from "../webhook-body.js";
+import { type BodyEvent, eventsOf, typeOf } from "./events.js";
 import type { Settings } from "./settings.js";
-
-const REPLAY_SECONDS = 300;
+import { verify } from "./verify.js";
 
 const Post = z.object({
   sender: identifier,
@@ -19,36 +17,45 @@ const Post = z.object({
   album: identifier.or(z.literal("")).nullish(),
 });
 
-/** Standard Webhooks. An event is `{type, data}`; a body with no `type` is its own data. */
 export const receiver: Receiver<Settings> = {
-  async verify(request, link) {
-    const { headers, body } = request;
-    const signedAt = Number(single(headers, "webhook-timestamp")) * 1000;
-    // The library's own check reads the machine's clock, and not the database's.
-    const signer = new Webhook(await webhookSecret(link));
-    const expected = signer.sign(single(headers, "webhook-id"), new Date(signedAt), body);
-    requireSignature(expected, single(headers, "webhook-signature").split(" "));
-    requireRecent(request, signedAt, REPLAY_SECONDS);
-  },
+  verify,
 
-  read(request, { settings }) {
-    const id = single(request.headers, "webhook-id");
-    const event = jsonOf(request);
-    if (!isDataObject(event)) throw new Error("the body is not a JSON object");
-    const type = typeof event.type === "string" ? event.type : undefined;
-    const data = type !== undefined && "data" in event ? event.data : event;
-    const bound = type === "post" ? undefined : publicationFor(settings.publish, type ?? "*");
-    if (bound) {
-      const { message, fields } = bound;
-      const declared = request.fieldsOf(message);
-      const payload = fields ? pickFields(event, { message, fields }, declared) : data;
-      return { kind: "message", id, message, payload };
-    }
-    if (type !== undefined && type !== "post") return { kind: "event", id, type };
-    const { sender, thread, text, photos, files, album } = parseBy(Post, data);
-    const named = files && { files: files.map(({ url, name }) => ({ source: url, name })) };
-    const sources = (photos ?? []).map((source) => ({ source }));
-    const post = { sender, thread, text: text ?? "", photos: sources, album: album ?? undefined };
-    return { kind: "post", id, ...post, ...named };
-  },
+  read: (request, { settings }) =>
+    eventsOf(request, settings).map((one): Incoming => {
+      try {
+        return readEvent(one, request, settings);
+      } catch (error) {
+        return {
+          kind: "event",
+          id: one.id,
+          type: "",
+          content: one.content,
+          fault: messageOf(error),
+        };
+      }
+    }),
 };
+
+/** An event's `data` is what it holds. One with no type, or no `data`, is its own data. */
+function readEvent(
+  { id, event, content }: BodyEvent,
+  request: WebhookRequest,
+  settings: Settings,
+): Incoming {
+  if (!isDataObject(event)) throw new Error("the event is not a JSON object");
+  const type = typeOf(event, settings);
+  const data = type !== undefined && "data" in event ? event.data : event;
+  const bound = type === "post" ? undefined : publicationFor(settings.publish, type ?? "*");
+  if (bound) {
+    const { message, fields } = bound;
+    const declared = request.fieldsOf(message);
+    const payload = fields ? pickFields(event, { message, fields }, declared) : data;
+    return { kind: "message", id, message, payload, content };
+  }
+  if (type !== undefined && type !== "post") return { kind: "event", id, type, content };
+  const { sender, thread, text, photos, files, album } = parseBy(Post, data);
+  const named = files && { files: files.map(({ url, name }) => ({ source: url, name })) };
+  const sources = (photos ?? []).map((source) => ({ source }));
+  const post = { sender, thread, text: text ?? "", photos: sources, album: album ?? undefined };
+  return { kind: "post", id, ...post, ...named };
+}

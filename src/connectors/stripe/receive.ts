@@ -37,7 +37,7 @@ export const receiver: Receiver<Settings> = {
     const currency = Priced.safeParse(event).data?.data.object.currency.toUpperCase();
     const expected = settings.currency?.toUpperCase();
     // A program that is not told the currency would take dollars for dong.
-    const isTold = Object.values(bound.fields).includes("data.object.currency");
+    const isTold = Object.values(bound.fields).flat().includes("data.object.currency");
     if (currency && expected && currency !== expected && !isTold) {
       throw new Error(`it is in ${currency}, and the binding is for ${expected}`);
     }

@@ -5,9 +5,10 @@ import { loadBinding } from "../../connectors/registry.js";
 import { sha256 } from "../../kernel/state/digest.js";
 import { EVENTS_THREAD } from "../../kernel/messages/address.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
-import { addEntry } from "../../store/inbox/entries.js";
+import { addEntries } from "../../store/inbox/entries.js";
 import { type Binding, readBinding } from "../../store/outbox/bindings.js";
 import { checkSize } from "../../values/check-size.js";
+import { declaredPart } from "../../values/declared-part.js";
 import { limitName, type Limits } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import { cleanText, isStorable, quote } from "../../values/text.js";
@@ -40,10 +41,12 @@ export async function receive(
   if (request.method === "GET")
     return (await verified.receiver.greet?.(request, verified.link)) ?? "";
 
-  const item = await read(verified, request, limits);
-  const thread = item.kind === "post" ? cleanText(item.thread) : EVENTS_THREAD;
-  const key = sha256(JSON.stringify([item.kind, thread, item.id]));
-  await addEntry(pool, key, { tenant, channel, thread, bindingVersion: binding.version, item });
+  const items = await read(verified, request, (incoming) => usable(incoming, release, limits));
+  const entries = items.map((item) => {
+    const thread = item.kind === "post" ? cleanText(item.thread) : EVENTS_THREAD;
+    return { key: sha256(JSON.stringify([item.kind, thread, item.id])), thread, item };
+  });
+  await addEntries(pool, { tenant, channel, bindingVersion: binding.version }, entries);
   return "";
 }
 
@@ -75,17 +78,43 @@ async function verify(
 }
 
 /** What the provider has signed is never refused: it would only be sent again, and then lost. */
-async function read(verified: Verified, request: WebhookRequest, limits: Limits): Promise<Item> {
-  const { receiver, link, redact } = verified;
-  const content = request.body.toString();
-  try {
-    const incoming = await receiver.read(request, link);
-    checkLimits(incoming, limits);
-    return itemOf(incoming, content);
-  } catch (error) {
+async function read(
+  { receiver, link, redact }: Verified,
+  request: WebhookRequest,
+  prepare: (incoming: Incoming) => Incoming,
+): Promise<Item[]> {
+  const body = request.body.toString();
+  const unreadable = (error: unknown, content = body): Item => {
     const why = `It could not be read: ${redact(messageOf(error))}`;
     return { kind: "record", id: sha256(content), content, why, alert: true };
+  };
+  try {
+    return [await receiver.read(request, link)].flat().map((incoming) => {
+      try {
+        return itemOf(prepare(incoming), body);
+      } catch (error) {
+        return unreadable(
+          error,
+          incoming.kind === "post" ? JSON.stringify(incoming) : incoming.content,
+        );
+      }
+    });
+  } catch (error) {
+    return [unreadable(error)];
   }
+}
+
+/** Throws if it is of no use. Of a message, gives only what the release declares. */
+function usable(incoming: Incoming, release: LinkedRelease | undefined, limits: Limits): Incoming {
+  if (incoming.kind === "event" && incoming.fault !== undefined) throw new Error(incoming.fault);
+  checkLimits(incoming, limits);
+  if (incoming.kind !== "message" || !release?.linked.find("message", incoming.message))
+    return incoming;
+  const type = { kind: "struct", fields: fieldsOf(release, incoming.message) } as const;
+  return {
+    ...incoming,
+    payload: declaredPart(incoming.payload, type, release.linked.declarations),
+  };
 }
 
 function checkLimits(incoming: Incoming, limits: Limits): void {
@@ -100,7 +129,7 @@ function itemOf(incoming: Incoming, body: string): Item {
     case "post":
       return { ...incoming, text: cleanText(incoming.text, Infinity) };
     case "message":
-      return { ...incoming, content: body };
+      return { ...incoming, content: incoming.content ?? body };
     case "event": {
       const { type, content = body, id = sha256(content) } = incoming;
       const why = `${quote(type)} is not a post, and is not bound to a message`;

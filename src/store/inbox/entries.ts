@@ -16,16 +16,32 @@ export interface Entry<Item> {
 export const ENTRY_COLUMNS = `position, tenant, channel, thread, item,
   binding_version as "bindingVersion", repeat_risk_ms as "repeatRiskMs"`;
 
-/** Does nothing while an entry with this `key` is there. Later, its case knows the repeat. */
-export async function addEntry(
+/**
+ * Adds all or none, in order. Passes over one while an entry with its `key` is there. Later, its
+ * case knows the repeat.
+ */
+export async function addEntries(
   pool: Queryable,
-  key: string,
-  { tenant, channel, thread, bindingVersion, item }: Omit<Entry<unknown>, "position">,
+  {
+    tenant,
+    channel,
+    bindingVersion,
+  }: Pick<Entry<unknown>, "tenant" | "channel" | "bindingVersion">,
+  entries: readonly { readonly key: string; readonly thread: string; readonly item: unknown }[],
 ): Promise<void> {
   await pool.query(
-    `insert into waybill.inbox (tenant, channel, key, thread, binding_version, item)
-     values ($1, $2, $3, $4, $5, $6) on conflict do nothing`,
-    [tenant, channel, key, thread, bindingVersion, JSON.stringify(item)],
+    `insert into waybill.inbox (tenant, channel, binding_version, key, thread, item)
+     select $1, $2, $3, key, thread, item
+     from unnest($4::text[], $5::text[], $6::json[]) with ordinality as given (key, thread, item, rank)
+     order by rank on conflict do nothing`,
+    [
+      tenant,
+      channel,
+      bindingVersion,
+      entries.map(({ key }) => key),
+      entries.map(({ thread }) => thread),
+      entries.map(({ item }) => JSON.stringify(item)),
+    ],
   );
 }
 
