@@ -1,4 +1,6 @@
+import { readFile } from "node:fs/promises";
 import { expect } from "chai";
+import { until } from "../../support/until.js";
 import { startCable } from "../support/cable.js";
 import { expectSound, PHONE, press, sees, visit } from "../support/stage.js";
 
@@ -58,18 +60,34 @@ export function controlRoom(stage) {
     await sees(page, "Cancel process");
   });
 
-  it("finds a case by a fact, and shows users' text as text", async () => {
-    const customer = `<img src=x> & <b>Sons</b>`;
-    const bookingNo = await stage.book({ customer });
-    const page = await stage.open("cases");
-    await page.getByLabel("Find by").selectOption("customer");
-    await page.getByLabel("Equal to").fill(customer);
+  it("searches, filters, sorts and exports cases, and shows users' text as text", async () => {
+    const customer = `=<img src=x> & <b>Phát</b>`;
+    const one = await stage.book({ customer, containerCount: 9 });
+    const other = await stage.book({ customer: "An Phat", containerCount: 10 });
+    await stage.book({ customer: "Phat Dat", containerCount: 1 });
+    const page = await stage.open("cases?type=BOOKING&columns=customer");
+    const lists = (keys) =>
+      until(async () => (await page.locator("tbody th").allInnerTexts()).join() === keys.join());
+    await page.getByRole("searchbox").fill("phat");
     await press(page, "Find");
-    await page.getByText("BK1008").waitFor({ state: "detached" });
+    await page.getByRole("combobox", { name: "Fact" }).selectOption("containerCount");
+    await page.getByRole("combobox", { name: "Test" }).selectOption("gt");
+    await page.getByRole("textbox", { name: "Value" }).fill("1");
+    await press(page, "Add filter");
+    await lists([other, one]);
+    await page.getByText("Columns").click();
+    await page.getByRole("checkbox", { name: "Container count" }).check();
+    await page.getByRole("link", { name: "Container count" }).click();
     await page.reload();
+    await lists([one, other]);
     await sees(page, customer);
-    expect(await page.locator("main .rows a").allInnerTexts()).to.deep.equal([bookingNo]);
     expect(await page.locator("main img, main b").count()).to.equal(0);
     await expectSound(page);
+
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export CSV")]);
+    expect(await readFile(await download.path(), "utf8")).to.equal(
+      "\uFEFFbookingNo,customer,containerCount,state\n" +
+        `${one},'${customer},9,RUNNING\n${other},An Phat,10,RUNNING\n`,
+    );
   });
 }
