@@ -88,7 +88,9 @@ async function populate({ databaseUrl }) {
   const began = performance.now();
   const isWhole = "select from waybill.search_coverage where is_whole";
   while ((await query(databaseUrl, isWhole)).length === 0) await setTimeout(500);
-  console.log(`Words and sort keys were made in ${((performance.now() - began) / 1000).toFixed(0)} s.`);
+  console.log(
+    `Words and sort keys were made in ${((performance.now() - began) / 1000).toFixed(0)} s.`,
+  );
   await query(databaseUrl, "vacuum analyze");
 }
 
@@ -97,7 +99,10 @@ async function timeRead(caller, argsOf, mustFind) {
   while (times.length < WARM_UP + rounds) {
     const args = argsOf();
     const began = performance.now();
-    const found = await graphql(caller, `{ cases(type: "BOOKING", ${args}) { nodes { key facts } } }`);
+    const found = await graphql(
+      caller,
+      `{ cases(type: "BOOKING", ${args}) { nodes { key facts } } }`,
+    );
     times.push(performance.now() - began);
     assert(!mustFind || found.cases.nodes.length > 0, args);
   }
@@ -114,7 +119,8 @@ try {
   const rows = Object.keys(READS).map((read) => ({ read }));
   for (const [name, rights] of Object.entries(CALLERS)) {
     const caller = await callerWith(server, name, rights);
-    for (const row of rows) row[name] = await timeRead(caller, READS[row.read], name === "operator");
+    for (const row of rows)
+      row[name] = await timeRead(caller, READS[row.read], name === "operator");
   }
   console.log(`With ${cases.toLocaleString("en-US")} cases, pages of 50, median / p99 in ms:`);
   printTable(rows);

@@ -2,6 +2,7 @@ import type { CaseAddress, Id } from "../kernel/rows.js";
 import { DEFAULT_LIMITS } from "../values/limits.js";
 import { loadEachCase } from "./cases/load-each-case.js";
 import type { Database } from "./database.js";
+import { SEARCH_INVARIANTS } from "./finding/search-invariants.js";
 import { verifyEntries } from "./indexes/verify-entries.js";
 import { INVARIANTS } from "./invariants.js";
 import { inTransaction, LIFT_TIMEOUTS } from "./transaction.js";
@@ -22,7 +23,7 @@ const CASES_AT_ONCE = 256;
 export async function verifyDatabase(database: Database): Promise<Violation[]> {
   const violations = await findSleepers(database);
   violations.push(...(await verifyEntries(database, MOST_FOR_EACH)));
-  for (const { invariant, sql } of INVARIANTS) {
+  for (const { invariant, sql } of [...INVARIANTS, ...SEARCH_INVARIANTS]) {
     const { rows } = await inTransaction(database.pool, async (client) => {
       await client.query(LIFT_TIMEOUTS);
       return client.query<Omit<Violation, "invariant">>(

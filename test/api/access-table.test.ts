@@ -88,6 +88,32 @@ describe("every field, against each kind of caller", () => {
     });
   }
 
+  it("Query.cases, by a filter, a search and an order, with its count", async () => {
+    const { no } = await scene();
+    const ask = (caller, args) =>
+      caller.ask(`{ cases(type: "BOOKING", ${args}) { totalCount nodes { id } } }`);
+    await until(async () => outcomeOf(await ask(home.admin, `search: "${no}"`)) === "ok");
+    const { ok, hidden } = OPERATIONS["Query.cases"];
+    for (const [who, caller] of Object.entries(callers)) {
+      const refusal = who === "none" ? "UNAUTHENTICATED" : "FORBIDDEN";
+      const usual = ok.includes(who) ? "ok" : hidden.includes(who) ? "hidden" : refusal;
+      const unread = (outcome) =>
+        usual === refusal || who === "stranger" || KNOW_THE_SECRET.includes(who) ? usual : outcome;
+      const expected = {
+        [`search: "${no}"`]: usual,
+        [`where: { no: { eq: "${no}" } }, orderBy: "no", states: RUNNING`]:
+          who === "partyless" ? "BAD_USER_INPUT" : usual,
+        [`search: "${no} ${SECRET}"`]: unread("hidden"),
+        [`where: { margin: { eq: "${SECRET}" } }`]: unread("BAD_USER_INPUT"),
+        [`where: { not: { margin: { lt: "a" } } }`]: unread("BAD_USER_INPUT"),
+        [`orderBy: "margin"`]: unread("BAD_USER_INPUT"),
+      };
+      for (const [args, outcome] of Object.entries(expected)) {
+        expect(outcomeOf(await ask(caller, args)), `${who}: ${args}`).to.equal(outcome);
+      }
+    }
+  });
+
   describe("within an object", () => {
     let here;
     before(async () => {

@@ -119,6 +119,23 @@ describe("messages by index, through the API", () => {
     );
   });
 
+  it("lists the messages that were ambiguous, and those that are still kept", async () => {
+    await book("A", "acme");
+    await book("B", "acme");
+    const ambiguous = await gateIn(admin, 1);
+    const kept = await send(admin, "GatedIn", { container: "Y", n: 2 });
+    const listed = async (filter) =>
+      (await admin.get(`{ dispatches(${filter}) { nodes { id } } }`)).nodes.map(({ id }) => id);
+    expect(await listed("reasons: AMBIGUOUS")).to.eql([ambiguous.id]);
+    expect(await listed("reasons: AMBIGUOUS, kinds: ASSIGN")).to.eql([]);
+    expect(await listed("kept: true, reasons: NO_MATCH")).to.eql([kept.id]);
+    expect(await listed("kept: false"))
+      .to.not.include(kept.id)
+      .and.have.length.above(1);
+    await book("C", "acme", ["Y"]);
+    await until(async () => !(await listed("kept: true")).includes(kept.id));
+  });
+
   it("redirects an ambiguous message once, closes its alert, and audits who did it and why", async () => {
     await book("A", "acme");
     await book("B", "acme");

@@ -55,6 +55,34 @@ describe("lists", () => {
     return totalCount;
   };
 
+  for (const [list, time] of Object.entries({
+    tasks: "createdAt",
+    alerts: "raisedAt",
+    dispatches: "at",
+    events: "at",
+  })) {
+    it(`filters ${list} by time, without the instants that are given`, async () => {
+      const times = async (period) => {
+        const args = list === "events" ? `filter: { ${period} }` : period;
+        const { nodes } = await admin.get(`{ ${list}(first: 500, ${args}) { nodes { ${time} } } }`);
+        return nodes.map((it) => it[time]);
+      };
+      const all = await times('createdBefore: "9999-01-01T00:00:00Z"');
+      expect(new Set(all).size).to.be.above(1);
+      const middle = all.toSorted()[all.length >> 1];
+      expect(await times(`createdAfter: "${middle}"`)).to.eql(all.filter((it) => it > middle));
+      expect(await times(`createdBefore: "${middle}"`)).to.eql(all.filter((it) => it < middle));
+    });
+  }
+
+  it("filters deliveries by time", async () => {
+    const all = await count("deliveries");
+    expect(await count('deliveries(createdAfter: "2020-01-01T00:00:00Z")'))
+      .to.equal(all)
+      .and.be.above(0);
+    expect(await count('deliveries(createdBefore: "2020-01-01T00:00:00Z")')).to.equal(0);
+  });
+
   it("give the tasks that match any mix of filters, newest first, for any caller", async () => {
     const all = (await admin.get(`{ tasks(first: 500) { nodes { ${TASK} createdAt } } }`)).nodes;
     const times = all.map(({ createdAt }) => createdAt);

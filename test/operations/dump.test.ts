@@ -28,6 +28,8 @@ describe("the dump of each release", () => {
       expect(await isRestored(site.database.pool)).to.equal(true);
       expect(await site.db("restored")).to.deep.equal({ deliveries: 1, tasks: 0, workers: 1 });
       await site.serve();
+      const found = await site.ask('{ cases(search: "a") { nodes { key } } }');
+      expect(found.nodes).to.deep.equal([{ key: ["A"] }]);
 
       const { nodes } = await site.ask("{ tasks { nodes { id step delivery { id } } } }");
       const { broken, byHand, invoice } = Object.fromEntries(nodes.map((it) => [it.step, it]));

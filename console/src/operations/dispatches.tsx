@@ -1,4 +1,4 @@
-import { DISPATCHES, type Dispatch } from "../api/generated";
+import { DISPATCHES, type Dispatch, type DispatchesVariables } from "../api/generated";
 import { kinds, usePaged } from "../api/use-live";
 import { Badge } from "../parts/badge";
 import { CaseLink, caseName } from "../parts/case-link";
@@ -15,12 +15,18 @@ import { Redirect } from "./redirect";
 import { StateTabs } from "./state-tabs";
 import { words } from "./words";
 
-const KINDS = ["ASSIGN", "ATTACH", "IGNORE"] as const;
+const TABS = new Map<string, DispatchesVariables>([
+  ["ASSIGN", { kinds: ["ASSIGN"] }],
+  ["ATTACH", { kinds: ["ATTACH"] }],
+  ["IGNORE", { kinds: ["IGNORE"] }],
+  ["AMBIGUOUS", { reasons: ["AMBIGUOUS"] }],
+  ["KEPT", { kept: true }],
+]);
 
 export function Dispatches({ state }: { state: string | null }) {
-  const chosen = KINDS.find((it) => it === state);
-  const query = usePaged(DISPATCHES, { kinds: chosen && [chosen] }, kinds("MESSAGE_"));
-  const tabs = <StateTabs all={KINDS} state={chosen} />;
+  const chosen = [...TABS.keys()].find((it) => it === state);
+  const query = usePaged(DISPATCHES, TABS.get(state ?? "") ?? {}, kinds("MESSAGE_"));
+  const tabs = <StateTabs all={[...TABS.keys()]} state={chosen} />;
   return (
     <Panel title={words.dispatches} aside={tabs}>
       <PagedRows query={query} empty={words.noDispatches}>

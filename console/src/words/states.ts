@@ -23,6 +23,7 @@ export const states = phrases({
   ASSIGN: ["Set off a rule", "Kích hoạt quy tắc"],
   ATTACH: ["Taken by a step", "Một bước đã nhận"],
   IGNORE: ["Not used", "Không dùng"],
+  AMBIGUOUS: ["Ambiguous", "Khớp nhiều nơi"],
   KEPT: ["Kept for later", "Giữ lại chờ dùng"],
   APPROVE: ["Approved", "Đã duyệt"],
   CORRECT: ["Corrected", "Đã sửa"],

@@ -3,7 +3,8 @@ import { alertList } from "../../store/reads/filters.js";
 import { execute, OperatorArgs } from "../commands.js";
 import type { Context } from "../context.js";
 import { byId, found, loadAlert } from "../lookups.js";
-import { listConnection, PageArgs } from "../paging.js";
+import { listConnection } from "../paging.js";
+import { PeriodArgs } from "../period-args.js";
 import { Alert, AlertConnection } from "../types/alert.js";
 import type { Connection } from "../types/connection.js";
 import { NULLABLE } from "../types/scalars.js";
@@ -16,10 +17,15 @@ export class AlertResolver {
   })
   alerts(
     @Ctx() context: Context,
-    @Args(() => PageArgs) page: PageArgs,
+    @Args(() => PeriodArgs) args: PeriodArgs,
     @Arg("open", () => Boolean, { ...NULLABLE, defaultValue: true }) open: boolean | null,
   ): Connection<Alert> {
-    return listConnection(context, page, alertList({ open }), (row) => new Alert(row));
+    return listConnection(
+      context,
+      args,
+      alertList(Object.assign({ open }, args)),
+      (row) => new Alert(row),
+    );
   }
 
   @Authorized("operate")

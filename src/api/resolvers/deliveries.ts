@@ -6,14 +6,15 @@ import { IsStorable } from "../arguments.js";
 import { execute, OperatorArgs } from "../commands.js";
 import type { Context } from "../context.js";
 import { byId, found, loadDelivery } from "../lookups.js";
-import { listConnection, PageArgs } from "../paging.js";
+import { listConnection } from "../paging.js";
+import { PeriodArgs } from "../period-args.js";
 import type { Connection } from "../types/connection.js";
 import { Delivery, DeliveryConnection } from "../types/delivery.js";
 import { DeliveryFinding, DeliveryState } from "../types/enums.js";
 import { NULLABLE } from "../types/scalars.js";
 
 @ArgsType()
-class DeliveryListArgs extends PageArgs {
+class DeliveryListArgs extends PeriodArgs {
   @Field(() => String, NULLABLE) @IsStorable() channel?: string | null;
   @Field(() => [DeliveryState], NULLABLE) states?: string[] | null;
 }

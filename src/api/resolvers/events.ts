@@ -24,7 +24,7 @@ import { PageArgs } from "../paging.js";
 import type { Connection } from "../types/connection.js";
 import { EventKind } from "../types/enums.js";
 import { Event, EventConnection, eventConnection } from "../types/event.js";
-import { NULLABLE } from "../types/scalars.js";
+import { DateTime, NULLABLE } from "../types/scalars.js";
 
 /** The feed checks its texts. */
 @InputType({ description: "Each part that is given must match." })
@@ -34,6 +34,8 @@ class EventFilter {
   @Field(() => [String], NULLABLE) caseKey?: string[] | null;
   @Field(() => String, NULLABLE) process?: string | null;
   @Field(() => String, NULLABLE) role?: string | null;
+  @Field(() => DateTime, NULLABLE) createdAfter?: Date | null;
+  @Field(() => DateTime, NULLABLE) createdBefore?: Date | null;
 }
 
 interface StreamArgs {
@@ -102,11 +104,27 @@ export class EventResolver {
 
 /** Without a type, a key is made canonical only if every type that it fits reads it alike. */
 function canonical(access: Access, filter: EventFilter | null | undefined): feed.EventFilter {
-  const { kinds, caseType, caseKey: given, process, role } = filter ?? {};
+  const {
+    kinds,
+    caseType,
+    caseKey: given,
+    process,
+    role,
+    createdAfter,
+    createdBefore,
+  } = filter ?? {};
   requireName(access, "case", caseType, ["filter", "caseType"]);
   requireName(access, "process", process, ["filter", "process"]);
   requireName(access, "role", role, ["filter", "role"]);
   const keys = given ? addressesOf(access, caseType, given).map(({ key }) => key) : [];
   const isAgreed = new Set(keys.map((key) => JSON.stringify(key))).size === 1;
-  return { kinds, caseType, caseKey: isAgreed ? keys[0] : given, process, role };
+  return {
+    kinds,
+    caseType,
+    caseKey: isAgreed ? keys[0] : given,
+    process,
+    role,
+    createdAfter: createdAfter?.getTime(),
+    createdBefore: createdBefore?.getTime(),
+  };
 }

@@ -1,6 +1,7 @@
 import {
   Arg,
   Args,
+  ArgsType,
   Authorized,
   Ctx,
   Field,
@@ -18,12 +19,21 @@ import { IsFilled, IsStorable, UNVALIDATED } from "../arguments.js";
 import type { Context } from "../context.js";
 import { requireCitable } from "../evidence/citations.js";
 import { limitExceeded } from "../limit-exceeded.js";
-import { listConnection, PageArgs } from "../paging.js";
+import { listConnection } from "../paging.js";
+import { PeriodArgs } from "../period-args.js";
 import { publishAll, PublishInput, publishOne } from "../publish.js";
 import type { Connection } from "../types/connection.js";
 import { Dispatch, DispatchConnection } from "../types/dispatch.js";
-import { DispatchKind } from "../types/enums.js";
+import { DispatchKind, IgnoreReason } from "../types/enums.js";
 import { NULLABLE } from "../types/scalars.js";
+
+@ArgsType()
+class DispatchListArgs extends PeriodArgs {
+  @Field(() => [DispatchKind], NULLABLE) kinds?: string[] | null;
+  @Field(() => [IgnoreReason], NULLABLE) reasons?: string[] | null;
+  @Field(() => Boolean, { ...NULLABLE, description: "Whether it is still on offer." })
+  kept?: boolean | null;
+}
 
 @InputType()
 class PostInput {
@@ -65,13 +75,12 @@ export class MessageResolver {
   @Query(() => DispatchConnection)
   dispatches(
     @Ctx() context: Context,
-    @Args(() => PageArgs) page: PageArgs,
-    @Arg("kinds", () => [DispatchKind], NULLABLE) kinds?: string[] | null,
+    @Args(() => DispatchListArgs) args: DispatchListArgs,
   ): Connection<Dispatch> {
     return listConnection(
       context,
-      page,
-      dispatchList({ kinds }),
+      args,
+      dispatchList(args),
       (row) => new Dispatch(row.caseId, row),
     );
   }

@@ -31,7 +31,7 @@ import {
 import type { Context } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 import { addressesOf, byId, found, loadTask } from "../lookups.js";
-import { PageArgs } from "../paging.js";
+import { PeriodArgs } from "../period-args.js";
 import { taskConnection } from "../task-connection.js";
 import type { Connection } from "../types/connection.js";
 import { TaskKind, TaskState } from "../types/enums.js";
@@ -41,7 +41,7 @@ import { Task, TaskConnection } from "../types/task.js";
 const RETRIES_AT_ONCE = 200;
 
 @ArgsType()
-class TaskListArgs extends PageArgs {
+class TaskListArgs extends PeriodArgs {
   @Field(() => String, NULLABLE) @IsStorable() role?: string | null;
   @Field(() => String, { ...NULLABLE, description: "`step`, or `WORKFLOW.step`." })
   @IsStorable()

@@ -20,6 +20,8 @@ export function matches(filter: EventFilter, event: EventRow): boolean {
     (filter.caseType ?? event.caseType) === event.caseType &&
     (filter.process ?? event.process) === event.process &&
     (filter.role ?? event.role) === event.role &&
+    event.at > (filter.createdAfter ?? -Infinity) &&
+    event.at < (filter.createdBefore ?? Infinity) &&
     (!caseKey ||
       (caseKey.length === event.caseKey?.length &&
         caseKey.every((part, index) => part === event.caseKey?.[index])))

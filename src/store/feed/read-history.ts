@@ -20,6 +20,9 @@ export interface EventFilter {
   readonly caseKey?: readonly string[] | null | undefined;
   readonly process?: string | null | undefined;
   readonly role?: string | null | undefined;
+  /** In milliseconds. Neither is included. */
+  readonly createdAfter?: number | undefined;
+  readonly createdBefore?: number | undefined;
 }
 
 /** Adds a parameter to the statement, and gives its placeholder. */
@@ -42,7 +45,7 @@ export interface HistoryRequest {
   readonly scopeFacts: readonly string[];
 }
 
-/** A tenant's events that match, oldest first. Every filter has an index behind it. */
+/** A tenant's events that match, oldest first. Every filter but the time has an index behind it. */
 export async function readHistory(client: Queryable, request: HistoryRequest): Promise<EventRows> {
   const { values, bind } = parameters();
   const cases = request.filter.caseKey
@@ -173,6 +176,8 @@ function matching({ filter, condition }: HistoryRequest, bind: Bind): string {
   return [
     condition ? `(${condition(bind)})` : "true",
     ...(filter.kinds ? [`e.kind = any(${bind(filter.kinds)}::text[])`] : []),
+    filter.createdAfter === undefined ? "true" : `e.at > ${bind(filter.createdAfter)}`,
+    filter.createdBefore === undefined ? "true" : `e.at < ${bind(filter.createdBefore)}`,
     ...Object.entries(columns).flatMap(([column, value]) =>
       typeof value === "string" ? [`e.${column} = ${bind(value)}`] : [],
     ),

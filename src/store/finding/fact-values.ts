@@ -13,6 +13,9 @@ export const FACTS = "c.facts";
 /** Texts are put in order by their beginnings, so that one fits in an index and in a cursor. */
 export const SORTED_CHARACTERS = 200;
 
+/** No number is longer. A text that is would not fit in an index, or in a `numeric`. */
+const NUMBER_CHARACTERS = 2000;
+
 /** The jsonb at a path. What was declared after the value was written has its default. */
 export function jsonAt(root: string, path: FactPath, bind: Bind): string {
   return path.reduce((json, { name, default: initial = null }) => {
@@ -40,7 +43,8 @@ export function comparable(json: string, type: Type): string {
   switch (type.kind) {
     case "Int":
     case "Decimal":
-      return `case when ${text} ~ '^-?[0-9]+([.][0-9]+)?$' then ${text}::numeric end`;
+      return `case when octet_length(${text}) <= ${NUMBER_CHARACTERS} and ${text} ~ '^-?[0-9]+([.][0-9]+)?$'
+        then ${text}::numeric end`;
     case "Duration":
       return `case when ${text} ~ '^-?P(?=.)([0-9]{1,9}D)?(T(?=.)([0-9]{1,2}H)?([0-9]{1,2}M)?([0-9]{1,2}([.][0-9]{1,3})?S)?)?$'
         then extract(epoch from ltrim(${text}, '-')::interval) * case when ${text} ^@ '-' then -1000 else 1000 end end`;

@@ -2,9 +2,8 @@ import { hash } from "node:crypto";
 import type { CaseType, Index } from "../../ir/definition.js";
 import { definitionsBehind, factsIn } from "../../ir/references.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
-import { EvaluationError } from "../../rules/evaluation-error.js";
+import { evaluateIndex } from "../../kernel/transition/index-values.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
-import { pureScope } from "../../rules/scope.js";
 import { containsType, fieldsOf, isShaped, withoutNull } from "../../values/declarations.js";
 import { fieldOf, isFields, isList } from "../../values/fields.js";
 import type { Field, Type } from "../../values/type.js";
@@ -55,9 +54,10 @@ export class SearchLayout {
 
   constructor(
     readonly tenant: string,
-    { linked, program }: LinkedRelease,
+    private readonly release: LinkedRelease,
     readonly caseType: CaseType,
   ) {
+    const { linked, program } = release;
     const { name, fields, key, indexes = [] } = caseType;
     this.linked = linked;
     this.mark = markOf(tenant, name);
@@ -121,12 +121,10 @@ export class SearchLayout {
 
   private valuesOf(index: Index, facts: Fields): string[] {
     try {
-      const scope = { ...pureScope(0), fact: (name: string) => fieldOf(facts, name) };
-      const result = this.linked.evaluate(index.value, scope);
-      return (isList(result) ? result : [result]).filter((it) => it !== null).map(String);
-    } catch (error) {
-      if (error instanceof EvaluationError) return [];
-      throw error;
+      return [...evaluateIndex(this.release, facts, index).values];
+    } catch {
+      // A fact that was stored under another type can fail in any way, and other cases must go on.
+      return [];
     }
   }
 

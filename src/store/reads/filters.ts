@@ -6,8 +6,17 @@ import { seenAssignee } from "./tables.js";
 /** A filter whose parts may each be left out. */
 type Filter<Parts> = { readonly [Name in keyof Parts]?: Parts[Name] | null | undefined };
 
+/** When the rows were made. Neither instant is included. */
+interface Period {
+  createdAfter: Date;
+  createdBefore: Date;
+}
+
 /** An id is its row's time in microseconds, raised by one for each row made in the same instant. */
 export const ID_LEAD_MS = 2000;
+
+const IS_KEPT =
+  "r.live and (r.detail ->> 'keptUntil')::bigint > extract(epoch from statement_timestamp()) * 1000";
 
 const ENDED = ["COMPLETED", "FAILED", "CANCELLED"];
 
@@ -46,18 +55,20 @@ export function processList(
 }
 
 export function taskList(
-  filter: Filter<{
-    role: string;
-    workflow: string;
-    step: string;
-    kinds: readonly string[];
-    states: readonly string[];
-    skill: string;
-    held: boolean;
-    overdue: boolean;
-    assignee: string;
-    caseType: string;
-  }>,
+  filter: Filter<
+    {
+      role: string;
+      workflow: string;
+      step: string;
+      kinds: readonly string[];
+      states: readonly string[];
+      skill: string;
+      held: boolean;
+      overdue: boolean;
+      assignee: string;
+      caseType: string;
+    } & Period
+  >,
   cases?: readonly CaseAddress[] | null,
 ): List<"tasks"> {
   const { role, workflow, step, kinds, states, skill, held, overdue, assignee, caseType } = filter;
@@ -84,7 +95,7 @@ export function taskList(
     case_type: only(caseType),
   };
   const isNarrow = held === true || overdue === true || [assignee, cases].some(isGiven);
-  return { table: "tasks", among, where, isNarrow };
+  return { table: "tasks", among, where, isNarrow, ids: idsWithin(filter) };
 }
 
 export function reviewList(filter: Filter<{ role: string; assignee: string }>): List<"tasks"> {
@@ -97,18 +108,40 @@ export function reviewList(filter: Filter<{ role: string; assignee: string }>): 
 }
 
 export function deliveryList(
-  filter: Filter<{ channel: string; states: readonly string[] }>,
+  filter: Filter<{ channel: string; states: readonly string[] } & Period>,
 ): List<"deliveries"> {
-  return { table: "deliveries", among: { state: filter.states, channel: only(filter.channel) } };
+  const among = { state: filter.states, channel: only(filter.channel) };
+  return { table: "deliveries", among, ids: idsWithin(filter) };
 }
 
 /** A post that is not routed yet, or that became messages, has no kind and is left out. */
-export function dispatchList(filter: Filter<{ kinds: readonly string[] }>): List<"dispatches"> {
-  return { table: "dispatches", among: { kind: filter.kinds ?? ["IGNORE", "ASSIGN", "ATTACH"] } };
+export function dispatchList(
+  filter: Filter<{ kinds: readonly string[]; reasons: readonly string[]; kept: boolean } & Period>,
+): List<"dispatches"> {
+  const { reasons, kept } = filter;
+  const kinds = filter.kinds ?? ["IGNORE", "ASSIGN", "ATTACH"];
+  const where: RowCondition[] = [];
+  if (reasons)
+    where.push((bind) => `r.detail -> 'decisions' -> -1 ->> 'reason' = any(${bind(reasons)})`);
+  if (isGiven(kept)) where.push(() => (kept ? IS_KEPT : `(${IS_KEPT}) is not true`));
+  const among = { kind: reasons ? kinds.filter((kind) => kind === "IGNORE") : kinds };
+  return { table: "dispatches", among, where, ids: idsWithin(filter), isNarrow: kept === true };
 }
 
-export function alertList(filter: Filter<{ open: boolean }>): List<"alerts"> {
-  return { table: "alerts", among: {}, where: equalTo({ "r.live": filter.open }) };
+export function alertList(filter: Filter<{ open: boolean } & Period>): List<"alerts"> {
+  return {
+    table: "alerts",
+    among: {},
+    where: equalTo({ "r.live": filter.open }),
+    ids: idsWithin(filter),
+  };
+}
+
+function idsWithin({ createdAfter, createdBefore }: Filter<Period>): [number, number] {
+  return [
+    createdAfter ? (createdAfter.getTime() + 1) * 1000 : 0,
+    createdBefore ? createdBefore.getTime() * 1000 : Number.MAX_SAFE_INTEGER,
+  ];
 }
 
 function equalTo(columns: Readonly<Record<string, unknown>>): RowCondition[] {

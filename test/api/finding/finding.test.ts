@@ -1,7 +1,9 @@
+import { randomBytes } from "node:crypto";
 import { expect } from "chai";
 import fc from "fast-check";
 import { lockSearch } from "../../../src/store/finding/coverage.js";
 import { refreshSearchData } from "../../../src/store/finding/write-search-data.js";
+import { verifyDatabase } from "../../../src/store/verify.js";
 import { inTransaction } from "../../../src/store/transaction.js";
 import { comparisonOf } from "../../../src/values/compare.js";
 import { until } from "../../support/until.js";
@@ -206,6 +208,47 @@ describe("finding cases", () => {
     });
     expect(await keysOf(admin, { search: "steel" })).to.eql([]);
     expect(await keysOf(admin, { search: "erased", orderBy: "consignee" })).to.eql(["B2"]);
+  });
+
+  it("goes on past values that were stored under another type", async () => {
+    const other = await api.tenant(PACK);
+    const digits = (bytes) => randomBytes(bytes).join("");
+    const odd = [digits(4000), digits(80_000), "P99999999999D", 1e300, true, [[1]], { a: null }];
+    for (const [n, value] of odd.entries()) {
+      await other.admin.publish("Booked", { no: `ODD${n}` });
+      const names = ["price", "transit", "boxes", "route", "consignee", "margin"];
+      await api.database.pool.query(
+        "update waybill.cases set facts = facts || $3 where tenant = $1 and key = $2",
+        [other.name, `["ODD${n}"]`, Object.fromEntries(names.map((name) => [name, value]))],
+      );
+    }
+    await other.deploy(PACK.replace("index etd", "index sails = case.sails\n index etd"));
+    await other.admin.publish("Booked", { no: "SOUND", price: "1" });
+    await settle();
+    expect(await keysOf(other.admin, { search: "odd", orderBy: "price" })).to.have.length(
+      odd.length,
+    );
+    expect(await keysOf(other.admin, { search: "sound" })).to.eql(["SOUND"]);
+  });
+
+  it("has its words checked by `db verify`", async () => {
+    const move = (by) =>
+      api.database.pool.query(
+        "update waybill.case_words set case_id = case_id * $2 where tenant = $1",
+        [home.name, by],
+      );
+    const broken = async () =>
+      [...new Set((await verifyDatabase(api.database)).map((it) => it.invariant))].filter((it) =>
+        /words|search/.test(it),
+      );
+    await settle();
+    expect(await broken()).to.eql([]);
+    await move(-1);
+    expect(await broken()).to.eql([
+      "words and sort keys belong to a case",
+      "a search can find each case",
+    ]);
+    await move(-1);
   });
 
   it("compares and orders values as the language does, with an index and without", async () => {

@@ -84,7 +84,10 @@ export function controlRoom(stage) {
     expect(await page.locator("main img, main b").count()).to.equal(0);
     await expectSound(page);
 
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export CSV")]);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      press(page, "Export CSV"),
+    ]);
     expect(await readFile(await download.path(), "utf8")).to.equal(
       "\uFEFFbookingNo,customer,containerCount,state\n" +
         `${one},'${customer},9,RUNNING\n${other},An Phat,10,RUNNING\n`,
