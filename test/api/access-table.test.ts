@@ -101,7 +101,7 @@ describe("every field, against each kind of caller", () => {
         usual === refusal || who === "stranger" || KNOW_THE_SECRET.includes(who) ? usual : outcome;
       const expected = {
         [`search: "${no}"`]: usual,
-        [`where: { no: { eq: "${no}" } }, orderBy: "no", states: RUNNING`]:
+        [`where: { no: { eq: "${no}" } }, orderBy: "no", states: [RUNNING, HELD]`]:
           who === "partyless" ? "BAD_USER_INPUT" : usual,
         [`search: "${no} ${SECRET}"`]: unread("hidden"),
         [`where: { margin: { eq: "${SECRET}" } }`]: unread("BAD_USER_INPUT"),

@@ -234,8 +234,8 @@ describe("lists", () => {
     const { pool } = api.database;
     const statementsFor = async (first) => {
       const texts = [];
-      const original = pool.query;
-      pool.query = (...call) => (texts.push(call[0]), original.apply(pool, call));
+      const original = pool.query.bind(pool);
+      pool.query = (...call) => (texts.push(call[0]), original(...call));
       await admin
         .get(
           `{ cases(type: "BOOKING", first: ${first}) { nodes { events { nodes { kind } }
