@@ -31,6 +31,7 @@ import { ReviewResolver } from "./resolvers/reviews.js";
 import { ScheduleResolver } from "./resolvers/schedules.js";
 import { TableResolver } from "./resolvers/tables.js";
 import { TaskResolver } from "./resolvers/tasks.js";
+import { TroubleResolver, WaitingResolver } from "./resolvers/waiting.js";
 
 /** `@Authorized("read", "role")` lets in a caller with either. What they then see is up to `Access`. */
 const authChecker: AuthChecker<Context, Need> = ({ context }, needs) => {
@@ -57,6 +58,8 @@ function buildCore(): GraphQLSchema {
       CaseResolver,
       InstanceResolver,
       TaskResolver,
+      WaitingResolver,
+      TroubleResolver,
       RepairResolver,
       ManyCasesResolver,
       ErasureResolver,

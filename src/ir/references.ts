@@ -148,3 +148,9 @@ function addRecords(program: Program, type: Type, names: Set<string>): void {
   for (const field of findShape(program, type.name)?.fields ?? [])
     addRecords(program, field.type, names);
 }
+
+/** The parts of a condition that `and` joins. */
+export function conjunctsOf(expression: Expression | undefined): Expression[] {
+  if (expression?.op !== "and") return expression ? [expression] : [];
+  return [...conjunctsOf(expression.left), ...conjunctsOf(expression.right)];
+}

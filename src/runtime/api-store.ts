@@ -27,11 +27,13 @@ import {
 import { listReleases } from "../store/reads/releases.js";
 import { readPastTasks, readTakenMessages } from "../store/reads/rewind-history.js";
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
+import { readTrouble } from "../store/reads/trouble.js";
 import { listTableVersions } from "../store/tables/read-versions.js";
 import { countPausedInstances, findPausedInstances, readPauses } from "../store/work/pauses.js";
 import type { Limits } from "../values/limits.js";
 import { deploy } from "./deploy/deploy.js";
 import type { Engine } from "./engine.js";
+import { explainWaiting } from "./explain.js";
 import type { Feed } from "./feed/feed.js";
 import { requireOldNames } from "./migration/old-names.js";
 import { planMigrations } from "./migration/plan.js";
@@ -83,6 +85,7 @@ export function apiStore(services: ApiStoreServices) {
     readChildren: onPool(readChildren),
     readLargeSeen: onPool(readLargeSeen),
     readRows: onPool(readRows),
+    readTrouble: onPool(readTrouble),
 
     // For these, the caller checks access.
     readRelease: onPool(readRelease),
@@ -108,6 +111,7 @@ export function apiStore(services: ApiStoreServices) {
     listTableVersions: given(database, listTableVersions),
     readTable: given(services, readTable),
     loadTable: given(services, loadTable),
+    explainWaiting: given(services, explainWaiting),
     planMigrations: given(services, planMigrations),
     surveyMigrations: given(services, surveyMigrations),
     evidence: new EvidenceStore(database.pool, limits),

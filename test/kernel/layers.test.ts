@@ -12,6 +12,7 @@ const LAYERS = [
   "tasks",
   "workflow",
   "process",
+  "explain",
   "dispatch",
   "migrate",
   "steps",

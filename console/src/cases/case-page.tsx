@@ -11,6 +11,7 @@ import { common } from "../words/common";
 import { plain } from "../words/format";
 import { Process } from "./process";
 import { Timeline } from "./timeline";
+import { Waiting } from "./waiting";
 import { words } from "./words";
 
 export function CasePage({ address, query }: { address: CaseAddress; query: URLSearchParams }) {
@@ -41,7 +42,10 @@ export function CasePage({ address, query }: { address: CaseAddress; query: URLS
                 {showsTimeline ? (
                   <Timeline address={shown} />
                 ) : (
-                  <Progress shown={shown} query={query} />
+                  <>
+                    <Waiting address={shown} />
+                    <Progress shown={shown} query={query} />
+                  </>
                 )}
               </div>
               <Panel

@@ -1,4 +1,4 @@
-import { ALERTS, RESOLVE_ALERT } from "../api/generated";
+import { ALERTS, RESOLVE_ALERT, type Alert } from "../api/generated";
 import { kinds, usePaged } from "../api/use-live";
 import { CaseLink } from "../parts/case-link";
 import { Panel, Row, Tabs } from "../parts/layout";
@@ -18,29 +18,33 @@ export function Alerts({ state }: { state: string | null }) {
   return (
     <Panel title={words.alerts} aside={<Tabs label={common.state} tabs={tabs} />}>
       <PagedRows query={usePaged(ALERTS, { open }, kinds("ALERT_"))} empty={words.noAlerts}>
-        {(alert) => (
-          <Row
-            title={alert.text}
-            below={
-              <>
-                <CaseLink to={alert.case} />
-                <Time at={alert.raisedAt} />
-                {alert.owner && <span>{alert.owner}</span>}
-              </>
-            }
-          >
-            {open && (
-              <Operate
-                mutation={RESOLVE_ALERT}
-                id={alert.id}
-                label={words.resolve}
-                about={alert.text}
-                effect={words.resolveEffect}
-              />
-            )}
-          </Row>
-        )}
+        {(alert) => <AlertRow alert={alert} open={open} />}
       </PagedRows>
     </Panel>
+  );
+}
+
+export function AlertRow({ alert, open }: { alert: Alert; open: boolean }) {
+  return (
+    <Row
+      title={alert.text}
+      below={
+        <>
+          <CaseLink to={alert.case} />
+          <Time at={alert.raisedAt} />
+          {alert.owner && <span>{alert.owner}</span>}
+        </>
+      }
+    >
+      {open && (
+        <Operate
+          mutation={RESOLVE_ALERT}
+          id={alert.id}
+          label={words.resolve}
+          about={alert.text}
+          effect={words.resolveEffect}
+        />
+      )}
+    </Row>
   );
 }

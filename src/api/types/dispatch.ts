@@ -81,7 +81,9 @@ export class Dispatch {
 
   @Field(() => String, NULLABLE)
   detail(@Ctx() { access }: Context): string | undefined {
-    return access.seesDispatching ? this.latest?.detail : undefined;
+    // Why nothing matched quotes the values that were wanted.
+    const isShown = this.latest?.reason === "NO_MATCH" ? access.readsAll : access.seesDispatching;
+    return isShown ? this.latest?.detail : undefined;
   }
 
   @Field(() => Case, {

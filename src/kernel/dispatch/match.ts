@@ -1,6 +1,4 @@
 import type { Trigger } from "../../ir/definition.js";
-import type { Fields } from "../../values/value.js";
-import type { LinkedRelease } from "../outcome.js";
 import { cursorOf, scopeAt } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
 import { runRules } from "../process/rules.js";
@@ -10,18 +8,11 @@ import { withEvidence } from "../tasks/result.js";
 import { reviseReview } from "../tasks/review-task.js";
 import { moveTask } from "../tasks/task-row.js";
 import { hold } from "../transition/holds.js";
+import { payloadAs } from "../transition/payloads.js";
 import { tryOrUndo } from "../transition/scope.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../transition/definition-types.js";
-
-/** A message as a release that is not the one that decoded it must read it. */
-export function payloadAs(t: Transition, release: LinkedRelease, dispatch: DispatchRow): Fields {
-  const decodedBy = dispatch.detail.decisions[0]?.release ?? t.releases.current.number;
-  if (decodedBy === release.number) return dispatch.payload;
-  const type = payloadType(release.linked.get("message", dispatch.message!));
-  return release.linked.conform(type, dispatch.payload) as Fields;
-}
 
 /** The open waits and attachments that would take a message, oldest first. */
 export function tasksMatching(t: Transition, dispatch: DispatchRow): TaskRow[] {

@@ -5,6 +5,7 @@ import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
 import type { Command, Publish } from "../commands.js";
+import { nearMissesOf } from "../explain/near-misses.js";
 import { isFoundBy, StaleFinding, VALUE_CASE, valueAt } from "../messages/by-index.js";
 import { isPartnersId, sentId } from "../messages/message-id.js";
 import { countKept } from "../messages/kept-share.js";
@@ -18,12 +19,13 @@ import { raiseAlert } from "../transition/alerts.js";
 import { requireRoomForMessage, whyNotAttachable } from "../transition/full-case.js";
 import { standingIn } from "../transition/index-values.js";
 import { liveProcess } from "../transition/instances.js";
+import { payloadAs } from "../transition/payloads.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { payloadType } from "../transition/definition-types.js";
 import { beginForParty } from "./begin-for-party.js";
 import { makeRoomToKeep, queueKeptForRules } from "./kept.js";
-import { deliver, isFor, offerToRules, payloadAs, tasksMatching } from "./match.js";
+import { deliver, isFor, offerToRules, tasksMatching } from "./match.js";
 import { acceptAtValue } from "./value-case.js";
 
 /** Records a message once, with what became of it. */
@@ -137,7 +139,7 @@ function offer(t: Transition, dispatch: DispatchRow, tasks: readonly TaskRow[]):
   if (processIds.length > 0) return { kind: "ASSIGN", processIds, taskIds };
   if (taskIds) return { kind: "ATTACH", taskIds };
   const blocked = running.find((process) => wouldBegin(t, process, dispatch));
-  if (!blocked) return { kind: "IGNORE", reason: "NO_MATCH" };
+  if (!blocked) return { kind: "IGNORE", reason: "NO_MATCH", detail: nearMissesOf(t, dispatch) };
   return { kind: "IGNORE", reason: "ALREADY_RUNNING", detail: `${blocked.name} is live` };
 }
 

@@ -1,6 +1,6 @@
 import type { Expression } from "../../ir/expression.js";
 import type { DoNode, Listener } from "../../ir/node.js";
-import { calledBy, expressionsIn, tablesReadBy } from "../../ir/references.js";
+import { calledBy, conjunctsOf, expressionsIn, tablesReadBy } from "../../ir/references.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import type { Field } from "../../values/type.js";
@@ -73,11 +73,6 @@ function fixedFields(linked: LinkedProgram, listener: Listener): readonly FixedF
     known.set(listener, fixed);
   }
   return fixed;
-}
-
-function conjunctsOf(expression: Expression | undefined): Expression[] {
-  if (expression?.op !== "and") return expression ? [expression] : [];
-  return [...conjunctsOf(expression.left), ...conjunctsOf(expression.right)];
 }
 
 function sides(

@@ -272,19 +272,20 @@ export const FIELDS = {
   Case: {
     ask: node((it) => it.id),
     ...ofCase,
-    fields: "id type key version facts processInstances events files",
+    fields: "id type key version facts processInstances events files openAlerts unsentDeliveries",
   },
   ProcessInstance: {
     ask: node((it) => it.process),
     ...ofCase,
     fields:
-      "id process processVersion releaseNumber version state paused resumable onResume case workflowInstances startedAt endedAt",
+      "id process processVersion releaseNumber version state paused resumable onResume waitingFor case workflowInstances startedAt endedAt",
     only: { reason: READERS },
   },
   Retry: { fields: "workflow rule alert dismissible" },
   Rewind: { fields: "workflowInstance step dryRun cancels undoes repeats offersAgain warnings" },
   RewindItem: { fields: "name count" },
   CaseActionResult: { fields: "id count errorCode error" },
+  Expectation: { fields: "kind text workflow step taskId rule dueAt" },
   Erasure: { fields: "whole recordsChanged filesDeleted" },
   WorkflowInstance: {
     ask: node((it) => it.workflows.QUOTE),
