@@ -14,21 +14,30 @@ export function throttled(error: string, retryAfterMs?: number): SendResult {
   return { state: "FAILED", error, retryable: true, retryAfterMs };
 }
 
+/** The provider did not take the credentials, which a person can replace. */
+export function unauthorised(error: string): SendResult {
+  return { state: "FAILED", error, retryable: true, needsPerson: true };
+}
+
 export function unknown(error: string): SendResult {
   return { state: "UNKNOWN", error };
 }
 
 /**
- * For an answer that holds no receipt. Only a 4xx, or a redirect that asks for the request to be
- * made elsewhere, says that it was not acted on. `detail` is the provider's own explanation.
+ * For an answer that holds no receipt. Only a 4xx, a 503 that says when to come back, or a redirect
+ * that asks for the request to be made elsewhere, says that it was not acted on. `detail` is the
+ * provider's own explanation.
  */
 export function byStatus(answer: HttpAnswer, detail?: string): SendResult {
   const { status } = answer;
   const error = describe(answer, detail);
-  if (status === 429) return throttled(error, retryAfter(answer));
+  const retryAfterMs = retryAfter(answer);
+  if (status === 401) return unauthorised(error);
+  if (status === 429 || (status === 503 && retryAfterMs !== undefined)) {
+    return throttled(error, retryAfterMs);
+  }
   const isRefusal = status >= 300 && status < 500 && status !== 303 && status !== 408;
   if (isRefusal) return refused(error);
-  const retryAfterMs = retryAfter(answer);
   return retryAfterMs ? { state: "UNKNOWN", error, retryAfterMs } : unknown(error);
 }
 
@@ -40,8 +49,10 @@ export function describe({ status }: HttpHead, detail?: string): string {
 /** The header gives seconds or a date. */
 export function retryAfter({ headers }: HttpHead): number | undefined {
   const header = String(headers["retry-after"]);
-  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return ms >= 0 ? ms : undefined;
+  if (/^\d+(\.\d+)?$/.test(header)) return Number(header) * 1000;
+  // `Date.parse` would make a date of almost any text with a digit in it.
+  const at = /\d\d:\d\d:\d\d/.test(header) ? Date.parse(header) : NaN;
+  return Number.isNaN(at) ? undefined : Math.max(0, at - Date.now());
 }
 
 /** A token endpoint's answer with no token in it. The command waits, since it has not left. */

@@ -29,6 +29,8 @@ export interface Connector<Settings = unknown> {
   lookUp?(command: Outgoing, link: Link<Settings>): Promise<string | undefined>;
   /** For a provider that drops what comes too fast without saying so. */
   pace?(settings: Settings): Pace;
+  /** A token that lapses if it is not used. Asked for hourly, where there is a `refreshTokenSecret`. */
+  lapsingToken?(link: Link<Settings>): Promise<TokenSource>;
   readonly receiver?: Receiver<Settings>;
   readonly poller?: Poller<Settings>;
 }
@@ -64,6 +66,8 @@ export type SendResult =
       readonly state: "FAILED";
       readonly error: string;
       readonly retryable?: boolean;
+      /** With `retryable`: it will keep failing until someone acts, so they are told at once. */
+      readonly needsPerson?: boolean;
       readonly retryAfterMs?: number | undefined;
     }
   | {

@@ -10,7 +10,7 @@ import { identifier, settingsBy } from "./settings.js";
 const BUILT_IN = new Map<string, () => Promise<{ connector: Connector }>>([
   ["http", () => import("./http/connector.js")],
   ["mail", () => import("./mail/connector.js")],
-  ["odoo", () => import("./odoo.js")],
+  ["odoo", () => import("./odoo/connector.js")],
   ["sandbox", () => import("./sandbox.js")],
   ["sheets", () => import("./sheets.js")],
   ["stripe", () => import("./stripe/connector.js")],

@@ -22,9 +22,9 @@ const stripe = (status, type = "invalid_request_error") => ({
   status,
   json: { error: { type, message: "No" } },
 });
-const odoo = (status) => ({
+export const odoo = (status, name = "odoo.Error") => ({
   status,
-  json: { name: "odoo.Error", message: "No", debug: "Traceback" },
+  json: { name, message: "No", arguments: ["No"], context: {}, debug: "Traceback" },
 });
 const google = (status) => ({ status, json: { error: { code: status, message: "No" } } });
 
@@ -82,7 +82,7 @@ export const PROVIDERS = {
     refusal: odoo(422),
     throttle: odoo(409),
     stale: odoo(401),
-    vague: odoo(500),
+    vague: odoo(500, "psycopg2.OperationalError"),
   },
   sheets: {
     settings: (baseUrl) => ({

@@ -205,6 +205,15 @@ describe("what a webhook holds", () => {
     expect(edit).to.deep.equal({ kind: "event", id: "3", type: "edited_message" });
   });
 
+  it("is in the thread of its Telegram topic, which a mere reply does not have", async () => {
+    const threadOf = async (more) => {
+      const message = { chat: { id: -100 }, text: "a", message_thread_id: 42, ...more };
+      return (await read("telegram", { update_id: 1, message })).thread;
+    };
+    expect(await threadOf({ is_topic_message: true })).to.equal("-100/42");
+    expect(await threadOf({})).to.equal("-100");
+  });
+
   it("is a message with every digit of its amount", async () => {
     const body =
       '{"type":"paid","data":{"id":"a","amount":12345678901234567.89,"lines":[{"n":2}]}}';

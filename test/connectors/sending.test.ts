@@ -5,7 +5,7 @@ import { signature } from "../../src/connectors/http/send.js";
 import { headerText } from "../../src/connectors/payload.js";
 import { inMinorUnits } from "../../src/connectors/stripe/amounts.js";
 import { HANG_UP } from "../support/receiver.js";
-import { PROVIDERS, SECRETS } from "./providers.js";
+import { odoo, PROVIDERS, SECRETS } from "./providers.js";
 import { COMMAND, useProviders } from "./rig.js";
 
 const saying = (text) => ({ payload: { text } });
@@ -76,13 +76,26 @@ describe("connectors, sending", () => {
             provider.tokenPath,
           ]);
         });
-      } else {
-        it("fails when its key is stale", async () => {
-          expect(await answeredWith(provider.stale))
-            .to.have.keys("state", "error")
-            .and.include({ state: "FAILED" });
-        });
       }
+
+      it("waits for a person when its credentials are refused", async () => {
+        site.answer = provider.stale;
+        expect(await site.send()).to.include({ state: "FAILED", retryable: true, needsPerson: true });
+      });
+
+      it("is sent again when a 503 says when, and after no other 5xx", async () => {
+        const after = (status, when) => {
+          site.answer = { status, headers: { "retry-after": when } };
+          return site.send();
+        };
+        expect(await after(503, "7")).to.include({ retryable: true, retryAfterMs: 7000 });
+        expect(await after(503, new Date(0).toUTCString())).to.include({ retryAfterMs: 0 });
+        expect(await after(503, "soon 1")).to.include({ state: "UNKNOWN" });
+        expect(await after(502, "7")).to.include({ state: "UNKNOWN" });
+        for (const { headers } of site.receiver.requests) {
+          expect(headers["user-agent"]).to.equal("Waybill");
+        }
+      });
     });
   }
 
@@ -154,6 +167,15 @@ describe("connectors, sending", () => {
       expect(site.taken[0].json).to.have.keys("chat_id", "text");
       expect(shown(site.taken[0].json.text)).to.equal(
         "@·boss /·ban *a* ops@example.com 1/2 https://example.com/a",
+      );
+    });
+
+    it("in Telegram, where a link stays whole and what only looks like one is guarded", async () => {
+      const site = await standIn("telegram");
+      const links = "https://maps.example/@10.7,106.6 (example.com/#/track?to=/a) http://192.0.2.1/#/a";
+      await site.send(saying(`${links} http://@boss a.b/@boss https://a.example/"@boss`));
+      expect(shown(site.taken[0].json.text)).to.equal(
+        `${links} http://@·boss a.b/@·boss https://a.example/"@·boss`,
       );
     });
 
@@ -242,15 +264,49 @@ describe("connectors, sending", () => {
       }
     });
 
-    it("to Odoo name its fields", async () => {
+    it("to a URL have the Basic credentials that are in it", async () => {
+      const site = await standIn("http", { url: undefined, tokenSecret: undefined, urlSecret: "url" });
+      process.env.WAYBILL_SECRET__RIG__URL = site.receiver.url.replace("//", "//ann:p%40ss%20100%@");
+      await site.send().finally(() => delete process.env.WAYBILL_SECRET__RIG__URL);
+      expect(site.receiver.requests[0].headers.authorization).to.equal(`Basic ${btoa("ann:p@ss 100%")}`);
+    });
+
+    it("to a topic in Telegram name it", async () => {
+      const site = await standIn("telegram");
+      await site.send({ to: "-100/42" });
+      expect(site.taken[0].json).to.include({ chat_id: "-100", message_thread_id: 42 });
+    });
+
+    it("to Odoo have an invoice's lines, and times as it reads them", async () => {
+      const line = { name: { $text: "Freight" }, quantity: 1, price_unit: "amount", note: "none" };
       const site = await standIn("odoo", {
-        fields: { amount_total: "amount" },
+        fields: { invoice_line_ids: [line], line_ids: "lines", x_sailed: "at" },
         values: { move_type: "out_invoice" },
       });
-      await site.send();
-      expect(site.taken[0].json).to.deep.equal({
-        vals_list: [{ move_type: "out_invoice", amount_total: 150000, ref: COMMAND.id }],
-      });
+      const at = "2030-01-31T08:00:00.123Z";
+      await site.send({ payload: { amount: "150000", none: null, at, lines: [{ at }] } });
+      expect(site.taken[0].json.vals_list).to.deep.equal([
+        {
+          move_type: "out_invoice",
+          invoice_line_ids: [[0, 0, { name: "Freight", quantity: 1, price_unit: 150000 }]],
+          line_ids: [[0, 0, { at: "2030-01-31 08:00:00" }]],
+          x_sailed: "2030-01-31 08:00:00",
+          ref: COMMAND.id,
+        },
+      ]);
+    });
+
+    it("that Odoo itself rolls back have failed, unlike those that a proxy answers", async () => {
+      const site = await standIn("odoo");
+      for (const [answer, expected] of [
+        [odoo(500, "builtins.ValueError"), { state: "FAILED" }],
+        [odoo(500, "psycopg2.errors.SerializationFailure"), { state: "FAILED", retryable: true }],
+        [{ status: 500, json: { name: "proxy", message: "No" } }, { state: "UNKNOWN" }],
+      ]) {
+        site.answer = answer;
+        const { error: _error, retryAfterMs: _wait, ...result } = await site.send();
+        expect(result).to.deep.equal(expected);
+      }
     });
 
     it("to Stripe are in the currency's minor unit", async () => {

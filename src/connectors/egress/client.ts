@@ -1,4 +1,5 @@
 import type { LookupFunction } from "node:net";
+import { unescape } from "node:querystring";
 import { Agent, buildConnector, errors, request as send } from "undici";
 import { parseExactJson } from "../../values/exact-json.js";
 import type { HttpAnswer, HttpRequest, HttpStream } from "../connector.js";
@@ -6,6 +7,8 @@ import { messageOf, NotSent } from "../not-sent.js";
 import { guardedLookup } from "./lookup.js";
 import type { EgressRule } from "./rule.js";
 
+/** Many firewalls refuse a request that has none. */
+const USER_AGENT = { "user-agent": "Waybill" };
 const CONNECT_MS = 10_000;
 const MOST_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
@@ -36,8 +39,14 @@ export class HttpClient {
   async stream(request: HttpRequest, signal: AbortSignal): Promise<HttpStream> {
     const { body, type } = bodyOf(request);
     const { method = body === undefined ? "GET" : "POST" } = request;
-    let headers: HttpRequest["headers"] = { "content-type": type, ...request.headers };
     let url = webUrl(request.url);
+    const given = Object.entries(request.headers ?? {}).filter(([, value]) => value !== undefined);
+    let headers: HttpRequest["headers"] = {
+      ...USER_AGENT,
+      "content-type": type,
+      authorization: basicCredentials(url),
+      ...Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), value])),
+    };
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
       const options = { method, headers, body, signal, dispatcher: this.agent };
       const answer = await send(url, options).catch(refuseMalformed);
@@ -50,7 +59,7 @@ export class HttpClient {
       await answer.body.dump();
       const next = webUrl(location, url);
       // Credentials are for the origin that they were given for.
-      if (next.origin !== url.origin) headers = {};
+      if (next.origin !== url.origin) headers = USER_AGENT;
       url = next;
     }
     throw new NotSent(`it was redirected more than ${MOST_REDIRECTS} times`, "never");
@@ -86,6 +95,12 @@ function webUrl(given: string | URL, base?: URL): URL {
   const url = URL.parse(String(given), base?.href);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw new NotSent("the address is not an http or https URL", "never");
+}
+
+/** The library would drop them. */
+function basicCredentials({ username, password }: URL): string | undefined {
+  if (username === "" && password === "") return undefined;
+  return `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString("base64")}`;
 }
 
 function refuseMalformed(error: unknown): never {

@@ -32,10 +32,7 @@ export async function send(command: Outgoing, link: Link<Settings>): Promise<Sen
   const { type, message } = Failure.safeParse(answer.json).data?.error ?? {};
   // Stripe's message about a wrong key quotes its two ends.
   const detail = answer.status === 401 ? "the API key was refused" : message;
-  const mayHaveRun =
-    type === "idempotency_error" ||
-    [409, 424].includes(answer.status) ||
-    (command.resent && answer.status === 401);
+  const mayHaveRun = type === "idempotency_error" || [409, 424].includes(answer.status);
   return mayHaveRun ? unknown(describe(answer, detail)) : byStatus(answer, detail);
 }
 

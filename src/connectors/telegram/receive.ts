@@ -22,6 +22,9 @@ const Message = z.object({
   sender_chat: Party.optional(),
   text: z.string().optional(),
   caption: z.string().optional(),
+  /** A reply in an ordinary group has one too, and that is no topic. */
+  message_thread_id: identifier.optional(),
+  is_topic_message: z.boolean().optional(),
   media_group_id: identifier.optional(),
   /** The sizes of one photo. */
   photo: z.array(z.object({ file_id: z.string(), width: z.number() })).default([]),
@@ -59,11 +62,12 @@ export const receiver: Receiver<Settings> = {
     }
     // For someone who writes in a chat's name, `from` is a stand-in that they all share.
     const { chat, sender_chat: sender = message.from ?? chat, media_group_id: album } = message;
+    const topic = message.is_topic_message && message.message_thread_id;
     return {
       kind: "post",
       id,
       sender: sender.id,
-      thread: chat.id,
+      thread: topic ? `${chat.id}/${topic}` : chat.id,
       text,
       photos,
       ...(files && { files }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byStatus, refused, sent, throttled, unknown, withToken } from "../answers.js";
+import { byStatus, refused, sent, throttled, unauthorised, unknown, withToken } from "../answers.js";
 import type { HttpAnswer, Link, Outgoing, Pace, SendResult } from "../connector.js";
 import { NotSent } from "../not-sent.js";
 import { chatText, recipient, requireWithin, WORD_JOINER } from "../payload.js";
@@ -13,8 +13,11 @@ const TOO_MANY_AT_ONCE = 45033;
 const REFUSALS = [
   [40058, 44004, 45002], // the message
   [40003, 81013, 82001, 86001, 86003, 86008, 93000], // the recipient
-  [40001, 40013, 40056, 41001, 48002, 60011, 60020, 301002, ...STALE_TOKEN], // the app
+  [40013, 40056, 48002, 60011, 301002], // the app
 ].flat();
+
+/** The secret, the token, or the address that the call came from. */
+const UNAUTHORISED = [40001, 41001, 60020, ...STALE_TOKEN];
 
 const Reply = z.object({
   errcode: z.int(),
@@ -40,6 +43,7 @@ export async function send(command: Outgoing, link: Link<Settings>): Promise<Sen
   const error = `WeCom error ${errcode}: ${errmsg}`;
   if (errcode === RATE_LIMIT) return throttled(error, 60_000);
   if (errcode === TOO_MANY_AT_ONCE) return throttled(error);
+  if (UNAUTHORISED.includes(errcode)) return unauthorised(error);
   return REFUSALS.includes(errcode) ? refused(error) : unknown(error);
 }
 

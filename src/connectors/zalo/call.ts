@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
 import { noGrant, withToken } from "../answers.js";
-import type { Grant, HttpAnswer, Link } from "../connector.js";
+import type { Grant, HttpAnswer, Link, TokenSource } from "../connector.js";
 import { neededToSend } from "../settings.js";
 import type { Settings } from "./settings.js";
 
@@ -27,15 +27,25 @@ export interface ZaloAnswer extends HttpAnswer {
   readonly reply: z.output<typeof Reply> | undefined;
 }
 
-/** Calls the Official Account API. */
-export async function call(link: Link<Settings>, path: string, json?: unknown) {
-  const { baseUrl, appId, appSecret, refreshTokenSecret } = link.settings;
-  const key = await link.secret(neededToSend("appSecret", appSecret));
+export async function tokenSource(link: Link<Settings>): Promise<TokenSource> {
+  const { appId, refreshTokenSecret } = link.settings;
+  const key = await appKey(link);
   const first = await link.secret(neededToSend("refreshTokenSecret", refreshTokenSecret));
-  const source = {
+  return {
     credential: `zalo ${appId} ${first}`,
     renew: (refreshToken = first) => refresh(link, key, refreshToken),
   };
+}
+
+function appKey(link: Link<Settings>): Promise<string> {
+  return link.secret(neededToSend("appSecret", link.settings.appSecret));
+}
+
+/** Calls the Official Account API. */
+export async function call(link: Link<Settings>, path: string, json?: unknown) {
+  const { baseUrl } = link.settings;
+  const key = await appKey(link);
+  const source = await tokenSource(link);
   const request = async (token: string): Promise<ZaloAnswer> => {
     const proof = createHmac("sha256", key).update(token).digest("hex");
     const headers = { access_token: token, appsecret_proof: proof };

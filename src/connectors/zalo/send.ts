@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byStatus, refused, sent, throttled, unknown } from "../answers.js";
+import { byStatus, refused, sent, throttled, unauthorised, unknown } from "../answers.js";
 import type { Link, Outgoing, SendResult } from "../connector.js";
 import { chatText, recipient, requireWithin, WORD_JOINER } from "../payload.js";
 import { call, STALE_TOKEN } from "./call.js";
@@ -38,7 +38,8 @@ export async function send(command: Outgoing, link: Link<Settings>): Promise<Sen
   if (reply.error === NIGHT_BAN) return throttled(error, 30 * MINUTE_MS);
   // Another worker's renewal ends the token that this one has just been given.
   if (STALE_TOKEN.includes(reply.error) && command.attempt === 1) return throttled(error);
-  return [...REFUSALS, ...STALE_TOKEN].includes(reply.error) ? refused(error) : unknown(error);
+  if (STALE_TOKEN.includes(reply.error)) return unauthorised(error);
+  return REFUSALS.includes(reply.error) ? refused(error) : unknown(error);
 }
 
 /** Without a reference, the same words from another command could be taken for this one's. */

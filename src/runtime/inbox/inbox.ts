@@ -1,12 +1,15 @@
 import type { Links } from "../../connectors/links.js";
 import type { Webhook } from "../engine.js";
+import { Routine } from "../routine.js";
 import { Downloads } from "./downloads.js";
 import { Intake } from "./intake.js";
 import { Polls } from "./polls.js";
 import type { InboxServices } from "./services.js";
 
+const RENEWAL_MS = { first: 60_000, every: 3_600_000 };
+
 export interface InboxOptions extends Omit<InboxServices, "links"> {
-  /** Whether this process fetches photos and reads mailboxes. */
+  /** Whether this process fetches photos, reads mailboxes and renews tokens. */
   readonly worker: boolean;
   readonly egressAllow?: readonly string[] | undefined;
   /** How long a download stays with a worker that has fallen silent. */
@@ -22,6 +25,7 @@ export class Inbox {
   private readonly intake: Intake;
   private readonly downloads: Downloads | undefined;
   private readonly polls: Polls | undefined;
+  private readonly renewals: Routine | undefined;
   private links: Promise<Links> | undefined;
 
   constructor({ worker, egressAllow = [], silenceMs, ...services }: InboxOptions) {
@@ -33,9 +37,14 @@ export class Inbox {
     this.downloads = worker ? new Downloads(this.services, silenceMs) : undefined;
     this.intake = new Intake(this.services, () => this.downloads?.wake());
     this.polls = worker ? new Polls(this.services, silenceMs, () => this.intake.wake()) : undefined;
+    const renew = async () => (await import("./renew-tokens.js")).renewTokens(this.services);
+    this.renewals = worker
+      ? new Routine(services.loops.add("the renewal of tokens", RENEWAL_MS.first), RENEWAL_MS.every, renew)
+      : undefined;
   }
 
   start(): void {
+    this.renewals?.within(RENEWAL_MS.first);
     this.intake.wake();
     this.downloads?.wake();
     this.polls?.wake();
@@ -49,7 +58,7 @@ export class Inbox {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.intake.stop(), this.downloads?.stop(), this.polls?.stop()]);
+    await Promise.all([this.intake.stop(), this.downloads?.stop(), this.polls?.stop(), this.renewals?.stop()]);
     await (await this.links)?.close();
   }
 }

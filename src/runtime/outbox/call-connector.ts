@@ -10,8 +10,6 @@ const LATE_MS = 120_000;
 
 export interface CallOutcome {
   readonly result: SendResult;
-  /** It will keep failing until someone acts. */
-  readonly needsPerson?: boolean;
   /** If time ran out: what the call comes to after all. */
   readonly late?: Promise<CallOutcome>;
 }
@@ -29,6 +27,7 @@ const Result = z.discriminatedUnion("state", [
     state: z.literal("FAILED"),
     error: z.string(),
     retryable: z.boolean().optional(),
+    needsPerson: z.boolean().optional(),
     retryAfterMs,
   }),
 ]);
@@ -82,6 +81,6 @@ async function outcomeOf(
     }
     const { retry, retryAfterMs } = thrown;
     const result = { state: "FAILED", error, retryable: retry !== "never", retryAfterMs } as const;
-    return { result, needsPerson: retry === "once mended" };
+    return { result: retry === "once mended" ? { ...result, needsPerson: true } : result };
   }
 }

@@ -100,8 +100,8 @@ async function attempt(
     await sender.commit(delivery, { kind: "endDelivery", ...named, end });
     return end;
   }
-  const record = async (result: SendResult, needsPerson = false) => {
-    const end = endOf(sender, route, number, result, needsPerson);
+  const record = async (result: SendResult) => {
+    const end = endOf(sender, route, number, result);
     const recorded = await sender.commit(delivery, { kind: "endDelivery", ...named, end });
     if (!recorded && end.state === "SENT") {
       const about = { ...caseFields(delivery), receipt: end.receipt };
@@ -116,7 +116,7 @@ async function attempt(
   const outcome: CallOutcome = isHeld()
     ? await sender.send(delivery.tenant, route, command)
     : { result: { state: "FAILED", error: "its worker stopped first", retryable: true } };
-  const end = await record(outcome.result, outcome.needsPerson);
+  const end = await record(outcome.result);
   // If this command is not to be tried again, the wait that was asked for falls on the next.
   const waitMs = askedMs(outcome.result);
   if (end.state !== "ACCEPTED" && waitMs > 0) pauseUntil(memory, sender.now() + waitMs);
@@ -129,14 +129,13 @@ function endOf(
   route: ChannelRoute,
   attempt: number,
   result: SendResult,
-  needsPerson: boolean,
 ): DeliveryEnd {
   if (result.state === "SENT") return result;
   const { state, error } = result;
   if (state === "UNKNOWN") return { state, error, askAt: inquiryTime(sender, route) };
   if (!result.retryable || attempt >= route.attempts) return { state, error };
   const retryAt = Math.ceil(sender.now() + Math.max(askedMs(result), backOff(RETRY_MS, attempt)));
-  const alert = needsPerson || attempt >= ATTEMPTS_BEFORE_ALERT;
+  const alert = result.needsPerson === true || attempt >= ATTEMPTS_BEFORE_ALERT;
   return { state: "ACCEPTED", error, retryAt, alert };
 }
 

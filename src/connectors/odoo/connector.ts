@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { byStatus, describe, sent, throttled } from "./answers.js";
-import type { Connector, Link, Outgoing } from "./connector.js";
-import { numberIfExact } from "./payload.js";
-import { baseUrl, secretName, settingsBy } from "./settings.js";
+import { byStatus, describe, refused, sent, throttled } from "../answers.js";
+import type { Connector, HttpAnswer, Link, SendResult } from "../connector.js";
+import { baseUrl, secretName, settingsBy } from "../settings.js";
+import { parametersIn, recordOf } from "./record.js";
 
 const schema = z.strictObject({
   baseUrl,
@@ -12,7 +12,7 @@ const schema = z.strictObject({
   /** The field that holds the command's id, by which the record is found again. */
   referenceField: z.string().min(1).default("ref"),
   /** From Odoo's fields to the channel's parameters. By default each goes under its own name. */
-  fields: z.record(z.string(), z.string()).optional(),
+  fields: z.record(z.string(), z.json()).optional(),
   /** What every record has. */
   values: z.record(z.string(), z.json()).default({}),
 });
@@ -22,7 +22,11 @@ type Settings = z.output<typeof schema>;
 const Created = z.tuple([z.int()]);
 const Found = z.array(z.object({ id: z.int() }));
 /** Its `debug` is a traceback, which is left out. */
-const Failure = z.object({ name: z.string(), message: z.string() });
+const Failure = z.object({ name: z.string(), message: z.string(), arguments: z.array(z.unknown()) });
+
+const CONTENTION = /\.(SerializationFailure|DeadlockDetected|LockNotAvailable|ConcurrencyError|PoolError)$/;
+/** Odoo may have lost its database during the commit. */
+const LOST_DATABASE = /^psycopg2?\.(.*\.)?(OperationalError|InterfaceError|DatabaseError|\w*Shutdown|Connection\w*)$/;
 
 /** Creates one record for each command, through the JSON-2 API. */
 export const connector: Connector<Settings> = {
@@ -32,16 +36,15 @@ export const connector: Connector<Settings> = {
       "referenceField holds the command's id, so neither fields nor values may set it",
     ),
   ),
-  needs: ({ fields = {} }) => Object.values(fields),
+  needs: ({ fields = {} }) => Object.values(fields).flatMap(parametersIn),
 
   async send(command, link) {
-    const answer = await call(link, "create", { vals_list: [recordOf(command, link.settings)] });
+    const { fields, values, referenceField } = link.settings;
+    const record = { ...values, ...recordOf(command, fields), [referenceField]: command.id };
+    const answer = await call(link, "create", { vals_list: [record] });
     const created = Created.safeParse(answer.json).data;
     if (answer.status === 200 && created) return sent(String(created[0]));
-    const failure = Failure.safeParse(answer.json).data;
-    // A record was locked, and the call's transaction has been rolled back.
-    if (answer.status === 409 && failure) return throttled(describe(answer, failure.message));
-    return byStatus(answer, failure?.message);
+    return failureOf(answer);
   },
 
   async lookUp({ id }, link) {
@@ -57,14 +60,14 @@ export const connector: Connector<Settings> = {
   },
 };
 
-function recordOf(command: Outgoing, { fields, values, referenceField }: Settings) {
-  const pairs = fields
-    ? Object.entries(fields)
-    : Object.keys(command.payload).map((it) => [it, it] as const);
-  const given = pairs
-    .map(([target, name]) => [target, numberIfExact(command, name)] as const)
-    .filter(([, value]) => value !== null);
-  return { ...values, ...Object.fromEntries(given), [referenceField]: command.id };
+/** A call is one transaction, and Odoo gives its own error only after it has rolled that back. */
+function failureOf(answer: HttpAnswer): SendResult {
+  const failure = Failure.safeParse(answer.json).data;
+  const result = byStatus(answer, failure?.message);
+  if (!failure || answer.status < 400 || LOST_DATABASE.test(failure.name)) return result;
+  const error = describe(answer, failure.message);
+  if (answer.status === 409 || CONTENTION.test(failure.name)) return throttled(error);
+  return result.state === "UNKNOWN" ? refused(error) : result;
 }
 
 async function call(link: Link<Settings>, method: string, json: object) {
