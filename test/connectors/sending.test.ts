@@ -80,7 +80,11 @@ describe("connectors, sending", () => {
 
       it("waits for a person when its credentials are refused", async () => {
         site.answer = provider.stale;
-        expect(await site.send()).to.include({ state: "FAILED", retryable: true, needsPerson: true });
+        expect(await site.send()).to.include({
+          state: "FAILED",
+          retryable: true,
+          needsPerson: true,
+        });
       });
 
       it("is sent again when a 503 says when, and after no other 5xx", async () => {
@@ -172,7 +176,8 @@ describe("connectors, sending", () => {
 
     it("in Telegram, where a link stays whole and what only looks like one is guarded", async () => {
       const site = await standIn("telegram");
-      const links = "https://maps.example/@10.7,106.6 (example.com/#/track?to=/a) http://192.0.2.1/#/a";
+      const links =
+        "https://maps.example/@10.7,106.6 (example.com/#/track?to=/a) http://192.0.2.1/#/a";
       await site.send(saying(`${links} http://@boss a.b/@boss https://a.example/"@boss`));
       expect(shown(site.taken[0].json.text)).to.equal(
         `${links} http://@·boss a.b/@·boss https://a.example/"@·boss`,
@@ -265,10 +270,19 @@ describe("connectors, sending", () => {
     });
 
     it("to a URL have the Basic credentials that are in it", async () => {
-      const site = await standIn("http", { url: undefined, tokenSecret: undefined, urlSecret: "url" });
-      process.env.WAYBILL_SECRET__RIG__URL = site.receiver.url.replace("//", "//ann:p%40ss%20100%@");
+      const site = await standIn("http", {
+        url: undefined,
+        tokenSecret: undefined,
+        urlSecret: "url",
+      });
+      process.env.WAYBILL_SECRET__RIG__URL = site.receiver.url.replace(
+        "//",
+        "//ann:p%40ss%20100%@",
+      );
       await site.send().finally(() => delete process.env.WAYBILL_SECRET__RIG__URL);
-      expect(site.receiver.requests[0].headers.authorization).to.equal(`Basic ${btoa("ann:p@ss 100%")}`);
+      expect(site.receiver.requests[0].headers.authorization).to.equal(
+        `Basic ${btoa("ann:p@ss 100%")}`,
+      );
     });
 
     it("to a topic in Telegram name it", async () => {

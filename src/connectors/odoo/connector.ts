@@ -22,11 +22,17 @@ type Settings = z.output<typeof schema>;
 const Created = z.tuple([z.int()]);
 const Found = z.array(z.object({ id: z.int() }));
 /** Its `debug` is a traceback, which is left out. */
-const Failure = z.object({ name: z.string(), message: z.string(), arguments: z.array(z.unknown()) });
+const Failure = z.object({
+  name: z.string(),
+  message: z.string(),
+  arguments: z.array(z.unknown()),
+});
 
-const CONTENTION = /\.(SerializationFailure|DeadlockDetected|LockNotAvailable|ConcurrencyError|PoolError)$/;
+const CONTENTION =
+  /\.(SerializationFailure|DeadlockDetected|LockNotAvailable|ConcurrencyError|PoolError)$/;
 /** Odoo may have lost its database during the commit. */
-const LOST_DATABASE = /^psycopg2?\.(.*\.)?(OperationalError|InterfaceError|DatabaseError|\w*Shutdown|Connection\w*)$/;
+const LOST_DATABASE =
+  /^psycopg2?\.(.*\.)?(OperationalError|InterfaceError|DatabaseError|\w*Shutdown|Connection\w*)$/;
 
 /** Creates one record for each command, through the JSON-2 API. */
 export const connector: Connector<Settings> = {

@@ -25,7 +25,9 @@ const LINK_OR_MARK = new RegExp(`(${LINK.source})|${MENTION_OR_COMMAND.source}`,
 
 export async function send(command: Outgoing, link: Link<Settings>): Promise<SendResult> {
   const { baseUrl, tokenSecret } = link.settings;
-  const text = chatText(command).replace(LINK_OR_MARK, (found, link) => link ? found : found + WORD_JOINER);
+  const text = chatText(command).replace(LINK_OR_MARK, (found, link) =>
+    link ? found : found + WORD_JOINER,
+  );
   requireWithin(Array.from(text).length, 4096, "characters");
   const answer = await link.request({
     url: `${baseUrl}/bot${await link.secret(tokenSecret)}/sendMessage`,

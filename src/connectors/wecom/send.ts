@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { byStatus, refused, sent, throttled, unauthorised, unknown, withToken } from "../answers.js";
+import {
+  byStatus,
+  refused,
+  sent,
+  throttled,
+  unauthorised,
+  unknown,
+  withToken,
+} from "../answers.js";
 import type { HttpAnswer, Link, Outgoing, Pace, SendResult } from "../connector.js";
 import { NotSent } from "../not-sent.js";
 import { chatText, recipient, requireWithin, WORD_JOINER } from "../payload.js";

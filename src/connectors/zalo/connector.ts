@@ -4,4 +4,10 @@ import { receiver } from "./receive.js";
 import { lookUp, send } from "./send.js";
 import { type Settings, settings } from "./settings.js";
 
-export const connector: Connector<Settings> = { settings, send, lookUp, receiver, lapsingToken: tokenSource };
+export const connector: Connector<Settings> = {
+  settings,
+  send,
+  lookUp,
+  receiver,
+  lapsingToken: tokenSource,
+};

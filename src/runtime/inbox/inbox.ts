@@ -39,7 +39,11 @@ export class Inbox {
     this.polls = worker ? new Polls(this.services, silenceMs, () => this.intake.wake()) : undefined;
     const renew = async () => (await import("./renew-tokens.js")).renewTokens(this.services);
     this.renewals = worker
-      ? new Routine(services.loops.add("the renewal of tokens", RENEWAL_MS.first), RENEWAL_MS.every, renew)
+      ? new Routine(
+          services.loops.add("the renewal of tokens", RENEWAL_MS.first),
+          RENEWAL_MS.every,
+          renew,
+        )
       : undefined;
   }
 
@@ -58,7 +62,12 @@ export class Inbox {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.intake.stop(), this.downloads?.stop(), this.polls?.stop(), this.renewals?.stop()]);
+    await Promise.all([
+      this.intake.stop(),
+      this.downloads?.stop(),
+      this.polls?.stop(),
+      this.renewals?.stop(),
+    ]);
     await (await this.links)?.close();
   }
 }
