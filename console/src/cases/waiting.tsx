@@ -68,9 +68,13 @@ function Expectations({ all }: { all: readonly Expectation[] }) {
     <Panel title={words.title}>
       <ExpectationRows items={first} />
       {others.length > 0 && (
-        <Disclosure summary={<Row title={words.more(others.length)} />}>
-          <ExpectationRows items={others} />
-        </Disclosure>
+        <ul className="rows">
+          <li>
+            <Disclosure summary={<Row title={words.more(others.length)} />}>
+              <ExpectationRows items={others} />
+            </Disclosure>
+          </li>
+        </ul>
       )}
     </Panel>
   );

@@ -120,6 +120,20 @@ export function operations(stage) {
     );
   });
 
+  it("leads a case's page with what it waits for, and says why a payment did not count", async () => {
+    const bookingNo = await stage.book();
+    const page = await stage.open(`cases/BOOKING/${bookingNo}`);
+    await sees(
+      page,
+      `PaymentReceived with invoiceNo INV-${bookingNo} and amount at least 4,500,000`,
+    );
+    await sees(page, "count(containers) is 0, and must reach 1");
+    const payment = { bookingNo, invoiceNo: `INV-${bookingNo}`, amount: 4e6 };
+    await stage.api.publish("PaymentReceived", payment);
+    await sees(page, "One has come, but amount is 4,000,000");
+    await expectSound(page);
+  });
+
   it("resumes a process, closes an alert, and shows what became of a message", async () => {
     const page = await stage.open("operations");
     await act(page, "Resume", {
@@ -135,7 +149,7 @@ export function operations(stage) {
 
     await stage.api.publish("GateIn", { bookingNo: "NOBODY", containerNo: "STRAY1" });
     await visit(page, "operations/dispatches?state=IGNORE");
-    await page.getByText("Kept for later").first().click();
+    await page.locator("summary", { hasText: "NOBODY" }).getByText("Kept for later").click();
     await sees(page, "STRAY1");
     await expectSound(page);
 
