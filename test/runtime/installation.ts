@@ -233,6 +233,7 @@ export function useInstallation(ownUrl?) {
       "arrivals",
       "destinations",
       "inbox",
+      "polls",
     ];
     await site.sql(`
       ${[...tables, "tenants"].map((table) => `delete from waybill.${table};`).join("")}

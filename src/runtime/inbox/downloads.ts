@@ -1,97 +1,52 @@
-import { setMaxListeners } from "node:events";
 import type { IncomingPost } from "../../connectors/receiver.js";
 import { ROUTER_CASE } from "../../kernel/messages/address.js";
 import * as store from "../../store/inbox/downloads.js";
 import { removeEntry } from "../../store/inbox/entries.js";
 import { cleanText, quote } from "../../values/text.js";
-import { Routine } from "../routine.js";
 import { actorOf } from "./item.js";
+import { LeasedWork } from "./leased-work.js";
 import type { InboxServices } from "./services.js";
 
 type Download = store.Download<IncomingPost>;
 
-const POLL_MS = 1000;
 /** Posts whose photos are being fetched at once: by one worker, and in one thread. */
 const SLOTS = 128;
 const SLOTS_PER_THREAD = 4;
 
 /** Leases the posts whose photos are due to be fetched, and gives each what became of them. */
-export class Downloads {
-  private readonly routine: Routine;
-  private readonly running = new Map<Download, Promise<void>>();
-  private readonly stopping = new AbortController();
+export function downloads(services: InboxServices, leaseMs: number) {
+  const { pool } = services.database;
+  const longestWaitMs = leaseMs + services.limits.photoSeconds * 1000;
+  const terms = { perThread: SLOTS_PER_THREAD, leaseMs, longestWaitMs };
+  return new LeasedWork<Download>(services, leaseMs, {
+    name: "the photo downloader",
+    slots: SLOTS,
+    lease: (most) => store.leaseDownloads(pool, { most, ...terms }),
+    renew: (leases) => store.renewLeases(pool, leases, leaseMs),
+    run: (download, stopping) => run(services, download, stopping).then(() => 0),
+  });
+}
 
-  constructor(
-    private readonly services: InboxServices,
-    private readonly leaseMs: number,
-  ) {
-    const everyMs = Math.min(POLL_MS, leaseMs / 3);
-    const loop = services.loops.add("the photo downloader");
-    this.routine = new Routine(loop, everyMs, () => this.round());
-    setMaxListeners(0, this.stopping.signal);
+async function run(services: InboxServices, download: Download, signal: AbortSignal) {
+  const { database, engine } = services;
+  const { fetchPhotos } = await import("./fetch-photos.js");
+  const { results, retryInMs } = await fetchPhotos(services, download, signal);
+  if (signal.aborted || results.includes(null)) {
+    return store.releaseDownload(database.pool, download, results, signal.aborted ? 0 : retryInMs);
   }
-
-  wake(): void {
-    this.routine.within(0);
-  }
-
-  /** A download is harmless to repeat, so it is left to another worker rather than waited for. */
-  async stop(): Promise<void> {
-    await this.routine.stop();
-    this.stopping.abort();
-    await Promise.all(this.running.values());
-  }
-
-  private async round(): Promise<void> {
-    const { running, leaseMs } = this;
-    const { pool } = this.services.database;
-    if (running.size > 0) await store.renewLeases(pool, [...running.keys()], leaseMs);
-    if (this.services.restore.isRestored) return;
-    const longestWaitMs = leaseMs + this.services.limits.photoSeconds * 1000;
-    const request = {
-      most: SLOTS - running.size,
-      perThread: SLOTS_PER_THREAD,
-      leaseMs,
-      longestWaitMs,
-    };
-    for (const download of await store.leaseDownloads<IncomingPost>(pool, request)) {
-      const ended = this.run(download)
-        .catch(this.services.report)
-        .finally(() => {
-          running.delete(download);
-          this.wake();
-        });
-      running.set(download, ended);
-    }
-  }
-
-  private async run(download: Download): Promise<void> {
-    const { database, engine } = this.services;
-    const { fetchPhotos } = await import("./fetch-photos.js");
-    const { signal } = this.stopping;
-    const { results, retryInMs } = await fetchPhotos(this.services, download, signal);
-    if (signal.aborted || results.includes(null)) {
-      return store.releaseDownload(
-        database.pool,
-        download,
-        results,
-        signal.aborted ? 0 : retryInMs,
-      );
-    }
-    const { tenant, channel, thread, postId } = download;
-    await engine.execute(
-      tenant,
-      { type: ROUTER_CASE, key: [channel, thread] },
-      {
-        kind: "fetched",
-        actor: actorOf(channel),
-        repeatRiskMs: download.repeatRiskMs ?? undefined,
-        postId,
-        ...fetchedOf(download.item, results),
-      },
-    );
-    await removeEntry(database.pool, download.position);
-  }
+  const { tenant, channel, thread, postId } = download;
+  await engine.execute(
+    tenant,
+    { type: ROUTER_CASE, key: [channel, thread] },
+    {
+      kind: "fetched",
+      actor: actorOf(channel),
+      repeatRiskMs: download.repeatRiskMs ?? undefined,
+      postId,
+      ...fetchedOf(download.item, results),
+    },
+  );
+  await removeEntry(database.pool, download.position);
 }
 
 /** The results are those of the photos, and then those of the files. */

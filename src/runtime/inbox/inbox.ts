@@ -1,9 +1,9 @@
 import type { Links } from "../../connectors/links.js";
 import type { Webhook } from "../engine.js";
 import { Routine } from "../routine.js";
-import { Downloads } from "./downloads.js";
+import { downloads } from "./downloads.js";
 import { Intake } from "./intake.js";
-import { Polls } from "./polls.js";
+import { polls } from "./polls.js";
 import type { InboxServices } from "./services.js";
 
 const RENEWAL_MS = { first: 60_000, every: 3_600_000 };
@@ -23,8 +23,8 @@ export interface InboxOptions extends Omit<InboxServices, "links"> {
 export class Inbox {
   private readonly services: InboxServices;
   private readonly intake: Intake;
-  private readonly downloads: Downloads | undefined;
-  private readonly polls: Polls | undefined;
+  private readonly downloads: ReturnType<typeof downloads> | undefined;
+  private readonly polls: ReturnType<typeof polls> | undefined;
   private readonly renewals: Routine | undefined;
   private links: Promise<Links> | undefined;
 
@@ -34,9 +34,9 @@ export class Inbox {
       return new Links(services.database.pool, egressAllow);
     };
     this.services = { ...services, links: () => (this.links ??= loadLinks()) };
-    this.downloads = worker ? new Downloads(this.services, silenceMs) : undefined;
+    this.downloads = worker ? downloads(this.services, silenceMs) : undefined;
     this.intake = new Intake(this.services, () => this.downloads?.wake());
-    this.polls = worker ? new Polls(this.services, silenceMs, () => this.intake.wake()) : undefined;
+    this.polls = worker ? polls(this.services, silenceMs, () => this.intake.wake()) : undefined;
     const renew = async () => (await import("./renew-tokens.js")).renewTokens(this.services);
     this.renewals = worker
       ? new Routine(
