@@ -20,7 +20,7 @@ const TABS = new Map<string, DispatchesVariables>([
   ["ATTACH", { kinds: ["ATTACH"] }],
   ["IGNORE", { kinds: ["IGNORE"] }],
   ["AMBIGUOUS", { reasons: ["AMBIGUOUS"] }],
-  ["KEPT", { kept: true }],
+  ["KEPT", { kinds: ["IGNORE"], kept: true }],
 ]);
 
 export function Dispatches({ state }: { state: string | null }) {

@@ -39,7 +39,7 @@ export const states = phrases({
 
 export const ignoreReasons = phrases({
   NO_MATCH: ["it matched no step or rule", "không khớp bước hay quy tắc nào"],
-  AMBIGUOUS: ["several steps could have taken it", "có nhiều bước cùng khớp"],
+  AMBIGUOUS: ["several cases or steps could have taken it", "có nhiều hồ sơ hoặc bước cùng khớp"],
   ALREADY_RUNNING: ["its process was already running", "quy trình đang chạy rồi"],
   NO_ROUTE: ["no router made a message of it", "không bộ định tuyến nào tạo tin từ bài này"],
 });
