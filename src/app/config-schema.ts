@@ -10,6 +10,16 @@ const name = z
 const aFunction = z.custom((value) => typeof value === "function", "expected a function");
 const functions = z.record(z.string(), aFunction);
 
+const SET_BY_WAYBILL = [
+  "model",
+  "messages",
+  "tools",
+  "response_format",
+  "stream",
+  "max_tokens",
+  "max_completion_tokens",
+];
+
 const modelProfile = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
   model: z.string().min(1),
@@ -19,6 +29,13 @@ const modelProfile = z.strictObject({
   maxTokensField: z.enum(["max_completion_tokens", "max_tokens"]).optional(),
   responseFormat: z.enum(["json_schema", "json_object", "text"]).optional(),
   strict: z.boolean().optional(),
+  extraBody: z
+    .record(z.string(), z.json())
+    .refine(
+      (body) => !SET_BY_WAYBILL.some((field) => field in body),
+      `it may not have ${SET_BY_WAYBILL.join(", ")}, which Waybill sets`,
+    )
+    .optional(),
 });
 
 const channel = z.strictObject({

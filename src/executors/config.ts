@@ -25,12 +25,14 @@ export interface ModelProfile {
   readonly temperature?: number;
   /** The most that one answer may take. */
   readonly maxOutputTokens?: number;
-  /** By default `max_completion_tokens`; older servers know only `max_tokens`. */
+  /** By default `max_completion_tokens` at OpenAI, and `max_tokens` elsewhere. */
   readonly maxTokensField?: "max_completion_tokens" | "max_tokens";
   /** How the server is told the result's shape; by default `json_schema`. */
   readonly responseFormat?: "json_schema" | "json_object" | "text";
   /** Whether schemas are sent as strict; by default true. */
   readonly strict?: boolean;
+  /** More fields for the body of each request, such as `reasoning_effort`. */
+  readonly extraBody?: Fields;
 }
 
 export interface ChannelSettings {

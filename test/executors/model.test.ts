@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import {
   answer,
   completion,
@@ -75,13 +76,14 @@ describe("a model", () => {
     expect(response_format.json_schema.schema.required).to.deep.equal(Object.keys(GOOD));
     expect(system.role).to.equal("system");
     expect(system.content).to.include("Read 3 files.").and.not.include(note);
-    const data = JSON.parse(content[0].text);
+    expect(system.content).to.include(JSON.stringify(response_format.json_schema.schema));
+    const data = JSON.parse(content.at(-1).text);
     expect(data.input.note).to.equal(note);
     expect(data.facts).to.deep.equal({ no: "J1", lane: "SGN-LAX", scans: ["d"] });
     expect(data.messages[0].payload.note).to.equal("earlier");
-    expect(content[2].image_url.url).to.equal("data:image/png;base64,QQ==");
-    expect(content[4].file.file_data).to.equal("data:application/pdf;base64,Qg==");
-    expect(content[6].text).to.equal('{"text":"x;y"}');
+    expect(content[1].image_url.url).to.equal("data:image/png;base64,QQ==");
+    expect(content[3].file.file_data).to.equal("data:application/pdf;base64,Qg==");
+    expect(content[5].text).to.equal('{"text":"x;y"}');
     expect(executions[0].executor).to.equal("default");
     expect(executions[0].model).to.include({
       model: "local",
@@ -125,15 +127,40 @@ describe("a model", () => {
     const fenced = completion({ content: `\`\`\`json\n${JSON.stringify(GOOD)}\n\`\`\`` });
     const profile = {
       responseFormat: "json_object",
-      maxTokensField: "max_tokens",
+      maxTokensField: "max_completion_tokens",
+      extraBody: { reasoning_effort: "low" },
       maxOutputTokens: 50,
     };
     const { task, bodies } = await ask([fenced], { profile });
     expect(task.result).to.deep.equal(READING);
-    expect(bodies[0]).to.deep.include({ response_format: { type: "json_object" }, max_tokens: 50 });
+    expect(bodies[0]).to.deep.include({
+      response_format: { type: "json_object" },
+      max_completion_tokens: 50,
+      reasoning_effort: "low",
+    });
     expect(bodies[0].messages[0].content).to.include('"sealNo"');
     const loose = await ask([answer(GOOD)], { profile: { strict: false } });
     expect(loose.bodies[0].response_format.json_schema.strict).to.equal(false);
+  });
+
+  it("is asked with max_completion_tokens if it refuses max_tokens", async () => {
+    const why = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
+    const shape = { profile: { maxOutputTokens: 50 }, skill: "attempts 1" };
+    const { task, bodies } = await ask([httpError(400, why), answer(GOOD)], shape);
+    expect(task.result).to.deep.equal(READING);
+    const limits = bodies.map((body) => [body.max_tokens, body.max_completion_tokens]);
+    expect(limits).to.deep.equal([
+      [50, undefined],
+      [undefined, 50],
+    ]);
+  });
+
+  it("is waited for past the HTTP client's own timeout", async () => {
+    const usual = getGlobalDispatcher();
+    setGlobalDispatcher(new Agent({ headersTimeout: 1 }));
+    const asking = ask([{ ...answer(GOOD), afterMs: 1500 }], { skill: "attempts 1" });
+    const { task } = await asking.finally(() => setGlobalDispatcher(usual));
+    expect(task.result).to.deep.equal(READING);
   });
 
   it("is told what failed validation, within the attempt and in the next", async () => {
@@ -163,7 +190,7 @@ describe("a model", () => {
       files: { a: ["application/octet-stream", jpeg] },
     };
     const { bodies } = await ask([answer(GOOD)], {}, options);
-    expect(lastOf(bodies[0])[2].image_url.url).to.match(/^data:image\/jpeg;/);
+    expect(lastOf(bodies[0])[1].image_url.url).to.match(/^data:image\/jpeg;/);
   });
 
   it("is not asked about evidence that it cannot be shown", async () => {
@@ -250,7 +277,7 @@ describe("a model", () => {
     it("spends its tokens over all attempts, and each answer is capped by what is left", async () => {
       const shape = { role: "budget 9 calls 300 tokens", skill: "attempts 9" };
       const { task, bodies } = await ask([answer(BAD)], shape);
-      expect(bodies.map((body) => body.max_completion_tokens)).to.deep.equal([300, 180, 60]);
+      expect(bodies.map((body) => body.max_tokens)).to.deep.equal([300, 180, 60]);
       expect(task.detail.errorCode).to.equal("BUDGET_EXCEEDED");
       expect(task.detail.error).to.include("300 tokens").and.include("confidence is a fraction");
     });

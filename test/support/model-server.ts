@@ -1,24 +1,28 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { listenOnLoopback } from "./loopback.js";
 
 /**
  * A local endpoint that keeps to OpenAI's chat completions: it refuses a wrong key, a schema that is
  * not strict and a tool call left unanswered, and otherwise gives its scripted replies in turn. The
- * last reply is repeated.
+ * last reply is repeated. Like vLLM, it calls no tool under a `response_format`. Like llama.cpp, it
+ * cannot read `\d`. Like Gemini, it signs a turn's first tool call and wants that sent back.
  */
 export async function startModelServer(replies, { apiKey }: { apiKey?: string } = {}) {
   const requests = [];
   async function respond(request, response) {
     const body = await json(request);
-    const reply =
-      refusalOf(request, body, apiKey) ?? replies[Math.min(requests.length, replies.length - 1)];
+    const mayCall = (it) => !body.response_format || !it.body?.choices?.[0]?.message.tool_calls;
+    const due = replies.slice(Math.min(requests.length, replies.length - 1));
+    const reply = refusalOf(request, body, apiKey) ?? due.find(mayCall) ?? answer({});
     const seen = { body, headers: request.headers, at: Date.now(), closed: false };
     requests.push(seen);
     response.on("close", () => (seen.closed = true));
     if (reply === HANG) return;
     if (reply === RESET) return request.socket.destroy();
+    if (reply.afterMs) await sleep(reply.afterMs);
     response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
   }
@@ -37,6 +41,7 @@ export async function startModelServer(replies, { apiKey }: { apiKey?: string } 
 export const HANG = Symbol("never answers");
 export const RESET = Symbol("drops the connection");
 
+const SIGNATURE = "c2lnbmVk";
 const USAGE = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
 
 export function completion(message, { finish = "stop", usage = USAGE } = {}) {
@@ -59,6 +64,7 @@ export function toolCalls(...calls) {
     id: `call_${index}`,
     type: "function",
     function: { name, arguments: typeof input === "string" ? input : JSON.stringify(input) },
+    ...(index === 0 && { extra_content: { google: { thought_signature: SIGNATURE } } }),
   }));
   return completion({ tool_calls }, { finish: "tool_calls" });
 }
@@ -86,6 +92,7 @@ function refusalOf(request, body, apiKey) {
 
 function shapeFault({ name, strict, schema }) {
   if (!/^[\w-]{1,64}$/.test(name)) return `Invalid name ${name}`;
+  if (/"pattern":"[^"]*(\\d|\(\?)/.test(JSON.stringify(schema))) return "Failed to parse grammar";
   if (!strict) return undefined;
   if (schema.type !== "object" || schema.anyOf) return "The root must be an object";
   return strictFault(schema);
@@ -107,6 +114,10 @@ function strictFault(schema) {
 
 function unansweredCall(messages) {
   for (const [index, message] of messages.entries()) {
+    const first = message.tool_calls?.[0];
+    if (first && first.extra_content?.google.thought_signature !== SIGNATURE) {
+      return "Function call is missing a thought_signature";
+    }
     for (const [offset, call] of (message.tool_calls ?? []).entries()) {
       const next = messages[index + 1 + offset];
       if (next?.role !== "tool" || next.tool_call_id !== call.id) return `${call.id} has no answer`;

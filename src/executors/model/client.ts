@@ -9,6 +9,7 @@ import {
   type ModelMessage,
   type ToolSet,
 } from "ai";
+import { type Dispatcher, fetch, getGlobalDispatcher } from "undici";
 import { quoteLongNumbers } from "../../values/exact-json.js";
 import type { Fields } from "../../values/value.js";
 import type { ModelProfile } from "../config.js";
@@ -16,6 +17,14 @@ import { AttemptError, failureOf } from "../failure.js";
 import { readSecret, withoutSecret } from "../secrets.js";
 
 const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+
+/** By itself `fetch` gives up after 300 s. Only the skill's `timeout` is to end a request. */
+const NO_TIMEOUTS = {
+  dispatch: (options, handler) =>
+    getGlobalDispatcher().dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler),
+} as Dispatcher;
+
+type MaxTokensField = NonNullable<ModelProfile["maxTokensField"]>;
 
 export interface Endpoint {
   readonly name: string;
@@ -70,12 +79,34 @@ export async function endpointOf(
   }
 }
 
-/** One chat completion. It is never repeated here: the skill's `attempts` and `backoff` do that. */
+/**
+ * One chat completion. A failure is left to the skill's `attempts` and `backoff`.
+ *
+ * Ollama ignores `max_completion_tokens`, and OpenAI's reasoning models refuse `max_tokens`. Only a
+ * refusal can be noticed, so a server that is not known is given `max_tokens` first.
+ */
 export async function complete(endpoint: Endpoint, request: ModelRequest): Promise<ModelReply> {
+  const { baseUrl = DEFAULT_BASE_URL, maxTokensField } = endpoint.profile;
+  if (maxTokensField) return ask(endpoint, request, maxTokensField);
+  if (baseUrl.startsWith(DEFAULT_BASE_URL)) return ask(endpoint, request, "max_completion_tokens");
+  return ask(endpoint, request, "max_tokens").catch((error: AttemptError) => {
+    if (!/HTTP 400: .*max_completion_tokens/s.test(error.message)) throw error;
+    return ask(endpoint, request, "max_completion_tokens");
+  });
+}
+
+async function ask(
+  endpoint: Endpoint,
+  request: ModelRequest,
+  maxTokensField: MaxTokensField,
+): Promise<ModelReply> {
   const { profile } = endpoint;
   try {
     const reply = await generateText({
-      model: wrapLanguageModel({ model: modelOf(endpoint), middleware: exactToolInputs }),
+      model: wrapLanguageModel({
+        model: modelOf(endpoint, maxTokensField),
+        middleware: exactToolInputs,
+      }),
       system: request.system,
       messages: [...request.messages],
       tools: toolsOf(request, profile),
@@ -101,15 +132,18 @@ export async function complete(endpoint: Endpoint, request: ModelRequest): Promi
   }
 }
 
-function modelOf({ profile, apiKey }: Endpoint) {
+function modelOf({ profile, apiKey }: Endpoint, maxTokensField: MaxTokensField) {
   return createOpenAICompatible({
-    name: "waybill",
+    // The library keeps Gemini's thought signature under this name, and sends back only `google`'s.
+    name: "google",
+    fetch: ((url: string, init: object) =>
+      fetch(url, { ...init, dispatcher: NO_TIMEOUTS })) as typeof globalThis.fetch,
     baseURL: profile.baseUrl ?? DEFAULT_BASE_URL,
     apiKey,
     supportsStructuredOutputs: true,
     transformRequestBody: (body) => {
       const { max_tokens: maxTokens, ...rest } = body as Record<string, unknown>;
-      return { ...rest, [profile.maxTokensField ?? "max_completion_tokens"]: maxTokens };
+      return { ...rest, ...profile.extraBody, [maxTokensField]: maxTokens };
     },
   }).chatModel(profile.model);
 }
@@ -136,9 +170,15 @@ function toolsOf({ tools }: ModelRequest, { strict = true }: ModelProfile): Tool
   return Object.assign(Object.create(null), Object.fromEntries(entries)) as ToolSet;
 }
 
-/** Asks for JSON but leaves it as text, since the library would throw away an answer's usage. */
-function outputOf({ schema }: ModelRequest, { responseFormat = "json_schema" }: ModelProfile) {
-  if (!schema || responseFormat === "text") return Output.text();
+/**
+ * Asks for JSON but leaves it as text, since the library would throw away an answer's usage. With
+ * tools it asks for no format: vLLM, llama.cpp and Ollama would force an answer, and call no tool.
+ */
+function outputOf(
+  { schema, tools }: ModelRequest,
+  { responseFormat = "json_schema" }: ModelProfile,
+) {
+  if (!schema || tools.length > 0 || responseFormat === "text") return Output.text();
   const shape = responseFormat === "json_schema" ? { name: "result", schema } : {};
   return { ...Output.text(), responseFormat: Promise.resolve({ type: "json" as const, ...shape }) };
 }
@@ -151,7 +191,7 @@ function hasRefusal(body: unknown): boolean {
 }
 
 function errorOf({ name, apiKey }: Endpoint, error: unknown): AttemptError {
-  // ContextState before anything is cut short, which could leave half of the key.
+  // Struck out before anything is cut short, which could leave half of the key.
   const why = withoutSecret(error instanceof Error ? error.message : String(error), apiKey);
   if (!APICallError.isInstance(error) || (error.statusCode ?? 0) < 300) {
     return new AttemptError("MODEL_UNAVAILABLE", `model ${name} gave no answer: ${why}`, true);

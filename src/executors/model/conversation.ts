@@ -41,7 +41,7 @@ export async function converse(run: AttemptRun, handlerFault: string | undefined
     ...(handlerFault !== undefined && { handler: cleanText(handlerFault, NOTE_LENGTH) }),
   });
   const endpoint = await endpointOf(location.tenant, skill.model, profile);
-  const system = systemPrompt(run, profile, shapes);
+  const system = systemPrompt(run, shapes);
   const earlierFault = earlier.findLast(({ fault }) => fault)?.fault;
   const messages = [
     await openingMessage(run),

@@ -53,9 +53,10 @@ function strictSchema(linked: LinkedProgram, type: Type): Fields {
 
 /** In a strict schema every property is required, and none has a default. */
 function strict(schema: Fields): Fields {
-  const { default: _default, properties, items, anyOf, $defs, ...rest } = schema;
+  const { default: _default, properties, items, anyOf, $defs, pattern, ...rest } = schema;
   return {
     ...rest,
+    ...(typeof pattern === "string" && { pattern: plainPattern(pattern) }),
     ...(properties && {
       properties: eachStrict(properties as Fields),
       required: Object.keys(properties),
@@ -65,6 +66,11 @@ function strict(schema: Fields): Fields {
     ...(anyOf && { anyOf: (anyOf as Fields[]).map(strict) }),
     ...($defs && { $defs: eachStrict($defs as Fields) }),
   };
+}
+
+/** llama.cpp, and so Ollama, turns a pattern into a grammar, and knows neither `\d` nor `(?:`. */
+function plainPattern(pattern: string): string {
+  return pattern.replaceAll("\\d", "[0-9]").replaceAll("(?:", "(");
 }
 
 function eachStrict(schemas: Fields): Fields {
