@@ -35,4 +35,33 @@ export default {
         }));
     },
   },
+
+  channels: {
+    // Each list has a field's place in Track & Trace 2.2, and then in 3.0.
+    CARRIER_EVENTS: {
+      connector: "http",
+      settings: {
+        webhookSecret: "carrier",
+        webhookAuth: "bearer",
+        typePath: ["eventType", "eventClassification.eventTypeCode"],
+        publish: {
+          EQUIPMENT: {
+            message: "EquipmentEvent",
+            fields: {
+              container: ["equipmentReference", "equipmentDetails.equipmentReference"],
+              equipmentEventTypeCode: [
+                "equipmentEventTypeCode",
+                "eventClassification.equipmentEventTypeCode",
+              ],
+              eventClassifierCode: [
+                "eventClassifierCode",
+                "eventClassification.eventClassifierCode",
+              ],
+              eventDateTime: "eventDateTime",
+            },
+          },
+        },
+      },
+    },
+  },
 } satisfies Config<Pack>;

@@ -23,12 +23,50 @@ describe("the ocean pack", () => {
     app = await start({ dir: `${ROOT}/dsl/ocean`, databaseUrl: await freshDatabase(), port: 0 });
   });
   after(() => app.stop());
-  afterEach(() => delete process.env.CARRIER_URL);
+  afterEach(() => {
+    delete process.env.CARRIER_URL;
+    delete process.env.WAYBILL_SECRET__DEFAULT__CARRIER;
+  });
 
   it("passes its scenarios", async () => {
     const { status, stdout } = await waybill(["test", "dsl/ocean"]);
     expect(status, stdout).to.equal(0);
     expect(stdout).to.include("6 passed");
+  });
+
+  it("takes a container's events in both of DCSA's shapes, even before it is packed", async () => {
+    process.env.WAYBILL_SECRET__DEFAULT__CARRIER = "a token that is long enough to be one";
+    const headers = {
+      authorization: `Bearer ${process.env.WAYBILL_SECRET__DEFAULT__CARRIER}`,
+      "content-type": "application/json",
+    };
+    const post = async (body) => {
+      const request = { method: "POST", headers, body: JSON.stringify(body) };
+      expect((await fetch(`${app.url}/channels/default/CARRIER_EVENTS`, request)).status).to.equal(
+        200,
+      );
+    };
+    const [equipmentReference, eventClassifierCode] = ["TEXU3070079", "ACT"];
+    const gateIn = {
+      eventID: "1",
+      eventType: "EQUIPMENT",
+      equipmentEventTypeCode: "GTIN",
+      eventDateTime: "2030-01-02T09:00:00+07:00",
+    };
+    await post([{ ...gateIn, equipmentReference, eventClassifierCode }]);
+    await book("B2", equipmentReference);
+    const load = {
+      eventID: "2",
+      eventDateTime: "2030-01-10T09:00:00+07:00",
+      eventClassification: {
+        eventTypeCode: "EQUIPMENT",
+        eventClassifierCode,
+        equipmentEventTypeCode: "LOAD",
+      },
+      equipmentDetails: { equipmentReference },
+    };
+    await post({ events: [load] });
+    expect(await until(async () => (await factsOf("B2")).demurrage)).to.equal("45");
   });
 
   it("asks the carrier for each booking's events when its schedule fires", async () => {
