@@ -56,6 +56,14 @@ function stored(way: string, cases = 1): Trial {
   };
 }
 
+const WIDEST = 100_000;
+
+async function openWidest(site: Site, way: string) {
+  await open(site, "j", way, { width: WIDEST, text: "" });
+  await site.until(async () => (await site.count("j", "tasks")) === WIDEST);
+  strictEqual(await site.count("j", "alerts"), 0);
+}
+
 async function storeLargeFacts(site: Site) {
   for (const n of range(500)) await open(site, `j${n}`, "");
 }
@@ -135,6 +143,27 @@ export const TRIALS: Record<string, Trial> = {
     },
   },
   frames: grows("frames"),
+  widest: {
+    run: (site) => openWidest(site, "tasks").then(() => "100,000 open tasks"),
+    afterRestart: (site) => cancelAndCheckUndos(site, "j", "tasks"),
+  },
+  deadline: {
+    async run(site) {
+      await openWidest(site, "waits");
+      await site.admin.publish("Expire", { id: "j" });
+      await site.until(() => site.count("j", "workflows", "state = 'FAILED'"));
+      strictEqual(await site.count("j", "tasks", "state = 'CANCELLED'"), WIDEST);
+      return "100,000 waits ran out of time";
+    },
+  },
+  inputs: {
+    async run(site) {
+      for (const n of range(30)) await open(site, `j${n}`, "inputs", { width: 20 });
+      for (const n of range(30))
+        await site.until(() => site.count(`j${n}`, "workflows", "state = 'COMPLETED'"));
+      return "600 slow attempts with inputs of 1 MB";
+    },
+  },
   calls: {
     async run(site) {
       await site.deployWith(CALLS);

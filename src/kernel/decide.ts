@@ -93,7 +93,7 @@ export function decide(
     holdRepeats(t, repeatRisk, command.kind === "restored" ? 0 : before.ledger.lastId);
   noteArrivals(t, arrivalsSince(t, before));
   noteOverfull(t);
-  if (context.worker) leaseReady(t, context.worker);
+  if (context.worker && !t.agenda.isDropping) leaseReady(t, context.worker);
   if (t.hasChanges) forgetExpired(t);
 
   const changes = t.close(cascadeAfter(t, command, isSettled, cascade));

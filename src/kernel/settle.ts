@@ -9,7 +9,8 @@ import { resumeIfRoom, waitsForRoom } from "./transition/full-case.js";
 import type { Transition } from "./transition/transition.js";
 import { advance } from "./workflow/advance.js";
 import { followChanges, followFacts, showNextFollower } from "./workflow/follow.js";
-import { unwind } from "./workflow/unwind.js";
+import { skipUndos, unwind } from "./workflow/unwind.js";
+import { goOnDropping } from "./workflow/workflow.js";
 
 /** How much one call does. The rest waits in the case's backlog, so other cases get their turn. */
 const MOST_WORK = 2000;
@@ -21,7 +22,7 @@ const MOST_BYTES = 8 * 1024 * 1024;
  */
 export function settle(t: Transition, mayResume = true): boolean {
   for (let done = 0; done < MOST_WORK; done++) {
-    const isSpent = t.bytes >= MOST_BYTES;
+    const isSpent = t.bytes >= MOST_BYTES || t.branchesToDrop <= 0;
     if (isSpent && !t.agenda.isEmpty) return false;
     const work = t.agenda.take();
     if (work) {
@@ -41,6 +42,10 @@ export function settle(t: Transition, mayResume = true): boolean {
 
 function perform(t: Transition, work: Work): void {
   switch (work.do) {
+    case "drop":
+      return goOnDropping(t, work.id, work.why);
+    case "skipUndos":
+      return skipUndos(t, work.id, work.why);
     case "report":
       return report(t, work);
     case "replay":

@@ -34,6 +34,8 @@ export function rewind(t: Transition, command: Rewind): RewindPlan {
   const isStale = t.instanceVersion(workflow.processId) > history.version;
   const again = history.tasks.filter(({ step, keys }) => target.includes(step, keys));
 
+  // The plan must name all that is cancelled.
+  t.branchesToDrop = Infinity;
   const mark = t.mark();
   const audit = { workflow: workflow.workflow, step: target.position.id, reason };
   t.emit("WORKFLOW_REWOUND", sourceOf(target.cursor), audit);

@@ -142,7 +142,7 @@ export function lookUp(t: Transition, from: Path | Undo, name: string): Value | 
 }
 
 /** Nothing but an undo outlives its call, so the calls around a path are always there to ask. */
-function argumentAt(t: Transition, path: Path, name: string): Value | undefined {
+export function argumentAt(t: Transition, path: Path, name: string): Value | undefined {
   for (const { parent } of lineageOf(t, path)) {
     const given = t.state.frame("fan", parent)?.arguments;
     if (given && Object.hasOwn(given, name)) return given[name];

@@ -1,7 +1,6 @@
 import { versionOf } from "../../ir/release.js";
 import { cleanText } from "../../values/text.js";
 import { patched } from "../state/patched.js";
-import { runOf } from "../paths/cursor.js";
 import type { EndState, Id, ProcessRow } from "../rows.js";
 import { holdsOf, refreshStates, releaseHold } from "../transition/holds.js";
 import { workflowsOf } from "../transition/instances.js";
@@ -57,7 +56,7 @@ export function endProcess(
   for (const held of holdsOf(t, id)) if (held.workflowId === null) releaseHold(t, held, cause);
   for (const workflow of workflowsOf(t, id)) {
     cancelWorkflow(t, workflow.id, cause);
-    if (force && t.state.tables.workflows.has(workflow.id)) skipUndos(runOf(t, workflow.id), cause);
+    if (force) skipUndos(t, workflow.id, cause);
   }
   closeProcessIfDone(t, id);
   refreshStates(t, { processId: id, workflowId: null }, reason);

@@ -3,7 +3,7 @@ import type { RowLists, TableName, Tables } from "../outcome.js";
 import type { CaseAddress, CaseRow, Id, TaskRow, Time } from "../rows.js";
 import { IdMap } from "./id-map.js";
 import { Indexes } from "./indexes.js";
-import { growthOf } from "./row-size.js";
+import { growthOf, LEAST_ROW_BYTES } from "./row-size.js";
 
 export const TABLE_NAMES = [
   "processes",
@@ -42,8 +42,8 @@ export class CaseState {
   keptUpTo: Id | undefined;
   /** If the others are too many to load: the names of the messages among them. */
   keptOutOfReach: readonly string[] | undefined;
-  /** The size of the live rows, apart from kept messages. It is compared with `caseBytes`. */
-  bytes = 0;
+  /** The sum of the sizes of the live rows, apart from kept messages. */
+  rowBytes = 0;
   /** How many live rows pin each release. */
   readonly #pins = new IdMap<number>();
 
@@ -93,7 +93,7 @@ export class CaseState {
     if (table === "processes" && this.isPaused(id) !== this.indexes.isPaused(id)) {
       this.indexes.followPauses(this.tables);
     }
-    this.bytes += growthOf(table, previous, next);
+    this.rowBytes += growthOf(table, previous, next);
     if (table !== "frames") this.#repin(releaseOf(previous), releaseOf(next));
     return previous;
   }
@@ -120,6 +120,12 @@ export class CaseState {
   /** The paths, fans and pending undos directly under a workflow or a frame, oldest first. */
   children(id: Id): Frame[] {
     return this.indexes.children.list(id).map((child) => this.tables.frames.get(child)!);
+  }
+
+  /** What is compared with `caseBytes`. */
+  get bytes(): number {
+    const { tasks, frames } = this.tables;
+    return Math.max(this.rowBytes, (tasks.size + frames.size) * LEAST_ROW_BYTES);
   }
 
   get size(): number {

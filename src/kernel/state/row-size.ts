@@ -8,8 +8,14 @@ import type { TaskRow } from "../rows.js";
 /** What any row or event counts for, apart from the values in it. */
 export const ROW_BYTES = 128;
 
-/** A task or a path counts for more: ending one takes far more heap than its values suggest. */
-const STEP_BYTES = 512;
+/** A process's workflows all end in one transition, so each counts for what that takes. */
+const WORKFLOW_BYTES = 1024;
+
+/**
+ * The least that a case's tasks and frames count for, on average. With it the default limit has room
+ * for an `each` of `eachItems` open steps, and for no more rows than a small heap can load.
+ */
+export const LEAST_ROW_BYTES = 224;
 
 const NO_VALUES: Fields = {};
 
@@ -42,13 +48,13 @@ export function growthOf<Name extends TableName>(
 /** A value counts each time that a row holds it, since it is stored and loaded each time. */
 const ROW_SIZES: { readonly [Name in TableName]: (row: Tables[Name]) => number } = {
   processes: () => ROW_BYTES,
-  workflows: ({ output, progress }) => ROW_BYTES + bytesOf(output) + fieldsBytes(progress.input),
-  tasks: (task) => STEP_BYTES + bytesOf(task.input) + taskBytes(task),
+  workflows: ({ output, progress }) => WORKFLOW_BYTES + bytesOf(output) + fieldsBytes(progress.input),
+  tasks: (task) => ROW_BYTES + bytesOf(task.input) + taskBytes(task),
   // Kept messages have a limit of their own.
   dispatches: ({ message, payload }) => (message === null ? ROW_BYTES + sizeOf(payload) : 0),
   deliveries: ({ payload }) => ROW_BYTES + sizeOf(payload),
   alerts: ({ text }) => ROW_BYTES + text.length,
-  frames: (frame) => (frame.kind === "path" ? STEP_BYTES : ROW_BYTES) + frameBytes(frame),
+  frames: (frame) => ROW_BYTES + frameBytes(frame),
 };
 
 function frameBytes(frame: Frame): number {
@@ -99,7 +105,7 @@ function endBytes({ ended }: Path): number {
   return ended ? bytesOf(ended.yielded) + (ended.error?.text.length ?? 0) : 0;
 }
 
-/** All but its input. A task's first attempt is part of `STEP_BYTES`. */
+/** All but its input. A task's first attempt is part of `ROW_BYTES`. */
 function taskBytes({ result, detail }: TaskRow): number {
   const { attached, skillInput, evidence, listens, executions, error } = detail;
   let bytes = bytesOf(result) + bytesOf(attached) + bytesOf(skillInput) + bytesOf(evidence);

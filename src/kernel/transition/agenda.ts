@@ -21,16 +21,23 @@ export type Work =
   | { readonly do: "nextFollower"; readonly id: Id; readonly facts: readonly string[] }
   /** Shows the facts to one path, whose step has just opened, say. */
   | { readonly do: "follow"; readonly id: Id }
+  /** Goes on with ending the branches of a fan. */
+  | { readonly do: "drop"; readonly id: Id; readonly why: string }
+  /** Gives up on a workflow's undos, once its fans have been dropped. */
+  | { readonly do: "skipUndos"; readonly id: Id; readonly why: string }
   | { readonly do: "rules" | "advance" | "offer" | "unwind"; readonly id: Id }
   /** A `lateJoin` is that of an `each … follow`, which must have seen every change of its list. */
   | { readonly do: "join" | "spread" | "lateJoin"; readonly id: Id };
 
 /**
- * A process hears of outcomes before it looks at its conditions, and both come before any workflow
- * moves. Steps follow the facts only once those have settled, and then all do before anything else
- * moves. Undos start only when all else is still, so that they start with the newest.
+ * What is half cancelled is finished first. A process hears of outcomes before it looks at its
+ * conditions, and both come before any workflow moves. Steps follow the facts only once those have
+ * settled, and then all do before anything else moves. Undos start only when all else is still, so
+ * that they start with the newest.
  */
 const LANES: Readonly<Record<Work["do"], number>> = {
+  drop: -3,
+  skipUndos: -2,
   nextFollower: -1,
   report: 0,
   replay: 0,
@@ -53,6 +60,8 @@ export class Agenda {
   #waiting: Tree<number, Work>;
 
   add(work: Work): void {
+    // Each cancelled branch asks for this, which would fill the backlog.
+    if (work.do === "unwind" && next(this.#waiting, LANES.unwind, -1)?.item.id === work.id) return;
     this.#waiting = insert(this.#waiting, LANES[work.do], this.added++, work);
   }
 
@@ -65,6 +74,11 @@ export class Agenda {
   /** Whether there is work that comes before all of this kind. */
   hasWorkBefore(kind: Work["do"]): boolean {
     return (first(this.#waiting)?.key ?? Infinity) < LANES[kind];
+  }
+
+  /** Whether some open steps belong to branches that are being cancelled. */
+  get isDropping(): boolean {
+    return this.peek()?.do === "drop";
   }
 
   peek(): Work | undefined {

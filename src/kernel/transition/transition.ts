@@ -76,6 +76,8 @@ export class Transition {
   firings = 0;
   /** About how many bytes of new rows, values and events it holds. */
   bytes = 0;
+  /** How many more branches it may remove. */
+  branchesToDrop = 2000;
 
   readonly #before: CaseRow;
   readonly #writes: Write[] = [];
@@ -126,9 +128,9 @@ export class Transition {
     written.version = this.version;
     const row = written as unknown as Tables[Name];
     const { id } = row;
-    const before = this.state.bytes;
+    const before = this.state.rowBytes;
     this.#writes.push({ table, id, row, previous: this.state.replace(table, id, row) });
-    this.bytes += Math.max(0, this.state.bytes - before);
+    this.bytes += Math.max(0, this.state.rowBytes - before);
     return written;
   }
 

@@ -1,6 +1,13 @@
 import type { Fan, Path } from "../frames.js";
-import { branchesOf } from "../paths/branches.js";
-import { closeAlertsOf, cursorAt, type WorkflowRun } from "../paths/cursor.js";
+import { positionOfFan } from "../paths/branches.js";
+import {
+  argumentAt,
+  capture,
+  closeAlertsOf,
+  cursorAt,
+  rootOf,
+  type WorkflowRun,
+} from "../paths/cursor.js";
 import { kindAt, stepsOpenAt } from "../paths/step-kind.js";
 import { releaseHolds } from "../transition/holds.js";
 import { makeUndosDue } from "./undo.js";
@@ -32,9 +39,33 @@ export function cancelPath(run: WorkflowRun, path: Path, why: string): void {
   run.t.drop(path);
 }
 
-/** Ends a fan with all that still runs in it. */
+/**
+ * Ends a fan with all that still runs in it. An `each` may have more branches than one transition
+ * can end. The next transitions then end the rest, before anything else moves.
+ */
 export function dropFan(run: WorkflowRun, fan: Fan, why: string): void {
-  for (const branch of branchesOf(run, fan)) cancelPath(run, branch, why);
-  run.t.drop(fan);
-  run.t.agenda.add({ do: "unwind", id: fan.workflowId });
+  const { t } = run;
+  for (let id; (id = t.state.indexes.children.oldest(fan.id)) !== undefined; t.branchesToDrop--) {
+    if (fan.items && t.branchesToDrop <= 0) return dropLater(run, fan, why);
+    cancelPath(run, t.state.frame("path", id)!, why);
+  }
+  t.drop(fan);
+  t.agenda.add({ do: "unwind", id: fan.workflowId });
+}
+
+/** The paths around it may end first, so the root keeps it, with the values that undos may read. */
+function dropLater(run: WorkflowRun, fan: Fan, why: string): void {
+  const { t } = run;
+  t.agenda.add({ do: "drop", id: fan.id, why });
+  const parent = rootOf(run).id;
+  if (fan.kept && fan.parent === parent) return;
+  const around = cursorAt(t, fan.parent);
+  const copied = fan.kept?.values ?? capture(around, positionOfFan(run, fan).at);
+  const values = Object.fromEntries(
+    Object.entries(copied).map(([name, value]) => {
+      const argument = argumentAt(t, around.path, name);
+      return [name, argument === undefined ? value : argument];
+    }),
+  );
+  t.put("frames", { ...fan, parent, kept: { values, timers: [] } });
 }

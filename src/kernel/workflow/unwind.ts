@@ -73,10 +73,11 @@ export function openUndoTask(run: WorkflowRun, undo: Undo, parent?: TaskRow): Ta
 }
 
 /** Gives up on all that a workflow has left to undo. */
-export function skipUndos(run: WorkflowRun, why: string): void {
-  const { t, workflow } = run;
-  forgetUndos(t, rootOf(run).id);
-  for (let id; (id = t.state.indexes.nextUndo(workflow.id)) !== undefined;) {
+export function skipUndos(t: Transition, workflowId: Id, why: string): void {
+  if (!t.state.tables.workflows.has(workflowId)) return;
+  if (t.agenda.isDropping) return t.agenda.add({ do: "skipUndos", id: workflowId, why });
+  forgetUndos(t, rootOf(runOf(t, workflowId)).id);
+  for (let id; (id = t.state.indexes.nextUndo(workflowId)) !== undefined;) {
     const { taskId } = t.state.frame("undo", id)!;
     const task = taskId === undefined ? undefined : t.state.tables.tasks.get(taskId);
     if (task) cancelTaskRow(t, task, why);

@@ -7,7 +7,7 @@ import { planOf } from "../paths/plan.js";
 import type { EndState, Id, WorkflowRow } from "../rows.js";
 import { workflowSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
-import { cancelKept, stopPath } from "./cancel.js";
+import { cancelKept, dropFan, stopPath } from "./cancel.js";
 import { unwind } from "./unwind.js";
 
 export function startWorkflow(
@@ -59,6 +59,14 @@ export function cancelWorkflow(t: Transition, id: Id, reason: string): void {
   if (!run.workflow.progress.ending) decideEnd(run, "CANCELLED", { reason }, true);
   cancelKept(run, rootOf(run), reason);
   closeSoon(t, id);
+}
+
+export function goOnDropping(t: Transition, fanId: Id, why: string): void {
+  const fan = t.state.frame("fan", fanId);
+  if (!fan) return;
+  const run = runOf(t, fan.workflowId);
+  dropFan(run, fan, why);
+  if (run.workflow.progress.ending) closeSoon(t, fan.workflowId);
 }
 
 export function decideEnd(
