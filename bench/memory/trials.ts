@@ -213,6 +213,8 @@ export const TRIALS: Record<string, Trial> = {
           await open(site, `${way}${n}`, way, { width: 20 });
         await open(site, `outputs${n}`, "outputs", { width: 20 });
         await site.until(async () => (await site.count(`outputs${n}`, "workflows")) === 20);
+        for (const way of ["reviews", "deliveries"])
+          await site.until(async () => (await site.count(`${way}${n}`, "tasks")) === 20);
       }
     },
     async run(site) {
@@ -271,7 +273,8 @@ export const TRIALS: Record<string, Trial> = {
   loaded: {
     async run(site) {
       const ids = range(16).map((n) => `j${n}`);
-      await Promise.all(ids.map((id) => open(site, id, "lets", { width: 40 })));
+      // One caller's large requests take turns, and the last of 16 would wait too long for its own.
+      for (const id of ids) await open(site, id, "lets", { width: 40 });
       for (const id of ids) await site.until(async () => (await site.count(id, "tasks")) === 40);
       await Promise.all(ids.map((id) => site.cancel(id)));
       return "16 cases of 40 MB ran at once";

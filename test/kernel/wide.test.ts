@@ -3,6 +3,7 @@ import { decide } from "../../src/kernel/decide.js";
 import { addressMessage } from "../../src/kernel/messages/address.js";
 import { CaseState } from "../../src/kernel/state/case-state.js";
 import { IdIndex } from "../../src/kernel/state/id-index.js";
+import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { releaseOf } from "../support/random/walk.js";
 import { begin, HOUR, program } from "./instance.js";
 
@@ -60,5 +61,64 @@ describe("a wide `each` of waits that any of the kept messages would match", () 
 
   it("takes them oldest first, with work in proportion to its width", () => {
     expect(lookUpsFor(500) / lookUpsFor(50)).to.be.within(8, 11);
+  });
+});
+
+describe("ending more branches than one transition may", () => {
+  const WIDTH = 2100;
+  const undone = (run) => run.tasksOf("t.undo").map(({ input }) => input.n);
+  const cancel = (run, force = false) => {
+    const command = { kind: "cancelProcess", processId: run.processId, reason: "why", force };
+    return run.execute(command);
+  };
+  /** Only its last branch has a task, whose undo reads a value from outside the `each`. */
+  const lastHasTask = `let base = 7  ${each(
+    WIDTH,
+    `if i == ${WIDTH} { task t = Do(n: i) { undo Undo(n: base + t) } }  wait w = Ping`,
+  )}`;
+
+  it("takes several, which start no attempt of the branches that are left", () => {
+    const release = releaseOf(program(each(WIDTH, "task t = Do(n: i)")));
+    const go = { message: "Go", id: "go", payload: { k: "k" } };
+    const { address, command } = addressMessage(release, go, 0);
+    const state = CaseState.empty(address);
+    const apply = (next, worker?) =>
+      decide({ current: release }, state, next, { now: 1, seed: "seed", worker });
+    apply(command);
+    while (state.case.ledger.backlog) apply({ kind: "wake" });
+    const worker = { id: "worker", take: () => "code" };
+    const [processId] = state.tables.processes.keys();
+    const first = apply({ kind: "cancelProcess", processId, reason: "why" }, worker);
+    const second = apply({ kind: "wake" }, worker);
+    expect([first, second].map(({ changes }) => changes.tasks.length)).to.eql([2000, 100]);
+    expect([...first.started, ...second.started]).to.eql([]);
+    expect([second.changes.processes[0].state, state.tables.frames.size]).to.eql(["CANCELLED", 0]);
+  });
+
+  it("awaits and undoes an attempt among the last, with the values around it", () => {
+    const run = begin(program(lastHasTask));
+    run.world.advance();
+    cancel(run);
+    run.finish("t", 1);
+    expect(undone(run)).to.eql([8]);
+    run.finish("t.undo", null);
+    expect(run.state()).to.equal("CANCELLED");
+  });
+
+  it("skips the undos of the last too, if it is forced", () => {
+    const run = begin(program(lastHasTask));
+    run.world.advance();
+    run.finish("t", 1);
+    cancel(run, true);
+    expect([run.state(), undone(run)]).to.eql(["CANCELLED", []]);
+  });
+});
+
+describe("the widest `each`", () => {
+  it("has room under the default limits", () => {
+    const run = begin(program(each(1000, "wait w = Ping { where it.ref == i }")));
+    run.world.advance();
+    const { caseBytes, eachItems } = DEFAULT_LIMITS;
+    expect((run.subject.state.bytes / 1000) * eachItems).to.be.below(caseBytes);
   });
 });

@@ -29,9 +29,9 @@ describe("the room that steps take", () => {
   const alerted = (text) => until(() => site.count(`waybill.alerts where text like '%${text}%'`));
 
   it("holds a case that is full of empty branches", async () => {
-    await node.publish("Open", { id: "a", width: 80 });
+    await node.publish("Open", { id: "a", width: 200 });
     await alerted("CASE_BYTES");
-    expect(await site.count("waybill.tasks")).to.be.below(60);
+    expect(await site.count("waybill.tasks")).to.be.below(140);
   });
 
   it("refuses an attachment past the step's share", async () => {

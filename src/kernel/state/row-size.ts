@@ -48,7 +48,8 @@ export function growthOf<Name extends TableName>(
 /** A value counts each time that a row holds it, since it is stored and loaded each time. */
 const ROW_SIZES: { readonly [Name in TableName]: (row: Tables[Name]) => number } = {
   processes: () => ROW_BYTES,
-  workflows: ({ output, progress }) => WORKFLOW_BYTES + bytesOf(output) + fieldsBytes(progress.input),
+  workflows: ({ output, progress }) =>
+    WORKFLOW_BYTES + bytesOf(output) + fieldsBytes(progress.input),
   tasks: (task) => ROW_BYTES + bytesOf(task.input) + taskBytes(task),
   // Kept messages have a limit of their own.
   dispatches: ({ message, payload }) => (message === null ? ROW_BYTES + sizeOf(payload) : 0),

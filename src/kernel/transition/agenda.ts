@@ -61,7 +61,10 @@ export class Agenda {
 
   add(work: Work): void {
     // Each cancelled branch asks for this, which would fill the backlog.
-    if (work.do === "unwind" && next(this.#waiting, LANES.unwind, -1)?.item.id === work.id) return;
+    if (work.do === "unwind") {
+      const oldest = next(this.#waiting, LANES.unwind, -1)?.item;
+      if (oldest?.do === "unwind" && oldest.id === work.id) return;
+    }
     this.#waiting = insert(this.#waiting, LANES[work.do], this.added++, work);
   }
 
