@@ -7,7 +7,7 @@ x-waybill: &waybill
     - path: waybill.env
       required: false
   environment:
-    DATABASE_URL: postgresql://waybill:${POSTGRES_PASSWORD:?Choose a password of letters and digits}@postgres/waybill
+    DATABASE_URL: postgresql://waybill:${POSTGRES_PASSWORD:?Put a password of letters and digits in .env}@postgres/waybill
     WAYBILL_METRICS_TOKEN: ${WAYBILL_METRICS_TOKEN:-}
   volumes:
     - ${WAYBILL_PACK:-./template}:/pack:ro
