@@ -18,6 +18,7 @@ import { TaskOrder1798920145000 } from "./1798920145000-task-order.js";
 import { RatesAndPauses1798920210000 } from "./1798920210000-rates-and-pauses.js";
 import { Search1798920220000 } from "./1798920220000-search.js";
 import { Polls1798920240000 } from "./1798920240000-polls.js";
+import { Reports1798920300000 } from "./1798920300000-reports.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -40,4 +41,5 @@ export const MIGRATIONS = [
   RatesAndPauses1798920210000,
   Search1798920220000,
   Polls1798920240000,
+  Reports1798920300000,
 ];

@@ -27,6 +27,7 @@ import { PostResolver } from "./resolvers/posts.js";
 import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/release-history.js";
 import { ReleaseResolver } from "./resolvers/releases.js";
 import { RepairResolver } from "./resolvers/repairs.js";
+import { ReportResolver } from "./resolvers/reports.js";
 import { ReviewResolver } from "./resolvers/reviews.js";
 import { ScheduleResolver } from "./resolvers/schedules.js";
 import { TableResolver } from "./resolvers/tables.js";
@@ -82,6 +83,7 @@ function buildCore(): GraphQLSchema {
       TableResolver,
       ScheduleResolver,
       PostResolver,
+      ReportResolver,
     ],
     authChecker,
     validateFn: validateArgument,

@@ -45,6 +45,7 @@ export function readSettings(environment: Environment = process.env) {
   return {
     databaseUrl: read("DATABASE_URL", databaseAddress),
     listenUrl: read("WAYBILL_LISTEN_URL", databaseAddress),
+    reportUrl: read("WAYBILL_REPORT_URL", databaseAddress),
     preparedStatements: read("WAYBILL_PREPARED_STATEMENTS", oneOf(["true", "false"])) !== "false",
     poolSize: read("WAYBILL_POOL_SIZE", wholeNumber(2)),
     concurrency: read("WAYBILL_CONCURRENCY", wholeNumber(1)),

@@ -28,6 +28,7 @@ import { listReleases } from "../store/reads/releases.js";
 import { readPastTasks, readTakenMessages } from "../store/reads/rewind-history.js";
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
 import { readTrouble } from "../store/reads/trouble.js";
+import { countCasesBehind, findCasesBehind, readReport } from "../store/reports/read-report.js";
 import { listTableVersions } from "../store/tables/read-versions.js";
 import { countPausedInstances, findPausedInstances, readPauses } from "../store/work/pauses.js";
 import type { Limits } from "../values/limits.js";
@@ -39,6 +40,7 @@ import { requireOldNames } from "./migration/old-names.js";
 import { planMigrations } from "./migration/plan.js";
 import { surveyMigrations } from "./migration/survey.js";
 import type { BindRequest } from "./outbox/bind-channel.js";
+import { ReportRunner } from "./reports/report-runner.js";
 import { readTable } from "./tables/find-table.js";
 import { loadTable } from "./tables/load-table.js";
 
@@ -57,6 +59,7 @@ export function apiStore(services: ApiStoreServices) {
   const onPool = <Rest extends unknown[], Result>(
     run: (client: Queryable, ...rest: Rest) => Result,
   ) => given(database.pool, run);
+  const reports = new ReportRunner(database, limits);
   return {
     // Each of these gives only what its viewer may see.
     findCases: given({ pool: database.pool, limits }, findCases),
@@ -85,6 +88,9 @@ export function apiStore(services: ApiStoreServices) {
     readChildren: onPool(readChildren),
     readLargeSeen: onPool(readLargeSeen),
     readRows: onPool(readRows),
+    readReport: reports.paced(readReport),
+    findCasesBehind: reports.paced(findCasesBehind),
+    countCasesBehind: reports.paced(countCasesBehind),
     readTrouble: onPool(readTrouble),
 
     // For these, the caller checks access.

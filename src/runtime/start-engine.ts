@@ -27,6 +27,7 @@ import { caseRefOf } from "./case-ref.js";
 import { REQUEST_BYTES } from "./queue/queued-case.js";
 import type { BatchServices } from "./queue/batch-runner.js";
 import { ReleaseCache } from "./release-cache.js";
+import { EntryWriter } from "./reports/entry-writer.js";
 import { RESTORED_NOTICE, RestoreWatch } from "./restore-watch.js";
 import { SearchWriter } from "./search-writer.js";
 import { TableCache } from "./tables/table-cache.js";
@@ -97,6 +98,7 @@ class PostgresEngine implements api.Engine {
   private readonly inbox: Inbox;
   private readonly vacuum: Vacuum;
   private readonly searchWriter: SearchWriter;
+  private readonly entryWriter: EntryWriter;
   private stopped: Promise<void> | undefined;
 
   constructor(private readonly options: EngineOptions) {
@@ -141,6 +143,7 @@ class PostgresEngine implements api.Engine {
     this.host = host;
     this.services = services;
     this.searchWriter = new SearchWriter(services);
+    this.entryWriter = new EntryWriter(services);
     const relays: Relays = new Relays(services, (...sent) => this.publisher.relay(...sent));
     this.publisher = new Publisher(services, relays);
     this.inbox = new Inbox({ ...options, engine: this, restore, loops, report, silenceMs });
@@ -164,8 +167,10 @@ class PostgresEngine implements api.Engine {
     await this.background.worker?.start();
     this.background.outbox?.wake();
     this.options.feed.watch(() => this.background.outbox?.lookSoon());
-    this.options.feed.watch(() => this.searchWriter.lookSoon());
-    this.searchWriter.lookSoon();
+    for (const writer of [this.searchWriter, this.entryWriter]) {
+      this.options.feed.watch(() => writer.lookSoon());
+      writer.lookSoon();
+    }
     this.options.feed.watchErasures((caseId) => this.services.queue.dropCached(caseId));
     this.inbox.start();
   }
@@ -276,7 +281,13 @@ class PostgresEngine implements api.Engine {
     await Promise.all([scheduler.stop(), worker?.drain(drainMs), outbox?.drain(drainMs)]);
     await waitAtMost(CLOSING_MS, this.publisher.routed());
     await this.services.queue.close(CLOSING_MS);
-    await Promise.all([inboxStopped, this.searchWriter.stop(), claimsStopped, worker?.leave()]);
+    await Promise.all([
+      inboxStopped,
+      this.searchWriter.stop(),
+      this.entryWriter.stop(),
+      claimsStopped,
+      worker?.leave(),
+    ]);
   }
 
   private checkOpen(): void {

@@ -14,6 +14,7 @@ import { FrameEntity, ProcessEntity, WorkflowEntity } from "./entities/instance.
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "./entities/message.js";
 import { OriginEntity } from "./entities/origin.js";
 import { BindingEntity, DestinationEntity, ProviderTokenEntity } from "./entities/outbox.js";
+import { ReportEntryEntity, ReportHeadEntity } from "./entities/report.js";
 import {
   CaseSortKeyEntity,
   CaseWordsEntity,
@@ -43,6 +44,8 @@ const ENTITIES = [
   SearchCoverageEntity,
   CaseWordsEntity,
   CaseSortKeyEntity,
+  ReportHeadEntity,
+  ReportEntryEntity,
   ProcessEntity,
   WorkflowEntity,
   FrameEntity,

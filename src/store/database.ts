@@ -12,6 +12,8 @@ export interface DatabaseOptions {
   readonly preparedStatements?: boolean | undefined;
   /** Connections for reads. Writes have their own, so that no query can hold up a commit. */
   readonly poolSize?: number | undefined;
+  /** A replica, which reports then read. */
+  readonly reportUrl?: string | undefined;
 }
 
 /** A pool, or the client of a transaction. */
@@ -49,6 +51,8 @@ export class Database {
   /** For loads, commits, the scheduler and heartbeats. */
   readonly writePool: pg.Pool;
   readonly jobPool: pg.Pool;
+  /** For reports. It connects only when one is asked for, so nothing else depends on the replica. */
+  readonly replicaPool: pg.Pool | undefined;
   readonly preparedStatements: boolean;
 
   static async open(options: DatabaseOptions): Promise<Database> {
@@ -60,10 +64,10 @@ export class Database {
       tuning: NO_JIT,
     };
     const dataSource = await createDataSource({ ...connection, max: poolSize }).initialize();
-    return new Database(dataSource, connection);
+    return new Database(dataSource, connection, options.reportUrl);
   }
 
-  private constructor(dataSource: DataSource, connection: ConnectionOptions) {
+  private constructor(dataSource: DataSource, connection: ConnectionOptions, reportUrl?: string) {
     this.dataSource = dataSource;
     this.preparedStatements = !connection.sharesSession;
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
@@ -77,6 +81,9 @@ export class Database {
       silenceMs: 60_000,
     });
     this.jobPool = new ConnectionPool({ ...connection, max: 3 });
+    this.replicaPool = reportUrl
+      ? new ConnectionPool({ connectionString: reportUrl, sharesSession: true, max: 4 })
+      : undefined;
   }
 
   /** Runs one of the write path's statements. */
@@ -90,6 +97,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.dataSource.destroy(), this.writePool.end(), this.jobPool.end()]);
+    const pools = [this.writePool, this.jobPool, this.replicaPool ?? []].flat();
+    await Promise.all([this.dataSource.destroy(), ...pools.map((pool) => pool.end())]);
   }
 }

@@ -1,5 +1,6 @@
 import { SCHEDULE_CASE } from "../kernel/messages/address.js";
 import { ROW_TABLES } from "./cases/row-tables.js";
+import { TELLS_OF_ENDED_TASK } from "./reports/entries.js";
 
 export interface Invariant {
   readonly invariant: string;
@@ -219,6 +220,22 @@ export const INVARIANTS: readonly Invariant[] = [
       select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)
       from (${ALL_ROWS}) r left join waybill.cases c on (c.tenant, c.id) = (r.tenant, r.case_id)
       where c.id isnull or r.version > c.version`,
+  },
+  {
+    invariant: "reports count each task that has ended, and nothing of a case that is gone",
+    sql: `
+      select r.tenant, r.case_id, format('The report entry %s has no case', r.id)
+      from waybill.report_entries r
+      where not exists (select from waybill.cases c where (c.tenant, c.id) = (r.tenant, r.case_id))
+      union all
+      select e.tenant, e.case_id, format('Task %s has no report entry', e.task_id)
+      from waybill.events e join waybill.commits on commits.id = e.commit_id
+      where ${TELLS_OF_ENDED_TASK} and not starts_with(e.case_type, '$')
+        and commits.position <= (select position from waybill.report_head)
+        and not exists (
+          select from waybill.report_entries r
+          where (r.tenant, r.case_id, r.id) = (e.tenant, e.case_id, e.task_id)
+        )`,
   },
 ];
 

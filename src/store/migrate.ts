@@ -3,6 +3,7 @@ import { Logger, runMigrations } from "graphile-worker";
 import { MigrationExecutor, type QueryRunner } from "typeorm";
 import { Database } from "./database.js";
 import { isBreaking } from "./formats.js";
+import { ATTACH_VIEWS, DETACH_VIEWS } from "./reports/views.js";
 import { readSchemaState, RECORD_TYPES, type SchemaState } from "./schema-state.js";
 
 /**
@@ -60,7 +61,12 @@ async function apply(runner: QueryRunner, state: SchemaState): Promise<void> {
     set local statement_timeout = 0;
     set local idle_in_transaction_session_timeout = 0;
     create schema if not exists waybill`);
-  await new MigrationExecutor(runner.connection, runner).executePendingMigrations();
+  // With none pending, the views may be those of a newer build.
+  if (state.pending.length > 0) {
+    await runner.query(DETACH_VIEWS);
+    await new MigrationExecutor(runner.connection, runner).executePendingMigrations();
+    await runner.query(ATTACH_VIEWS);
+  }
   const breaks = state.pending.some(isBreaking);
   if (breaks) await runner.query(DROP_RECORD_TYPES);
   for (const { name, definition } of breaks ? RECORD_TYPES : state.missingTypes) {

@@ -21,6 +21,9 @@ export const DEFAULT_LIMITS = {
   searchCharacters: 256,
   /** One page or count of cases by a filter, a search or an order. */
   findSeconds: 20,
+  /** The time for which a report may wait for its turn, and then run; and its rows. */
+  reportSeconds: 30,
+  reportRows: 10_000,
   evidenceBytes: 25 * 1024 * 1024,
   /** One version of a table. The bytes also bound the request that loads it. */
   tableRows: 500_000,

@@ -116,7 +116,7 @@ describe("a restored dump", () => {
 
   it("runs nothing until `db restored`, and then holds all that it would repeat", async () => {
     const { databaseUrl } = sites[0];
-    await query(databaseUrl, "drop schema waybill, graphile_worker cascade");
+    await query(databaseUrl, "drop schema waybill_reports, waybill, graphile_worker cascade");
     const { site, ready } = await serveCopy(databaseUrl);
     await site.publish("Placed", { no: "meanwhile" });
     expect(await site.count("tasks where state = 'SUCCEEDED' and skill notnull")).to.equal(0);

@@ -221,6 +221,7 @@ export function useInstallation(ownUrl?) {
       "index_entries",
       "search_coverage",
       "case_words",
+      "report_entries",
       "case_sort_keys",
       "events",
       "workers",

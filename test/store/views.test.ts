@@ -57,7 +57,8 @@ describe("the SQL views", () => {
       insert into waybill.cases (tenant, id, stamp, version, type, key, facts, ledger)
       values ('t', 1000, 1, 1, 'BOOKING', '["A", "1"]', '{}', '{}')`);
     class Retype1900000000000 {
-      up = (runner) => runner.query("alter table waybill.workflows alter release type integer using release + 0");
+      up = (runner) =>
+        runner.query("alter table waybill.workflows alter release type integer using release + 0");
       down = () => {};
     }
     MIGRATIONS.push(Retype1900000000000);

@@ -36,18 +36,18 @@ const OWN = EVENT_KINDS.filter(
 );
 
 /** `seesEvent` has a rule of its own for FACTS_CHANGED. */
-const KINDS: EventKinds = {
+export const SEEN_KINDS: EventKinds = {
   shared: EVENT_KINDS.filter((kind) => PARTNER_VIEWS[kind].anyRole && kind !== "FACTS_CHANGED"),
   own: OWN,
   quoting: OWN.filter((kind) => !TAKEN_OVER[kind]),
 };
 
 export function eventCondition(access: Access): Condition {
-  return (bind) => seesEvent(access, bind, KINDS);
+  return (bind) => seesEvent(access, bind, SEEN_KINDS);
 }
 
 const loadSight = batched((keys: readonly EventKey[], { store }, access) =>
-  store.readEventSights(access, KINDS, keys),
+  store.readEventSights(access, SEEN_KINDS, keys),
 );
 
 /** Those of the events that the caller sees, each cut to what they may read. */

@@ -66,7 +66,7 @@ export function caseFilter(
     return {
       type: name,
       where: { kind: "and", parts: [...equal, readWhere(linked, limits, readable, where)] },
-      orderBy: orderBy === null ? undefined : readOrder(linked, readable, orderBy),
+      orderBy: orderBy === null ? undefined : readFactPath(linked, readable, orderBy, "orderBy"),
     };
   };
   if (seen.length === 0) {
@@ -83,11 +83,14 @@ export function caseFilter(
 }
 
 /** Two types may give one name to facts of different types. It is enough that one fits. */
-function thoseThatFit(types: readonly CaseType[], filterOf: (type: CaseType) => TypeFilter) {
+export function thoseThatFit<Filter>(
+  types: readonly CaseType[],
+  filterOf: (type: CaseType) => Filter,
+): Filter[] {
   const refusals: Refusal[] = [];
   const filters = types.flatMap((type) => {
     try {
-      return filterOf(type);
+      return [filterOf(type)];
     } catch (error) {
       if (!(error instanceof Refusal) || error.code !== "BAD_USER_INPUT") throw error;
       refusals.push(error);
@@ -134,26 +137,31 @@ function equalTo(linked: LinkedProgram, readable: readonly Field[], wanted: obje
 }
 
 /** A fact's name, or `fact.field` for a field of a record. */
-function readOrder(linked: LinkedProgram, readable: readonly Field[], orderBy: string): FactPath {
+export function readFactPath(
+  linked: LinkedProgram,
+  readable: readonly Field[],
+  given: string,
+  argument: "orderBy" | "groupBy",
+): FactPath {
+  const cannot = argument === "orderBy" ? "has no order" : "cannot be grouped by";
   const path: Field[] = [];
   let fields = readable;
-  for (const name of normalText(orderBy).split(".", 16)) {
+  for (const name of normalText(given).split(".", 16)) {
     const field = fields.find((it) => it.name === name);
     if (!field) {
       const known = fields.map((it) => it.name);
       const owner = path.at(-1)?.name;
       const fault = `\`${owner}\` has no field ${quote(name)}${didYouMean(name, known)}`;
-      throw badInput(["orderBy"], owner === undefined ? noSuchFact(name, known) : fault);
+      throw badInput([argument], owner === undefined ? noSuchFact(name, known) : fault);
     }
     const type = typeAt([...path, field]);
-    if (type.kind === "list")
-      throw badInput(["orderBy"], `\`${name}\` is a list, which has no order`);
+    if (type.kind === "list") throw badInput([argument], `\`${name}\` is a list, which ${cannot}`);
     path.push(field);
     fields = isShaped(type) ? fieldsOf(type, linked.declarations) : [];
   }
   if (!isShaped(typeAt(path))) return path;
   throw badInput(
-    ["orderBy"],
-    `a record has no order: name one of its fields, as in \`${path[0]!.name}.field\``,
+    [argument],
+    `a record ${cannot}: name one of its fields, as in \`${path[0]!.name}.field\``,
   );
 }

@@ -1,6 +1,6 @@
 import { splitWorkflow, namesEverOf, unknownName } from "../../ir/names.js";
 import type { ReportFilter, Subject } from "../../store/reports/counted.js";
-import { EVENT_SIGHT } from "../access/events.js";
+import { SEEN_KINDS } from "../access/events.js";
 import { requireName } from "../access/names.js";
 import type { Viewpoint } from "../context.js";
 import { readFactPath, thoseThatFit } from "../finding/case-filter.js";
@@ -52,7 +52,7 @@ export function reportFilter(
     outcome: args.outcome ?? undefined,
     version: args.version ?? undefined,
     groupBy: groupBy === undefined ? undefined : readGroupBy(access, caseType, groupBy),
-    eventKinds: EVENT_SIGHT,
+    eventKinds: SEEN_KINDS,
   };
 }
 

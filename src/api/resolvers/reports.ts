@@ -115,7 +115,7 @@ export class ReportResolver {
       async read({ after, limit }, reading) {
         const cases: SeenCase[] = [];
         // A replica may name cases that have since been pruned, or have changed hands.
-        for (let before = after?.id ?? Number.MAX_SAFE_INTEGER; ; ) {
+        for (let before = after?.id ?? Number.MAX_SAFE_INTEGER; ;) {
           const ids = await store.findCasesBehind(access, filter, { before, limit });
           const read = await store.readCasesById(access, ids, reading);
           cases.push(...read.filter((it) => it !== null));

@@ -102,7 +102,9 @@ export const DETACH_VIEWS = `
       ), ', ' order by attnum) as columns
       from pg_attribute join pg_class on oid = attrelid
       where relnamespace = to_regnamespace('${SCHEMA}') and attnum > 0
-        and relname in (${Object.keys(VIEWS).map((name) => `'${name}'`).join(", ")})
+        and relname in (${Object.keys(VIEWS)
+          .map((name) => `'${name}'`)
+          .join(", ")})
       group by attrelid
     loop execute format('create or replace view %s as select %s', view.name, view.columns); end loop;
   end $$`;

@@ -6,6 +6,7 @@ import { bitOf, blockOf, topicsOf } from "../feed/topic-blocks.js";
 import { deleteSearchData } from "../finding/write-search-data.js";
 import { lockPruning, tryLockCases } from "../locks.js";
 import { caseWithId } from "../look-up.js";
+import { deleteEntries } from "../reports/write-entries.js";
 import { inTransaction } from "../transaction.js";
 import type { FinishedCase } from "./finished-cases.js";
 
@@ -129,6 +130,11 @@ export async function deleteWithEvents(
   >(`with ${deletions}, ${NOTE_DELETED}`, [tenant, ...laterParameters]);
   const { commits, topics, gone, ...deleted } = rows[0]!;
   await deleteSearchData(client, tenant, gone);
+  await deleteEntries(
+    client,
+    tenant,
+    gone.map(({ id }) => id),
+  );
   // The sequencer may be adding to the same blocks of topics.
   await client.query("select from waybill.feed_head for update");
   await client.query(DELETE_EMPTY_COMMITS, [tenant, commits, topics]);

@@ -19,7 +19,7 @@ import {
 
 const PAST = "2020-01-01T00:00:00Z";
 const DECIDE = `mutation ($id: ID!, $decision: ReviewDecision!, $version: Int!, $correction: JSON) {
-  decideReview(id: $id, decision: $decision, expectedVersion: $version, correction: $correction) { id }
+  decideReview(input: { id: $id, decision: $decision, expectedVersion: $version, correction: $correction }) { id }
 }`;
 
 describe("reports", () => {
@@ -34,7 +34,12 @@ describe("reports", () => {
         workflowInstance { processInstance { case { key } } } } } } }`);
       return nodes.find(({ task }) => task.workflowInstance.processInstance.case.key[0] === no);
     });
-    await admin.get(DECIDE, { id, version, decision, correction: decision === "CORRECT" ? 7 : null });
+    await admin.get(DECIDE, {
+      id,
+      version,
+      decision,
+      correction: decision === "CORRECT" ? 7 : null,
+    });
   }
 
   async function writeEntries() {
@@ -86,7 +91,9 @@ describe("reports", () => {
       let holder;
       before(async () => {
         if (state === "written") return writeEntries();
-        await sql("begin; update waybill.report_head set position = 0, rests_until = now() + '1h'; truncate waybill.report_entries; commit");
+        await sql(
+          "begin; update waybill.report_head set position = 0, rests_until = now() + '1h'; truncate waybill.report_entries; commit",
+        );
         holder = await api.database.pool.connect();
         await holder.query("begin; select from waybill.report_head for update");
       });
@@ -188,10 +195,18 @@ describe("reports", () => {
 
   it("answer for a fact that the caller may not read as for one that does not exist", async () => {
     const refusal = async (groupBy) =>
-      JSON.stringify(await acme.refusal(DURATIONS, { workflow: "CONFIRM", groupBy })).replaceAll(groupBy, "");
+      JSON.stringify(await acme.refusal(DURATIONS, { workflow: "CONFIRM", groupBy })).replaceAll(
+        groupBy,
+        "",
+      );
     expect(await refusal("margin")).to.equal(await refusal("nargim"));
     const names = await acme.get("{ reportNames { name } }");
-    expect(names.map(({ name }) => name)).to.have.members(["CHECK", "CONFIRM", "SHIPPING", "Cartons"]);
+    expect(names.map(({ name }) => name)).to.have.members([
+      "CHECK",
+      "CONFIRM",
+      "SHIPPING",
+      "Cartons",
+    ]);
   });
 
   it("refuse bad input, and say why", async () => {
@@ -210,90 +225,107 @@ describe("reports", () => {
     }
   });
 
-  it("count a decision's rows under the version that was evaluated", async () => {
-    await home.deploy(PACK.replace("when < 10 then 1", "when < 0 then 0\n when < 10 then 1"));
-    await admin.publish("Booked", { no: "B7", customer: "new" });
-    await admin.publish("Confirmed", { no: "B7" });
-    const { processInstances } = await admin.get(
-      '{ case(type: "BOOKING", key: "B6") { processInstances { id version } } }',
-    );
-    const [{ id, version }] = processInstances;
-    await admin.get(`mutation { migrateProcess(id: "${id}", expectedVersion: ${version}, reason: "r") { __typename } }`);
-    await sql("begin; update waybill.report_head set position = 0; truncate waybill.report_entries; commit");
-    const args = { of: "DECISIONS", name: "Cartons", by: ["OUTCOME"] };
-    expect(await counts(admin, args, "version", "outcome")).to.eql([
-      [2, "2", 1],
-      [1, "1", 2],
-      [1, "2", 2],
-    ]);
-  });
+  describe("after later changes", () => {
+    it("count a decision's rows under the version that was evaluated", async () => {
+      await home.deploy(PACK.replace("when < 10 then 1", "when < 0 then 0\n when < 10 then 1"));
+      await admin.publish("Booked", { no: "B7", customer: "new" });
+      await admin.publish("Confirmed", { no: "B7" });
+      const { processInstances } = await admin.get(
+        '{ case(type: "BOOKING", key: "B6") { processInstances { id version } } }',
+      );
+      const [{ id, version }] = processInstances;
+      await admin.get(
+        `mutation { migrate(input: { instances: [{ id: "${id}", expectedVersion: ${version} }], toRelease: 2, reason: "r" }) { state } }`,
+      );
+      await sql(
+        "begin; update waybill.report_head set position = 0; truncate waybill.report_entries; commit",
+      );
+      const args = { of: "DECISIONS", name: "Cartons", by: ["OUTCOME"] };
+      expect(await counts(admin, args, "version", "outcome")).to.eql([
+        [2, "2", 1],
+        [1, "1", 2],
+        [1, "2", 2],
+      ]);
+    });
 
-  it("are in the SQL views too", async () => {
-    const log = await sql(
-      `select activity, actor from waybill_reports.event_log
+    it("are in the SQL views too", async () => {
+      const log = await sql(
+        `select activity, actor from waybill_reports.event_log
        where tenant = $1 and case_key = 'B2' order by sequence`,
-      [home.name],
-    );
-    expect(log.map(({ activity }) => activity)).to.eql([
-      "Booked",
-      "CHECK.weigh",
-      "CHECK.WEIGHED",
-      "CHECK.checked",
-      "CHECK.DONE",
-      "Confirmed",
-      "CONFIRM.confirmation",
-      "CONFIRM.DONE",
-      "SHIPPING.COMPLETED",
-    ]);
-    expect(log[3].actor).to.equal("root");
-    const [{ count, maxMs }] = await admin.get(DURATIONS, { workflow: "CHECK", step: "weigh" });
-    const [viewed] = await sql(
-      `select count(*), max(duration_ms),
+        [home.name],
+      );
+      expect(log.map(({ activity }) => activity)).to.eql([
+        "Booked",
+        "CHECK.weigh",
+        "CHECK.WEIGHED",
+        "CHECK.checked",
+        "CHECK.DONE",
+        "Confirmed",
+        "CONFIRM.confirmation",
+        "CONFIRM.DONE",
+        "SHIPPING.COMPLETED",
+      ]);
+      expect(log[3].actor).to.equal("root");
+      const [{ count, maxMs }] = await admin.get(DURATIONS, { workflow: "CHECK", step: "weigh" });
+      const [viewed] = await sql(
+        `select count(*), max(duration_ms),
          (select count(*) from waybill_reports.event_log where tenant = $1 and activity = 'CHECK.weigh') as logged,
          (select count(*) from waybill_reports.decisions where tenant = $1 and version = 2) as newer
        from waybill_reports.tasks where tenant = $1 and step = 'weigh' and ended_at notnull`,
-      [home.name],
-    );
-    expect(viewed).to.eql({ count, max: maxMs, logged: count, newer: 1 });
-  });
+        [home.name],
+      );
+      expect(viewed).to.eql({ count, max: maxMs, logged: count, newer: 1 });
+    });
 
-  it("keep nothing of an erased text, or of a pruned case", async () => {
-    await writeEntries();
-    await admin.get('mutation { eraseCase(type: "BOOKING", key: "B1", texts: "thin", reason: "asked") { __typename } }');
-    const groups = await counts(admin, { of: "REVIEWS", groupBy: "margin" }, "group");
-    expect(JSON.stringify(groups)).not.to.include("thin");
-    const cases = await sql(`select id, stamp, type, key::json from waybill.cases
+    it("keep nothing of an erased text, or of a pruned case", async () => {
+      await writeEntries();
+      await admin.get(
+        'mutation { erase(type: "BOOKING", key: "B1", texts: "thin", reason: "asked") { __typename } }',
+      );
+      const groups = await counts(admin, { of: "REVIEWS", groupBy: "margin" }, "group");
+      expect(JSON.stringify(groups)).not.to.include("thin");
+      const cases = await sql(`select id, stamp, type, key::json from waybill.cases
       where tenant = '${home.name}' and key = '["B2"]'`);
-    const entries = () => sql("select from waybill.report_entries where case_id = $1", [cases[0].id]);
-    expect(await entries()).not.to.eql([]);
-    await deleteCases(api.database.pool, home.name, cases.map((it) => ({ ...it, tenant: home.name })));
-    expect(await entries()).to.eql([]);
-    expect(await counts(admin, { of: "REVIEWS" })).to.eql([[2]]);
-  });
+      const entries = () =>
+        sql("select from waybill.report_entries where case_id = $1", [cases[0].id]);
+      expect(await entries()).not.to.eql([]);
+      await deleteCases(
+        api.database.pool,
+        home.name,
+        cases.map((it) => ({ ...it, address: it, tenant: home.name })),
+      );
+      expect(await entries()).to.eql([]);
+      expect(await counts(admin, { of: "REVIEWS" })).to.eql([[2]]);
+    });
 
-  it("read from WAYBILL_REPORT_URL, and say when that is the wrong database", async () => {
-    const reportUrl = await freshDatabase();
-    const database = await Database.open({ databaseUrl: api.databaseUrl, reportUrl });
-    try {
-      const runner = new ReportRunner(database, DEFAULT_LIMITS);
-      const run = runner.paced(async (client, _, text) => (await client.query(text)).rows);
-      const name = "select current_database()";
-      expect(await run({ tenant: "a" }, name)).to.eql(await query(reportUrl, name));
-      const refusal = await run({ tenant: "a" }, "table waybill.report_head").catch((it) => it);
-      expect(refusal.message).to.include("WAYBILL_REPORT_URL");
-    } finally {
-      await database.close();
-    }
-  });
+    it("read from WAYBILL_REPORT_URL, and say when that is the wrong database", async () => {
+      const reportUrl = await freshDatabase();
+      const database = await Database.open({ databaseUrl: api.databaseUrl, reportUrl });
+      try {
+        const runner = new ReportRunner(database, DEFAULT_LIMITS);
+        const run = runner.paced(
+          async (client, _, text: string) => (await client.query(text)).rows,
+        );
+        const name = "select current_database()";
+        expect(await run({ tenant: "a" }, name)).to.eql(await query(reportUrl, name));
+        const refusal = await run({ tenant: "a" }, "table waybill.report_head").catch((it) => it);
+        expect(refusal.message).to.include("WAYBILL_REPORT_URL");
+      } finally {
+        await database.close();
+      }
+    });
 
-  it("give way while the write path is busy, and only then", async () => {
-    const runner = new ReportRunner(api.database, { ...DEFAULT_LIMITS, reportSeconds: 1 });
-    const run = runner.paced((client, _, seconds) => client.query(`select pg_sleep(${seconds})`));
-    await run({ tenant: "a" }, 0.35);
-    await sql(`insert into waybill.events (commit_id, n, tenant, kind, at, data)
+    it("give way while the write path is busy, and only then", async () => {
+      const runner = new ReportRunner(api.database, { ...DEFAULT_LIMITS, reportSeconds: 1 });
+      const run = runner.paced((client, _, seconds: number) =>
+        client.query(`select pg_sleep(${seconds})`),
+      );
+      await run({ tenant: "a" }, 0.35);
+      await sql(`insert into waybill.events (commit_id, n, tenant, kind, at, data)
       select 1e9, n, 'busy', 'CASE_ADVANCED', extract(epoch from now() + '1 min') * 1000, '{}'
       from generate_series(0, 1000) n`);
-    await run({ tenant: "a" }, 0.35);
-    expect((await run({ tenant: "a" }, 0).catch((it) => it)).message).to.include("giving way");
+      await run({ tenant: "a" }, 0.35);
+      expect((await run({ tenant: "a" }, 0).catch((it) => it)).message).to.include("giving way");
+    });
   });
 });

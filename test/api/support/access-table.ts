@@ -2,6 +2,7 @@ import { CONSOLE_FIELDS, consoleOperations } from "./console-access.js";
 import { PACK } from "./pack.js";
 import { SCHEDULE_FIELDS, scheduleOperations } from "./schedule-access.js";
 import { PAUSE_FIELDS, pauseOperations } from "./pause-access.js";
+import { REPORT_FIELDS, reportOperations } from "./report-access.js";
 import { TABLE_FIELDS, tableOperations } from "./table-access.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
@@ -243,6 +244,7 @@ export const OPERATIONS = {
       `mutation { post(input: { channel: "CHAT", id: "1", sender: "a", thread: "t", text: "hello" }) { id } }`,
     ok: ["publish", "admin", "stranger"],
   },
+  ...reportOperations({ ofCase, ofDesk }),
   ...pauseOperations({ READERS, byOperators }),
   ...tableOperations({ READERS }),
   ...scheduleOperations({ READERS }),
@@ -366,6 +368,7 @@ export const FIELDS = {
   Diagnostic: { fields: "severity code message path line column endLine endColumn hint" },
   ...CONSOLE_FIELDS,
   ...PAUSE_FIELDS,
+  ...REPORT_FIELDS,
   ...TABLE_FIELDS,
   ...SCHEDULE_FIELDS,
   Evaluation: { fields: "result rows" },
