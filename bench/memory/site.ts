@@ -126,9 +126,9 @@ export async function openSite(url: string, earlierBuild?: string) {
     },
 
     /** Sends messages of 1 MB until one is refused, which must name the limit. */
-    async fill(client, message: string, id: string, limit?: string) {
+    async fill(client, message: string, fields: object, limit?: string) {
       for (let taken = 0; taken < 370; taken++) {
-        const input = { message, payload: { id, text: `${taken}${MEGABYTE}` } };
+        const input = { message, payload: { ...fields, text: `${taken}${MEGABYTE}` } };
         const { errors } = await client.send(PUBLISH, { input });
         if (!errors) continue;
         ok(limit && errors[0].message.includes(limit), errors[0].message);

@@ -113,6 +113,33 @@ workflow CALLS() for JOB owner DESK on failure hold {
 }
 process CALLER for JOB on failure hold { begin on Call { start CALLS() } }`;
 
+const INDEXED = `
+case BOX key id { id: Text, customer: Text = "", voyage: Text = "", text: Text = "", moves: Int = 0
+  index voyage = case.voyage
+}
+message Packed for BOX { id: Text, customer: Text, voyage: Text, text: Text = "" }
+message Touched for BOX { id: Text }
+message Seen for BOX by voyage { voyage: Text, text: Text }
+message Moved for every BOX by voyage { voyage: Text, text: Text }
+role AGENT { scope BOX.customer, publishes Touched, Seen }
+process TRACK for BOX on failure hold {
+  begin on Packed as packed {
+    set case.customer = packed.customer
+    set case.voyage = packed.voyage
+    set case.text = packed.text
+  }
+  rule seen on Seen { set case.moves += 1 }
+  rule moved on Moved { set case.moves += 1 }
+}`;
+
+const pack = (site: Site, id: string, voyage: string, text = "") =>
+  site.admin.publish("Packed", { id, customer: "P", voyage, text });
+
+function moved(site: Site, total: number) {
+  const sum = "select sum((facts ->> 'moves')::int)::int from waybill.cases where type = 'BOX'";
+  return site.until(async () => (await site.sql(sum))[0].sum === total);
+}
+
 const TABLES = range(10).map((n) => `Rates${n}`);
 const TABLE_ROWS = 40_000;
 
@@ -248,7 +275,7 @@ export const TRIALS: Record<string, Trial> = {
     async run(site) {
       await open(site, "j", "");
       for (const _ of range(20)) await site.admin.publish("Log", { id: "j", text: MEGABYTE });
-      await site.fill(site.admin, "Log", "j", "CASE_BYTES");
+      await site.fill(site.admin, "Log", { id: "j" }, "CASE_BYTES");
       await held(site, "j", "FACTS_BYTES");
       return `held, then refused, ${await cancelAndCheckUndos(site, "j", "")}`;
     },
@@ -256,7 +283,7 @@ export const TRIALS: Record<string, Trial> = {
   attachments: {
     async run(site) {
       await open(site, "j", "attachments");
-      const taken = await site.fill(site.admin, "Attach", "j", "CASE_BYTES");
+      const taken = await site.fill(site.admin, "Attach", { id: "j" }, "CASE_BYTES");
       return `refused after ${taken}, ${await cancelAndCheckUndos(site, "j", "")}`;
     },
   },
@@ -264,8 +291,8 @@ export const TRIALS: Record<string, Trial> = {
     async run(site) {
       await open(site, "j", "", { customer: "P", text: "" });
       const partner = site.connect(await keyWith(site, "p", 'roles: "SHIPPER", party: "P"'));
-      const taken = await site.fill(partner, "Note", "j", "KEPT_BYTES");
-      const own = await site.fill(site.admin, "Note", "j", "KEPT_BYTES");
+      const taken = await site.fill(partner, "Note", { id: "j" }, "KEPT_BYTES");
+      const own = await site.fill(site.admin, "Note", { id: "j" }, "KEPT_BYTES");
       ok(own > 0, "The partner left no room for the tenant");
       return `refused after ${taken} of a partner's and ${own} of the tenant's`;
     },
@@ -286,7 +313,7 @@ export const TRIALS: Record<string, Trial> = {
   "stored-several": stored("lets", 3),
   "stored-kept": {
     async store(site) {
-      await site.fill(site.admin, "Attach", "j");
+      await site.fill(site.admin, "Attach", { id: "j" });
       await site.sql("update waybill.cases set ledger = (ledger::jsonb - 'kept')::json");
       await site.sql("update waybill.dispatches set detail = (detail::jsonb - 'keptBytes')::json");
     },
@@ -309,6 +336,43 @@ export const TRIALS: Record<string, Trial> = {
       }));
       await site.admin.publishMany(notes);
       return `pages: ${pages.join(", ")}; a message to each`;
+    },
+  },
+  "large-facts": {
+    async store(site) {
+      await site.deployWith(INDEXED);
+      for (const n of range(300)) await pack(site, `b${n}`, "V", `ả${MEGABYTE}`);
+    },
+    async run(site) {
+      await site.deployWith(INDEXED.replace("index voyage", "index id = case.id  index voyage"));
+      const agent = site.connect(await keyWith(site, "a", 'roles: "AGENT", parties: ["P", "Q"]'));
+      await agent.publishMany(
+        range(300).map((n) => ({ message: "Touched", payload: { id: `b${n}` } })),
+      );
+      return "300 cases of 1 MB got a new index, and a message from an agent";
+    },
+  },
+  "kept-by-value": {
+    store: (site) => site.deployWith(INDEXED),
+    async run(site) {
+      const voyages = range(8).map((n) => `V${n}`);
+      let kept = 0;
+      for (const voyage of voyages)
+        kept += await site.fill(site.admin, "Seen", { voyage }, "KEPT_BYTES");
+      await Promise.all(voyages.map((voyage) => pack(site, voyage, voyage)));
+      await moved(site, kept);
+      return `8 values kept ${kept} messages of 1 MB, which were taken at once`;
+    },
+  },
+  "fan-out": {
+    async store(site) {
+      await site.deployWith(INDEXED);
+      await Promise.all(range(600).map((n) => pack(site, `b${n}`, "V")));
+    },
+    async run(site) {
+      await site.admin.publish("Moved", { voyage: "V", text: MEGABYTE });
+      await moved(site, 600);
+      return "a message of 1 MB reached 600 cases";
     },
   },
   subscriptions: {

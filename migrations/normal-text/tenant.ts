@@ -33,11 +33,11 @@ export class Tenant {
     return this.runner.query(sql, [this.name, ...values]);
   }
 
-  /** The rows as they were at the start, a few at a time. */
+  /** The rows as they were at the start, one at a time, since one may hold a case's every value. */
   async *scan<Row>(sql: string, ...values: unknown[]): AsyncGenerator<Row> {
     await this.query(`declare scan no scroll cursor for ${sql}`, ...values);
     for (;;) {
-      const rows: Row[] = await this.runner.query("fetch 20 from scan");
+      const rows: Row[] = await this.runner.query("fetch 1 from scan");
       if (rows.length === 0) break;
       yield* rows;
     }

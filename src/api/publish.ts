@@ -114,8 +114,8 @@ async function senderByCase({ access, store }: Context, input: PublishInput): Pr
     throw new Refusal("BAD_USER_INPUT", why, ["party"]);
   }
   const { address } = addressMessage(release, { message, payload, id: message }, Date.now());
-  const [stored] = await store.readCasesAt(access, [address]);
-  const facts = stored?.facts ?? factsInKey(access, address);
+  const stored = await store.readSomeFacts(access, address, access.scopeFacts);
+  const facts = stored ?? factsInKey(access, address);
   const holder = senders.find((sender) =>
     sender
       .rolesOn(address.type, facts)

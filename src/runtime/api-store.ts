@@ -7,7 +7,7 @@ import { countCases, findCases } from "../store/finding/find-cases.js";
 import { createKey, findKeys, findReleaseNumbers, revokeKey } from "../store/keys.js";
 import { listBindings } from "../store/outbox/bindings.js";
 import { readCase } from "../store/read-case.js";
-import { readCasesAt, readCasesById, readLargeCases } from "../store/reads/cases.js";
+import { readCasesAt, readCasesById, readLargeCases, readSomeFacts } from "../store/reads/cases.js";
 import { readCasesMentioning, readSeenEvidence } from "../store/reads/citations.js";
 import { readEventSights } from "../store/reads/event-sights.js";
 import { seesFewCases } from "../store/reads/few-cases.js";
@@ -66,6 +66,7 @@ export function apiStore(services: ApiStoreServices) {
     countCases: given({ pool: database.pool, limits }, countCases),
     matchingAmong: onPool(matchingAmong),
     readCasesAt: onPool(readCasesAt),
+    readSomeFacts: onPool(readSomeFacts),
     readCasesById: onPool(readCasesById),
     readLargeCases: onPool(readLargeCases),
     readCasesMentioning: onPool(readCasesMentioning),

@@ -6,6 +6,7 @@ import { lossesOf } from "../../kernel/tasks/lost-attempts.js";
 import { readReleasesWith } from "../../store/read-program.js";
 import { countExternalAttempts, releaseSlots, reserveSlots } from "../../store/work/skill-slots.js";
 import { readClaimedBy } from "../../store/work/tasks.js";
+import { sizeOf } from "../../values/size-of.js";
 import type { CaseRef } from "../case-ref.js";
 import type { ClaimRequest } from "../engine.js";
 import type { Services } from "../work/services.js";
@@ -30,8 +31,8 @@ import { WorkerSlots } from "./worker-slots.js";
 export interface Permit {
   /** To be asked once, just before its executor starts. Gives the reason if it no longer may. */
   begin(): string | undefined;
-  /** Its executor has ended. */
-  endRun(): void;
+  /** Its executor has ended, maybe with a large result. */
+  endRun(resultBytes?: number): void;
   /** Its end has been committed, or it has nothing to commit. To be called after `endRun`. */
   release(): void;
 }
@@ -74,7 +75,13 @@ export class LocalAdmission {
   }
 
   /** `isItsTurn` if the case was woken because it had waited. */
-  admit(caseRef: CaseRef, task: TaskRow, skill: Skill, isItsTurn: boolean): Permit | Declined {
+  admit(
+    caseRef: CaseRef,
+    task: TaskRow,
+    skill: Skill,
+    isItsTurn: boolean,
+    factsBytes: number,
+  ): Permit | Declined {
     const { slots, pauses } = this;
     if (pauses.has(caseRef.tenant, "SKILL", skill.name)) return UNTIL_UNPAUSED;
     const losses = lossesOf(task.detail);
@@ -87,7 +94,8 @@ export class LocalAdmission {
     if (!suspects?.hasWorkerFor(caseRef) && !slots.admits(caseRef, isItsTurn)) {
       return { wait: () => slots.wait(caseRef, rankOf(task)) };
     }
-    slots.take(caseRef);
+    let bytes = sizeOf(task.input) + sizeOf(task.detail.attached ?? null);
+    slots.take(caseRef, bytes, factsBytes);
     share?.take(skill);
     let start = this.owner.rates.of(caseRef.tenant, skill)?.take();
     suspects?.take(losses);
@@ -98,11 +106,13 @@ export class LocalAdmission {
         start?.end(true);
         return (start = undefined);
       },
-      endRun() {
+      endRun(resultBytes = 0) {
         start?.end(false);
-        slots.release(caseRef);
+        bytes += resultBytes;
+        slots.release(caseRef, resultBytes);
       },
       release() {
+        slots.freeMemory(caseRef.tenant, bytes);
         share?.release(skill);
         suspects?.release(losses);
       },

@@ -11,8 +11,7 @@ export class AttemptMemory {
   private readonly byTenant = new CountsByName();
   /** By case: the attempts of one share its facts. */
   private readonly facts = new CountsByName();
-
-  constructor(private readonly most = SHARE_OF_HEAP * getHeapStatistics().heap_size_limit) {}
+  private readonly most = SHARE_OF_HEAP * getHeapStatistics().heap_size_limit;
 
   /** As with slots, a tenant may hold four times what is left. */
   hasRoomFor(tenant: string): boolean {

@@ -1,6 +1,7 @@
 import type { CaseRef } from "../case-ref.js";
 import { CountsByName } from "../queue/counts-by-name.js";
 import { waitAtMost } from "../wait-at-most.js";
+import { AttemptMemory } from "./attempt-memory.js";
 import { WaitingCases } from "./waiting-cases.js";
 
 /** The rest of a wide `each` is left to other workers, or to this one as its attempts end. */
@@ -10,6 +11,7 @@ const ATTEMPTS_PER_CASE = 256;
 export class WorkerSlots {
   private readonly byTenant = new CountsByName();
   private readonly byCase = new CountsByName();
+  private readonly memory = new AttemptMemory();
   /** The cases with ready tasks and no slot for them. */
   private readonly waiting = new WaitingCases();
   /** Turns that have been given, and not yet used. */
@@ -35,18 +37,31 @@ export class WorkerSlots {
   admits(caseRef: CaseRef, isItsTurn: boolean): boolean {
     const { tenant } = caseRef;
     if (!isItsTurn && this.waiting.has(tenant)) return false;
-    return !this.isCaseFull(caseRef) && this.mayTake(this.byTenant.of(tenant), this.room);
+    if (this.isCaseFull(caseRef) || !this.memory.hasRoomFor(tenant)) return false;
+    return this.mayTake(this.byTenant.of(tenant), this.room);
   }
 
-  take({ tenant, name }: CaseRef): void {
+  take(caseRef: CaseRef, inputBytes: number, factsBytes: number): void {
+    const { tenant, name } = caseRef;
+    this.memory.add(tenant, inputBytes);
+    this.memory.setFacts(caseRef, factsBytes);
     this.byTenant.add(tenant, 1);
     this.byCase.add(name, 1);
   }
 
-  release({ tenant, name }: CaseRef): void {
+  /** The attempt's memory, which its result adds to, stays taken until `freeMemory`. */
+  release(caseRef: CaseRef, resultBytes: number): void {
+    const { tenant, name } = caseRef;
     this.byTenant.add(tenant, -1);
     this.byCase.add(name, -1);
+    this.memory.add(tenant, resultBytes);
+    if (this.byCase.of(name) === 0) this.memory.setFacts(caseRef, 0);
     if (this.byTenant.total === 0) this.onEmpty?.();
+    this.giveTurns();
+  }
+
+  freeMemory(tenant: string, bytes: number): void {
+    this.memory.add(tenant, -bytes);
     this.giveTurns();
   }
 
@@ -83,8 +98,10 @@ export class WorkerSlots {
   private giveTurns(): void {
     const { byTenant, turns } = this;
     while (this.waiting.size > 0) {
-      const caseRef = this.waiting.shift((tenant) =>
-        this.mayTake(byTenant.of(tenant) + turns.of(tenant), this.room - turns.total),
+      const caseRef = this.waiting.shift(
+        (tenant) =>
+          this.memory.hasRoomFor(tenant) &&
+          this.mayTake(byTenant.of(tenant) + turns.of(tenant), this.room - turns.total),
       );
       if (!caseRef) return;
       turns.add(caseRef.tenant, 1);

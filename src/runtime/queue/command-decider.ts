@@ -116,7 +116,7 @@ export class CommandDecider {
         earlier: queued.repeatedBy(command),
         tables,
         workersSince: afterCommit.workersSince,
-        worker: afterCommit.worker(request),
+        worker: afterCommit.worker(request, state),
       });
       tables.requireAtHand();
       const task = request.options.bytes && (outcome.answer as Answer).task;

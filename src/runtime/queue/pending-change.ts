@@ -26,7 +26,7 @@ export interface PendingChange {
 /** What a pending change leads to, apart from its rows: leases, jobs and other work. */
 export interface AfterCommit {
   /** Who takes the tasks that a command makes ready. */
-  worker(request: Request): Worker | undefined;
+  worker(request: Request, state: CaseState): Worker | undefined;
   readonly workersSince: Time | undefined;
   planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan;
   /** Exactly one of these two is called. */

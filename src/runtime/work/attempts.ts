@@ -73,7 +73,7 @@ export class Attempts {
       host.log.info({ ...caseFields(caseRef), ...about }, "An attempt did not succeed");
     }
     this.running.delete(token);
-    permit.endRun();
+    permit.endRun(report.packed?.bytes);
     if (!running.lost) await this.unpackAndRecord(caseRef, attempt, report);
     permit.release();
     if (--this.unfinished === 0) this.onIdle?.();

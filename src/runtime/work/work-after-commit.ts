@@ -5,6 +5,7 @@ import type { Attempt, Worker } from "../../kernel/outcome.js";
 import type { DeliveryRow, Id, TaskRow, Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state/case-state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
+import { sizeOf } from "../../values/size-of.js";
 import type { Declined, Permit } from "../admission/admission.js";
 import type { Outbox } from "../outbox/outbox.js";
 import type { PendingChange, WakePlan, AfterCommit } from "../queue/pending-change.js";
@@ -61,7 +62,7 @@ export class WorkAfterCommit implements AfterCommit {
     return this.background.services.roster.since;
   }
 
-  worker({ options }: Request): Worker | undefined {
+  worker({ options }: Request, state: CaseState): Worker | undefined {
     const { caseRef, workerId } = this;
     const { worker, services } = this.background;
     if (workerId === undefined || !worker) return undefined;
@@ -72,7 +73,8 @@ export class WorkAfterCommit implements AfterCommit {
         if (name === undefined) return undefined;
         // An earlier command of the same write may have leased it, and a later one ended that.
         this.giveBack(task.id);
-        const answer = worker.admission.admit(caseRef, task, skill, options.cause === "turn");
+        const [isItsTurn, factsBytes] = [options.cause === "turn", sizeOf(state.case.facts)];
+        const answer = worker.admission.admit(caseRef, task, skill, isItsTurn, factsBytes);
         if ("wait" in answer) return void this.declined.push(answer);
         this.permits.set(task.id, answer);
         return name;

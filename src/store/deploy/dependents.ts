@@ -1,6 +1,7 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { readInBatches } from "../read-in-batches.js";
 
 /* What is stored or live under a tenant's releases, and so may stand against a deploy. */
 
@@ -50,23 +51,11 @@ export async function* readStoredValues(
   for await (const rows of readStoredRows(...wanted)) yield rows.map((row) => row.value);
 }
 
-export async function* readStoredRows(
+export function readStoredRows(
   client: Queryable,
   tenant: string,
   holders: ValueTable,
   name: string,
 ): AsyncGenerator<{ id: Id; value: Fields }[]> {
-  await client.query(`declare stored_values cursor for ${VALUES[holders]}`, [tenant, name]);
-  try {
-    for (;;) {
-      const { rows } = await client.query<{ id: Id; value: Fields }>(
-        "fetch 200 from stored_values",
-      );
-      if (rows.length === 0) return;
-      yield rows;
-    }
-  } finally {
-    // If this fails the transaction has, and the first error is the one that says why.
-    await client.query("close stored_values").catch(() => {});
-  }
+  return readInBatches(client, VALUES[holders], [tenant, name], "value");
 }

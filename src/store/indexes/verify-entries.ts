@@ -4,7 +4,8 @@ import { link } from "../../rules/link.js";
 import type { Database, Queryable } from "../database.js";
 import { readRelease } from "../deploy/releases.js";
 import { NewerFormat } from "../formats.js";
-import { inTransaction } from "../transaction.js";
+import { readInBatches } from "../read-in-batches.js";
+import { inTransaction, LIFT_TIMEOUTS } from "../transaction.js";
 import type { Violation } from "../verify.js";
 
 const INVARIANT = "a case is under just the values of its indexes";
@@ -29,7 +30,7 @@ export async function verifyEntries({ pool }: Database, most: number): Promise<V
   const { rows } = await pool.query<{ tenant: string }>("select tenant from waybill.tenants");
   for (const { tenant } of rows) {
     await inTransaction(pool, async (client) => {
-      await client.query("set transaction isolation level repeatable read");
+      await client.query(`set transaction isolation level repeatable read; ${LIFT_TIMEOUTS}`);
       for await (const violation of violationsOf(client, tenant)) {
         if (violations.push(violation) >= most) return;
       }
@@ -46,10 +47,7 @@ async function* violationsOf(client: Queryable, tenant: string): AsyncGenerator<
   if (!stored) return;
   const release = { ...stored, linked: link(stored.program) };
   const types = release.linked.all("case").flatMap((it) => (it.indexes ? it.name : []));
-  await client.query(`declare indexed_cases cursor for ${CASES}`, [tenant, types]);
-  for (;;) {
-    const { rows } = await client.query<StoredCase>("fetch 200 from indexed_cases");
-    if (rows.length === 0) return;
+  for await (const rows of readInBatches<StoredCase>(client, CASES, [tenant, types], "facts")) {
     for (const row of rows) {
       const expected = indexesOf(release, row.type).flatMap((index) =>
         [...valuesUnder(release, standingOf(row), index)].map((it) => `${index.name} ${it}`),

@@ -1,6 +1,7 @@
 import type { CaseAddress, CaseRow, Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { caseAt } from "../look-up.js";
 import {
   jsonColumns,
   type LargeRead,
@@ -52,6 +53,25 @@ export function readCasesAt(
       return `unnest(${types}::text[], ${keys}::text[]) with ordinality wanted (type, key, ordinal)`;
     },
   );
+}
+
+/** Only these facts of a case that the viewer sees, however large the others are. */
+export async function readSomeFacts(
+  client: Queryable,
+  viewer: Viewer,
+  { type, key }: CaseAddress,
+  names: readonly string[],
+): Promise<Fields | undefined> {
+  const [row] = await select<{ facts: Fields | null }>(
+    client,
+    (bind) => `
+      select (
+        select json_object_agg(name, c.facts -> name) from unnest(${bind(names)}::text[]) name
+      ) as facts
+      from (${caseAt("*", bind(viewer.tenant), bind(type), bind(JSON.stringify(key)))}) c
+      where ${seesCase(viewer, bind)}`,
+  );
+  return row && (row.facts ?? {});
 }
 
 async function readWanted(
