@@ -19,6 +19,7 @@ import { RatesAndPauses1798920210000 } from "./1798920210000-rates-and-pauses.js
 import { Search1798920220000 } from "./1798920220000-search.js";
 import { Polls1798920240000 } from "./1798920240000-polls.js";
 import { Reports1798920300000 } from "./1798920300000-reports.js";
+import { CommentFiles1798920250000 } from "./1798920250000-comment-files.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -41,5 +42,6 @@ export const MIGRATIONS = [
   RatesAndPauses1798920210000,
   Search1798920220000,
   Polls1798920240000,
+  CommentFiles1798920250000,
   Reports1798920300000,
 ];

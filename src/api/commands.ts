@@ -54,6 +54,11 @@ export async function executeOnTask(
   return { ...task, ...executed.task, assignee };
 }
 
+/** See `Claimant`. */
+export function freeAt({ assignee, version }: Seen<"tasks">): number | undefined {
+  return assignee === null ? version : undefined;
+}
+
 /** A result may cite only evidence that the caller stored or may see. */
 export async function requireCitableResult(
   context: Context,

@@ -9,6 +9,7 @@ import { AlertResolver } from "./resolvers/alerts.js";
 import { BindingResolver } from "./resolvers/bindings.js";
 import { CaseResolver } from "./resolvers/cases.js";
 import { CatalogueResolver } from "./resolvers/catalogue.js";
+import { CommentResolver } from "./resolvers/comments.js";
 import { DeliveryResolver } from "./resolvers/deliveries.js";
 import { DraftResolver } from "./resolvers/drafts.js";
 import { ErasureResolver } from "./resolvers/erasure.js";
@@ -32,6 +33,7 @@ import { ReviewResolver } from "./resolvers/reviews.js";
 import { ScheduleResolver } from "./resolvers/schedules.js";
 import { TableResolver } from "./resolvers/tables.js";
 import { TaskResolver } from "./resolvers/tasks.js";
+import { TeamworkResolver } from "./resolvers/teamwork.js";
 import { TroubleResolver, WaitingResolver } from "./resolvers/waiting.js";
 
 /** `@Authorized("read", "role")` lets in a caller with either. What they then see is up to `Access`. */
@@ -66,6 +68,8 @@ function buildCore(): GraphQLSchema {
       ErasureResolver,
       PauseResolver,
       ReviewResolver,
+      CommentResolver,
+      TeamworkResolver,
       LeaseResolver,
       MessageResolver,
       DeliveryResolver,

@@ -1,6 +1,6 @@
 import { rankOf } from "../kernel/state/ready-tasks.js";
 import type { Reading } from "../store/reads/large-values.js";
-import type { List, Slice } from "../store/reads/lists.js";
+import { dueRankOf, type List, type Slice } from "../store/reads/lists.js";
 import type { Seen } from "../store/reads/tables.js";
 import { rowsOf } from "./answers/budgeted-reads.js";
 import type { Context } from "./context.js";
@@ -9,14 +9,14 @@ import { connection, type Connection } from "./types/connection.js";
 
 const RANKED_CURSOR = /^(.*)_(-?\d{1,16})$/;
 
-/** In a list by priority, a cursor ends in the rank that its task had, which may since have changed. */
+/** In a list by priority or due time, a cursor ends in the rank that its task had, which may since have changed. */
 export function taskConnection<Item>(
   context: Context,
   page: PageArgs,
   list: List<"tasks">,
   present: (row: Seen<"tasks">) => Item,
 ): Connection<Item> {
-  if (!list.byPriority) return listConnection(context, page, list, present);
+  if (!list.byPriority && !list.byDue) return listConnection(context, page, list, present);
   const { store, access } = context;
   const [, key = page.after, rank = 0] = RANKED_CURSOR.exec(page.after ?? "") ?? [];
   const read = ({ after, limit }: Slice, reading?: Reading) =>
@@ -25,7 +25,7 @@ export function taskConnection<Item>(
   const rows = keysetConnection(context, { first: page.first, after: key }, source, (row) => row);
   return connection(async () => {
     const edges = (await rows.edges()).map(({ cursor, node }) => ({
-      cursor: `${cursor}_${rankOf(node)}`,
+      cursor: `${cursor}_${(list.byDue ? dueRankOf : rankOf)(node)}`,
       node: present(node),
     }));
     const { hasNextPage, hasPreviousPage } = await rows.pageInfo();

@@ -31,6 +31,7 @@ export type Command = {
   | Fetched
   | WorkerCommand
   | PersonCommand
+  | AddComment
   | OperatorCommand
   | DeliveryCommand
   | Migrate
@@ -177,27 +178,54 @@ export type WorkerCommand =
   /** No live worker has these skills: raises one alert for each, closed when it gets to run. */
   | { readonly kind: "unserved"; readonly skills: readonly string[] };
 
-export type PersonCommand =
-  | {
-      readonly kind: "decideReview";
-      readonly taskId: Id;
-      readonly expectedVersion: number;
-      readonly decision: ReviewDecision;
-      readonly correction?: unknown;
-      readonly reason?: string;
-    }
-  /** A human task, or a follow-up. A held task is finished through a new follow-up. */
-  | {
-      readonly kind: "finishTask";
-      readonly taskId: Id;
-      readonly result: unknown;
-      readonly evidence?: readonly string[];
-      /** From a member of its role, who found it open: once it is held, it is an operator's. */
-      readonly unlessHeld?: boolean;
-    }
-  /** The person cannot do a human task, which has just the one attempt. */
-  | { readonly kind: "abandonTask"; readonly taskId: Id; readonly error: string }
-  | { readonly kind: "assignTask"; readonly taskId: Id; readonly assignee: string | null };
+export interface AddComment {
+  readonly kind: "addComment";
+  readonly text: string;
+  readonly evidence: readonly string[];
+  readonly shared: boolean;
+  /** It may have ended, so it is not loaded. */
+  readonly aboutTaskId: Id | null;
+  /** The role under which a partner writes. */
+  readonly partnerRole: string | null;
+}
+
+export interface Claimant {
+  /**
+   * The task's version, if the caller saw no assignee on it. One that it had all the same was named
+   * in another party's time, and holds it no longer.
+   */
+  readonly freeAt?: number | undefined;
+}
+
+export type PersonCommand = Claimant &
+  (
+    | {
+        readonly kind: "decideReview";
+        readonly taskId: Id;
+        readonly expectedVersion: number;
+        readonly decision: ReviewDecision;
+        readonly correction?: unknown;
+        readonly reason?: string;
+      }
+    /** A human task, or a follow-up. A held task is finished through a new follow-up. */
+    | {
+        readonly kind: "finishTask";
+        readonly taskId: Id;
+        readonly result: unknown;
+        readonly evidence?: readonly string[];
+        /** From a member of its role, who found it open: once it is held, it is an operator's. */
+        readonly unlessHeld?: boolean;
+      }
+    /** The person cannot do a human task, which has just the one attempt. */
+    | { readonly kind: "abandonTask"; readonly taskId: Id; readonly error: string }
+    | {
+        readonly kind: "assignTask";
+        readonly taskId: Id;
+        readonly assignee: string | null;
+        /** From a supervisor or an operator, who may take it from its assignee. */
+        readonly overrides?: boolean;
+      }
+  );
 
 export type OperatorCommand = { readonly reason: string } & (
   | { readonly kind: "retryTask" | "cancelTask"; readonly taskId: Id }

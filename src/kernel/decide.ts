@@ -1,6 +1,7 @@
 import { Refusal } from "../values/refusal.js";
 import type { Command } from "./commands.js";
 import { endAttempt, reap } from "./commands/attempt.js";
+import { addComment } from "./commands/comment.js";
 import { moveDelivery } from "./commands/delivery.js";
 import { operate } from "./commands/operators.js";
 import { abandonTask, assignTask, finishTask } from "./commands/people.js";
@@ -174,7 +175,9 @@ function apply(t: Transition, command: Command): Answer | Refusal {
     case "abandonTask":
       return { task: abandonTask(t, command.taskId, command.error) };
     case "assignTask":
-      return { task: assignTask(t, command.taskId, command.assignee) };
+      return { task: assignTask(t, command) };
+    case "addComment":
+      return { comment: addComment(t, command) };
     case "migrate":
       return { migration: migrate(t, command) };
     case "claim":

@@ -95,6 +95,8 @@ export interface EventData {
     finding?: "RESEND";
     reason?: string;
   };
+  /** Its author is the actor. If that is a partner, the event has their role. */
+  COMMENT_ADDED: { id: rows.Id; text: string; evidence: readonly string[]; shared: boolean };
   PAUSED: PauseChange;
   UNPAUSED: PauseChange;
   ALERT_RAISED: { text: string; owner: string | null };
@@ -212,6 +214,8 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   DELIVERY_CHANGED: {
     ownRole: ["channel", "state", "attempt", "error", "retryAt", "asked", "finding"],
   },
+  // A role with a scope sees only those that are shared, or its own.
+  COMMENT_ADDED: { anyRole: ["text", "evidence", "shared"], showsActor: true },
   PAUSED: {},
   UNPAUSED: {},
   ALERT_RAISED: { ownRole: ["text", "owner"] },

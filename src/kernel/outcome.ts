@@ -91,6 +91,7 @@ export interface Answer {
   /** The task that the command named, or its follow-up. */
   readonly task?: rows.TaskRow;
   /** A tool call's input, decoded. */
+  readonly comment?: { readonly id: number; readonly at: number };
   readonly toolInput?: Fields;
   readonly migration?: Migration;
   readonly rewind?: RewindPlan;

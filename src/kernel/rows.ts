@@ -62,6 +62,8 @@ export interface Ledger {
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly cascade?: { readonly chain: Chain; readonly firings: number };
   readonly repeatRisk?: RepeatRisk;
+  /** What its comments add up to, and how much of that is from partners. */
+  readonly comments?: Readonly<Record<"count" | "bytes" | "partnerBytes", number>>;
   /** Some of its messages are stored under an `erasedId`. */
   readonly hasErasedIds?: true;
   /** The values that it has come under, and whose kept messages it has yet to collect. */
@@ -84,6 +86,20 @@ export interface Source {
   /** The owner of the workflow, or the role that an alert goes to. */
   readonly role: string | null;
   readonly taskId: Id | null;
+  /** Kept by a delivery, which outlives its workflow. Null if it is itself an alert. */
+  readonly alertRoute?: AlertRoute | null;
+}
+
+/** All that is needed to send a workflow's alerts. */
+export interface AlertRoute {
+  readonly workflow: string;
+  readonly release: number;
+  readonly owner: string;
+  readonly channels: readonly {
+    readonly channel: string;
+    readonly defaults: Fields;
+    readonly decimals: readonly string[];
+  }[];
 }
 
 export interface Row {

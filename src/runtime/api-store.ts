@@ -29,6 +29,7 @@ import { readPastTasks, readTakenMessages } from "../store/reads/rewind-history.
 import { countChildren, readChildren, readLargeSeen, readRows } from "../store/reads/rows.js";
 import { readTrouble } from "../store/reads/trouble.js";
 import { countCasesBehind, findCasesBehind, readReport } from "../store/reports/read-report.js";
+import { countWorkload, readRejections, readStepDocs } from "../store/reads/teamwork.js";
 import { listTableVersions } from "../store/tables/read-versions.js";
 import { countPausedInstances, findPausedInstances, readPauses } from "../store/work/pauses.js";
 import type { Limits } from "../values/limits.js";
@@ -83,6 +84,7 @@ export function apiStore(services: ApiStoreServices) {
     countOpenSteps: onPool(countOpenSteps),
     countOverdueTasks: onPool(countOverdueTasks),
     countProcesses: onPool(countProcesses),
+    countWorkload: onPool(countWorkload),
     countSteps: onPool(countSteps),
     findOverdueTasks: onPool(findOverdueTasks),
     countChildren: onPool(countChildren),
@@ -103,6 +105,8 @@ export function apiStore(services: ApiStoreServices) {
     revokeKey: onPool(revokeKey),
     liveProcessNames: onPool(liveProcessNames),
     readFilesOf: onPool(readFilesOf),
+    readRejections: onPool(readRejections),
+    readStepDocs: onPool(readStepDocs),
     readActors: onPool(readActors),
     readPastTasks: onPool(readPastTasks),
     readTakenMessages: onPool(readTakenMessages),

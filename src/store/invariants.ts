@@ -172,6 +172,17 @@ export const INVARIANTS: readonly Invariant[] = [
       where (d.detail ->> 'attempts')::integer <> coalesce(told, 0)`,
   },
   {
+    invariant: "a case has every comment that was added to it",
+    sql: `
+      select c.tenant, c.id, format('It counts %s comments, and has %s', counted, coalesce(stored, 0))
+      from waybill.cases c left join (
+        select tenant, case_id, count(*) as stored from waybill.events
+        where kind = 'COMMENT_ADDED' group by tenant, case_id
+      ) e on (e.tenant, e.case_id) = (c.tenant, c.id),
+      lateral (select coalesce((c.ledger -> 'comments' ->> 'count')::integer, 0)) ledger (counted)
+      where counted <> coalesce(stored, 0)`,
+  },
+  {
     invariant: "a delivery that is waiting is in the outbox",
     sql: `
       select tenant, case_id, format('Nothing will send delivery %s', id) from waybill.deliveries

@@ -24,6 +24,10 @@ export const DEFAULT_LIMITS = {
   /** The time for which a report may wait for its turn, and then run; and its rows. */
   reportSeconds: 30,
   reportRows: 10_000,
+  /** One comment's text and files, and all the comments of a case. Partners may use half of that. */
+  commentBytes: 16 * 1024,
+  commentFiles: 20,
+  caseCommentBytes: 4 * 1024 * 1024,
   evidenceBytes: 25 * 1024 * 1024,
   /** One version of a table. The bytes also bound the request that loads it. */
   tableRows: 500_000,

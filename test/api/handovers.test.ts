@@ -38,7 +38,7 @@ describe("a case that changes hands", () => {
 
   it("shows nothing of the result that gave it away, and all of the new party's own work", async () => {
     const [first, file] = [await openQuote(a), await upload(a, "offer of A")];
-    await assign(a, first, "secret-a clerk");
+    await assign(a, first, "secret-a-driver");
     await quote(a, "secret-a, dear", file);
 
     const seen = await everything(b);

@@ -9,6 +9,7 @@ import { Value } from "../parts/value";
 import { here } from "../shell/route";
 import { common } from "../words/common";
 import { plain } from "../words/format";
+import { Comments } from "./comments";
 import { Process } from "./process";
 import { Timeline } from "./timeline";
 import { Waiting } from "./waiting";
@@ -44,7 +45,10 @@ export function CasePage({ address, query }: { address: CaseAddress; query: URLS
                 ) : (
                   <>
                     <Waiting address={shown} />
-                    <Progress shown={shown} query={query} />
+                    <>
+                      <Progress shown={shown} query={query} />
+                      <Comments address={shown} />
+                    </>
                   </>
                 )}
               </div>

@@ -26,6 +26,7 @@ const say = phrases({
   tool: ["Tool called", "Đã gọi công cụ"],
   schedule: ["Schedule", "Lịch chạy"],
   erased: ["Data was erased", "Dữ liệu đã bị xóa"],
+  comment: ["Comment", "Bình luận"],
   raised: ["Alert", "Cảnh báo"],
   resolved: ["Alert closed", "Đã đóng cảnh báo"],
 });
@@ -163,6 +164,8 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
       const [tone, words] = stateOf(data.retryAt ? "RETRY_WAIT" : data.state);
       return [tone, `${say.delivery} ${plain(data.channel)}: ${words}`];
     }
+    case "COMMENT_ADDED":
+      return ["quiet", `${say.comment}: ${data.text}`];
     case "CASE_ERASED":
       return ["warn", say.erased];
     case "ALERT_RAISED":

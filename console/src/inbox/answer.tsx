@@ -47,7 +47,8 @@ function useIsUnseen(): boolean {
 
 export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void }) {
   const { id, review, resultSchema: schema, workflowInstance } = task;
-  const isMember = useSession().isIn(workflowInstance.role);
+  const { me, isIn, mayAnswer } = useSession();
+  const isMember = isIn(workflowInstance.role);
   const box = useRef<HTMLDivElement>(null);
   const isUnseen = useIsUnseen();
   const [draft, setDraft] = useFormDraft<Draft>(`answer ${id}`);
@@ -98,7 +99,7 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
   const isClosed = task.endedAt !== null && !isOwnDoing;
   const hasChanged = task.endedAt === null && viewOf(task).version !== seen.version;
   const error = isConflict(submission.error) && (isClosed || hasChanged) ? null : submission.error;
-  const isBarred = isClosed || hasChanged || !isMember || task.needsSomeoneElse || isUnseen;
+  const isBarred = isClosed || hasChanged || !mayAnswer(task) || isUnseen;
 
   function acknowledge(): void {
     setSeen(viewOf(task));
@@ -119,6 +120,18 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
             <Notice tone="quiet">{words.notYours(plain(workflowInstance.role))}</Notice>
           )}
           {task.needsSomeoneElse && <Notice tone="quiet">{words.someoneElse}</Notice>}
+          {task.assignee && task.assignee !== me.subject && !task.endedAt && (
+            <Notice tone="quiet">{words.taken(task.assignee)}</Notice>
+          )}
+          {task.sentBackBy && (
+            <Notice tone="quiet" title={words.sentBack}>
+              <p>
+                <q>{task.sentBackBy.reason}</q>{" "}
+                {task.sentBackBy.actor && common.by(task.sentBackBy.actor)}
+              </p>
+            </Notice>
+          )}
+          {task.description && <p>{task.description}</p>}
           {!isProposed && task.error && <Notice tone="warn">{task.error}</Notice>}
           {schema ? (
             <SchemaFields

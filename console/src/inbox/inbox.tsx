@@ -1,5 +1,5 @@
 import "./inbox.css";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Waiting } from "../api/generated";
 import { caseName, caseOf } from "../parts/case-link";
 import { PageHeader, Row, Tabs } from "../parts/layout";
@@ -9,6 +9,8 @@ import { go, href, route, type Route } from "../shell/route";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { plain } from "../words/format";
+import { ApproveMany } from "./approve-many";
+import { Filters, listHref, TeamLoad } from "./filters";
 import { Item } from "./item";
 import { askOf } from "./open-task";
 import { useKeys } from "./use-keys";
@@ -16,6 +18,9 @@ import { useWaiting } from "./waiting";
 import { words } from "./words";
 
 const LOOK_AHEAD = 10;
+/** In the place of an item's id. */
+const MANY = "many";
+const FILTERS = ["order", "role", "step", "assignee", "overdue"];
 
 /** Moves only the list, and not the page. */
 function showInList(link: HTMLElement | null): void {
@@ -26,12 +31,14 @@ function showInList(link: HTMLElement | null): void {
 }
 
 export default function Inbox({ path: [, id], query }: Route) {
-  const { me } = useSession();
+  const { seesTeam, mayAnswer } = useSession();
+  const [showsFilters, setShowsFilters] = useState(FILTERS.some((name) => query.has(name)));
+  const kept = Object.fromEntries(query);
   const only = query.get("only");
-  const waiting = useWaiting(only === "mine" ? me.subject : null);
+  const waiting = useWaiting(query);
   const items = waiting.data ?? [];
   const index = items.findIndex((it) => it.id === id);
-  const addressOf = (item?: Waiting) => href(item ? ["inbox", item.id] : ["inbox"], { only });
+  const addressOf = (item?: Waiting) => href(item ? ["inbox", item.id] : ["inbox"], kept);
   const move = (item?: Waiting) => item && go(addressOf(item));
   useKeys({ j: () => move(items[index + 1]), k: () => move(items[index - 1]) });
 
@@ -56,17 +63,41 @@ export default function Inbox({ path: [, id], query }: Route) {
     if (first && matchMedia("(min-width: 1001px)").matches) go(first, { replace: true });
   }, [first]);
 
-  const tabs = [
-    { label: common.all, href: href(["inbox"]), current: only !== "mine" },
-    { label: words.mine, href: href(["inbox"], { only: "mine" }), current: only === "mine" },
-  ];
-  const next = items[index + 1] ?? items.find((it) => it.id !== id);
+  const tabs = (
+    [
+      [null, common.all],
+      ["mine", words.mine],
+      ["free", words.free],
+    ] as const
+  ).map(([value, label]) => ({
+    label,
+    href: listHref(query, { only: value, assignee: null }),
+    current: only === value,
+  }));
+  const next = [...items.slice(index + 1), ...items].find((it) => it.id !== id && mayAnswer(it));
   // Unless they have gone elsewhere while the answer was on its way.
   const goOn = () => route.get().path[1] === id && go(addressOf(next));
   return (
     <div className={`inbox ${id ? "open" : ""}`}>
       <div className="stack">
         <PageHeader title={words.title} aside={<Tabs label={words.title} tabs={tabs} />} />
+        <div className="line">
+          <button
+            className="small"
+            aria-expanded={showsFilters}
+            onClick={() => setShowsFilters(!showsFilters)}
+          >
+            {words.filters}
+          </button>
+          <a className="button small" href={href(["inbox", MANY], kept)}>
+            {words.approveMany}
+          </a>
+        </div>
+        {showsFilters && (
+          <div className="panel">
+            <Filters query={query} />
+          </div>
+        )}
         <div className="panel choices">
           <PagedRows query={waiting} empty={words.empty}>
             {(item) => (
@@ -82,6 +113,7 @@ export default function Inbox({ path: [, id], query }: Route) {
             )}
           </PagedRows>
         </div>
+        {seesTeam && <TeamLoad />}
         <p className="quiet keys">
           <span>
             <kbd>J</kbd> <kbd>K</kbd> {words.nextAndPrevious}
@@ -103,7 +135,12 @@ export default function Inbox({ path: [, id], query }: Route) {
           </span>
         </p>
       </div>
-      {id ? (
+      {id === MANY ? (
+        <div className="stack">
+          <a href={addressOf()}>{common.back}</a>
+          <ApproveMany key={query.toString()} query={query} />
+        </div>
+      ) : id ? (
         <Item key={id} id={id} back={addressOf()} onDone={goOn} />
       ) : (
         items.length > 0 && <Empty>{words.choose}</Empty>
@@ -124,6 +161,12 @@ function Summary({ item }: { item: Waiting }) {
         <>
           <span>{askOf(item)}</span>
           <Time at={item.createdAt} />
+          {item.dueAt && (
+            <span>
+              {common.due} <Time at={item.dueAt} />
+            </span>
+          )}
+          {item.needsSomeoneElse && <span>{words.forSomeoneElse}</span>}
           {item.assignee && <span>{item.assignee}</span>}
           {item.priority !== 0 && <span>{words.priority(item.priority)}</span>}
           {item.overdue && (

@@ -1,18 +1,16 @@
-import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft } from "lucide-react";
-import { ASSIGN_TASK, INBOX_ITEM, type OpenTask } from "../api/generated";
-import { request } from "../api/request";
-import { refreshAll, useLive } from "../api/use-live";
-import { CaseLink } from "../parts/case-link";
+import { INBOX_ITEM, type OpenTask } from "../api/generated";
+import { useLive } from "../api/use-live";
+import { Comments } from "../cases/comments";
+import { CaseLink, caseOf } from "../parts/case-link";
 import { Panel } from "../parts/layout";
 import { Empty, Loaded } from "../parts/loaded";
-import { Failure } from "../parts/notice";
 import { Time } from "../parts/time";
 import { Value } from "../parts/value";
-import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { plain } from "../words/format";
 import { Answer } from "./answer";
+import { Assignment } from "./assignment";
 import { TASK_EVENTS } from "./inbox-count";
 import { askOf, factsOf } from "./open-task";
 import { Photos } from "./photos";
@@ -42,13 +40,7 @@ export function Item({ id, back, onDone }: { id: string; back: string; onDone: (
 }
 
 function Heading({ task, back }: { task: OpenTask; back: string }) {
-  const { id, assignee, dueAt, endedAt, workflowInstance } = task;
-  const { me, isIn } = useSession();
-  const isMine = assignee === me.subject;
-  const assign = useMutation({
-    mutationFn: () => request(ASSIGN_TASK, { id, assignee: isMine ? null : me.subject }),
-    onSettled: refreshAll,
-  });
+  const { assignee, dueAt, endedAt, workflowInstance } = task;
   return (
     <>
       <div className="item-heading">
@@ -69,17 +61,8 @@ function Heading({ task, back }: { task: OpenTask; back: string }) {
             )}
           </p>
         </div>
-        {!endedAt && isIn(workflowInstance.role) && (isMine || !task.needsSomeoneElse) && (
-          <button
-            className="small"
-            disabled={assign.isPending}
-            onClick={({ detail }) => detail < 2 && assign.mutate()}
-          >
-            {isMine ? words.giveBack : words.take}
-          </button>
-        )}
       </div>
-      <Failure error={assign.error} />
+      <Assignment task={task} />
     </>
   );
 }
@@ -94,6 +77,7 @@ function Background({ task }: { task: OpenTask }) {
           </div>
         </Panel>
       )}
+      <Comments address={caseOf(task)} taskId={task.id} />
       <Panel title={common.facts}>
         <div className="padded">
           <Value of={factsOf(task)} />

@@ -13,12 +13,21 @@ export interface Session extends Required<CatalogueAnswer> {
   readonly seesWork: boolean;
   readonly has: (grant: string) => boolean;
   readonly isIn: (role: string) => boolean;
+  readonly seesTeam: boolean;
+  readonly mayReassign: (role: string) => boolean;
+  readonly mayAnswer: (task: Answerable) => boolean;
+}
+
+interface Answerable {
+  readonly assignee: string | null;
+  readonly needsSomeoneElse: boolean;
+  readonly workflowInstance: { readonly role: string };
 }
 
 const RETRY_MS = 5000;
 
 async function loadSession(): Promise<Session> {
-  const { me, developing } = await request(WHO_AM_I, {});
+  const { me, developing, supervisedRoles } = await request(WHO_AM_I, {});
   keepDraftsOf([me.tenant, me.subject, ...me.parties]);
   const has = (grant: string) =>
     me.grants.some(
@@ -37,7 +46,8 @@ async function loadSession(): Promise<Session> {
     referenceTables = [],
   } = await request(CATALOGUE, wanted);
   const seesWork = has("read") || caseTypes.some(({ worked }) => worked);
-  const isIn = (role: string) => has("admin") || me.roles.includes(role);
+  const isIn = (role: string) =>
+    has("admin") || me.roles.includes(role) || supervisedRoles.includes(role);
   return {
     me,
     developing,
@@ -49,6 +59,10 @@ async function loadSession(): Promise<Session> {
     seesWork,
     has,
     isIn,
+    seesTeam: has("operate") || supervisedRoles.length > 0,
+    mayReassign: (role) => has("operate") || supervisedRoles.includes(role),
+    mayAnswer: ({ assignee, needsSomeoneElse, workflowInstance }) =>
+      isIn(workflowInstance.role) && !needsSomeoneElse && (assignee ?? me.subject) === me.subject,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { CaseType, Message, Role } from "../../ir/definition.js";
+import { supervisedBy } from "../../ir/supervision.js";
 import { readableFacts } from "../../kernel/transition/facts.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
@@ -31,8 +32,9 @@ export class Access implements Viewer {
   readonly subject: string;
   readonly readsAll: boolean;
   readonly memberships: readonly Membership[];
-  /** Those of the principal's roles that the release defines. */
+  /** Those of the principal's roles that the release defines, and all that they supervise. */
   readonly roles: readonly Role[];
+  readonly supervised: readonly string[];
   /** The facts that decide which cases are the caller's. */
   readonly scopeFacts: readonly string[];
   private readonly byParty = new Map<string, Access>();
@@ -46,7 +48,10 @@ export class Access implements Viewer {
     this.subject = principal.subject;
     this.readsAll = this.has("read");
     const linked = release?.linked;
-    this.roles = principal.roles.flatMap((name) => linked?.find("role", name) ?? []);
+    const own = principal.roles.flatMap((name) => linked?.find("role", name) ?? []);
+    const supervised = supervisedBy(own, (name) => linked?.find("role", name));
+    this.roles = [...new Set([...own, ...supervised])];
+    this.supervised = supervised.map(({ name }) => name);
     this.memberships = release
       ? this.roles.flatMap((role) => membershipsOf(release, role, principal.parties))
       : [];
@@ -77,7 +82,12 @@ export class Access implements Viewer {
 
   /** Whether there may be cases on which the caller sees a role's work. */
   worksFor(role: string): boolean {
-    return this.readsAll || this.principal.roles.includes(role);
+    return this.readsAll || this.principal.roles.includes(role) || this.supervised.includes(role);
+  }
+
+  /** Whether they hold a role on every case of the type, as no partner does. */
+  isStaffOn(caseType: string): boolean {
+    return this.memberships.some((each) => each.caseType === caseType && !each.scope);
   }
 
   /** To decide a role's reviews, and to assign and finish its human tasks. */
@@ -198,10 +208,12 @@ function membershipsOf(
 }
 
 /**
- * A role with no scope holds on the types whose workflows it owns. A partner's holds only on those
+ * A role with no scope holds on the types whose workflows it or its team owns. A partner's holds only on those
  * that it has a scope on: on any other, nothing would tell its parties apart.
  */
 function concerns(linked: LinkedProgram, role: Role, { name }: CaseType): boolean {
   if (role.scopes.length > 0) return role.scopes.some(({ caseType }) => caseType === name);
-  return linked.all("workflow").some((it) => it.owner === role.name && it.caseType === name);
+  const team = [role, ...supervisedBy([role], (other) => linked.find("role", other))];
+  const owners = team.filter(({ scopes }) => scopes.length === 0).map((it) => it.name);
+  return linked.all("workflow").some((it) => owners.includes(it.owner) && it.caseType === name);
 }

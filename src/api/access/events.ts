@@ -35,9 +35,11 @@ const OWN = EVENT_KINDS.filter(
   (kind) => PARTNER_VIEWS[kind].ownRole && !PARTNER_VIEWS[kind].anyRole,
 );
 
-/** `seesEvent` has a rule of its own for FACTS_CHANGED. */
+/** `seesEvent` has rules of its own for these. */
+const CONDITIONAL: readonly EventKind[] = ["FACTS_CHANGED", "COMMENT_ADDED"];
+
 export const SEEN_KINDS: EventKinds = {
-  shared: EVENT_KINDS.filter((kind) => PARTNER_VIEWS[kind].anyRole && kind !== "FACTS_CHANGED"),
+  shared: EVENT_KINDS.filter((kind) => PARTNER_VIEWS[kind].anyRole && !CONDITIONAL.includes(kind)),
   own: OWN,
   quoting: OWN.filter((kind) => !TAKEN_OVER[kind]),
 };
@@ -102,6 +104,8 @@ function showEvent(access: Access, sight: EventSight, event: FeedEvent): ShownEv
   const { anyRole, ownRole, showsActor }: PartnerView = PARTNER_VIEWS[event.kind];
   const isOwn = event.role !== null && roles.includes(event.role);
   if (!anyRole && !(ownRole && isOwn)) return undefined;
+  const isPrivate = event.kind === "COMMENT_ADDED" && !event.data.shared;
+  if (isPrivate && !isOwn && !access.isStaffOn(event.caseType ?? "")) return undefined;
   const isTakenOver = isOwn && !sight.roles[event.role];
   const actor = showsActor || event.actor === access.subject ? event.actor : null;
   const taskId = isOwn && !(anyRole && isTakenOver) ? event.taskId : null;

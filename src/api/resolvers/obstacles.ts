@@ -2,6 +2,7 @@ import { Ctx, Field, FieldResolver, ObjectType, Resolver, Root } from "type-grap
 import type { DoNode } from "../../ir/node.js";
 import { planOf } from "../../kernel/paths/plan.js";
 import { dismissible } from "../../kernel/process/resume.js";
+import { ALERT_STEP } from "../../kernel/transition/send-alert.js";
 import type { Context } from "../context.js";
 import { loadAlert, loadWorkflow, releaseOf } from "../lookups.js";
 import { Alert } from "../types/alert.js";
@@ -102,7 +103,12 @@ export class TaskObstacleResolver {
     description: "It is a step of a workflow that is not ending. A dry run of a rewind says more.",
   })
   async rewindable(@Ctx() context: Context, @Root() { row }: Task): Promise<boolean> {
-    if (row.detail.undoId !== undefined || !context.access.has("operate")) return false;
+    if (
+      row.detail.undoId !== undefined ||
+      row.step === ALERT_STEP ||
+      !context.access.has("operate")
+    )
+      return false;
     const workflow = await loadWorkflow(context, { caseId: row.caseId, id: row.workflowId });
     return workflow?.state === "RUNNING" || workflow?.state === "HELD";
   }

@@ -9,16 +9,19 @@ import {
   InputType,
   Int,
   Mutation,
+  ObjectType,
   Query,
   Resolver,
 } from "type-graphql";
 import type * as rows from "../../kernel/rows.js";
 import { reviewList } from "../../store/reads/filters.js";
+import { Refusal } from "../../values/refusal.js";
 import { requireMember } from "../access/membership.js";
 import { requireName } from "../access/names.js";
-import { IsStorable } from "../arguments.js";
-import { executeOnTask, requireCitableResult } from "../commands.js";
+import { IsStorable, UNVALIDATED, validateInput } from "../arguments.js";
+import { executeOnTask, freeAt, requireCitableResult } from "../commands.js";
 import type { Context } from "../context.js";
+import { limitExceeded } from "../limit-exceeded.js";
 import { byId, found, loadTask } from "../lookups.js";
 import { PageArgs } from "../paging.js";
 import { taskConnection } from "../task-connection.js";
@@ -40,6 +43,13 @@ class DecideReviewInput {
   @Field(() => ReviewDecision) decision!: rows.ReviewDecision;
   @Field(() => Json, NULLABLE) correction?: unknown;
   @Field(() => String, NULLABLE) @IsStorable() reason?: string | null;
+}
+
+@ObjectType({ simpleResolvers: true })
+class DecideReviewResult {
+  @Field(() => Review, NULLABLE) review?: Review;
+  @Field(() => String, NULLABLE) errorCode?: string;
+  @Field(() => String, NULLABLE) error?: string;
 }
 
 @Resolver()
@@ -77,11 +87,35 @@ export class ReviewResolver {
     const command = {
       kind: "decideReview",
       taskId: row.id,
+      freeAt: freeAt(row),
       expectedVersion,
       decision,
       correction,
       reason: reason ?? undefined,
     } as const;
     return found(Review.of(await executeOnTask(context, row, command, guard)), "review");
+  }
+
+  @Authorized("role")
+  @Mutation(() => [DecideReviewResult], {
+    description: "A result for each, in order. One that is refused does not stop the others.",
+  })
+  decideReviews(
+    @Ctx() context: Context,
+    @Arg("inputs", () => [DecideReviewInput], UNVALIDATED) inputs: DecideReviewInput[],
+  ): Promise<DecideReviewResult[]> {
+    const { limits } = context;
+    if (inputs.length > limits.publishMany)
+      throw limitExceeded(limits, "publishMany", "decisions at once");
+    const decide = async (input: DecideReviewInput): Promise<DecideReviewResult> => {
+      try {
+        validateInput(input);
+        return { review: await this.decideReview(context, input) };
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        return { errorCode: error.code, error: error.message };
+      }
+    };
+    return Promise.all(inputs.map(decide));
   }
 }

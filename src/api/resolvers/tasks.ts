@@ -13,6 +13,8 @@ import {
 } from "type-graphql";
 import { splitStep } from "../../ir/names.js";
 import { namesEverOf } from "../../ir/names.js";
+import { isTerminal, TASK_MOVES } from "../../kernel/tasks/task-states.js";
+import type * as rows from "../../kernel/rows.js";
 import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
 import type { Seen } from "../../store/reads/tables.js";
@@ -23,6 +25,7 @@ import { requireName } from "../access/names.js";
 import { IsFilled, IsStorable } from "../arguments.js";
 import {
   executeOnTask,
+  freeAt,
   isConflict,
   OperatorArgs,
   requireCitableResult,
@@ -57,6 +60,13 @@ class TaskListArgs extends PeriodArgs {
   overdue?: boolean | null;
   @Field(() => Boolean, { ...NULLABLE, description: "The highest first, and then the oldest." })
   byPriority?: boolean | null;
+  @Field(() => Boolean, {
+    ...NULLABLE,
+    description: "Only open tasks, the earliest `dueAt` first.",
+  })
+  byDue?: boolean | null;
+  @Field(() => Boolean, { ...NULLABLE, description: "False gives the tasks that are free." })
+  assigned?: boolean | null;
 }
 
 @ArgsType()
@@ -89,9 +99,15 @@ export class TaskResolver {
     const cases = args.caseKey && addressesOf(context.access, args.caseType, args.caseKey);
     const { release } = context.access;
     const named = release && args.step ? splitStep(release, args.step) : {};
-    const tasks = taskList(Object.assign({}, args, named), cases);
-    const byPriority = args.byPriority ?? false;
-    const list = { ...tasks, byPriority, oldestFirst: byPriority || (args.oldestFirst ?? false) };
+    const [byPriority, byDue] = [args.byPriority ?? false, args.byDue ?? false];
+    if (byPriority && byDue) {
+      throw new Refusal("BAD_USER_INPUT", "give `byPriority` or `byDue`, not both", ["byDue"]);
+    }
+    const isOpen = (state: string) => !isTerminal(state as rows.TaskState);
+    const states = byDue ? (args.states ?? Object.keys(TASK_MOVES)).filter(isOpen) : args.states;
+    const tasks = taskList(Object.assign({}, args, named, { states }), cases);
+    const oldestFirst = byPriority || byDue || (args.oldestFirst ?? false);
+    const list = { ...tasks, byPriority, byDue, oldestFirst };
     return taskConnection(context, args, list, (row) => new Task(row));
   }
 
@@ -117,25 +133,35 @@ export class TaskResolver {
       result,
       evidence: evidence ?? [],
       unlessHeld: !isOperators,
+      freeAt: freeAt(task),
     } as const;
     return new Task(await executeOnTask(context, task, command, guard));
   }
 
-  @Authorized("role")
+  @Authorized("operate", "role")
   @Mutation(() => Task, {
-    description: "Says who is on a review or a human task; null gives it back.",
+    description:
+      "Says who is on a review or a human task; null gives it back. Only a supervisor or an operator can take it from someone else.",
   })
   async assignTask(
     @Ctx() context: Context,
     @Args(() => AssignArgs) { id, assignee = null }: AssignArgs,
   ): Promise<Task> {
     const task = await namedTask(context, id);
-    const guard = requireMember(context.access, task);
+    const { access } = context;
+    const guard = access.has("operate") ? undefined : requireMember(access, task);
+    const overrides = access.has("operate") || access.supervised.includes(task.role);
     // The name goes into an index, which takes no long entry.
     if (Buffer.byteLength(assignee ?? "") > context.limits.keyBytes) {
       throw limitExceeded(context.limits, "keyBytes", "bytes in `assignee`");
     }
-    const command = { kind: "assignTask", taskId: task.id, assignee } as const;
+    const command = {
+      kind: "assignTask",
+      taskId: task.id,
+      assignee,
+      overrides,
+      freeAt: freeAt(task),
+    } as const;
     return new Task(await executeOnTask(context, task, command, guard));
   }
 

@@ -1,10 +1,11 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
 import type { Id } from "../../kernel/rows.js";
-import type { EventPage } from "../../runtime/feed/feed.js";
+import type { Condition, EventPage } from "../../runtime/feed/feed.js";
 import type { ByteLimit } from "../../store/feed/event-rows.js";
 import { globalId, type NodeType, type RowKey } from "../../store/global-id.js";
 import type { SeenCase } from "../../store/reads/cases.js";
 import type { Fields } from "../../values/value.js";
+import type { Access } from "../access/access.js";
 import { eventCondition, showEvents, type ShownEvent } from "../access/events.js";
 import { readEventsWithinBudget } from "../answers/budgeted-reads.js";
 import { batched } from "../batched.js";
@@ -118,6 +119,7 @@ interface HistoryKey {
   readonly caseId: Id;
   readonly first: number;
   readonly after: string | null;
+  readonly kind?: ShownEvent["kind"];
 }
 
 const NO_EVENTS: EventPage = { events: [], hasNextPage: false, isCut: false };
@@ -125,11 +127,18 @@ const NO_EVENTS: EventPage = { events: [], hasNextPage: false, isCut: false };
 /** The cases that ask for the same page share a read, and one bad cursor fails only its own. */
 const loadHistory = batched(async (keys: readonly HistoryKey[], { feed }, access) => {
   const reads = new Map<string, Promise<Map<Id, EventPage>>>();
-  return keys.map(({ caseId, first, after }) => async (): Promise<EventPage> => {
-    const name = JSON.stringify([first, after]);
+  return keys.map(({ caseId, first, after, kind }) => async (): Promise<EventPage> => {
+    const name = JSON.stringify([first, after, kind]);
     if (!reads.has(name)) {
-      const alike = keys.filter((key) => key.first === first && key.after === after);
-      const request = { tenant: access.tenant, first, after, condition: eventCondition(access) };
+      const alike = keys.filter(
+        (key) => key.first === first && key.after === after && key.kind === kind,
+      );
+      const request = {
+        tenant: access.tenant,
+        first,
+        after,
+        condition: historyCondition(access, kind),
+      };
       reads.set(
         name,
         feed.casePages({ ...request, caseIds: alike.map((key) => key.caseId), mostBytes: "small" }),
@@ -139,18 +148,31 @@ const loadHistory = batched(async (keys: readonly HistoryKey[], { feed }, access
   });
 });
 
+function historyCondition(access: Access, kind: HistoryKey["kind"]): Condition {
+  const isSeen = eventCondition(access);
+  return kind ? (bind) => `e.kind = ${bind(kind)} and ${isSeen(bind)}` : isSeen;
+}
+
+/** A page of the events that the caller sees of one case, not yet cut to what they may read. */
+export async function readHistory(
+  context: Context,
+  key: HistoryKey,
+  mostBytes: ByteLimit,
+): Promise<EventPage> {
+  if (mostBytes === "small") return (await loadHistory(context, key))();
+  const { access, feed } = context;
+  const { caseId, first, after, kind } = key;
+  const request = {
+    tenant: access.tenant,
+    first,
+    after,
+    condition: historyCondition(access, kind),
+  };
+  return (await feed.casePages({ ...request, mostBytes, caseIds: [caseId] })).get(caseId)!;
+}
+
 export function caseEvents(context: Context, { id }: SeenCase, page: PageArgs): Connection<Event> {
-  return eventConnection(context, page, async (first, mostBytes) => {
-    if (mostBytes !== "small") {
-      const { access, feed } = context;
-      const request = {
-        tenant: access.tenant,
-        after: page.after,
-        condition: eventCondition(access),
-      };
-      return (await feed.casePages({ ...request, first, mostBytes, caseIds: [id] })).get(id)!;
-    }
-    const read = await loadHistory(context, { caseId: id, first, after: page.after ?? null });
-    return read();
-  });
+  return eventConnection(context, page, (first, mostBytes) =>
+    readHistory(context, { caseId: id, first, after: page.after ?? null }, mostBytes),
+  );
 }

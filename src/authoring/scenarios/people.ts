@@ -9,19 +9,21 @@ import { caseOf, notStarted, processesOf, tasksOf, workflowsOf } from "./subject
 const DECISIONS = { approve: "APPROVE", reject: "REJECT", correct: "CORRECT" } as const;
 const REASON = "a scenario asked for it";
 
-/** Whoever has no name is someone new each time, and so passes every four-eyes check. */
+/** Whoever has no name is the assignee, or else someone new each time, who passes every four-eyes check. */
 export function decideOn(stage: Stage, { kind, step, value, by }: Decision): void {
   const subject = caseOf(stage, step);
-  const actor = stage.optional(by) ?? stage.freshName("person");
+  const actorFor = (task?: TaskRow): string =>
+    stage.optional(by) ?? task?.assignee ?? stage.freshName("person");
   const given = value ? stage.evaluate(value) : null;
-  if (kind === "retry") return retry(stage, step, actor);
+  if (kind === "retry") return retry(stage, step, actorFor());
   if (kind === "finish") {
-    return finish(stage, subject, heldUndo(stage, step) ?? taskFor(stage, step), given, actor);
+    const task = heldUndo(stage, step) ?? taskFor(stage, step);
+    return finish(stage, subject, task, given, actorFor(task));
   }
   const task = taskFor(stage, step);
   stage.execute(subject, {
     kind: "decideReview",
-    actor,
+    actor: actorFor(task),
     taskId: task.id,
     expectedVersion: task.detail.review?.version ?? 0,
     decision: DECISIONS[kind],

@@ -69,7 +69,7 @@ export class Stubs {
       if (subject.state.tables.tasks.get(task.id)?.endedAt !== null) return;
       const answer = this.#simulation.offer(subject, {
         taskId: task.id,
-        actor: this.#someone(),
+        actor: subject.state.tables.tasks.get(task.id)!.assignee ?? this.#someone(),
         ...(stub.fails
           ? { kind: "abandonTask", error: evaluate(stub.fails.why) as string }
           : { kind: "finishTask", result: evaluate(stub.result) }),

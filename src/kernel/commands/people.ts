@@ -6,8 +6,10 @@ import type { PersonCommand } from "../commands.js";
 import { cursorOf, runOf } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Id, TaskRow } from "../rows.js";
-import { checkFourEyes, checkReviewRules, decideReview } from "../steps/review.js";
+import { checkReviewRules, decideReview } from "../steps/review.js";
+import { requireOwnOrFree } from "../tasks/assignee.js";
 import { cancelTaskRow } from "../tasks/cancel-task.js";
+import { checkFourEyes } from "../tasks/four-eyes.js";
 import { acceptResult, type Offered } from "../tasks/result.js";
 import {
   createTask,
@@ -64,7 +66,7 @@ export function finishTask(
   t: Transition,
   command: Extract<PersonCommand, { kind: "finishTask" }>,
 ): TaskRow {
-  const { taskId, result: raw, evidence: cited } = command;
+  const { taskId, result: raw, evidence: cited, freeAt } = command;
   let task = liveTask(t, taskId);
   if (task.held) {
     if (command.unlessHeld) throw new Refusal("CONFLICT", "The task now waits for an operator");
@@ -73,11 +75,13 @@ export function finishTask(
     const decision = { decision: "CORRECT", expectedVersion: task.detail.review.version } as const;
     return decideReview(
       t,
-      { kind: "decideReview", taskId, ...decision, correction: raw ?? null },
+      { kind: "decideReview", taskId, freeAt, ...decision, correction: raw ?? null },
       cited,
     );
   } else if (task.kind !== "HUMAN") {
     throw new Refusal("CONFLICT", `The task is ${task.kind}, and neither a human task nor held`);
+  } else {
+    requireOwnOrFree(t, task, command);
   }
   return giveResult(t, task, { result: raw, evidence: cited });
 }
@@ -122,10 +126,17 @@ export function abandonTask(t: Transition, id: Id, error: string): TaskRow {
   return task;
 }
 
-export function assignTask(t: Transition, id: Id, assignee: string | null): TaskRow {
-  const task = liveTask(t, id);
+export function assignTask(
+  t: Transition,
+  command: Extract<PersonCommand, { kind: "assignTask" }>,
+): TaskRow {
+  const { taskId, assignee, overrides } = command;
+  const task = liveTask(t, taskId);
   if (task.endedAt !== null || (task.kind !== "HUMAN" && task.kind !== "REVIEW")) {
     throw new Refusal("CONFLICT", "Only an open review or human task can be assigned");
   }
+  if (!overrides) requireOwnOrFree(t, task, command);
+  // Otherwise nobody could decide it.
+  if (task.kind === "REVIEW") checkFourEyes(cursorOf(t, task), assignee);
   return moveTask(t, task, task.state, { assignee, audit: { assignee } });
 }

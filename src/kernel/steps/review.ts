@@ -6,6 +6,8 @@ import { moveOpenTask } from "../migrate/tasks.js";
 import { cursorAt, cursorOf, resumeAt, scopeAt, type Cursor } from "../paths/cursor.js";
 import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
+import { requireOwnOrFree } from "../tasks/assignee.js";
+import { checkFourEyes } from "../tasks/four-eyes.js";
 import { acceptResult, checkEnsures, withEvidence } from "../tasks/result.js";
 import { createReview } from "../tasks/review-task.js";
 import { liveTask, moveTask, type TaskSite } from "../tasks/task-row.js";
@@ -51,6 +53,7 @@ export function decideReview(t: Transition, command: Decision, cited?: readonly 
   }
   const cursor = cursorOf(t, task);
   checkFourEyes(cursor);
+  requireOwnOrFree(t, task, command);
   if (decision === "REJECT" && !reason?.trim()) {
     throw new Refusal("BAD_USER_INPUT", "reason: a rejection needs one", ["reason"]);
   }
@@ -76,15 +79,6 @@ export function decideReview(t: Transition, command: Decision, cited?: readonly 
   checkReviewRules(cursor, result);
   t.emit("REVIEW_DECIDED", taskSource(t, task), audit);
   return succeed(t, task, result, { evidence, ...detail });
-}
-
-export function checkFourEyes(cursor: Cursor<DoNode>): void {
-  const { action } = cursor.position.at;
-  if (action.kind !== "review" || cursor.t.actor === null) return;
-  const scope = scopeAt(cursor);
-  const step = action.otherThan.find((name) => scope.name(`${name}.actor`) === cursor.t.actor);
-  if (step)
-    throw new Refusal("FORBIDDEN", `Someone other than who did \`${step}\` must decide this`);
 }
 
 export function checkReviewRules(cursor: Cursor<DoNode>, value: Value): void {

@@ -14,6 +14,7 @@ import { withEvidence } from "../tasks/result.js";
 import { createTask, idempotencyKeyAt, type TaskSite } from "../tasks/task-row.js";
 import { ownerOf, raiseAlert, resolveAlert } from "../transition/alerts.js";
 import type { CaseScope } from "../transition/scope.js";
+import { alertRouteOf } from "../transition/send-alert.js";
 import { taskSource } from "../transition/source.js";
 import type { Transition } from "../transition/transition.js";
 import { inputType } from "../transition/definition-types.js";
@@ -59,8 +60,9 @@ function openSend(site: TaskSite, scope: CaseScope, action: SendAction): TaskRow
   });
   const source = taskSource(t, task);
   const owner = ownerOf(t, source) ?? undefined;
+  const alertRoute = alertRouteOf(t, source);
   const detail = {
-    source,
+    source: alertRoute ? { ...source, alertRoute } : source,
     owner,
     to: to && providerThread(channel, to),
     idempotencyKey,

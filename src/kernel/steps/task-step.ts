@@ -6,6 +6,7 @@ import { patched } from "../state/patched.js";
 import { scopeAt, type Cursor } from "../paths/cursor.js";
 import type { Setting } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
+import { barringStep } from "../tasks/four-eyes.js";
 import { listen, listenersOf } from "../tasks/listen.js";
 import { priorityAt } from "../tasks/priority.js";
 import { moveTask, siteOf, type TaskSite } from "../tasks/task-row.js";
@@ -36,7 +37,7 @@ function assigned(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {
   const { t, position } = cursor;
   const assignee =
     position.at.assign && scopeAt(cursor).evaluate<string | null>(position.at.assign);
-  if (!assignee?.trim()) return task;
+  if (!assignee?.trim() || barringStep(cursor, assignee)) return task;
   if (Buffer.byteLength(assignee) > t.limits.keyBytes) {
     const limit = `${limitName("keyBytes")} is ${t.limits.keyBytes}`;
     throw new EvaluationError(`the name after \`assign\` is too long (${limit})`);

@@ -1,5 +1,6 @@
 import { cleanText } from "../../values/text.js";
 import type { Id, Source } from "../rows.js";
+import { sendAlert } from "./send-alert.js";
 import { NO_SOURCE, type Transition } from "./transition.js";
 
 /** An alert from a workflow goes to the owner of its role, as that workflow pinned it. */
@@ -14,6 +15,7 @@ export function raiseAlert(
   const id = t.newId();
   t.put("alerts", { id, live: true, text, role, owner, taskId, resolvedAt: null });
   t.emit("ALERT_RAISED", source, { text, owner });
+  sendAlert(t, source, id, text);
   return id;
 }
 

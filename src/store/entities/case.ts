@@ -33,6 +33,7 @@ export class CaseEntity implements CaseRow {
 
 @Entity("events")
 @Index("events_case", ["tenant", "caseId", "commitId"])
+@Index("events_comment_files", { synchronize: false })
 export class EventEntity {
   @PrimaryColumn("bigint") commitId!: number;
   @PrimaryColumn("integer") n!: number;

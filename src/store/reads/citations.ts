@@ -4,7 +4,7 @@ import { seenCaseColumns, type SeenCase } from "./cases.js";
 import { anyOf, select, type Bind } from "./select.js";
 import { WITH_CASE } from "./tables.js";
 import { citation } from "./tenures.js";
-import { seesCase, seesWork, type Viewer } from "./viewer.js";
+import { seesCase, seesComment, seesWork, type Viewer } from "./viewer.js";
 
 export interface EvidenceReader extends Viewer {
   readonly subject: string;
@@ -15,7 +15,7 @@ export interface EvidenceReader extends Viewer {
 
 const STORED_AT = "extract(epoch from e.stored_at) * 1000";
 
-/** Those of the files that exist and that the reader stored, or that a task which they see cites. */
+/** Those of the files that exist and that the reader stored, or that a task or a comment which they see cites. */
 export async function readSeenEvidence(
   client: Queryable,
   reader: EvidenceReader,
@@ -30,10 +30,18 @@ export async function readSeenEvidence(
         and ${anyOf([seesWork(reader, bind, citation(STORED_AT)), claimedBy(reader, bind)])}
       offset 0
     )`;
+    const isAttached = `exists (
+      select from (select e.tenant, e.id) file, lateral (
+        select from waybill.events e join waybill.cases c on c.tenant = e.tenant and c.id = e.case_id
+        where ${commentMentions("e", "file.tenant", "array[file.id]")}
+          and (e.data -> 'evidence')::jsonb ? file.id and ${seesComment(reader, bind)}
+        offset 0
+      ) seen
+    )`;
     return `
       select id from waybill.evidence e
       where tenant = ${bind(reader.tenant)} and id = any(${bind(ids)})
-        and ${anyOf([String(reader.readsAll), isOwn, isCited])}`;
+        and ${anyOf([String(reader.readsAll), isOwn, isCited, isAttached])}`;
   });
   return rows.map(({ id }) => id);
 }
@@ -69,6 +77,10 @@ export function mentions(row: string, column: string, tenant: string, ids: strin
   const text = `${row}.${column}::text`;
   return `${row}.tenant is not distinct from ${tenant} and strpos(${text}, '"ev_') > 0
     and waybill.evidence_ids(${text}) && ${ids} collate "default"`;
+}
+
+export function commentMentions(event: string, tenant: string, ids: string): string {
+  return `${event}.kind = 'COMMENT_ADDED' and ${mentions(event, "data", tenant, ids)}`;
 }
 
 function claimedBy({ works, subject }: EvidenceReader, bind: Bind): string {

@@ -65,6 +65,7 @@ export function taskList(
       skill: string;
       held: boolean;
       overdue: boolean;
+      assigned: boolean;
       assignee: string;
       caseType: string;
     } & Period
@@ -80,6 +81,11 @@ export function taskList(
     "r.detail ->> 'workflow'": workflow,
   });
   if (isGiven(assignee)) where.push((bind, viewer) => `${seenAssignee(viewer, bind)} notnull`);
+  if (isGiven(filter.assigned)) {
+    where.push(
+      (bind, viewer) => `${seenAssignee(viewer, bind)} ${filter.assigned ? "notnull" : "isnull"}`,
+    );
+  }
   if (cases) {
     where.push((bind) =>
       anyOf(

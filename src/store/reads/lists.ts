@@ -23,6 +23,8 @@ export interface List<Name extends Table> {
   readonly oldestFirst?: boolean;
   /** For tasks, with `oldestFirst`: that holds only among those of one priority. */
   readonly byPriority?: boolean;
+  /** For tasks, with `oldestFirst`: the open ones, by `dueRankOf`. */
+  readonly byDue?: boolean;
 }
 
 export type RowCondition = (bind: Bind, viewer: Viewer) => string;
@@ -33,7 +35,7 @@ export interface Slice {
 }
 
 export interface RankedKey extends RowKey {
-  /** In a list by priority. Absent if it is 0. */
+  /** In a list by priority or by due time. Absent if it is 0. */
   readonly rank?: number | undefined;
 }
 
@@ -45,8 +47,8 @@ export async function readList<Name extends Table>(
   reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[]> {
   const usual = await chooseKeyQuery(client, viewer, list);
-  const find = list.byPriority ? withRankedKeys(usual) : usual;
-  const order = [...(list.byPriority ? ["found.rank"] : []), "r.id", "r.case_id"];
+  const find = list.byDue ? keysByDue : list.byPriority ? withRankedKeys(usual) : usual;
+  const order = [...(list.byPriority || list.byDue ? ["found.rank"] : []), "r.id", "r.case_id"];
   return select<Seen<Name>>(
     client,
     (bind) => `
@@ -107,6 +109,22 @@ function withRankedKeys(usual: KeyQuery): KeyQuery {
       )
       order by rank, id, case_id limit ${bind(limit)}`;
   };
+}
+
+/** A task with no due time comes last. */
+export function dueRankOf({ detail }: Seen<"tasks">): number {
+  return detail.dueAt ?? Number.MAX_SAFE_INTEGER;
+}
+
+/** It sorts the open tasks that match, since an index of due times would slow every step. */
+function keysByDue(viewer: Viewer, list: List<Table>, { after, limit }: Slice, bind: Bind): string {
+  const rank = `coalesce((r.detail ->> 'dueAt')::bigint, ${Number.MAX_SAFE_INTEGER})`;
+  const start = after && [after.rank ?? 0, after.id, after.caseId].map((it) => bind(it)).join(", ");
+  return `
+    select r.id, r.case_id, ${rank} as rank from waybill.tasks r ${WITH_CASE}
+    where ${matches(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
+      and ${start ? `(${rank}, r.id, r.case_id) > (${start})` : "true"}
+    order by 3, 1, 2 limit ${bind(limit)}`;
 }
 
 /** Visits each case that the viewer sees. The `offset`s keep the planner to that. */

@@ -68,6 +68,7 @@ export function seesEvent(viewer: Viewer, bind: Bind, kinds: EventKinds): string
     const isOfKind = anyOf([
       `e.kind = any(${bind(kinds.shared)})`,
       `e.kind = any(${bind(kinds.own)}) and e.role = ${bind(it.role)}`,
+      isSeenComment(it, bind),
       `e.kind = 'FACTS_CHANGED' and ${CHANGED_FACTS} ?| ${bind(it.reads)}`,
     ]);
     return anyOf([
@@ -78,12 +79,30 @@ export function seesEvent(viewer: Viewer, bind: Bind, kinds: EventKinds): string
   });
 }
 
+function isSeenComment({ scope, role }: Membership, bind: Bind): string {
+  const isFor = scope ? `(e.data ->> 'shared' = 'true' or e.role = ${bind(role)})` : "true";
+  return `e.kind = 'COMMENT_ADDED' and ${isFor}`;
+}
+
+/** Of an event `e`: it is a comment that the viewer sees. */
+export function seesComment(viewer: Viewer, bind: Bind): string {
+  return throughAny(
+    viewer,
+    bind,
+    (it) => `${isSeenComment(it, bind)} and ${isInTime(it, bind, { quoting: [] })}`,
+  );
+}
+
 /** Whether the membership holds on the case, and the event `e` is of its party's time. */
 export function heldAtEvent(membership: Membership, bind: Bind, kinds: EventKinds): string {
   return `${holds(membership, bind)} and ${isInTime(membership, bind, kinds)}`;
 }
 
-function isInTime(membership: Membership, bind: Bind, { quoting }: EventKinds): string {
+function isInTime(
+  membership: Membership,
+  bind: Bind,
+  { quoting }: Pick<EventKinds, "quoting">,
+): string {
   // PostgreSQL refuses a parameter that the statement does not use.
   return membership.scope ? isInTenure(membership, bind, eventTest(bind(quoting))) : "true";
 }

@@ -2,7 +2,7 @@ import type pg from "pg";
 import type { Time } from "../../kernel/rows.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
 import type { Queryable } from "../database.js";
-import { mentions } from "../reads/citations.js";
+import { commentMentions, mentions } from "../reads/citations.js";
 import { inTransaction } from "../transaction.js";
 
 const FILES_AT_ONCE = 100;
@@ -51,6 +51,7 @@ export async function deleteEvidence(
        where tenant = $1 and id = any ($3) and ${OLD_ENOUGH}
          and not exists (select from waybill.cases c where ${mentions("c", "facts", "$1", "array[e.id]")})
          and not exists (select from waybill.tasks t where ${mentions("t", "detail", "$1", "array[e.id]")})
+         and not exists (select from waybill.events v where ${commentMentions("v", "$1", "array[e.id]")})
          and id not in (
            select unnest(waybill.evidence_ids(payload::text)) collate "C" from waybill.dispatches
            where tenant = $1 and id >= $4::bigint * 1000

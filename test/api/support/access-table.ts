@@ -3,6 +3,7 @@ import { PACK } from "./pack.js";
 import { SCHEDULE_FIELDS, scheduleOperations } from "./schedule-access.js";
 import { PAUSE_FIELDS, pauseOperations } from "./pause-access.js";
 import { REPORT_FIELDS, reportOperations } from "./report-access.js";
+import { TEAM_FIELDS, teamOperations } from "./team-access.js";
 import { TABLE_FIELDS, tableOperations } from "./table-access.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
@@ -108,6 +109,7 @@ export const OPERATIONS = {
   "Mutation.assignTask": {
     ask: (it) => `mutation { assignTask(id: "${it.tasks.sign.id}", assignee: "x") { id } }`,
     ...byDesk,
+    ok: [...byDesk.ok, "operate"],
   },
   "Mutation.claimTasks": {
     prepare: (it) => it.home.book(`${it.no}-WAITING`),
@@ -247,6 +249,7 @@ export const OPERATIONS = {
   ...reportOperations({ ofCase, ofDesk }),
   ...pauseOperations({ READERS, byOperators }),
   ...tableOperations({ READERS }),
+  ...teamOperations({ ANYONE, OUTSIDERS, byDesk, ofStaff }),
   ...scheduleOperations({ READERS }),
 };
 
@@ -274,7 +277,8 @@ export const FIELDS = {
   Case: {
     ask: node((it) => it.id),
     ...ofCase,
-    fields: "id type key version facts processInstances events files openAlerts unsentDeliveries",
+    fields:
+      "id type key version facts processInstances events comments files openAlerts unsentDeliveries",
   },
   ProcessInstance: {
     ask: node((it) => it.process),
@@ -301,7 +305,7 @@ export const FIELDS = {
     ok: [...READERS, "finance"],
     fields: `id step stepVersion branch kind skill skillVersion state history held assignee input result
       resultSchema error waitToken dueAt overdue priority parentTaskId evidence executions review delivery
-      workflowInstance createdAt endedAt needsSomeoneElse cancelling hasTimer rewindable`,
+      workflowInstance createdAt endedAt needsSomeoneElse description sentBackBy cancelling hasTimer rewindable`,
   },
   Execution: {
     ask: within((it) => it.tasks.weigh.id, "Task", ["executions"]),
@@ -371,6 +375,7 @@ export const FIELDS = {
   ...REPORT_FIELDS,
   ...TABLE_FIELDS,
   ...SCHEDULE_FIELDS,
+  ...TEAM_FIELDS,
   Evaluation: { fields: "result rows" },
   Claim: {
     fields: "leaseToken taskId skill skillVersion attempt idempotencyKey input facts expiresAt",

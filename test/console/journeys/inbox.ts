@@ -1,6 +1,6 @@
 import { expect } from "chai";
 import { holdRequests } from "../support/held-requests.js";
-import { act, CONTAINER, expectSound, PHONE, press, sees } from "../support/stage.js";
+import { act, CONTAINER, expectSound, PHONE, press, sees, visit } from "../support/stage.js";
 
 export function inbox(stage) {
   const clerk = async (subject) =>
@@ -84,6 +84,39 @@ export function inbox(stage) {
     await press(page, "Save correction");
     await sees(page, `Done: ${bookingNo}`);
     expect((await stage.caseOf(bookingNo)).facts.containers[0].sealNo).to.equal("S9");
+  });
+
+  it("lets a team take, hand over, comment on, filter and approve many", async () => {
+    const [first, second] = [await stage.review(), await stage.review()];
+    const ann = await stage.open(first.view, { key: await clerk("ann") });
+    await press(ann, "Take it");
+    await press(ann, "Write a comment");
+    await ann.getByLabel("Your comment").fill("<b>Ask the depot</b>");
+    await press(ann, "Add comment");
+    await sees(ann.locator(".comment-text"), "<b>Ask the depot</b>");
+    for (const { view, bookingNo } of [first, second]) {
+      await visit(ann, view);
+      await sees(ann.locator(".item-heading"), bookingNo);
+      await press(ann, "Hand over");
+      await ann.getByLabel("To whom").fill("dao");
+      await press(ann, "Assign");
+      await sees(ann, "dao has this");
+    }
+    expect(await ann.getByRole("button", { name: "Approve", exact: true }).isDisabled()).to.equal(
+      true,
+    );
+
+    const dao = await stage.open("inbox/many?assignee=dao&order=due", { key: await clerk("dao") });
+    await sees(dao.locator(".panel", { hasText: "Tick all" }), second.bookingNo);
+    await press(dao, "Tick all");
+    await stage.api.publish("CutOffMoved", {
+      bookingNo: second.bookingNo,
+      cutOff: "2101-06-15T12:00:00Z",
+    });
+    await press(dao, "Approve 2");
+    await sees(dao.locator("li", { hasText: first.bookingNo }), "Approved");
+    await sees(dao.locator("li", { hasText: second.bookingNo }), "The review has changed");
+    await expectSound(dao);
   });
 
   it("takes a rejection with its reason, and a human task's result", async () => {
