@@ -1,5 +1,6 @@
 import type { Retry } from "../ir/node.js";
 import type { Fields, Value } from "../values/value.js";
+import type { Alerting } from "./alert-route.js";
 import type { Chain } from "./transition/chain.js";
 import type { Timer } from "./state/timers.js";
 import type { Work } from "./transition/agenda.js";
@@ -79,27 +80,13 @@ export interface RepeatRisk {
 }
 
 /** What an event or an alert is about. */
-export interface Source {
+export interface Source extends Alerting {
   readonly processId: Id | null;
   readonly process: string | null;
   readonly workflowId: Id | null;
   /** The owner of the workflow, or the role that an alert goes to. */
   readonly role: string | null;
   readonly taskId: Id | null;
-  /** Kept by a delivery, which outlives its workflow. Null if it is itself an alert. */
-  readonly alertRoute?: AlertRoute | null;
-}
-
-/** All that is needed to send a workflow's alerts. */
-export interface AlertRoute {
-  readonly workflow: string;
-  readonly release: number;
-  readonly owner: string;
-  readonly channels: readonly {
-    readonly channel: string;
-    readonly defaults: Fields;
-    readonly decimals: readonly string[];
-  }[];
 }
 
 export interface Row {

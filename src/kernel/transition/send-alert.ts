@@ -1,5 +1,6 @@
 import { withoutNull } from "../../values/declarations.js";
-import type { AlertRoute, Id, Source, TaskState } from "../rows.js";
+import type { AlertRoute } from "../alert-route.js";
+import type { Id, Source, TaskState } from "../rows.js";
 import { derive } from "../state/digest.js";
 import type { Transition } from "./transition.js";
 
