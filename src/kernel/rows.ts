@@ -63,7 +63,6 @@ export interface Ledger {
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly cascade?: { readonly chain: Chain; readonly firings: number };
   readonly repeatRisk?: RepeatRisk;
-  /** What its comments add up to, and how much of that is from partners. */
   readonly comments?: Readonly<Record<"count" | "bytes" | "partnerBytes", number>>;
   /** Some of its messages are stored under an `erasedId`. */
   readonly hasErasedIds?: true;

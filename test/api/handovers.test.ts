@@ -10,7 +10,7 @@ const FINISH = `mutation ($id: ID!, $result: JSON) {
 const no = "L1";
 
 describe("a case that changes hands", () => {
-  const api = useApi({ config: { handlers: { File: ({ price }) => `filed ${price}` } } });
+  const api = useApi({ config: { handlers: { File: ({ price }) => `filed ${price as string}` } } });
   let home, a, b;
   const haulier = (party) =>
     home.caller({ subject: `secret-${party}-driver`, roles: ["HAULIER"], party });
@@ -242,7 +242,7 @@ describe("a case that changes hands", () => {
   it("refuses the earlier party when a timer that is due gives it away first", async () => {
     const id = await openQuote(a);
     await home.admin.publish("Lapsing", { no });
-    const { now } = Clock.prototype;
+    const now = Reflect.get(Clock.prototype, "now");
     Clock.prototype.now = function () {
       return now.call(this) + 3_700_000;
     };
