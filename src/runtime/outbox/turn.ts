@@ -133,7 +133,9 @@ function endOf(
   if (result.state === "SENT") return result;
   const { state, error } = result;
   if (state === "UNKNOWN") return { state, error, askAt: inquiryTime(sender, route) };
-  if (!result.retryable || attempt >= route.attempts) return { state, error };
+  // A key that expires on a Friday is replaced on Monday, and a failed delivery cannot be sent again.
+  const isSpent = attempt >= route.attempts && !result.needsPerson;
+  if (!result.retryable || isSpent) return { state, error };
   const retryAt = Math.ceil(sender.now() + Math.max(askedMs(result), backOff(RETRY_MS, attempt)));
   const alert = result.needsPerson === true || attempt >= ATTEMPTS_BEFORE_ALERT;
   return { state: "ACCEPTED", error, retryAt, alert };

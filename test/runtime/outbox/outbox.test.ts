@@ -142,6 +142,15 @@ describe("the outbox", () => {
     expect(erp.requests).to.deep.equal([]);
   });
 
+  it("never gives up on a command whose credentials are refused", async () => {
+    const chat = await listen(() => ({ status: chat.requests.length === 1 ? 401 : 200 }));
+    await bind("CHAT", { url: chat.url, attempts: 1 });
+    await worker();
+    await ship("a");
+    await until(async () => (await alerts()).join().includes("HTTP 401"));
+    await reach("SENT");
+  });
+
   describe("an UNKNOWN command", () => {
     async function doubted() {
       const chat = await listen(() => chat.requests.length === 1 && HANG_UP);
