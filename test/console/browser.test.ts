@@ -8,6 +8,7 @@ import { inbox } from "./journeys/inbox.js";
 import { operations } from "./journeys/operations.js";
 import { publish } from "./journeys/publish.js";
 import { releases } from "./journeys/releases.js";
+import { reports } from "./journeys/reports.js";
 import { sandbox } from "./journeys/sandbox.js";
 import { saving } from "./journeys/saving.js";
 import { tables } from "./journeys/tables.js";
@@ -25,6 +26,7 @@ describe("the console, in Chromium", () => {
     describe("access", () => access(stage));
     describe("operations", () => operations(stage));
     describe("the canvas", () => canvas(stage));
+    describe("reports", () => reports(stage));
     describe("publishing", () => publish(stage));
   });
   describe("under dev", () => {

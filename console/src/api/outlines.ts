@@ -1,4 +1,4 @@
-import { skipToken, useQuery } from "@tanstack/react-query";
+import { queryOptions, skipToken, useQuery } from "@tanstack/react-query";
 import { RELEASE_OUTLINES, type Outline } from "./generated";
 import { request } from "./request";
 
@@ -6,14 +6,18 @@ export function isRunnable({ kind }: Outline): boolean {
   return kind === "workflow" || kind === "process" || kind === "router";
 }
 
-/** Undefined while it loads, and with no number. A release never changes, so it is asked once. */
-export function useOutlines(number: number | undefined): readonly Outline[] | undefined {
-  const { data } = useQuery({
+/** A release never changes, so it is asked once. */
+export function outlinesQuery(number: number | undefined) {
+  return queryOptions({
     queryKey: [RELEASE_OUTLINES, number],
     queryFn: number === undefined ? skipToken : () => request(RELEASE_OUTLINES, { number }),
     staleTime: "static",
   });
-  return data?.release?.outlines;
+}
+
+/** Undefined while it loads, and with no number. */
+export function useOutlines(number: number | undefined): readonly Outline[] | undefined {
+  return useQuery(outlinesQuery(number)).data?.release?.outlines;
 }
 
 export function useOutline(number: number | undefined, kinds: readonly string[], name: string) {

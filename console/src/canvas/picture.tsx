@@ -15,6 +15,7 @@ import OutlineDiagram from "../graph/outline-diagram";
 import { Badge } from "../parts/badge";
 import { useSession } from "../shell/session";
 import { formatNumber } from "../words/format";
+import { ColourChoice, useColouring } from "./colouring";
 import { Trial } from "./trial";
 import { words } from "./words";
 
@@ -32,10 +33,14 @@ export function Picture({ files, outline, outlines, played, onChoose }: Props) {
   const { name, doc, graph, inputSchema } = outline;
   const queryKey = [LIVE_COUNTS, name];
   useFollowing(queryKey, kinds("TASK_", "WORKFLOW_", "PROCESS_"));
+  const isCounted = useSession().has("read") && isRunnable(outline) && !played;
+  const hasFigures = isCounted && outline.kind !== "router";
+  const colouring = useColouring(outline, hasFigures);
+  const { heat } = colouring;
   const live = useQuery({
     queryKey,
     queryFn: () => request(LIVE_COUNTS, { name }),
-    enabled: useSession().has("read") && isRunnable(outline) && !played,
+    enabled: isCounted && !heat,
   });
   const counts = played
     ? played.find((it) => it.definition === name)?.counts
@@ -51,14 +56,16 @@ export function Picture({ files, outline, outlines, played, onChoose }: Props) {
           schema={inputSchema}
         />
       )}
+      {hasFigures && <ColourChoice colouring={colouring} />}
       <OutlineDiagram
         outline={outline}
         outlines={outlines}
-        counts={counts ?? []}
+        counts={heat ? [] : (counts ?? [])}
+        heat={heat}
         counted={!played}
         onChoose={onChoose}
       />
-      {!played && <Undrawn graph={graph} counts={counts ?? []} />}
+      {!played && !heat && <Undrawn graph={graph} counts={counts ?? []} />}
     </>
   );
 }

@@ -3,13 +3,12 @@ import { FIND_CASES } from "../api/generated";
 import { request } from "../api/request";
 import { fieldOf } from "../api/shapes";
 import { caseName } from "../parts/case-link";
+import { saveCsv } from "../parts/save-csv";
 import type { ListView } from "./list-view";
 import { words } from "./words";
 
 const PAGE = 200;
 const MOST_CASES = 100_000;
-/** Without it, Excel takes the file for one in the computer's own encoding. */
-const BYTE_ORDER_MARK = "\uFEFF";
 
 /** Saves every case of the list, not only those on the screen, with its columns and in its order. */
 export async function exportCases(
@@ -17,7 +16,7 @@ export async function exportCases(
   onProgress: (count: number) => void,
 ) {
   const header = [...(type?.key ?? ["type", "key"]), ...columns, "state"];
-  const lines = [BYTE_ORDER_MARK + csvLine(header)];
+  const lines = [csvLine(header)];
   // A case whose fact changes meanwhile may come again further on.
   const written = new Set<string>();
   let after: string | null = null;
@@ -37,12 +36,7 @@ export async function exportCases(
     after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
   } while (after);
 
-  const href = URL.createObjectURL(new Blob(lines, { type: "text/csv;charset=utf-8" }));
-  Object.assign(document.createElement("a"), {
-    href,
-    download: `${type?.name ?? "cases"}.csv`,
-  }).click();
-  URL.revokeObjectURL(href);
+  saveCsv(type?.name ?? "cases", lines);
 }
 
 async function readPage(variables: ListView["variables"], after: string | null) {

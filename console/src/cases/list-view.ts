@@ -65,7 +65,7 @@ export function operatorsFor({ shape, steps }: Leaf, isOptional: boolean): Opera
   });
 }
 
-function leavesOf(schema: Schema, root: Schema, names: string[], steps: string[]): Leaf[] {
+export function leavesOf(schema: Schema, root: Schema, names: string[], steps: string[]): Leaf[] {
   const { shape } = shapeOf(schema, root);
   if (shape.items) return leavesOf(shape.items, root, names, [...steps, "some"]);
   if (!shape.properties) return [{ name: names.join("."), shape, steps }];

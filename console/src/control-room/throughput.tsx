@@ -1,11 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { THROUGHPUT } from "../api/generated";
+import { THROUGHPUT, type Period } from "../api/generated";
 import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
+import { ColumnChart } from "../parts/column-chart";
 import { Panel, Tabs } from "../parts/layout";
 import { Loaded } from "../parts/loaded";
 import { here } from "../shell/route";
-import { Chart } from "./chart";
 import { words } from "./words";
 
 const HOUR = 3600;
@@ -14,6 +14,12 @@ const RANGES = [
   { name: "day", seconds: HOUR, first: 24 },
   { name: "week", seconds: 6 * HOUR, first: 28 },
   { name: "month", seconds: 24 * HOUR, first: 30 },
+] as const;
+
+const SERIES = [
+  { name: "started", tone: "active", of: (it: Period) => it.started },
+  { name: "completed", tone: "good", of: (it: Period) => it.completed },
+  { name: "stopped", tone: "bad", of: (it: Period) => it.failed + it.cancelled },
 ] as const;
 
 /** The last period holds the present, and periods begin on the viewer's own hours and days. */
@@ -45,7 +51,17 @@ export function Throughput({ range }: { range: string | null }) {
       aside={<Tabs label={words.throughput} tabs={tabs} />}
     >
       <Loaded query={query}>
-        {({ throughput }) => <Chart periods={throughput} byDate={seconds > HOUR} />}
+        {({ throughput }) => (
+          <ColumnChart
+            series={SERIES.map((it) => ({
+              title: words[it.name],
+              tone: it.tone,
+              values: throughput.map(it.of),
+            }))}
+            starts={throughput.map(({ from }) => from)}
+            format={seconds > HOUR ? { day: "numeric", month: "short" } : { timeStyle: "short" }}
+          />
+        )}
       </Loaded>
     </Panel>
   );

@@ -16,6 +16,7 @@ import { useEffect, useEffectEvent, useMemo, type ReactNode } from "react";
 import type { Graph, GraphNode, StepCount } from "../api/generated";
 import { phrases } from "../words/language";
 import { layOut, type LaidOut } from "./lay-out";
+import { heatByNode, type Heat } from "./step-heat";
 import { StepNode, type StepNodeType } from "./step-node";
 import { statesByNode } from "./step-states";
 
@@ -31,6 +32,7 @@ interface Props {
   readonly counts: readonly StepCount[];
   /** Shows a number even where it is one. */
   readonly counted?: boolean;
+  readonly heat?: Heat | undefined;
   readonly direction?: "TB" | "LR";
   readonly onChoose?: (node: GraphNode) => void;
   /** Shown over its top left corner. */
@@ -53,12 +55,13 @@ export default function Diagram(props: Props) {
   const { name, graph, counts, counted = false, direction = "TB", onChoose, children } = props;
   const laidOut = useMemo(() => layOut(graph, direction), [graph, direction]);
   const statesOf = statesByNode(counts);
+  const heats = props.heat && heatByNode(props.heat, graph.nodes);
   const nodes = laidOut.nodes.map((node): StepNodeType => ({
     id: node.id,
     position: { x: node.x, y: node.y },
     width: node.width,
     height: node.height,
-    data: { node, states: statesOf(node), counted },
+    data: { node, states: statesOf(node), counted, heat: heats?.get(node.id) },
   }));
   const edges = useMemo(
     () =>

@@ -2,6 +2,7 @@ import { Fragment, useState } from "react";
 import type { GraphNode, Outline, StepCount } from "../api/generated";
 import { phrases } from "../words/language";
 import Diagram from "./diagram";
+import type { Heat } from "./step-heat";
 
 const words = phrases({ calls: ["Open calls", "Các lệnh gọi đang mở"] });
 
@@ -11,6 +12,7 @@ interface Props {
   readonly outlines: readonly Outline[];
   readonly counts: readonly StepCount[];
   readonly counted?: boolean;
+  readonly heat?: Heat | undefined;
   /** `shown` is the outline that has the node: a flow's, if a call is open. */
   readonly onChoose?: (node: GraphNode, shown: Outline) => void;
 }
@@ -18,7 +20,8 @@ interface Props {
 const WITH_STEPS = ["workflow", "flow", "router"];
 
 /** A definition's graph, in which a call opens to show its flow with the states of that call. */
-export default function OutlineDiagram({ outline, outlines, counts, counted, onChoose }: Props) {
+export default function OutlineDiagram(props: Props) {
+  const { outline, outlines, counts, counted, heat, onChoose } = props;
   const [opened, setOpened] = useState({ within: outline.name, calls: [] as string[] });
   const trail = trailOf(outline, outlines, opened.within === outline.name ? opened.calls : []);
   const calls = trail.map(({ call }) => call);
@@ -26,15 +29,17 @@ export default function OutlineDiagram({ outline, outlines, counts, counted, onC
   const show = (path: string[]) => setOpened({ within: outline.name, calls: path });
 
   const prefix = calls.map((call) => `${call}.`).join("");
-  const inCall = counts
-    .filter(({ step }) => step.startsWith(prefix))
-    .map((count) => ({ ...count, step: count.step.slice(prefix.length) }));
+  const inCall = <Figure extends { step: string }>(figures: readonly Figure[]) =>
+    figures
+      .filter(({ step }) => step.startsWith(prefix))
+      .map((it) => ({ ...it, step: it.step.slice(prefix.length) }));
 
   return (
     <Diagram
       name={[outline.name, ...calls].join(".")}
       graph={shown.graph}
-      counts={inCall}
+      counts={inCall(counts)}
+      heat={heat && { ...heat, steps: inCall(heat.steps) }}
       counted={counted}
       direction={WITH_STEPS.includes(shown.kind) ? "TB" : "LR"}
       onChoose={(node) => {

@@ -25,18 +25,25 @@ import {
   Zap,
   type LucideIcon,
 } from "lucide-react";
+import type { CSSProperties } from "react";
 import type { GraphNode } from "../api/generated";
 import { formatNumber } from "../words/format";
 import { phrases, wordFor } from "../words/language";
 import { states as stateWords, toneOf } from "../words/states";
 import { isPill } from "./lay-out";
+import type { NodeHeat } from "./step-heat";
 import type { StateCount } from "./step-states";
 
 const words = phrases({
   open: [(call: string) => `Open ${call}`, (call: string) => `Mở ${call}`],
 });
 
-export type StepNodeType = Node<{ node: GraphNode; states: StateCount[]; counted: boolean }>;
+export type StepNodeType = Node<{
+  node: GraphNode;
+  states: StateCount[];
+  counted: boolean;
+  heat: NodeHeat | undefined;
+}>;
 
 const ICONS: Readonly<Record<string, LucideIcon>> = {
   start: Play,
@@ -70,7 +77,7 @@ const ICONS: Readonly<Record<string, LucideIcon>> = {
   process: Workflow,
 };
 
-export function StepNode({ data: { node, states, counted } }: NodeProps<StepNodeType>) {
+export function StepNode({ data: { node, states, counted, heat } }: NodeProps<StepNodeType>) {
   const Icon = ICONS[node.kind] ?? Box;
   const [first] = states;
   const showsNumbers = counted || states.some(({ count }) => count > 1);
@@ -78,6 +85,8 @@ export function StepNode({ data: { node, states, counted } }: NodeProps<StepNode
     <div
       className={`step ${isPill(node) ? "pill" : ""} ${node.steps.length === 0 ? "plain" : ""}`}
       data-tone={first && toneOf(first.state)}
+      data-heat={heat?.by}
+      style={heat && ({ "--level": heat.level } as CSSProperties)}
       title={[node.kind, node.label, node.detail].join("\n")}
     >
       <Handle type="target" position={Position.Top} isConnectable={false} />
@@ -94,6 +103,7 @@ export function StepNode({ data: { node, states, counted } }: NodeProps<StepNode
         </button>
       )}
       <div className="step-states">
+        {heat && <span>{heat.text}</span>}
         {(showsNumbers ? states : isPill(node) ? [] : states.slice(0, 1)).map(
           ({ state, count }) => (
             <span key={state} data-tone={toneOf(state)} title={wordFor(stateWords, state)}>

@@ -1,5 +1,6 @@
 import {
   Activity,
+  ChartColumn,
   GitBranch,
   Inbox,
   MessagesSquare,
@@ -52,6 +53,13 @@ export const SCREENS: readonly Screen[] = [
     title: "operations",
     Icon: Wrench,
     View: lazy(() => import("../operations/operations")),
+    isFor: (it) => it.seesWork,
+  },
+  {
+    path: "reports",
+    title: "reports",
+    Icon: ChartColumn,
+    View: lazy(() => import("../reports/reports")),
     isFor: (it) => it.seesWork,
   },
   {

@@ -5,6 +5,7 @@ export const words = phrases({
   inbox: ["Inbox", "Việc cần làm"],
   cases: ["Cases", "Hồ sơ"],
   operations: ["Operations", "Vận hành"],
+  reports: ["Reports", "Báo cáo"],
   tables: ["Tables", "Bảng dữ liệu"],
   canvas: ["Canvas", "Sơ đồ"],
   releases: ["Releases", "Phát hành"],

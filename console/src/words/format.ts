@@ -32,3 +32,15 @@ export function formatDistance(ms: number): string {
   const [unit, length] = UNITS.find(([, length]) => Math.abs(ms) >= length) ?? [];
   return unit ? format.format(Math.round(ms / length), unit) : format.format(0, "second");
 }
+
+const SPAN_UNITS = [...UNITS, ["second", 1000], ["millisecond", 1]] as const;
+
+export function formatDuration(ms: number): string {
+  const [unit, length] = SPAN_UNITS.find(([, length]) => ms >= length) ?? SPAN_UNITS.at(-1)!;
+  const maximumFractionDigits = length > 1 && ms < 10 * length ? 1 : 0;
+  return (ms / length).toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits });
+}
+
+export function formatShare(share: number): string {
+  return share.toLocaleString(locale(), { style: "percent", maximumFractionDigits: 1 });
+}
