@@ -20,6 +20,7 @@ import { Search1798920220000 } from "./1798920220000-search.js";
 import { Polls1798920240000 } from "./1798920240000-polls.js";
 import { Reports1798920300000 } from "./1798920300000-reports.js";
 import { CommentFiles1798920250000 } from "./1798920250000-comment-files.js";
+import { InboxOrder1798920310000 } from "./1798920310000-inbox-order.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -44,4 +45,5 @@ export const MIGRATIONS = [
   Polls1798920240000,
   CommentFiles1798920250000,
   Reports1798920300000,
+  InboxOrder1798920310000,
 ];

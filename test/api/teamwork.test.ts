@@ -13,13 +13,14 @@ role DOCS { owner "docs-lead"  alerts to MAIL }
 role LEAD { supervises DOCS }
 role HEAD { supervises LEAD  reads margin }
 role SHIPPER { owner "sales"  scope BILL.customer }
+role ACCOUNTS { supervises SHIPPER }
 role CARRIER { scope BILL.carrier }
 skill Confirm() -> Text { executor human }
 workflow ISSUE(hours: Int) for BILL owner DOCS on failure hold {
   outcome DONE
   repeat rounds up to 3 {
     /// The draft was read from a photo.
-    review prepared = 1 { due 1h * hours  after 9d { fail "late" } }
+    review prepared = 1 { due 1h * hours  priority if hours > 8 then 1 else 0  after 9d { fail "late" } }
     review signed = prepared {
       by other than prepared
       after 9d { fail "late" }
@@ -103,16 +104,23 @@ describe("working as a team", () => {
   const download = async (who, id) =>
     (await fetch(`${api.url}/evidence/${id}`, { headers: authorised(who) })).status;
 
-  it("lists by due time, a page at a time, and counts each person's load", async () => {
+  it("lists by due time or by priority and due time, a page at a time, and counts each person's load", async () => {
     const nos = [await open(5), await open(2), await open(9)];
     const ids = await Promise.all(nos.map(async (no) => (await taskOf(ann, no)).id));
-    const PAGE = `query ($after: String) {
-      tasks(byDue: true, first: 2, after: $after) { nodes { id } pageInfo { endCursor } }
+    const PAGE = `query ($after: String, $byPriority: Boolean) {
+      tasks(byDue: true, byPriority: $byPriority, first: 1, after: $after) {
+        nodes { id } pageInfo { endCursor hasNextPage }
+      }
     }`;
-    const first = await ann.get(PAGE);
-    const second = await ann.get(PAGE, { after: first.pageInfo.endCursor });
-    const listed = [...first.nodes, ...second.nodes].map(({ id }) => id);
-    expect(listed).to.deep.equal([ids[1], ids[0], ids[2]]);
+    async function listed(byPriority, after?) {
+      const { nodes, pageInfo } = await ann.get(PAGE, { byPriority, after });
+      const rest = pageInfo.hasNextPage ? await listed(byPriority, pageInfo.endCursor) : [];
+      return [ids.indexOf(nodes[0].id), ...rest];
+    }
+    expect(await listed(false)).to.deep.equal([1, 0, 2]);
+    expect(await listed(true)).to.deep.equal([2, 1, 0]);
+    const { nodes } = await acme.get("{ tasks(byDue: true, byPriority: true) { nodes { step } } }");
+    expect(nodes).to.deep.equal(Array(3).fill({ step: "confirm" }));
     await ann.get(ASSIGN, { id: ids[0], to: "ann" });
     expect(await head.get("{ workload { assignee count } }")).to.deep.equal([
       { assignee: null, count: 2 },
@@ -231,6 +239,38 @@ describe("working as a team", () => {
     expect(await textsOf(rival, no)).to.deep.equal(["welcome"]);
     expect(await download(rival, outer)).to.equal(404);
     expect((await acme.refusal(COMMENT, { no, text: "x" })).code).to.equal("NOT_FOUND");
+  });
+
+  it("keeps from a partner, also live, what anyone else wrote under their role", async () => {
+    const no = await open();
+    const stream = acme.subscribe(`subscription { events { data } }`);
+    await stream.ready;
+    for (const [subject, rights] of Object.entries({
+      manager: { roles: ["ACCOUNTS"] },
+      auditor: { roles: ["SHIPPER"], grants: ["read"] },
+      colleague: { roles: ["SHIPPER"] },
+    })) {
+      const author = await home.caller({ subject, party: "acme", ...rights });
+      const file = await upload(author, subject);
+      await author.get(COMMENT, { no, text: subject, evidence: [file] });
+      expect(await textsOf(author, no)).to.include(subject);
+      expect(await download(acme, file)).to.equal(404);
+    }
+    await ann.get(COMMENT, { no, text: "last", shared: true });
+    expect(await textsOf(acme, no)).to.deep.equal(["last"]);
+    const live = () => stream.items.flatMap(({ data }) => data.text ?? []);
+    await until(() => live().includes("last"));
+    expect(live()).to.deep.equal(["last"]);
+    stream.stop();
+  });
+
+  it("tells a colleague which task a comment is about", async () => {
+    const no = await open();
+    const { id } = await taskOf(ann, no);
+    await ann.get(COMMENT, { no, text: "odd", taskId: id, shared: true });
+    const ABOUT = `{ case(type: "BILL", key: "${no}") { comments { nodes { task { id } } } } }`;
+    expect((await bao.get(ABOUT)).comments.nodes).to.deep.equal([{ task: { id } }]);
+    expect((await acme.get(ABOUT)).comments.nodes).to.deep.equal([{ task: null }]);
   });
 
   it("bounds a comment, and all of a case's, of which partners get half", async () => {

@@ -7,15 +7,13 @@ import { useSession } from "../shell/session";
 export function useFilter(query: URLSearchParams) {
   const { me } = useSession();
   const only = query.get("only");
-  const byDue = query.get("order") === "due";
   return {
     role: query.get("role"),
     step: query.get("step"),
     assignee: only === "mine" ? me.subject : query.get("assignee"),
     assigned: only === "free" ? false : null,
     overdue: query.has("overdue") || null,
-    byDue,
-    byPriority: !byDue,
+    byPriority: query.get("order") !== "due",
   };
 }
 

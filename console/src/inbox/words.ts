@@ -38,7 +38,7 @@ export const words = phrases({
   free: ["Free", "Chưa ai nhận"],
   filters: ["Sort and filter", "Sắp xếp và lọc"],
   order: ["Order", "Thứ tự"],
-  byPriority: ["By priority", "Theo mức ưu tiên"],
+  byPriority: ["By priority, then due time", "Theo mức ưu tiên, rồi theo hạn"],
   byDue: ["By due time", "Theo hạn"],
   role: ["Role", "Vai trò"],
   step: ["Step", "Bước"],

@@ -104,11 +104,13 @@ function showEvent(access: Access, sight: EventSight, event: FeedEvent): ShownEv
   const { anyRole, ownRole, showsActor }: PartnerView = PARTNER_VIEWS[event.kind];
   const isOwn = event.role !== null && roles.includes(event.role);
   if (!anyRole && !(ownRole && isOwn)) return undefined;
-  const isPrivate = event.kind === "COMMENT_ADDED" && !event.data.shared;
-  if (isPrivate && !isOwn && !access.isStaffOn(event.caseType ?? "")) return undefined;
+  const isComment = event.kind === "COMMENT_ADDED";
+  const isStaffsView = isComment && access.isStaffOn(event.caseType ?? "");
+  const isAuthor = isOwn && event.actor === access.subject;
+  if (isComment && !event.data.shared && !isStaffsView && !isAuthor) return undefined;
   const isTakenOver = isOwn && !sight.roles[event.role];
   const actor = showsActor || event.actor === access.subject ? event.actor : null;
-  const taskId = isOwn && !(anyRole && isTakenOver) ? event.taskId : null;
+  const taskId = isStaffsView || (isOwn && !(anyRole && isTakenOver)) ? event.taskId : null;
   if (event.kind === "FACTS_CHANGED") {
     const handover = sight.isGain ? "GAINED" : sight.isLoss ? "LOST" : undefined;
     const facts = access.cutFacts(event.caseType ?? "", roles, event.data.facts);

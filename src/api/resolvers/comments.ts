@@ -59,7 +59,7 @@ export class CommentResolver {
 
   @Authorized("operate", "role")
   @Mutation(() => Comment, {
-    description: "Its author is the caller. Other partners see it only if it is `shared`.",
+    description: "Its author is the caller. Any other partner sees it only if it is `shared`.",
   })
   async addComment(
     @Ctx() context: Context,

@@ -11,13 +11,13 @@ import {
   Query,
   Resolver,
 } from "type-graphql";
-import { splitStep } from "../../ir/names.js";
-import { namesEverOf } from "../../ir/names.js";
-import { isTerminal, TASK_MOVES } from "../../kernel/tasks/task-states.js";
-import type * as rows from "../../kernel/rows.js";
+import { namesEverOf, splitStep } from "../../ir/names.js";
 import type { RowKey } from "../../store/global-id.js";
 import { taskList } from "../../store/reads/filters.js";
+import type { List } from "../../store/reads/lists.js";
 import type { Seen } from "../../store/reads/tables.js";
+import { isTerminal, TASK_MOVES } from "../../kernel/tasks/task-states.js";
+import type * as rows from "../../kernel/rows.js";
 import { Refusal } from "../../values/refusal.js";
 import { didYouMean } from "../../values/suggest.js";
 import { requireMember } from "../access/membership.js";
@@ -62,7 +62,7 @@ class TaskListArgs extends PeriodArgs {
   byPriority?: boolean | null;
   @Field(() => Boolean, {
     ...NULLABLE,
-    description: "Only open tasks, the earliest `dueAt` first.",
+    description: "Only open tasks, the earliest `dueAt` first. With `byPriority`, among equals.",
   })
   byDue?: boolean | null;
   @Field(() => Boolean, { ...NULLABLE, description: "False gives the tasks that are free." })
@@ -100,14 +100,9 @@ export class TaskResolver {
     const { release } = context.access;
     const named = release && args.step ? splitStep(release, args.step) : {};
     const [byPriority, byDue] = [args.byPriority ?? false, args.byDue ?? false];
-    if (byPriority && byDue) {
-      throw new Refusal("BAD_USER_INPUT", "give `byPriority` or `byDue`, not both", ["byDue"]);
-    }
-    const isOpen = (state: string) => !isTerminal(state as rows.TaskState);
-    const states = byDue ? (args.states ?? Object.keys(TASK_MOVES)).filter(isOpen) : args.states;
-    const tasks = taskList(Object.assign({}, args, named, { states }), cases);
+    const tasks = taskList(Object.assign({}, args, named), cases);
     const oldestFirst = byPriority || byDue || (args.oldestFirst ?? false);
-    const list = { ...tasks, byPriority, byDue, oldestFirst };
+    const list = { ...(byDue ? openOnly(tasks) : tasks), byPriority, byDue, oldestFirst };
     return taskConnection(context, args, list, (row) => new Task(row));
   }
 
@@ -220,6 +215,13 @@ export class TaskResolver {
       await executeOnTask(context, task, { kind: "cancelTask", taskId: task.id, reason }),
     );
   }
+}
+
+/** It is said twice, since one index has the state and another lacks the tasks that have ended. */
+function openOnly({ among, where = [], ...list }: List<"tasks">): List<"tasks"> {
+  const states = (among.state ?? Object.keys(TASK_MOVES)) as rows.TaskState[];
+  const state = states.filter((it) => !isTerminal(it));
+  return { ...list, among: { ...among, state }, where: [...where, () => "r.ended_at isnull"] };
 }
 
 /** A review's id names its task too. */

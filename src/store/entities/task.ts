@@ -14,6 +14,7 @@ import { RowEntity } from "./row.js";
 @Index("tasks_slots", ["tenant", "skill"], { where: "holds_slot" })
 @Index("tasks_held", ["tenant", "id", "caseId"], { where: "held" })
 @Index("tasks_assignee", ["tenant", "assignee", "id", "caseId"], { where: "assignee is not null" })
+@Index("tasks_inbox", { synchronize: false })
 @Index("tasks_evidence", { synchronize: false })
 export class TaskEntity extends RowEntity implements TaskRow {
   @Column("bigint") processId!: Id;

@@ -1,3 +1,4 @@
+import { rankOf } from "../../kernel/state/ready-tasks.js";
 import type { Queryable } from "../database.js";
 import type { RowKey } from "../global-id.js";
 import { seesFewCases } from "./few-cases.js";
@@ -23,7 +24,7 @@ export interface List<Name extends Table> {
   readonly oldestFirst?: boolean;
   /** For tasks, with `oldestFirst`: that holds only among those of one priority. */
   readonly byPriority?: boolean;
-  /** For tasks, with `oldestFirst`: the open ones, by `dueRankOf`. */
+  /** For tasks, with `oldestFirst`: the open ones by due time, after the priority if that counts. */
   readonly byDue?: boolean;
 }
 
@@ -35,8 +36,8 @@ export interface Slice {
 }
 
 export interface RankedKey extends RowKey {
-  /** In a list by priority or by due time. Absent if it is 0. */
-  readonly rank?: number | undefined;
+  /** What `ranksOf` gave for the row. One that is absent is 0. */
+  readonly ranks?: readonly number[];
 }
 
 export async function readList<Name extends Table>(
@@ -47,8 +48,8 @@ export async function readList<Name extends Table>(
   reading = WHOLE_ROWS,
 ): Promise<Seen<Name>[]> {
   const usual = await chooseKeyQuery(client, viewer, list);
-  const find = list.byDue ? keysByDue : list.byPriority ? withRankedKeys(usual) : usual;
-  const order = [...(list.byPriority || list.byDue ? ["found.rank"] : []), "r.id", "r.case_id"];
+  const find = list.byPriority && !list.byDue ? withRankedKeys(usual) : usual;
+  const order = [...rankColumns(list), "r.id", "r.case_id"];
   return select<Seen<Name>>(
     client,
     (bind) => `
@@ -89,14 +90,18 @@ async function chooseKeyQuery(
   const hasFacet = LAYOUTS[list.table].facets.some(
     (facet) => wanted[facet] || facet === list.except?.facet,
   );
-  return hasFacet && !list.isNarrow ? keysByFacets : keysByPlanner;
+  return hasFacet && !list.isNarrow && !list.byDue ? keysByFacets : keysByPlanner;
 }
 
 /** Most tasks have no priority, and are found as in any list. The others have an index to themselves. */
 function withRankedKeys(usual: KeyQuery): KeyQuery {
   return (viewer, list, { after, limit }, bind) => {
-    const rank = after ? (after.rank ?? 0) : -Infinity;
-    const plain = { ...list, where: [...(list.where ?? []), () => "r.rank = 0"] };
+    const rank = after ? (after.ranks?.[0] ?? 0) : -Infinity;
+    const plain = {
+      ...list,
+      byPriority: false,
+      where: [...(list.where ?? []), () => "r.rank = 0"],
+    };
     const slice = { after: rank === 0 ? after : null, limit: rank > 0 ? 0 : limit };
     const start = after && [rank, after.id, after.caseId].map((value) => bind(value)).join(", ");
     return `
@@ -111,20 +116,20 @@ function withRankedKeys(usual: KeyQuery): KeyQuery {
   };
 }
 
-/** A task with no due time comes last. */
-export function dueRankOf({ detail }: Seen<"tasks">): number {
-  return detail.dueAt ?? Number.MAX_SAFE_INTEGER;
+const NEVER_DUE = Number.MAX_SAFE_INTEGER;
+
+/** What a list of tasks is ordered by, before their age. */
+export function ranksOf({ byPriority, byDue }: List<"tasks">, task: Seen<"tasks">): number[] {
+  return [
+    ...(byPriority ? [rankOf(task)] : []),
+    ...(byDue ? [task.detail.dueAt ?? NEVER_DUE] : []),
+  ];
 }
 
-/** It sorts the open tasks that match, since an index of due times would slow every step. */
-function keysByDue(viewer: Viewer, list: List<Table>, { after, limit }: Slice, bind: Bind): string {
-  const rank = `coalesce((r.detail ->> 'dueAt')::bigint, ${Number.MAX_SAFE_INTEGER})`;
-  const start = after && [after.rank ?? 0, after.id, after.caseId].map((it) => bind(it)).join(", ");
-  return `
-    select r.id, r.case_id, ${rank} as rank from waybill.tasks r ${WITH_CASE}
-    where ${matches(viewer, list, bind)} and ${isSeen(viewer, list, bind)}
-      and ${start ? `(${rank}, r.id, r.case_id) > (${start})` : "true"}
-    order by 3, 1, 2 limit ${bind(limit)}`;
+/** The same of a row `r`, in the words of the index `tasks_inbox`. */
+function rankColumns({ byPriority, byDue }: List<Table>): string[] {
+  const due = `coalesce((r.detail ->> 'dueAt')::float8, ${NEVER_DUE})`;
+  return [...(byPriority ? ["r.rank"] : []), ...(byDue ? [due] : [])];
 }
 
 /** Visits each case that the viewer sees. The `offset`s keep the planner to that. */
@@ -148,9 +153,12 @@ function keysByPlanner(viewer: Viewer, list: List<Table>, slice: Slice, bind: Bi
 }
 
 function sliced(list: List<Table>, { after, limit }: Slice, bind: Bind): string {
+  const ranks = rankColumns(list);
+  const columns = [...ranks, "r.id", "r.case_id"];
+  const place = after && [...ranks.map((_, at) => after.ranks?.[at] ?? 0), after.id, after.caseId];
   const start =
-    after && `(r.id, r.case_id) ${beyond(list)} (${bind(after.id)}, ${bind(after.caseId)})`;
-  return `and ${start ?? "true"} order by ${ordered(list, ["r.id", "r.case_id"])} limit ${bind(limit)}`;
+    place && `(${columns.join()}) ${beyond(list)} (${place.map((it) => bind(it)).join()})`;
+  return `and ${start ?? "true"} order by ${ordered(list, columns)} limit ${bind(limit)}`;
 }
 
 function matches(viewer: Viewer, list: List<Table>, bind: Bind): string {

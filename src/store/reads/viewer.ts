@@ -6,6 +6,8 @@ import { eventTest, isHandover, isInScope, isInTenure, type TenureTest } from ".
 /** Whom a read is for. The API decides what they may see; this says it in SQL, of a case `c`. */
 export interface Viewer {
   readonly tenant: string;
+  /** Absent where the server reads for itself. */
+  readonly subject?: string;
   /** Sees the whole tenant, whatever the memberships. */
   readonly readsAll: boolean;
   readonly memberships: readonly Membership[];
@@ -68,7 +70,7 @@ export function seesEvent(viewer: Viewer, bind: Bind, kinds: EventKinds): string
     const isOfKind = anyOf([
       `e.kind = any(${bind(kinds.shared)})`,
       `e.kind = any(${bind(kinds.own)}) and e.role = ${bind(it.role)}`,
-      isSeenComment(it, bind),
+      isSeenComment(viewer, it, bind),
       `e.kind = 'FACTS_CHANGED' and ${CHANGED_FACTS} ?| ${bind(it.reads)}`,
     ]);
     return anyOf([
@@ -79,9 +81,11 @@ export function seesEvent(viewer: Viewer, bind: Bind, kinds: EventKinds): string
   });
 }
 
-function isSeenComment({ scope, role }: Membership, bind: Bind): string {
-  const isFor = scope ? `(e.data ->> 'shared' = 'true' or e.role = ${bind(role)})` : "true";
-  return `e.kind = 'COMMENT_ADDED' and ${isFor}`;
+/** A role is not enough to tell a partner's comment: a supervisor may write under it too. */
+function isSeenComment({ subject }: Viewer, { scope, role }: Membership, bind: Bind): string {
+  if (!scope) return "e.kind = 'COMMENT_ADDED'";
+  const isOwn = `e.role = ${bind(role)} and e.actor = ${bind(subject ?? null)}`;
+  return `e.kind = 'COMMENT_ADDED' and (e.data ->> 'shared' = 'true' or ${isOwn})`;
 }
 
 /** Of an event `e`: it is a comment that the viewer sees. */
@@ -89,7 +93,7 @@ export function seesComment(viewer: Viewer, bind: Bind): string {
   return throughAny(
     viewer,
     bind,
-    (it) => `${isSeenComment(it, bind)} and ${isInTime(it, bind, { quoting: [] })}`,
+    (it) => `${isSeenComment(viewer, it, bind)} and ${isInTime(it, bind, { quoting: [] })}`,
   );
 }
 
