@@ -103,13 +103,17 @@ export class Play implements World {
   /** Undefined for a message from another case. Null if the case no longer publishes it then. */
   #relayFor(input: Input, message: string, payload: Value): Relay | null | undefined {
     if (this.options.original) {
-      const isOwn = this.options.original().#own.some((it) => it.input === input);
-      return isOwn ? (this.#replacements.get(input) ?? null) : undefined;
+      return this.options.original().isOwn(input) ? (this.#replacements.get(input) ?? null) : undefined;
     }
     const isIt = ({ relay, input }: OwnMessage) =>
       !input && relay.message === message && outlineOf(relay.payload) === outlineOf(payload);
     const own = this.#own.find(isIt);
     return own && Object.assign(own, { input }).relay;
+  }
+
+  /** Whether this is the arrival of a message that the case published to itself. */
+  isOwn({ order }: Input): boolean {
+    return this.#own.some(({ input }) => input?.order === order);
   }
 
   #use(recorded: number): number {

@@ -2,7 +2,7 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { TableVersion } from "../../rules/tables/table-version.js";
 import { remember } from "../../values/per-type.js";
 import { compare, type Difference } from "./compare.js";
-import { Play, type PlayOptions } from "./play.js";
+import { Play } from "./play.js";
 import type { Moment, Recording } from "./recording.js";
 
 export type Verdict =
@@ -35,17 +35,18 @@ export function replayCase(recording: Recording, definitions: Definitions): Verd
   return { is: "incomplete", why: `${play.lacks} needs a result that was never recorded` };
 }
 
-export function playTried(
+export function playOriginal(recording: Recording, { recorded, table }: Definitions): Play {
+  return new Play(recording, { release: recorded, table: (...at) => table(...at, false) });
+}
+
+function playTried(
   recording: Recording,
-  { tried, recorded, table }: Definitions,
-  played?: PlayOptions["played"],
+  definitions: Definitions,
 ): { play: Play; original: () => Play } {
+  const { tried, recorded, table } = definitions;
   let asRecorded: Play | undefined;
   const original = () =>
-    (asRecorded ??= new Play(recording, {
-      release: recorded,
-      table: (name, moment) => table(name, moment, false),
-    }));
+    (asRecorded ??= playOriginal(recording, definitions));
   // A migration is played too. The definitions stand for its target, and for all later releases.
   const targets = recording.inputs.flatMap((it) => (it.kind === "migrate" ? it.toRelease : []));
   const last = targets.at(-1);
@@ -53,8 +54,7 @@ export function playTried(
   const newest = Math.max(...targets);
   const release = (number: number) =>
     number === last || number > newest ? standIn : recorded(number);
-  const options = { release, original, played };
-  const play = new Play(recording, { ...options, table: (...at) => table(...at, true) });
+  const play = new Play(recording, { release, original, table: (...at) => table(...at, true) });
   return { play, original };
 }
 

@@ -46,7 +46,7 @@ export interface Trial {
 }
 
 /** A case cannot be played, and the message says why. */
-export class Unplayable extends Error {}
+export class Unplayable extends SetupError {}
 
 /** The recorded cases of a server, with the releases and tables that they need. */
 export class Archive {

@@ -13,4 +13,7 @@ export function addReplayCommands(program: Command): void {
       .option("--table <name=file>", "try these rows in place of the table's; repeatable", repeatable)
       .optionsGroup("With --table:"),
   );
+  command(program, "scenario", "print a case's history as a scenario", () => import("./scenario.js"))
+    .argument("<type>", "the case's type")
+    .argument("<key...>", "the parts of its key");
 }
