@@ -85,15 +85,15 @@ export class Play implements World {
 
   #give(recorded: Input): void {
     let input = this.names.asPlayed(recorded);
+    let chain: Relay["chain"] | undefined;
     if (input.kind === "publish") {
       this.#use(input.release);
       const relay = input.relayed && this.#relayFor(recorded, input.message, input.payload);
       if (relay === null) return this.#execute(input, () => ({ kind: "wake" }));
-      if (relay) input = { ...input, payload: relay.payload, chain: relay.chain } as Input;
+      if (relay) [input, chain] = [{ ...input, payload: relay.payload }, relay.chain];
     } else if (input.kind === "migrate") {
       input = { ...input, toRelease: this.#use(input.toRelease) };
     }
-    const { chain } = input as Partial<Relay>;
     this.#execute(input, () => {
       const command = inputCommand(this, input);
       return command?.kind === "publish" ? { ...command, chain } : command;
