@@ -26,6 +26,7 @@ import { OverviewResolver } from "./resolvers/overview.js";
 import { PauseResolver } from "./resolvers/pauses.js";
 import { PostResolver } from "./resolvers/posts.js";
 import { MigratedInstanceResolver, ReleaseHistoryResolver } from "./resolvers/release-history.js";
+import { RecordingResolver } from "./resolvers/recordings.js";
 import { ReleaseResolver } from "./resolvers/releases.js";
 import { RepairResolver } from "./resolvers/repairs.js";
 import { ReportResolver } from "./resolvers/reports.js";
@@ -87,6 +88,7 @@ function buildCore(): GraphQLSchema {
       TableResolver,
       ScheduleResolver,
       PostResolver,
+      RecordingResolver,
       ReportResolver,
     ],
     authChecker,

@@ -6,6 +6,7 @@ import { command, repeatable } from "./command.js";
 import { parseAge } from "./db/age.js";
 import { describeFailure } from "./terminal/failure.js";
 import { parseRename } from "./releases/renames.js";
+import { addReplayCommands } from "./replay/commands.js";
 import { withSpreadsheetOptions } from "./spreadsheet-options.js";
 
 const DEFAULT_PORT = 4000;
@@ -236,6 +237,7 @@ tableChange(
 ).requiredOption("--version <number>", "the version whose rows to bring back", parseVersion);
 
 addCaseCommands(program);
+addReplayCommands(program);
 
 const schedules = program.command("schedules").description("see or fire those at WAYBILL_URL");
 command(schedules, "list", "show last and next ticks", () => import("./schedules/list.js"));

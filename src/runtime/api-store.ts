@@ -42,6 +42,7 @@ import { planMigrations } from "./migration/plan.js";
 import { surveyMigrations } from "./migration/survey.js";
 import type { BindRequest } from "./outbox/bind-channel.js";
 import { ReportRunner } from "./reports/report-runner.js";
+import { readRecordingIndex, readRecordings } from "./read-recordings.js";
 import { readTable } from "./tables/find-table.js";
 import { loadTable } from "./tables/load-table.js";
 
@@ -121,6 +122,8 @@ export function apiStore(services: ApiStoreServices) {
     deploy: given(services, deploy),
     listTableVersions: given(database, listTableVersions),
     readTable: given(services, readTable),
+    readRecordingIndex: given(services, readRecordingIndex),
+    readRecordings: given(services, readRecordings),
     loadTable: given(services, loadTable),
     explainWaiting: given(services, explainWaiting),
     planMigrations: given(services, planMigrations),

@@ -4,6 +4,7 @@ import { SCHEDULE_FIELDS, scheduleOperations } from "./schedule-access.js";
 import { PAUSE_FIELDS, pauseOperations } from "./pause-access.js";
 import { REPORT_FIELDS, reportOperations } from "./report-access.js";
 import { TEAM_FIELDS, teamOperations } from "./team-access.js";
+import { replayOperations } from "./replay-access.js";
 import { TABLE_FIELDS, tableOperations } from "./table-access.js";
 
 /** The scene is a booking of the party `acme`. The tasks that the entries name are DESK's. */
@@ -247,6 +248,7 @@ export const OPERATIONS = {
     ok: ["publish", "admin", "stranger"],
   },
   ...reportOperations({ ofCase, ofDesk }),
+  ...replayOperations({ READERS }),
   ...pauseOperations({ READERS, byOperators }),
   ...tableOperations({ READERS }),
   ...teamOperations({ ANYONE, OUTSIDERS, byDesk, ofStaff }),
