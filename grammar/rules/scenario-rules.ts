@@ -25,7 +25,8 @@ export class ScenarioRules extends DecisionRules {
           { ALT: () => this.SUBRULE(this.expectLine) },
           { ALT: () => this.SUBRULE(this.loadLine) },
           { ALT: () => ({ kind: this.word("callLine"), call: this.SUBRULE(this.call) }) },
-          { ALT: () => ({ kind: "advance", by: this.after(keyword.advance) }) },
+          { ALT: () => this.SUBRULE(this.stopLine) },
+          { ALT: () => this.SUBRULE(this.advanceLine) },
           {
             ALT: () => {
               this.CONSUME(keyword.deliver);
@@ -51,6 +52,7 @@ export class ScenarioRules extends DecisionRules {
   private readonly stubLine: Rule<ScenarioAction> = this.RULE("stubLine", (): ScenarioAction => {
     this.CONSUME(keyword.stub);
     const skill = this.SUBRULE(this.name);
+    const waits = this.OPTION5(() => this.CONSUME(keyword.wait)) !== undefined;
     const takes = this.OPTION(() => this.after(keyword.takes));
     const result = this.OPTION2(() => this.after(token.Equals, 1));
     const fails = this.OPTION3({
@@ -64,7 +66,24 @@ export class ScenarioRules extends DecisionRules {
         }),
       }),
     });
-    return { kind: "stub", skill, takes, result, fails };
+    return { kind: "stub", skill, waits, takes, result, fails };
+  });
+
+  private readonly advanceLine: Rule<ScenarioAction> = this.RULE("advanceLine", (): ScenarioAction => {
+    this.CONSUME(keyword.advance);
+    const isTo = this.OPTION(() => this.CONSUME(keyword.to)) !== undefined;
+    const value = this.SUBRULE(this.expression);
+    return isTo ? { kind: "advance to", to: value } : { kind: "advance", by: value };
+  });
+
+  private readonly stopLine: Rule<ScenarioAction> = this.RULE("stopLine", (): ScenarioAction => {
+    const kind = this.OR<"fail" | "cancel">([
+      { ALT: () => this.CONSUME(keyword.fail).image as "fail" },
+      { ALT: () => this.CONSUME(keyword.cancel).image as "cancel" },
+    ]);
+    const [step, why] = [this.SUBRULE(this.subject), this.SUBRULE(this.text)];
+    const code = this.OPTION({ GATE: () => kind === "fail", DEF: () => this.after(keyword.as) });
+    return { kind, step, why, code };
   });
 
   private readonly loadLine: Rule<ScenarioAction> = this.RULE("loadLine", (): ScenarioAction => {

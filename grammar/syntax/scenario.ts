@@ -14,6 +14,7 @@ export type ScenarioAction =
   | {
       readonly kind: "stub";
       readonly skill: Name;
+      readonly waits: boolean;
       readonly takes: Expression | undefined;
       readonly result: Expression | undefined;
       readonly fails: { readonly why: Expression; readonly times?: Expression } | undefined;
@@ -28,6 +29,13 @@ export type ScenarioAction =
   | { readonly kind: "post" | "use"; readonly call: Call }
   | { readonly kind: "load"; readonly table: Name; readonly rows: Expression }
   | { readonly kind: "advance"; readonly by: Expression }
+  | { readonly kind: "advance to"; readonly to: Expression }
+  | {
+      readonly kind: "fail" | "cancel";
+      readonly step: Subject;
+      readonly why: Expression;
+      readonly code: Expression | undefined;
+    }
   | {
       readonly kind: "approve" | "reject" | "correct" | "finish" | "retry";
       readonly step: Subject;

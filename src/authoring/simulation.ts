@@ -16,6 +16,7 @@ import type {
   Answer,
   Attempt,
   Changes,
+  Context,
   LinkedRelease,
   Outcome,
   Releases,
@@ -44,6 +45,9 @@ export interface SimulatedAttempt extends Attempt {
 export type Runner = (attempt: SimulatedAttempt) => void;
 
 export interface SimulationOptions {
+  readonly start?: Time | undefined;
+  /** Nothing follows by itself: the caller fires timers, leases tasks and sends messages on. */
+  readonly driven?: boolean;
   readonly samples?: TableSource | undefined;
   /** Asked about each ready task of a skill that is not human. One with no runner stays PLANNED. */
   serve?(skill: Skill, task: TaskRow): Runner | undefined;
@@ -53,7 +57,7 @@ export interface SimulationOptions {
 
 /** Many cases on the real kernel, in memory and on a virtual clock. The same calls give the same. */
 export class Simulation {
-  readonly clock = new VirtualClock(START);
+  readonly clock: VirtualClock;
   readonly cases = new Map<string, SimulatedCase>();
   /** By lease token. */
   readonly running = new Map<string, SimulatedAttempt>();
@@ -66,12 +70,14 @@ export class Simulation {
   readonly #wakes = new Map<SimulatedCase, Time>();
   /** For the tasks that have been taken and whose lease has yet to be given. */
   readonly #runners = new Map<Id, Runner>();
-  readonly #slots = new Slots(this.clock);
+  readonly #slots: Slots;
   #calls = 0;
   #lastId: Id = 0;
 
   constructor(release: LinkedRelease, options: SimulationOptions = {}) {
     this.#options = options;
+    this.clock = new VirtualClock(options.start ?? START);
+    this.#slots = new Slots(this.clock);
     this.tables = new SimulatedTables(options.samples);
     this.releases = { current: release, get: (number) => this.#deployed.get(number)! };
     this.#deployed.set(release.number, release);
@@ -89,6 +95,7 @@ export class Simulation {
   }
 
   #deploySchedules(previous: Program | undefined): void {
+    if (this.#options.driven) return;
     for (const address of scheduleAddresses(previous, this.releases.current.program)) {
       const subject = this.caseAt(address);
       const context = { now: this.clock.now, seed: address.key[0]!, firstId: this.#lastId + 1 };
@@ -130,10 +137,10 @@ export class Simulation {
   }
 
   /** As `execute`, but gives the refusal back. */
-  offer(subject: SimulatedCase, command: Command): Answer | Refusal {
+  offer(subject: SimulatedCase, command: Command, context?: Partial<Context>): Answer | Refusal {
     for (;;) {
       this.#collect(subject);
-      const { answer } = this.#decide(subject, command);
+      const { answer } = this.#decide(subject, command, context);
       if (answer !== "again") return answer;
     }
   }
@@ -205,7 +212,7 @@ export class Simulation {
     this.execute(from, { kind: "relayed", relays: [{ id: forward.id, reach: reachOf(answers) }] });
   }
 
-  #decide(subject: SimulatedCase, command: Command): Outcome {
+  #decide(subject: SimulatedCase, command: Command, context?: Partial<Context>): Outcome {
     const { now } = this.clock;
     const outcome = decide(this.releases, subject.state, command, {
       now,
@@ -224,10 +231,11 @@ export class Simulation {
           return runner && skill.handler;
         },
       },
+      ...context,
     });
     this.#keep(subject, outcome.changes);
     this.#options.observe?.(subject, command, outcome);
-    this.#follow(subject, outcome);
+    if (!this.#options.driven) this.#follow(subject, outcome);
     this.#transitionLimit.count(now, outcome.changes);
     return outcome;
   }

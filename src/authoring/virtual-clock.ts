@@ -24,9 +24,9 @@ export class VirtualClock {
     return this.#now;
   }
 
-  /** Errands of one instant are done in the order in which they were added. */
-  at(time: Time, errand: Errand): void {
-    this.#entries.push({ time: Math.max(time, this.#now), order: this.#added++, errand });
+  /** Errands of one instant are done in the order in which they were added, unless given one. */
+  at(time: Time, errand: Errand, order = this.#added++): void {
+    this.#entries.push({ time: Math.max(time, this.#now), order, errand });
   }
 
   soon(errand: Errand): void {

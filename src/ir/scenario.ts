@@ -24,6 +24,9 @@ export type Action =
   | { readonly kind: "load"; readonly table: string; readonly rows: Expression }
   /** A `Duration`. */
   | { readonly kind: "advance"; readonly by: Expression }
+  /** An `Instant`. */
+  | { readonly kind: "advance to"; readonly to: Expression }
+  | Stop
   | { readonly kind: "deliver"; readonly step: Subject; readonly state: DeliveryOutcome }
   | { readonly kind: "refused"; readonly code: string; readonly action: Action }
   /** Each part of the key is a `Text`. */
@@ -38,6 +41,8 @@ export type DeliveryOutcome = "SENT" | "UNKNOWN" | "FAILED";
 export interface Stub {
   readonly kind: "stub";
   readonly skill: string;
+  /** Its tasks stay open, for other lines to end. */
+  readonly waits?: true;
   /** A `Duration`. */
   readonly takes?: Expression;
   readonly result?: Expression;
@@ -68,6 +73,14 @@ export interface Decision {
   /** The reason of a rejection, or else the result. */
   readonly value?: Expression;
   readonly by?: Expression;
+}
+
+/** A task fails for good, or an operator cancels something. Both expressions are `Text`s. */
+export interface Stop {
+  readonly kind: "fail" | "cancel";
+  readonly step: Subject;
+  readonly why: Expression;
+  readonly code?: Expression;
 }
 
 export interface Subject {

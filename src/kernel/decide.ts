@@ -3,6 +3,7 @@ import type { Command } from "./commands.js";
 import { endAttempt, reap } from "./commands/attempt.js";
 import { addComment } from "./commands/comment.js";
 import { moveDelivery } from "./commands/delivery.js";
+import { noteGiven } from "./commands/given.js";
 import { operate } from "./commands/operators.js";
 import { abandonTask, assignTask, finishTask } from "./commands/people.js";
 import { holdRepeats, repeatRiskOf } from "./commands/restore.js";
@@ -179,7 +180,7 @@ function apply(t: Transition, command: Command): Answer | Refusal {
     case "addComment":
       return { comment: addComment(t, command) };
     case "migrate":
-      return { migration: migrate(t, command) };
+      return noteGiven(t, command, () => ({ migration: migrate(t, command) }));
     case "claim":
       claim(t, command.taskIds, command.worker, command.leaseMs);
       return {};
@@ -208,6 +209,6 @@ function apply(t: Transition, command: Command): Answer | Refusal {
     case "restored":
       return {};
     default:
-      return operate(t, command);
+      return noteGiven(t, command, () => operate(t, command));
   }
 }

@@ -275,6 +275,8 @@ export interface Execution {
   readonly toolCalls?: number;
   readonly startedAt: Time;
   readonly endedAt?: Time;
+  /** If its lease ran out: when, which may be well before that was noticed. */
+  readonly expiredAt?: Time;
 }
 
 export type DispatchKind = "IGNORE" | "ASSIGN" | "ATTACH";

@@ -1,4 +1,5 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
+import { withoutGiven } from "../../kernel/commands/given.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Condition, EventPage } from "../../runtime/feed/feed.js";
 import type { ByteLimit } from "../../store/feed/event-rows.js";
@@ -57,7 +58,7 @@ export class Event {
     return this.idOf("Task", this.event.taskId);
   }
   @Field(() => Json) get data(): Fields {
-    return this.event.data;
+    return withoutGiven(this.event.data);
   }
   @Field(() => Handover, {
     ...NULLABLE,

@@ -1,3 +1,4 @@
+import { withoutGiven } from "../../kernel/commands/given.js";
 import type { CaseEvent } from "../../kernel/events.js";
 import { msToInstant } from "../../values/instant.js";
 import { cleanText } from "../../values/text.js";
@@ -37,7 +38,7 @@ export function describeHistory({ focus, stubs }: Stage): string {
 }
 
 function describeEvent(subject: SimulatedCase, event: CaseEvent): string {
-  const { step, ...data }: Fields = event.data;
+  const { step, ...data }: Fields = withoutGiven(event.data);
   const task = step === undefined ? undefined : subject.rows.tasks.get(event.taskId!);
   const keys = task?.detail.branch?.map((key) => `[${JSON.stringify(key)}]`).join("") ?? "";
   const words = Object.entries(data)

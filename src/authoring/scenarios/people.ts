@@ -1,7 +1,7 @@
-import type { Action, Decision, Subject } from "../../ir/scenario.js";
+import type { Action, Decision, Stop, Subject } from "../../ir/scenario.js";
+import type { AttemptEnd, Command } from "../../kernel/commands.js";
 import type { TaskRow } from "../../kernel/rows.js";
 import { Refusal } from "../../values/refusal.js";
-import type { Value } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import type { Stage } from "./stage.js";
 import { caseOf, notStarted, processesOf, tasksOf, workflowsOf } from "./subjects.js";
@@ -43,19 +43,39 @@ function heldUndo(stage: Stage, step: Subject): TaskRow | undefined {
   return tasksOf(stage, step, [`${step.step}.undo`]).findLast(({ held }) => held);
 }
 
-/** A task that is an executor's is finished as by that executor. */
-function finish(
+export function stop(stage: Stage, { kind, step, why, code }: Stop): void {
+  const subject = caseOf(stage, step);
+  const [actor, reason] = [stage.freshName("person"), stage.evaluate<string>(why)];
+  if (step.kind === "task") {
+    const task = taskFor(stage, step);
+    const taskId = task.id;
+    if (kind === "cancel") return stage.execute(subject, { kind: "cancelTask", actor, taskId, reason });
+    const end = { state: "FAILED", error: reason, code: stage.optional(code), retryable: false } as const;
+    return endTask(stage, subject, task, end, { kind: "abandonTask", actor, taskId, error: reason });
+  }
+  const id = (step.kind === "process" ? processesOf : workflowsOf)(stage, step).at(-1)?.id;
+  if (id === undefined) throw notStarted(step);
+  stage.execute(
+    subject,
+    step.kind === "process"
+      ? { kind: "cancelProcess", actor, processId: id, force: false, reason }
+      : { kind: "cancelWorkflow", actor, workflowId: id, reason },
+  );
+}
+
+/** A task that is an executor's is ended as by that executor. */
+function endTask(
   { simulation }: Stage,
   subject: SimulatedCase,
   task: TaskRow,
-  result: Value,
-  actor: string,
+  end: AttemptEnd,
+  byPerson: Command,
 ): void {
   if (task.state === "PLANNED") simulation.claim(subject, task, () => {});
   const attempt = [...simulation.running.values()].find(({ taskId }) => taskId === task.id);
   const answer = attempt
-    ? simulation.end(attempt, { state: "SUCCEEDED", result })
-    : simulation.offer(subject, { kind: "finishTask", actor, taskId: task.id, result });
+    ? simulation.end(attempt, end)
+    : simulation.offer(subject, byPerson);
   if (answer instanceof Refusal) throw answer;
 }
 

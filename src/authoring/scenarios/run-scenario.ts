@@ -9,7 +9,7 @@ import { NeverAtRest } from "../transition-limit.js";
 import { checkClaims, checkState } from "./expectations.js";
 import { describeHistory } from "./history.js";
 import { load, post, publish, use } from "./input.js";
-import { decideOn, deliver } from "./people.js";
+import { decideOn, deliver, stop } from "./people.js";
 import { LineFailure } from "./line-failure.js";
 import { Stage } from "./stage.js";
 
@@ -37,7 +37,7 @@ export async function runScenario(
   { name, path, lines }: Scenario,
   surroundings: Surroundings,
 ): Promise<ScenarioResult> {
-  const stage = new Stage(surroundings);
+  const stage = new Stage(surroundings, lines[0]?.action);
   for (const line of lines) {
     try {
       await stage.pass(play(stage, line, line.action));
@@ -57,11 +57,12 @@ export async function runScenario(
 function play(stage: Stage, line: Line, action: Action): number {
   stage.caseType = line.caseType;
   if (action.kind === "advance") return stage.duration(action.by);
+  if (action.kind === "advance to") return stage.timeUntil(action.to);
   perform(stage, line, action);
   return 0;
 }
 
-function perform(stage: Stage, line: Line, action: Exclude<Action, { kind: "advance" }>): void {
+function perform(stage: Stage, line: Line, action: Exclude<Action, { kind: "advance" | "advance to" }>): void {
   switch (action.kind) {
     case "stub":
       return stage.stubs.add(action);
@@ -75,6 +76,9 @@ function perform(stage: Stage, line: Line, action: Exclude<Action, { kind: "adva
       return load(stage, action);
     case "deliver":
       return deliver(stage, action);
+    case "fail":
+    case "cancel":
+      return stop(stage, action);
     case "refused":
       return expectRefusal(action.code, () => play(stage, line, action.action));
     case "expect state":

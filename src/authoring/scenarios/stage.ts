@@ -1,8 +1,10 @@
 import type { Expression } from "../../ir/expression.js";
+import type { Action } from "../../ir/scenario.js";
 import type { Command } from "../../kernel/commands.js";
 import type { LinkedRelease, Outcome } from "../../kernel/outcome.js";
 import type { DispatchRow } from "../../kernel/rows.js";
 import { durationToMs } from "../../values/duration.js";
+import { instantToMs } from "../../values/instant.js";
 import type { Value } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import { Simulation } from "../simulation.js";
@@ -32,12 +34,13 @@ export class Stage {
   readonly #pause: Surroundings["pause"];
   #names = 0;
 
-  constructor({ release, samples, config, log, pause }: Surroundings) {
+  constructor({ release, samples, config, log, pause }: Surroundings, first?: Action) {
     this.#pause = pause;
     this.release = release;
     this.simulation = new Simulation(release, {
       samples,
-      serve: (skill) => this.stubs.runnerFor(skill) ?? this.handlers.runnerFor(skill),
+      start: startAt(first),
+      serve: (skill) => this.stubs.waits(skill) ? undefined : (this.stubs.runnerFor(skill) ?? this.handlers.runnerFor(skill)),
       observe: (subject, _, outcome) => this.#observe(subject, outcome),
     });
     this.stubs = new Stubs(this.simulation, () => this.freshName("person"));
@@ -93,8 +96,21 @@ export class Stage {
   }
 
   duration(expression: Expression): number {
-    const ms = durationToMs(this.evaluate<string>(expression));
-    if (ms < 0) throw new LineFailure("the clock cannot go back");
-    return ms;
+    return forwards(durationToMs(this.evaluate<string>(expression)));
   }
+
+  timeUntil(expression: Expression): number {
+    return forwards(instantToMs(this.evaluate<string>(expression)) - this.simulation.clock.now);
+  }
+}
+
+function forwards(ms: number): number {
+  if (ms < 0) throw new LineFailure("the clock cannot go back");
+  return ms;
+}
+
+/** A first line of `advance to` and a literal sets the clock, so no schedule ticks on the way. */
+function startAt(first: Action | undefined): number | undefined {
+  const to = first?.kind === "advance to" ? first.to : undefined;
+  return to?.op === "literal" ? instantToMs(to.value as string) : undefined;
 }

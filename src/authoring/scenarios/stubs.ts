@@ -45,6 +45,10 @@ export class Stubs {
     }
   }
 
+  waits({ name }: Skill): boolean {
+    return this.#layers.get(name)?.findLast(({ left }) => left > 0)?.stub.waits === true;
+  }
+
   runnerFor(skill: Skill): Runner | undefined {
     const stub = this.#next(skill.name);
     if (!stub) return undefined;
@@ -62,7 +66,7 @@ export class Stubs {
   offerHuman(subject: SimulatedCase, task: TaskRow): void {
     if (task.kind !== "HUMAN" || task.endedAt !== null || this.#humansAtWork.has(task.id)) return;
     const stub = this.#next(task.skill!);
-    if (!stub) return;
+    if (!stub || stub.waits) return;
     this.#humansAtWork.add(task.id);
     this.#later(stub, task, 1, (evaluate) => {
       this.#humansAtWork.delete(task.id);

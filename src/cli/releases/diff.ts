@@ -4,6 +4,7 @@ import type { Diagnostic } from "../../compiler/diagnostic.js";
 import type { Difference } from "../../ir/diff.js";
 import type { Survey } from "../../runtime/migration/survey.js";
 import { createApiClient } from "../api-client.js";
+import { asCode } from "../terminal/markdown.js";
 import { counted, type OutputOptions, printResult } from "../terminal/output.js";
 import { printDiagnostics } from "../terminal/print-diagnostics.js";
 import type { Rename } from "./renames.js";
@@ -41,7 +42,7 @@ function asMarkdown({ diagnostics, differences, migrations }: Diff): string {
   if (hasErrors(diagnostics)) {
     const errors = diagnostics.filter(({ severity }) => severity === "ERROR");
     const items = errors.map(
-      ({ path, line, message }) => `- ${asText(`${path}:${line}: ${message}`)}`,
+      ({ path, line, message }) => `- ${asCode(`${path}:${line}: ${message}`)}`,
     );
     return ["### This cannot be deployed", "", ...items].join("\n");
   }
@@ -64,11 +65,6 @@ function describeSurvey({ process, live, examined, ready, blockers }: Survey): s
   const among = examined < live ? `the oldest ${examined} of ${instances}` : instances;
   return [
     `- \`${process}\`: ${ready} of ${among} could migrate`,
-    ...blockers.map(({ instances, message }) => `  - ${instances} blocked: ${asText(message)}`),
+    ...blockers.map(({ instances, message }) => `  - ${instances} blocked: ${asCode(message)}`),
   ];
-}
-
-/** A message may quote a stored value, which must not become markup, a link or a mention. */
-function asText(message: string): string {
-  return `\`${message.replaceAll("`", "'").replace(/\s+/g, " ")}\``;
 }

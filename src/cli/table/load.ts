@@ -25,7 +25,7 @@ export async function run(table: string, path: string, options: Options): Promis
   printLoad(table, load, options);
 }
 
-async function readBounded(path: string): Promise<Buffer> {
+export async function readBounded(path: string): Promise<Buffer> {
   // Base64 takes four bytes for every three.
   const most = Math.floor(readLimits().tableBytes * 0.75);
   const chunks: Buffer[] = [];

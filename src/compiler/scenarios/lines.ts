@@ -8,7 +8,7 @@ import { expectType } from "../check/expressions/check-expression.js";
 import { asText } from "../check/expressions/literals.js";
 import { checkArguments, skipArguments } from "../check/expressions/records.js";
 import type { Checker, Scope } from "../check/scope.js";
-import { DURATION, EVIDENCE, listOf, optionalOf, TEXT, UNKNOWN } from "../check/types.js";
+import { DURATION, EVIDENCE, INSTANT, listOf, optionalOf, TEXT, UNKNOWN } from "../check/types.js";
 import { series, ticked } from "../check/wording.js";
 import { checkArgumentsOf } from "./arguments.js";
 import { checkClaims } from "./claims.js";
@@ -69,6 +69,11 @@ export function checkLine(
     }
     case "advance":
       return { kind: "advance", by: expectType(line.by, DURATION, scope) };
+    case "advance to":
+      return { kind: "advance to", to: expectType(line.to, INSTANT, scope) };
+    case "fail":
+    case "cancel":
+      return checkStop(line, subjects, scope);
     case "deliver": {
       const step = subjects.step(line.step, ["send"], scope)?.subject;
       const state = oneOf(line.state, OUTCOMES, "how a delivery is settled", scope);
@@ -144,6 +149,14 @@ function checkDecision(
   const result = optional(value, type, scope);
   const actor = optional(by, TEXT, scope);
   return found && { kind, step: found.subject, value: result, by: actor };
+}
+
+function checkStop(line: LineOf<"fail" | "cancel">, subjects: Subjects, scope: Scope) {
+  const { kind } = line;
+  const others = kind === "cancel" ? ["workflow", "process", "review", "send", "wait", "sleep"] : [];
+  const step = subjects.step(line.step, ["task", "undo", ...others], scope)?.subject;
+  const [why, code] = [expectType(line.why, TEXT, scope), optional(line.code, TEXT, scope)];
+  return step && { kind, step, why, code };
 }
 
 function checkState(line: LineOf<"expect state">, subjects: Subjects, scope: Scope) {

@@ -19,10 +19,16 @@ export function checkStub(
     const hint = `write \`stub ${skill.name}\` alone`;
     report.error("type-mismatch", result.span, `${skill.name} has no result`, hint);
   }
+  const beside = line.waits && (takes ?? result ?? fails?.why);
+  if (beside) {
+    const hint = `write \`stub ${skill.name} wait\` alone`;
+    report.error("type-mismatch", beside.span, "a stub that waits gives nothing", hint);
+  }
   const times = fails?.times && constantCount(checkCount(fails.times, "times", scope));
   return {
     kind: "stub",
     skill: skill.name,
+    ...(line.waits && { waits: true }),
     ...(takes && { takes: expectType(takes, DURATION, scope) }),
     ...(result && { result: expectType(result, skill.result ?? UNKNOWN, scope) }),
     ...(fails && { fails: { why: expectType(fails.why, TEXT, scope), times } }),

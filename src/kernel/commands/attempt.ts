@@ -10,7 +10,7 @@ import { noteModel } from "../messages/routing.js";
 import type { ExecutionState, TaskRow } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { closeExecution, type Metadata } from "../tasks/cancel-task.js";
-import { currentExecution, skillOf, timeoutOf } from "../tasks/lease.js";
+import { currentExecution, skillOf, timeoutOf, withExecution } from "../tasks/lease.js";
 import { lossesOf, MOST_LOSSES } from "../tasks/lost-attempts.js";
 import { acceptResult } from "../tasks/result.js";
 import { moveTask } from "../tasks/task-row.js";
@@ -97,8 +97,9 @@ function isStale(t: Transition, task: TaskRow): boolean {
 /** The time of a running attempt is up: its timeout, or an external worker's lease. */
 export function expireAttempt(t: Transition, task: TaskRow, { due }: Timer): void {
   const timeout = timeoutOf(t, task, currentExecution(task));
-  if (timeout !== null && timeout <= due!) timeOut(t, task, {});
-  else interrupt(t, task, "LOST", "its lease ran out", {});
+  if (timeout !== null && timeout <= due!) return timeOut(t, task, {});
+  const detail = { ...task.detail, executions: withExecution(task, { expiredAt: due! }) };
+  interrupt(t, { ...task, detail }, "LOST", "its lease ran out", {});
 }
 
 export function reap(t: Transition, workers: readonly string[]): void {

@@ -1,6 +1,7 @@
 import type { Command, OperatorCommand } from "../commands.js";
 import type { CaseEvent } from "../events.js";
-import type { Mark, Transition } from "../transition/transition.js";
+import type { Answer } from "../outcome.js";
+import type { Transition } from "../transition/transition.js";
 
 type Without<Each, Name extends string> = Each extends unknown ? Omit<Each, Name> : never;
 
@@ -14,12 +15,15 @@ export type Given = Without<
  * Events tell what happened, and several of an operator's commands can look alike in them. So the
  * first event of such a command also keeps the command, for a replay. The API does not show it.
  */
-export function noteGiven(t: Transition, mark: Mark, command: Given): void {
+export function noteGiven(t: Transition, command: Given, apply: () => Answer): Answer {
+  const mark = t.mark();
+  const answer = apply();
   const [first] = t.eventsSince(mark);
-  if (!first) return;
+  if (!first) return answer;
   const whole: Record<string, unknown> = { ...command };
   const { actor, trace, history, facts, result, expectedVersion, ...given } = whole;
   Object.assign(first.data, { given });
+  return answer;
 }
 
 export function givenIn({ data }: CaseEvent): Given | undefined {

@@ -1,5 +1,6 @@
 import { compile } from "../../../src/compiler/compile.js";
 import { SimulatedCase } from "../../../src/authoring/simulated-case.js";
+import { rewindOf } from "../../../src/authoring/simulated-rewind.js";
 import { decide } from "../../../src/kernel/decide.js";
 import { addressMessage } from "../../../src/kernel/messages/address.js";
 import { planOf } from "../../../src/kernel/paths/plan.js";
@@ -8,7 +9,6 @@ import { link } from "../../../src/rules/link.js";
 import { dice } from "./dice.js";
 import { reloaded } from "./invariants.js";
 import { randomProgram } from "./program.js";
-import { rewindOf } from "./rewind.js";
 
 const MINUTE = 60_000;
 
