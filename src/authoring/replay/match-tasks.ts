@@ -20,8 +20,8 @@ export class TaskMatcher {
     for (const task of tasks.toReversed()) {
       const place = { ...task, workflow: task.workflow.name };
       const keys = keysOf(place, outlineOf(task.input ?? null), task.openedAt);
-      const { exact, byInput, byBranch, byTime } = keys;
-      for (const key of task.input === undefined ? [byTime] : [exact, byInput, byBranch])
+      const { exact, byInput, byBranch, byTime, byMoment } = keys;
+      for (const key of task.input === undefined ? [byMoment, byTime] : [exact, byInput, byBranch])
         addTo(this.#unused, key, task);
     }
   }
@@ -30,12 +30,12 @@ export class TaskMatcher {
     if (this.tasks.length === 0) return undefined;
     const input = task.detail.skillInput ?? task.input;
     const place = { workflow, step: task.step, work: workOf(task), keys: task.detail.branch ?? [] };
-    const { exact, byInput, byBranch, byTime } = keysOf(place, outlineOf(input), now);
+    const { exact, byInput, byBranch, byTime, byMoment } = keysOf(place, outlineOf(input), now);
     const fits = (it: RecordedTask) => this.names.areSame(it.input!, input);
     const known = this.#known.get(byInput);
     const found = isPassive(task)
-      ? (this.#take(exact) ?? this.#take(byTime))
-      : (this.#take(exact, fits) ??
+      ? (this.#take(byMoment) ?? this.#take(exact) ?? this.#take(byTime))
+      : (this.#take(byMoment) ?? this.#take(exact, fits) ??
         this.#take(byTime) ??
         this.#take(byInput, fits) ??
         // A provider is taken to treat a send as it did the one that was made in its place.
@@ -60,6 +60,7 @@ function keysOf({ workflow, step, work, keys }: Place, input: string, openedAt: 
     exact: `exact ${place} ${branch} ${input}`,
     byInput: `input ${place} ${input}`,
     byBranch: `branch ${place} ${branch}`,
+    byMoment: `moment ${place} ${branch} ${openedAt}`,
     byTime: `time ${place} ${openedAt}`,
   };
 }

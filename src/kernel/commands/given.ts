@@ -1,7 +1,7 @@
 import type { Command, OperatorCommand } from "../commands.js";
 import type { CaseEvent } from "../events.js";
 import type { Answer } from "../outcome.js";
-import type { Transition } from "../transition/transition.js";
+import { NO_SOURCE, type Transition } from "../transition/transition.js";
 
 type Without<Each, Name extends string> = Each extends unknown ? Omit<Each, Name> : never;
 
@@ -18,6 +18,9 @@ export type Given = Without<
 export function noteGiven(t: Transition, command: Given, apply: () => Answer): Answer {
   const mark = t.mark();
   const answer = apply();
+  // A cancel of what is held changes rows, and no event tells of it yet.
+  const isUntold = t.eventsSince(mark).length === 0 && t.mark().writes > mark.writes;
+  if (isUntold) t.emit("CASE_ADVANCED", NO_SOURCE, {});
   const [first] = t.eventsSince(mark);
   if (!first) return answer;
   const whole: Record<string, unknown> = { ...command };
