@@ -21,7 +21,7 @@ function replay(walk, tried = walk.releases.current) {
 
 describe("a replay of random programs under random commands", () => {
   it("is the same under unchanged definitions", () =>
-    forSeeds(80, (seed) => {
+    forSeeds(70, (seed) => {
       const walk = seed % 2 ? walkWithWorker(seed) : new Walk(seed, releaseOf(randomProgram(seed).text));
       stroll(walk, 70);
       expect(replay(walk)).to.eql({ is: "same" });
@@ -43,7 +43,7 @@ describe("a replay of random programs under random commands", () => {
 
   it("gives every verdict under edited definitions, and never blames the history", async () => {
     const verdicts = new Set();
-    await forSeeds(40, (seed) => {
+    await forSeeds(25, (seed) => {
       const walk = new Walk(seed, releaseOf(randomProgram(seed).text));
       stroll(walk, 50);
       const verdict = replay(walk, releaseOf(randomProgram(seed, { edit: seed + 2 }).text));

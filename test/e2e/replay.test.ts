@@ -14,9 +14,9 @@ case ORDER key no {
 }
 message Placed for ORDER { no: Text, lane: Code, weight: Int }
 message Paid for ORDER { no: Text }
-role DESK { owner "lead", writes usd, note, sentAs, wokeAt, weight, channels CHAT }
+role DESK { owner "lead", writes usd, note, sentAs, wokeAt, weight, channels CHAT, tables Rate }
 channel CHAT(text: Text)
-skill Weigh(weight: Int) -> Int { executor code, handler "weigh", attempts 2, backoff 5ms }
+skill Weigh(weight: Int) -> Int { executor code, handler weigh, attempts 2, backoff 5ms }
 workflow SELL(lane: Code, weight: Int) for ORDER owner DESK on failure hold {
   outcome SOLD
   task weighed = Weigh(weight)

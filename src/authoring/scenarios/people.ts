@@ -18,7 +18,8 @@ export function decideOn(stage: Stage, { kind, step, value, by }: Decision): voi
   if (kind === "retry") return retry(stage, step, actorFor());
   if (kind === "finish") {
     const task = heldUndo(stage, step) ?? taskFor(stage, step);
-    return finish(stage, subject, task, given, actorFor(task));
+    const byPerson = { kind: "finishTask", actor: actorFor(task), taskId: task.id, result: given } as const;
+    return endTask(stage, subject, task, { state: "SUCCEEDED", result: given }, byPerson);
   }
   const task = taskFor(stage, step);
   stage.execute(subject, {
