@@ -69,12 +69,15 @@ export class ScenarioRules extends DecisionRules {
     return { kind: "stub", skill, waits, takes, result, fails };
   });
 
-  private readonly advanceLine: Rule<ScenarioAction> = this.RULE("advanceLine", (): ScenarioAction => {
-    this.CONSUME(keyword.advance);
-    const isTo = this.OPTION(() => this.CONSUME(keyword.to)) !== undefined;
-    const value = this.SUBRULE(this.expression);
-    return isTo ? { kind: "advance to", to: value } : { kind: "advance", by: value };
-  });
+  private readonly advanceLine: Rule<ScenarioAction> = this.RULE(
+    "advanceLine",
+    (): ScenarioAction => {
+      this.CONSUME(keyword.advance);
+      const isTo = this.OPTION(() => this.CONSUME(keyword.to)) !== undefined;
+      const value = this.SUBRULE(this.expression);
+      return isTo ? { kind: "advance to", to: value } : { kind: "advance", by: value };
+    },
+  );
 
   private readonly stopLine: Rule<ScenarioAction> = this.RULE("stopLine", (): ScenarioAction => {
     const kind = this.OR<"fail" | "cancel">([

@@ -45,7 +45,8 @@ export async function readRecordings(
   const until = engine.now();
   const histories = await readHistories(database.pool, filter, after, limits.answerBytes / 2);
   const cases = [];
-  for (const history of histories) cases.push(await record(services, filter.tenant, history, until));
+  for (const history of histories)
+    cases.push(await record(services, filter.tenant, history, until));
   return { cases, next: histories.at(-1)?.row.id.toString() ?? null };
 }
 

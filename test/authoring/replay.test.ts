@@ -22,7 +22,8 @@ function replay(walk, tried = walk.releases.current) {
 describe("a replay of random programs under random commands", () => {
   it("is the same under unchanged definitions", () =>
     forSeeds(70, (seed) => {
-      const walk = seed % 2 ? walkWithWorker(seed) : new Walk(seed, releaseOf(randomProgram(seed).text));
+      const walk =
+        seed % 2 ? walkWithWorker(seed) : new Walk(seed, releaseOf(randomProgram(seed).text));
       stroll(walk, 70);
       expect(replay(walk)).to.eql({ is: "same" });
     }));

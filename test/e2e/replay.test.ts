@@ -64,7 +64,10 @@ describe("replaying a server's cases", () => {
     return JSON.parse(stdout);
   };
   async function sell(no, usd) {
-    await graphql(app, `mutation { loadTable(table: "Rate", rows: [{ lane: "L", usd: ${usd} }]) { version } }`);
+    await graphql(
+      app,
+      `mutation { loadTable(table: "Rate", rows: [{ lane: "L", usd: ${usd} }]) { version } }`,
+    );
     await app.publish({ message: "Placed", payload: { no, lane: "L", weight: 3 } });
     const query = 'query ($no: String!) { case(type: "ORDER", key: [$no]) { facts } }';
     await until(async () => (await graphql(app, query, { no })).case.facts.sentAs);
@@ -92,7 +95,7 @@ describe("replaying a server's cases", () => {
     const file = join(folderWith({ "rates.csv": "\ufeffLane;USD\r\nL;10\r\n" }), "rates.csv");
     const { stdout } = await replay(PACK, "--table", `Rate=${file}`);
     expect(stdout).to.include("Of 2 cases, **1 would be different**");
-    expect(stdout).to.include("| `ORDER a\\|b 'c' \"${d}\"` | `\"20\"` | `\"10\"` |");
+    expect(stdout).to.include('| `ORDER a\\|b \'c\' "${d}"` | `"20"` | `"10"` |');
   });
 
   it("names the cases that need a result which was never recorded", async () => {
@@ -114,7 +117,8 @@ describe("replaying a server's cases", () => {
   });
 
   it("names an erased case, and goes on with the others", async () => {
-    const erase = 'mutation { erase(type: "ORDER", key: "first", texts: "pay with", reason: "asked") { whole } }';
+    const erase =
+      'mutation { erase(type: "ORDER", key: "first", texts: "pay with", reason: "asked") { whole } }';
     await graphql(app, erase);
     const { same, incompleteCases } = await asJson(PACK);
     expect([same, incompleteCases[0].why]).to.eql([1, "some of its history has been erased"]);
@@ -127,7 +131,12 @@ describe("replaying the ocean pack", () => {
     const app = await start({ dir, databaseUrl: await freshDatabase(), port: 0 });
     try {
       const env = { WAYBILL_URL: app.url, WAYBILL_KEY: app.key };
-      const request = { bookingNo: "B1", lane: "SGN-LAX", voyageNo: "V7", etd: "2030-01-20T00:00:00Z" };
+      const request = {
+        bookingNo: "B1",
+        lane: "SGN-LAX",
+        voyageNo: "V7",
+        etd: "2030-01-20T00:00:00Z",
+      };
       await app.publish({ message: "Requested", payload: request });
       const boxes = [{ number: "CSQU3054383", size: "D20" }];
       await app.publish({ message: "Packed", payload: { bookingNo: "B1", boxes } });

@@ -6,7 +6,8 @@ import { Costly } from "../costly.js";
 import { addressOf } from "../lookups.js";
 import { DateTime, Json, NULLABLE } from "../types/scalars.js";
 
-const description = "For `waybill replay` and `waybill scenario`. Its form may change in any version.";
+const description =
+  "For `waybill replay` and `waybill scenario`. Its form may change in any version.";
 
 /** A part of a table ends with the row that takes it past this. */
 const TABLE_PART_BYTES = 2 * 1024 * 1024;
@@ -44,7 +45,10 @@ export class RecordingResolver {
   @Authorized("read")
   @Costly("queryRepeats")
   @Query(() => Json, { ...NULLABLE, description })
-  async recordedRelease(@Ctx() { store, access }: Context, @Arg("number", () => Int) number: number) {
+  async recordedRelease(
+    @Ctx() { store, access }: Context,
+    @Arg("number", () => Int) number: number,
+  ) {
     const release = await store.readRelease(access.tenant, number);
     if (!release) return null;
     const { program, versions, sources } = release;

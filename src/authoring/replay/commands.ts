@@ -37,7 +37,12 @@ export function messageCommand(
   try {
     const payload = linked.decodeStored(type, linked.conform(type, input.payload), clock.now);
     const sent = { message, thread, waitToken, scopeFacts, payload: payload as Fields };
-    return { kind: "publish", messageId: storedId({ id: messageId, party }), release: number, ...sent };
+    return {
+      kind: "publish",
+      messageId: storedId({ id: messageId, party }),
+      release: number,
+      ...sent,
+    };
   } catch (error) {
     // These definitions would have refused it.
     if (error instanceof Refusal) return undefined;
@@ -87,7 +92,9 @@ export function inputCommand(world: World, input: Input): Command | undefined {
 }
 
 function alertsAbout({ simulation, subject }: World, process: ProcessRow, what: readonly string[]) {
-  const definition = simulation.releases.get(process.release).linked.find("process", process.process);
+  const definition = simulation.releases
+    .get(process.release)
+    .linked.find("process", process.process);
   const { state } = subject;
   const left = [...what];
   return state.indexes.holds.list(process.id).flatMap((id) => {

@@ -38,7 +38,8 @@ export function compare(recorded: Summary, play: Play, original?: Play): Differe
       let [head, tail] = [0, 0];
       while (head < most && names.areSame(before[head]!, after[head]!)) head++;
       if (head === before.length && head === after.length) continue;
-      while (head + tail < most && names.areSame(before.at(-1 - tail)!, after.at(-1 - tail)!)) tail++;
+      while (head + tail < most && names.areSame(before.at(-1 - tail)!, after.at(-1 - tail)!))
+        tail++;
       const middle = (list: readonly Value[]) => list.slice(head, list.length - tail);
       const what = `${label} ${name}`;
       differences.push({ what, before: middle(before), after: names.asRecorded(middle(after)) });

@@ -5,9 +5,11 @@ import type { Value } from "../../values/value.js";
 const MADE_NAME = /[0-9a-f]{32}/gi;
 
 export function madeNamesIn(value: unknown): string[] {
-  return JSON.stringify(value)
-    .match(MADE_NAME)
-    ?.map((name) => name.toLowerCase()) ?? [];
+  return (
+    JSON.stringify(value)
+      .match(MADE_NAME)
+      ?.map((name) => name.toLowerCase()) ?? []
+  );
 }
 
 /** A field that is null counts as absent, since a release may add an optional one. */

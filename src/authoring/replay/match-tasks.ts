@@ -35,7 +35,8 @@ export class TaskMatcher {
     const known = this.#known.get(byInput);
     const found = isPassive(task)
       ? (this.#take(byMoment) ?? this.#take(exact) ?? this.#take(byTime))
-      : (this.#take(byMoment) ?? this.#take(exact, fits) ??
+      : (this.#take(byMoment) ??
+        this.#take(exact, fits) ??
         this.#take(byTime) ??
         this.#take(byInput, fits) ??
         // A provider is taken to treat a send as it did the one that was made in its place.

@@ -77,7 +77,8 @@ export class Play implements World {
     this.subject = this.simulation.caseAt({ type: recording.type, key: recording.key });
     this.#matcher = new TaskMatcher(tasks, this.names);
     for (const task of tasks) {
-      if (task.madeName && task.work === "WAIT") addTo(this.#quotedWaits, nameOf(task.workflow), task);
+      if (task.madeName && task.work === "WAIT")
+        addTo(this.#quotedWaits, nameOf(task.workflow), task);
     }
     for (const input of inputs) clock.at(input.at, () => this.#give(input), input.order);
     this.simulation.advance(until - clock.now);
@@ -103,7 +104,9 @@ export class Play implements World {
   /** Undefined for a message from another case. Null if the case no longer publishes it then. */
   #relayFor(input: Input, message: string, payload: Value): Relay | null | undefined {
     if (this.options.original) {
-      return this.options.original().isOwn(input) ? (this.#replacements.get(input) ?? null) : undefined;
+      return this.options.original().isOwn(input)
+        ? (this.#replacements.get(input) ?? null)
+        : undefined;
     }
     const isIt = ({ relay, input }: OwnMessage) =>
       !input && relay.message === message && outlineOf(relay.payload) === outlineOf(payload);
@@ -123,7 +126,12 @@ export class Play implements World {
   }
 
   /** The command is made once the timers have fired, since it may name a version. */
-  #execute(cause: Input | Act, make: () => Command | undefined, task?: TaskRow, context?: Partial<Context>) {
+  #execute(
+    cause: Input | Act,
+    make: () => Command | undefined,
+    task?: TaskRow,
+    context?: Partial<Context>,
+  ) {
     const { simulation, subject } = this;
     this.#order = cause.order;
     this.#changes = [];
@@ -131,7 +139,8 @@ export class Play implements World {
     if (isDue) simulation.offer(subject, { kind: "wake" });
     const command = make();
     const isNeeded = command && (command.kind !== "wake" || context);
-    const answer = isNeeded && simulation.offer(subject, { ...command, actor: cause.actor }, context);
+    const answer =
+      isNeeded && simulation.offer(subject, { ...command, actor: cause.actor }, context);
     const isDone = isNeeded && !(answer instanceof Refusal);
     this.options.played?.(isDone ? cause : { ...cause, kind: "wake" }, this.#changes, task);
   }
@@ -221,7 +230,8 @@ export class Play implements World {
     const task = current();
     if (act.kind === "start" && act.leaseMs === undefined) {
       // As a worker leases it, with the grace that it then has after its timeout.
-      const take = (_: unknown, __: number, { id }: TaskRow) => (id === task.id ? "replay" : undefined);
+      const take = (_: unknown, __: number, { id }: TaskRow) =>
+        id === task.id ? "replay" : undefined;
       const context = { worker: { id: workerOf(task), take }, exactTimes: false };
       this.#execute(act, () => ({ kind: "wake" }), task, context);
       if (current().state === "PLANNED") this.#act(current, { ...act, leaseMs: 2 ** 47 });
@@ -253,7 +263,10 @@ export class Play implements World {
     const plan = planOf(this.simulation.releases.get(workflow.release), workflow.workflow);
     const { salt } = this.subject.state.case.ledger;
     return [...plan.steps]
-      .filter(([step, { at }]) => step === (only ?? step) && at.node === "do" && at.action.kind === "wait")
+      .filter(
+        ([step, { at }]) =>
+          step === (only ?? step) && at.node === "do" && at.action.kind === "wait",
+      )
       .map(([step]) => waitToken(salt, { workflow, plan }, step, keys));
   }
 

@@ -55,7 +55,8 @@ export function recordCase(
       if (body) inputs.push({ at, order, actor: actor ?? undefined, ...body });
     });
     // Timers fire with any transition, and on a server that is later than they are due.
-    if (inputs.length === count) inputs.push({ at: events[first]!.at, order: first - 0.25, kind: "wake" });
+    if (inputs.length === count)
+      inputs.push({ at: events[first]!.at, order: first - 0.25, kind: "wake" });
   }
   return {
     type,

@@ -68,7 +68,12 @@ export class TaskRecorder {
       const body: ActBody =
         isStandingIn && data.reason === null
           ? { kind: "finishTask", result, evidence: detail.evidence }
-          : { kind: "decideReview", decision: data.decision, result, reason: detail.review?.reason };
+          : {
+              kind: "decideReview",
+              decision: data.decision,
+              result,
+              reason: detail.review?.reason,
+            };
       act(task, event, order, body);
     } else if (kind === "DELIVERY_CHANGED" && (data.state === "SENT" || data.state === "FAILED")) {
       const { receipt, error } = this.#deliveries.get(row.id)!.detail;
@@ -110,7 +115,8 @@ export class TaskRecorder {
     const parent = task.openedIn === event.version && this.#tasks.get(detail.parentTaskId ?? 0);
     const skip = parent ? parent.acts.findLast(({ kind }) => kind === "skipStep") : undefined;
     if (skip) Object.assign(skip, { result });
-    else act(parent || task, event, order, { kind: "finishTask", result, evidence: detail.evidence });
+    else
+      act(parent || task, event, order, { kind: "finishTask", result, evidence: detail.evidence });
   }
 
   /** Undefined if no worker ended it. */

@@ -45,8 +45,7 @@ function playTried(
 ): { play: Play; original: () => Play } {
   const { tried, recorded, table } = definitions;
   let asRecorded: Play | undefined;
-  const original = () =>
-    (asRecorded ??= playOriginal(recording, definitions));
+  const original = () => (asRecorded ??= playOriginal(recording, definitions));
   // A migration is played too. The definitions stand for its target, and for all later releases.
   const targets = recording.inputs.flatMap((it) => (it.kind === "migrate" ? it.toRelease : []));
   const last = targets.at(-1);
@@ -61,6 +60,8 @@ function playTried(
 const publishers = new WeakMap<object, boolean>();
 
 function publishes({ program }: LinkedRelease): boolean {
-  const ofCases = program.definitions.filter(({ kind }) => kind === "process" || kind === "workflow");
+  const ofCases = program.definitions.filter(
+    ({ kind }) => kind === "process" || kind === "workflow",
+  );
   return JSON.stringify(ofCases).includes('"kind":"publish"');
 }

@@ -52,7 +52,11 @@ export function actionLines(
   const skills = new Set([...play.subject.rows.tasks.values()].flatMap(({ skill }) => skill ?? []));
   const handled = [...skills].filter((it) => linked.get("skill", it).executor === "code");
   let now = inputs[0]!.at;
-  const keyed = fieldsLiteral(keyFacts(release, caseType, key), caseType.fields, linked.declarations);
+  const keyed = fieldsLiteral(
+    keyFacts(release, caseType, key),
+    caseType.fields,
+    linked.declarations,
+  );
   const lines = [
     `advance to ${textLiteral(msToInstant(now))}`,
     ...handled.map((skill) => `stub ${skill} wait`),
@@ -68,7 +72,8 @@ export function actionLines(
     const at = changes.at(-1)?.case.ledger.at;
     if (at === undefined) continue;
     lines.push(...(loads.get(played) ?? []));
-    const line = cause.kind === "publish" && isLeftOut(cause) ? undefined : lineOf(played, play, release);
+    const line =
+      cause.kind === "publish" && isLeftOut(cause) ? undefined : lineOf(played, play, release);
     if (line || loads.has(played)) advance(at);
     if (line) lines.push(line);
   }
@@ -84,7 +89,8 @@ function loadsIn(trace: readonly Played[], { tried: { linked }, table: find }: D
       if (kind !== "TABLE_READ") continue;
       const { table, version, row } = data;
       let use = uses.findLast((it) => it.table === table);
-      if (use?.version !== version) uses.push((use = { table, version, first: played, rows: new Set() }));
+      if (use?.version !== version)
+        uses.push((use = { table, version, first: played, rows: new Set() }));
       use!.rows.add(row);
     }
   }
@@ -117,10 +123,15 @@ function lineOf({ cause, task, changes }: Played, play: Play, release: LinkedRel
   switch (cause.kind) {
     case "publish": {
       const { message, payload, thread, waitToken } = cause;
-      const fields = fieldsLiteral(payload, linked.get("message", message).fields, linked.declarations);
+      const fields = fieldsLiteral(
+        payload,
+        linked.get("message", message).fields,
+        linked.declarations,
+      );
       const tasks = waitToken === undefined ? [] : [...play.subject.rows.tasks.values()];
       const wait = tasks.find(({ detail }) => detail.waitToken === waitToken);
-      if (waitToken !== undefined && !wait) return `// ${message} came with a token that no wait had.`;
+      if (waitToken !== undefined && !wait)
+        return `// ${message} came with a token that no wait had.`;
       const inThread = thread === undefined ? "" : ` thread ${textLiteral(thread)}`;
       return `publish ${message}(${fields})${inThread}${wait ? ` for ${stepOf(wait)}` : ""}`;
     }
@@ -161,7 +172,11 @@ function lineOf({ cause, task, changes }: Played, play: Play, release: LinkedRel
   }
 }
 
-export function expectationLines(type: string, summary: Summary, { linked }: LinkedRelease): string[] {
+export function expectationLines(
+  type: string,
+  summary: Summary,
+  { linked }: LinkedRelease,
+): string[] {
   const { declarations } = linked;
   const { fields, key } = linked.get("case", type);
   const facts = fields.flatMap(({ name, type }) => {

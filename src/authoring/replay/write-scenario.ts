@@ -49,7 +49,10 @@ export function draftScenario(recording: Recording, definitions: Definitions): D
   const { play, trace } = last ? playUntil(last.cause.at - 1) : whole;
   const summary = last ? summaryOf(historyOf(play.subject)) : recording.summary;
   // A scenario sends on what rules and schedules publish, so that must not come a second time.
-  const leftOut = [(input: Input) => original.isOwn(input), (input: Input) => "relayed" in input && !!input.relayed];
+  const leftOut = [
+    (input: Input) => original.isOwn(input),
+    (input: Input) => "relayed" in input && !!input.relayed,
+  ];
   return {
     title: `${[recording.type, ...recording.key].join(" ")}, as it was recorded`,
     ways: leftOut.map((test) => actionLines(recording, play, trace, definitions, test)),
@@ -66,7 +69,8 @@ export async function writeScenario(
   release: LinkedRelease,
   sources: readonly string[],
 ): Promise<WrittenScenario> {
-  const textOf = (lines: readonly string[]) => `scenario ${textLiteral(title)} {\n${lines.join("\n")}\n}\n`;
+  const textOf = (lines: readonly string[]) =>
+    `scenario ${textLiteral(title)} {\n${lines.join("\n")}\n}\n`;
   const { limits } = release.linked;
 
   /** The indexes of lines that do not compile, or else of the first that fails. */
@@ -79,7 +83,8 @@ export async function writeScenario(
     if (!program) {
       const errors = diagnostics.filter(({ severity }) => severity === "ERROR");
       const faulty = errors.filter(({ path, line }) => path === PATH && isLine(lines[line - 2]));
-      if (faulty.length === 0) throw new Error(`The scenario does not compile: ${errors[0]!.message}`);
+      if (faulty.length === 0)
+        throw new Error(`The scenario does not compile: ${errors[0]!.message}`);
       return faulty.map(({ line }) => line - 2);
     }
     const failed: number[] = [];
@@ -96,7 +101,7 @@ export async function writeScenario(
   for (const actions of new Map(ways.map((way) => [way.join("\n"), way])).values()) {
     const lines = [...actions, ...(cut ? [`// ${cut}`] : []), "", ...expectations];
     let dropped = 0;
-    for (let failed; (failed = await failuresIn(lines)).length > 0; ) {
+    for (let failed; (failed = await failuresIn(lines)).length > 0;) {
       // What follows an action that fails is no longer this case's history.
       const first = Math.min(...failed);
       const rest = actions.map((_, at) => at).slice(first);

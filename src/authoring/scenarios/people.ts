@@ -18,7 +18,12 @@ export function decideOn(stage: Stage, { kind, step, value, by }: Decision): voi
   if (kind === "retry") return retry(stage, step, actorFor());
   if (kind === "finish") {
     const task = heldUndo(stage, step) ?? taskFor(stage, step);
-    const byPerson = { kind: "finishTask", actor: actorFor(task), taskId: task.id, result: given } as const;
+    const byPerson = {
+      kind: "finishTask",
+      actor: actorFor(task),
+      taskId: task.id,
+      result: given,
+    } as const;
     return endTask(stage, subject, task, { state: "SUCCEEDED", result: given }, byPerson);
   }
   const task = taskFor(stage, step);
@@ -50,9 +55,20 @@ export function stop(stage: Stage, { kind, step, why, code }: Stop): void {
   if (step.kind === "task") {
     const task = taskFor(stage, step);
     const taskId = task.id;
-    if (kind === "cancel") return stage.execute(subject, { kind: "cancelTask", actor, taskId, reason });
-    const end = { state: "FAILED", error: reason, code: stage.optional(code), retryable: false } as const;
-    return endTask(stage, subject, task, end, { kind: "abandonTask", actor, taskId, error: reason });
+    if (kind === "cancel")
+      return stage.execute(subject, { kind: "cancelTask", actor, taskId, reason });
+    const end = {
+      state: "FAILED",
+      error: reason,
+      code: stage.optional(code),
+      retryable: false,
+    } as const;
+    return endTask(stage, subject, task, end, {
+      kind: "abandonTask",
+      actor,
+      taskId,
+      error: reason,
+    });
   }
   const id = (step.kind === "process" ? processesOf : workflowsOf)(stage, step).at(-1)?.id;
   if (id === undefined) throw notStarted(step);
@@ -74,9 +90,7 @@ function endTask(
 ): void {
   if (task.state === "PLANNED") simulation.claim(subject, task, () => {});
   const attempt = [...simulation.running.values()].find(({ taskId }) => taskId === task.id);
-  const answer = attempt
-    ? simulation.end(attempt, end)
-    : simulation.offer(subject, byPerson);
+  const answer = attempt ? simulation.end(attempt, end) : simulation.offer(subject, byPerson);
   if (answer instanceof Refusal) throw answer;
 }
 

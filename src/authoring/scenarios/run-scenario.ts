@@ -62,7 +62,11 @@ function play(stage: Stage, line: Line, action: Action): number {
   return 0;
 }
 
-function perform(stage: Stage, line: Line, action: Exclude<Action, { kind: "advance" | "advance to" }>): void {
+function perform(
+  stage: Stage,
+  line: Line,
+  action: Exclude<Action, { kind: "advance" | "advance to" }>,
+): void {
   switch (action.kind) {
     case "stub":
       return stage.stubs.add(action);

@@ -40,7 +40,10 @@ export class Stage {
     this.simulation = new Simulation(release, {
       samples,
       start: startAt(first),
-      serve: (skill) => this.stubs.waits(skill) ? undefined : (this.stubs.runnerFor(skill) ?? this.handlers.runnerFor(skill)),
+      serve: (skill) =>
+        this.stubs.waits(skill)
+          ? undefined
+          : (this.stubs.runnerFor(skill) ?? this.handlers.runnerFor(skill)),
       observe: (subject, _, outcome) => this.#observe(subject, outcome),
     });
     this.stubs = new Stubs(this.simulation, () => this.freshName("person"));

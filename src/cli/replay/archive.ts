@@ -71,7 +71,7 @@ export class Archive {
   /** The server reads the next page while this one is played. */
   async *cases(): AsyncGenerator<RecordingPage["cases"][number]> {
     const read = (after?: string) => ask<RecordingPage>(this.api, PAGE, { ...this.filter, after });
-    for (let coming: Promise<RecordingPage> | undefined = read(); coming; ) {
+    for (let coming: Promise<RecordingPage> | undefined = read(); coming;) {
       const { cases, next }: RecordingPage = await coming;
       coming = next === null ? undefined : read(next);
       // A failure is thrown when that page's turn comes.
@@ -137,7 +137,8 @@ export class Archive {
   /** The one that the case read then, or else the one that was in force, or else the first. */
   #versionAt({ reads }: Recording, table: string, { at, order }: Moment): number | null {
     const read = reads.filter((it) => it.at === at && it.table === table);
-    if (read.length > 0) return (read.findLast((it) => it.order <= order + 0.25) ?? read[0]!).version;
+    if (read.length > 0)
+      return (read.findLast((it) => it.order <= order + 0.25) ?? read[0]!).version;
     const loads = this.index.loads.filter((it) => it.table === table);
     const [last, next] = [loads.findLast((it) => it.at <= at), loads.find((it) => it.at > at)];
     return next ? Math.max(1, next.version - 1) : (last?.version ?? SAMPLE_VERSION);

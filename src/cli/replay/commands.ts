@@ -10,10 +10,19 @@ export function addReplayCommands(program: Command): void {
       .argument("[dir]", "the folder of .way files", ".")
       .option("--process <name>", "only the cases that have run this process")
       .option("--since <age>", "only the cases that began in this time, such as 30d", parseAge)
-      .option("--table <name=file>", "try these rows in place of the table's; repeatable", repeatable)
+      .option(
+        "--table <name=file>",
+        "try these rows in place of the table's; repeatable",
+        repeatable,
+      )
       .optionsGroup("With --table:"),
   );
-  command(program, "scenario", "print a case's history as a scenario", () => import("./scenario.js"))
+  command(
+    program,
+    "scenario",
+    "print a case's history as a scenario",
+    () => import("./scenario.js"),
+  )
     .argument("<type>", "the case's type")
     .argument("<key...>", "the parts of its key");
 }

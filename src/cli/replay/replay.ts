@@ -27,7 +27,8 @@ export async function run(dir: string, options: Options): Promise<void> {
   const { json = false, process: name, since: age, table = [], ...reading } = options;
   const { program, samples } = await compileFolder(dir, { withSamples: true });
   if (!program) return;
-  const since = age === undefined ? undefined : new Date(Math.max(0, Date.now() - age)).toISOString();
+  const since =
+    age === undefined ? undefined : new Date(Math.max(0, Date.now() - age)).toISOString();
   const archive = await Archive.open(createApiClient(), { process: name, since });
   const { cases, release, limits } = archive.index;
   const linked = link(program, limits);
@@ -39,7 +40,9 @@ export async function run(dir: string, options: Options): Promise<void> {
 
   const report = new Report(json);
   if (inForce && unplayedIn(inForce.program) !== unplayedIn(program))
-    report.notes.add("A router, a schedule or an index has changed. A replay does not try those: each case gets the messages that it got.");
+    report.notes.add(
+      "A router, a schedule or an index has changed. A replay does not try those: each case gets the messages that it got.",
+    );
   const bar = progressBar(cases);
   try {
     for await (const recording of archive.cases()) {
@@ -65,15 +68,22 @@ async function judge(archive: Archive, recording: Recording, trial: Trial): Prom
   } catch (error) {
     if (error instanceof RequestFailure) throw error;
     const { message } = error as Error;
-    return { is: "incomplete", why: error instanceof Unplayable ? message : `its replay stopped: ${message}` };
+    return {
+      is: "incomplete",
+      why: error instanceof Unplayable ? message : `its replay stopped: ${message}`,
+    };
   }
 }
 
 function noteReleases(report: Report, it: Recording, verdict: Verdict, inForce: number | null) {
   if (it.inputs.some(({ kind }) => kind === "migrate"))
-    report.notes.add("Some cases were migrated. They get the folder's definitions from their last migration on.");
+    report.notes.add(
+      "Some cases were migrated. They get the folder's definitions from their last migration on.",
+    );
   else if (verdict.is === "different" && it.releases[0] !== inForce)
-    report.notes.add("Some of the different cases ran on an earlier release, so changes that are already deployed count too.");
+    report.notes.add(
+      "Some of the different cases ran on an earlier release, so changes that are already deployed count too.",
+    );
 }
 
 /** The definitions that decide which messages a case gets. */
@@ -88,7 +98,9 @@ function unplayedIn({ definitions }: Program): string {
 function requireName(linked: LinkedProgram, kind: "process" | "table", name: string): void {
   if (linked.find(kind, name)) return;
   const known = linked.all(kind).map((it) => it.name);
-  throw new SetupError(`The folder has no ${kind} ${JSON.stringify(name)}${didYouMean(name, known)}`);
+  throw new SetupError(
+    `The folder has no ${kind} ${JSON.stringify(name)}${didYouMean(name, known)}`,
+  );
 }
 
 async function readTables(linked: LinkedProgram, given: string[], reading: SpreadsheetOptions) {

@@ -61,10 +61,14 @@ export class Report {
       "### Replay",
       `Of ${casesOf(cases)}, **${figure(different)} would be different**. ` +
         `Same: ${figure(same)}. Incomplete: ${figure(incomplete)}.`,
-      ...changes.slice(0, MOST_SECTIONS).flatMap(([what, { count, examples }]) => [
-        `#### ${asCode(what)} differs in ${casesOf(count)}`,
-        ["| Case | Recorded | Replayed |", "| --- | --- | --- |", ...examples.map(rowOf)].join("\n"),
-      ]),
+      ...changes
+        .slice(0, MOST_SECTIONS)
+        .flatMap(([what, { count, examples }]) => [
+          `#### ${asCode(what)} differs in ${casesOf(count)}`,
+          ["| Case | Recorded | Replayed |", "| --- | --- | --- |", ...examples.map(rowOf)].join(
+            "\n",
+          ),
+        ]),
       ...(more > 0 ? [`\`--json\` has ${figure(more)} more kinds of difference.`] : []),
       ...this.#describeIncomplete(),
       ...[...this.notes].map((note) => `> ${note}`),
@@ -77,7 +81,9 @@ export class Report {
     const byReason = new Map<string, string[]>();
     for (const it of this.#incomplete) addTo(byReason, it.why, asCode(nameOf(it)));
     const more = incomplete - this.#incomplete.length;
-    const items = [...byReason].map(([why, names]) => `- ${asCode(short(why))}: ${names.join(", ")}`);
+    const items = [...byReason].map(
+      ([why, names]) => `- ${asCode(short(why))}: ${names.join(", ")}`,
+    );
     if (more > 0) items.push(`- and ${figure(more)} more, which \`--json\` names`);
     return [`#### ${casesOf(incomplete)} cannot be replayed in full`, items.join("\n")];
   }

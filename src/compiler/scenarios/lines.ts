@@ -153,7 +153,8 @@ function checkDecision(
 
 function checkStop(line: LineOf<"fail" | "cancel">, subjects: Subjects, scope: Scope) {
   const { kind } = line;
-  const others = kind === "cancel" ? ["workflow", "process", "review", "send", "wait", "sleep"] : [];
+  const others =
+    kind === "cancel" ? ["workflow", "process", "review", "send", "wait", "sleep"] : [];
   const step = subjects.step(line.step, ["task", "undo", ...others], scope)?.subject;
   const [why, code] = [expectType(line.why, TEXT, scope), optional(line.code, TEXT, scope)];
   return step && { kind, step, why, code };

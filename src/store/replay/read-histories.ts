@@ -31,14 +31,15 @@ const VALUES = {
 type Found = CaseRow & { readonly format: number; readonly bytes: number };
 
 export type StoredHistory =
-  | CaseHistory
-  | { readonly row: CaseRow; readonly unread: "too large" | "newer format" };
+  CaseHistory | { readonly row: CaseRow; readonly unread: "too large" | "newer format" };
 
 function matches({ tenant, process, since, address }: HistoryFilter, bind: Bind): string {
   const conditions = [`c.tenant = ${bind(tenant)}`, "not starts_with(c.type, chr(36))"];
   if (since !== undefined) conditions.push(`c.id >= ${bind(Math.max(0, since) * 1000)}`);
   if (address)
-    conditions.push(`c.type = ${bind(address.type)} and c.key = ${bind(JSON.stringify(address.key))}`);
+    conditions.push(
+      `c.type = ${bind(address.type)} and c.key = ${bind(JSON.stringify(address.key))}`,
+    );
   if (typeof process === "string") {
     conditions.push(`exists (
       select from waybill.processes p
