@@ -1,5 +1,5 @@
 import { expect } from "chai";
-import { rewindOf } from "../../src/authoring/simulated-rewind.js";
+import { rewindOf } from "../support/random/rewind.js";
 import { begin, HOUR, program, WAIT } from "./instance.js";
 
 const UNDONE = (name, n) => `task ${name} = Do(n: ${n}) { undo Undo(n: ${name}) }`;

@@ -106,6 +106,8 @@ function alertsAbout({ simulation, subject }: World, process: ProcessRow, what: 
 
 export function actCommand(task: TaskRow, act: Act, release: LinkedRelease): Command | undefined {
   const { id: taskId, detail } = task;
+  // Reassignments are not played, so whoever acted has the task.
+  const claimant = { freeAt: task.version };
   const fitted = (result: Value) => {
     const type = resultTypeOf(release, task);
     return type && result !== null ? release.linked.conform(type, result) : result;
@@ -125,16 +127,16 @@ export function actCommand(task: TaskRow, act: Act, release: LinkedRelease): Com
       return { kind: "unserved", skills: [task.skill!] };
     case "decideReview": {
       const correction = act.decision === "CORRECT" ? fitted(act.result) : undefined;
-      return { ...act, taskId, correction, expectedVersion: detail.review!.version };
+      return { ...act, ...claimant, taskId, correction, expectedVersion: detail.review!.version };
     }
     case "finishTask":
     case "skipStep":
-      return { ...act, taskId, result: fitted(act.result) };
+      return { ...act, ...claimant, taskId, result: fitted(act.result) };
     case "settleDelivery":
       return { ...act, deliveryId: detail.deliveryId! };
     case "ended":
       return undefined;
     default:
-      return { ...act, taskId };
+      return { ...act, ...claimant, taskId };
   }
 }

@@ -4,6 +4,7 @@ import type { CaseEvent } from "../../kernel/events.js";
 import type { Releases } from "../../kernel/outcome.js";
 import type { DeliveryRow, Execution, Id, TaskRow, Time } from "../../kernel/rows.js";
 import { commandId } from "../../kernel/steps/send.js";
+import { ALERT_STEP } from "../../kernel/transition/send-alert.js";
 import type { Instances } from "./instances.js";
 import { madeNamesIn } from "./made-names.js";
 import type { Act, ActBody, Input, RecordedTask } from "./recording.js";
@@ -53,7 +54,7 @@ export class TaskRecorder {
       for (const task of this.#tasks.values()) task.wasMigrated ||= task.row.version >= version;
     }
     const row = taskId === null ? undefined : this.#rows.get(taskId);
-    if (!row) return;
+    if (!row || row.step === ALERT_STEP) return;
     if (kind === "TASK_CHANGED" && !this.#tasks.has(row.id)) {
       const opened = { step: data.step, openedAt: event.at, openedIn: version };
       this.#tasks.set(row.id, { row, ...opened, acts: [] });

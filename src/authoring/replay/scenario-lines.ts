@@ -115,7 +115,8 @@ function stepOf({ step, detail }: TaskRow): string {
 function lineOf({ cause, task, changes }: Played, play: Play, release: LinkedRelease) {
   const { linked } = release;
   const step = task && stepOf(task);
-  const by = cause.actor === undefined ? "" : ` by ${textLiteral(cause.actor)}`;
+  const actor = task?.assignee ? undefined : cause.actor;
+  const by = actor === undefined ? "" : ` by ${textLiteral(actor)}`;
   const withResult = (result: Value) => {
     const type = resultTypeOf(release, task!);
     return type ? ` with ${literalOf(result, type, linked.declarations)}` : "";

@@ -1,5 +1,6 @@
 import type { CaseEvent } from "../../kernel/events.js";
 import type * as rows from "../../kernel/rows.js";
+import { ALERT_STEP } from "../../kernel/transition/send-alert.js";
 import type { Value } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import type { Lists, Summary } from "./recording.js";
@@ -25,16 +26,17 @@ export function historyOf({ state, events, rows }: SimulatedCase): CaseHistory {
   };
 }
 
-export function summaryOf({ row, events, processes, deliveries }: CaseHistory): Summary {
+export function summaryOf({ row, events, processes, tasks, deliveries }: CaseHistory): Summary {
+  // An alert may tell of what is not played, such as a delivery that was in doubt for a while.
+  const alerts = new Set(tasks.flatMap(({ id, step }) => (step === ALERT_STEP ? id : [])));
   return {
     facts: row.facts,
     processes: listsOf(processes.map(({ process, state }) => [process, state])),
     outcomes: listsOf(events.flatMap(outcomeIn)),
     sends: listsOf(
-      deliveries.map(({ channel, payload, detail }) => [
-        channel,
-        { payload, to: detail.to ?? null },
-      ]),
+      deliveries
+        .filter(({ taskId }) => !alerts.has(taskId))
+        .map(({ channel, payload, detail }) => [channel, { payload, to: detail.to ?? null }]),
     ),
   };
 }

@@ -92,7 +92,9 @@ export async function writeScenario(
       release: { ...release, program, linked: link(program, limits) },
       config: {},
       log: QUIET,
-      played: (line, _, failure) => void (failure !== undefined && failed.push(line.number - 2)),
+      played: (line, _, failure) => {
+        if (failure !== undefined) failed.push(line.number - 2);
+      },
     });
     return failed;
   }

@@ -1,0 +1,1 @@
+export { rewindOf } from "../../../src/authoring/simulated-rewind.js";
