@@ -14,9 +14,9 @@ export interface Definitions {
   /** What is tried out. Its number does not matter. */
   readonly tried: LinkedRelease;
   /** Those of the recording. */
-  recorded(number: number): LinkedRelease;
+  readonly recorded: (number: number) => LinkedRelease;
   /** The rows that the case had at that moment, or with `isTried` those that it is to have. */
-  table(name: string, moment: Moment, isTried: boolean): TableVersion | undefined;
+  readonly table: (name: string, moment: Moment, isTried: boolean) => TableVersion | undefined;
 }
 
 /**
