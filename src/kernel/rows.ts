@@ -1,6 +1,7 @@
 import type { Retry } from "../ir/node.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Alerting } from "./alert-route.js";
+import type { Execution, ExecutionState } from "./execution.js";
 import type { Chain } from "./transition/chain.js";
 import type { Timer } from "./state/timers.js";
 import type { Work } from "./transition/agenda.js";
@@ -256,28 +257,7 @@ export interface Listening {
 
 export type ReviewDecision = "APPROVE" | "CORRECT" | "REJECT";
 
-export type ExecutionState =
-  "RUNNING" | "SUCCEEDED" | "FAILED" | "TIMED_OUT" | "LOST" | "CANCELLED";
-
-/** One attempt. Attempts are few and always read with their task, so they are part of its row. */
-export interface Execution {
-  readonly attempt: number;
-  readonly state: ExecutionState;
-  /** The lease token: a secret between the kernel and the worker. */
-  readonly token: string;
-  readonly worker: string;
-  readonly executor: string;
-  readonly caseVersion: number;
-  /** Only if a migration has since changed the task's input, from which it is otherwise worked out. */
-  readonly inputHash?: string;
-  readonly error?: string;
-  readonly model?: Value;
-  readonly toolCalls?: number;
-  readonly startedAt: Time;
-  readonly endedAt?: Time;
-  /** If its lease ran out: when, which may be well before that was noticed. */
-  readonly expiredAt?: Time;
-}
+export type { Execution, ExecutionState };
 
 export type DispatchKind = "IGNORE" | "ASSIGN" | "ATTACH";
 export type IgnoreReason = "NO_MATCH" | "AMBIGUOUS" | "ALREADY_RUNNING" | "NO_ROUTE";

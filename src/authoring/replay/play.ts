@@ -62,7 +62,7 @@ export class Play implements World {
   #changes: Changes[] = [];
 
   constructor(
-    private readonly recording: Recording,
+    recording: Recording,
     private readonly options: PlayOptions,
   ) {
     const { inputs, releases, tasks, until } = recording;
