@@ -1,6 +1,6 @@
 import pg from "pg";
 import type { Database, Queryable } from "../../store/database.js";
-import { wasCancelled } from "../../store/failures.js";
+import { ConnectionFailure, wasCancelled } from "../../store/failures.js";
 import type { Viewer } from "../../store/reads/viewer.js";
 import { isWritePathBusy, restAfter } from "../../store/reports/write-load.js";
 import { inTransaction } from "../../store/transaction.js";
@@ -111,6 +111,9 @@ export class ReportRunner {
           `this report takes more than ${reportSeconds} s (${limitName("reportSeconds")}): choose ` +
             "a shorter period or, soon after an upgrade or a heavy load, try again later",
         );
+      }
+      if (replicaPool && error instanceof ConnectionFailure) {
+        throw new Refusal("UNAVAILABLE", "the database at WAYBILL_REPORT_URL cannot be reached");
       }
       if (replicaPool && error instanceof pg.DatabaseError && SCHEMA_FAULTS.includes(error.code!)) {
         const fault = "is not a replica of Waybill's, or has yet to get the last migration";

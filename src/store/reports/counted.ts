@@ -33,6 +33,17 @@ export interface ReportFilter {
 /** Texts are grouped by their beginnings, which bounds the size of an answer. */
 const GROUPED_CHARACTERS = 500;
 
+/** How the kinds of event begin whose entries each subject needs. */
+const TOLD_BY: Readonly<Record<Subject, readonly string[]>> = {
+  TASKS: ["TASK_"],
+  REVIEWS: ["TASK_"],
+  OVERDUE_TASKS: ["TASK_"],
+  WORKFLOWS: ["WORKFLOW_", "TASK_"],
+  OUTCOMES: ["WORKFLOW_"],
+  PROCESSES: ["PROCESS_"],
+  DECISIONS: ["DECISION_"],
+};
+
 /** Entries `r` of one shape. */
 interface Source {
   readonly rows: string;
@@ -78,7 +89,8 @@ export function counted(viewer: Viewer, filter: ReportFilter, bind: Bind): strin
   });
   // A workflow that ended in the period may have had an overdue task before it.
   const since = filter.of === "WORKFLOWS" ? 0 : from;
-  const isWanted = `e.tenant = ${tenant} and e.at >= ${bind(since)} and e.at < ${bind(to)}`;
+  const isWanted = `e.tenant = ${tenant} and e.at >= ${bind(since)} and e.at < ${bind(to)}
+    and e.kind ^@ any(${bind(TOLD_BY[filter.of])}::text[])`;
   return `with pending as materialized (${pendingEntries(isWanted)}) ${selects.join(" union all ")}`;
 }
 

@@ -1,0 +1,1 @@
+export default { handlers: { Handle: ({ amount }) => amount } };
