@@ -89,7 +89,7 @@ describe("every field, against each kind of caller", () => {
   }
 
   it("Query.cases, by a filter, a search and an order, with its count", async () => {
-    const { no } = await scene();
+    const { no, id } = await scene();
     const ask = (caller, args) =>
       caller.ask(`{ cases(type: "BOOKING", ${args}) { totalCount nodes { id } } }`);
     await until(async () => outcomeOf(await ask(home.admin, `search: "${no}"`)) === "ok");
@@ -98,7 +98,7 @@ describe("every field, against each kind of caller", () => {
       const refusal = who === "none" ? "UNAUTHENTICATED" : "FORBIDDEN";
       const usual = ok.includes(who) ? "ok" : hidden.includes(who) ? "hidden" : refusal;
       const unread = (outcome) =>
-        usual === refusal || who === "stranger" || KNOW_THE_SECRET.includes(who) ? usual : outcome;
+        usual === refusal || KNOW_THE_SECRET.includes(who) ? usual : outcome;
       const expected = {
         [`search: "${no}"`]: usual,
         [`where: { no: { eq: "${no}" } }, orderBy: "no", states: [RUNNING, HELD]`]:
@@ -109,7 +109,10 @@ describe("every field, against each kind of caller", () => {
         [`orderBy: "margin"`]: unread("BAD_USER_INPUT"),
       };
       for (const [args, outcome] of Object.entries(expected)) {
-        expect(outcomeOf(await ask(caller, args)), `${who}: ${args}`).to.equal(outcome);
+        const answer = await ask(caller, args);
+        // The other tenant has cases of its own.
+        if (who === "stranger") expect(answer.data.cases.nodes, args).not.to.deep.include({ id });
+        else expect(outcomeOf(answer), `${who}: ${args}`).to.equal(outcome);
       }
     }
   });

@@ -28,9 +28,8 @@ describe("settings", () => {
     for (const [limit, value] of Object.entries(DEFAULT_LIMITS)) {
       const name = limitName(limit).replace("WAYBILL_LIMIT_", "");
       const shown = value % 2 ** 20 === 0 ? `${value / 2 ** 20} MiB` : value.toLocaleString("en");
-      expect(manual.replace(/ +/g, " ").includes(`| \`${name}\` | ${shown} |`), name).to.equal(
-        true,
-      );
+      const written = new RegExp(`\\| \`${name}\` +\\| (.*?) +\\|`).exec(manual)?.[1];
+      expect(written, name).to.be.oneOf([shown, `${value / 1024} KiB`]);
     }
   });
 

@@ -18,7 +18,8 @@ export function checkSchedule({ name, node }: Entry<"schedule">, checker: Checke
   const scope = createScope(checker, { description: "a schedule" });
   if (node.as) scope.names.bindAs(node.as, INSTANT);
   const body = checkBlock(node.body, { in: "schedule", scope });
-  return { kind: "schedule", name, cron, zone, catchUp: node.catchUp, as: node.as?.text, body };
+  const as = node.as && { as: node.as.text };
+  return { kind: "schedule", name, cron, zone, catchUp: node.catchUp, ...as, body };
 }
 
 /** Gives it with single spaces, so that a change of spacing is no change of the schedule. */
