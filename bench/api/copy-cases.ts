@@ -8,10 +8,15 @@ const MINUTE_IN_IDS = 60_000_000;
 export const SHARE_WITH_EVENTS = 1 / 20;
 
 /**
- * Stores `times` finished copies of each case whose key begins with `prefix`, a minute apart. To
+ * Stores `times` copies, finished unless `live`, of each case whose key begins with `prefix`, a minute apart. To
  * run so many would take long, and measure nothing about reads. `M7` gives `M7-1`, `M7-2`…
  */
-export async function copyCases(databaseUrl: string, prefix: string, times: number) {
+export async function copyCases(
+  databaseUrl: string,
+  prefix: string,
+  times: number,
+  { live = false } = {},
+) {
   const client = new pg.Client(databaseUrl);
   await client.connect();
   const rowsOf = async (text, values?) => (await client.query(text, values)).rows;
@@ -49,7 +54,7 @@ export async function copyCases(databaseUrl: string, prefix: string, times: numb
       started_at: `(${moved("id")}) / 1000`,
       resolved_at: `(${moved("id")}) / 1000`,
       wake_at: "null",
-      live: "false",
+      live: live ? "live" : "false",
       ...(table === "deliveries" && { state: "'SENT'" }),
     });
   }

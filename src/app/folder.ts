@@ -1,4 +1,4 @@
-import { realpath } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { join, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Folder, SourceEdit } from "../api/console/folder.js";
@@ -32,16 +32,34 @@ async function rewrite(dir: string, edits: readonly SourceEdit[]): Promise<void>
   const sources = await readSources(dir);
   const checked = [];
   for (const edit of edits) checked.push({ ...edit, target: await targetOf(dir, sources, edit) });
-  const written = [];
-  try {
-    for (const edit of checked) {
-      await writeFileAtomic(edit.target, edit.text);
-      written.push(edit);
+  const written: Written[] = [];
+  for (const { path, target, text } of checked) {
+    try {
+      const before = await readFile(target);
+      await writeFileAtomic(target, text);
+      written.push({ path, target, before });
+    } catch (error) {
+      const why = (error as NodeJS.ErrnoException).code ?? String(error);
+      const left = await putBack(written);
+      const outcome =
+        left.length === 0 ? "no file was changed" : `only these were saved: ${left.join(", ")}`;
+      throw new Refusal("CONFLICT", `${path} could not be written (${why}), so ${outcome}`);
     }
-  } catch (error) {
-    for (const { target, replacing } of written) await writeFileAtomic(target, replacing);
-    throw error;
   }
+}
+
+interface Written {
+  readonly path: string;
+  readonly target: string;
+  readonly before: Buffer;
+}
+
+/** Gives the paths of those for which that fails too. */
+async function putBack(written: readonly Written[]): Promise<string[]> {
+  const results = await Promise.allSettled(
+    written.map(({ target, before }) => writeFileAtomic(target, before)),
+  );
+  return written.filter((_, at) => results[at]!.status === "rejected").map(({ path }) => path);
 }
 
 /** The caller's path is only ever compared with those that the folder was found to have. */

@@ -21,6 +21,8 @@ export interface EventData {
     party?: string;
     kind: rows.DispatchKind;
     reason?: rows.IgnoreReason;
+    /** Nothing has taken it, and it stays on offer. */
+    kept?: true;
   };
   /** Both cases have one. */
   MESSAGE_REDIRECTED: {
@@ -214,7 +216,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   DELIVERY_CHANGED: {
     ownRole: ["channel", "state", "attempt", "error", "retryAt", "asked", "finding"],
   },
-  // A role with a scope sees only those that are shared, or its own.
+  // A role with a scope sees only those that are shared, or that the reader wrote.
   COMMENT_ADDED: { anyRole: ["text", "evidence", "shared"], showsActor: true },
   PAUSED: {},
   UNPAUSED: {},

@@ -93,6 +93,20 @@ describe("the fields that the console reads", () => {
     expect(booking.worked).to.equal(true);
   });
 
+  it("give the comments of a function's parameters, and of their fields", async () => {
+    const text = `type Box {\n/// In tonnes.\nweight: Int }
+      function heavy(\n/// As packed.\nbox: Box) -> Bool = box.weight > 20`;
+    const { outlines } = await home.admin.get(
+      "query ($files: [SourceFile!]!) { draft(files: $files) { outlines { inputSchema } } }",
+      { files: [{ path: "a.way", text }] },
+    );
+    const { box } = outlines.find((it) => it.inputSchema).inputSchema.properties;
+    expect([box["x-doc"], box.properties.weight["x-doc"]]).to.deep.equal([
+      "As packed.",
+      "In tonnes.",
+    ]);
+  });
+
   it("rebuild a release's files so that they compile to the same release", async () => {
     const files = await home.admin.get("{ sources { path text } }");
     const deploy = `mutation ($files: [SourceFile!]!) { deploy(files: $files) { release { number } } }`;
@@ -123,7 +137,11 @@ describe("the fields that the console reads", () => {
 
 describe("the folder under dev", () => {
   const outside = folderWith({ "other.way": "// other" });
+  // A file is written under a longer name first, for which this one leaves no room.
+  const unwritable = `${"x".repeat(250)}.way`;
   const dir = folderWith({
+    [unwritable]: "// x",
+    "e.way": "\uFEFF// e",
     "a.way": "// a",
     "sub/b.way": "// b",
     "c.way": "// c",
@@ -161,6 +179,18 @@ describe("the folder under dev", () => {
     expect([textOf(dir, "c.way"), textOf(dir, "d.way")]).to.deep.equal(["// c", "// d"]);
     await home.admin.get(save, { files: edits("// d") });
     expect([textOf(dir, "c.way"), textOf(dir, "d.way")]).to.deep.equal(["// c2", "// d2"]);
+  });
+
+  it("puts back what it had written, byte for byte, when a write fails", async () => {
+    const files = [
+      { path: "e.way", text: "// e2", replacing: "// e" },
+      { path: unwritable, text: "// x2", replacing: "// x" },
+    ];
+    const save = "mutation ($files: [SourceEdit!]!) { saveSources(files: $files) }";
+    expect((await home.admin.refusal(save, { files })).message).to.equal(
+      `${unwritable} could not be written (ENAMETOOLONG), so no file was changed`,
+    );
+    expect([textOf(dir, "e.way"), textOf(dir, unwritable)]).to.deep.equal(["\uFEFF// e", "// x"]);
   });
 
   it("says whether a text is deployed, and what stands in its way", async () => {

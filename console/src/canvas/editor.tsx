@@ -17,6 +17,26 @@ interface Props {
 
 const NONCE = document.querySelector<HTMLElement>("meta[name=style-nonce]")?.nonce ?? "";
 
+/**
+ * Left to join two lines itself, the browser adds inline styles, which the page's policy refuses.
+ * So the editor replaces such a selection, and the browser only ever types within a line.
+ */
+const joiningLines = EditorView.domEventHandlers({
+  beforeinput: ({ inputType, data }, view) =>
+    inputType === "insertText" && replaceLines(view, data ?? ""),
+  compositionstart: (_, view) => void replaceLines(view, ""),
+});
+
+function replaceLines(view: EditorView, text: string): boolean {
+  const { doc, selection } = view.state;
+  if (doc.lineAt(selection.main.from).to >= selection.main.to) return false;
+  view.dispatch(view.state.replaceSelection(text), {
+    userEvent: "input.type",
+    scrollIntoView: true,
+  });
+  return true;
+}
+
 /** The text may have moved on since the position was worked out. */
 function offsetOf(text: Text, line: number, column = 1): number {
   const { from, to } = text.line(Math.min(line, text.lines));
@@ -38,6 +58,7 @@ export function Editor({ label, text, line, diagnostics, onChange }: Props) {
       highlightActiveLine(),
       history(),
       highlighting,
+      joiningLines,
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.lineWrapping,
       EditorView.cspNonce.of(NONCE),

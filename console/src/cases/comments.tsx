@@ -73,6 +73,8 @@ export function Comments({ address, taskId }: Props) {
 
 function NewComment({ address: { type, key }, taskId }: Props) {
   const [draft, setDraft] = useFormDraft<Draft>(`comment ${JSON.stringify([type, key, taskId])}`);
+  const { seesWork, messageTypes } = useSession();
+  const mayAttach = seesWork || messageTypes.length > 0;
   const [isOpen, setOpen] = useState(draft !== undefined);
   const { text = "", files = [], shared = false } = draft ?? {};
   const edit = (changes: Partial<Draft>) => setDraft({ text, files, shared, ...changes });
@@ -96,7 +98,9 @@ function NewComment({ address: { type, key }, taskId }: Props) {
               onChange={({ target }) => edit({ text: target.value })}
             />
           </label>
-          <FileField label={words.files} files={files} onChange={(files) => edit({ files })} />
+          {mayAttach && (
+            <FileField label={words.files} files={files} onChange={(files) => edit({ files })} />
+          )}
           <label className="check">
             <input
               type="checkbox"

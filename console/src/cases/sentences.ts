@@ -95,7 +95,7 @@ export function sentenceOf(event: Happening, transition: readonly Happening[]): 
     case "MESSAGE_DISPATCHED": {
       const subject = data.message ? `${say.message} “${plain(data.message)}”` : say.post;
       const why = data.reason ? `, ${wordFor(ignoreReasons, data.reason)}` : "";
-      return ["active", `${subject}: ${stateOf(data.kind)[1]}${why}`];
+      return ["active", `${subject}: ${stateOf(data.kept ? "KEPT" : data.kind)[1]}${why}`];
     }
     case "MESSAGE_REDIRECTED":
       return ["warn", say.redirected(plain(data.message), data.to.key.join(" / "))];

@@ -1,3 +1,4 @@
+import { clear } from "idb-keyval";
 import { createStore, useStore, type Store } from "../store";
 
 const PREFIX = "waybill.draft.";
@@ -39,8 +40,16 @@ export function keepDraftsOf(person: readonly (string | null)[]): void {
   }
 }
 
+/** A draft's files are in IndexedDB until they are uploaded. If it has no room, they last as the page does. */
+export async function withKeptFiles(work: () => Promise<unknown>): Promise<void> {
+  try {
+    await work();
+  } catch {}
+}
+
 export function eraseDrafts(): void {
   for (const key of storedKeys()) localStorage.removeItem(key);
+  void withKeptFiles(clear);
 }
 
 /** What has been typed and not sent, as JSON. It outlasts a reload. Undefined erases it. */

@@ -1,7 +1,8 @@
+import * as keptFiles from "idb-keyval";
 import { storeEvidence } from "../api/request";
 import { isFields, isList, type Json } from "../api/shapes";
 import { common } from "../words/common";
-import { draftStore, useFormDraft } from "./drafts";
+import { draftStore, useFormDraft, withKeptFiles } from "./drafts";
 
 /*
  * A chosen file enters its form's value at once, as a ticket, and is uploaded meanwhile. So it stays
@@ -29,6 +30,7 @@ function upload(ticket: string, file: File): void {
     (id) => {
       unfinished.delete(ticket);
       set({ name, id });
+      void withKeptFiles(() => keptFiles.del(ticket));
     },
     ({ message }: Error) => set({ name, failure: message }),
   );
@@ -40,7 +42,19 @@ function upload(ticket: string, file: File): void {
 export function startUpload(file: File): string {
   const ticket = `upload:${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
   upload(ticket, file);
+  void withKeptFiles(() => keptFiles.set(ticket, file));
   return ticket;
+}
+
+/** Starts again the uploads that a reload cut short, and erases the files of drafts that are gone. */
+export function resumeUploads(): Promise<void> {
+  return withKeptFiles(async () => {
+    for (const [ticket, file] of await keptFiles.entries<string, File>()) {
+      const known = draftStore<Upload>(ticket).get();
+      if (!known || known.id) await keptFiles.del(ticket);
+      else if (!unfinished.has(ticket)) upload(ticket, file);
+    }
+  });
 }
 
 /** `file` is a ticket, or the id of a file that was stored before. */

@@ -4,6 +4,7 @@ import { CATALOGUE, WHO_AM_I, type CatalogueAnswer, type Me } from "../api/gener
 import { request } from "../api/request";
 import { kinds, useFollowing } from "../api/use-live";
 import { keepDraftsOf } from "../forms/drafts";
+import { resumeUploads } from "../forms/uploads";
 
 /** The server decides what is allowed. This only keeps the console from offering the rest. */
 export interface Session extends Required<CatalogueAnswer> {
@@ -29,6 +30,7 @@ const RETRY_MS = 5000;
 async function loadSession(): Promise<Session> {
   const { me, developing, supervisedRoles } = await request(WHO_AM_I, {});
   keepDraftsOf([me.tenant, me.subject, ...me.parties]);
+  await resumeUploads();
   const has = (grant: string) =>
     me.grants.some(
       (it) => it === grant || it === "admin" || (it === "operate" && grant === "read"),

@@ -6,7 +6,9 @@ import { graphOf, type Graph as Drawn } from "../../ir/graph.js";
 import { versionKey } from "../../ir/release.js";
 import { inputType } from "../../kernel/transition/definition-types.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import { jsonSchema } from "../../values/json-schema.js";
 import type { Fields } from "../../values/value.js";
+import { docsOf, type Docs } from "../typed/catalogue.js";
 import { Json, NULLABLE } from "./scalars.js";
 
 @ObjectType({ simpleResolvers: true })
@@ -69,12 +71,14 @@ export class Outline {
     private readonly linked: LinkedProgram,
     private readonly definition: Definition,
     private readonly source: DefinitionSource | undefined,
+    private readonly docs: Docs,
   ) {}
 
   static allOf(linked: LinkedProgram, sources: readonly DefinitionSource[]): Outline[] {
     const byName = new Map(sources.map((it) => [versionKey(it.kind, it.name), it]));
+    const docs = docsOf(sources);
     return linked.program.definitions.map(
-      (it) => new Outline(linked, it, byName.get(versionKey(it.kind, it.name))),
+      (it) => new Outline(linked, it, byName.get(versionKey(it.kind, it.name)), docs),
     );
   }
 
@@ -111,7 +115,10 @@ export class Outline {
   get inputSchema(): Fields | null {
     const { definition } = this;
     const isCallable = definition.kind === "decision" || definition.kind === "function";
-    return isCallable ? this.linked.jsonSchema(inputType(definition)) : null;
+    if (!isCallable) return null;
+    return jsonSchema(inputType(definition), this.linked.declarations, (record, field) =>
+      this.docs(record ?? definition.name, field),
+    );
   }
 
   @Field(() => Graph, {

@@ -77,9 +77,9 @@ export function publish(t: Transition, command: Publish & Command): Answer {
   const decide = () => (isAmbiguous ? refuseAmbiguous : offer)(t, dispatch, tasks);
   const { scopeFacts } = command;
   const decision = scopeFacts && t.version === 1 ? beginForParty(t, scopeFacts, decide) : decide();
-  conclude(decision);
-  requireRoomForMessage(t, bytesBefore, isOwn);
   const isKept = tasks.length === 0 && message.keepMs > 0;
+  conclude(decision, isKept);
+  requireRoomForMessage(t, bytesBefore, isOwn);
   const counted = isKept ? countKept(t, dispatch) : dispatch;
   return { dispatch: recordDecision(t, counted, decision, isKept), duplicate: false };
 }

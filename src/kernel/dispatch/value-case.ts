@@ -26,8 +26,9 @@ export function acceptAtValue(
   if (found.length === 1) throw new StaleFinding();
   if (found.length > 1 && message.every) return fanOut(t, command, message, dispatch);
   if (found.length > 1) return refuseAmbiguous(t, command, dispatch, message);
-  announce(t, dispatch)(NO_REACH);
-  if (message.every || message.keepMs === 0) return recordDecision(t, dispatch, NO_REACH, false);
+  const isKept = !message.every && message.keepMs > 0;
+  announce(t, dispatch)(NO_REACH, isKept);
+  if (!isKept) return recordDecision(t, dispatch, NO_REACH, false);
   const { by, actor, chain, trace } = command;
   const within = by!.within;
   const kept = {

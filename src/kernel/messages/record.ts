@@ -33,14 +33,15 @@ export function recordDecision(
 export function announce(
   t: Transition,
   { message, messageId }: DispatchRow,
-): (decision: NewDecision) => void {
+): (decision: NewDecision, isKept?: boolean) => void {
   const { id, party } = sentId(messageId);
   const data: EventData["MESSAGE_DISPATCHED"] = { message, messageId: id, kind: "IGNORE" };
   if (party !== undefined) data.party = party;
   t.emit("MESSAGE_DISPATCHED", NO_SOURCE, data);
-  return ({ kind, reason }) => {
+  return ({ kind, reason }, isKept) => {
     data.kind = kind;
     if (reason) data.reason = reason;
+    if (isKept && kind === "IGNORE") data.kept = true;
   };
 }
 

@@ -24,25 +24,32 @@ export function readHolds(
   );
 }
 
-/** Who last did each of these steps, in the task's own branch or in one around it. */
+/**
+ * Who did each of these steps, as the task's path sees it. This follows the kernel's `lookUp`: the
+ * tasks that have ended cannot tell, since a migration does not rename them.
+ */
 export async function readActors(
   client: Queryable,
   tenant: string,
-  { caseId, workflowId, detail }: Seen<"tasks">,
+  { caseId, detail }: Seen<"tasks">,
   steps: readonly string[],
 ): Promise<(string | null)[]> {
-  const { branch = [] } = detail;
-  const around = [...branch.keys(), branch.length].map((depth) =>
-    JSON.stringify(branch.slice(0, depth)),
-  );
-  const rows = await select<{ actor: string | null }>(
-    client,
-    (bind) => `
-      select distinct on (step) detail ->> 'actor' as actor from waybill.tasks
-      where tenant = ${bind(tenant)} and case_id = ${bind(caseId)}
-        and workflow_id = ${bind(workflowId)} and step = any(${bind(steps)}) and state = 'SUCCEEDED'
-        and coalesce((detail -> 'branch')::jsonb, '[]') = any(${bind(around)}::jsonb[])
-      order by step, id desc`,
-  );
+  const rows = await select<{ actor: string | null }>(client, (bind) => {
+    const frame = (id: string) => `
+      select body::jsonb as body from waybill.frames
+      where tenant = ${bind(tenant)} and case_id = ${bind(caseId)} and id = ${id} limit 1`;
+    return `
+      with recursive around as (
+        select 0 as depth, body from (${frame(bind(detail.frameId))}) own
+        union all
+        select depth + 1, parent.body from around, lateral (${frame("(around.body ->> 'parent')::bigint")}) parent
+        where around.body ->> 'role' = 'branch'
+          or around.body ->> 'kind' = 'fan' and around.body -> 'kept' isnull
+      )
+      select distinct on (name) known ->> name as actor
+      from around, coalesce(body -> 'values', body #> '{kept,values}') known,
+        unnest(${bind(steps.map((step) => `${step}.actor`))}::text[]) name
+      where known ? name order by name, depth`;
+  });
   return rows.map(({ actor }) => actor);
 }

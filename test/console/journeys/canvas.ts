@@ -53,7 +53,6 @@ export function canvas(stage) {
     await sees(output, "CLEAR");
 
     await page.locator(".cm-line", { hasText: "decision CreditCheck" }).click({ clickCount: 3 });
-    await page.keyboard.press("Backspace");
     await page.keyboard.insertText(
       "decision CreditCheck(terms: Terms, owed: Decimal) -> Credit unique {\n",
     );
