@@ -106,12 +106,13 @@ function sourcesOf(viewer: Viewer, filter: ReportFilter, bind: Bind): Source[] {
   const seen = (table: "tasks" | "workflows" | "processes") => ({
     isSeen: seesRow(table, viewer, bind),
   });
-  // The tests of events ask of the data only for kinds that no entry has.
+  // The tests of events ask of the data and the actor only for kinds that no entry has.
   const seenEvent = (kind: EventKind) => ({
     isSeen: viewer.readsAll
       ? "true"
       : `(select ${seesEvent(viewer, bind, filter.eventKinds)} from (
-          select r.version, r.n, r.role, r.workflow_id, r.task_id, '${kind}'::text as kind, null::json as data
+          select r.version, r.n, r.role, r.workflow_id, r.task_id, '${kind}'::text as kind,
+            null::json as data, null::text as actor
         ) e)`,
   });
   switch (filter.of) {
