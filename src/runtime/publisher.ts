@@ -9,13 +9,16 @@ import {
 import type { LinkedRelease } from "../kernel/outcome.js";
 import type { CaseAddress, DispatchRow } from "../kernel/rows.js";
 import type { Relay } from "../kernel/frames.js";
+import { findErasedThread } from "../store/erasure/erased-threads.js";
 import { remember } from "../values/per-type.js";
 import { Refusal } from "../values/refusal.js";
+import { cleanText } from "../values/text.js";
 import type { Caller, Published, PublishInput } from "./engine.js";
 import { caseRefOf } from "./case-ref.js";
 import { IndexRouter } from "./indexes/index-router.js";
 import { REQUEST_BYTES, type RequestOptions } from "./queue/queued-case.js";
 import { tracePublish } from "./tracing.js";
+import { refuseIfAway } from "./unavailable.js";
 import type { Relays } from "./work/relays.js";
 import type { Services } from "./work/services.js";
 
@@ -79,8 +82,13 @@ export class Publisher {
     return this.send(tenant, messages);
   }
 
-  post(tenant: string, input: PostInput, caller: Caller) {
-    const read = (release: LinkedRelease) => signed(addressPost(release, input), caller);
+  /** A repeat of a post whose thread's id has been erased goes to the case that knows it. */
+  async post(tenant: string, input: PostInput, caller: Caller) {
+    const { pool } = this.services.database;
+    const key = [input.channel, cleanText(input.thread)];
+    const erased = await findErasedThread(pool, tenant, key, cleanText(input.id)).catch(refuseIfAway);
+    const post = { ...input, thread: erased ?? input.thread };
+    const read = (release: LinkedRelease) => signed(addressPost(release, post), caller);
     return this.send(tenant, [{ read, options: { guard: caller.guard }, outside: true }]);
   }
 

@@ -35,6 +35,24 @@ workflow BOARD(crew: [Text]) for JOB owner DESK on failure hold {
   each aboard = person in crew key person join all { sleep nap = 1d  after 9d { fail "late" } }
   complete DONE
 }
+calendar OFFICE "UTC" { open mon..sun "00:00".."23:00" }
+message Ring for JOB keep 0s { no: Code, phone: Int, how: Text }
+message Watch for JOB { no: Code, phone: Int }
+message Slip for JOB { no: Code, day: Date }
+workflow CALL(phone: Int) for JOB owner DESK on failure hold {
+  outcome DONE
+  wait rung = Ring { where it.phone == phone and it.how == "express"  remind every 1h of OFFICE { }  after 9d { fail "late" } }
+  complete DONE
+}
+workflow SLIP(day: Date) for JOB owner DESK on failure hold {
+  outcome DONE
+  fail "no \${day}"
+}
+process Q for JOB on failure hold {
+  begin on Watch as it { start CALL(phone: it.phone) }
+  rule slip on Slip as it { start SLIP(day: it.day) }
+  rule never on Note as it when it.text == "x" { alert "x" }
+}
 process P for JOB on failure hold {
   begin on Go as go {
     set case.email = go.email
@@ -67,7 +85,7 @@ const ERASE = `mutation ($key: [String!] = "A", $texts: [String!], $evidence: [I
 const CORRECT = `mutation ($facts: JSON!, $version: Int!) {
   correctFacts(type: "JOB", key: "A", facts: $facts, expectedVersion: $version, reason: "so") { id }
 }`;
-const POST = `mutation ($input: PostInput!) { post(input: $input) { id } }`;
+const POST = `mutation ($input: PostInput!) { post(input: $input) { duplicate } }`;
 
 describe("an erasure", () => {
   let api, other, admin;
@@ -98,11 +116,8 @@ describe("an erasure", () => {
     });
     return answer;
   };
-  const post = async (id, text, photos = []) => {
-    await admin.get(POST, {
-      input: { channel: "CHAT", id, sender: email, thread: "t", text, photos },
-    });
-  };
+  const post = (id, text, photos = [], thread = "t") =>
+    admin.get(POST, { input: { channel: "CHAT", id, sender: email, thread, text, photos } });
   const notes = async (count) =>
     until(async () => {
       const { nodes } = await admin.get(`{ dispatches { nodes { message } } }`);
@@ -217,6 +232,61 @@ describe("an erasure", () => {
     });
     await admin.publish("Paper", { no: "A", from: email });
     expect((await workflows())[0].state).to.equal("COMPLETED");
+  });
+
+  it("takes an address out of its thread's id, once no other case needs it", async () => {
+    const thread = `${email} <1@mail.example.com>`;
+    await go("A");
+    await go("B");
+    await post(`<${email}>`, `#A is for ${name}`, [], thread);
+    await post("2", "#B too", [], thread);
+    await notes(2);
+    const holders = (text) => stored().split("\n").filter((line) => line.includes(text));
+    await admin.get(ERASE, { texts: [email] });
+    await other.as(admin.bearer).get(ERASE, { texts: [email], key: "B" });
+    expect(holders(email)).to.eql([]);
+
+    for (const id of [`<${email}>`, "2"]) {
+      expect(await post(id, "#A again", [], thread)).to.eql({ duplicate: true });
+    }
+    await admin.get(ERASE, { texts: [name] });
+    expect(await admin.get(`{ posts(channel: "CHAT") { text } }`)).to.eql([
+      { text: "#B too" },
+      { text: "#A is for [erased]" },
+    ]);
+
+    expect(await post("3", "#A is new", [], thread)).to.eql({ duplicate: false });
+    await notes(3);
+    await finish();
+    await admin.get(ERASE, { texts: [email], whole: true });
+    expect(holders(email)).to.eql([]);
+  });
+
+  it("keeps a wait's match, its calendar and its pause as they were", async () => {
+    await admin.publish("Watch", { no: "A", phone: 84911234500 });
+    await admin.publish("Ring", { no: "A", phone: 84907654321, how: "post" });
+    await admin.publish("Note", { no: "A", text: `${"x".repeat(105)} ${email}` });
+    await admin.publish("Slip", { no: "A", day: "1985-11-02" });
+    expect(stored()).to.include("84,907,654,321").and.include(`x linh+${people}@ex`);
+    const { message } = await admin.refusal(ERASE, { texts: ["1985-11-02"] });
+    expect(message).to.match(/the input of SLIP.*dismiss/);
+
+    await admin.get(ERASE, { texts: ["express", "1234", "office", "failed", "84907654321", email] });
+    expect(stored()).not.to.include("84,907,654,321").and.not.include(`linh+${people}@`);
+    expect(await admin.get("{ pausedInstanceCount }")).to.equal(0);
+    const sql = "select from waybill.frames where live and body like '%\"calendar\":\"OFFICE\"%'";
+    expect((await api.database.pool.query(sql)).rows).to.have.length(1);
+    const ring = { no: "A", phone: 84911234500, how: "express" };
+    expect((await admin.publish("Ring", ring)).dispatch.kind).to.equal("ATTACH");
+  });
+
+  it("keeps the facts of a case that has ended valid, since it can begin again", async () => {
+    await go("A");
+    await correct({ born: "1985-11-02" });
+    await finish();
+    expect((await admin.refusal(ERASE, { texts: ["1985-11-02"] })).message).to.include("born");
+    await correct({ born: null });
+    await admin.get(ERASE, { texts: ["1985-11-02"] });
   });
 
   it("changes nothing if the case could not go on, and its advice works", async () => {

@@ -1,6 +1,8 @@
+import { ERASED } from "../../values/erased.js";
 import { own } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Rewind } from "../commands.js";
+import { problemOf } from "../erasure/check-erased.js";
 import { countKept } from "../messages/kept-share.js";
 import { copyId } from "../messages/message-id.js";
 import { aheadOf, certainAt } from "../migrate/needs.js";
@@ -9,6 +11,7 @@ import { noteLoop } from "../paths/blocks.js";
 import { cursorAt, lookUp, runOf, sourceOf, stepOfValue } from "../paths/cursor.js";
 import type { DispatchRow } from "../rows.js";
 import { patched } from "../state/patched.js";
+import { payloadType } from "../transition/definition-types.js";
 import type { Transition } from "../transition/transition.js";
 import { dropFan, stopPath } from "../workflow/cancel.js";
 import { makeUndoDue } from "../workflow/undo.js";
@@ -40,8 +43,8 @@ export function rewind(t: Transition, command: Rewind): RewindPlan {
   const audit = { workflow: workflow.workflow, step: target.position.id, reason };
   t.emit("WORKFLOW_REWOUND", sourceOf(target.cursor), audit);
   goBack(target, reason);
-  for (const taken of history.messages) offerAgain(t, taken);
-  const plan = { ...describeRewind(target, again, t.eventsSince(mark), history.messages), isStale };
+  const offered = history.messages.filter((taken) => offerAgain(t, taken));
+  const plan = { ...describeRewind(target, again, t.eventsSince(mark), offered), isStale };
   if (command.dryRun || isStale) t.rollBack(mark);
   return plan;
 }
@@ -89,10 +92,13 @@ function goBack(target: RewindTarget, reason: string): void {
   t.agenda.add({ do: "unwind", id: path.workflowId });
 }
 
-/** The message's own record has ended, and never changes, so a copy of it is kept. */
-function offerAgain(t: Transition, taken: DispatchRow): void {
-  const definition = t.releases.current.linked.find("message", taken.message!);
-  if (!definition) return;
+/** The message's own record has ended, and never changes, so a copy of it is kept. Says whether it is. */
+function offerAgain(t: Transition, taken: DispatchRow): boolean {
+  const { current } = t.releases;
+  const definition = current.linked.find("message", taken.message!);
+  if (!definition) return false;
+  const wasErased = JSON.stringify(taken.payload).includes(ERASED);
+  if (wasErased && problemOf(current, payloadType(definition), taken.payload, t.now)) return false;
   const { thread, waitToken, decisions } = taken.detail;
   const id = t.newId();
   const { release } = decisions[0]!;
@@ -116,4 +122,5 @@ function offerAgain(t: Transition, taken: DispatchRow): void {
     detail,
   } as const;
   t.put("dispatches", countKept(t, { ...copy, messageId: copyId(taken.messageId, id) }));
+  return true;
 }

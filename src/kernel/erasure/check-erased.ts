@@ -2,7 +2,7 @@ import { stepOfNote } from "../../ir/step-names.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
-import type { Frame } from "../frames.js";
+import type { Frame, Hold } from "../frames.js";
 import { valueTypes } from "../migrate/names.js";
 import type { LinkedRelease, Releases, TableName, Tables } from "../outcome.js";
 import { planOf } from "../paths/plan.js";
@@ -91,8 +91,13 @@ function checkMessage(
 
 function checkFrame(live: LiveCase, frame: Erased<Frame>): void {
   const { before, after } = frame;
-  if (before.kind === "relay")
-    return checkMessage(live, frame as Erased<typeof before>, "on its way");
+  if (before.kind === "relay") {
+    const relay = frame as Erased<typeof before>;
+    const id = partOf(relay, (it) => it.messageId);
+    requireSame(id, "the id of a message that is on its way", "Try again in a moment");
+    return checkMessage(live, relay, "on its way");
+  }
+  if (before.kind === "hold") return checkHold(live, frame as Erased<Hold>);
   if (before.kind !== "path" && before.kind !== "fan" && before.kind !== "undo") return;
   const workflow = live.workflows.get(before.workflowId)!;
   const release = live.releases.get(workflow.release);
@@ -114,6 +119,18 @@ function checkFrame(live: LiveCase, frame: Erased<Frame>): void {
   const subject = `the list of ${workflow.workflow}.${before.step}`;
   const type = { kind: "list", item: node.over.itemType } as const;
   requireValid(live, release, [type], items, subject, WHEN_ENDED);
+}
+
+/** Resuming starts a failed workflow again, with the input that its hold has kept. */
+function checkHold(live: LiveCase, hold: Erased<Hold>): void {
+  const { cause } = hold.before;
+  if (cause.on !== "workflow") return;
+  const release = live.releases.current;
+  const workflow = release.linked.find("workflow", cause.workflow);
+  const input = partOf(hold, (it) => (it.cause as typeof cause).input);
+  const subject = `the input of ${cause.workflow}, which has failed,`;
+  const advice = "Resume the process first, or dismiss the failure";
+  requireValid(live, release, [workflow && inputType(workflow)], input, subject, advice);
 }
 
 type Scoped = Extract<Frame, { kind: "path" | "fan" | "undo" }>;
@@ -138,25 +155,27 @@ function requireSame({ before, after }: Erased<unknown>, subject: string, advice
 /** A value has one of `types`. If it fits none already, as time has passed, nothing is made worse. */
 function requireValid(
   { now }: LiveCase,
-  { linked }: LinkedRelease,
+  release: LinkedRelease,
   types: readonly (Type | undefined)[],
   { before, after }: Erased<Value>,
   subject: string,
   advice: string,
 ): void {
   if (before === after) return;
-  const problemOf = (type: Type, value: Value) => {
-    try {
-      linked.decodeStored(type, linked.conform(type, value), now);
-      return undefined;
-    } catch (error) {
-      if (error instanceof Refusal) return error.message;
-      throw error;
-    }
-  };
-  const type = types.find((it) => it && problemOf(it, before) === undefined);
-  const problem = type && problemOf(type, after);
+  const type = types.find((it) => it && problemOf(release, it, before, now) === undefined);
+  const problem = type && problemOf(release, type, after, now);
   if (problem) throw conflict(`make ${subject} invalid (${problem})`, advice);
+}
+
+/** Why a stored value does not fit its type, if it does not. */
+export function problemOf({ linked }: LinkedRelease, type: Type, value: Value, now: Time) {
+  try {
+    linked.decodeStored(type, linked.conform(type, value), now);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
 }
 
 export function conflict(effect: string, advice: string): Refusal {

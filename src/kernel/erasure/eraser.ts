@@ -21,8 +21,27 @@ export function eraserOf(texts: readonly string[]): Eraser {
   if (trimmed.length === 0) return (stored) => stored;
   const forms = [...new Set(trimmed.flatMap(formsOf))].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(forms.map(patternOf).join("|"), "giu");
-  return (stored) =>
-    RANDOM_NAME.test(stored) && !forms.includes(stored) ? stored : stored.replace(pattern, ERASED);
+  const lowerForms = forms.map((form) => form.toLowerCase());
+  return (stored) => {
+    if (RANDOM_NAME.test(stored) && !forms.includes(stored)) return stored;
+    const erased = stored.replace(pattern, ERASED);
+    if (!erased.includes("…")) return erased;
+    return erased.replace(/[^…]*…|[^…]+$/g, (piece) => eraseCutShort(piece, lowerForms));
+  };
+}
+
+/** An error or a near miss cuts a long value short, which may leave only the start of a text. */
+function eraseCutShort(piece: string, lowerForms: readonly string[]): string {
+  if (!piece.endsWith("…")) return piece;
+  const kept = piece.slice(0, -1).toLowerCase();
+  let longest = 0;
+  for (const form of lowerForms) {
+    const head = form.slice(0, FEWEST_CHARACTERS);
+    let at = kept.indexOf(head, kept.length - form.length);
+    while (at >= 0 && !form.startsWith(kept.slice(at))) at = kept.indexOf(head, at + 1);
+    if (at >= 0) longest = Math.max(longest, kept.length - at);
+  }
+  return longest === 0 ? piece : `${piece.slice(0, -longest - 1).toWellFormed()}${ERASED}…`;
 }
 
 /** Erases every text but these. */
@@ -50,6 +69,7 @@ function formsOf(text: string): string[] {
     form,
     JSON.stringify(form).slice(1, -1),
     encodeURIComponent(form),
+    encodeURIComponent(form).replaceAll("%20", "+"),
   ]);
 }
 
@@ -57,6 +77,6 @@ function formsOf(text: string): string[] {
 function patternOf(form: string): string {
   return form
     .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
-    .replace(/(?<=\d)\s*(?=\d)/g, "\\s?")
+    .replace(/(?<=\d)\s*(?=\d)/g, "(?:\\s|,(?=\\d{3}))?")
     .replace(/\s+/g, "\\s+");
 }

@@ -61,7 +61,7 @@ export async function eraseRows(
       eraseIn("ledger", before.ledger, ownEraser),
     ];
     if (facts !== before.facts || ledger !== before.ledger) after = { ...before, facts, ledger };
-    if (Object.keys(ledger.instances).length > 0) checkErasedFacts(live, { before, after });
+    checkErasedFacts(live, { before, after });
   }
   let changed = after === before ? 0 : 1;
   for (const table of ERASABLE_TABLES) {

@@ -1,6 +1,6 @@
 import { conflict } from "../../kernel/erasure/check-erased.js";
 import { type Eraser, eraserOf } from "../../kernel/erasure/eraser.js";
-import type { CaseAddress } from "../../kernel/rows.js";
+import type { CaseAddress, Id } from "../../kernel/rows.js";
 import type { Database } from "../../store/database.js";
 import {
   announceErasure,
@@ -75,8 +75,8 @@ export async function erase(
 
     const threads = await erasePosts(erasing, locked, eraser, whole);
     const values = await eraseValueCases(erasing, locked, eraser, whole);
-    const own = whole ? [] : [await eraseOwnRows(erasing, locked, eraser)];
-    const erased = [...own, ...threads, ...values.erased];
+    const own = whole ? [] : [await eraseOwnRows(erasing, locked, eraser, threads.unnamed)];
+    const erased = [...own, ...threads.erased, ...values.erased];
     const files = await eraseFiles(erasing, locked, request, eraser);
 
     const record = recordOf(erasing, request, eraser, files.deleted);
@@ -97,10 +97,12 @@ export async function erase(
   return erasure;
 }
 
-async function eraseOwnRows(erasing: Erasing, locked: LockedCase, eraser: Eraser) {
-  const erased = await eraseRows(erasing, locked, eraser);
-  await reindex(erasing, locked, erased.row);
-  return erased;
+async function eraseOwnRows(erasing: Erasing, locked: LockedCase, eraser: Eraser, threads: Id[]) {
+  const { row, changed } = await eraseRows(erasing, locked, eraser);
+  await reindex(erasing, locked, row);
+  if (threads.length === 0) return { row, changed };
+  const erasedThreads = [...new Set([...(row.ledger.erasedThreads ?? []), ...threads])];
+  return { row: { ...row, ledger: { ...row.ledger, erasedThreads } }, changed };
 }
 
 async function eraseFiles(

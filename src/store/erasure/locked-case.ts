@@ -74,16 +74,6 @@ export async function readRouterRuns(client: Queryable, { tenant, row }: LockedC
   return rows;
 }
 
-/** The threads in which the case's messages were sent. */
-export async function readThreads(client: Queryable, { tenant, row }: LockedCase) {
-  const { rows } = await client.query<{ thread: string }>(
-    `select distinct detail ->> 'thread' as thread from waybill.dispatches
-     where tenant = $1 and case_id = $2 and message notnull and detail ->> 'thread' notnull`,
-    [tenant, row.id],
-  );
-  return rows.map(({ thread }) => thread);
-}
-
 /** The tables in which the case has a live row. A kept message does not count. */
 export async function readOpenTables(client: Queryable, { tenant, row }: LockedCase) {
   const { rows } = await client.query<{ name: "processes" | "deliveries" | "alerts" | "frames" }>(

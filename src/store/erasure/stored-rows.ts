@@ -87,11 +87,14 @@ export async function writeErasedRows(
      where t.ctid = any ($1::tid[]) and t.ctid = given.location`,
     [
       rows.map(({ location }) => location),
-      ...erasable.map(({ property, type }) =>
-        rows.map((row) => (type === "text" ? row[property] : JSON.stringify(row[property]))),
-      ),
+      ...erasable.map((column) => rows.map((row) => textFor(column, row[column.property]))),
     ],
   );
+}
+
+/** JSON's null is not SQL's, and `paused is not null` must not hold of it. */
+function textFor({ type, nullable }: Column, value: unknown) {
+  return type === "text" || (nullable && value === null) ? value : JSON.stringify(value);
 }
 
 /** A cached path also holds the results that it cites, which may have been erased in their tasks. */
