@@ -36,7 +36,7 @@ import { waitAtMost } from "./wait-at-most.js";
 import { Claims } from "./work/claims.js";
 import { type BackgroundWork, WorkAfterCommit } from "./work/work-after-commit.js";
 import { LocalWorker } from "./work/local-worker.js";
-import { setPaused } from "./work/pause.js";
+import { setPaused, waitForStarts } from "./work/pause.js";
 import { Relays } from "./work/relays.js";
 import { Roster } from "./work/roster.js";
 import { Scheduler } from "./work/scheduler.js";
@@ -247,6 +247,12 @@ class PostgresEngine implements api.Engine {
     const executed = await this.services.queue.submit(caseRef, command, options);
     if (command.kind === "redirectMessage")
       await this.background.relays.sent(caseRef, executed.case);
+    if (command.kind === "pauseProcess") {
+      const { id: caseId, ledger } = executed.case;
+      const instance = { tenant, caseId, id: command.processId, pausedAt: ledger.at };
+      const { silenceMs = SILENCE_MS } = this.options;
+      await waitForStarts(this.background, instance, silenceMs).catch(refuseIfAway);
+    }
     return executed;
   }
 

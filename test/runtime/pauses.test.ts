@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
+import { scheduleAddress } from "../../src/kernel/messages/address.js";
 import { bindChannel } from "../../src/runtime/outbox/bind-channel.js";
+import { readGauges } from "../../src/store/upkeep/gauges.js";
 import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { PARCELS } from "../support/parcels.js";
 import { useReceivers } from "../support/receiver.js";
@@ -69,6 +71,56 @@ describe("a pause", () => {
     for (const id of ["a", "c"]) await operate(api, "unpauseProcess", job(id));
     expect((await site.facts("c")).total).to.equal(100);
     expect((await claim(api)).map((it) => it.case.key)).to.eql([["a"]]);
+  });
+
+  it("of an instance is answered only when what it had leased has begun", async () => {
+    const told = [];
+    const handlers = { ...HANDLERS, Work: () => (told.push("begun"), sleep(400, 1)) };
+    const [api, worker] = await Promise.all([site.node(), site.node({ handlers, ...QUICK })]);
+    let paused;
+    worker.once["after-commit"] = () => {
+      paused = operate(api, "pauseProcess", job("a")).then(() => told.push("answered"));
+      return sleep(300);
+    };
+    await worker.publish("Run", { id: "a" });
+    await paused;
+    expect(told).to.eql(["begun", "answered"]);
+  });
+
+  it("of an instance stops a claim that it overtakes", async () => {
+    const [one, two] = await Promise.all([site.node(), site.node()]);
+    await one.publish("Outsource", { id: "a", width: 1 });
+    one.once["after-commit"] = () => operate(two, "pauseProcess", job("a"));
+    expect(await claim(one)).to.eql([]);
+    await until(async () => (await site.count("waybill.tasks where state = 'RUNNING'")) === 0);
+    await operate(two, "unpauseProcess", job("a"));
+    expect(await claim(two)).to.have.length(1);
+  });
+
+  it("of a schedule keeps back its ticks, and every kind has its gauge", async () => {
+    await site.deploy(`${JOBS}
+      channel ERP(text: Text) { }
+      schedule TICK "* * * * * *" in "UTC" { publish Count(id: "ticks", n: 1) }`);
+    const { engine, publish } = await site.node({ handlers: HANDLERS });
+    const schedule = (kind) => engine.execute(TENANT, scheduleAddress("TICK"), { kind, reason: "so" });
+    const fired = () => site.count("waybill.events where kind = 'SCHEDULE_FIRED'");
+    const gauges = async () => {
+      const { tenants } = await readGauges(site.database.pool);
+      const own = tenants.find(({ tenant }) => tenant === TENANT);
+      return ["schedules", "skills", "channels", "processes"].map((it) => own[`${it}_paused`]);
+    };
+    await schedule("pauseSchedule");
+    const before = await fired();
+    expect(await gauges()).to.eql([1, 0, 0, 0]);
+    await publish("Count", { id: "a", n: 1 });
+    await operate({ engine }, "pauseProcess", job("a"));
+    for (const skill of ["Work", "Finish"]) await setPaused({ engine }, "SKILL", skill);
+    await setPaused({ engine }, "CHANNEL", "ERP");
+    await sleep(1100);
+    expect([await gauges(), await fired()]).to.eql([[1, 2, 1, 1], before]);
+    await schedule("unpauseSchedule");
+    await operate({ engine }, "unpauseProcess", job("a"));
+    expect([await gauges(), (await fired()) > before]).to.eql([[0, 2, 1, 0], true]);
   });
 
   it("keeps back the sends of a channel, and those of one instance without blocking others", async () => {

@@ -1,4 +1,5 @@
-import { Ctx, Extensions, Field, Float, ID, Int, ObjectType } from "type-graphql";
+import { GRAPHQL_MAX_INT, GRAPHQL_MIN_INT } from "graphql";
+import { Ctx, Extensions, Field, ID, Int, ObjectType } from "type-graphql";
 import { hashOfValue } from "../../kernel/state/digest.js";
 import { resultTypeOf } from "../../kernel/tasks/result.js";
 import { globalId, type RowKey } from "../../store/global-id.js";
@@ -102,9 +103,9 @@ export class Task {
   get overdue(): boolean {
     return this.row.detail.overdue ?? false;
   }
-  @Field(() => Float, { description: "A whole number. Higher goes first." })
+  @Field(() => Int, { description: "Higher goes first. One beyond 32 bits shows as the nearest." })
   get priority(): number {
-    return this.row.detail.priority ?? 0;
+    return Math.min(Math.max(this.row.detail.priority ?? 0, GRAPHQL_MIN_INT), GRAPHQL_MAX_INT);
   }
 
   @Field(() => Review, NULLABLE) get review(): Review | null {

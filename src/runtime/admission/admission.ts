@@ -11,6 +11,7 @@ import type { CaseRef } from "../case-ref.js";
 import type { ClaimRequest } from "../engine.js";
 import type { Services } from "../work/services.js";
 import type { KnownPauses } from "./known-pauses.js";
+import type { PendingStarts } from "./pending-starts.js";
 import { Rates } from "./rates.js";
 import { type ReadyTask, readReady } from "./ready-tasks.js";
 import type { Start } from "./reserved-starts.js";
@@ -47,6 +48,7 @@ const UNTIL_UNPAUSED: Declined = { wait() {} };
 
 export const WITHDRAWN = {
   paused: "its skill was paused",
+  pausedInstance: "its process instance was paused",
   lapsed: "its place in the skill's rate had lapsed",
 };
 
@@ -62,6 +64,7 @@ export class LocalAdmission {
     capacity: number,
     workerId: () => string | undefined,
     private readonly pauses: KnownPauses,
+    private readonly pendingStarts: PendingStarts,
   ) {
     const giveTurn = (caseRef: CaseRef) =>
       services.queue.submit(caseRef, { kind: "wake" }, { cause: "turn" }).catch(services.report);
@@ -99,14 +102,17 @@ export class LocalAdmission {
     share?.take(skill);
     let start = this.owner.rates.of(caseRef.tenant, skill)?.take();
     suspects?.take(losses);
+    const endPending = this.pendingStarts.add();
     return {
       begin() {
+        endPending();
         if (pauses.has(caseRef.tenant, "SKILL", skill.name)) return WITHDRAWN.paused;
         if (start && !start.isValid()) return WITHDRAWN.lapsed;
         start?.end(true);
         return (start = undefined);
       },
       endRun(resultBytes = 0) {
+        endPending();
         start?.end(false);
         bytes += resultBytes;
         slots.release(caseRef, resultBytes);

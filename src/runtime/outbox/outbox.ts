@@ -46,7 +46,7 @@ export class Outbox {
 
   constructor(
     private readonly services: Services,
-    private readonly worker: Pick<LocalWorker, "id" | "pauses">,
+    private readonly worker: Pick<LocalWorker, "id" | "pauses" | "pendingStarts">,
     private readonly options: OutboxOptions,
   ) {
     this.routine = new Routine(services.loops.add("the outbox"), UPKEEP_MS, () => this.round());
@@ -113,7 +113,9 @@ export class Outbox {
     const { clock, report } = this.services;
     const isHeld = () => this.worker.id === holder;
     const isPaused = () => this.worker.pauses.has(to.tenant, "CHANNEL", to.channel);
-    const next = await takeTurn({ sender, memory: to.memory, isHeld, isPaused }, waiting).catch(
+    const { pendingStarts } = this.worker;
+    const turn = { sender, memory: to.memory, isHeld, isPaused, pendingStarts };
+    const next = await takeTurn(turn, waiting).catch(
       (error) => {
         report(error);
         return clock.now() + UPKEEP_MS;

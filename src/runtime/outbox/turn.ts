@@ -7,6 +7,7 @@ import { LONGEST_RETRY_AFTER_MS } from "../../kernel/commands/attempt.js";
 import { type QueuedDelivery, readWaiting } from "../../store/outbox/deliveries.js";
 import type { DestinationMemory } from "../../store/outbox/destinations.js";
 import { Refusal } from "../../values/refusal.js";
+import type { PendingStarts } from "../admission/pending-starts.js";
 import { caseFields } from "../error-case.js";
 import type { Sender, ChannelRoute } from "./sender.js";
 import type { CallOutcome } from "./call-connector.js";
@@ -31,6 +32,7 @@ export interface DestinationTurn {
   /** False once this worker stops, or may have been taken for dead. */
   readonly isHeld: () => boolean;
   readonly isPaused: () => boolean;
+  readonly pendingStarts: PendingStarts;
 }
 
 /** Sends one destination's first commands, one after another. Gives when it is next due, if ever. */
@@ -69,7 +71,8 @@ async function advance(turn: DestinationTurn, delivery: QueuedDelivery): Promise
   if (dueAt > sender.now()) return dueAt;
   if (pace) memory.refilledAt = Math.max(memory.refilledAt ?? 0, sender.now()) + pace.everyMs;
 
-  const end = await attempt(turn, delivery, route);
+  const endPending = turn.pendingStarts.add();
+  const end = await attempt(turn, delivery, route, endPending).finally(endPending);
   if (!end) return sender.now();
   if (end.state === "ACCEPTED") return end.retryAt;
   memory.unknownsInARow = end.state === "UNKNOWN" ? (memory.unknownsInARow ?? 0) + 1 : 0;
@@ -83,6 +86,7 @@ async function attempt(
   { sender, memory, isHeld, isPaused }: DestinationTurn,
   delivery: QueuedDelivery,
   route: ChannelRoute,
+  onBegun: () => void,
 ) {
   const named = { deliveryId: delivery.id, lease: randomUUID() };
   const number = delivery.detail.attempts + 1;
@@ -113,6 +117,7 @@ async function attempt(
     return end;
   };
   const command = sender.outgoing(delivery, route, begun, number);
+  onBegun();
   const outcome: CallOutcome = isHeld()
     ? await sender.send(delivery.tenant, route, command)
     : { result: { state: "FAILED", error: "its worker stopped first", retryable: true } };

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import type { Id } from "../../kernel/rows.js";
-import { readPausedSkills } from "../../store/work/pauses.js";
+import { readPausesOfWork } from "../../store/work/pauses.js";
 import { Refusal } from "../../values/refusal.js";
 import { findClaimable, takeStarts, WITHDRAWN, withSlots } from "../admission/admission.js";
 import { Rates } from "../admission/rates.js";
@@ -106,13 +106,17 @@ export class Claims {
     if (leased.length === 0) return leased;
     const { database, queue, report } = this.services;
     // Leases that were won must reach their worker, even if the database has gone since.
-    const paused = await readPausedSkills(database, tenant).catch((): string[] => []);
+    const processIds = leased.map(({ attempt }) => attempt.task.processId);
+    const pauses = await readPausesOfWork(database, tenant, processIds).catch(() => []);
     const lapsed = [...starts].filter(([, start]) => !start.isValid()).map(([task]) => keyOf(task));
     return leased.filter((claimed) => {
-      const { taskId, token, skill } = claimed.attempt;
-      const isPaused = paused.includes(skill.name);
-      if (!isPaused && !lapsed.includes(keyOfClaimed(claimed))) return true;
-      const end = { state: "WITHDRAWN", why: WITHDRAWN[isPaused ? "paused" : "lapsed"] } as const;
+      const { taskId, token, skill, task } = claimed.attempt;
+      const pause = pauses.find(
+        (it) => it.skill === skill.name || (it.caseId === claimed.case.id && it.id === task.processId),
+      );
+      if (!pause && !lapsed.includes(keyOfClaimed(claimed))) return true;
+      const cause = !pause ? "lapsed" : pause.skill ? "paused" : "pausedInstance";
+      const end = { state: "WITHDRAWN", why: WITHDRAWN[cause] } as const;
       const { type, key } = claimed.case;
       queue
         .submit(caseRefOf(tenant, { type, key }), { kind: "endAttempt", taskId, token, end })

@@ -12,6 +12,7 @@ import {
 import { caseRefOf } from "../case-ref.js";
 import { LocalAdmission } from "../admission/admission.js";
 import { KnownPauses } from "../admission/known-pauses.js";
+import { PendingStarts } from "../admission/pending-starts.js";
 import type { Loop } from "../loops.js";
 import { Routine } from "../routine.js";
 import { Attempts } from "./attempts.js";
@@ -33,6 +34,7 @@ export class LocalWorker {
   readonly admission: LocalAdmission;
   readonly attempts: Attempts;
   readonly pauses = new KnownPauses();
+  readonly pendingStarts = new PendingStarts();
   private registeredId: string | undefined;
   private jobs: JobPool | undefined;
   private stopping = false;
@@ -51,7 +53,7 @@ export class LocalWorker {
     private readonly options: WorkerOptions,
   ) {
     const { loops } = services;
-    this.admission = new LocalAdmission(services, options.concurrency, () => this.id, this.pauses);
+    this.admission = new LocalAdmission(services, options.concurrency, () => this.id, this.pauses, this.pendingStarts);
     this.attempts = new Attempts(services);
     const everyMs = options.silenceMs / 10;
     this.jobLoop = loops.add("the job queue");
@@ -97,8 +99,10 @@ export class LocalWorker {
   }
 
   private describe(id: string): WorkerReport {
-    if (this.described?.id !== id) this.described = { id, since: this.services.clock.now() };
-    const offer = { ...offerOf(this.services.config), since: this.described.since };
+    const now = this.services.clock.now();
+    if (this.described?.id !== id) this.described = { id, since: now };
+    const begunBefore = this.pendingStarts.begunBefore(now);
+    const offer = { ...offerOf(this.services.config), since: this.described.since, begunBefore };
     const hasRoom = this.admission.hasRoom && !this.stopping;
     return { id, poolId: this.jobs?.id ?? null, offer, hasRoom };
   }

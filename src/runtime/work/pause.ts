@@ -4,6 +4,7 @@ import type { Paused } from "../../kernel/rows.js";
 import {
   type PauseKey,
   readPauses,
+  readStartingWorkers,
   readUnawareWorkers,
   writePause,
 } from "../../store/work/pauses.js";
@@ -13,6 +14,8 @@ import type { Feed } from "../feed/feed.js";
 import type { BackgroundWork } from "./work-after-commit.js";
 
 const POLL_MS = 25;
+/** Hundreds of instances may be paused at once. */
+const INSTANCE_POLL_MS = 200;
 
 /**
  * Pauses or unpauses a skill or a channel. Workers hear of it with their next heartbeat, and say so
@@ -30,13 +33,8 @@ export async function setPaused(
   if (commitId !== undefined) feed.committed(commitId, [change]);
   worker?.announce();
   // Also for a repeat, since the first caller may never have had their answer.
-  for (const endsAt = performance.now() + 2 * silenceMs; paused; await sleep(POLL_MS)) {
-    const unaware = await readUnawareWorkers(database, request, silenceMs);
-    if (unaware.length === 0) break;
-    if (performance.now() < endsAt) continue;
-    const who = `these workers have not confirmed it, and may be of an older version`;
-    throw new Refusal("UNAVAILABLE", `${target} is paused, but ${who}: ${unaware.join(", ")}`);
-  }
+  const readUnaware = () => readUnawareWorkers(database, request, silenceMs);
+  if (paused) await waitForWorkers(target, readUnaware, silenceMs, POLL_MS);
   if (commitId !== undefined) return { reason, actor, at };
   if (!paused) throw notPaused(target);
   const all = await readPauses(database.pool, tenant);
@@ -44,4 +42,33 @@ export async function setPaused(
     target,
     all.find((it) => it.kind === kind && it.target === target),
   );
+}
+
+/** A paused instance leases nothing more. This waits until what it had leased before has begun. */
+export async function waitForStarts(
+  { services: { database }, worker }: BackgroundWork,
+  instance: Parameters<typeof readStartingWorkers>[1],
+  silenceMs: number,
+): Promise<void> {
+  const readStarting = async () => {
+    const starting = await readStartingWorkers(database, instance, silenceMs);
+    if (worker?.id && starting.includes(worker.id)) worker.announce();
+    return starting;
+  };
+  await waitForWorkers("The process instance", readStarting, silenceMs, INSTANCE_POLL_MS);
+}
+
+async function waitForWorkers(
+  target: string,
+  readAwaited: () => Promise<string[]>,
+  silenceMs: number,
+  pollMs: number,
+): Promise<void> {
+  for (const endsAt = performance.now() + 2 * silenceMs; ; await sleep(pollMs)) {
+    const awaited = await readAwaited();
+    if (awaited.length === 0) return;
+    if (performance.now() < endsAt) continue;
+    const who = `these workers have not confirmed it, and may be of an older version`;
+    throw new Refusal("UNAVAILABLE", `${target} is paused, but ${who}: ${awaited.join(", ")}`);
+  }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { EventData } from "../../kernel/events.js";
 import { SCHEDULE_CASE } from "../../kernel/messages/address.js";
-import type { Pausable, Paused } from "../../kernel/rows.js";
+import type { Id, Pausable, Paused, Time } from "../../kernel/rows.js";
 import type { Database, Queryable } from "../database.js";
 import type { PauseEntity } from "../entities/admission.js";
 import type { RowKey } from "../global-id.js";
@@ -57,10 +57,37 @@ export async function readPauses(client: Queryable, tenant: string) {
   return rows;
 }
 
-export async function readPausedSkills(database: Database, tenant: string): Promise<string[]> {
-  const text = "select target from waybill.pauses where tenant = $1 and kind = 'SKILL'";
-  const rows = await database.run<PauseKey>({ name: "waybill_paused_skills", text }, [tenant]);
-  return rows.map(({ target }) => target);
+/** The tenant's paused skills, and those of these instances that are paused. */
+export function readPausesOfWork(database: Database, tenant: string, processIds: readonly Id[]) {
+  const text = `
+    select target as skill, null as "caseId", null as id from waybill.pauses
+    where tenant = $1 and kind = 'SKILL'
+    union all select null, case_id, id from waybill.processes
+    where tenant = $1 and id = any ($2) and ${IS_PAUSED_INSTANCE}`;
+  type Found = { skill: string | null; caseId: Id | null; id: Id | null };
+  return database.run<Found>({ name: "waybill_paused_work", text }, [tenant, processIds]);
+}
+
+/** The workers that have leased an attempt or a send of the instance, and may have yet to begin it. */
+export async function readStartingWorkers(
+  { pool }: Database,
+  { tenant, caseId, id, pausedAt }: RowKey & { tenant: string; pausedAt: Time },
+  silenceMs: number,
+): Promise<string[]> {
+  const { rows } = await pool.query<{ id: string }>(
+    `select distinct w.id from waybill.workers w join (
+       select worker, (detail -> 'executions' -> -1 ->> 'startedAt')::bigint as at from waybill.tasks
+       where tenant = $1 and case_id = $2 and live and process_id = $3 and state = 'RUNNING'
+       union all
+       select (select holder from waybill.destinations where id = destination), $4
+       from waybill.deliveries where tenant = $1 and case_id = $2 and live
+         and detail ->> 'lease' notnull and (detail -> 'source' ->> 'processId')::bigint = $3
+     ) leased on leased.worker = w.id
+     where (w.offer ->> 'begunBefore')::bigint <= leased.at
+       and w.heartbeat_at > now() - $5 * interval '1 ms'`,
+    [tenant, caseId, id, pausedAt, silenceMs],
+  );
+  return rows.map(({ id }) => id);
 }
 
 /** The workers that may still lease, and have yet to hear of this pause. */

@@ -9,6 +9,8 @@ export interface Offer {
   readonly tenants?: readonly string[] | undefined;
   /** When it registered, by the database's clock. */
   readonly since?: number;
+  /** Every attempt and send that it decided on before this time has begun, or never will. */
+  readonly begunBefore?: number;
   readonly formats?: Readonly<Record<FormatKind, number>>;
 }
 
