@@ -67,6 +67,8 @@ export interface Ledger {
   readonly comments?: Readonly<Record<"count" | "bytes" | "partnerBytes", number>>;
   /** Some of its messages are stored under an `erasedId`. */
   readonly hasErasedIds?: true;
+  /** The cases of the threads that its messages named before an erasure. */
+  readonly erasedThreads?: readonly Id[];
   /** The values that it has come under, and whose kept messages it has yet to collect. */
   readonly arriving?: readonly IndexValue[];
 }

@@ -86,7 +86,9 @@ export class Publisher {
   async post(tenant: string, input: PostInput, caller: Caller) {
     const { pool } = this.services.database;
     const key = [input.channel, cleanText(input.thread)];
-    const erased = await findErasedThread(pool, tenant, key, cleanText(input.id)).catch(refuseIfAway);
+    const erased = await findErasedThread(pool, tenant, key, cleanText(input.id)).catch(
+      refuseIfAway,
+    );
     const post = { ...input, thread: erased ?? input.thread };
     const read = (release: LinkedRelease) => signed(addressPost(release, post), caller);
     return this.send(tenant, [{ read, options: { guard: caller.guard }, outside: true }]);

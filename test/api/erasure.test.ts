@@ -241,7 +241,10 @@ describe("an erasure", () => {
     await post(`<${email}>`, `#A is for ${name}`, [], thread);
     await post("2", "#B too", [], thread);
     await notes(2);
-    const holders = (text) => stored().split("\n").filter((line) => line.includes(text));
+    const holders = (text) =>
+      stored()
+        .split("\n")
+        .filter((line) => line.includes(text));
     await admin.get(ERASE, { texts: [email] });
     await other.as(admin.bearer).get(ERASE, { texts: [email], key: "B" });
     expect(holders(email)).to.eql([]);
@@ -271,10 +274,12 @@ describe("an erasure", () => {
     const { message } = await admin.refusal(ERASE, { texts: ["1985-11-02"] });
     expect(message).to.match(/the input of SLIP.*dismiss/);
 
-    await admin.get(ERASE, { texts: ["express", "1234", "office", "failed", "84907654321", email] });
+    await admin.get(ERASE, {
+      texts: ["express", "1234", "office", "failed", "84907654321", email],
+    });
     expect(stored()).not.to.include("84,907,654,321").and.not.include(`linh+${people}@`);
     expect(await admin.get("{ pausedInstanceCount }")).to.equal(0);
-    const sql = "select from waybill.frames where live and body like '%\"calendar\":\"OFFICE\"%'";
+    const sql = 'select from waybill.frames where live and body like \'%"calendar":"OFFICE"%\'';
     expect((await api.database.pool.query(sql)).rows).to.have.length(1);
     const ring = { no: "A", phone: 84911234500, how: "express" };
     expect((await admin.publish("Ring", ring)).dispatch.kind).to.equal("ATTACH");

@@ -13,7 +13,10 @@ const eraser = (stored) =>
 function erased({ case: row, tables }) {
   const lists = TABLE_NAMES.map((name) => [name, [...tables[name].values()]]);
   const ledger = eraseIn("ledger", asJson(row.ledger), eraser);
-  return CaseState.load({ ...row, ledger }, eraseIn("rows", asJson(Object.fromEntries(lists)), eraser));
+  return CaseState.load(
+    { ...row, ledger },
+    eraseIn("rows", asJson(Object.fromEntries(lists)), eraser),
+  );
 }
 
 const course = ({ changes }) =>

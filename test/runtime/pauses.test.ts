@@ -102,7 +102,8 @@ describe("a pause", () => {
       channel ERP(text: Text) { }
       schedule TICK "* * * * * *" in "UTC" { publish Count(id: "ticks", n: 1) }`);
     const { engine, publish } = await site.node({ handlers: HANDLERS });
-    const schedule = (kind) => engine.execute(TENANT, scheduleAddress("TICK"), { kind, reason: "so" });
+    const schedule = (kind) =>
+      engine.execute(TENANT, scheduleAddress("TICK"), { kind, reason: "so" });
     const fired = () => site.count("waybill.events where kind = 'SCHEDULE_FIRED'");
     const gauges = async () => {
       const { tenants } = await readGauges(site.database.pool);

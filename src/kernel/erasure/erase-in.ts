@@ -41,13 +41,16 @@ export function holdsOwnWords(property: string): boolean {
 export function eraseIn<Stored>(property: string, stored: Stored, eraser: Eraser): Stored {
   // A list of facts is one of their names.
   if (OWN_PARTS.has(property) || (property === "facts" && Array.isArray(stored))) return stored;
-  if (property === "listens") return mapParts(stored, (it) => eraseInListening(it as Listening, eraser));
+  if (property === "listens")
+    return mapParts(stored, (it) => eraseInListening(it as Listening, eraser));
   if (VALUES.has(property)) return eraseInValue(stored, eraser);
   if (typeof stored !== "string") {
     return mapParts(stored, (part, name) => eraseIn(name ?? property, part, eraser));
   }
   const isOwn =
-    OWN_WORDS.has(property) || INSTANT.test(stored) || (property === "reason" && Object.hasOwn(IGNORE_REASONS, stored));
+    OWN_WORDS.has(property) ||
+    INSTANT.test(stored) ||
+    (property === "reason" && Object.hasOwn(IGNORE_REASONS, stored));
   return isOwn ? stored : (eraser(stored) as Stored);
 }
 

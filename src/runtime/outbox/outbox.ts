@@ -115,12 +115,10 @@ export class Outbox {
     const isPaused = () => this.worker.pauses.has(to.tenant, "CHANNEL", to.channel);
     const { pendingStarts } = this.worker;
     const turn = { sender, memory: to.memory, isHeld, isPaused, pendingStarts };
-    const next = await takeTurn(turn, waiting).catch(
-      (error) => {
-        report(error);
-        return clock.now() + UPKEEP_MS;
-      },
-    );
+    const next = await takeTurn(turn, waiting).catch((error) => {
+      report(error);
+      return clock.now() + UPKEEP_MS;
+    });
     this.turns.delete(to);
     this.returned.push({ id: to.id, holder, dueAt: next && Math.ceil(next), memory: to.memory });
     this.wake();

@@ -112,7 +112,8 @@ export class Claims {
     return leased.filter((claimed) => {
       const { taskId, token, skill, task } = claimed.attempt;
       const pause = pauses.find(
-        (it) => it.skill === skill.name || (it.caseId === claimed.case.id && it.id === task.processId),
+        (it) =>
+          it.skill === skill.name || (it.caseId === claimed.case.id && it.id === task.processId),
       );
       if (!pause && !lapsed.includes(keyOfClaimed(claimed))) return true;
       const cause = !pause ? "lapsed" : pause.skill ? "paused" : "pausedInstance";

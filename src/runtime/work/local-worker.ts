@@ -53,7 +53,13 @@ export class LocalWorker {
     private readonly options: WorkerOptions,
   ) {
     const { loops } = services;
-    this.admission = new LocalAdmission(services, options.concurrency, () => this.id, this.pauses, this.pendingStarts);
+    this.admission = new LocalAdmission(
+      services,
+      options.concurrency,
+      () => this.id,
+      this.pauses,
+      this.pendingStarts,
+    );
     this.attempts = new Attempts(services);
     const everyMs = options.silenceMs / 10;
     this.jobLoop = loops.add("the job queue");
