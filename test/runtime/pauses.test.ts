@@ -77,7 +77,7 @@ describe("a pause", () => {
     const told = [];
     const handlers = { ...HANDLERS, Work: () => (told.push("begun"), sleep(400, 1)) };
     const [api, worker] = await Promise.all([site.node(), site.node({ handlers, ...QUICK })]);
-    let paused;
+    let paused: Promise<unknown>;
     worker.once["after-commit"] = () => {
       paused = operate(api, "pauseProcess", job("a")).then(() => told.push("answered"));
       return sleep(300);
