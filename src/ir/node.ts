@@ -184,7 +184,7 @@ export interface FlowArgument {
   readonly name: string;
   readonly type: Type;
   readonly value: Expression;
-  /** The facts that it reads. Without any it is fixed. */
+  /** The facts that it reads. */
   readonly follows?: readonly string[];
 }
 

@@ -63,6 +63,17 @@ describe("coverage", () => {
     ]);
   });
 
+  it("counts a schedule as reached when it fires", async () => {
+    const scenario = `advance 1d }
+      schedule DAILY "0 2 * * *" in "UTC" { alert "day" }
+      schedule JUNE "0 2 1 6 *" in "UTC" { alert "June"`;
+    const targets = (await cover(scenario)).filter(({ kind }) => kind === "schedule");
+    expect(targets.map(({ name, isReached }) => `${name} ${isReached}`)).to.eql([
+      "DAILY true",
+      "JUNE false",
+    ]);
+  });
+
   it("knows each step, rule and row, with its line, and none is reached by nothing", async () => {
     const targets = await cover();
     expect(targets.map(({ name, line }) => `${line} ${name}`).join()).to.equal(

@@ -5,7 +5,7 @@ import type { Stage } from "./stage.js";
 
 /** What some scenarios have reached between them. */
 export class Reached {
-  /** Steps, rules and the numbers of rows, each after the name of its definition. */
+  /** Steps, rules, schedules and the numbers of rows, each after the name of its definition. */
   readonly #parts = new Set<string>();
   readonly #workflows = new Set<string>();
   readonly #gave = { true: new Set<Expression>(), false: new Set<Expression>() };
@@ -35,6 +35,7 @@ export class Reached {
       }
       for (const { kind, process, data } of events) {
         if (kind === "RULE_FIRED") this.#note(process!, data.rule as string);
+        if (kind === "SCHEDULE_FIRED") this.#note(data.schedule as string, data.schedule as string);
       }
     }
   }

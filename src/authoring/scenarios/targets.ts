@@ -14,7 +14,7 @@ import type { Reached } from "./reached.js";
 
 /** Something that a scenario could reach. */
 export interface Target {
-  readonly kind: "step" | "rule" | "row";
+  readonly kind: "step" | "rule" | "row" | "schedule";
   readonly definition: string;
   /** A row's is its number, or `otherwise`. */
   readonly name: string;
@@ -68,6 +68,8 @@ function findIn(
   } else if (node.kind === "process") {
     const { rules } = linked.get("process", definition);
     node.rules.forEach(({ name, span }, at) => add("rule", rules[at]!.name, name?.span ?? span));
+  } else if (node.kind === "schedule") {
+    add("schedule", definition, node.name.span);
   } else if (node.kind === "decision") {
     node.rows.forEach(({ span }, at) => add("row", String(at + 1), span));
     const isLastReached = reached.has(definition, String(node.rows.length + 1));

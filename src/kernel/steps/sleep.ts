@@ -6,9 +6,9 @@ import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { TaskDetail } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { createTask, reviseTask, taskAt } from "../tasks/task-row.js";
-import { readsCalendar } from "../transition/clocks.js";
 import { taskSource } from "../transition/source.js";
 import { armTimer, followTimer } from "../transition/timers.js";
+import { catchUpCalendars } from "../workflow/arguments.js";
 import { succeed } from "../workflow/end-step.js";
 import { cancelTaskStep, openTask, threadSettings } from "./task-step.js";
 
@@ -24,7 +24,7 @@ export const sleep: TaskStepKind<TaskStep<"sleep">> = {
   wake: {
     timer(t, task) {
       const cursor = cursorOf(t, task) as SleepCursor;
-      const mayMove = readsCalendar(cursor.release.linked, cursor.position.at.action.until);
+      const mayMove = catchUpCalendars(cursor, cursor.position.at.action.until);
       if (!mayMove || !followEnd(cursor)) succeed(t, task, msToInstant(t.now));
     },
     facts: (cursor) => cursor.position.at.follows && followEnd(cursor),

@@ -1,6 +1,7 @@
 import { findShape } from "../../ir/catalog.js";
 import type { Program } from "../../ir/definition.js";
-import type { CallNode, FlowArgument } from "../../ir/node.js";
+import type { CallNode, FlowArgument, Moment } from "../../ir/node.js";
+import { namesIn } from "../../ir/references.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { equal } from "../../values/equal.js";
 import { fieldOf, isFields, isList } from "../../values/fields.js";
@@ -8,6 +9,7 @@ import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import { cursorAt, lineageOf, scopeAt, type Cursor } from "../paths/cursor.js";
 import { patched } from "../state/patched.js";
+import { readsCalendar } from "../transition/clocks.js";
 import { withinRoom } from "../transition/full-case.js";
 import { tryOrUndo } from "../transition/scope.js";
 
@@ -36,15 +38,15 @@ function lacksValue(program: Program, type: Type, value: Value): boolean {
 }
 
 /**
- * Works out again the arguments that read facts, and says whether any has changed. One that has no
- * value keeps its last.
+ * Works out again some arguments, by default those that read facts, and says whether any has
+ * changed. One that has no value keeps its last.
  */
-export function followArguments(cursor: Cursor<CallNode>): boolean {
+export function followArguments(cursor: Cursor<CallNode>, picks = ({ follows }: FlowArgument) => follows !== undefined): boolean {
   const { t, path, position } = cursor;
   const fan = t.state.frame("fan", path.open!.child)!;
   let values = fan.arguments!;
   for (const argument of position.at.over.arguments) {
-    if (!argument.follows) continue;
+    if (!picks(argument)) continue;
     const mark = t.mark();
     const last = fieldOf(values, argument.name);
     let value = last;
@@ -71,4 +73,32 @@ export function catchUpArguments({ t, plan, path }: Cursor): void {
       t.agenda.some("factChanged", (work) => "fact" in work && follows.includes(work.fact));
     if (isBehind) followArguments(cursorAt(t, id));
   }
+}
+
+/**
+ * Says whether a time that has fallen due reads a calendar, itself or through the arguments of the
+ * calls around it. Those arguments are first worked out again, from the outermost call inwards.
+ */
+export function catchUpCalendars({ t, plan, path, release }: Cursor, at: Moment): boolean {
+  const { linked } = release;
+  if (linked.all("calendar").length === 0) return false;
+  if (plan.calls.size === 0) return readsCalendar(linked, at);
+  const calls = lineageOf(t, path)
+    .filter((it) => it.open && plan.calls.has(it.at))
+    .map(({ id }) => cursorAt(t, id) as Cursor<CallNode>);
+  const read = namesIn(at.value);
+  for (const { name, value } of calls.flatMap(({ position }) => position.at.over.arguments)) {
+    if (read.has(name)) for (const outer of namesIn(value)) read.add(outer);
+  }
+
+  const reworked = new Set<string>();
+  const mayMove = (it: Pick<Moment, "value" | "calendar">) =>
+    readsCalendar(linked, it) || [...namesIn(it.value)].some((name) => reworked.has(name));
+  for (const call of calls.reverse()) {
+    for (const argument of call.position.at.over.arguments) {
+      if (read.has(argument.name) && mayMove(argument)) reworked.add(argument.name);
+    }
+    tryOrUndo(t, () => followArguments(call, ({ name }) => reworked.has(name)));
+  }
+  return mayMove(at);
 }

@@ -12,12 +12,12 @@ import { kindAt } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { followPriority } from "../tasks/priority.js";
-import { readsCalendar } from "../transition/clocks.js";
 import { hold, holdsOf, releaseHold } from "../transition/holds.js";
 import { tryOrUndo } from "../transition/scope.js";
 import { taskSource } from "../transition/source.js";
 import { followTimer } from "../transition/timers.js";
 import { Transition } from "../transition/transition.js";
+import { catchUpCalendars } from "./arguments.js";
 import { afterClausesOf, scopeOfKept, setStepTimers } from "./step-timers.js";
 
 /** Begins to show all the facts that have changed to the steps that follow them. */
@@ -60,9 +60,10 @@ export function followFacts(t: Transition, id: Id): void {
 export function followCalendar(t: Transition, owner: Path | Fan, due: Timer): boolean {
   const { linked } = runOf(t, owner.workflowId).release;
   if (linked.all("calendar").length === 0) return false;
-  const picks: Picks = (timer, at) => timer === due && readsCalendar(linked, at);
+  const cursor: StepCursor = cursorAt(t, owner.kind === "fan" ? owner.parent : owner.id);
+  const picks: Picks = (timer, at) => timer === due && catchUpCalendars(cursor, at);
   if (owner.kind === "fan") followKeptTimers(t, owner, picks);
-  else followStepTimers(cursorAt(t, owner.id), picks);
+  else followStepTimers(cursor, picks);
   return t.state.tables.frames.get(owner.id) !== owner;
 }
 
