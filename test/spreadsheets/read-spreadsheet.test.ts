@@ -67,6 +67,39 @@ SGSIN,12,0.12,,,,`;
     expect(rows).to.deep.equal([{ port: "X", from: "2030-02-01" }]);
   });
 
+  it("tells a long duration from an early date by its format, and keeps the zeros of a code", async () => {
+    const elapsed = (days) => cell(days, { format: "[h]:mm:ss" });
+    const rows = [
+      ["port", "free", "from", "usd"],
+      [
+        cell(901.1, { format: "0000.00" }),
+        elapsed(90.5),
+        date(1),
+        cell(1.255, { format: "0000.00" }),
+      ],
+      ["B", elapsed(58), date(31)],
+      ["C", elapsed(60)],
+      ["D", elapsed(61)],
+    ];
+    expect(await read(workbook([{ name: "A", rows }]))).to.deep.equal([
+      { port: "0901.10", free: "P90DT12H", from: "1900-01-01", usd: "1.255" },
+      { port: "B", free: "P58D", from: "1900-01-31" },
+      { port: "D", free: "P61D" },
+      '4: column B (free): "1900-02-28" is not a duration such as P1DT12H30M or 36:30:00',
+    ]);
+    const [first] = await read(workbook([{ name: "A", rows }], { date1904: true }));
+    expect(first).to.include({ free: "P90DT12H", from: "1904-01-02" });
+  });
+
+  it("ignores cells that have only a format, however far away, and refuses values there", async () => {
+    const reaching = (corner) =>
+      read(
+        workbook([{ name: "A", rows: [["port"], ["X"]], xml: `<row r="50000">${corner}</row>` }]),
+      );
+    expect(await reaching('<c r="XFD50000" s="1"/>')).to.deep.equal([{ port: "X" }]);
+    expect(await reaching('<c r="XFD50000"><v>1</v></c>')).to.contain("too far apart");
+  });
+
   it("has all its bad cells named in one run", async () => {
     const rows = [
       ["port", "usd"],

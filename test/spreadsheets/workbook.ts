@@ -9,6 +9,7 @@ const FORMATS = [
   "[h]:mm:ss",
   "0%",
   "00000",
+  "0000.00",
   '#,##0.00 "USD"',
 ];
 
@@ -18,7 +19,7 @@ export const cell = (value, { format = "General", type = "n", formula = "" } = {
   content: (formula && `<f>${formula}</f>`) + (value === null ? "" : `<v>${value}</v>`),
 });
 
-/** Written without the library that reads it. A sheet is `{ name, rows, state?, merge? }`. */
+/** Written without the library that reads it. A sheet is `{ name, rows, state?, merge?, xml? }`, with `xml` for more rows. */
 export function workbook(sheets, { date1904 = false } = {}) {
   const strings = [];
   const stored = (given) => {
@@ -43,9 +44,9 @@ export function workbook(sheets, { date1904 = false } = {}) {
   const each = (items, write) => items.map(write).join("");
 
   const parts = Object.fromEntries(
-    sheets.map(({ rows, merge }, at) => [
+    sheets.map(({ rows, merge, xml = "" }, at) => [
       `xl/worksheets/sheet${at}.xml`,
-      `<worksheet ${MAIN}><sheetData>${each(rows, rowOf)}</sheetData>${merge ? `<mergeCells><mergeCell ref="${merge}"/></mergeCells>` : ""}</worksheet>`,
+      `<worksheet ${MAIN}><sheetData>${each(rows, rowOf)}${xml}</sheetData>${merge ? `<mergeCells><mergeCell ref="${merge}"/></mergeCells>` : ""}</worksheet>`,
     ]),
   );
   Object.assign(parts, {

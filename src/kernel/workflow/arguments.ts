@@ -41,7 +41,10 @@ function lacksValue(program: Program, type: Type, value: Value): boolean {
  * Works out again some arguments, by default those that read facts, and says whether any has
  * changed. One that has no value keeps its last.
  */
-export function followArguments(cursor: Cursor<CallNode>, picks = ({ follows }: FlowArgument) => follows !== undefined): boolean {
+export function followArguments(
+  cursor: Cursor<CallNode>,
+  picks = ({ follows }: FlowArgument) => follows !== undefined,
+): boolean {
   const { t, path, position } = cursor;
   const fan = t.state.frame("fan", path.open!.child)!;
   let values = fan.arguments!;

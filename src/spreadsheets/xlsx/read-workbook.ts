@@ -31,10 +31,15 @@ export async function readWorkbook(
     const [json] = (await once(worker, "message")) as [string];
     return JSON.parse(json) as Worksheet[];
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_WORKER_OUT_OF_MEMORY") throw damaged(error);
+    if (!isTooLarge(error as NodeJS.ErrnoException)) throw damaged(error);
     const message = "The workbook's cells lie too far apart. Copy the table to a new workbook.";
     throw new Refusal("LIMIT_EXCEEDED", message);
   }
+}
+
+/** The library refuses the very largest grids itself, and says so only in words. */
+function isTooLarge({ code, message }: NodeJS.ErrnoException): boolean {
+  return code === "ERR_WORKER_OUT_OF_MEMORY" || / spans \d+ rows x \d+ columns /.test(message);
 }
 
 async function collect(chunks: AsyncIterable<Uint8Array>, limits: Limits): Promise<Buffer> {
