@@ -21,6 +21,7 @@ import { Polls1798920240000 } from "./1798920240000-polls.js";
 import { Reports1798920300000 } from "./1798920300000-reports.js";
 import { CommentFiles1798920250000 } from "./1798920250000-comment-files.js";
 import { InboxOrder1798920310000 } from "./1798920310000-inbox-order.js";
+import { SortKeyBlocks1798920315000 } from "./1798920315000-sort-key-blocks.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -46,4 +47,5 @@ export const MIGRATIONS = [
   CommentFiles1798920250000,
   Reports1798920300000,
   InboxOrder1798920310000,
+  SortKeyBlocks1798920315000,
 ];

@@ -30,6 +30,7 @@ export class CaseWordsEntity {
 
 /** One of its two values is set, or neither if the fact is null. */
 @Entity("case_sort_keys")
+@Index("case_sort_keys_blocks", { synchronize: false })
 @Index("case_sort_keys_numeric", ["sorting", "asNumeric", "caseId"], { where: "as_text is null" })
 @Index("case_sort_keys_text", ["sorting", "asText", "caseId"], { where: "as_text is not null" })
 export class CaseSortKeyEntity {

@@ -1,7 +1,6 @@
-import type pg from "pg";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
-import type { Queryable } from "../database.js";
+import type { Database, Queryable, Statement } from "../database.js";
 import { inTransaction } from "../transaction.js";
 import {
   CHANGES_FACTS,
@@ -19,69 +18,107 @@ const TENANTS_AT_ONCE = 4;
 
 type Releases = (tenant: string, number: number) => Promise<LinkedRelease | undefined>;
 
-const HAS_WORK = `
-  select from waybill.search_head s, waybill.feed_head f
-  where s.position < f.position or exists (${UNCOVERED})`;
+const WORK: Statement = {
+  name: "waybill_search_work",
+  text: `
+    select s.position < f.position as "isBehind", exists (${UNCOVERED}) as "isUncovered"
+    from waybill.search_head s, waybill.feed_head f`,
+};
 
-/** One bounded round of writing words and sort keys. Says whether more is waiting. */
-export async function catchUpSearch(pool: pg.Pool, releases: Releases): Promise<boolean> {
-  if ((await pool.query(HAS_WORK)).rowCount === 0) return false;
-  return inTransaction(pool, async (client) => {
+const LOCK_HEAD: Statement = {
+  name: "waybill_search_lock",
+  text: `
+    select s.position, f.position as head from waybill.search_head s, waybill.feed_head f
+    for update of s skip locked`,
+};
+
+const CHANGED: Statement = {
+  name: "waybill_search_changed",
+  text: `
+    select tenant, type, count(*) as events, max(position) as position, json_agg(distinct id) as ids,
+      coalesce(json_agg(distinct id) filter (where version = 1), '[]') as "newIds",
+      (select release from waybill.search_coverage s where s.tenant = changed.tenant)
+    from (
+      select e.tenant, e.case_type as type, e.case_id as id, e.version, commit.position
+      from (
+        select * from waybill.commits where position > $1 and position <= $2 order by position
+      ) commit, lateral (
+        select tenant, case_type, case_id, version from waybill.events e
+        where commit_id = commit.id and ${CHANGES_FACTS} offset 0
+      ) e
+      order by commit.position fetch first ${CASES_AT_ONCE * 2} rows with ties
+    ) changed group by tenant, type`,
+};
+
+const MOVE_HEAD: Statement = {
+  name: "waybill_search_move",
+  text: "update waybill.search_head set position = $1",
+};
+
+export interface Round {
+  /** How many commits it has followed. */
+  readonly commits: number;
+  readonly hasMore: boolean;
+}
+
+const NO_WORK: Round = { commits: 0, hasMore: false };
+
+/** One bounded round of writing words and sort keys. */
+export async function catchUpSearch(database: Database, releases: Releases): Promise<Round> {
+  const [work] = await database.run<{ isBehind: boolean; isUncovered: boolean }>(WORK, []);
+  if (!work?.isBehind && !work?.isUncovered) return NO_WORK;
+  return inTransaction(database.writePool, async (client) => {
     // A round that a crash loses is lost with its position, and is done again.
-    await client.query("set local synchronous_commit = off; set local enable_seqscan = off");
-    const { rows } = await client.query<{ position: number; head: number }>(`
-      select s.position, f.position as head from waybill.search_head s, waybill.feed_head f
-      for update of s skip locked`);
-    if (!rows[0]) return false;
+    await client.query("set local synchronous_commit = off");
+    const [at] = await database.run<Positions>(LOCK_HEAD, [], client);
+    if (!at) return NO_WORK;
+    const reached = await followCommits(database, client, releases, at);
+    const round = { commits: reached - at.position, hasMore: reached < at.head };
+    if (!work.isUncovered) return round;
     const uncovered = await client.query<{ tenant: string; release: number }>(
       `${UNCOVERED} order by s.release is not distinct from t.release, random() limit ${TENANTS_AT_ONCE}`,
     );
-    const isBehind = await followCommits(client, releases, rows[0]);
     for (const { tenant, release } of uncovered.rows) {
       await cover(client, tenant, (await releases(tenant, release))!);
     }
-    return isBehind || uncovered.rows.length > 0;
+    return { ...round, hasMore: true };
   });
 }
 
+/** Of the words and sort keys, and of the feed. */
+interface Positions {
+  readonly position: number;
+  readonly head: number;
+}
+
+/** Gives the position that it has reached. */
 async function followCommits(
+  database: Database,
   client: Queryable,
   releases: Releases,
-  { position, head }: { position: number; head: number },
-): Promise<boolean> {
-  if (position >= head) return false;
+  { position, head }: Positions,
+): Promise<number> {
+  if (position >= head) return position;
   const last = Math.min(head, position + COMMITS_AT_ONCE);
-  const { rows } = await client.query<ChangedCases>(
-    `select tenant, type, json_agg(distinct id) as ids, count(*) as events, max(position) as position,
-       (select release from waybill.search_coverage s where s.tenant = changed.tenant)
-     from (
-       select e.tenant, e.case_type as type, e.case_id as id, commit.position
-       from (
-         select * from waybill.commits where position > $1 and position <= $2 order by position
-       ) commit, lateral (
-         select tenant, case_type, case_id from waybill.events e
-         where commit_id = commit.id and ${CHANGES_FACTS} offset 0
-       ) e
-       order by commit.position fetch first ${CASES_AT_ONCE * 2} rows with ties
-     ) changed group by tenant, type`,
-    [position, last],
-  );
+  const rows = await database.run<ChangedCases>(CHANGED, [position, last], client);
   // A type that is not covered yet has all its cases visited when it is.
-  for (const { tenant, type, ids, release: number } of rows) {
+  for (const { tenant, type, ids, newIds, release: number } of rows) {
     const release = number === null ? undefined : await releases(tenant, number);
     const layout = release && layoutsOf(tenant, release).get(type);
-    if (layout) await writeSearchData(client, layout, ids);
+    const outdated = layout?.readsFacts ? ids : newIds;
+    if (layout && outdated.length > 0) await writeSearchData(client, layout, outdated);
   }
   const isCut = rows.reduce((sum, { events }) => sum + events, 0) >= CASES_AT_ONCE * 2;
   const reached = isCut ? Math.max(...rows.map((it) => it.position)) : last;
-  await client.query("update waybill.search_head set position = $1", [reached]);
-  return reached < head;
+  await database.run(MOVE_HEAD, [reached], client);
+  return reached;
 }
 
 interface ChangedCases {
   readonly tenant: string;
   readonly type: string;
   readonly ids: Id[];
+  readonly newIds: Id[];
   readonly events: number;
   readonly position: number;
   readonly release: number | null;

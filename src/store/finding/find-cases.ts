@@ -6,7 +6,6 @@ import { Refusal } from "../../values/refusal.js";
 import type { Queryable } from "../database.js";
 import { wasCancelled } from "../failures.js";
 import { seenCaseColumns, type SeenCase } from "../reads/cases.js";
-import { seesFewCases } from "../reads/few-cases.js";
 import { WHOLE_ROWS } from "../reads/large-values.js";
 import { select, type Sql } from "../reads/select.js";
 import type { Viewer } from "../reads/viewer.js";
@@ -100,7 +99,6 @@ async function withFinders<Result>(
 ): Promise<Result> {
   const deadline = performance.now() + limits.findSeconds * 1000;
   if (filter.search) await awaitWords(pool, viewer.tenant, filter, deadline);
-  const seesFew = await seesFewCases(pool, viewer);
   async function* findersOn(client: Queryable) {
     const coverage = new Map(
       Object.entries((await readCoverage(client, viewer.tenant))?.types ?? {}),
@@ -109,7 +107,7 @@ async function withFinders<Result>(
       // Sources are to be read through their indexes, and workers take longer to start than they save.
       await client.query(`set local max_parallel_workers_per_gather = 0; set local enable_seqscan = off;
         set local statement_timeout = ${Math.max(1, Math.ceil(deadline - performance.now()))}`);
-      yield new TypeFinder({ client, viewer, seesFew }, filter, wanted, coverage.get(wanted.type));
+      yield new TypeFinder({ client, viewer }, filter, wanted, coverage.get(wanted.type));
     }
   }
   try {

@@ -36,6 +36,11 @@ export function sortingId(tenant: string, type: string, path: FactPath): number 
   return parseInt(hash("sha256", JSON.stringify(meaning)).slice(0, 13), 16);
 }
 
+/** The fact of a scope, whatever its type, has sort keys as a text, so that a party's cases are known. */
+export function partyPath(fact: string): FactPath {
+  return [{ name: fact, type: { kind: "Text" } }];
+}
+
 function isText({ kind }: Type): boolean {
   return kind === "Text" || kind === "Code";
 }
@@ -62,10 +67,13 @@ export class SearchLayout {
     this.linked = linked;
     this.mark = markOf(tenant, name);
     const named = indexes.flatMap(({ value }) => factsIn(value));
-    this.sortings = fields
-      .filter((field) => named.includes(field.name))
-      .flatMap((field) => this.scalarsAt([field]))
-      .map((path) => ({ id: sortingId(tenant, name, path), path }));
+    const scopes = linked.all("role").flatMap((role) => role.scopes);
+    const paths = [
+      ...fields.filter((it) => named.includes(it.name)).flatMap((it) => this.scalarsAt([it])),
+      ...scopes.filter((it) => it.caseType === name).map(({ fact }) => partyPath(fact)),
+    ];
+    const byId = new Map(paths.map((path) => [sortingId(tenant, name, path), path]));
+    this.sortings = Array.from(byId, ([id, path]) => ({ id, path }));
     this.indexes = indexes
       .filter(({ type }) => isText(type) || type.kind === "Int" || type.kind === "enum")
       .map((index) => ({ index, facts: [...new Set(factsIn(index.value))] }));
@@ -80,6 +88,11 @@ export class SearchLayout {
       "sha256",
       JSON.stringify([meaning, definitionsBehind(program, indexes, this.wordFacts)]),
     );
+  }
+
+  /** Whether a change of a case's facts can change what is kept for it. */
+  get readsFacts(): boolean {
+    return this.wordFacts.length > 0 || this.sortings.length > 0;
   }
 
   /** If there are too many, those of the fact with the most words are cut. */

@@ -1,7 +1,7 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import { allOf, type Bind, select, type Sql } from "../reads/select.js";
-import type { Viewer } from "../reads/viewer.js";
+import { seesCase, type Viewer } from "../reads/viewer.js";
 import { type CaseFilter, isWantedInstance, type TypeFilter } from "./case-filter.js";
 import { conjuncts, containsAny, patternsOf, type Test } from "./condition.js";
 import {
@@ -11,11 +11,11 @@ import {
   SORTED_CHARACTERS,
   typeAt,
 } from "./fact-values.js";
-import { sortingId } from "./search-layout.js";
+import { partyPath, sortingId } from "./search-layout.js";
 import { hasWords, markOf, type Search } from "./words.js";
 
 /*
- * A source is a query of the `id` of cases, each once, which an index answers. It has at least all
+ * A source is a query of the `id` of cases, which an index answers. It has at least all
  * the cases that match a filter. Each is then tested on its own row, so a source only saves time.
  */
 
@@ -25,6 +25,9 @@ const SAMPLE = 1000;
 const COMMON_WORD = 0.1;
 /** If this share of the cases has all the words, a page is soon found by reading them in turn. */
 const COMMON_SEARCH = 0.008;
+
+/** The index `case_sort_keys_blocks` has the keys by these high bits of their cases' ids. */
+const blockOf = (id: string) => `(${id} >> 35)`;
 
 /** The sort keys `k` of one value, and the tests of it that a case must pass. */
 export interface KeyRange {
@@ -78,17 +81,92 @@ export function valuedKeys(range: KeyRange, bind: Bind): string {
     and k.as_text ${comparedAs(type) === "text" ? "notnull" : "isnull"} and ${allOf(range.tests.map(admits))}`;
 }
 
-/** It may lack cases that are pending. */
+function keysIn(range: KeyRange, bind: Bind): string {
+  return (range.tests.some(({ kind }) => kind === "isNull") ? nullKeys : valuedKeys)(range, bind);
+}
+
+/** It may lack cases that are pending, like all that come from sort keys. */
 export function rangeSource(range: KeyRange): Sql {
-  const keys = range.tests.some(({ kind }) => kind === "isNull") ? nullKeys : valuedKeys;
-  return (bind) => `select k.case_id as id from ${keys(range, bind)}`;
+  return (bind) => `select k.case_id as id from ${keysIn(range, bind)}`;
+}
+
+/**
+ * At least the newest `count` wanted cases of a range before an id, with no gap. It goes back a
+ * block of ids at a time, so it reads neither the newer cases outside the range nor all within it.
+ */
+export function newestInRange(
+  range: KeyRange,
+  before: Id,
+  count: number,
+  isWanted: (id: string, bind: Bind) => string,
+): Sql {
+  const block = blockOf("k.case_id");
+  return (bind) => `
+    with recursive blocks (block, ids, total) as (
+      select ${blockOf(`${bind(before)}::bigint`)} + 1, '{}'::bigint[], 0
+      union all
+      select next.block, found.ids, last.total + cardinality(found.ids)
+      from blocks last, lateral (
+        select ${block} as block from waybill.case_sort_keys k
+        where k.sorting = ${bind(range.sorting)} and ${block} < last.block order by 1 desc limit 1
+      ) next, lateral (
+        select array(
+          select k.case_id from ${keysIn(range, bind)} and ${block} = next.block
+            and k.case_id + 0 < ${bind(before)}::bigint and ${isWanted("k.case_id", bind)}
+          order by k.case_id + 0 desc limit ${bind(count)} - last.total
+        ) as ids offset 0
+      ) found
+      where last.total < ${bind(count)}
+    )
+    select unnest(ids) as id from blocks`;
+}
+
+/** A partner's cases, by the sort keys of their parties. It may give a case twice. */
+export function partySource(viewer: Viewer, type: string, usable: readonly number[]) {
+  const ranges = scopesOf(viewer, type)?.map(({ fact, values }): KeyRange => {
+    const path = partyPath(fact);
+    const test = {
+      kind: "in",
+      path,
+      type: typeAt(path),
+      values: values.filter((it) => it !== null),
+    } as const;
+    return { sorting: sortingId(viewer.tenant, type, path), path, tests: [test] };
+  });
+  if (!ranges?.every(({ sorting }) => usable.includes(sorting))) return undefined;
+  return (bind: Bind) => ranges.map((range) => rangeSource(range)(bind)).join(" union all ");
+}
+
+/** A partner's cases, by their rows. */
+export function scopeSource(viewer: Viewer, type: string): Sql | undefined {
+  if (!scopesOf(viewer, type)) return undefined;
+  return (bind) => `
+    select id from waybill.cases c
+    where c.tenant = ${bind(viewer.tenant)} and c.type = ${bind(type)} and ${seesCase(viewer, bind)}`;
+}
+
+/** Undefined unless the viewer sees the type's cases through scopes alone. */
+function scopesOf({ readsAll, memberships }: Viewer, type: string) {
+  const scopes = memberships.filter(({ caseType }) => caseType === type).map(({ scope }) => scope);
+  if (readsAll || scopes.length === 0 || !scopes.every((it) => it !== null)) return undefined;
+  return [...new Map(scopes.map((it) => [JSON.stringify([it.fact, it.values]), it])).values()];
+}
+
+export function typeSource({ tenant }: Viewer, { type }: TypeFilter): Sql {
+  return (bind) =>
+    `select id from waybill.cases where tenant = ${bind(tenant)} and type = ${bind(type)}`;
+}
+
+/** The `is true` keeps it a look-up in a hash, which leaves the rows in their order. */
+export function isAmong(id: string, ids: readonly Id[], bind: Bind): string {
+  return ids.length === 0 ? "false" : `((${id} in (${listSource(ids)(bind)})) is true)`;
 }
 
 export function listSource(ids: readonly Id[]): Sql {
-  return (bind) => `select unnest(${bind(ids)}::bigint[]) as id`;
+  return (bind) => `select unnest(${bind(`{${ids.join()}}`)}::bigint[]) as id`;
 }
 
-/** Unlike the others, it may give a case twice. */
+/** It may give a case twice. */
 export function instanceSource({ tenant }: Viewer, filter: CaseFilter): Sql | undefined {
   if (!filter.states && filter.process === undefined) return undefined;
   return (bind) => `select r.case_id as id from waybill.processes r
@@ -108,6 +186,8 @@ export function containmentSource(
 
 export interface WordSources {
   readonly all: Sql;
+  /** Whether the case with this id has the words. */
+  readonly has: (id: string, bind: Bind) => string;
   /** If the words are common: the matches among the newest `count` cases before an id. */
   readonly recent: ((before: Id, count: number) => Sql) | undefined;
 }
@@ -139,6 +219,8 @@ export async function wordSources(
   const recent = (before: Id, count: number) => (bind: Bind) =>
     `select case_id as id from ${newest(bind, before, count)} where ${hasWords(mark, search, bind)}`;
   return {
+    has: (id, bind) =>
+      `(select ${hasWords(mark, search, bind)} from waybill.case_words w where ${ofType(bind)} and w.case_id = ${id})`,
     all: (bind) => `
       select case_id as id
       from (select * from waybill.case_words w where ${hasWords(mark, telling, bind)} offset 0) w

@@ -1,16 +1,19 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
-import { type Bind, select, type Sql } from "../reads/select.js";
-import { seesCase, type Viewer } from "../reads/viewer.js";
+import { allOf, type Bind, select, type Sql } from "../reads/select.js";
+import type { Viewer } from "../reads/viewer.js";
 import { type CaseFilter, caseOf, matchesFilter, type TypeFilter } from "./case-filter.js";
-import { type CaseSlice, comesAfter, inOrder } from "./case-order.js";
+import { type CaseSlice, comesAfter, inOrder, orderValue } from "./case-order.js";
 import { readsEverywhere } from "./condition.js";
 import { readPendingCases, type TypeCoverage } from "./coverage.js";
 import { sortingId } from "./search-layout.js";
 import * as sources from "./sources.js";
 
-/** To visit so many cases takes about as long as to find a page among a million that has them. */
-const FEW = 5000;
+/** So many cases are visited sooner than another source is read. */
+const FEW = 500;
+/** The most ids that are taken from a source: an index alone gives them, or each costs a row. */
+const MOST_KEYS = 20_000;
+const MOST_ROWS = 5000;
 /** How many of the newest cases, or of their words, are tried for each case that a page needs. */
 const TRIED_CASES = 20;
 const TRIED_WORDS = 200;
@@ -20,12 +23,14 @@ export interface Finding {
   /** All its statements see one snapshot. */
   readonly client: Queryable;
   readonly viewer: Viewer;
-  readonly seesFew: boolean;
 }
 
 /**
  * Finds the cases of one type that match a filter. The statistics know little of what is within
  * facts, so it chooses its own way. Every way gives the same cases.
+ *
+ * To visit a case costs far more than to read its id from an index. So it first takes the ids of
+ * each source that is small enough, and visits only the cases that all of them have.
  */
 export class TypeFinder {
   private readonly filter: CaseFilter;
@@ -35,6 +40,10 @@ export class TypeFinder {
   /** The cases of which the sort keys may say the wrong thing. */
   private pending: readonly Id[] = [];
   private words: sources.WordSources | undefined;
+  /** Every match that is not pending is among these. Undefined until a source is small enough. */
+  private candidates: readonly Id[] | undefined;
+  /** All the candidates have the words. */
+  private areWordsTaken = false;
 
   constructor(
     private readonly finding: Finding,
@@ -47,7 +56,6 @@ export class TypeFinder {
 
   /** The ids of the slice's cases, among others that match and come after them. */
   async page(slice: CaseSlice): Promise<Id[]> {
-    if (this.finding.seesFew) return this.sort(this.ownCases, slice);
     await this.prepare();
     const found = await (this.wanted.orderBy ? this.inOrder(slice) : this.newestFirst(slice));
     if (this.pending.length === 0) return found;
@@ -55,15 +63,13 @@ export class TypeFinder {
   }
 
   async count(): Promise<number> {
-    let cases = this.ownCases;
-    if (!this.finding.seesFew) {
-      await this.prepare();
-      const few = await this.few();
-      const source = few
-        ? sources.listSource([...new Set([...few, ...this.pending])])
-        : this.words?.all;
-      cases = source ? this.casesOf(source) : ALL_CASES;
-    }
+    await this.prepare();
+    await this.narrow();
+    const { candidates, pending } = this;
+    const source = candidates
+      ? sources.listSource([...new Set([...candidates, ...pending])])
+      : this.words?.all;
+    const cases = source ? this.casesOf(source) : ALL_CASES;
     const [found] = await select<{ count: number }>(
       this.finding.client,
       (bind) => `select count(*) from ${cases(bind)} where ${this.matches(bind)}`,
@@ -75,49 +81,60 @@ export class TypeFinder {
     const { client, viewer } = this.finding;
     const { type, orderBy: path } = this.wanted;
     const { search } = this.filter;
-    if (search) this.words = await sources.wordSources(client, viewer.tenant, type, search);
     const usable = this.coverage?.sortings ?? [];
     const ranges = sources.rangesOf(viewer.tenant, this.wanted, usable);
     const sorting = path && sortingId(viewer.tenant, type, path);
     const isOrdered =
       path && usable.includes(sorting!) && readsEverywhere(viewer, type, path[0]!.name);
-    if (ranges.size === 0 && !isOrdered) return;
-    const pending = await readPendingCases(client, viewer.tenant, type, MOST_PENDING);
-    if (!pending) return;
-    this.pending = pending;
-    this.ranges = [...ranges.values()];
-    if (isOrdered) this.ordering = ranges.get(sorting!) ?? { sorting: sorting!, path, tests: [] };
+    const ownKeys = sources.partySource(viewer, type, usable);
+    const needsKeys = ranges.size > 0 || isOrdered || ownKeys;
+    const pending =
+      needsKeys && (await readPendingCases(client, viewer.tenant, type, MOST_PENDING));
+    if (pending) {
+      this.pending = pending;
+      this.ranges = [...ranges.values()];
+      if (isOrdered) this.ordering = ranges.get(sorting!) ?? { sorting: sorting!, path, tests: [] };
+    }
+    if (pending && ownKeys) await this.take(ownKeys, MOST_KEYS);
+    else await this.take(sources.scopeSource(viewer, type), MOST_ROWS);
+    if (search && !this.hasFew) {
+      this.words = await sources.wordSources(client, viewer.tenant, type, search);
+    }
   }
 
   private async newestFirst(slice: CaseSlice): Promise<Id[]> {
     const { viewer } = this.finding;
-    const { words, ranges } = this;
+    const { words, ranges, candidates: own } = this;
     const before = slice.after?.id ?? Number.MAX_SAFE_INTEGER;
     const tried = slice.limit * TRIED_CASES;
-    const ofType: Sql = (bind) =>
-      `select id from waybill.cases where tenant = ${bind(viewer.tenant)} and type = ${bind(this.wanted.type)}`;
     const isFull = (ids: readonly Id[]) => ids.length === slice.limit;
+    if (own && (this.hasFew || words?.recent)) return this.walk(sources.listSource(own), slice);
 
     // What is common is among the newest.
-    if (!words || words.recent) {
-      const ids = words?.recent
-        ? await this.walk(words.recent(before, slice.limit * TRIED_WORDS), slice, tried)
-        : await this.walk(ofType, slice, tried);
-      if (isFull(ids)) return ids;
+    let newest: Sql | undefined;
+    if (words) newest = words.recent?.(before, slice.limit * TRIED_WORDS);
+    else if (ranges[0]) {
+      const most = own ? slice.limit * 2 : tried;
+      newest = sources.newestInRange(ranges[0], before, most, this.isCandidate);
+    } else newest = own ? sources.listSource(own) : sources.typeSource(viewer, this.wanted);
+    const ids = newest ? await this.walk(newest, slice, tried) : [];
+    if (isFull(ids)) return ids;
+
+    await this.narrow({ withWords: own !== undefined });
+    if (this.candidates && (this.hasFew || !words || own)) {
+      return this.walk(sources.listSource(this.candidates), slice);
     }
-    const few = await this.few({ withWords: false });
-    if (few) return this.walk(sources.listSource(few), slice);
     if (words) return this.walk(words.all, slice);
-    if (!ranges[0]) return this.sort(ALL_CASES, slice);
-    // To keep only the newest of a wide range is much quicker than to sort it.
-    const ids = await this.walk(sources.rangeSource(ranges[0]), slice, tried);
-    return isFull(ids) ? ids : this.walk(sources.rangeSource(ranges[0]), slice);
+    if (ranges[0]) return this.walk(sources.rangeSource(ranges[0]), slice);
+    return this.sort(ALL_CASES, slice);
   }
 
   private async inOrder(slice: CaseSlice): Promise<Id[]> {
-    const { ordering, words } = this;
-    const few = await this.few({ except: ordering });
-    if (few) return this.sort(this.casesOf(sources.listSource(few)), slice);
+    await this.narrow({ except: this.ordering });
+    const { ordering, words, candidates } = this;
+    if (candidates && (this.hasFew || !ordering)) {
+      return this.sort(this.casesOf(sources.listSource(candidates)), slice);
+    }
     if (!ordering) return this.sort(words ? this.casesOf(words.all) : ALL_CASES, slice);
 
     const { after, limit } = slice;
@@ -127,9 +144,10 @@ export class TypeFinder {
         (bind) => `
           select s.id from (
             select k.case_id as id, ${column} as value from ${keys(bind)}
+              and ${this.isCandidate("k.case_id", bind)}
             order by ${column} ${direction}, k.case_id ${direction} offset 0
           ) s, ${caseOf(this.finding.viewer, bind)}
-          where ${this.isSettled(bind)} and ${this.matches(bind)}
+          where ${this.isWorthVisit(bind)} and ${this.matches(bind)}
           order by s.value ${direction}, s.id ${direction} limit ${bind(most)}`,
       );
     const column = sources.keyColumn(ordering);
@@ -144,28 +162,41 @@ export class TypeFinder {
     return [...ids, ...(await read(nulls, "k.as_numeric", limit - ids.length))];
   }
 
-  /** The cases of the first source that has only a few. */
-  private async few(options: { except?: sources.KeyRange | undefined; withWords?: boolean } = {}) {
+  /** Takes the filter's sources, the cheapest first. */
+  private async narrow(
+    options: { except?: sources.KeyRange | undefined; withWords?: boolean } = {},
+  ) {
     const { viewer } = this.finding;
+    const { words, ranges, wanted } = this;
     const { except, withWords = true } = options;
-    const isInRange = this.ranges.some(({ tests }) => tests.some(({ kind }) => kind === "in"));
-    const candidates = [
-      ...this.ranges.filter((range) => range !== except).map(sources.rangeSource),
-      withWords && !this.words?.recent && this.words?.all,
-      !isInRange && sources.containmentSource(viewer, this.wanted),
-      sources.instanceSource(viewer, this.filter),
-    ];
-    for (const source of candidates) {
-      if (!source) continue;
-      const [found] = await select<{ ids: Id[] | null }>(
-        this.finding.client,
-        (bind) => `
-          select case when count(*) <= ${FEW} then coalesce(json_agg(id), '[]') end as ids
-          from (${source(bind)} limit ${FEW + 1}) s`,
-      );
-      if (found!.ids) return [...new Set(found!.ids)];
+    for (const range of ranges) {
+      if (range !== except) await this.take(sources.rangeSource(range), MOST_KEYS);
     }
-    return undefined;
+    if (withWords && words && !words.recent) {
+      this.areWordsTaken = await this.take(words.all, MOST_KEYS);
+    }
+    const isInRange = ranges.some(({ tests }) => tests.some(({ kind }) => kind === "in"));
+    if (!isInRange) await this.take(sources.containmentSource(viewer, wanted), MOST_ROWS);
+    await this.take(sources.instanceSource(viewer, this.filter), MOST_ROWS);
+  }
+
+  /** Keeps the candidates that a source has, unless it has too many cases. Says whether it did. */
+  private async take(source: Sql | undefined, most: number): Promise<boolean> {
+    if (!source || this.hasFew) return false;
+    const [found] = await select<{ ids: Id[] | null }>(
+      this.finding.client,
+      (bind) => `
+        select case when count(*) <= ${most} then coalesce(to_json(array_agg(id)), '[]') end as ids
+        from (${source(bind)} limit ${most + 1}) s`,
+    );
+    if (!found!.ids) return false;
+    const ids = new Set(found!.ids);
+    this.candidates = this.candidates?.filter((id) => ids.has(id)) ?? [...ids];
+    return true;
+  }
+
+  private get hasFew(): boolean {
+    return this.candidates !== undefined && this.candidates.length <= FEW;
   }
 
   /** Visits a source's cases, newest first, until it has a page or has tried `most`. */
@@ -176,33 +207,45 @@ export class TypeFinder {
           select id from (${source(bind)}) s where ${after ? `id < ${bind(after.id)}` : "true"}
           order by id desc limit ${bind(most ?? null)}
         ) s, ${caseOf(this.finding.viewer, bind)}
-        where ${this.isSettled(bind)} and ${this.matches(bind)} order by s.id desc limit ${bind(limit)}`,
+        where ${this.isWorthVisit(bind)} and ${this.matches(bind)}
+        order by s.id desc limit ${bind(limit)}`,
     );
   }
 
-  /** Leaves it to the planner. */
+  /** Words take the longest to test, so only the cases that come first have theirs tested. */
   private sort(cases: Sql, { after, limit }: CaseSlice): Promise<Id[]> {
     const { viewer } = this.finding;
+    const { search, ...rest } = this.filter;
+    const sorted: Sql = (bind) => `
+      from ${cases(bind)}
+      where ${matchesFilter(viewer, rest, bind)} and ${comesAfter(viewer, rest, after, bind)}
+      order by ${inOrder(viewer, rest, bind)}`;
+    if (!search) return this.ids((bind) => `select c.id ${sorted(bind)} limit ${bind(limit)}`);
+    const direction = rest.descending || !this.wanted.orderBy ? "desc" : "asc";
     return this.ids(
       (bind) => `
-        select c.id from ${cases(bind)}
-        where ${this.matches(bind)} and ${comesAfter(viewer, this.filter, after, bind)}
-        order by ${inOrder(viewer, this.filter, bind)} limit ${bind(limit)}`,
+        select s.id from (
+          select c.id, ${orderValue(viewer, rest, bind) ?? "null"} as value ${sorted(bind)} offset 0
+        ) s, ${caseOf(viewer, bind)}
+        where ${this.matches(bind)}
+        order by ${this.wanted.orderBy ? `s.value ${direction} nulls last,` : ""} s.id ${direction}
+        limit ${bind(limit)}`,
     );
   }
-
-  private readonly ownCases: Sql = (bind) => {
-    const { viewer } = this.finding;
-    return `(select * from waybill.cases c
-      where c.tenant = ${bind(viewer.tenant)} and ${seesCase(viewer, bind)} offset 0) c`;
-  };
 
   private casesOf(source: Sql): Sql {
     return (bind) => `(${source(bind)}) s, ${caseOf(this.finding.viewer, bind)}`;
   }
 
-  private isSettled(bind: Bind): string {
-    return `s.id <> all(${bind(this.pending)}::bigint[])`;
+  private readonly isCandidate = (id: string, bind: Bind): string =>
+    this.candidates ? sources.isAmong(id, this.candidates, bind) : "true";
+
+  /** Of `s.id`. The pending cases are visited apart. */
+  private isWorthVisit(bind: Bind): string {
+    return allOf([
+      `not ${sources.isAmong("s.id", this.pending, bind)}`,
+      this.words && !this.areWordsTaken ? this.words.has("s.id", bind) : "true",
+    ]);
   }
 
   private matches(bind: Bind): string {

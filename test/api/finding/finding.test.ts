@@ -179,6 +179,9 @@ describe("finding cases", () => {
       expect(await keysOf(other.admin, { where: EARLY })).to.eql(["C"]);
       expect(await keysOf(other.admin, { orderBy: "etd", first: 1 })).to.eql(["C", "B", "A"]);
       expect(await keysOf(partner, { search: "kim" })).to.eql([]);
+      expect(await keysOf(partner, { orderBy: "etd", first: 1 })).to.eql(["C", "B"]);
+      const rival = await other.caller({ roles: ["SHIPPER"], party: "rival" });
+      expect(await keysOf(rival, { search: "kim" })).to.eql(["A"]);
     });
   });
 
