@@ -5,7 +5,7 @@ export default {
   handlers: {
     // Half of the results compress well, which hides their size from a quick look.
     Make: ({ n }) => (n % 2 ? randomBytes(500_000).toString("hex") : `${n}`.padEnd(1e6, "x")),
-    Slow: () => sleep(10_000),
+    Slow: () => sleep(4000),
     Free({ text }) {
       if (text.length !== 1e6) throw new Error("An undo was not given the whole result");
     },

@@ -5,10 +5,10 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
 import type { Grant } from "../../store/keys.js";
 import type { Membership, Viewer } from "../../store/reads/viewer.js";
+import { partyAsFact } from "../../rules/party.js";
 import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields } from "../../values/value.js";
-import { partyAsFact } from "./parties.js";
 import { plainWorkflowsOf } from "./taken-over.js";
 
 /** Who is calling, as their key or token says. */

@@ -1,13 +1,13 @@
 import { keyFacts } from "../../kernel/messages/address.js";
 import type { CaseRow, Within } from "../../kernel/rows.js";
 import type { Caller, Guard } from "../../runtime/engine.js";
+import { partyAsFact } from "../../rules/party.js";
 import { fieldOf } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import { didYouMean } from "../../values/suggest.js";
 import { normalText, quote } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
 import type { Access } from "./access.js";
-import { partyAsFact } from "./parties.js";
 
 /** Where a caller may publish a message. Two with the same `name` are the same. */
 export interface Permit extends Pick<Caller, "guard" | "party" | "scopeFacts" | "within"> {

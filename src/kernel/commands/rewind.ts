@@ -99,7 +99,7 @@ function offerAgain(t: Transition, taken: DispatchRow): boolean {
   if (!definition) return false;
   const wasErased = JSON.stringify(taken.payload).includes(ERASED);
   if (wasErased && problemOf(current, payloadType(definition), taken.payload, t.now)) return false;
-  const { thread, waitToken, decisions } = taken.detail;
+  const { thread, waitToken, decisions, keptFor } = taken.detail;
   const id = t.newId();
   const { release } = decisions[0]!;
   const detail = {
@@ -109,6 +109,7 @@ function offerAgain(t: Transition, taken: DispatchRow): boolean {
     keptUntil: t.now + Math.max(definition.keepMs, LEAST_KEEP_MS),
     thread,
     waitToken,
+    keptFor,
     copyOf: taken.id,
   } as const;
   const { message, payload } = taken;

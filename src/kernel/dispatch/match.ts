@@ -1,4 +1,5 @@
 import type { Trigger } from "../../ir/definition.js";
+import { isFromFormerParty } from "../messages/senders-case.js";
 import { cursorOf, scopeAt } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
 import { runRules } from "../process/rules.js";
@@ -30,6 +31,8 @@ export function tasksMatching(t: Transition, dispatch: DispatchRow): TaskRow[] {
 export function matches(t: Transition, task: TaskRow, dispatch: DispatchRow): boolean {
   const { thread = null, waitToken } = dispatch.detail;
   if (waitToken !== undefined && waitToken !== task.detail.waitToken) return false;
+  // Only a message that has been recorded can have outlasted its sender's time.
+  if (dispatch.kind !== null && isFromFormerParty(t, task, dispatch)) return false;
   const cursor = cursorOf(t, task);
   if (cursor.workflow.progress.startedBy === dispatch.id) return false;
   const mark = t.mark();

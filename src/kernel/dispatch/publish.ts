@@ -12,6 +12,7 @@ import { countKept } from "../messages/kept-share.js";
 import { announce, firstAnswer, recordDecision, type NewDecision } from "../messages/record.js";
 import type { Answer } from "../outcome.js";
 import { tryRule } from "../process/fire.js";
+import { scopesOfSender } from "../messages/senders-case.js";
 import { startProcess } from "../process/instance.js";
 import { runRules } from "../process/rules.js";
 import type { DispatchRow, Id, TaskRow } from "../rows.js";
@@ -68,6 +69,7 @@ export function publish(t: Transition, command: Publish & Command): Answer {
 
   if (message.keepMs > 0) makeRoomToKeep(t, dispatch);
   const bytesBefore = t.state.bytes;
+  const withinBefore = scopesOfSender(t, dispatch, command);
   const conclude = announce(t, dispatch);
   const tasks = tasksMatching(t, dispatch);
   const isAmbiguous = tasks.length > 1 && !message.broadcast;
@@ -80,7 +82,12 @@ export function publish(t: Transition, command: Publish & Command): Answer {
   const isKept = tasks.length === 0 && message.keepMs > 0;
   conclude(decision, isKept);
   requireRoomForMessage(t, bytesBefore, isOwn);
-  const counted = isKept ? countKept(t, dispatch) : dispatch;
+  // The message may have given the case away, or have begun it.
+  const within = withinBefore && { ...scopesOfSender(t, dispatch, command), ...withinBefore };
+  const kept = within
+    ? { ...dispatch, detail: { ...dispatch.detail, keptFor: { within } } }
+    : dispatch;
+  const counted = isKept ? countKept(t, kept) : dispatch;
   return { dispatch: recordDecision(t, counted, decision, isKept), duplicate: false };
 }
 

@@ -3,6 +3,7 @@ import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import { allOf, anyOf, type Bind, select } from "../reads/select.js";
 import { seesRow } from "../reads/tables.js";
+import { hasWordsOfTenure } from "../reads/tenures.js";
 import { readsFact, seesCase, type Viewer } from "../reads/viewer.js";
 import { type Condition, meets, readsEverywhere } from "./condition.js";
 import { type FactPath, sortValue } from "./fact-values.js";
@@ -34,6 +35,9 @@ export function matchesFilter(viewer: Viewer, filter: CaseFilter, bind: Bind): s
       `c.type = ${bind(type)}`,
       meets(viewer, type, where, bind),
       search ? showsWords(viewer, type, search, bind) : "true",
+      ...viewer.memberships.flatMap(({ caseType, scope }) =>
+        search && scope && caseType === type ? hasWordsOfTenure(scope, bind) : [],
+      ),
     ]);
   const hasInstance = () => `exists (
     select from waybill.processes r where r.tenant = c.tenant and r.case_id = c.id

@@ -206,6 +206,19 @@ function changesFact(fact: string): string {
   return `e.kind = 'FACTS_CHANGED' and e.version > 1 and e.data -> 'facts' -> ${fact}::text notnull`;
 }
 
+/** Search lags. Words from before a handover may tell of facts that only the earlier party knew. */
+export function hasWordsOfTenure({ fact }: Scope, bind: Bind): string {
+  const changed = lastChange(bind(fact));
+  return `case when ${changed} <= 1 then true else not exists (
+    select from waybill.commits handover, waybill.search_head head
+    where (handover.position <= head.position) is not true and handover.id = (
+      select e.commit_id from waybill.events e
+      where e.tenant = c.tenant and e.case_id = c.id and e.version <= ${changed}
+      order by e.commit_id desc limit 1
+    )
+  ) end`;
+}
+
 function lastChange(fact: string): string {
   return `coalesce((c.ledger -> 'changed' ->> ${fact}::text)::integer, 0)`;
 }
