@@ -21,7 +21,11 @@ import { ManyCasesResolver } from "./resolvers/many-cases.js";
 import { MessageResolver } from "./resolvers/messages.js";
 import { MigrationResolver } from "./resolvers/migrations.js";
 import { NodeResolver } from "./resolvers/node.js";
-import { InstanceObstacleResolver, TaskObstacleResolver } from "./resolvers/obstacles.js";
+import {
+  InstanceObstacleResolver,
+  WorkflowObstacleResolver,
+  TaskObstacleResolver,
+} from "./resolvers/obstacles.js";
 import { OverviewResolver } from "./resolvers/overview.js";
 import { PauseResolver } from "./resolvers/pauses.js";
 import { PostResolver } from "./resolvers/posts.js";
@@ -80,6 +84,7 @@ function buildCore(): GraphQLSchema {
       MigrationResolver,
       OverviewResolver,
       InstanceObstacleResolver,
+      WorkflowObstacleResolver,
       TaskObstacleResolver,
       CatalogueResolver,
       ReleaseHistoryResolver,

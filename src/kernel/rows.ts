@@ -160,8 +160,8 @@ export interface WorkflowRow extends Row {
       readonly thread: string;
       readonly ledTo?: string;
       readonly ledToCase?: CaseAddress;
-      /** The cases of the messages after the first. */
-      readonly alsoLedTo?: readonly CaseAddress[];
+      /** The cases of the messages after the first, with their ids. */
+      readonly alsoLedTo?: readonly (CaseAddress & { readonly id?: string })[];
       readonly why?: string;
       readonly model?: Value;
     };
@@ -322,7 +322,7 @@ export interface DispatchRow extends Row {
     /** For a post: the id of the first message that was published from it, and its case. */
     readonly ledTo?: string;
     readonly ledToCase?: CaseAddress;
-    readonly alsoLedTo?: readonly CaseAddress[];
+    readonly alsoLedTo?: readonly (CaseAddress & { readonly id?: string })[];
     /** For a post: its photos or files are still to come. */
     readonly fetching?: boolean;
     readonly thread?: string;

@@ -14,7 +14,7 @@ import { seesFewCases } from "../store/reads/few-cases.js";
 import { countList, readList } from "../store/reads/lists.js";
 import { readDispatch, readHeldOnce, readPosts } from "../store/reads/messages.js";
 import { liveProcessNames } from "../store/reads/migration.js";
-import { readActors, readHolds } from "../store/reads/obstacles.js";
+import { readActors, readEnding, readHolds } from "../store/reads/obstacles.js";
 import {
   countHappenings,
   countLiveWorkflows,
@@ -111,6 +111,7 @@ export function apiStore(services: ApiStoreServices) {
     readActors: onPool(readActors),
     readPastTasks: onPool(readPastTasks),
     readTakenMessages: onPool(readTakenMessages),
+    readEnding: onPool(readEnding),
     readHolds: onPool(readHolds),
     countPausedInstances: onPool(countPausedInstances),
     readPauses: onPool(readPauses),

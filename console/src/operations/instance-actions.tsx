@@ -23,7 +23,7 @@ export function ProcessActions({
   instance: ProcessInstance;
   address: CaseAddress;
 }) {
-  const { id, process, state, resumable } = instance;
+  const { id, process, state, cancellable, resumable } = instance;
   const mayOperate = useSession().has("operate");
   if (!isLive(state)) return null;
   const about = partName(address, process);
@@ -39,7 +39,7 @@ export function ProcessActions({
         about={about}
         effect={words.cancelEffect}
         look="small danger"
-        obstacle={(force) => (state === "ENDING" && !force ? words.onlyByForce : undefined)}
+        obstacle={(force) => (cancellable || force ? undefined : words.onlyByForce)}
         run={(reason, force) => request(CANCEL_PROCESS, { id, reason, force })}
       >
         {({ typed: force = false, onChange, error }) => (
@@ -63,8 +63,8 @@ export function CancelWorkflow({
   instance: WorkflowInstance;
   address: CaseAddress;
 }) {
-  const { id, workflow, state } = instance;
-  if (!isLive(state) || state === "ENDING") return null;
+  const { id, workflow, cancellable } = instance;
+  if (!cancellable) return null;
   return (
     <Operate
       mutation={CANCEL_WORKFLOW}

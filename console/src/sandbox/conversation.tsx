@@ -51,7 +51,7 @@ export function Conversation({ channel, routed }: { channel: string; routed: boo
 }
 
 function Posted({ post, onAdd }: { post: Post; onAdd: (to: Partial<TypedPost>) => void }) {
-  const { sender, thread, text, album, at, waiting, ignored, photos, dispatch } = post;
+  const { sender, thread, text, album, at, waiting, ignored, photos, dispatches } = post;
   return (
     <li className="posted">
       {photos.length > 0 && (
@@ -73,7 +73,9 @@ function Posted({ post, onAdd }: { post: Post; onAdd: (to: Partial<TypedPost>) =
         {waiting && <span>{words.waiting}</span>}
         {ignored && <span>{words.ignored}</span>}
       </p>
-      {dispatch && <OutcomeLine outcome={dispatch} />}
+      {dispatches.map((outcome, index) => (
+        <OutcomeLine key={index} outcome={outcome} />
+      ))}
       {album !== null && (
         <p className="line quiet">
           {words.album} {album}

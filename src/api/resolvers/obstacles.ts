@@ -3,10 +3,11 @@ import type { DoNode } from "../../ir/node.js";
 import { planOf } from "../../kernel/paths/plan.js";
 import { dismissible } from "../../kernel/process/resume.js";
 import { ALERT_STEP } from "../../kernel/transition/send-alert.js";
+import type { Seen } from "../../store/reads/tables.js";
 import type { Context } from "../context.js";
 import { loadAlert, loadWorkflow, releaseOf } from "../lookups.js";
 import { Alert } from "../types/alert.js";
-import { ProcessInstance } from "../types/instance.js";
+import { ProcessInstance, WorkflowInstance } from "../types/instance.js";
 import { NULLABLE } from "../types/scalars.js";
 import { Task } from "../types/task.js";
 
@@ -34,6 +35,13 @@ class Retry {
 
 @Resolver(() => ProcessInstance)
 export class InstanceObstacleResolver {
+  @FieldResolver(() => Boolean, {
+    description: "Whether the caller's `cancelProcess` would be taken without `force`.",
+  })
+  cancellable(@Ctx() context: Context, @Root() { row }: ProcessInstance): Promise<boolean> {
+    return mayCancel(context, "processes", row);
+  }
+
   @FieldResolver(() => Boolean, {
     description:
       "Whether the caller's `resumeProcess` has something to try again. Held tasks need `retryTask`.",
@@ -67,6 +75,27 @@ export class InstanceObstacleResolver {
         };
       }),
     );
+  }
+}
+
+async function mayCancel(
+  { store, access }: Context,
+  table: "processes" | "workflows",
+  row: Seen<typeof table>,
+): Promise<boolean> {
+  if (!row.live || !access.has("operate")) return false;
+  if (row.state === "RUNNING") return true;
+  const ending = await store.readEnding(access.tenant, table, row);
+  return ending !== undefined && (!ending.isDecided || ending.hasWorkLeft);
+}
+
+@Resolver(() => WorkflowInstance)
+export class WorkflowObstacleResolver {
+  @FieldResolver(() => Boolean, {
+    description: "Whether the caller's `cancelWorkflow` would be taken.",
+  })
+  cancellable(@Ctx() context: Context, @Root() { row }: WorkflowInstance): Promise<boolean> {
+    return mayCancel(context, "workflows", row);
   }
 }
 
@@ -110,7 +139,9 @@ export class TaskObstacleResolver {
     )
       return false;
     const workflow = await loadWorkflow(context, { caseId: row.caseId, id: row.workflowId });
-    return workflow?.state === "RUNNING" || workflow?.state === "HELD";
+    if (workflow?.state !== "HELD") return workflow?.state === "RUNNING";
+    const ending = await context.store.readEnding(context.access.tenant, "workflows", workflow);
+    return ending?.isDecided === false;
   }
 
   @FieldResolver(() => Boolean, {

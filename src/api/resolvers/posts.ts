@@ -61,11 +61,22 @@ class Post {
   @Field(() => Dispatch, { ...NULLABLE, description: "Of the first message published from it." })
   async dispatch(@Ctx() context: Context): Promise<Dispatch | null> {
     const { ledTo, ledToCase } = this.row.detail;
-    if (!ledTo || !ledToCase) return null;
-    if (ledToCase.type !== VALUE_CASE) return findDispatch(context, ledToCase, { id: ledTo });
-    const row = await context.store.readHeldOnce(context.access, [ledTo, inForm(ledTo, "taken")]);
-    return row ? new Dispatch(row.caseId, row) : null;
+    return ledTo && ledToCase ? findPublished(context, ledToCase, ledTo) : null;
   }
+
+  @Field(() => [Dispatch], { description: "Of each message published from it, in order." })
+  async dispatches(@Ctx() context: Context): Promise<Dispatch[]> {
+    const others = counted(context, this.row.detail.alsoLedTo ?? []).flatMap(
+      ({ id, ...address }) => (id === undefined ? [] : findPublished(context, address, id)),
+    );
+    return (await Promise.all([this.dispatch(context), ...others])).flatMap((it) => it ?? []);
+  }
+}
+
+async function findPublished(context: Context, address: CaseAddress, id: string) {
+  if (address.type !== VALUE_CASE) return findDispatch(context, address, { id });
+  const row = await context.store.readHeldOnce(context.access, [id, inForm(id, "taken")]);
+  return row ? new Dispatch(row.caseId, row) : null;
 }
 
 @Resolver()

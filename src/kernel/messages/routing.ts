@@ -36,7 +36,7 @@ export function notePublished(
 ): Partial<Routing> {
   const first = { ledTo: messageId, ledToCase: address };
   const noted = noteRouting(t, workflowId, ({ ledTo, alsoLedTo = [] }) =>
-    ledTo === undefined ? first : { alsoLedTo: [...alsoLedTo, address] },
+    ledTo === undefined ? first : { alsoLedTo: [...alsoLedTo, { ...address, id: messageId }] },
   );
   return noted ?? {};
 }

@@ -1,5 +1,6 @@
 import type { Process, Rule, Trigger } from "../../ir/definition.js";
 import { own } from "../../values/fields.js";
+import { cleanText } from "../../values/text.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { Id, ProcessRow } from "../rows.js";
@@ -7,6 +8,7 @@ import type { Timer } from "../state/timers.js";
 import type { Work } from "../transition/agenda.js";
 import { hold } from "../transition/holds.js";
 import { activeProcess } from "../transition/instances.js";
+import { sendAlert } from "../transition/send-alert.js";
 import { processSource } from "../transition/source.js";
 import { timerAfterFiring } from "../transition/timers.js";
 import type { Transition } from "../transition/transition.js";
@@ -71,7 +73,8 @@ export function report(t: Transition, work: Extract<Work, { do: "report" }>): vo
   const why = `${workflow} failed: ${(value as Fields).reason as string}`;
   if (definitionOf(t, process)!.onFailure === "fail") return endProcess(t, id, "FAILED", why);
   const cause = { on: "workflow", workflow, ...work.ended! } as const;
-  hold(t, processSource(process), t.newId(), cause, why);
+  const alertId = hold(t, processSource(process), t.newId(), cause, why);
+  if (work.alerting) sendAlert(t, work.alerting, alertId, cleanText(why));
 }
 
 /** An `at` rule fires once for each value, whether or not its condition holds. */

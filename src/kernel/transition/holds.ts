@@ -4,19 +4,20 @@ import type { EndState, Id, InstanceState, Source } from "../rows.js";
 import { processSource, workflowSource } from "./source.js";
 import type { Transition } from "./transition.js";
 
-/** Makes something wait for an operator, with an alert that closes when the hold ends. */
+/** Makes something wait for an operator, with an alert that closes when the hold ends. Gives that alert. */
 export function hold(
   t: Transition,
   source: Source,
   subject: Hold["subject"],
   cause: Hold["cause"],
   why: string,
-): void {
+): Id {
   const sibling = t.state.indexes.holds.oldest(subject);
   const alertId = sibling ? t.state.frame("hold", sibling)!.alertId : raiseAlert(t, source, why);
   const owners = { processId: source.processId!, workflowId: source.workflowId };
   t.put("frames", { kind: "hold", id: t.newId(), live: true, ...owners, subject, alertId, cause });
   refreshStates(t, owners, why);
+  return alertId;
 }
 
 export function holdsOf(t: Transition, key: Hold["subject"]): Hold[] {

@@ -34,7 +34,7 @@ export function advance(t: Transition, id: Id): void {
     if (problem === undefined) continue;
     t.put("frames", patched(cursor.path, { status: "held" }));
     const why = `${cursor.workflow.workflow} is held ${describePosition(cursor)}: ${problem}`;
-    return hold(t, sourceOf(cursor), id, { on: "path", id }, why);
+    return void hold(t, sourceOf(cursor), id, { on: "path", id }, why);
   }
 }
 

@@ -4,6 +4,7 @@ import { endRouting } from "../messages/routing.js";
 import { rootOf, sourceOf, type WorkflowRun } from "../paths/cursor.js";
 import type { Id } from "../rows.js";
 import { hasWorkflow } from "../transition/instances.js";
+import { alertRouteOf } from "../transition/send-alert.js";
 import { processSource } from "../transition/source.js";
 import { Transition } from "../transition/transition.js";
 
@@ -12,6 +13,7 @@ export function closeWorkflow(run: WorkflowRun): void {
   const workflow = t.state.tables.workflows.get(run.workflow.id)!;
   const { processId, outcome, output, reason, progress } = workflow;
   const state = progress.ending!;
+  const alertRoute = state === "FAILED" ? alertRouteOf(t, sourceOf(run)) : undefined;
   t.drop(rootOf(run));
   t.put(
     "workflows",
@@ -29,6 +31,7 @@ export function closeWorkflow(run: WorkflowRun): void {
       outcome: state === "COMPLETED" ? outcome! : state.toLowerCase(),
       value: state === "COMPLETED" ? output : { reason },
       ended: { input: progress.input, startedBy: progress.startedBy },
+      ...(alertRoute && { alerting: { ...sourceOf(run), alertRoute } }),
     });
   }
   closeProcessIfDone(t, processId);

@@ -82,9 +82,10 @@ export function taskList(
   });
   if (isGiven(assignee)) where.push((bind, viewer) => `${seenAssignee(viewer, bind)} notnull`);
   if (isGiven(filter.assigned)) {
-    where.push(
-      (bind, viewer) => `${seenAssignee(viewer, bind)} ${filter.assigned ? "notnull" : "isnull"}`,
-    );
+    // The planner can estimate the column, and not what a viewer sees of it.
+    const isAssigned: RowCondition = (bind, viewer) =>
+      `(r.assignee notnull and ${seenAssignee(viewer, bind)} notnull)`;
+    where.push(filter.assigned ? isAssigned : (...given) => `not ${isAssigned(...given)}`);
   }
   if (cases) {
     where.push((bind) =>

@@ -24,6 +24,37 @@ export function readHolds(
   );
 }
 
+export interface Ending {
+  readonly isDecided: boolean;
+  /** As the kernel's `canCancel`: a workflow's end is not decided, or it still has branches. */
+  readonly hasWorkLeft: boolean;
+}
+
+/** A held instance's state does not say whether it is ending. Undefined if it has ended. */
+export async function readEnding(
+  client: Queryable,
+  tenant: string,
+  table: "processes" | "workflows",
+  { caseId, id }: RowKey,
+): Promise<Ending | undefined> {
+  const [found] = await select<Ending>(client, (bind) => {
+    const live = (name: string) =>
+      `(select * from waybill.${name} where tenant = ${bind(tenant)} and case_id = ${bind(caseId)} and live)`;
+    return `
+      select progress ->> 'ending' notnull as "isDecided", exists (
+        select from ${live("workflows")} w
+        where own.id in (w.id, w.process_id) and (w.progress ->> 'ending' isnull or exists (
+          select from ${live("frames")} fan
+          join ${live("frames")} root on root.id = (fan.body::json ->> 'parent')::bigint
+          where fan.body::json ->> 'kind' = 'fan' and root.body::json ->> 'role' = 'root'
+            and (root.body::json ->> 'workflowId')::bigint = w.id
+        ))
+      ) as "hasWorkLeft"
+      from ${live(table)} own where id = ${bind(id)}`;
+  });
+  return found;
+}
+
 /**
  * Who did each of these steps, as the task's path sees it. This follows the kernel's `lookUp`: the
  * tasks that have ended cannot tell, since a migration does not rename them.

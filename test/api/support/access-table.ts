@@ -286,7 +286,7 @@ export const FIELDS = {
     ask: node((it) => it.process),
     ...ofCase,
     fields:
-      "id process processVersion releaseNumber version state paused resumable onResume waitingFor case workflowInstances startedAt endedAt",
+      "id process processVersion releaseNumber version state paused cancellable resumable onResume waitingFor case workflowInstances startedAt endedAt",
     only: { reason: READERS },
   },
   Retry: { fields: "workflow rule alert dismissible" },
@@ -299,7 +299,7 @@ export const FIELDS = {
     ask: node((it) => it.workflows.QUOTE),
     ...ofCase,
     fields: `id workflow workflowVersion role roleVersion state outcome reason processInstance tasks
-      stepCounts releaseNumber startedAt endedAt`,
+      stepCounts cancellable releaseNumber startedAt endedAt`,
     only: { output: [...READERS, "finance"] },
   },
   Task: {

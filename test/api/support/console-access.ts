@@ -83,7 +83,7 @@ export const CONSOLE_FIELDS = {
   Channel: { fields: "name title routed" },
   Post: {
     fields:
-      "id sender thread text album at waiting ignored photos files fileNames subject dispatch",
+      "id sender thread text album at waiting ignored photos files fileNames subject dispatch dispatches",
   },
   ReleaseSummary: { fields: "number commit deployedAt deployedBy" },
   Source: { fields: "path text" },

@@ -67,6 +67,11 @@ describe("the language server", () => {
       ["a workflow's statements", inWorkflow("ta¦"), "task if complete", "start type"],
       ["definitions", "type T { }\nwork¦", "workflow scenario", "task"],
       ["a role's clauses, after a list", "role R {\n  reads price\n  ¦\n}", "channels", "task"],
+      ["a team's clauses", "role R {\n  ¦\n}", "supervises", "task"],
+      ["the roles to supervise", "role R {\n  supervises ¦\n}", "DEPOT", "CHAT Box"],
+      ["where alerts may go", "role R {\n  alerts to ¦\n}", "CHAT BANK", "DEPOT Box"],
+      ["a review's clauses", inWorkflow("review r = 1 {\n  ¦\n}"), "assign due priority", "type"],
+      ["an assignee", inWorkflow("review r = 1 { assign ¦ }"), "case first", "task"],
       ["a cell of a half-typed row", `${table}1 | ¦\n}`, "PREPAID", "n"],
       ["what a scenario may expect", 'scenario "s" { expect ¦ }', "MAIN checked alerts", "Read"],
     ]) {
