@@ -37,7 +37,7 @@ describe("moving a timer", () => {
       (hours) => `parallel p join all { branch b { wait w = Ping } after ${following(hours)} { } }`,
     ],
   ]) {
-    it(`fixes ${what}, against facts and migrations`, () => {
+    it(`fixes ${what as string}, against facts and migrations`, () => {
       const it = begin(program(body(2)));
       move(it, "w", 10);
       setN(it, 1);
@@ -150,6 +150,31 @@ describe("rewinding a workflow", () => {
     ).not.to.include("Ping");
   });
 
+  it("does not offer a message again that an erasure has made invalid", () => {
+    const it = begin(program(`${WAIT}  sleep s = 9h`));
+    it.ping();
+    const { dispatches } = it.subject.rows;
+    const taken = [...dispatches.values()].at(-1);
+    dispatches.set(taken.id, { ...taken, payload: { k: "k", ref: "[erased]" } });
+    expect(rewind(it, "w").offersAgain).to.eql([]);
+    expect(statesOf(it, "w")).to.eql(["SUCCEEDED", "WAITING_INPUT"]);
+  });
+
+  it("goes back within a flow that still runs, in one branch of a followed list", () => {
+    const types = `flow F(x: Int) for C -> Int { ${UNDONE("a", "x")} ${WAIT} return a }`;
+    const list = "each e = i in range(0, case.n) key i follow join all";
+    const it = begin(
+      program(`${list} { call c = F(i)  yield c  after 9h { fail "late" } }`, { types }),
+    );
+    it.finish("c.a", 1);
+    setN(it, 1);
+    expect(names(rewind(it, 'c.a["0"]').undoes)).to.eql(["c.a"]);
+    it.finish("c.a.undo", null);
+    expect(it.tasksOf("c.a").map(({ detail, state }) => `${detail.branch.join()} ${state}`)).to.eql(
+      ["0 SUCCEEDED", "1 RUNNING", "0 RUNNING"],
+    );
+  });
+
   it("forgets the results of steps that the second run passes by", () => {
     const body = `task t = Do(n: 1)  if t == 1 { task u = Do(n: 2) }  set case.n = u ?? -1  ${WAIT}`;
     const it = begin(program(body));
@@ -222,7 +247,7 @@ describe("an alert that a reminder raises", () => {
     ["runs out of time", (it) => it.world.advance(7 * HOUR)],
     ["is cancelled", (it) => it.execute({ kind: "cancelProcess", processId: it.processId })],
   ]) {
-    it(`closes when its step ${how}`, () => {
+    it(`closes when its step ${how as string}`, () => {
       for (const step of [
         `wait w = Ping { ${REMIND} after 9h { } }`,
         `parallel p join all { branch b { wait w = Ping } ${REMIND} after 9h { } }`,

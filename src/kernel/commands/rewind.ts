@@ -2,7 +2,6 @@ import { ERASED } from "../../values/erased.js";
 import { own } from "../../values/fields.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Rewind } from "../commands.js";
-import { problemOf } from "../erasure/check-erased.js";
 import { countKept } from "../messages/kept-share.js";
 import { copyId } from "../messages/message-id.js";
 import { aheadOf, certainAt } from "../migrate/needs.js";
@@ -12,6 +11,7 @@ import { cursorAt, lookUp, runOf, sourceOf, stepOfValue } from "../paths/cursor.
 import type { DispatchRow } from "../rows.js";
 import { patched } from "../state/patched.js";
 import { payloadType } from "../transition/definition-types.js";
+import { problemOf } from "../transition/problem-of.js";
 import type { Transition } from "../transition/transition.js";
 import { dropFan, stopPath } from "../workflow/cancel.js";
 import { makeUndoDue } from "../workflow/undo.js";

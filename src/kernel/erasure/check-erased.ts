@@ -9,6 +9,7 @@ import { planOf } from "../paths/plan.js";
 import type { CaseRow, DeliveryRow, Id, TaskRow, Time, WorkflowRow } from "../rows.js";
 import { resultTypeOf } from "../tasks/result.js";
 import { factsType, inputType, payloadType } from "../transition/definition-types.js";
+import { problemOf } from "../transition/problem-of.js";
 
 export interface Erased<Row> {
   readonly before: Row;
@@ -165,17 +166,6 @@ function requireValid(
   const type = types.find((it) => it && problemOf(release, it, before, now) === undefined);
   const problem = type && problemOf(release, type, after, now);
   if (problem) throw conflict(`make ${subject} invalid (${problem})`, advice);
-}
-
-/** Why a stored value does not fit its type, if it does not. */
-export function problemOf({ linked }: LinkedRelease, type: Type, value: Value, now: Time) {
-  try {
-    linked.decodeStored(type, linked.conform(type, value), now);
-    return undefined;
-  } catch (error) {
-    if (error instanceof Refusal) return error.message;
-    throw error;
-  }
 }
 
 export function conflict(effect: string, advice: string): Refusal {
