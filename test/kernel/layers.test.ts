@@ -17,8 +17,8 @@ const LAYERS = [
   "migrate",
   "steps",
   "schedules",
-  "commands",
   "erasure",
+  "commands",
   ".",
 ];
 
