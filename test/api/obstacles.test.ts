@@ -38,7 +38,9 @@ case JOB key no { no: Code }
 message Opened for JOB { no: Code }
 channel CHAT(text: Text)
 role DESK { owner "lead" }
-router BOTH for CHAT as post owner DESK { publish Opened(no: "J1")  publish Opened(no: "J2") }
+router BOTH for CHAT as post owner DESK {
+  rule both when post.text != "" { publish Opened(no: "J1")  publish Opened(no: "J2") }
+}
 process WORK for JOB on failure hold { begin on Opened { complete } }`;
 
 describe("what a client is told before it acts", () => {

@@ -57,7 +57,7 @@ function Choice({ offered }: { offered: readonly Candidate[] }) {
     setTicked(ticked.includes(id) ? ticked.filter((it) => it !== id) : [...ticked, id]);
   return (
     <>
-      <Rows items={tasks} empty={words.empty}>
+      <Rows items={tasks} empty={words.noneToApprove}>
         {(task) => (
           <div className="stack">
             <div className="line">

@@ -14,13 +14,12 @@ import { Filters, listHref, TeamLoad } from "./filters";
 import { Item } from "./item";
 import { askOf } from "./open-task";
 import { useKeys } from "./use-keys";
-import { useWaiting } from "./waiting";
+import { emptyNoteOf, isFiltered, useWaiting } from "./waiting";
 import { words } from "./words";
 
 const LOOK_AHEAD = 10;
 /** In the place of an item's id. */
 const MANY = "many";
-const FILTERS = ["order", "role", "step", "assignee", "overdue"];
 
 /** Moves only the list, and not the page. */
 function showInList(link: HTMLElement | null): void {
@@ -32,7 +31,12 @@ function showInList(link: HTMLElement | null): void {
 
 export default function Inbox({ path: [, id], query }: Route) {
   const { seesTeam, mayAnswer } = useSession();
-  const [showsFilters, setShowsFilters] = useState(FILTERS.some((name) => query.has(name)));
+  const hasFilter = isFiltered(query);
+  const [showsFilters, setShowsFilters] = useState(hasFilter || query.has("order"));
+  // A link, such as a name in the load, sets a filter too.
+  useEffect(() => {
+    if (hasFilter) setShowsFilters(true);
+  }, [hasFilter]);
   const kept = Object.fromEntries(query);
   const only = query.get("only");
   const waiting = useWaiting(query);
@@ -99,7 +103,7 @@ export default function Inbox({ path: [, id], query }: Route) {
           </div>
         )}
         <div className="panel choices">
-          <PagedRows query={waiting} empty={words.empty}>
+          <PagedRows query={waiting} empty={emptyNoteOf(query)}>
             {(item) => (
               <a
                 href={addressOf(item)}

@@ -2,6 +2,18 @@ import { WAITING_TASKS, type Waiting } from "../api/generated";
 import { kinds, usePaged } from "../api/use-live";
 import type { AskedList } from "../parts/loaded";
 import { useSession } from "../shell/session";
+import { words } from "./words";
+
+const FILTERS = ["role", "step", "assignee", "overdue"];
+
+export function isFiltered(query: URLSearchParams): boolean {
+  return FILTERS.some((name) => query.has(name));
+}
+
+/** An empty list must not say that nothing waits, if it only hides what does. */
+export function emptyNoteOf(query: URLSearchParams): string {
+  return isFiltered(query) || query.has("only") ? words.noMatch : words.empty;
+}
 
 /** The filters and the order are in the address. */
 export function useFilter(query: URLSearchParams) {

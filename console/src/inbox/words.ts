@@ -3,6 +3,11 @@ import { phrases } from "../words/language";
 export const words = phrases({
   title: ["Inbox", "Việc cần làm"],
   empty: ["Nothing is waiting for you.", "Không có việc nào đang chờ bạn."],
+  noMatch: ["Nothing matches these filters.", "Không có việc nào khớp bộ lọc."],
+  noneToApprove: [
+    "There is nothing here that you may approve.",
+    "Ở đây không có việc nào bạn được duyệt.",
+  ],
   overdue: ["Overdue", "Quá hạn"],
   priority: [(value: number) => `priority ${value}`, (value: number) => `ưu tiên ${value}`],
   mine: ["Mine", "Của tôi"],

@@ -1,6 +1,13 @@
 import { expect } from "chai";
 import { holdRequests } from "../support/held-requests.js";
-import { act, CONTAINER, expectSound, PHONE, press, sees, visit } from "../support/stage.js";
+import { act, CONTAINER, expectSound, PHONE, PHOTO, press, sees, visit } from "../support/stage.js";
+
+const IS_FILE_KEPT = `new Promise((resolve) => {
+  indexedDB.open("keyval-store").onsuccess = ({ target }) => {
+    const count = target.result.transaction("keyval").objectStore("keyval").count();
+    count.onsuccess = () => resolve(count.result > 0);
+  };
+})`;
 
 export function inbox(stage) {
   const clerk = async (subject) =>
@@ -17,7 +24,7 @@ export function inbox(stage) {
     await press(page, "Save correction");
 
     await page.getByRole("link", { name: /BK1001 Booking documents Review: signed/ }).click();
-    await sees(page, "Shipper");
+    await sees(page, "A second person signs each bill");
     await press(page, "Approve");
     await page.locator(".toast").getByRole("link", { name: "BK1001" }).click();
     await sees(page.getByRole("heading", { name: "Shipment fulfilment" }), "Completed");
@@ -92,7 +99,14 @@ export function inbox(stage) {
     await press(ann, "Take it");
     await press(ann, "Write a comment");
     await ann.getByLabel("Your comment").fill("<b>Ask the depot</b>");
+    const release = await holdRequests(ann, "/evidence");
+    await ann.getByLabel("Files for the comment").setInputFiles(PHOTO);
+    await ann.waitForFunction(IS_FILE_KEPT);
+    await ann.reload();
+    await sees(ann, "Uploading");
+    release();
     await press(ann, "Add comment");
+    await ann.locator("li:has(.comment-text) img").waitFor();
     await sees(ann.locator(".comment-text"), "<b>Ask the depot</b>");
     for (const { view, bookingNo } of [first, second]) {
       await visit(ann, view);
@@ -117,6 +131,8 @@ export function inbox(stage) {
     await sees(dao.locator("li", { hasText: first.bookingNo }), "Approved");
     await sees(dao.locator("li", { hasText: second.bookingNo }), "The review has changed");
     await expectSound(dao);
+    await dao.getByLabel("Only overdue").click();
+    await sees(dao, "Nothing matches these filters");
   });
 
   it("takes a rejection with its reason, and a human task's result", async () => {

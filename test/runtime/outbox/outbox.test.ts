@@ -70,6 +70,23 @@ describe("the outbox", () => {
     expect((await site.facts("a")).receipt).to.equal("INV-7");
   });
 
+  it("sends a role's alert to its owner, also that of a workflow which has failed", async () => {
+    await site.deploy(
+      PARCELS.replace("writes receipt,", "$& alerts to CHAT,").replace(
+        "set case.receipt = invoice.receipt",
+        'if amount > 0 { fail "refused" }',
+      ),
+    );
+    const [erp, chat] = [await listen(() => ({ json: {} })), await listen(() => ({ json: {} }))];
+    await Promise.all([bind("ERP", { url: erp.url }), bind("CHAT", { url: chat.url })]);
+    await worker();
+    await api.publish("Bill", { id: "a" });
+    await reach("SENT", "SENT");
+    expect(texts(chat)).to.deep.equal(["BILL failed: refused"]);
+    expect(chat.requests[0].headers["waybill-to"]).to.equal("desk-lead");
+    expect(await verifyDatabase(site.database)).to.deep.equal([]);
+  });
+
   it("keeps each destination's order, across cases and workers", async () => {
     const busy = new Set();
     let overlaps = 0;
