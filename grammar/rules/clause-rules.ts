@@ -265,11 +265,12 @@ export abstract class ClauseRules extends ExpressionRules {
     this.CONSUME(keyword.budget);
     this.AT_LEAST_ONE({
       ERR_MSG: "a number of calls or tokens",
+      GATE: () => this.atCount(),
       DEF: () => {
         amounts.push(
-          this.spanned(() => ({ value: this.SUBRULE(this.number), unit: this.word("unit") })),
+          this.spanned(() => ({ value: this.SUBRULE(this.count), unit: this.word("unit") })),
         );
-        if (this.at(token.Integer, 2)) this.skipComma();
+        if (this.atCount(2)) this.skipComma();
       },
     });
     return { kind: "budget", amounts };

@@ -319,10 +319,7 @@ export class DefinitionRules extends ProcessRules {
 
   private readonly scheduleDefinition: Rule<Named> = this.RULE("scheduleDefinition", (): Named => {
     const name = this.nameAfter(keyword.schedule);
-    const cron = this.OR({
-      ERR_MSG: 'a cron text in quotes, such as "0 2 * * *"',
-      DEF: [{ ALT: () => this.SUBRULE3(this.text) }],
-    });
+    const cron = this.nameOrText('a cron text in quotes, such as "0 2 * * *"', 3);
     this.skipComma();
     this.CONSUME(keyword.in, { ERR_MSG: '`in` and a time zone, such as `in "Asia/Bangkok"`' });
     const zone = this.nameOrText('a time zone, such as "Asia/Bangkok"', 1);

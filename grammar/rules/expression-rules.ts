@@ -138,6 +138,20 @@ export class ExpressionRules extends TokenRules {
     return body ? { kind: "lambda", parameter: name, body } : { kind: "name", name };
   });
 
+  /** A number, or the name of a constant, before a word that says what it counts. */
+  protected readonly count: Rule<Expression> = this.RULE("count", (): Expression =>
+    this.OR([
+      { ALT: () => this.SUBRULE(this.number) },
+      { ALT: () => this.spanned(() => ({ kind: "name", name: this.SUBRULE(this.name) }) as const) },
+    ]),
+  );
+
+  /** A keyword begins the next clause, and is not taken for a constant. */
+  protected atCount(ahead = 1): boolean {
+    const types = [token.Integer, token.Decimal, token.Duration, token.Identifier];
+    return types.includes(this.LA(ahead).tokenType);
+  }
+
   protected readonly number: Rule<Expression> = this.RULE("number", (): Expression =>
     this.spanned(() =>
       this.OR<Bare<Expression>>([

@@ -45,6 +45,16 @@ describe("checking a calendar", () => {
     expect(heads(text("Asia/Hanoi"))).to.eql(["unknown-zone «Z»"]);
   });
 
+  it("takes its dates and hours from constants", () => {
+    const text = `const TET: Date = "2030-02-04"  const AM: Text = "08:00"  const PM: Text = "17:00"
+      ${calendar('open mon, tue AM.."12:00", "13:00"..PM  open TET AM..PM  closed TET.."2030-02-06"')}`;
+    const written = calendar(`open mon, tue "08:00".."12:00", "13:00".."17:00"
+      open "2030-02-04" ${HOURS}  closed "2030-02-04".."2030-02-06"`);
+    expect(linked(text).get("calendar", "K")).to.eql(linked(written).get("calendar", "K"));
+    const wrong = `const N: Int = 3 ${calendar(`open mon ${HOURS} closed N`)}`;
+    expect(heads(wrong)).to.eql(["invalid-calendar «N»"]);
+  });
+
   it("gives a day the hours of every `open` that names it, with or without commas", () => {
     const { week, dates } = linked(
       calendar(`open sat..mon wed "9:00".."10:00", open mon, "0:00".."9:00" "23:00".."24:00"

@@ -30,6 +30,15 @@ describe("checking a schedule", () => {
       "${1} 2 * * *",
     ],
   };
+  it("takes its cron text from a `const`, as a role does its budget", () => {
+    const text = (cron) => `const AT: Text = "${cron}"  const N: Int = 8
+      role Q { budget N calls, N tokens  owner "q" } ${schedule('AT in "UTC"')}`;
+    const program = linked(text("0 2 * * *"));
+    expect(program.get("schedule", "S").cron).to.equal("0 2 * * *");
+    expect(program.get("role", "Q").budget).to.eql({ calls: 8, tokens: 8 });
+    expect(heads(text("0 0 30 2 *"))).to.eql(["never-fires «AT»"]);
+  });
+
   for (const [code, texts] of Object.entries(WRONG_TEXTS)) {
     it(`reports ${code} at the text`, () => {
       for (const text of texts) {

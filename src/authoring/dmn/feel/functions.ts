@@ -1,6 +1,8 @@
+import Big from "big.js";
 import { BOOL, DECIMAL, INT, isNumber, mismatch, optionalIf, type Shape, TEXT } from "../shape.js";
-import { atom, binary, call, converted, listTerm, NULL, shapeOfAll } from "../term.js";
+import { atom, binary, call, conditional, converted, listTerm, NULL, shapeOfAll } from "../term.js";
 import { type Term, unlessNull } from "../term.js";
+import { numberConstant } from "./literals.js";
 import { arithmetic, isIn, not } from "./operators.js";
 import type { Argument } from "./scope.js";
 
@@ -45,6 +47,45 @@ function extreme(name: string): Builtin {
   );
 }
 
+/** Rounds to a constant number of places. `unit` is one in the last of them. */
+function rounding(apply: (number: Term, places: Term, unit: Big) => Term): Builtin {
+  return ([of, scale, more]) => {
+    const places = more ? undefined : scale?.(INT);
+    if (!of || !places || !/^1?\d$/.test(`${places.constant}`)) return undefined;
+    const unit = new Big(`1e-${places.constant}`);
+    return taking([DECIMAL], (number) => apply(number, places, unit))([of]);
+  };
+}
+
+function towardsZero(number: Term, unit: Big): Term {
+  return binary(number, "-", binary(number, "%", numberConstant(unit), DECIMAL), DECIMAL);
+}
+
+function awayFromZero(number: Term, unit: Big): Term {
+  const down = towardsZero(number, unit);
+  const step = (sign: "+" | "-") => binary(down, sign, numberConstant(unit), DECIMAL);
+  const away = conditional(binary(number, "<", ZERO), step("-"), step("+"), DECIMAL);
+  return conditional(binary(down, "==", number), number, away, DECIMAL);
+}
+
+/** Differs from `round` only at a half whose neighbour towards zero is even. */
+function halfToEven(number: Term, places: Term, unit: Big): Term {
+  const rest = binary(call("abs", [number], DECIMAL), "%", numberConstant(unit.times(2)), DECIMAL);
+  const goesDown = binary(rest, "==", numberConstant(unit.times(0.5)));
+  const rounded = call("round", [number, places], DECIMAL);
+  return conditional(goesDown, towardsZero(number, unit), rounded, DECIMAL);
+}
+
+function ofList(apply: (list: Term) => Term): Builtin {
+  return ([of, more]) => {
+    if (!of || more) return undefined;
+    return unlessNull([of()], (list) => {
+      if (list.shape.kind !== "list") throw mismatch(list.shape, NUMBERS);
+      return apply(list);
+    });
+  };
+}
+
 /** The functions that give the same result as FEEL's for every argument. */
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["not", ([of, more]) => (of && !more ? not(of(BOOL)) : undefined)],
@@ -52,6 +93,9 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["floor", calling("floor", [DECIMAL], INT)],
   ["ceiling", calling("ceil", [DECIMAL], INT)],
   ["round half up", calling("round", [DECIMAL, INT], DECIMAL)],
+  ["decimal", rounding(halfToEven)],
+  ["round down", rounding((number, _, unit) => towardsZero(number, unit))],
+  ["round up", rounding((number, _, unit) => awayFromZero(number, unit))],
   [
     "modulo",
     // The result has the sign of the divisor, where `%` gives that of the dividend.
@@ -78,6 +122,13 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["lower case", calling("lower", [TEXT], TEXT)],
   ["contains", calling("contains", [TEXT, TEXT], BOOL)],
   ["starts with", calling("startsWith", [TEXT, TEXT], BOOL)],
+  [
+    "ends with",
+    taking([TEXT, TEXT], (text, end) => {
+      const [all, last] = [text, end].map((it) => call("length", [it], INT)) as [Term, Term];
+      return binary(call("substring", [text, binary(all, "-", last, INT), all], TEXT), "==", end);
+    }),
+  ],
   ["sum", overNumbers((list, item) => call("sum", [list], item))],
   ["min", extreme("min")],
   ["max", extreme("max")],
@@ -88,16 +139,9 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
       needs: [],
     })),
   ],
-  [
-    "count",
-    ([of, more]) => {
-      if (!of || more) return undefined;
-      return unlessNull([of()], (list) => {
-        if (list.shape.kind !== "list") throw mismatch(list.shape, NUMBERS);
-        return call("count", [list], INT);
-      });
-    },
-  ],
+  ["count", ofList((list) => call("count", [list], INT))],
+  ["reverse", ofList((list) => call("reverse", [list], list.shape))],
+  ["distinct values", ofList((list) => call("distinct", [list], list.shape))],
   [
     "list contains",
     ([list, sought, more]) => {

@@ -46,7 +46,7 @@ export function createFeelParser(
   };
 }
 
-export function unsupported({ text }: Feel, why = "has no equal in Waybill"): Untranslatable {
+export function unsupported({ text }: Feel, why = "cannot be imported"): Untranslatable {
   return new Untranslatable(`\`${text.replace(/\s+/g, " ").slice(0, 80)}\` ${why}`);
 }
 

@@ -45,7 +45,9 @@ export function translateOpenly(node: Feel, scope: Scope, hint?: Shape): Term {
     case "VariableName":
       return narrowed(scope.value(nameOf(node)), scope);
     case "PathExpression":
-      return narrowed(fieldOf(translateOpenly(first, scope), nameOf(third)), scope);
+      return narrowed(pathInto(translateOpenly(first, scope), nameOf(third), scope), scope);
+    case "FilterExpression":
+      return filtered(node, scope);
     case "ArithmeticExpression": {
       if (node.children.length === 2) return minus(translate(second, scope, DECIMAL));
       const sign = second.text;
@@ -167,6 +169,60 @@ export function fieldOf(owner: Term, spelt: string): Term {
   return atom(text, optionalIf(optional || field.optional, field));
 }
 
+/** A path into a list gives that field of each item. */
+function pathInto(owner: Term, spelt: string, scope: Scope): Term {
+  if (owner.shape.kind !== "list") return fieldOf(owner, spelt);
+  const item = path(scope.freshName("item"), owner.shape.item);
+  const field = closed(fieldOf(item, spelt));
+  const shape: Shape = { kind: "list", item: field.shape };
+  return unlessNull([owner], (list) => overItems("map", list, item, field, shape));
+}
+
+function overItems(builtin: string, list: Term, item: Term, value: Term, shape: Shape): Term {
+  return atom(`${builtin}(${operand(list, 0)}, ${item.text} => ${operand(value, 0)})`, shape);
+}
+
+/** `list[condition]`, or `list[2]` with a constant place, which counts from 1 or back from -1. */
+function filtered(node: Feel, scope: Scope): Term {
+  const [source, , selector] = node.children as Children;
+  return unlessNull([translate(source, scope)], (list) => {
+    if (list.shape.kind !== "list") throw mismatch(list.shape, { kind: "list", item: UNKNOWN });
+    const item = path(scope.freshName("item"), list.shape.item);
+    const test = translate(selector, withItem(scope, item));
+    if (test.shape.kind === "Bool")
+      return overItems("filter", list, item, is(true, test), list.shape);
+    const place = test.shape.kind === "Int" ? Number(test.constant) : 0;
+    if (!place) throw unsupported(node, "needs a condition, or a constant place other than 0");
+    const ordered = place < 0 ? call("reverse", [list], list.shape) : list;
+    const text = `${operand(ordered, LEVELS.atom)}[${Math.abs(place) - 1}]`;
+    return atom(text, optionalIf(true, item.shape));
+  });
+}
+
+/** A filter sees `item` and its fields. Fields have lost their spelling, so none may hide a value. */
+function withItem(scope: Scope, item: Term): Scope {
+  const value = (name: string) => {
+    if (name === "item") return item;
+    if (item.shape.kind !== "record" || !item.shape.fields.has(lowerCamel(name))) {
+      return scope.value(name);
+    }
+    if (!hasValue(scope, name)) return fieldOf(item, name);
+    throw new Untranslatable(
+      `\`${name}\` may be a field or another value: write \`item.${name}\`, or rename the value`,
+    );
+  };
+  return { ...scope, value };
+}
+
+function hasValue(scope: Scope, name: string): boolean {
+  try {
+    return scope.value(name) !== undefined;
+  } catch (error) {
+    if (error instanceof Untranslatable) return false;
+    throw error;
+  }
+}
+
 export function choose(condition: Term, first: Argument, second: Argument, hint?: Shape): Term {
   const whenTrue = first(hint);
   const whenFalse = second(hint ?? widened(whenTrue.shape));
@@ -240,12 +296,11 @@ function iteration(node: Feel, scope: Scope): Term {
     if (list.shape.kind !== "list") throw mismatch(list.shape, { kind: "list", item: UNKNOWN });
     const item = path(scope.freshName(parameterName(name.text)), list.shape.item);
     const value = translate(body, withValue(scope, nameOf(name), item));
-    const over = (builtin: string, { text }: Term, shape: Shape) =>
-      atom(`${builtin}(${list.text}, ${item.text} => ${text})`, shape);
     const each = closed(value);
-    if (word.kind === "for") return over("map", each, { kind: "list", item: each.shape });
+    if (word.kind === "for")
+      return overItems("map", list, item, each, { kind: "list", item: each.shape });
     if (each.shape.optional)
       throw unsupported(body, "may be null, which engines count differently");
-    return over(word.kind === "some" ? "any" : "all", is(true, value), BOOL);
+    return overItems(word.kind === "some" ? "any" : "all", list, item, is(true, value), BOOL);
   });
 }

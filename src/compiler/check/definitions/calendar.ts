@@ -12,6 +12,7 @@ import { noteTable, type Unit } from "../unit.js";
 import { checkZone } from "../zone.js";
 import { checkHours, type DatedHours, hoursByDate, joinHours } from "./calendar-hours.js";
 import type { OpenSpan } from "./calendar-hours.js";
+import { writtenOut } from "./named-constant.js";
 
 const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
@@ -22,7 +23,7 @@ export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: 
   const week = WEEKDAYS.map((): OpenSpan[] => []);
   const dated: DatedHours[] = [];
   const closed: DateRange[] = [];
-  for (const clause of node.clauses) {
+  for (const clause of node.clauses.map((it) => withConstants(it, checker))) {
     if (clause.kind === "closed") {
       for (const range of clause.days) closed.push(...checkClosed(range, unit, checker));
       continue;
@@ -57,6 +58,18 @@ export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: 
   }
   unit.faulty ||= report.errorCount > errors;
   return calendar;
+}
+
+/** The grammar takes any name for a day, so hours that begin with a constant are found here. */
+function withConstants(clause: CalendarClause, checker: Checker): CalendarClause {
+  const write = (end: Expression) =>
+    end.kind === "name" && WEEKDAYS.includes(end.name.text) ? end : writtenOut(end, checker);
+  const [days, hours] = [clause.days, clause.hours].map((ranges) =>
+    ranges.map(({ from, to, span }) => ({ from: write(from), to: to && write(to), span })),
+  ) as [CalendarRange[], CalendarRange[]];
+  const first = days.findIndex(({ from }, at) => at > 0 && plainText(from)?.includes(":"));
+  if (clause.kind === "open" && first > 0) hours.unshift(...days.splice(first));
+  return { ...clause, days, hours };
 }
 
 function checkOpenHours({ days, hours, span }: CalendarClause, report: Reporter): OpenSpan[] {

@@ -8,12 +8,13 @@ import { type Checker, createScope } from "../scope.js";
 import { checkBlock } from "../statements/block.js";
 import { INSTANT } from "../types.js";
 import { checkZone } from "../zone.js";
+import { writtenOut } from "./named-constant.js";
 
 const CRON_HINT =
   'write the minute, hour, day, month and weekday, as in "30 2 * * *" for 02:30 each day';
 
 export function checkSchedule({ name, node }: Entry<"schedule">, checker: Checker): Schedule {
-  const cron = checkCron(node.cron, checker);
+  const cron = checkCron(writtenOut(node.cron, checker), checker);
   const zone = checkZone(node.zone, checker);
   const scope = createScope(checker, { description: "a schedule" });
   if (node.as) scope.names.bindAs(node.as, INSTANT);
@@ -26,7 +27,8 @@ export function checkSchedule({ name, node }: Entry<"schedule">, checker: Checke
 function checkCron(node: Expression, { report }: Checker): string {
   const text = plainText(node)?.trim().replaceAll(/\s+/g, " ");
   if (text === undefined) {
-    report.error("invalid-cron", node.span, "a cron text cannot hold `${…}`", CRON_HINT);
+    const message = "a cron text is written in quotes with no `${…}`, here or in a `const`";
+    report.error("invalid-cron", node.span, message, CRON_HINT);
     return "";
   }
   try {
