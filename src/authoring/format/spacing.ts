@@ -21,7 +21,7 @@ export function spaceBetween(left: Piece, right: Piece, { kind, parts }: Piece):
   if (TIGHT_AFTER.has(before) || TIGHT_BEFORE.has(after) || kind === "negate") return "";
   if (kind === "binary" && BREAKING_OPERATORS.has(after)) return indent(line);
   if (kind === "if" && after === "else" && parts[2]?.token === "then") return indent(line);
-  if (kind === "ensure" && after === "else") return WRAP;
+  if (kind === "ensure" && (after === "for" || after === "else")) return WRAP;
   if (kind === "table" && (after === "range" || after === "sample")) return WRAP;
   return needsComma(left, right) ? WRAP : " ";
 }

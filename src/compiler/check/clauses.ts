@@ -170,14 +170,16 @@ export function defined<const Node extends object>(node: Node): Node {
 
 /** The field after the `for` of an `ensure`. */
 function checkAbout(node: syntax.Expression, scope: Scope, subject: string | undefined) {
+  const refuse = (): undefined => {
+    const hint = `write \`for ${subject ? `${subject}.` : ""}FIELD\``;
+    scope.report.error("unknown-field", node.span, "`for` must name one field of the value that is checked", hint);
+  };
+  if (subject && node.kind === "name") return refuse();
   const errors = scope.report.errorCount;
   const { ir } = checkExpression(node, scope);
   const isField = subject
     ? ir.op === "field" && ir.of.op === "name" && ir.of.name === subject
     : ir.op === "name";
-  if (!isField && scope.report.errorCount === errors) {
-    const hint = `write \`for ${subject ? `${subject}.` : ""}FIELD\``;
-    scope.report.error("unknown-field", node.span, "`for` must name one field", hint);
-  }
+  if (!isField && scope.report.errorCount === errors) refuse();
   return ir;
 }

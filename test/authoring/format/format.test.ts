@@ -27,6 +27,11 @@ describe("the formatter", () => {
       ),
     ],
     [
+      "breaks a long `ensure` before its field",
+      `type T{ensure ${"a".repeat(80)}>0 for netWeightInKg else "no"}`,
+      lines("type T {", `  ensure ${"a".repeat(80)} > 0`, '    for netWeightInKg else "no"', "}"),
+    ],
+    [
       "spaces a constant and a spread",
       "const A:[T]=[{... b c:1},{...d,}]",
       lines("const A: [T] = [{ ...b, c: 1 }, { ...d }]"),

@@ -15,6 +15,7 @@ type Survey {
   span: Span
   photos: [Evidence]
   ensure crates < 100 else "no truck holds so many"
+  ensure crates < 50 or note != "" for note else "say why there are so many"
 }
 case JOB key no { no: Code, survey: Survey? }
 message Begun for JOB { no: Code }
@@ -75,6 +76,8 @@ export function fields(stage) {
     expect(await refused("such as 45m")).to.deep.equal(["Took"]);
     await fillIn(page, { Crates: "100" });
     expect(await refused("no truck holds so many")).to.deep.equal(["Crates"]);
+    await fillIn(page, { Crates: "50" });
+    expect(await refused("say why there are so many")).to.deep.equal(["Note"]);
     await fillIn(page, { Low: "9" });
     expect(await refused("it ends before it begins")).to.deep.equal(["Low", "High"]);
     await expectSound(page);
