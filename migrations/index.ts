@@ -22,6 +22,7 @@ import { Reports1798920300000 } from "./1798920300000-reports.js";
 import { CommentFiles1798920250000 } from "./1798920250000-comment-files.js";
 import { InboxOrder1798920310000 } from "./1798920310000-inbox-order.js";
 import { SortKeyBlocks1798920315000 } from "./1798920315000-sort-key-blocks.js";
+import { KeyExpiry1798920321000 } from "./1798920321000-key-expiry.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -48,4 +49,5 @@ export const MIGRATIONS = [
   Reports1798920300000,
   InboxOrder1798920310000,
   SortKeyBlocks1798920315000,
+  KeyExpiry1798920321000,
 ];

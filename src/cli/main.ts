@@ -4,6 +4,7 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import { addCaseCommands } from "./case/commands.js";
 import { command, repeatable } from "./command.js";
 import { parseAge } from "./db/age.js";
+import { parseExpiry } from "./keys/expiry.js";
 import { describeFailure } from "./terminal/failure.js";
 import { parseRename } from "./releases/renames.js";
 import { addReplayCommands } from "./replay/commands.js";
@@ -284,7 +285,12 @@ command(keys, "create", "print a new key", () => import("./keys/create.js"))
     repeatable,
   )
   .option("--role <role>", "a role of the definitions; repeatable", repeatable)
-  .option("--party <party>", "a partner whose cases a scoped role may see; repeatable", repeatable);
+  .option("--party <party>", "a partner whose cases a scoped role may see; repeatable", repeatable)
+  .option(
+    "--expires <when>",
+    "such as 90d or 2030-02-12T17:00+07:00; by default never",
+    parseExpiry,
+  );
 command(keys, "list", "list the keys", () => import("./keys/list.js")).option(
   "--tenant <name>",
   "only this tenant's",

@@ -4,7 +4,7 @@ import { readFilesOf } from "../store/erasure/files.js";
 import { EvidenceStore } from "../store/evidence.js";
 import { matchingAmong } from "../store/finding/case-filter.js";
 import { countCases, findCases } from "../store/finding/find-cases.js";
-import { createKey, findKeys, findReleaseNumbers, revokeKey } from "../store/keys.js";
+import { createKey, findKeys, findReleaseNumbers, readKeyPage, revokeKey } from "../store/keys.js";
 import { listBindings } from "../store/outbox/bindings.js";
 import { readCase } from "../store/read-case.js";
 import { readCasesAt, readCasesById, readLargeCases, readSomeFacts } from "../store/reads/cases.js";
@@ -103,6 +103,7 @@ export function apiStore(services: ApiStoreServices) {
     createKey: onPool(createKey),
     findKeys: onPool(findKeys),
     findReleaseNumbers: onPool(findReleaseNumbers),
+    readKeyPage: onPool(readKeyPage),
     revokeKey: onPool(revokeKey),
     liveProcessNames: onPool(liveProcessNames),
     readFilesOf: onPool(readFilesOf),

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
+import { isInstantMs } from "../values/instant.js";
 import { Refusal } from "../values/refusal.js";
 import { didYouMean } from "../values/suggest.js";
 import { normalText, quote } from "../values/text.js";
@@ -10,7 +11,9 @@ export const GRANTS = ["read", "publish", "work", "deploy", "data", "operate", "
 
 export type Grant = (typeof GRANTS)[number];
 
-export type StoredKey = Omit<ApiKeyEntity, "hash">;
+export type KeyState = "ACTIVE" | "EXPIRED" | "REVOKED";
+
+export type StoredKey = Omit<ApiKeyEntity, "hash"> & { readonly state: KeyState };
 
 export interface KeyRequest {
   readonly tenant: string;
@@ -19,14 +22,16 @@ export interface KeyRequest {
   readonly roles?: readonly string[] | null | undefined;
   readonly party?: string | null | undefined;
   readonly parties?: readonly string[] | null | undefined;
+  readonly expiresAt?: Date | null | undefined;
 }
 
 const PREFIX = "wb_";
 const MOST_PARTIES = 1000;
-const COLUMNS = selectList(
-  columnsOf(ApiKeyEntity).filter((it) => it.isSelected),
-  "k",
-);
+/** By the database's clock, so that a key expires on every server at once. */
+const STATE = `case when k.revoked_at is not null then 'REVOKED'
+  when k.expires_at <= now() then 'EXPIRED' else 'ACTIVE' end`;
+const SELECTED = columnsOf(ApiKeyEntity).filter((it) => it.isSelected);
+const COLUMNS = `${selectList(SELECTED, "k")}, ${STATE} as state`;
 
 /** A tenant's name is part of its secrets' names, so it must be unambiguous there. */
 export function isTenantName(name: string): boolean {
@@ -57,24 +62,45 @@ export async function createKey(
   request: KeyRequest,
 ): Promise<{ id: string; key: string }> {
   checkRequest(request);
-  const { tenant, grants } = request;
+  const { tenant, grants, expiresAt } = request;
   const subject = normalText(request.subject);
   const roles = request.roles?.map((role) => normalText(role));
   const parties = partiesOf([request.party ?? [], request.parties ?? []].flat());
   const key = PREFIX + randomBytes(32).toString("base64url");
   await createTenants(client, [tenant]);
   const { rows } = await client.query<{ id: string }>(
-    `insert into waybill.api_keys (tenant, hash, subject, grants, roles, parties)
-     values ($1, $2, $3, $4, $5, $6) returning id`,
-    [tenant, hashOf(key), subject, [...new Set(grants)], [...new Set(roles)], parties],
+    `insert into waybill.api_keys (tenant, hash, subject, grants, roles, parties, expires_at)
+     values ($1, $2, $3, $4, $5, $6, $7) returning id`,
+    [tenant, hashOf(key), subject, [...new Set(grants)], [...new Set(roles)], parties, expiresAt],
   );
   return { id: rows[0]!.id, key };
 }
 
-/** Oldest first, revoked ones included. */
-export function listKeys({ dataSource }: Database, tenant?: string): Promise<StoredKey[]> {
-  const where = tenant === undefined ? {} : { tenant };
-  return dataSource.manager.find(ApiKeyEntity, { where, order: { createdAt: "ASC" } });
+/** Oldest first, in every state. */
+export async function listKeys({ pool }: Database, tenant?: string): Promise<StoredKey[]> {
+  const { rows } = await pool.query<StoredKey>(
+    `select ${COLUMNS} from waybill.api_keys k
+     where k.tenant = coalesce($1, k.tenant) order by k.created_at, k.id`,
+    [tenant],
+  );
+  return rows;
+}
+
+/** Newest first, from the one that follows the key with the id `after`. */
+export async function readKeyPage(
+  client: Queryable,
+  tenant: string,
+  { state, after, limit }: { state: KeyState | null; after: string | null; limit: number },
+): Promise<StoredKey[]> {
+  const { rows } = await client.query<StoredKey>(
+    `select ${COLUMNS} from waybill.api_keys k
+     where k.tenant = $1 and ($2::text is null or ${STATE} = $2)
+       and ($3::uuid is null or (k.created_at, k.id) <
+         (select created_at, id from waybill.api_keys where id = $3 and tenant = $1))
+     order by k.created_at desc, k.id desc limit $4`,
+    [tenant, state, after, limit],
+  );
+  return rows;
 }
 
 /** False if there is no such key, or if it had been revoked already. */
@@ -87,7 +113,7 @@ export async function revokeKey(client: Queryable, id: string, tenant?: string):
   return rowCount === 1;
 }
 
-/** For each of these keys that is in force: its record, and its tenant's newest release. */
+/** For each of these keys that has not been revoked: its record, and its tenant's newest release. */
 export async function findKeys(
   client: Queryable,
   keys: readonly string[],
@@ -137,13 +163,22 @@ function hashOf(key: string): Buffer {
   return createHash("sha256").update(key).digest();
 }
 
-function checkRequest({ tenant, subject, grants }: KeyRequest): void {
+function checkRequest({ tenant, subject, grants, expiresAt }: KeyRequest): void {
   const refuse = (field: string, why: string) => new Refusal("BAD_USER_INPUT", why, [field]);
   if (!isTenantName(tenant)) {
     const rule = "up to 63 lower-case letters and digits, with single underscores between them";
     throw refuse("tenant", `${quote(tenant)} cannot name a tenant: use ${rule}`);
   }
   if (subject.trim() === "") throw refuse("subject", "`subject` must not be empty");
+  if (expiresAt && expiresAt.getTime() <= Date.now()) {
+    throw refuse(
+      "expiresAt",
+      `a new key cannot expire at ${expiresAt.toISOString()}, which has passed`,
+    );
+  }
+  if (expiresAt && !isInstantMs(expiresAt.getTime())) {
+    throw refuse("expiresAt", "a key cannot expire after the year 9999");
+  }
   const unknown = grants?.find((grant) => !GRANTS.some((known) => known === grant));
   if (unknown !== undefined) {
     const hint = didYouMean(unknown, GRANTS) || `; the grants are ${GRANTS.join(", ")}`;

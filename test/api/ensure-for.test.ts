@@ -58,7 +58,9 @@ describe("an `ensure` with `for`", () => {
       `mutation { finishTask(id: "${id}", result: { net: ${net}, gross: 3 }) { id } }`;
     expect(await marked(finish(4))).to.equal("net");
     await admin.get(finish(3));
-    const review = await until(async () => (await admin.get("{ reviews { nodes { id version } } }")).nodes[0]);
+    const review = await until(
+      async () => (await admin.get("{ reviews { nodes { id version } } }")).nodes[0],
+    );
     const approve = `mutation {
       decideReview(input: { id: "${review.id}", expectedVersion: ${review.version}, decision: APPROVE }) { id }
     }`;
@@ -76,9 +78,10 @@ describe("an `ensure` with `for`", () => {
       const files = [{ path: "a.way", text: PACK.replace(right, wrong) }];
       const { diagnostics } = await admin.get(DEPLOY, { files });
       const errors = diagnostics.filter(({ severity }) => severity === "ERROR");
-      expect(errors.map(({ message }) => message), wrong).to.deep.equal([
-        "`for` must name one field of the value that is checked",
-      ]);
+      expect(
+        errors.map(({ message }) => message),
+        wrong,
+      ).to.deep.equal(["`for` must name one field of the value that is checked"]);
     }
   });
 });

@@ -5,6 +5,7 @@ import { drafts } from "./journeys/drafts.js";
 import { fields } from "./journeys/fields.js";
 import { firstDeploy } from "./journeys/first-deploy.js";
 import { inbox } from "./journeys/inbox.js";
+import { keys } from "./journeys/keys.js";
 import { operations } from "./journeys/operations.js";
 import { publish } from "./journeys/publish.js";
 import { releases } from "./journeys/releases.js";
@@ -39,6 +40,7 @@ describe("the console, in Chromium", () => {
     releases(stage);
   });
   describe("a form", () => fields(stage));
+  describe("keys", () => keys(stage));
   describe("a table", () => tables(stage));
   describe("schedules", () => schedules(stage));
   describe("a server with no folder", () => firstDeploy(stage));

@@ -34,25 +34,35 @@ function tokensOf(name: string | null): Tokens | null {
   return JSON.parse(localStorage.getItem(name) ?? "null") as Tokens | null;
 }
 
+export function isProviderSession(): boolean {
+  return tokensOf(key.get()) !== null;
+}
+
 function bearer(given: string | null): string {
   return `Bearer ${encodeURIComponent(given ?? "")}`;
 }
 
-/** Renews a token that is near its end. Throws if the provider does not answer. */
+/** Renews a token that is near its end. Throws if it has expired and the provider does not answer. */
 export async function authorization(): Promise<string> {
   const name = key.get();
   const tokens = tokensOf(name);
   if (name && tokens?.refresh && Date.now() >= tokens.renewAt) {
     // A refresh token may be good only once, so the tabs take turns.
-    await navigator.locks.request(name, async () => {
-      const old = tokensOf(name);
-      if (!old?.refresh || Date.now() < old.renewAt) return;
-      const renewed = await renew(old, old.refresh);
-      if (tokensOf(name)) localStorage.setItem(name, JSON.stringify(renewed));
-      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-    });
+    await navigator.locks
+      .request(name, () => renewStored(name))
+      .catch((failure: unknown) => {
+        if (Date.now() >= tokens.expiresAt) throw failure;
+      });
   }
   return bearer(tokensOf(name)?.access ?? name);
+}
+
+async function renewStored(name: string): Promise<void> {
+  const old = tokensOf(name);
+  if (!old?.refresh || Date.now() < old.renewAt) return;
+  const renewed = await renew(old, old.refresh);
+  if (tokensOf(name)) localStorage.setItem(name, JSON.stringify(renewed));
+  await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
 }
 
 function forgetKey(): void {

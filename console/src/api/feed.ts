@@ -60,7 +60,8 @@ export async function followFeed(start: string): Promise<void> {
       if (first?.extensions?.code === "UNAUTHENTICATED") await rejectUnlessRenewed(used);
     }
     client.terminate();
-    await pause(failures);
+    // A stream that ended with its token is no outage, and the next one opens at once.
+    if (failures > 0 || (await authorization().catch(() => used)) === used) await pause(failures);
   }
 }
 

@@ -6,6 +6,7 @@ export interface Tokens {
   readonly refresh: string | undefined;
   readonly identity: string | undefined;
   readonly renewAt: number;
+  readonly expiresAt: number;
 }
 
 interface Attempt {
@@ -91,7 +92,9 @@ export async function revoke({ refresh, identity }: Tokens): Promise<URL | undef
     await oidc.tokenRevocation(config, refresh).catch(() => {});
   }
   if (!endpoints.end_session_endpoint) return undefined;
-  const hint = identity && { id_token_hint: identity };
+  // Where the client is the audience too, the API accepts an ID token, so no address may hold one.
+  const isHarmless = provider.audience !== provider.clientId;
+  const hint = isHarmless && identity && { id_token_hint: identity };
   return oidc.buildEndSessionUrl(config, { post_logout_redirect_uri: HOME, ...hint });
 }
 
@@ -109,5 +112,7 @@ function tokensOf(answer: TokenEndpointResponse, old?: Tokens): Tokens {
     refresh: answer.refresh_token ?? old?.refresh,
     identity: answer.id_token ?? old?.identity,
     renewAt: Date.now() + 1000 * Math.max(seconds / 2, seconds - 60),
+    // Providers count in whole seconds, so the last one may be short.
+    expiresAt: Date.now() + 1000 * (seconds - 1),
   };
 }

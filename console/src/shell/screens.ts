@@ -3,6 +3,7 @@ import {
   ChartColumn,
   GitBranch,
   Inbox,
+  KeyRound,
   MessagesSquare,
   PackageSearch,
   Send,
@@ -96,5 +97,12 @@ export const SCREENS: readonly Screen[] = [
     Icon: Send,
     View: lazy(() => import("../sandbox/publish")),
     isFor: (it) => it.messageTypes.length > 0,
+  },
+  {
+    path: "keys",
+    title: "keys",
+    Icon: KeyRound,
+    View: lazy(() => import("../keys/keys")),
+    isFor: (it) => it.has("admin"),
   },
 ];

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { showSignInFailure, signIn, signInFailure } from "../api/credential";
+import { isProviderSession, showSignInFailure, signIn, signInFailure } from "../api/credential";
 import { goToProvider, hasProvider } from "../api/provider";
 import { Form } from "../forms/form";
 import { Notice } from "../parts/notice";
@@ -18,7 +18,9 @@ export function SignIn({ rejected }: { rejected: boolean }) {
           <img src={mark} alt="" />
           Waybill
         </h1>
-        {rejected && <Notice tone="bad">{words.rejected}</Notice>}
+        {rejected && (
+          <Notice tone="bad">{isProviderSession() ? words.sessionEnded : words.rejected}</Notice>
+        )}
         {failure !== null && (
           <Notice tone="bad">
             {words.signInFailed} {failure}

@@ -11,6 +11,7 @@ export const words = phrases({
   releases: ["Releases", "Phát hành"],
   sandbox: ["Sandbox", "Thử nghiệm"],
   publish: ["Publish", "Gửi tin"],
+  keys: ["Keys", "Khóa API"],
   navigation: ["Main", "Chính"],
   skip: ["Skip to the content", "Chuyển tới nội dung"],
   connecting: ["Connecting", "Đang kết nối"],
@@ -35,6 +36,10 @@ export const words = phrases({
   rejected: [
     "That key is not valid, or no longer is.",
     "Khóa này không hợp lệ hoặc đã hết hiệu lực.",
+  ],
+  sessionEnded: [
+    "Your session has ended. Sign in again: what you had typed is kept.",
+    "Phiên làm việc đã kết thúc. Hãy đăng nhập lại: nội dung bạn đã nhập vẫn được giữ.",
   ],
   linkRefused: [
     "The key in that link is not valid, or no longer is. You are still signed in as before.",

@@ -19,7 +19,10 @@ export function identifier({ store, engine }: Services, jwt?: JwtSettings): Iden
   const keys = batchLoader(async (given: readonly string[]) => {
     const found = await store.findKeys(given);
     // Each in a promise of its own, so that one tenant's release cannot fail another's callers.
-    return found.map((key) => ({ access: key && accessOf(key, key.release) }));
+    return found.map((key) => ({
+      state: key?.state,
+      access: key?.state === "ACTIVE" && accessOf(key, key.release),
+    }));
   });
   const releases = batchLoader((given: readonly string[]) => store.findReleaseNumbers(given));
   const verify = jwt && tokenVerifier(jwt);
@@ -39,7 +42,8 @@ export function identifier({ store, engine }: Services, jwt?: JwtSettings): Iden
   }
 
   async function byKey(key: string): Promise<Access> {
-    const { access } = await keys.load(key);
+    const { state, access } = await keys.load(key);
+    if (state === "EXPIRED") throw unauthenticated("the API key has expired");
     if (!access) throw unauthenticated("the API key is unknown, or has been revoked");
     return access;
   }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import serveFiles from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 import type { JwtSettings } from "../access/tokens.js";
+import { providerOrigins } from "./provider-origins.js";
 
 const BUILT = join(
   createRequire(import.meta.url).resolve("waybill/package.json"),
@@ -12,14 +13,14 @@ const BUILT = join(
 );
 
 /** The nonce is for the one style sheet that the source editor makes. No script has one. */
-function policy(nonce: string, jwt?: JwtSettings): string {
+function policy(nonce: string, origins: readonly string[]): string {
   return [
     "default-src 'none'",
     "script-src 'self'",
     `style-src 'self' 'nonce-${nonce}'`,
     "img-src 'self' blob:",
     "font-src 'self'",
-    jwt?.clientId ? `connect-src 'self' ${new URL(jwt.issuer).origin}` : "connect-src 'self'",
+    ["connect-src 'self'", ...origins].join(" "),
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -37,13 +38,14 @@ function providerTag(jwt?: JwtSettings): string {
 
 /** The page holds no data and needs no key. Its views are told apart after the `#`. */
 export async function serveConsole(app: FastifyInstance, jwt?: JwtSettings): Promise<void> {
+  const originsNow = jwt?.clientId ? providerOrigins(jwt.issuer) : undefined;
   app.get("/", async (_request, reply) => {
     const page = await readFile(join(BUILT, "index.html"), "utf8");
     const nonce = randomBytes(16).toString("base64");
     return reply
       .type("text/html; charset=utf-8")
       .headers({
-        "content-security-policy": policy(nonce, jwt),
+        "content-security-policy": policy(nonce, (await originsNow?.()) ?? []),
         "x-content-type-options": "nosniff",
         "referrer-policy": "no-referrer",
         "cache-control": "no-store",

@@ -10,11 +10,12 @@ interface KeyOptions extends OutputOptions {
   grant?: string[];
   role?: string[];
   party?: string[];
+  expires?: Date;
 }
 
 export async function run(options: KeyOptions): Promise<void> {
   const { tenant, subject, grant: grants, role: roles, party: parties } = options;
-  const request = { tenant, subject, grants, roles, parties };
+  const request = { tenant, subject, grants, roles, parties, expiresAt: options.expires };
   const created = await withDatabase(async ({ pool }) => {
     const release = await readProgram(pool, tenant, await readReleaseNumber(pool, tenant));
     requireRolesOfKey(release, roles ?? []);

@@ -19,14 +19,17 @@ function describeKey({
   grants,
   roles,
   parties,
-  revokedAt,
+  state,
+  expiresAt,
 }: StoredKey): string {
   const parts = [
     `${id}  ${tenant}  ${JSON.stringify(subject)}`,
     grants.length > 0 && `grants ${grants.join(",")}`,
     roles.length > 0 && `roles ${JSON.stringify(roles.join(","))}`,
     ...parties.map((party) => `party ${JSON.stringify(party)}`),
-    revokedAt !== null && "revoked",
+    state === "REVOKED"
+      ? "revoked"
+      : expiresAt && `${state === "EXPIRED" ? "expired" : "expires"} ${expiresAt.toISOString()}`,
   ];
   return parts.filter(Boolean).join("  ");
 }

@@ -172,7 +172,12 @@ export function defined<const Node extends object>(node: Node): Node {
 function checkAbout(node: syntax.Expression, scope: Scope, subject: string | undefined) {
   const refuse = (): undefined => {
     const hint = `write \`for ${subject ? `${subject}.` : ""}FIELD\``;
-    scope.report.error("unknown-field", node.span, "`for` must name one field of the value that is checked", hint);
+    scope.report.error(
+      "unknown-field",
+      node.span,
+      "`for` must name one field of the value that is checked",
+      hint,
+    );
   };
   if (subject && node.kind === "name") return refuse();
   const errors = scope.report.errorCount;

@@ -1,4 +1,12 @@
-import { Column, Entity, ForeignKey, PrimaryColumn, PrimaryGeneratedColumn, Unique } from "typeorm";
+import {
+  Column,
+  Entity,
+  ForeignKey,
+  Index,
+  PrimaryColumn,
+  PrimaryGeneratedColumn,
+  Unique,
+} from "typeorm";
 import type { Program } from "../../ir/definition.js";
 import type { Release } from "../../ir/release.js";
 
@@ -15,6 +23,7 @@ export class TenantEntity {
 @Entity("api_keys")
 @ForeignKey(() => TenantEntity, ["tenant"], ["tenant"], { name: "api_keys_tenant_fkey" })
 @Unique("api_keys_hash_key", ["hash"])
+@Index("api_keys_by_age", ["tenant", "createdAt", "id"])
 export class ApiKeyEntity {
   @PrimaryGeneratedColumn("uuid") id!: string;
   @Column({ type: "text", collation: "C" }) tenant!: string;
@@ -25,6 +34,7 @@ export class ApiKeyEntity {
   @Column("text", { array: true, default: "{}" }) parties!: string[];
   @Column("timestamptz", { default: () => "now()" }) createdAt!: Date;
   @Column("timestamptz", { nullable: true }) revokedAt!: Date | null;
+  @Column("timestamptz", { nullable: true }) expiresAt!: Date | null;
 }
 
 @Entity("releases")

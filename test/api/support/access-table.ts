@@ -222,6 +222,7 @@ export const OPERATIONS = {
     ask: () => "{ channelBindings { channel } }",
     ...ofReleases,
   },
+  "Query.keys": { ask: () => "{ keys { nodes { id } } }", ok: ["admin", "stranger"] },
   "Mutation.createKey": {
     ask: () => `mutation { createKey(subject: "x") { id } }`,
     ok: ["admin", "stranger"],
@@ -384,6 +385,9 @@ export const FIELDS = {
   },
   ChannelBinding: { fields: "channel version connector settings" },
   NewKey: { fields: "id key" },
+  ApiKey: { fields: "id subject grants roles parties state createdAt expiresAt revokedAt" },
+  ApiKeyConnection: { fields: "nodes edges pageInfo" },
+  ApiKeyEdge: { fields: "cursor node" },
   Published: { fields: "dispatch duplicate" },
   PublishResult: { fields: "dispatch duplicate errorCode error" },
   PostReceipt: { fields: "id duplicate" },
