@@ -3,6 +3,7 @@ import { StaleFinding, VALUE_CASE } from "../../kernel/messages/by-index.js";
 import { isRepeatedKey } from "../../store/failures.js";
 import { limitName, type Limits } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
+import type { Value } from "../../values/value.js";
 import type { CaseRef } from "../case-ref.js";
 import type { Executed } from "../engine.js";
 import type { RequestOptions } from "../queue/queued-case.js";
@@ -26,6 +27,8 @@ export class IndexRouter {
   private bytes = 0;
   private isRouting = false;
   private hasNews = false;
+  /** That of the last pass, if the pass saw every message and no other has begun. */
+  private order: MessageOrder | undefined;
 
   constructor(
     private readonly services: Services,
@@ -59,6 +62,7 @@ export class IndexRouter {
     this.hasNews = true;
     if (this.isRouting || this.waiting === 0) return;
     this.isRouting = true;
+    this.order = undefined;
     setImmediate(() => {
       this.hasNews = false;
       void this.route().finally(() => {
@@ -72,11 +76,11 @@ export class IndexRouter {
     // One that ends during the look-up still counts as under way: the look-up may have missed it.
     const line: { message: RoutedMessage; wasUnderWay: boolean }[] = [];
     const sought: RoutedMessage[] = [];
-    const values = new Set<string>();
+    const values = new Set<Value>();
     for (const message of this.messages) {
       const { isUnderWay, command } = message;
       line.push({ message, wasUnderWay: isUnderWay });
-      if (command.by) values.add(command.by.value);
+      if (command.by) values.add(message.value);
       if (command.by && !isUnderWay && sought.push(message) === SEARCHES_AT_ONCE) break;
     }
     try {
@@ -97,6 +101,7 @@ export class IndexRouter {
       else order.noteUnderWay(passage);
       ids.add(command.messageId);
     }
+    if (sought.length < SEARCHES_AT_ONCE) this.order = order;
   }
 
   private start(message: RoutedMessage, isFirst: boolean): void {
@@ -128,7 +133,8 @@ export class IndexRouter {
     this.bytes -= message.options.bytes ?? 0;
     if (message.command.by) this.byIndex--;
     message.settle(outcome);
-    this.routeSoon();
+    // A pass looks up all that wait again, so it is made only if it may free one.
+    if (this.order?.mayHaveHeldUp(message.passage) ?? true) this.routeSoon();
   }
 
   private async awaitTurn(message: RoutedMessage): Promise<undefined> {

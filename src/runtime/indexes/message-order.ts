@@ -1,4 +1,3 @@
-import { textOfValue } from "../../kernel/transition/index-values.js";
 import { remember } from "../../values/per-type.js";
 import type { Value } from "../../values/value.js";
 
@@ -8,11 +7,12 @@ export interface Passage {
   readonly call: object;
   /** The case that it goes to. */
   readonly target: string;
-  /** The texts in its payload. It may bring its case under one of them. */
-  readonly mentions: () => readonly string[];
+  /** The scalars in its payload. It may bring its case under one of them. */
+  readonly mentions: () => readonly Value[];
   /** For a message by index. */
   readonly by?: {
-    readonly value: string;
+    /** As its payload has it, so that a count is not taken for a code of the same digits. */
+    readonly value: Value;
     readonly valueCase: string;
     readonly found: readonly string[];
     readonly every: boolean;
@@ -29,25 +29,25 @@ export class MessageOrder {
   private readonly keyedByCall = new Map<object, Set<string>>();
   private readonly keyed = new Set<string>();
   /** By value: the cases of the messages under way that mention it. */
-  private readonly mentioners = new Map<string, string[]>();
+  private readonly mentioners = new Map<Value, string[]>();
   /** By the case of a value: where its messages that are under way have gone. */
   private readonly targets = new Map<string, string>();
-  private readonly valuesBeingKept = new Set<string>();
+  private readonly valuesBeingKept = new Set<Value>();
   /** What a message that waits has a claim to. */
-  private readonly heldValues = new Set<string>();
+  private readonly heldValues = new Set<Value>();
   private readonly heldCases = new Set<string>();
   /** Cases that may be many, such as those of a fan-out, hold up only the same call. */
   private readonly heldInCall = new Map<object, Set<string>>();
 
   /** `values` are those of all the messages by index that it will be shown. */
-  constructor(private readonly values: ReadonlySet<string>) {}
+  constructor(private readonly values: ReadonlySet<Value>) {}
 
   mustWait(passage: Passage): boolean {
     const { by, target, call } = passage;
     const heldInCall = this.heldInCall.get(call);
     const isHeld = (name: string) => this.heldCases.has(name) || heldInCall?.has(name) === true;
     if ((by?.found ?? [target]).some(isHeld)) return true;
-    const isClaimed = (it: string) => this.heldValues.has(it) || this.valuesBeingKept.has(it);
+    const isClaimed = (it: Value) => this.heldValues.has(it) || this.valuesBeingKept.has(it);
     if (this.mentionsOf(passage).some(isClaimed)) return true;
     if (!by) return false;
     if (this.heldValues.has(by.value) || this.mentioners.has(by.value)) return true;
@@ -87,20 +87,26 @@ export class MessageOrder {
     if (by.found.length === 0 && !mentioners) this.holdInCall(call, this.keyedByCall.get(call));
   }
 
+  /** Whether one of those that wait may have been waiting for this message, which has ended. */
+  mayHaveHeldUp({ by, mentions }: Passage): boolean {
+    if (by?.found.length !== 1 || by.every) return true;
+    return this.heldValues.has(by.value) || mentions().some((it) => this.heldValues.has(it));
+  }
+
   private holdInCall(call: object, names: Iterable<string> = []): void {
     const held = remember(this.heldInCall, call, newSet, undefined);
     for (const name of names) held.add(name);
   }
 
-  private mentionsOf(passage: Passage): string[] {
+  private mentionsOf(passage: Passage): Value[] {
     return passage.mentions().filter((it) => this.values.has(it) && it !== passage.by?.value);
   }
 }
 
-export function textsIn(value: Value, texts: string[] = []): string[] {
-  if (typeof value !== "object") texts.push(textOfValue(value));
-  else if (value !== null) for (const part of Object.values(value)) textsIn(part, texts);
-  return texts;
+export function scalarsIn(value: Value, scalars: Value[] = []): Value[] {
+  if (typeof value !== "object") scalars.push(value);
+  else if (value !== null) for (const part of Object.values(value)) scalarsIn(part, scalars);
+  return scalars;
 }
 
 function newSet(): Set<string> {

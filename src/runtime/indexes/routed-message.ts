@@ -4,10 +4,11 @@ import { inForm } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Search, StoredFinding } from "../../store/indexes/find-cases.js";
 import { lazy } from "../../values/per-type.js";
+import type { Value } from "../../values/value.js";
 import { type CaseRef, caseRefOf } from "../case-ref.js";
 import type { Executed } from "../engine.js";
 import type { RequestOptions } from "../queue/queued-case.js";
-import { type Passage, textsIn } from "./message-order.js";
+import { type Passage, scalarsIn } from "./message-order.js";
 
 /** A message between its caller and the queue. Until it has a finding, one by index has no case. */
 export class RoutedMessage {
@@ -29,8 +30,13 @@ export class RoutedMessage {
     call: object,
   ) {
     this.target = caseRef;
-    this.passage = { call, target: caseRef.name, mentions: lazy(() => textsIn(command.payload)) };
+    this.passage = { call, target: caseRef.name, mentions: lazy(() => scalarsIn(command.payload)) };
     this.answer = new Promise((resolve) => (this.settle = resolve));
+  }
+
+  /** Of a message by index. */
+  get value(): Value {
+    return this.command.payload[this.command.by!.index]!;
   }
 
   get search(): Search {
@@ -48,12 +54,12 @@ export class RoutedMessage {
 
   aim(finding: StoredFinding): void {
     const { tenant, address, name: valueCase } = this.caseRef;
-    const { type, value } = valueAt(address);
+    const { type } = valueAt(address);
     const { call, mentions } = this.passage;
     this.finding = finding;
     this.target = caseRefOf(tenant, targetOf(address, finding));
     const found = finding.keys.map((key) => caseRefOf(tenant, { type, key }).name);
-    const by = { value, valueCase, found, every: this.command.by!.every === true };
+    const by = { value: this.value, valueCase, found, every: this.command.by!.every === true };
     this.passage = { call, mentions, target: this.target.name, by };
   }
 
