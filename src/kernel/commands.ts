@@ -180,6 +180,8 @@ export type WorkerCommand =
 
 export interface AddComment {
   readonly kind: "addComment";
+  /** Its author's own name for it. */
+  readonly sentId?: string | undefined;
   readonly text: string;
   readonly evidence: readonly string[];
   readonly shared: boolean;

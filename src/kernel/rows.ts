@@ -64,7 +64,10 @@ export interface Ledger {
   /** How far rules and publishes have set each other off with no cause from outside. */
   readonly cascade?: { readonly chain: Chain; readonly firings: number };
   readonly repeatRisk?: RepeatRisk;
-  readonly comments?: Readonly<Record<"count" | "bytes" | "partnerBytes", number>>;
+  readonly comments?: Readonly<Record<"count" | "bytes" | "partnerBytes", number>> & {
+    /** The latest that came with an id, by which a repeat is known. */
+    readonly latest?: readonly { readonly digest: string; readonly id: Id; readonly at: Time }[];
+  };
   /** Some of its messages are stored under an `erasedId`. */
   readonly hasErasedIds?: true;
   /** The cases of the threads that its messages named before an erasure. */

@@ -273,6 +273,17 @@ describe("working as a team", () => {
     expect((await acme.get(ABOUT)).comments.nodes).to.deep.equal([{ task: null }]);
   });
 
+  it("adds a comment once, however often it is sent with its id", async () => {
+    const no = await open();
+    const add = (who, id) =>
+      who.get(`mutation { addComment(type: "BILL", key: "${no}", text: "${id}", id: "${id}") { id createdAt } }`);
+    const first = await add(ann, "one");
+    await add(bao, "one");
+    await add(ann, "two");
+    expect(await add(ann, "one")).to.deep.equal(first);
+    expect(await textsOf(ann, no)).to.deep.equal(["one", "one", "two"]);
+  });
+
   it("bounds a comment, and all of a case's, of which partners get half", async () => {
     const no = await open();
     const text = "x".repeat(900);

@@ -13,6 +13,7 @@ import { PagedRows } from "../parts/loaded";
 import { Failure } from "../parts/notice";
 import { Thumbnail } from "../parts/stored-file";
 import { Time } from "../parts/time";
+import { randomId } from "../sandbox/random-id";
 import { useSession } from "../shell/session";
 import { common } from "../words/common";
 import { phrases } from "../words/language";
@@ -34,6 +35,8 @@ interface Props {
 }
 
 interface Draft {
+  /** It stays until the next edit, so that sending again after a lost answer adds nothing. */
+  readonly id: string;
   readonly text: string;
   readonly files: readonly string[];
   readonly shared: boolean;
@@ -77,11 +80,11 @@ function NewComment({ address: { type, key }, taskId }: Props) {
   const mayAttach = seesWork || messageTypes.length > 0;
   const [isOpen, setOpen] = useState(draft !== undefined);
   const { text = "", files = [], shared = false } = draft ?? {};
-  const edit = (changes: Partial<Draft>) => setDraft({ text, files, shared, ...changes });
+  const edit = (changes: Partial<Draft>) => setDraft({ text, files, shared, ...changes, id: randomId() });
   const adding = useMutation({
     async mutationFn() {
       const evidence = await withStoredFiles(files);
-      await request(ADD_COMMENT, { type, key, text, taskId, evidence, shared });
+      await request(ADD_COMMENT, { type, key, text, taskId, evidence, shared, id: draft?.id });
       setDraft(undefined);
       await refreshAll();
     },

@@ -33,6 +33,8 @@ class CommentArgs {
   @Field(() => ID, NULLABLE) taskId?: string | null;
   @Field(() => [ID], NULLABLE) @IsStorable() evidence?: string[] | null;
   @Field(() => Boolean, { ...NULLABLE, defaultValue: false }) shared?: boolean | null;
+  @Field(() => ID, { ...NULLABLE, description: "Your own, so that a repeat adds nothing." })
+  id?: string | null;
 }
 
 @Resolver(() => Case)
@@ -63,7 +65,7 @@ export class CommentResolver {
   })
   async addComment(
     @Ctx() context: Context,
-    @Args(() => CommentArgs) { type, key, text, taskId, evidence, shared }: CommentArgs,
+    @Args(() => CommentArgs) { type, key, text, taskId, evidence, shared, id: sentId }: CommentArgs,
   ): Promise<Comment> {
     const { access } = context;
     const address = addressOf(access, type, key);
@@ -95,6 +97,7 @@ export class CommentResolver {
     const command = {
       kind: "addComment",
       ...data,
+      sentId: sentId ?? undefined,
       aboutTaskId: task?.id ?? null,
       partnerRole,
     } as const;
