@@ -276,7 +276,9 @@ describe("working as a team", () => {
   it("adds a comment once, however often it is sent with its id", async () => {
     const no = await open();
     const add = (who, id) =>
-      who.get(`mutation { addComment(type: "BILL", key: "${no}", text: "${id}", id: "${id}") { id createdAt } }`);
+      who.get(
+        `mutation { addComment(type: "BILL", key: "${no}", text: "${id}", id: "${id}") { id createdAt } }`,
+      );
     const first = await add(ann, "one");
     await add(bao, "one");
     await add(ann, "two");

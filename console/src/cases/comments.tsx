@@ -80,7 +80,8 @@ function NewComment({ address: { type, key }, taskId }: Props) {
   const mayAttach = seesWork || messageTypes.length > 0;
   const [isOpen, setOpen] = useState(draft !== undefined);
   const { text = "", files = [], shared = false } = draft ?? {};
-  const edit = (changes: Partial<Draft>) => setDraft({ text, files, shared, ...changes, id: randomId() });
+  const edit = (changes: Partial<Draft>) =>
+    setDraft({ text, files, shared, ...changes, id: randomId() });
   const adding = useMutation({
     async mutationFn() {
       const evidence = await withStoredFiles(files);

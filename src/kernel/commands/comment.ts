@@ -14,7 +14,9 @@ export function addComment(t: Transition, command: AddComment): { id: Id; at: Ti
   const { text, evidence, shared, aboutTaskId: taskId, partnerRole, sentId } = command;
   const { limits } = t;
   const { salt, comments: before = { count: 0, bytes: 0, partnerBytes: 0 } } = t.state.case.ledger;
-  const digest = sentId && derive(salt, "comment", JSON.stringify([t.actor, sentId, text, evidence, shared, taskId]));
+  const digest =
+    sentId &&
+    derive(salt, "comment", JSON.stringify([t.actor, sentId, text, evidence, shared, taskId]));
   const { latest = [] } = t.state.case.ledger.comments ?? {};
   const earlier = latest.find((it) => it.digest === digest);
   if (earlier) return earlier;
