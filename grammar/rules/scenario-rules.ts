@@ -59,10 +59,13 @@ export class ScenarioRules extends DecisionRules {
       GATE: () => result === undefined,
       DEF: () => ({
         why: this.after(keyword.fails, 2),
-        times: this.OPTION4(() => {
-          const times = this.SUBRULE(this.number);
-          this.CONSUME(keyword.times);
-          return times;
+        times: this.OPTION4({
+          GATE: () => this.atCount(),
+          DEF: () => {
+            const times = this.SUBRULE(this.count);
+            this.CONSUME(keyword.times);
+            return times;
+          },
         }),
       }),
     });
