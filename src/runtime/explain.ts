@@ -10,6 +10,7 @@ import type { CaseAddress, Id, TaskRow } from "../kernel/rows.js";
 import { STEP_KINDS } from "../kernel/steps/kinds.js";
 import { Transition } from "../kernel/transition/transition.js";
 import { ValueNotLoaded } from "../values/left-out.js";
+import type { Fields } from "../values/value.js";
 import { type CopyServices, readCopies } from "./case-copies.js";
 
 const MOST_STEPS = 200;
@@ -17,6 +18,7 @@ const MOST_STEPS = 200;
 /** For a reader who may not see everything: the task as they see it, or undefined if they do not. */
 export type TaskSight = (
   task: TaskRow,
+  facts: Fields,
 ) => Promise<(StepSight & Pick<TaskRow, "assignee">) | undefined>;
 
 export interface WaitingInstance {
@@ -45,7 +47,7 @@ async function explain(t: Transition, { id, sight }: WaitingInstance): Promise<E
   if (!process) return [];
   const tasks = openTasksOf(t, id);
   if (sight) {
-    const seen = await Promise.all(tasks.map(sight));
+    const seen = await Promise.all(tasks.map((task) => sight(task, t.state.case.facts)));
     const own = tasks.flatMap((task, index) => (seen[index] ? { task, ...seen[index] } : []));
     return own
       .slice(0, MOST_STEPS)

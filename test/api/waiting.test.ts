@@ -38,6 +38,63 @@ process P for JOB on failure hold {
   rule finish when reached(COLLECT.PAID) and not running(QUOTE) { complete }
 }`;
 
+const askingFor = (role) => `
+workflow OF_${role}(cost: Int, bought: Int, price: Int, last: Instant) for JOB owner ${role} on failure hold {
+  outcome DONE
+  each costs = one in [1] join all { yield cost + one  after 1d { fail "late" } }
+  call same = Same(n: cost)
+  parallel asked join all {
+    branch a { wait direct = Offer { where it.n == cost } }
+    branch b { wait output = Offer { where it.n == bought } }
+    branch c { wait yielded = Offer { where it.n in costs } }
+    branch d { wait returned = Offer { where it.n == same } }
+    branch e { call hidden = Match(wanted: cost) }
+    branch f { each items = item in [cost] join all { wait ofItem = Offer { where it.n == item } } }
+    branch g { wait passed = Offer { where it.n == price } }
+    branch h { call shown = Match(wanted: case.price) }
+    branch i { each legs = leg in case.legs join all { wait ofLeg = Offer { where it.n == leg } } }
+    branch j { wait constant = Offer { where it.n == FLOOR } }
+    after last { fail "late" }
+  }
+  complete DONE
+}`;
+
+/** Each way for `cost` to reach a `where`, though neither role reads it. */
+const SECRETS = `
+const FLOOR: Int = 7001
+case JOB key no {
+  no: Code, haulier: Text = "north", price: Int = 5, cost: Int = 7002, legs: [Int] = [6]
+  last: Instant = "2099-01-01T00:00:00Z"
+}
+message Go for JOB { no: Code }
+message Given for JOB { no: Code, haulier: Text }
+message Offer for JOB { no: Code, n: Int }
+role FINANCE { owner "finance"  reads price, legs }
+role BUYING { owner "buying"  reads cost }
+role HAULIER { owner "fleet"  scope JOB.haulier  reads price, legs }
+role BOSS { supervises FINANCE }
+role FOREMAN { scope JOB.haulier  supervises HAULIER }
+flow Match(wanted: Int) for JOB -> Int {
+  wait got = Offer { where it.n == wanted }
+  return wanted
+}
+flow Same(n: Int) -> Int { return n }
+workflow BUY() for JOB owner BUYING on failure hold {
+  outcome BOUGHT(cost: Int)
+  complete BOUGHT(cost: case.cost)
+}
+${askingFor("FINANCE")}
+${askingFor("HAULIER")}
+process P for JOB on failure hold {
+  begin on Go { start BUY() }
+  rule ask on BUY.BOUGHT as bought {
+    let cost = case.cost
+    start OF_FINANCE(cost: cost, bought: bought.cost, price: case.price, last: case.last)
+    start OF_HAULIER(cost: cost, bought: bought.cost, price: case.price, last: case.last)
+  }
+  rule give on Given as given { set case.haulier = given.haulier }
+}`;
+
 const WAITING = `{ case(type: "JOB", key: "J") {
   openAlerts { text } processInstances { waitingFor { kind text step rule dueAt } }
 } }`;
@@ -122,5 +179,24 @@ describe("why a case waits", () => {
     expect(await texts(finance)).to.eql({
       payment: "Paid with invoiceNo INV-2 and the right amount",
     });
+  });
+
+  it("follows a value through parameters, flows and `each`, for supervisors and new parties too", async () => {
+    ({ admin } = home = await api.tenant(SECRETS));
+    await publish("Go", {});
+    async function told(role, party?) {
+      const all = await waiting(await home.caller({ roles: [role], parties: party ? [party] : [] }));
+      expect(all.map(({ dueAt }) => dueAt)).to.eql(Array(10).fill(null));
+      return all.flatMap(({ step, text }) => (/\d/.test(text) ? text.replace("Offer", step) : []));
+    }
+    const ofFacts = ["shown.got with n 5", "ofLeg with n 6"];
+    for (const role of ["FINANCE", "BOSS"])
+      expect(await told(role)).to.have.members([...ofFacts, "passed with n 5", "constant with n 7,001"]);
+    for (const role of ["HAULIER", "FOREMAN"]) expect(await told(role, "north")).to.have.members(ofFacts);
+
+    await publish("Given", { haulier: "south" });
+    expect(await told("FOREMAN", "south")).to.eql([]);
+    const former = await home.caller({ roles: ["FOREMAN"], parties: ["north"] });
+    expect(await former.get(WAITING)).to.equal(null);
   });
 });

@@ -67,9 +67,11 @@ function sightOf(context: Context, { caseId, address, roles }: Seen<"processes">
     ({ role, caseType }) => caseType === address.type && roles.includes(role),
   );
   const facts = held.flatMap(({ reads }) => reads);
-  return async ({ id, workflowId, role }) => {
+  return async ({ id, workflowId, role }, present) => {
     const membership = held.find((it) => it.role === role);
-    if (!membership) return undefined;
+    // The case may have passed to another party since its instance was read.
+    const stillHeld = context.access.rolesOn(address.type, present);
+    if (!membership || !held.every((it) => stillHeld.includes(it.role))) return undefined;
     const [task, workflow] = await Promise.all([
       loadTask(context, { caseId, id }),
       loadWorkflow(context, { caseId, id: workflowId }),

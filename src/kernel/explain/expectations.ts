@@ -36,15 +36,17 @@ export function stepExpectation(t: Transition, task: TaskRow, sight?: StepSight)
     return { kind: "OPERATOR", task, text: `An operator, since the step is held${after}` };
   if (undoId !== undefined || doomed) return { kind: "STEP", task, text: workOf(task, after) };
   const cursor = cursorOf(t, task);
-  const deadlines = lineageOf(t, cursor.path).flatMap(({ open }) => deadlineIn(open?.timers) ?? []);
+  // A task shows its own deadline to its role. That of a step around it may be made of any value.
+  const around = sight ? [] : lineageOf(t, cursor.path);
+  const deadlines = around.flatMap(({ open }) => deadlineIn(open?.timers) ?? []);
   const dueAt = task.detail.dueAt ?? (deadlines.length > 0 ? Math.min(...deadlines) : undefined);
   return { kind: "STEP", task, dueAt, text: awaitedBy(cursor, task, sight) ?? workOf(task, after) };
 }
 
 function awaitedBy(cursor: Cursor<DoNode>, task: TaskRow, sight: StepSight | undefined) {
-  const { t, plan, position } = cursor;
+  const { t, position } = cursor;
   const { action } = position.at;
-  const values = presentValues(t, scopeAt(cursor), sight && ((it) => mayKnow(sight, plan, it)));
+  const values = presentValues(t, scopeAt(cursor), sight && ((it) => mayKnow(sight, cursor, it)));
   switch (action.kind) {
     case "wait":
       return messageWanted(action, values) + (sight ? "" : keptMiss(t, task, action));
