@@ -106,6 +106,17 @@ describe("parse", () => {
     expect(lines[14].subject.keys).to.have.length(2);
   });
 
+  it("reads the lines that set the clock, wait, fail and cancel, and leaves their words free", () => {
+    const { lines } = only(`scenario "more" {
+      advance to "2031-01-01T00:00:00Z" stub A wait stub wait wait stub wait
+      fail W.s["k"] "no" as "CODE" cancel W "why" fail fail "x" cancel cancel "x"
+      approve cancel expect fail }`);
+    expect(lines.map(({ kind }) => kind).join()).to.equal(
+      "advance to,stub,stub,stub,fail,cancel,fail,cancel,approve,expect",
+    );
+    expect(lines.slice(1, 4).map(({ waits }) => waits)).to.eql([true, true, false]);
+  });
+
   it("resolves escapes, and leaves a pattern's backslashes alone", () => {
     expect(expression(String.raw`"a\n\"\\ \u{1F69A} \d+\$ $ \${x}"`).parts).to.deep.equal([
       'a\n"\\ 🚚 \\d+\\$ $ ${x}',

@@ -62,14 +62,16 @@ export class Subjects {
   /** One that is declared with one of these keywords. */
   step(node: syntax.Subject, keywords: readonly string[], scope: Scope): Found | undefined {
     const mayLead = ({ keyword }: Step) => keyword === "call" || keywords.includes(keyword);
-    this.checker.report
-      .probeAt(node.name)
-      ?.only((name) => this.steps.get(prefixOf(node.qualifiers) + name)?.some(mayLead) === true);
+    const { catalogue, report } = this.checker;
+    const fits = (name: string) =>
+      this.steps.get(prefixOf(node.qualifiers) + name)?.some(mayLead) ??
+      keywords.includes(catalogue.get(name)?.node.kind ?? "");
+    report.probeAt(node.name)?.only(fits);
     const found = this.any(node, scope);
     if (!found || keywords.includes(found.keyword)) return found;
     const [is, wanted] = ticked([found.keyword, keywords[0]!]).map(article);
     const message = `\`${found.subject.text}\` is ${is}, not ${wanted}`;
-    this.checker.report.error("wrong-kind", node.span, message);
+    report.error("wrong-kind", node.span, message);
     return undefined;
   }
 

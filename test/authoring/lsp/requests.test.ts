@@ -51,6 +51,7 @@ describe("the language server", () => {
       ["roles", "workflow W for BOOKING owner ¦", "DEPOT"],
       ["executors", "skill S { executor ¦ }", "code ai hybrid human external"],
       ["a scenario's steps", 'scenario "s" {\n  approve ¦\n}', "reading checked"],
+      ["what a scenario may fail", 'scenario "s" {\n  fail ¦\n}', "reading"],
       ["nothing in a comment", inWorkflow("let x = first // case.¦"), ""],
       ["nothing in text", inWorkflow('alert "case.¦"'), ""],
     ]) {
@@ -73,6 +74,9 @@ describe("the language server", () => {
       ["a review's clauses", inWorkflow("review r = 1 {\n  ¦\n}"), "assign due priority", "type"],
       ["an assignee", inWorkflow("review r = 1 { assign ¦ }"), "case first", "task"],
       ["a cell of a half-typed row", `${table}1 | ¦\n}`, "PREPAID", "n"],
+      ["a scenario's lines", 'scenario "s" {\n  ¦\n}', "advance fail cancel", "task"],
+      ["what a scenario may cancel", 'scenario "s" { cancel ¦ }', "MAIN CHECK checked", "Read"],
+      ["what follows a stub", 'scenario "s" { stub Read ¦ }', "wait takes", "Read"],
       ["what a scenario may expect", 'scenario "s" { expect ¦ }', "MAIN checked alerts", "Read"],
     ]) {
       it(what, async () => {
