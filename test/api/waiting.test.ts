@@ -185,14 +185,21 @@ describe("why a case waits", () => {
     ({ admin } = home = await api.tenant(SECRETS));
     await publish("Go", {});
     async function told(role, party?) {
-      const all = await waiting(await home.caller({ roles: [role], parties: party ? [party] : [] }));
+      const all = await waiting(
+        await home.caller({ roles: [role], parties: party ? [party] : [] }),
+      );
       expect(all.map(({ dueAt }) => dueAt)).to.eql(Array(10).fill(null));
       return all.flatMap(({ step, text }) => (/\d/.test(text) ? text.replace("Offer", step) : []));
     }
     const ofFacts = ["shown.got with n 5", "ofLeg with n 6"];
     for (const role of ["FINANCE", "BOSS"])
-      expect(await told(role)).to.have.members([...ofFacts, "passed with n 5", "constant with n 7,001"]);
-    for (const role of ["HAULIER", "FOREMAN"]) expect(await told(role, "north")).to.have.members(ofFacts);
+      expect(await told(role)).to.have.members([
+        ...ofFacts,
+        "passed with n 5",
+        "constant with n 7,001",
+      ]);
+    for (const role of ["HAULIER", "FOREMAN"])
+      expect(await told(role, "north")).to.have.members(ofFacts);
 
     await publish("Given", { haulier: "south" });
     expect(await told("FOREMAN", "south")).to.eql([]);

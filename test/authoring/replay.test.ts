@@ -2,10 +2,16 @@ import { expect } from "chai";
 import { recordCase } from "../../src/authoring/replay/record-case.js";
 import { replayCase } from "../../src/authoring/replay/replay-case.js";
 import { historyOf } from "../../src/authoring/replay/summary.js";
+import { draftScenario, writeScenario } from "../../src/authoring/replay/write-scenario.js";
+import { runScenario } from "../../src/authoring/scenarios/run-scenario.js";
+import { compileFolder } from "../../src/cli/authoring/compile-folder.js";
+import { link } from "../../src/rules/link.js";
+import { COMMON, compiled, SILENT } from "../language/play.js";
 import { asJson } from "../support/random/invariants.js";
 import { randomProgram } from "../support/random/program.js";
 import { forSeeds } from "../support/random/seeds.js";
 import { releaseOf, Walk, walkWithWorker } from "../support/random/walk.js";
+import { replayAll } from "../support/replay.js";
 
 function stroll(walk, steps) {
   for (; steps > 0; steps--) {
@@ -52,5 +58,56 @@ describe("a replay of random programs under random commands", () => {
       verdicts.add(verdict.is);
     });
     expect([...verdicts]).to.have.members(["same", "different", "incomplete"]);
+  });
+});
+
+async function casesAfter(scenario, surroundings) {
+  let simulation;
+  const played = (_, stage) => void ({ simulation } = stage);
+  const { error } = await runScenario(scenario, {
+    config: {},
+    log: SILENT,
+    played,
+    ...surroundings,
+  });
+  expect(error).to.equal(null);
+  return replayAll(simulation);
+}
+
+describe("a replay of the cases of scenarios", () => {
+  for (const pack of ["ocean", "shipment"]) {
+    it(`is the same throughout dsl/${pack}`, async () => {
+      const folder = await compileFolder(`dsl/${pack}`, { withSamples: true });
+      const { program, scenarios, samples, files } = folder;
+      const { default: config } = await import(`../../dsl/${pack}/waybill.config.js`);
+      const release = { number: 1, program, versions: {}, linked: link(program) };
+      for (const scenario of scenarios) {
+        const cases = await casesAfter(scenario, { release, samples, config });
+        for (const { verdict } of cases) expect(verdict, scenario.name).to.eql({ is: "same" });
+        // These get messages from themselves by an index, from each other and from a schedule.
+        const toPrint = /rolled container|nightly poll/.test(scenario.name) ? cases : [];
+        for (const { recording, definitions } of toPrint) {
+          const sources = files.map(({ text }) => `\ufeff${text}`);
+          const written = await writeScenario(
+            draftScenario(recording, definitions),
+            release,
+            sources,
+          );
+          expect(written.warnings, written.text).to.eql([]);
+        }
+      }
+    });
+  }
+
+  it("is the same where publishes between two cases had no end", async () => {
+    const { scenarios, release } = compiled(`${COMMON}
+      process P for JOB on failure hold {
+        begin on Go { }
+        rule back on Ping as p { publish Ping(id: code(p.ref), ref: case.id) }
+        rule stop on Stop { complete }
+      }
+      scenario "s" { publish Go(id: "A")  publish Go(id: "B")  publish Ping(id: "A", ref: "B")  expect P is HELD }`);
+    const cases = await casesAfter(scenarios[0], { release });
+    expect(cases.map(({ verdict }) => verdict.is)).to.eql(["same", "same"]);
   });
 });

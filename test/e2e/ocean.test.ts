@@ -3,6 +3,7 @@ import { start } from "../../src/app/index.js";
 import { graphql, ROOT, waybill } from "../support/cli.js";
 import { freshDatabase } from "../support/postgres.js";
 import { useReceivers } from "../support/receiver.js";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
 
 describe("the ocean pack", () => {
@@ -67,6 +68,7 @@ describe("the ocean pack", () => {
     };
     await post({ events: [load] });
     expect(await until(async () => (await factsOf("B2")).demurrage)).to.equal("45");
+    expect(await replayServer(app)).to.include({ B2: "same" });
   });
 
   it("asks the carrier for each booking's events when its schedule fires", async () => {
@@ -96,5 +98,6 @@ describe("the ocean pack", () => {
     );
     expect(await until(async () => (await factsOf("B1")).demurrage)).to.equal("90");
     expect(carrier.requests[0].query).to.include({ carrierBookingReference: "B1" });
+    expect(await replayServer(app)).to.include({ B1: "same" });
   });
 });

@@ -1,11 +1,14 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "chai";
 import { start } from "../../src/app/index.js";
-import { graphql, ROOT, waybill } from "../support/cli.js";
+import { format } from "../../src/authoring/format/format.js";
+import { runSource } from "../language/play.js";
+import { graphql, waybill } from "../support/cli.js";
 import { folderWith } from "../support/folder.js";
 import { freshDatabase } from "../support/postgres.js";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
+import { VOYAGES } from "../support/voyages.js";
 
 const PACK = `
 table Rate key lane { lane: Code, usd: Decimal }
@@ -41,19 +44,6 @@ export default { handlers: { weigh({ weight }) {
 } } };`;
 const ODD = 'a|b `c` "${d}"';
 
-async function scenarioPasses(env, dir, ...address) {
-  const printed = await waybill(["scenario", ...address], { env });
-  expect(printed.status, printed.stderr).to.equal(0);
-  writeFileSync(join(dir, "recorded.way"), printed.stdout);
-  const [tested, formatted] = await Promise.all([
-    waybill(["test", dir, "--grep", "as it was recorded"]),
-    waybill(["fmt", folderWith({ "recorded.way": printed.stdout }), "--check"]),
-  ]);
-  expect(tested.stdout, tested.stderr + printed.stdout).to.include("1 passed, 0 failed");
-  expect(formatted.status, printed.stdout).to.equal(0);
-  return printed;
-}
-
 describe("replaying a server's cases", () => {
   let app, env;
   const packWith = (text) => folderWith({ "pack.way": text, "waybill.config.mjs": CONFIG });
@@ -87,8 +77,7 @@ describe("replaying a server's cases", () => {
   after(() => app.stop());
 
   it("finds no difference in tokens, ids, late timers, retries or table versions", async () => {
-    const counts = { cases: 2, same: 2, different: 0, incomplete: 0 };
-    expect(await asJson(PACK)).to.eql({ ...counts, differences: [] });
+    expect(await replayServer(app)).to.eql({ first: "same", [ODD]: "same" });
   });
 
   it("tries a table's new rows, and keeps a key as text in Markdown", async () => {
@@ -111,7 +100,10 @@ describe("replaying a server's cases", () => {
   });
 
   it("prints a case as a scenario that passes and is formatted", async () => {
-    const { stdout } = await scenarioPasses(env, packWith(PACK), "ORDER", ODD);
+    const { stdout, stderr, status } = await waybill(["scenario", "ORDER", ODD], { env });
+    expect(status, stderr).to.equal(0);
+    expect((await runSource(`${PACK}\n${stdout}`)).error).to.equal(null);
+    expect(format({ path: "recorded.way", text: stdout }).text).to.equal(stdout);
     expect(stdout).to.include("\n  finish SELL.weighed with 6\n");
     expect(stdout).to.include('\n  expect case.usd == 20\n  expect case.note == "paid"\n');
   });
@@ -120,34 +112,73 @@ describe("replaying a server's cases", () => {
     const erase =
       'mutation { erase(type: "ORDER", key: "first", texts: "pay with", reason: "asked") { whole } }';
     await graphql(app, erase);
-    const { same, incompleteCases } = await asJson(PACK);
-    expect([same, incompleteCases[0].why]).to.eql([1, "some of its history has been erased"]);
+    const incompleteCases = [
+      { type: "ORDER", key: ["first"], why: "some of its history has been erased" },
+    ];
+    const counts = { cases: 2, same: 1, different: 0, incomplete: 1 };
+    expect(await asJson(PACK)).to.eql({ ...counts, differences: [], incompleteCases });
   });
 });
 
-describe("replaying the ocean pack", () => {
-  it("gives the same, and a scenario in which nothing is left out", async () => {
-    const dir = `${ROOT}/dsl/ocean`;
-    const app = await start({ dir, databaseUrl: await freshDatabase(), port: 0 });
-    try {
-      const env = { WAYBILL_URL: app.url, WAYBILL_KEY: app.key };
-      const request = {
-        bookingNo: "B1",
-        lane: "SGN-LAX",
-        voyageNo: "V7",
-        etd: "2030-01-20T00:00:00Z",
-      };
-      await app.publish({ message: "Requested", payload: request });
-      const boxes = [{ number: "CSQU3054383", size: "D20" }];
-      await app.publish({ message: "Packed", payload: { bookingNo: "B1", boxes } });
-      const { stdout } = await waybill(["replay", dir, "--json"], { env });
-      expect(JSON.parse(stdout)).to.include({ cases: 1, same: 1 });
-      const copy = folderWith();
-      cpSync(dir, copy, { recursive: true, filter: (path) => !path.endsWith(".ts") });
-      expect((await scenarioPasses(env, copy, "BOOKING", "B1")).stderr).to.equal("");
-      expect(readFileSync(join(copy, "recorded.way"), "utf8")).to.include("publish Packed(");
-    } finally {
-      await app.stop();
-    }
+describe("replaying cases that got messages in other ways", () => {
+  const pack = `${VOYAGES.replace("writes log }", "writes log, alerts to MAIL }").replace(
+    "  complete WEIGHED",
+    '  alert "weighed"  complete WEIGHED',
+  )}
+    channel MAIL(text: Text)
+    message Audited for BOOKING { no: Code }
+    process AUDIT for BOOKING on failure hold {
+      begin on Audited { publish Noted(no: case.no, n: 9) }
+      rule close on Closed { complete }
+    }`;
+  let app, dir;
+  const publish = (message, payload) => app.publish({ message, payload });
+  const logOf = async (no) =>
+    (await graphql(app, `{ case(type: "BOOKING", key: "${no}") { facts } }`)).case.facts.log;
+  async function redirect(message, payload, key) {
+    const send = "mutation ($input: PublishInput!) { publish(input: $input) { dispatch { id } } }";
+    const { id } = (await graphql(app, send, { input: { message, payload } })).publish.dispatch;
+    await graphql(
+      app,
+      `mutation { redirectMessage(id: "${id}", key: "${key}", reason: "r") { id } }`,
+    );
+  }
+
+  before(async () => {
+    dir = folderWith({ "pack.way": pack });
+    app = await start({ dir, databaseUrl: await freshDatabase(), port: 0 });
+    await publish("GatedIn", { container: "X", n: 1 });
+    await publish("Booked", { no: "A", voyage: "V", boxes: ["X"] });
+    await publish("Booked", { no: "B", voyage: "V", boxes: ["Y"] });
+    await publish("Moved", { voyage: "V", n: 2 });
+    await until(async () => (await logOf("A")).length === 2 && (await logOf("B")).length === 1);
+    await redirect("GatedIn", { container: "Z", n: 3 }, "B");
+    await redirect("Noted", { no: "C", n: 4 }, "A");
+    await publish("Booked", { no: "C" });
+    await publish("Relayed", { no: "A", container: "X", n: 5 });
+    await publish("Relayed", { no: "A", container: "Y", n: 6 });
+    await publish("Weighed", { container: "Y" });
+    await graphql(app, 'mutation { addComment(type: "BOOKING", key: "A", text: "hello") { id } }');
+    await publish("Audited", { no: "C" });
+    await until(async () => (await Promise.all(["A", "B", "C"].map(logOf))).flat().length === 8);
+  });
+  after(() => app.stop());
+
+  it("is the same: kept by an index, to every case, redirected, to itself, with comments and alerts", async () => {
+    expect(await Promise.all(["A", "B", "C"].map(logOf))).to.eql([[1, 2, 4, 5], [2, 3, 6], [9]]);
+    expect(await replayServer(app)).to.eql({ A: "same", B: "same", C: "same" });
+  });
+
+  it("takes only the cases of `--process` and `--since`, and follows a case's own messages", async () => {
+    const env = { WAYBILL_URL: app.url, WAYBILL_KEY: app.key };
+    const changed = folderWith({ "pack.way": pack.replace("n: 9", "n: 8") });
+    const [audited, recent] = await Promise.all([
+      waybill(["replay", changed, "--process", "AUDIT", "--since", "1h", "--json"], { env }),
+      waybill(["replay", dir, "--since", "1ms"], { env }),
+    ]);
+    const { cases, differences } = JSON.parse(audited.stdout);
+    const difference = { type: "BOOKING", key: ["C"], what: "case.log", before: [9], after: [8] };
+    expect([cases, differences]).to.eql([1, [difference]]);
+    expect(recent.stdout).to.include("There are no recorded cases");
   });
 });

@@ -3,6 +3,7 @@ import config from "../../dsl/shipment/waybill.config.js";
 import { start } from "../../src/app/index.js";
 import { graphql, ROOT } from "../support/cli.js";
 import { freshDatabase } from "../support/postgres.js";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
 
 describe("the shipment pack on a server", () => {
@@ -27,6 +28,7 @@ describe("the shipment pack on a server", () => {
       );
       const containers = [{ containerNo: "CSQU3054383", sealNo: "AB12" }];
       expect(review.candidate).to.deep.equal({ number: "BL-BK1", shipper: "An Phát", containers });
+      expect(await replayServer(app)).to.eql({ A1: "same", BK1: "same" });
     } finally {
       await app.stop();
     }

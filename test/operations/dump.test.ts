@@ -5,6 +5,7 @@ import { expect } from "chai";
 import manifest from "../../package.json" with { type: "json" };
 import { isRestored } from "../../src/store/upkeep/origin.js";
 import { freshDatabase } from "../support/postgres.js";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
 import { restore } from "./backup.js";
 import { attach } from "./installed.js";
@@ -30,6 +31,8 @@ describe("the dump of each release", () => {
       await site.serve();
       const found = await site.ask('{ cases(search: "a") { nodes { key } } }');
       expect(found.nodes).to.deep.equal([{ key: ["A"] }]);
+
+      expect(await replayServer(site)).to.eql({ A: "same" });
 
       const { nodes } = await site.ask("{ tasks { nodes { id step delivery { id } } } }");
       const { broken, byHand, invoice } = Object.fromEntries(nodes.map((it) => [it.step, it]));
@@ -59,6 +62,7 @@ describe("the dump of each release", () => {
         1,
       );
       await site.verify();
+      expect(await replayServer(site)).to.eql({ A: "same" });
     });
   }
 });

@@ -36,12 +36,15 @@ export function messageCommand(
   const type = payloadType(definition);
   try {
     const payload = linked.decodeStored(type, linked.conform(type, input.payload), clock.now);
-    const sent = { message, thread, waitToken, scopeFacts, payload: payload as Fields };
     return {
       kind: "publish",
       messageId: storedId({ id: messageId, party }),
       release: number,
-      ...sent,
+      message,
+      payload: payload as Fields,
+      thread,
+      waitToken,
+      scopeFacts,
     };
   } catch (error) {
     // These definitions would have refused it.

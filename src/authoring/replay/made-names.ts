@@ -1,4 +1,5 @@
 import { canonicalJson } from "../../values/canonical-json.js";
+import { equal } from "../../values/equal.js";
 import type { Value } from "../../values/value.js";
 
 /** A wait's token or a send's id, also as a `Code`. */
@@ -53,6 +54,7 @@ export class MadeNames {
 
   /** If they are, their names are paired from now on. */
   areSame(recorded: Value, played: Value): boolean {
+    if (this.#played.size === 0 && equal(recorded, played)) return true;
     const [before, after] = [textOf(this.asPlayed(recorded)), textOf(played)];
     if (before === after) return true;
     if (before.replace(MADE_NAME, "#") !== after.replace(MADE_NAME, "#")) return false;

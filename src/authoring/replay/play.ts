@@ -1,19 +1,20 @@
 import { stepNameOf } from "../../ir/step-names.js";
 import type { Command } from "../../kernel/commands.js";
 import type { Relay } from "../../kernel/frames.js";
-import { addressRelay } from "../../kernel/messages/address.js";
 import type { Changes, Context, LinkedRelease } from "../../kernel/outcome.js";
 import { waitToken } from "../../kernel/paths/cursor.js";
 import { planOf } from "../../kernel/paths/plan.js";
 import type { Id, TaskRow, Time } from "../../kernel/rows.js";
+import { patched } from "../../kernel/state/patched.js";
 import { commandId } from "../../kernel/steps/send.js";
+import { NO_CHAIN } from "../../kernel/transition/chain.js";
 import type { TableVersion } from "../../rules/tables/table-version.js";
-import { equal } from "../../values/equal.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import { Simulation } from "../simulation.js";
 import { actCommand, inputCommand, messageCommand, workerOf, type World } from "./commands.js";
+import { destinationsOf } from "./destinations.js";
 import { Instances } from "./instances.js";
 import { MadeNames, outlineOf } from "./made-names.js";
 import { TaskMatcher } from "./match-tasks.js";
@@ -92,12 +93,13 @@ export class Play implements World {
       const relay = input.relayed && this.#relayFor(recorded, input.message, input.payload);
       if (relay === null) return this.#execute(input, () => ({ kind: "wake" }));
       if (relay) [input, chain] = [{ ...input, payload: relay.payload }, relay.chain];
+      else if (input.isLastHop) chain = { ...NO_CHAIN, hops: Infinity };
     } else if (input.kind === "migrate") {
       input = { ...input, toRelease: this.#use(input.toRelease) };
     }
     this.#execute(input, () => {
       const command = inputCommand(this, input);
-      return command?.kind === "publish" ? { ...command, chain } : command;
+      return chain && command?.kind === "publish" ? { ...command, chain } : command;
     });
   }
 
@@ -139,8 +141,8 @@ export class Play implements World {
     if (isDue) simulation.offer(subject, { kind: "wake" });
     const command = make();
     const isNeeded = command && (command.kind !== "wake" || context);
-    const answer =
-      isNeeded && simulation.offer(subject, { ...command, actor: cause.actor }, context);
+    const { actor } = cause;
+    const answer = isNeeded && simulation.offer(subject, patched(command, { actor }), context);
     const isDone = isNeeded && !(answer instanceof Refusal);
     this.options.played?.(isDone ? cause : { ...cause, kind: "wake" }, this.#changes, task);
   }
@@ -176,9 +178,9 @@ export class Play implements World {
     const moment = { at: clock.now, order: this.#order };
     const acknowledge = () => void simulation.offer(subject, { kind: "relayed", relays: [{ id }] });
     clock.at(clock.now, acknowledge, Number.MAX_VALUE);
-    const { address } = addressRelay(simulation.releases.current, relay, clock.now);
-    if (address.type !== subject.address.type || !equal(address.key, subject.address.key))
-      return void this.published.push([message, payload]);
+    const { toItself, toOthers } = destinationsOf(this, relay);
+    if (toOthers) this.published.push([message, payload]);
+    if (!toItself) return;
     const isAlike = (it: OwnMessage) => it.madeAt === clock.now && it.relay.message === message;
     const before = this.#own.filter(isAlike).length;
     this.#own.push({ relay, madeAt: clock.now });

@@ -1,6 +1,7 @@
 import { type Given, givenIn } from "../../kernel/commands/given.js";
 import type { CaseEvent } from "../../kernel/events.js";
 import { sentId } from "../../kernel/messages/message-id.js";
+import { TOO_MANY_HOPS } from "../../kernel/messages/relay.js";
 import type { Releases } from "../../kernel/outcome.js";
 import type { DispatchRow, Time } from "../../kernel/rows.js";
 import { Instances } from "./instances.js";
@@ -51,7 +52,7 @@ export function recordCase(
         reads.push({ at, order: first, table: data.table, version: data.version });
       const body =
         (given && inputOf(given, transition.slice(offset), instances, messages)) ??
-        (kind === "MESSAGE_DISPATCHED" && messages.inputOf(event, events[0]!, order));
+        (kind === "MESSAGE_DISPATCHED" && messages.inputOf(event, events[0]!, order, transition));
       if (body) inputs.push({ at, order, actor: actor ?? undefined, ...body });
     });
     // Timers fire with any transition, and on a server that is later than they are due.
@@ -127,6 +128,7 @@ class Messages {
     { at, actor, data: { messageId, party } }: CaseEvent<"MESSAGE_DISPATCHED">,
     first: CaseEvent,
     order: number,
+    transition: readonly CaseEvent[],
   ): InputBody | undefined {
     const dispatch = this.#unseen.get(`${at} ${party} ${messageId}`)?.shift();
     if (!dispatch?.message) return undefined;
@@ -136,6 +138,9 @@ class Messages {
     if (reached === 0 && kind === "IGNORE") return undefined;
     this.#orders.set(dispatch.messageId, order);
     const isBegunByParty = order === 1 && first.kind === "FACTS_CHANGED";
+    const isLastHop = transition.some(
+      (it) => it.kind === "ALERT_RAISED" && it.data.text.includes(TOO_MANY_HOPS),
+    );
     return {
       kind: "publish",
       message: dispatch.message,
@@ -146,6 +151,7 @@ class Messages {
       waitToken,
       scopeFacts: isBegunByParty ? first.data.facts : undefined,
       relayed: (actor === null && RELAY_ID.test(messageId)) || undefined,
+      isLastHop: isLastHop || undefined,
     };
   }
 }

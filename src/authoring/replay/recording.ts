@@ -93,6 +93,8 @@ export interface MessageInput {
   readonly scopeFacts?: Fields | undefined;
   /** A rule, a router or a schedule published it. */
   readonly relayed?: true | undefined;
+  /** It came at the end of so long a chain of publishes that it could lead to no more. */
+  readonly isLastHop?: true | undefined;
 }
 
 export interface RecordedTask {

@@ -66,14 +66,19 @@ export function actionLines(
     if (to > now) lines.push(`advance ${durationLiteral(to - now)}`);
     now = Math.max(now, to);
   };
-  const loads = loadsIn(trace, definitions);
+  const isSentOn = ({ cause }: Played) => cause.kind === "publish" && isLeftOut(cause);
+  const written = new Map(
+    trace.map((it) => [
+      it,
+      it.changes.length === 0 || isSentOn(it) ? undefined : lineOf(it, play, release),
+    ]),
+  );
+  const loads = loadsIn(trace, definitions, (it) => isLine(written.get(it)));
   for (const played of trace) {
-    const { cause, changes } = played;
-    const at = changes.at(-1)?.case.ledger.at;
+    const at = played.changes.at(-1)?.case.ledger.at;
     if (at === undefined) continue;
     lines.push(...(loads.get(played) ?? []));
-    const line =
-      cause.kind === "publish" && isLeftOut(cause) ? undefined : lineOf(played, play, release);
+    const line = written.get(played);
     if (line || loads.has(played)) advance(at);
     if (line) lines.push(line);
   }
@@ -81,21 +86,44 @@ export function actionLines(
   return lines;
 }
 
-function loadsIn(trace: readonly Played[], { tried: { linked }, table: find }: Definitions) {
-  type Use = { table: string; version: number | null; first: Played; rows: Set<unknown> };
+export function isLine(text: string | undefined): boolean {
+  return Boolean(text) && !text!.startsWith("//");
+}
+
+/** A line sets off at once what the case then sends to itself, so the rows must come before it. */
+function loadsIn(
+  trace: readonly Played[],
+  { tried: { linked }, table: find }: Definitions,
+  hasLine: (played: Played) => boolean,
+) {
+  type Use = {
+    table: string;
+    version: number | null;
+    first: Played;
+    before: Played;
+    rows: Set<unknown>;
+  };
   const uses: Use[] = [];
-  for (const played of trace) {
+  const lastReads = new Map<string, number>();
+  let lastLine = -1;
+  for (const [at, played] of trace.entries()) {
+    if (hasLine(played)) lastLine = at;
     for (const { kind, data } of played.changes.flatMap(({ events }) => events)) {
       if (kind !== "TABLE_READ") continue;
       const { table, version, row } = data;
       let use = uses.findLast((it) => it.table === table);
-      if (use?.version !== version)
-        uses.push((use = { table, version, first: played, rows: new Set() }));
+      if (use?.version !== version) {
+        const before = lastLine > (lastReads.get(table) ?? -1) ? trace[lastLine]! : played;
+        const start = trace.find(({ changes }) => changes.length > 0)!;
+        use = { table, version, first: played, before: use ? before : start, rows: new Set() };
+        uses.push(use);
+      }
+      lastReads.set(table, at);
       use!.rows.add(row);
     }
   }
   const loads = new Map<Played, string[]>();
-  for (const { table, first, rows } of uses) {
+  for (const { table, first, before, rows } of uses) {
     const version = find(table, { ...first.cause, at: first.changes.at(-1)!.case.ledger.at }, true);
     if (!version) continue;
     const all = linked.table(table).rowsOf(version);
@@ -103,7 +131,7 @@ function loadsIn(trace: readonly Played[], { tried: { linked }, table: find }: D
     const kept = isWhole ? all : all.filter((_, at) => rows.has(at + 1));
     const type = { kind: "list", item: { kind: "record", name: table } } as const;
     const line = `load ${table} ${literalOf(kept, type, linked.declarations)}`;
-    loads.set(first, [...(loads.get(first) ?? []), line]);
+    loads.set(before, [...(loads.get(before) ?? []), line]);
   }
   return loads;
 }

@@ -1,4 +1,5 @@
 import { compile } from "../../compiler/compile.js";
+import { nodesOf } from "../../ir/tree.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { link } from "../../rules/link.js";
 import { msToInstant } from "../../values/instant.js";
@@ -8,7 +9,7 @@ import { textLiteral } from "./literal.js";
 import { Play } from "./play.js";
 import type { Input, Recording } from "./recording.js";
 import { type Definitions, playOriginal } from "./replay-case.js";
-import { actionLines, expectationLines, type Played, unsayable } from "./scenario-lines.js";
+import { actionLines, expectationLines, isLine, type Played, unsayable } from "./scenario-lines.js";
 import { historyOf, summaryOf } from "./summary.js";
 
 export interface Draft {
@@ -49,7 +50,11 @@ export function draftScenario(recording: Recording, definitions: Definitions): D
   const { play, trace } = last ? playUntil(last.cause.at - 1) : whole;
   const summary = last ? summaryOf(historyOf(play.subject)) : recording.summary;
   // A scenario sends on what rules and schedules publish, so that must not come a second time.
+  const scheduled = messagesOfSchedules(definitions.tried);
   const leftOut = [
+    (input: Input) =>
+      original.isOwn(input) ||
+      (input.kind === "publish" && !!input.relayed && scheduled.includes(input.message)),
     (input: Input) => original.isOwn(input),
     (input: Input) => "relayed" in input && !!input.relayed,
   ];
@@ -61,6 +66,12 @@ export function draftScenario(recording: Recording, definitions: Definitions): D
       last &&
       `It ends at ${msToInstant(last.cause.at)}, when an operator ${unsayable(last)}. No line does that.`,
   };
+}
+
+function messagesOfSchedules({ linked }: LinkedRelease): string[] {
+  return nodesOf(linked.all("schedule").flatMap(({ body }) => body)).flatMap((it) =>
+    it.node === "effect" && it.kind === "publish" ? it.message : [],
+  );
 }
 
 /** Plays the draft as `waybill test` would. A line that does not pass becomes a comment. */
@@ -76,7 +87,7 @@ export async function writeScenario(
   /** The indexes of lines that do not compile, or else of the first that fails. */
   async function failuresIn(lines: readonly string[]): Promise<number[]> {
     const files = [
-      { path: "pack.way", text: sources.join("\n\n") },
+      { path: "pack.way", text: sources.map((it) => it.replace(/^\uFEFF/, "")).join("\n\n") },
       { path: PATH, text: textOf(lines) },
     ];
     const { program, scenarios, diagnostics } = compile(files, limits);
@@ -88,14 +99,17 @@ export async function writeScenario(
       return faulty.map(({ line }) => line - 2);
     }
     const failed: number[] = [];
-    await runScenario(scenarios[0]!, {
-      release: { ...release, program, linked: link(program, limits) },
-      config: {},
-      log: QUIET,
-      played: (line, _, failure) => {
-        if (failure !== undefined) failed.push(line.number - 2);
+    await runScenario(
+      scenarios.find(({ path }) => path === PATH)!,
+      {
+        release: { ...release, program, linked: link(program, limits) },
+        config: {},
+        log: QUIET,
+        played: (line, _, failure) => {
+          if (failure !== undefined) failed.push(line.number - 2);
+        },
       },
-    });
+    );
     return failed;
   }
 
@@ -120,8 +134,4 @@ export async function writeScenario(
   const text = format({ path: PATH, text: textOf(lines) }, limits).text ?? textOf(lines);
   const unrepeated = `A scenario cannot repeat ${dropped} of its lines, which are comments.`;
   return { text, warnings: [...(cut ? [cut] : []), ...(dropped > 0 ? [unrepeated] : [])] };
-}
-
-function isLine(text: string | undefined): boolean {
-  return Boolean(text) && !text!.startsWith("//");
 }

@@ -11,6 +11,8 @@ import { NO_SOURCE, type Transition } from "../transition/transition.js";
 import { extendChain } from "../transition/chain.js";
 import { notePublished } from "./routing.js";
 
+export const TOO_MANY_HOPS = "one publish has led to another";
+
 /**
  * Publishes from a rule or a router. No transition has two cases, so the message is stored with an
  * id of its own and sent on later: sending it twice is then harmless.
@@ -18,7 +20,7 @@ import { notePublished } from "./routing.js";
 export function relay(t: Transition, scope: CaseScope, message: string, payload: Fields): void {
   if (t.chain.hops >= t.limits.publishHops) {
     const limit = `${t.limits.publishHops} times (${limitName("publishHops")})`;
-    throw new EvaluationError(`one publish has led to another ${limit} and they do not settle`);
+    throw new EvaluationError(`${TOO_MANY_HOPS} ${limit} and they do not settle`);
   }
   const id = t.newId();
   const messageId = derive(t.state.case.ledger.salt, "relay", id);
