@@ -76,7 +76,12 @@ export class ScenarioRules extends DecisionRules {
     "advanceLine",
     (): ScenarioAction => {
       this.CONSUME(keyword.advance);
-      const isTo = this.OPTION(() => this.CONSUME(keyword.to)) !== undefined;
+      const isTo =
+        this.OPTION({
+          // A pack may have a function of that name.
+          GATE: () => !this.at(token.LeftParen, 2),
+          DEF: () => this.CONSUME(keyword.to),
+        }) !== undefined;
       const value = this.SUBRULE(this.expression);
       return isTo ? { kind: "advance to", to: value } : { kind: "advance", by: value };
     },

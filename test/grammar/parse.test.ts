@@ -110,9 +110,9 @@ describe("parse", () => {
     const { lines } = only(`scenario "more" {
       advance to "2031-01-01T00:00:00Z" stub A wait stub wait wait stub wait
       fail W.s["k"] "no" as "CODE" cancel W "why" fail fail "x" cancel cancel "x"
-      approve cancel expect fail }`);
+      approve cancel expect fail advance to(2) }`);
     expect(lines.map(({ kind }) => kind).join()).to.equal(
-      "advance to,stub,stub,stub,fail,cancel,fail,cancel,approve,expect",
+      "advance to,stub,stub,stub,fail,cancel,fail,cancel,approve,expect,advance",
     );
     expect(lines.slice(1, 4).map(({ waits }) => waits)).to.eql([true, true, false]);
   });
