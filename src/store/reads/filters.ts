@@ -84,7 +84,9 @@ export function taskList(
   if (isGiven(filter.assigned)) {
     // The planner can estimate the column, and not what a viewer sees of it.
     const isAssigned: RowCondition = (bind, viewer) =>
-      `(r.assignee notnull and ${seenAssignee(viewer, bind)} notnull)`;
+      viewer.memberships.some(({ scope }) => scope)
+        ? `(r.assignee notnull and ${seenAssignee(viewer, bind)} notnull)`
+        : "(r.assignee notnull)";
     where.push(filter.assigned ? isAssigned : (...given) => `not ${isAssigned(...given)}`);
   }
   if (cases) {
