@@ -25,6 +25,8 @@ const SAMPLE = 1000;
 const COMMON_WORD = 0.1;
 /** If this share of the cases has all the words, a page is soon found by reading them in turn. */
 const COMMON_SEARCH = 0.008;
+/** And this share is enough if their rows are read one after another, with no look-up for each. */
+const FREQUENT_SEARCH = 0.003;
 
 /** The index `case_sort_keys_blocks` has the keys by these high bits of their cases' ids. */
 const blockOf = (id: string) => `(${id} >> 35)`;
@@ -188,7 +190,9 @@ export interface WordSources {
   readonly all: Sql;
   /** Whether the case with this id has the words. */
   readonly has: (id: string, bind: Bind) => string;
-  /** If the words are common: the matches among the newest `count` cases before an id. */
+  /** It is quicker to test cases for the words than to gather all that have them. */
+  readonly isCommon: boolean;
+  /** If the words are frequent: the matches among the newest `count` cases before an id. */
   readonly recent: ((before: Id, count: number) => Sql) | undefined;
 }
 
@@ -225,6 +229,7 @@ export async function wordSources(
       select case_id as id
       from (select * from waybill.case_words w where ${hasWords(mark, telling, bind)} offset 0) w
       where ${ofType(bind)} and ${hasWords(mark, search, bind)}`,
-    recent: (whole ?? 0) >= COMMON_SEARCH ? recent : undefined,
+    isCommon: (whole ?? 0) >= COMMON_SEARCH,
+    recent: (whole ?? 0) >= FREQUENT_SEARCH ? recent : undefined,
   };
 }

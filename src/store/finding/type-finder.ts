@@ -16,7 +16,9 @@ const MOST_KEYS = 20_000;
 const MOST_ROWS = 5000;
 /** How many of the newest cases, or of their words, are tried for each case that a page needs. */
 const TRIED_CASES = 20;
-const TRIED_WORDS = 200;
+const TRIED_WORDS = 600;
+/** A partner with too many cases to take may still have only one in fifty. */
+const TRIED_FOR_PARTNER = 100;
 const MOST_PENDING = 20_000;
 
 export interface Finding {
@@ -106,14 +108,16 @@ export class TypeFinder {
     const { viewer } = this.finding;
     const { words, ranges, candidates: own } = this;
     const before = slice.after?.id ?? Number.MAX_SAFE_INTEGER;
-    const tried = slice.limit * TRIED_CASES;
+    const tried = slice.limit * (viewer.readsAll || own ? TRIED_CASES : TRIED_FOR_PARTNER);
     const isFull = (ids: readonly Id[]) => ids.length === slice.limit;
-    if (own && (this.hasFew || words?.recent)) return this.walk(sources.listSource(own), slice);
+    if (own && (this.hasFew || words?.isCommon)) return this.walk(sources.listSource(own), slice);
 
     // What is common is among the newest.
     let newest: Sql | undefined;
-    if (words) newest = words.recent?.(before, slice.limit * TRIED_WORDS);
-    else if (ranges[0]) {
+    if (words) {
+      const isWorthTrying = words.isCommon || viewer.readsAll;
+      newest = isWorthTrying ? words.recent?.(before, slice.limit * TRIED_WORDS) : undefined;
+    } else if (ranges[0]) {
       const most = own ? slice.limit * 2 : tried;
       newest = sources.newestInRange(ranges[0], before, most, this.isCandidate);
     } else newest = own ? sources.listSource(own) : sources.typeSource(viewer, this.wanted);
@@ -172,7 +176,7 @@ export class TypeFinder {
     for (const range of ranges) {
       if (range !== except) await this.take(sources.rangeSource(range), MOST_KEYS);
     }
-    if (withWords && words && !words.recent) {
+    if (withWords && words && !words.isCommon) {
       this.areWordsTaken = await this.take(words.all, MOST_KEYS);
     }
     const isInRange = ranges.some(({ tests }) => tests.some(({ kind }) => kind === "in"));

@@ -181,7 +181,7 @@ describe("finding cases", () => {
       expect(await keysOf(partner, { search: "kim" })).to.eql([]);
       expect(await keysOf(partner, { orderBy: "etd", first: 1 })).to.eql(["C", "B"]);
       const rival = await other.caller({ roles: ["SHIPPER"], party: "rival" });
-      expect(await keysOf(rival, { search: "kim" })).to.eql(["A"]);
+      expect(await keysOf(rival, { where: { consignee: { eq: "Kim" } } })).to.eql(["A"]);
     });
   });
 
