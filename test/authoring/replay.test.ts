@@ -99,6 +99,20 @@ describe("a replay of the cases of scenarios", () => {
     });
   }
 
+  it("prints a case that a schedule began, with each tick once", async () => {
+    const pack = `${COMMON}
+      schedule DAILY "0 2 * * *" in "UTC" { publish Ping(id: "J") }
+      process P for JOB on failure hold {
+        begin on Ping { set case.n += 1 }
+        rule more on Ping { set case.n += 1 }
+        rule stop on Stop { complete }
+      }`;
+    const { scenarios, release } = compiled(`${pack} scenario "s" { advance 3d }`);
+    const [{ recording, definitions }] = await casesAfter(scenarios[0], { release });
+    const { text } = await writeScenario(draftScenario(recording, definitions), release, [pack]);
+    expect(text).to.include("\n  expect case.n == 3\n");
+  });
+
   it("is the same where publishes between two cases had no end", async () => {
     const { scenarios, release } = compiled(`${COMMON}
       process P for JOB on failure hold {

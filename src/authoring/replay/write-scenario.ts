@@ -27,6 +27,8 @@ export interface WrittenScenario {
 }
 
 const PATH = "recorded.way";
+/** The messages of one tick are taken to arrive within this time. */
+const ONE_TICK_MS = 1000;
 const QUIET = { debug() {}, info() {}, warn() {}, error() {} };
 
 export function draftScenario(recording: Recording, definitions: Definitions): Draft {
@@ -51,10 +53,13 @@ export function draftScenario(recording: Recording, definitions: Definitions): D
   const summary = last ? summaryOf(historyOf(play.subject)) : recording.summary;
   // A scenario sends on what rules and schedules publish, so that must not come a second time.
   const scheduled = messagesOfSchedules(definitions.tried);
+  const isOfTick = (input: Input) =>
+    input.kind === "publish" && !!input.relayed && scheduled.includes(input.message);
+  // A tick that began the case lies before the scenario's start.
+  const first = recording.inputs[0]!;
+  const ticksFrom = first.at + (isOfTick(first) ? ONE_TICK_MS : 0);
   const leftOut = [
-    (input: Input) =>
-      original.isOwn(input) ||
-      (input.kind === "publish" && !!input.relayed && scheduled.includes(input.message)),
+    (input: Input) => original.isOwn(input) || (isOfTick(input) && input.at >= ticksFrom),
     (input: Input) => original.isOwn(input),
     (input: Input) => "relayed" in input && !!input.relayed,
   ];
