@@ -33,6 +33,7 @@ export type EventKind =
   | 'REVIEW_CHANGED'
   | 'REVIEW_DECIDED'
   | 'DELIVERY_CHANGED'
+  | 'COMMENT_ADDED'
   | 'PAUSED'
   | 'UNPAUSED'
   | 'ALERT_RAISED'
