@@ -27,7 +27,9 @@ function microseconds(work, times) {
 }
 
 for (const zone of ["Asia/Ho_Chi_Minh", "Europe/Berlin"]) {
-  for (const [name, first, second, result, spanOf] of FUNCTIONS) {
+  for (const row of FUNCTIONS) {
+    const [name, first, second, result] = row.map(String);
+    const spanOf = row.at(-1);
     const text = `
       calendar C "${zone}" { open mon..fri "08:00".."12:00", "13:00".."17:00"  closed ${HOLIDAYS.join()} }
       function f(a: ${first}, b: ${second}) -> ${result} = ${name}(a, b, C)`;

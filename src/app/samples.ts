@@ -40,11 +40,15 @@ async function readSample(
   linked: LinkedProgram,
   report: Reporter,
 ): Promise<TableVersion | undefined> {
-  const refuse = (why: string) => void report.error("invalid-sample", span, `${path}: ${why}`);
+  const refuse = (why: string) => {
+    report.error("invalid-sample", span, `${path}: ${why}`);
+    return undefined;
+  };
   const found = await stat(join(dir, path)).catch(() => undefined);
   if (!found?.isFile()) {
     const message = `there is no file ${path}, so ${table} has no rows until it is loaded`;
-    return void report.warn("missing-sample", span, message);
+    report.warn("missing-sample", span, message);
+    return undefined;
   }
   const { tableBytes } = linked.limits;
   if (found.size > tableBytes)

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { repeatable } from "./command.js";
 
 /** Adds the options that say how a file of rows is written. They parse to `SpreadsheetOptions`. */
 export function withSpreadsheetOptions(command: Command): Command {
@@ -6,11 +7,7 @@ export function withSpreadsheetOptions(command: Command): Command {
     .addOption(new Option("--decimal <mark>", "settles 1.234").choices(["point", "comma"]))
     .addOption(new Option("--dates <order>", "settles 01/02/2030").choices(["dmy", "mdy", "ymd"]))
     .option("--zone <zone>", "for times with no offset, such as Asia/Ho_Chi_Minh")
-    .option(
-      "--skip-column <heading>",
-      "leave a column out; repeatable",
-      (heading, earlier: string[] = []) => [...earlier, heading],
-    )
+    .option("--skip-column <heading>", "leave a column out; repeatable", repeatable)
     .option(
       "--columns <fields>",
       "for a file with no header, such as a,b,-,c; - leaves a column out",

@@ -79,7 +79,7 @@ describe("a misspelt name", () => {
       [(name) => `processInstances(process: "${name}")`, "NOTING"],
       [(name) => `deliveries(channel: "${name}")`, "CHAT"],
     ]) {
-      for (const name of [hidden, `${hidden}x`]) {
+      for (const name of [hidden, `${String(hidden)}x`]) {
         expect(await desk.get(count(field(name)))).to.eql({ totalCount: 0 });
       }
     }

@@ -108,7 +108,7 @@ describe("text in decomposed letters", () => {
         [{ cũ: ["A", ""] }, "cũ[1]"],
       ]) {
         const { message } = await admin.refusal(PUBLISH, sealed(more));
-        expect(message).to.include(`${place}: expected a Code that is not blank`);
+        expect(message).to.include(`${place as string}: expected a Code that is not blank`);
       }
     });
 

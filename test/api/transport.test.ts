@@ -88,7 +88,7 @@ describe("the HTTP side", () => {
 
   it("masks an unexpected error on both transports, and logs it under a reference", async () => {
     const { pool } = api.database;
-    const original = pool.query;
+    const original = pool.query.bind(pool);
     pool.query = (text, values) =>
       original.call(pool, text.replace?.("waybill.alerts", "waybill.mislaid") ?? text, values);
     try {

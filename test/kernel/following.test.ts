@@ -70,7 +70,7 @@ describe("an `each` that follows its list", () => {
     const run = begin(each("key x"));
     correct(run, { seen: ["b", "c"] });
     expect(run.migrate(each("key x follow")).state).to.equal("MIGRATED");
-    const states = run.tasksOf("t").map(({ detail, state }) => `${detail.branch} ${state}`);
+    const states = run.tasksOf("t").map(({ detail, state }) => `${String(detail.branch)} ${state}`);
     expect(states).to.eql(["a CANCELLED", "b RUNNING", "c RUNNING"]);
   });
 

@@ -134,7 +134,7 @@ describe("a rolling upgrade under load", () => {
       await moreOrders();
       await moreOrders();
       const more = folderWith({
-        "invoices.way": `${readFileSync(join(pack, "invoices.way"))} enum Colour { RED }`,
+        "invoices.way": `${readFileSync(join(pack, "invoices.way"), "utf8")} enum Colour { RED }`,
       });
       await run(build, ["deploy", more], { WAYBILL_URL: newer.url, WAYBILL_KEY: site.key });
       const refusal = await refusalOf(publishOn(older, "Placed", "refused"));

@@ -45,7 +45,11 @@ const title = "a server that demands TLS and captures changes";
   let server, exited, port, trusting, site;
   const urlWith = (parameters, host = "127.0.0.1") =>
     `postgresql://${SUPERUSER}@${host}:${port}/postgres?${parameters}`;
-  const refusalOf = (url) => migrate(url).then(expect.fail, (error) => error.message);
+  const refusalOf = (url) =>
+    migrate(url).then(
+      () => expect.fail("It connected"),
+      (error) => error.message,
+    );
 
   before(async () => {
     const cluster = await prepareCluster(join(folderWith(), "postgres"));

@@ -5,6 +5,7 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MAIL_SERVERS } from "../../scripts/mail-servers.mjs";
+import { listenOnLoopback } from "./loopback.js";
 import { until } from "./until.js";
 
 export const MAIL_PASSWORD = "password-of-the-desk";
@@ -252,9 +253,8 @@ function relocateModules(root, dir) {
 const nameOf = (option, uid) => String(execFileSync("id", [option, String(uid)])).trim();
 
 async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
+  const servers = Array.from({ length: count }, () => createServer());
+  const ports = await Promise.all(servers.map((server) => listenOnLoopback(server)));
   await Promise.all(servers.map((server) => once(server.close(), "close")));
   return ports;
 }

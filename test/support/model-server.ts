@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listenOnLoopback } from "./loopback.js";
+import type { Unchecked } from "./unchecked.js";
 
 /**
  * A local endpoint that keeps to OpenAI's chat completions: it refuses a wrong key, a schema that is
@@ -13,7 +14,7 @@ import { listenOnLoopback } from "./loopback.js";
 export async function startModelServer(replies, { apiKey }: { apiKey?: string } = {}) {
   const requests = [];
   async function respond(request, response) {
-    const body = await json(request);
+    const body: Unchecked = await json(request);
     const mayCall = (it) => !body.response_format || !it.body?.choices?.[0]?.message.tool_calls;
     const due = replies.slice(Math.min(requests.length, replies.length - 1));
     const reply = refusalOf(request, body, apiKey) ?? due.find(mayCall) ?? answer({});

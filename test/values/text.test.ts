@@ -7,7 +7,9 @@ import { normalText } from "../../src/values/text.js";
 
 const awkward = fc.string({
   unit: fc.oneof(
-    fc.constantFrom(..."aeiJǰßΐİıᾳ´¨ｋ㎏ﬁ ㅤﾞｶ각\u0301\u0307\u0323\u0345\u200e\u00ad\u1161"),
+    fc.constantFrom(
+      ...Array.from("aeiJǰßΐİıᾳ´¨ｋ㎏ﬁ ㅤﾞｶ각\u0301\u0307\u0323\u0345\u200e\u00ad\u1161"),
+    ),
     fc.string({ unit: "binary", minLength: 1, maxLength: 1 }),
   ),
 });

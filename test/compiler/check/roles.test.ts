@@ -52,7 +52,7 @@ describe("a role's `begins`", () => {
       ["reads ends begins Requested", ["ends"], [], ["Requested"]],
       ["reads ends begins begins Requested", ["ends", "begins"], [], ["Requested"]],
     ]) {
-      const { role } = compiled(`role S { scope B.customer ${clauses} }`);
+      const { role } = compiled(`role S { scope B.customer ${String(clauses)} }`);
       expect([role.reads, role.writes, role.begins], clauses).to.eql([reads, writes, begins]);
     }
   });
