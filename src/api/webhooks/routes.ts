@@ -1,14 +1,16 @@
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance } from "fastify";
 import type { Webhook } from "../../runtime/engine.js";
 import { normalText } from "../../values/text.js";
 import type { Services } from "../context.js";
 import { limitExceeded } from "../limit-exceeded.js";
 
-type Request = FastifyRequest<{
+const ADDRESS = "/channels/:tenant/:channel";
+
+interface Route {
   Params: { tenant: string; channel: string };
   Querystring: Webhook["query"];
   Body: Buffer | undefined;
-}>;
+}
 
 /** `/channels/TENANT/CHANNEL`. A provider's signature stands in for a caller's key. */
 export async function serveWebhooks(app: FastifyInstance, { engine, limits }: Services) {
@@ -24,13 +26,20 @@ export async function serveWebhooks(app: FastifyInstance, { engine, limits }: Se
       reply.removeHeader("connection");
       throw limitExceeded(limits, "webhookBytes", "bytes in a webhook");
     });
-    scope.route({
+    // A carrier may try the address, unsigned, before it subscribes. The answer gives nothing away.
+    scope.head(ADDRESS, (_request, reply) => reply.code(204).send());
+    scope.route<Route>({
       method: ["GET", "POST"],
-      url: "/channels/:tenant/:channel",
+      url: ADDRESS,
       exposeHeadRoute: false,
       bodyLimit: limits.webhookBytes,
-      handler: ({ params, method, headers, query, body = Buffer.alloc(0) }: Request) =>
-        engine.receive(params.tenant, normalText(params.channel), { method, headers, query, body }),
+      handler: async ({ params, method, headers, query, body = Buffer.alloc(0) }, reply) => {
+        const webhook = { method, headers, query, body };
+        const answer = await engine.receive(params.tenant, normalText(params.channel), webhook);
+        // DCSA's sender takes any other status for a failure, and sends the same events again.
+        if (answer === "" && "subscription-id" in headers) reply.code(204);
+        return answer;
+      },
     });
   });
 }

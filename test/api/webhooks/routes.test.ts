@@ -42,6 +42,18 @@ describe("/channels/TENANT/CHANNEL", () => {
     });
   }
 
+  it("answers 204 to DCSA's sender once its call is verified, and to any HEAD", async () => {
+    await bind("http");
+    const signed = SIGN.http(SAYS.http("from a carrier"));
+    const subscription = { "Subscription-ID": "7" };
+    const headers = { ...signed.headers, ...subscription };
+    expect((await send({ ...signed, headers })).status).to.equal(204);
+    expect((await send({ ...signed, headers: subscription })).status).to.equal(401);
+    for (const path of ["hooked/CHAT", "nobody/NOTHING"]) {
+      expect((await fetch(`${api.url}/channels/${path}`, { method: "HEAD" })).status).to.equal(204);
+    }
+  });
+
   it("answers WeCom's URL check with the bare message", async () => {
     await bind("wecom");
     const check = SIGN.wecom("1616140317555161061", { method: "GET" });
