@@ -1,10 +1,12 @@
 import type { Connector } from "../connector.js";
 import { send } from "./send.js";
 import { type Settings, settings } from "./settings.js";
+import { tokenSource } from "./sign-in.js";
 
 export const connector: Connector<Settings> = {
   settings,
   send,
+  lapsingToken: tokenSource,
   poller: {
     everyMs: ({ imap, pollSeconds }) => imap && pollSeconds * 1000,
     async *poll(from, link) {

@@ -38,7 +38,7 @@ export async function signIn<Session>(
 }
 
 /** RFC 6749: section 6 with a refresh token, and else section 4.4. */
-async function tokenSource(link: Link<Settings>): Promise<TokenSource> {
+export async function tokenSource(link: Link<Settings>): Promise<TokenSource> {
   const { tokenUrl, clientId, clientSecret, refreshTokenSecret, scope } = link.settings;
   const secret = clientSecret && (await link.secret(clientSecret));
   const first = refreshTokenSecret && (await link.secret(refreshTokenSecret));

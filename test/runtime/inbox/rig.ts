@@ -21,7 +21,7 @@ export function useInbox() {
     worker: (options?) =>
       site.node({ handlers: {}, egressAllow: [`127.0.0.1:${rig.provider.port}`], ...options }),
     bind(channel, connector, more = {}) {
-      const settings = { ...RECEIVING[connector](rig.provider.url), ...more };
+      const settings = { ...RECEIVING[connector]?.(rig.provider.url), ...more };
       const services = { database: site.database, engine: rig.api.engine, limits: DEFAULT_LIMITS };
       return bindChannel(services, { tenant: TENANT, actor: "test", channel, connector, settings });
     },
