@@ -21,6 +21,50 @@ describe("a mail that is read", () => {
     }
   });
 
+  it("keeps the signs that windows-1252 has and Latin-1 has not", async () => {
+    const headers = {
+      "Content-Type": "text/plain; charset=iso-8859-1",
+      Subject: "=?windows-1252?Q?=805?=",
+    };
+    const post = await read(mailText("2 x 40\x92 \x96 \x80900", headers), "latin1");
+    expect(post).to.include({ subject: "€5", text: "2 x 40’ – €900" });
+  });
+
+  it("has the files of a mail that it forwards, all with names, and logos last", async () => {
+    const inner = mailText("SI", {}, [["si.pdf", "application/pdf", "%PDF"]]);
+    const parts = [
+      "Content-Type: image/png\nContent-ID: <logo>\n\nPNG",
+      `Content-Type: message/rfc822\n\n${inner}`,
+    ];
+    const body = `${parts.map((part) => `--outer\n${part}\n`).join("")}--outer--`;
+    const type = { "Content-Type": "multipart/mixed; boundary=outer" };
+    const { files } = await read(mailText(body, type));
+    expect(files.map(({ name }) => name)).to.deep.equal(["si.pdf", "file-2.eml", "file-3.png"]);
+    expect(String(files[0].bytes)).to.equal("%PDF");
+  });
+
+  it("begins a thread at a Message-ID that has no brackets", async () => {
+    const { thread } = await read(mailText("hello", { "Message-ID": "1@a" }));
+    expect(thread).to.equal("ann@mail.test/1@a");
+  });
+
+  it("is routed, and cannot be answered, if a program replies with a file or forwards it", async () => {
+    const reply = (how) => ({ "Auto-Submitted": how, "In-Reply-To": "<1@a>" });
+    const files = [["confirmation.pdf", "application/pdf", "%PDF"]];
+    for (const mail of [
+      mailText("confirmed", reply("auto-generated"), files),
+      mailText("see below", reply("auto-forwarded")),
+    ]) {
+      expect(await read(mail)).to.include({ kind: "whole post", thread: "no-reply/1@a" });
+    }
+    for (const headers of [
+      reply("auto-replied"),
+      { ...reply("auto-generated"), From: "desk@mail.test" },
+    ]) {
+      expect(await read(mailText("away", headers, files))).to.include({ kind: "record" });
+    }
+  });
+
   it("keeps a very long text whole, as a file", async () => {
     const { text, files } = await read(mailText("x".repeat(150_000)));
     expect([text.length, files[0].bytes.length]).to.deep.equal([100_000, 150_000]);

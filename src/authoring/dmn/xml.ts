@@ -74,7 +74,9 @@ function decode(bytes: Uint8Array): string {
   const marked = { "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be" }[start.slice(0, 2)];
   const encoding = marked ?? /^<\?xml[^>]* encoding=["']([\w-]+)/.exec(start)?.[1] ?? "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    // Node 20 reads windows-1252 as Latin-1 unless it streams.
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch {
     throw notXml(`it cannot be read as ${encoding}; save it as UTF-8`);
   }

@@ -1,4 +1,5 @@
 import type { Email } from "postal-mime";
+import { isInText } from "./parse.js";
 
 /** A `program` writes of its own accord, as a carrier's notices do. A `responder` only answers. */
 export type Author = "person" | "program" | "responder" | "mail server";
@@ -16,11 +17,15 @@ export function authorOf(mail: Email, ownAddress: string | undefined): Author {
   }
   const submitted = header("auto-submitted");
   const isAutomatic = hasNoReturn || (submitted !== "" && !/^no\b/.test(submitted));
+  // A carrier's confirmation may quote the request, and a rule may forward any mail. Neither is
+  // a note that someone is away.
+  const hasNews = submitted.startsWith("auto-forwarded") || !mail.attachments.every(isInText);
   const answers =
     submitted.startsWith("auto-replied") ||
     header("precedence") === "auto_reply" ||
     header("x-autoreply") + header("x-autorespond") !== "" ||
-    (isAutomatic && (mail.inReplyTo !== undefined || sender === ownAddress?.toLowerCase()));
+    (isAutomatic &&
+      ((mail.inReplyTo !== undefined && !hasNews) || sender === ownAddress?.toLowerCase()));
   if (answers) return "responder";
   return isAutomatic || /^(bulk|junk)$/.test(header("precedence")) ? "program" : "person";
 }

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import PostalMime, { type Email } from "postal-mime";
+import type { Email } from "postal-mime";
 import { quote } from "../../values/text.js";
-import { fileType } from "../file-type.js";
 import { messageOf } from "../not-sent.js";
-import type { Polled, PolledFile, PolledRecord } from "../poller.js";
+import type { Polled, PolledRecord } from "../poller.js";
 import { isAddress } from "./addresses.js";
 import { authorOf, headerOf } from "./author.js";
+import { bytesOf, filesOf, parseMail, subjectOf, textOf } from "./parse.js";
 import { messageIdsIn, NO_REPLY, threadText } from "./threads.js";
 
 const TEXT_CHARACTERS = 100_000;
@@ -23,9 +23,9 @@ export async function readMail(
     return { kind: "record", id: digest([bytes]), content, why, alert };
   };
   try {
-    const mail = await PostalMime.parse(bytes, { forceRfc822Attachments: true });
+    const mail = await parseMail(bytes);
     const sender = mail.from?.address?.toLowerCase() ?? "";
-    const subject = (mail.subject ?? "").slice(0, SUBJECT_CHARACTERS);
+    const subject = subjectOf(mail).slice(0, SUBJECT_CHARACTERS);
     const author = authorOf(mail, ownAddress);
     if (author === "responder") return [record("It is an automatic reply", false)];
     if (author === "mail server") {
@@ -33,15 +33,15 @@ export async function readMail(
     }
     if (!isAddress(sender)) return [record(`The mail ${quote(subject)} has no sender`, true)];
 
-    const whole = (mail.text?.trim() || (await textOfHtml(mail.html))).replaceAll("\r\n", "\n");
-    const files = loss ? [] : mail.attachments.map(fileOf);
+    const whole = await textOf(mail);
+    const files = loss ? [] : await filesOf(mail);
     if (whole.length > TEXT_CHARACTERS) {
       const mediaType = "text/plain;charset=utf-8";
       files.push({ name: "text.txt", mediaType, bytes: Buffer.from(whole) });
     }
     // Some programs use one Message-ID for all their mails, and two copies of one mail differ in
     // the servers that they passed.
-    const [messageId] = messageIdsIn(mail.messageId);
+    const [messageId] = messageIdsIn(mail.messageId?.replace(/^[^<>]+$/, "<$&>"));
     const content = [sender, subject, mail.date ?? "", whole, ...files.map((it) => it.bytes)];
     const id = messageId ? `<${messageId}> ${digest(content)}` : digest([bytes]);
     const [rootId = messageId ?? id] = messageIdsIn(`${mail.references} ${mail.inReplyTo}`);
@@ -54,30 +54,10 @@ export async function readMail(
   }
 }
 
-function fileOf({ filename, mimeType, content }: Email["attachments"][number]): PolledFile {
-  const name = filename ?? "";
-  return { name, mediaType: fileType(name, mimeType), bytes: Buffer.from(content as ArrayBuffer) };
-}
-
-/** The parser makes text of HTML only for a mail that also has a plain part. */
-async function textOfHtml(html: string | undefined): Promise<string> {
-  if (!html) return "";
-  const { text = "" } = await PostalMime.parse(
-    [
-      "Content-Type: multipart/mixed; boundary=part\n",
-      "--part\nContent-Type: text/plain\n\n ",
-      "--part\nContent-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: base64\n",
-      Buffer.from(html).toString("base64"),
-      "--part--",
-    ].join("\n"),
-  );
-  return text.trim();
-}
-
 /** An alert may itself be mailed and come back, so an address gets one a day: its id says so. */
 function bounceAlerts(mail: Email): PolledRecord[] {
   const report = mail.attachments.find(({ mimeType }) => mimeType.endsWith("delivery-status"));
-  const status = report ? Buffer.from(fileOf(report).bytes).toString() : "";
+  const status = report ? bytesOf(report).toString() : "";
   const failed = status
     .split(/\r?\n\r?\n/)
     .filter((group) => /^Action:\s*failed/im.test(group))

@@ -37,7 +37,8 @@ export class Inbox {
     this.downloads = worker ? downloads(this.services, silenceMs) : undefined;
     this.intake = new Intake(this.services, () => this.downloads?.wake());
     this.polls = worker ? polls(this.services, silenceMs, () => this.intake.wake()) : undefined;
-    const renew = async () => (await import("./renew-tokens.js")).renewTokens(this.services, () => this.intake.wake());
+    const renew = async () =>
+      (await import("./renew-tokens.js")).renewTokens(this.services, () => this.intake.wake());
     this.renewals = worker
       ? new Routine(
           services.loops.add("the renewal of tokens", RENEWAL_MS.first),

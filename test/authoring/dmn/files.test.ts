@@ -23,6 +23,14 @@ describe("a DMN file", () => {
     });
   }
 
+  it("keeps the euro sign of windows-1252", () => {
+    const xml = CLEAN.replace(/^<\?xml.*?\?>/, "")
+      .replace("é", "\x80")
+      .replace(/[\u0100-\uffff]/g, (letter) => `&#${letter.charCodeAt(0)};`);
+    const bytes = Buffer.from(`<?xml version="1.0" encoding="windows-1252"?>${xml}`, "latin1");
+    expect(imported(bytes).call("PhíCảng", { cảngĐi: "Hà Nội" })).to.equal("€");
+  });
+
   it("keeps apart names that become the same, or that Waybill has taken", () => {
     const { call, said } = imported(
       camunda(decision("Date", literal("case + 1")), decision("1st", literal("a_b - aB"))),
