@@ -14,6 +14,8 @@ describe("a mail that is read", () => {
     for (const [mail, encoding] of [
       [mailText("Café & tea").replaceAll("\n", "\r\n")],
       [mailText("Café & tea", typed("text/plain; charset=windows-1252")), "latin1"],
+      [mailText("Café & tea", typed("text/plain; charset=us-ascii"))],
+      [mailText("Café & tea", typed('text/plain; charset="US-ASCII"')), "latin1"],
       [mailText("Caf=E9 & t=\nea", typed("text/plain; charset=iso-8859-1", printable))],
       [mailText("<style>p {}</style><p>Caf&eacute; &amp; <b>tea</b></p>", typed("text/html"))],
     ]) {

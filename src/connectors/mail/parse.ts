@@ -5,6 +5,7 @@ import type { PolledFile } from "../poller.js";
 
 /** A file that is deeper than this in attached mails is only in the mail that holds it. */
 const MOST_DEPTH = 2;
+const HEAD_BYTES = 64 * 1024;
 
 /** Node 20 reads windows-1252 as Latin-1 unless it streams, and so loses `€` and `’`. */
 const WINDOWS_1252 = new TextDecoder("windows-1252").decode(
@@ -12,8 +13,13 @@ const WINDOWS_1252 = new TextDecoder("windows-1252").decode(
   { stream: true },
 );
 
-export function parseMail(bytes: Uint8Array): Promise<Email> {
-  return PostalMime.parse(bytes, { forceRfc822Attachments: true });
+/** Scripts often call UTF-8 ASCII. With no charset named, the parser tells the two apart itself. */
+export function parseMail(bytes: Buffer): Promise<Email> {
+  const [head = ""] = bytes.toString("latin1", 0, HEAD_BYTES).split(/\n\r?\n/, 1);
+  const unnamed = head.replace(/;\s*charset="?(us-ascii|ansi_x3\.4-1968)"?/i, "");
+  const parts = [Buffer.from(unnamed, "latin1"), bytes.subarray(head.length)];
+  const mail = unnamed === head ? bytes : Buffer.concat(parts);
+  return PostalMime.parse(mail, { forceRfc822Attachments: true });
 }
 
 export function subjectOf(mail: Email): string {

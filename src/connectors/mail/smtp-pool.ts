@@ -19,13 +19,18 @@ export class SmtpPool {
   /** If the link's time runs out before there is a session, it throws `NotSent` at once. */
   async use<Result>(link: Link<Settings>, work: (session: SmtpSession) => Promise<Result>) {
     const acquiring = this.acquire(link);
+    let isWaiting = true;
     const session = await new Promise<SmtpSession>((resolve, reject) => {
-      link.onExpiry(() => reject(new NotSent("no connection was ready in time", "later")));
+      // Every link expires in the end, and an error is costly to make.
+      link.onExpiry(() => {
+        if (isWaiting) reject(new NotSent("no connection was ready in time", "later"));
+      });
       acquiring.then(resolve, reject);
     }).catch((error: unknown) => {
       acquiring.then((late) => this.release(late)).catch(() => {});
       throw error;
     });
+    isWaiting = false;
     return work(session).finally(() => this.release(session));
   }
 
