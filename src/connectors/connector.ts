@@ -29,6 +29,8 @@ export interface Connector<Settings = unknown> {
   lookUp?(command: Outgoing, link: Link<Settings>): Promise<string | undefined>;
   /** For a provider that drops what comes too fast without saying so. */
   pace?(settings: Settings): Pace;
+  /** How many attempts a worker may have under way for one binding. */
+  atOnce?(settings: Settings): number;
   /** A token that lapses if it is not used. Asked for hourly, where there is a `refreshTokenSecret`. */
   lapsingToken?(link: Link<Settings>): Promise<TokenSource>;
   readonly receiver?: Receiver<Settings>;

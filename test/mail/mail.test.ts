@@ -139,6 +139,25 @@ suite("e-mail, against Exim and Dovecot (node scripts/setup.mjs --mail)", () => 
     }
   });
 
+  it("begins only a few mails of a burst, so that a dying worker leaves few UNKNOWN", async () => {
+    const held = [];
+    const slow = createServer((client) => held.push(client.on("error", () => {})));
+    await once(slow.listen(0, "127.0.0.1"), "listening");
+    try {
+      const smtp = `smtp://127.0.0.1:${slow.address().port}`;
+      await begin({ ...ONLY_SENDS, smtp, tls: false, connections: 1, attempts: 1 });
+      const ids = Array.from({ length: 12 }, () => String(++letters));
+      await Promise.all(ids.map((id) => node.publish("Write", { id, to: at(`reader${id}`) })));
+      await until(() => node.engine.background.outbox.turns.size === 12);
+      const begun = "select id from waybill.deliveries where detail ->> 'lease' notnull";
+      expect(await atLeast(8, begun)).to.have.length(8);
+    } finally {
+      slow.close();
+      for (const client of held) client.destroy();
+    }
+    await atLeast(12, "select id from waybill.deliveries where state = 'FAILED'");
+  });
+
   it("needs trusted TLS and the right password, and says so at once", async () => {
     node = await worker();
     for (const [settings, error] of [

@@ -10,6 +10,7 @@ import { Refusal } from "../../values/refusal.js";
 import type { PendingStarts } from "../admission/pending-starts.js";
 import { caseFields } from "../error-case.js";
 import type { Sender, ChannelRoute } from "./sender.js";
+import { inAttemptSlot } from "./attempt-slots.js";
 import type { CallOutcome } from "./call-connector.js";
 import { FIRST_INQUIRY_MS } from "./inquiry.js";
 
@@ -71,8 +72,11 @@ async function advance(turn: DestinationTurn, delivery: QueuedDelivery): Promise
   if (dueAt > sender.now()) return dueAt;
   if (pace) memory.refilledAt = Math.max(memory.refilledAt ?? 0, sender.now()) + pace.everyMs;
 
-  const endPending = turn.pendingStarts.add();
-  const end = await attempt(turn, delivery, route, endPending).finally(endPending);
+  const end = await inAttemptSlot(route, async () => {
+    if (!turn.isHeld() || turn.isPaused()) return undefined;
+    const endPending = turn.pendingStarts.add();
+    return attempt(turn, delivery, route, endPending).finally(endPending);
+  });
   if (!end) return sender.now();
   if (end.state === "ACCEPTED") return end.retryAt;
   memory.unknownsInARow = end.state === "UNKNOWN" ? (memory.unknownsInARow ?? 0) + 1 : 0;
