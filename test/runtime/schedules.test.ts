@@ -54,9 +54,10 @@ describe("schedules in PostgreSQL", () => {
     await until(async () => (await published(home)).length > 0);
     expect(await published(home)).to.eql([{ name: "first", tick }]);
     const audit = () =>
-      sql("select actor, data from waybill.events where tenant = $1 and kind = 'SCHEDULE_FIRED'", [
-        home.name,
-      ]);
+      sql(
+        "select actor, data::jsonb - 'given' as data from waybill.events where tenant = $1 and kind = 'SCHEDULE_FIRED'",
+        [home.name],
+      );
     expect(await audit()).to.eql([
       { actor: "root", data: { schedule: "S", tick, reason: "the ERP was down" } },
     ]);
