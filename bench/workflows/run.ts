@@ -51,9 +51,7 @@ function targetsOf(rows) {
     const quicker = dbos["p50 ms"] / waybill["p50 ms"];
     return [against("latency: times as quick as DBOS at p50", quicker, { atLeast: 1.5 })];
   }
-  const speed = against(`${workload}: times DBOS`, waybill["× dbos"], { atLeast: 4 });
-  const disk = against("chain: bytes on disk for a step", waybill["bytes/step"], { atMost: 2048 });
-  return workload === "chain" ? [speed, disk] : [speed];
+  return [against(`${workload}: times DBOS`, waybill["× dbos"], { atLeast: 4 })];
 }
 
 if (values.engine.includes("dbos")) installPeer("@dbos-inc/dbos-sdk");

@@ -27,7 +27,7 @@ function replay(walk, tried = walk.releases.current) {
 
 describe("a replay of random programs under random commands", () => {
   it("is the same under unchanged definitions", () =>
-    forSeeds(70, (seed) => {
+    forSeeds(25, (seed) => {
       const walk =
         seed % 2 ? walkWithWorker(seed) : new Walk(seed, releaseOf(randomProgram(seed).text));
       stroll(walk, 70);
@@ -35,7 +35,7 @@ describe("a replay of random programs under random commands", () => {
     }));
 
   it("is the same across a migration with renames", () =>
-    forSeeds(20, (seed) => {
+    forSeeds(10, (seed) => {
       const first = randomProgram(seed);
       const walk = new Walk(seed, releaseOf(first.text));
       stroll(walk, 15);

@@ -67,7 +67,7 @@ describe("dev", () => {
     expect(await priceOf("E", 1)).to.equal(103);
   });
 
-  it("refuses a second dev on the same data, or on the same port", async () => {
+  it("refuses a second dev on the same data, or on the same port @long", async () => {
     const second = await waybill(["dev", "--port", "0"], { cwd });
     expect(second.status).to.equal(1);
     expect(second.stderr).to.include("Another Waybill is using the data");

@@ -34,7 +34,7 @@ describe("a new pack, outside any project", () => {
     expect(readFileSync(join(ignoring, ".gitignore"), "utf8")).to.equal("mine");
   });
 
-  it("runs under dev, and takes CSV from a key that may only publish", async () => {
+  it("runs under dev, and takes CSV from a key that may only publish @long", async () => {
     const server = await startServer(["dev"], {
       cwd,
       env: { DATABASE_URL: await freshDatabase() },

@@ -22,7 +22,7 @@ const SECOND = pack(
   `let fee = 3 ${wait("payment", "Paid")} ${wait("collected", "Collected")} set case.fee = fee`,
 );
 
-describe("waybill diff and waybill migrate", () => {
+describe("waybill diff and waybill migrate @long", () => {
   let server;
   let next;
   const run = (...words) => waybill(words, { env: server.env });

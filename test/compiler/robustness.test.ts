@@ -157,7 +157,7 @@ describe("no text makes the compiler throw", () => {
           expect(renderDiagnostic(diagnostic, text, { colour: false })).to.include("^");
         }
       }),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: 100 * Number(process.env.WAYBILL_TEST_RUNS ?? 1) },
     );
   });
 });

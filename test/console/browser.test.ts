@@ -27,21 +27,21 @@ describe("the console, in Chromium", () => {
     describe("access", () => access(stage));
     describe("operations", () => operations(stage));
     describe("the canvas", () => canvas(stage));
-    describe("reports", () => reports(stage));
+    describe("reports @long", () => reports(stage));
     describe("publishing", () => publish(stage));
   });
-  describe("under dev", () => {
+  describe("under dev @long", () => {
     describe("the canvas", () => saving(stage));
     describe("the sandbox", () => sandbox(stage));
   });
   // This leaves a release in force that is not the folder's.
-  describe("releases, under serve", () => {
+  describe("releases, under serve @long", () => {
     stage.useServe();
     releases(stage);
   });
-  describe("a form", () => fields(stage));
-  describe("keys", () => keys(stage));
-  describe("a table", () => tables(stage));
-  describe("schedules", () => schedules(stage));
-  describe("a server with no folder", () => firstDeploy(stage));
+  describe("a form @long", () => fields(stage));
+  describe("keys @long", () => keys(stage));
+  describe("a table @long", () => tables(stage));
+  describe("schedules @long", () => schedules(stage));
+  describe("a server with no folder @long", () => firstDeploy(stage));
 });

@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { expect } from "chai";
 import { ROOT } from "../support/cli.js";
 
-describe("the demonstration that npm start runs", () => {
+describe("the demonstration that npm start runs @long", () => {
   it("shows bookings in several states and, with nobody watching, finishes one and ends", async () => {
     const script = ["scripts/demonstrate.mjs"];
     const { stdout } = await promisify(execFile)(process.execPath, script, { cwd: ROOT });

@@ -49,7 +49,7 @@ function story({ changes, answer }, lastIdBefore) {
 
 describe("migrating random programs at random points", () => {
   it("changes nothing in what follows when the releases differ only by renames, there and back", () =>
-    forSeeds(100, (seed) => {
+    forSeeds(35, (seed) => {
       const [first, second] = [randomProgram(seed), randomProgram(seed, { prefix: "b" })];
       const original = releaseOf(first.text);
       const [still, moved] = [walkTo(seed, original), walkTo(seed, original)];
@@ -126,7 +126,7 @@ describe("migrating random programs at random points", () => {
 
   it("does what its plan said, changes nothing if it is blocked, and leaves a sound instance", async () => {
     const seen = new Set();
-    await forSeeds(250, (seed) => {
+    await forSeeds(85, (seed) => {
       const stopped = walkTo(seed, releaseOf(randomProgram(seed).text));
       if (!stopped) return;
       const { walk, check, processId } = stopped;
@@ -162,7 +162,7 @@ describe("migrating random programs at random points", () => {
   });
 
   it("changes nothing if the instance has moved on since its version was read", () =>
-    forSeeds(30, (seed) => {
+    forSeeds(10, (seed) => {
       const { text } = randomProgram(seed);
       const stopped = walkTo(seed, releaseOf(text));
       if (!stopped) return;

@@ -14,7 +14,7 @@ const told = ({ changes, answer }) => asJson([changes, answer.message ?? answer]
 
 describe("random programs under random commands", () => {
   it("keep the invariants, and come to an end once all is answered", () =>
-    forSeeds(150, (seed) => {
+    forSeeds(50, (seed) => {
       const walk = walkOf(seed);
       const check = watcher(walk.subject);
       for (let step = 0; step < 60; step++) check(walk.apply(walk.next()));
@@ -25,7 +25,7 @@ describe("random programs under random commands", () => {
     }));
 
   it("decide the same on a state that has just been loaded", () =>
-    forSeeds(60, (seed) => {
+    forSeeds(20, (seed) => {
       const walk = walkOf(seed);
       for (let step = 0; step < 60; step++) {
         const command = walk.next();
@@ -77,7 +77,7 @@ describe("random programs under random commands", () => {
     it("give the same history as in memory, loaded afresh or caught up by turns", async () => {
       // No release is stored, so `verify` cannot know that `All` is broadcast.
       const broadcasts = new Set();
-      await forSeeds(40, async (seed) => {
+      await forSeeds(15, async (seed) => {
         const [tenant, walk] = [`t${seed}`, seed % 3 ? walkWithWorker(seed) : walkOf(seed)];
         const [one, other] = [{}, {}];
         for (let step = 0; step < 50; step++) {

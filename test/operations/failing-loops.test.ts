@@ -16,7 +16,7 @@ const BREAKS = {
   "the job queue": ["update on graphile_worker._private_jobs", "42501"],
 };
 
-describe("background work that keeps failing", () => {
+describe("background work that keeps failing @long", () => {
   const receiver = useReceivers();
   let site;
   afterEach(() => site.close());

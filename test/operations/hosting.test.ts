@@ -8,7 +8,7 @@ import { until } from "../support/until.js";
 import { faultsOf, installPack } from "./installed.js";
 import { bindErp, invoiced, invoicesPack, LOOPBACK } from "./invoices.js";
 
-describe("hosting", () => {
+describe("hosting @long", () => {
   const receiver = useReceivers();
   const closers = [];
   afterEach(async () => {

@@ -140,7 +140,7 @@ describe("the package", function () {
     expect(declared).to.include.members([...new Set(imported)]);
   });
 
-  it("works when installed from a git URL, which npm builds", async () => {
+  it("works when installed from a git URL, which npm builds @long", async () => {
     await worksFrom(`git+file://${await snapshot()}`);
   });
 

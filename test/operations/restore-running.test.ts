@@ -28,7 +28,7 @@ const CONFIG = `export default { handlers: {
   Echo: ({ text }) => (process.env.RESTORED ? text : new Promise(() => {})),
 } };`;
 
-describe("a backup that was taken during an attempt", () => {
+describe("a backup that was taken during an attempt @long", () => {
   const sites = [];
   after(() => Promise.all(sites.map((site) => site.close())));
 

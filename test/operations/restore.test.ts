@@ -29,7 +29,7 @@ process COPYING for ORDER on failure hold {
   begin on Copied { start BILL(pause: 0s) }
 }`;
 
-describe("a backup that is restored into a new cluster", () => {
+describe("a backup that is restored into a new cluster @long", () => {
   const receiver = useReceivers();
   const sites = [];
   after(() => Promise.all(sites.map((site) => site.close())));

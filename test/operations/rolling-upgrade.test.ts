@@ -126,7 +126,7 @@ describe("a rolling upgrade under load", () => {
     expect(await site.count("tasks where mark isnull")).to.be.above(0);
   });
 
-  it("moves cases and releases in a higher format to the newer build", async () => {
+  it("moves cases and releases in a higher format to the newer build @long", async () => {
     const [build, [older]] = [laterBuild({ raisesFormats: true }), servers];
     await underLoad(async () => {
       await run(build, ["db", "migrate"]);

@@ -200,7 +200,7 @@ describe("a database that others have set up", () => {
   (PGBOUNCER ? describe : describe.skip)(
     `behind PgBouncer${PGBOUNCER ? "" : " (it is not installed)"}`,
     () => {
-      it("works in session mode, with prepared statements", async () => {
+      it("works in session mode, with prepared statements @long", async () => {
         const databaseUrl = await pooled(await oddDatabase(), "session");
         const database = await open({ databaseUrl });
         expect(database.preparedStatements).to.equal(true);
@@ -208,7 +208,7 @@ describe("a database that others have set up", () => {
         await billsAndPrunes(databaseUrl);
       });
 
-      it("works in transaction mode", async () => {
+      it("works in transaction mode @long", async () => {
         const direct = await oddDatabase();
         await billsAndPrunes(await pooled(direct, "transaction"), { WAYBILL_LISTEN_URL: direct });
       });

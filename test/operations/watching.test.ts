@@ -22,7 +22,7 @@ const PRICE = `async ({ note }) => {
   return 7;
 }`;
 
-describe("watching a deployment", () => {
+describe("watching a deployment @long", () => {
   const pack = invoicesPack(PRICE);
   let cluster, site, api, worker, erp;
   const status = async ({ url }, path, headers?) => (await fetch(url + path, { headers })).status;
