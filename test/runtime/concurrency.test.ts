@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
+import { reserveSlots } from "../../src/store/work/skill-slots.js";
 import { until } from "../support/until.js";
 import { gate, JOBS, useInstallation } from "./installation.js";
 
@@ -42,6 +43,20 @@ describe("a skill's concurrency", () => {
     await until(() => running === 3);
     await sleep(200);
     expect(running).to.equal(3);
+  });
+
+  it("stays with a worker that was taken for dead, until its attempts have ended", async () => {
+    let running = 0;
+    const node = await site.node({ handlers: { Scarce: () => new Promise(() => running++) } });
+    await ration(node, "a", 3);
+    await until(() => running === 3);
+    node.kill();
+    await site.sql("delete from waybill.workers");
+    const [{ tenant }] = await site.sql("select tenant from waybill.tasks");
+    const request = { tenant, skill: "Scarce", holder: "next", concurrency: 3, wanted: 3 };
+    expect(await reserveSlots(site.database, request)).to.equal(0);
+    await site.node({ handlers: { Scarce: ({ n }) => n }, silenceMs: 500 });
+    await site.completed(1);
   });
 
   it("follows a release that lowers it", async () => {

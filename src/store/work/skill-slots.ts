@@ -4,7 +4,8 @@ import { inTransaction } from "../transaction.js";
 
 /*
  * A skill's `concurrency` is that many slots. A local attempt uses one that its worker has reserved.
- * An external attempt outlives the process that leased it, so its own row is its slot.
+ * An external attempt outlives the process that leased it, so its own row is its slot. A worker that
+ * has been taken for dead keeps its slots until its attempts have been ended as lost.
  */
 
 export interface SlotHolder {
@@ -36,7 +37,10 @@ export function reserveSlots(database: Database, request: SlotRequest): Promise<
   const text = `
     with others as materialized (
       select holder, count,
-        coalesce(expires_at > now(), holder in (select id from waybill.workers)) as is_live
+        coalesce(expires_at > now(), holder in (select id from waybill.workers) or exists (
+          select from waybill.tasks
+          where tenant = $1 and state = 'RUNNING' and skill = $2 and worker = holder offset 0
+        )) as is_live
       from waybill.skill_slots where tenant = $1 and skill = $2 and holder <> $3
     ), lapsed as (
       delete from waybill.skill_slots
