@@ -16,7 +16,7 @@ const configOf = (channels) => `export default {
   connectors: { own: { send: async ({ to }, { settings }) => ({ state: "SENT", receipt: settings.prefix + to }) } },
 }`;
 
-describe("channels, as a user sets them up", () => {
+describe("channels, as a user sets them up @long", () => {
   let erp;
   let dev;
   let ERP;

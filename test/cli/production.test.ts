@@ -16,7 +16,7 @@ const SLOW_HANDLER = `async ({ weight }) => {
   return weight * 2;
 }`;
 
-describe("from an empty database to production", () => {
+describe("from an empty database to production @long", () => {
   const pack = ordersPack(SLOW_HANDLER);
   const env = {};
   const run = (command, input?) => waybill(command.split(" "), { env, cwd: pack, input });

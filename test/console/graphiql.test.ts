@@ -3,7 +3,7 @@ import { startServer } from "../support/cli.js";
 import { freshDatabase } from "../support/postgres.js";
 import { launchChromium } from "./support/chromium.js";
 
-describe("GraphiQL, in Chromium", () => {
+describe("GraphiQL, in Chromium @long", () => {
   let server, browser;
   before(async () => {
     const env = { DATABASE_URL: await freshDatabase() };

@@ -69,7 +69,7 @@ class Reader {
   }
 }
 
-describe("docs/tutorial.md", () => {
+describe("docs/tutorial.md @long", () => {
   it("gives what it shows, when it is followed to the letter", async () => {
     const reader = new Reader();
     try {

@@ -23,7 +23,7 @@ const PRICE = `async ({ note }) => {
   return 7;
 }`;
 
-describe("a rolling upgrade under load", () => {
+describe("a rolling upgrade under load @long", () => {
   const receiver = useReceivers();
   let site, pack, erp, env, orders;
   /** The processes that the load balancer knows. */
@@ -126,7 +126,7 @@ describe("a rolling upgrade under load", () => {
     expect(await site.count("tasks where mark isnull")).to.be.above(0);
   });
 
-  it("moves cases and releases in a higher format to the newer build @long", async () => {
+  it("moves cases and releases in a higher format to the newer build", async () => {
     const [build, [older]] = [laterBuild({ raisesFormats: true }), servers];
     await underLoad(async () => {
       await run(build, ["db", "migrate"]);

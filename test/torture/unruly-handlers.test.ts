@@ -67,7 +67,7 @@ const TASK = `query ($no: String!) { tasks(caseType: "JOB", caseKey: [$no]) { no
 } } }`;
 const ALERTS = "{ alerts { nodes { text case { key } } } }";
 
-describe("a worker process", () => {
+describe("a worker process @long", () => {
   const env = {};
   const servers = [];
   let client;
