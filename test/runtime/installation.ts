@@ -104,13 +104,6 @@ export async function refusalOf(promise) {
   );
 }
 
-let sharedUrl;
-
-async function migrated(url) {
-  await migrateDatabase(url);
-  return url;
-}
-
 /**
  * Gives each test of a suite an empty database with `JOBS` deployed, on which it starts engines that
  * share nothing else. Every test ends with the invariants checked and no error logged.
@@ -205,9 +198,8 @@ export function useInstallation(ownUrl?) {
   };
 
   before(async () => {
-    databaseUrl = await (ownUrl
-      ? migrated(ownUrl())
-      : (sharedUrl ??= freshDatabase().then(migrated)));
+    databaseUrl = await (ownUrl ?? freshDatabase)();
+    await migrateDatabase(databaseUrl);
     site.database = await Database.open({ databaseUrl });
   });
   after(() => site.database.close());

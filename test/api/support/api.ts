@@ -179,15 +179,10 @@ async function book(admin, no, more = {}) {
   });
 }
 
-let shared;
-
-/** A node for the calling suite. Suites share a database, and tests keep to their own tenants. */
+/** A node and a database for the calling suite. Its tests keep to their own tenants. */
 export function useApi(options: NodeOptions = {}) {
   const api = {} as Awaited<ReturnType<typeof startApi>>;
-  before(async () => {
-    shared ??= await freshDatabase();
-    Object.assign(api, await startApi({ databaseUrl: shared, ...options }));
-  });
+  before(async () => Object.assign(api, await startApi(options)));
   after(() => api.stop());
   return api;
 }
