@@ -55,17 +55,22 @@ export async function install(databaseUrl: string, defer: (cleanUp) => void, dir
     return { seconds: (performance.now() - began) / 1000, cpuMs: allCpuMs() - cpuBefore };
   }
 
-  return { run, serve, connect, sql, time };
+  return { databaseUrl, run, serve, connect, sql, time };
 }
 
 /** Runs `measure` on a new PostgreSQL, checks the invariants, and takes it all down again. */
 export async function withInstallation<Result>(
   measure: (installation: Installation) => Promise<Result>,
   dir = PACK,
+  serverSettings: Record<string, string> = {},
 ): Promise<Result> {
   const cluster = await ownCluster();
   const cleanUps = [() => cluster.remove()];
   try {
+    for (const [name, value] of Object.entries(serverSettings)) {
+      await query(cluster.url, `alter system set ${name} = '${value}'`);
+      await cluster.restart();
+    }
     const installation = await install(cluster.url, (cleanUp) => cleanUps.push(cleanUp), dir);
     const result = await measure(installation);
     await installation.run(["db", "verify"]);
