@@ -45,13 +45,15 @@ export async function executeOnTask(
   guard?: Guard,
 ): Promise<Seen<"tasks">> {
   const executing = execute(context, task.address, command, guard);
-  if (task.isWhole) return { ...task, ...(await executing).task };
   const executed = await executing.catch(async (error: unknown) => {
+    if (task.isWhole) throw error;
     throw takenOverError(await releaseOf(context, task.release), task, error);
   });
+  const row = { ...task, ...executed.task, revised: executed.case.ledger.revised };
+  if (task.isWhole) return row;
   // The kernel's row may still name somebody of an earlier party.
   const assignee = command.kind === "assignTask" ? command.assignee : task.assignee;
-  return { ...task, ...executed.task, assignee };
+  return { ...row, assignee };
 }
 
 /** See `Claimant`. */

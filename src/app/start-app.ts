@@ -1,8 +1,8 @@
 import { requireEverNamed } from "../ir/names.js";
 import { addressCase, isBuiltInCase } from "../kernel/messages/address.js";
 import { EVENT_KINDS } from "../kernel/events.js";
-import { factsAs } from "../kernel/transition/facts.js";
 import type { LinkedRelease } from "../kernel/outcome.js";
+import { factsAs } from "../kernel/transition/conformed-facts.js";
 import { findTable, readTable } from "../runtime/tables/find-table.js";
 import { loadTable } from "../runtime/tables/load-table.js";
 import { readCase } from "../store/read-case.js";

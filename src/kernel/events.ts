@@ -1,3 +1,4 @@
+import type { ListEdit } from "../values/list-edits.js";
 import type { Fields, Value } from "../values/value.js";
 import type * as rows from "./rows.js";
 
@@ -10,6 +11,13 @@ type ProcessEnd = Reason & { readonly process: string };
 type PauseChange = Reason & { readonly kind: rows.Pausable; readonly target: string };
 type OfReview = { readonly step: string; readonly version: number };
 type DefinitionVersion = { readonly kind: string; readonly name: string; readonly version: number };
+
+/** `size` is about that of the list's JSON after the edits. */
+export type FactEdit = {
+  readonly fact: string;
+  readonly size: number;
+  readonly edits: readonly ListEdit[];
+};
 
 /** The `data` of each kind of event. */
 export interface EventData {
@@ -32,8 +40,17 @@ export interface EventData {
     to: OfCase;
     reason: string;
   };
-  /** The new values. A long list that has only been added to has its new items in `appended`. */
-  FACTS_CHANGED: { facts: Fields; appended?: Fields; rule?: string; reason?: string };
+  /**
+   * The new values. A long list that has only been added to has its new items in `appended`. One
+   * that is in `edited` is null in `facts`, where the API puts the list.
+   */
+  FACTS_CHANGED: {
+    facts: Fields;
+    appended?: Fields;
+    edited?: readonly FactEdit[];
+    rule?: string;
+    reason?: string;
+  };
   RULE_FIRED: { process: string; rule: string };
   PROCESS_STARTED: { process: string; version: number; release: number };
   PROCESS_HELD: Reason;
@@ -176,7 +193,7 @@ export const PARTNER_VIEWS: { readonly [Kind in EventKind]: PartnerView<keyof Ev
   MESSAGE_DISPATCHED: {},
   MESSAGE_REDIRECTED: {},
   // Each of these is cut further, to the facts that the partner's roles read.
-  FACTS_CHANGED: { anyRole: ["facts", "appended"] },
+  FACTS_CHANGED: { anyRole: ["facts", "appended", "edited"] },
   RULE_FIRED: {},
   PROCESS_STARTED: { anyRole: ["process"] },
   PROCESS_HELD: { anyRole: [] },

@@ -53,6 +53,10 @@ export interface Ledger {
   readonly begun: readonly string[];
   /** The version in which each fact last changed. */
   readonly changed: Readonly<Record<string, number>>;
+  /** By long list that events tell of by its edits: their size since one last had it whole. */
+  readonly edited?: Readonly<Record<string, number>>;
+  /** By `reviewGroup`: the version in which its open reviews were last revised all at once. */
+  readonly revised?: Readonly<Record<string, number>>;
   /** The version of each live process instance, kept here so that a step need not rewrite it. */
   readonly instances: Readonly<Record<Id, number>>;
   /** By sender: the bytes of the kept messages. The tenant's own are under "". */
@@ -234,6 +238,7 @@ export interface TaskDetail {
   /** Its wait and then its attachments, each with the key under which it is indexed. */
   readonly listens?: readonly Listening[];
   readonly review?: {
+    /** While it is open, `reviewVersion` may give more. */
     readonly version: number;
     /** While it is open: the case's version when it was opened or last revised. */
     readonly caseVersion?: number;

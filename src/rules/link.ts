@@ -72,7 +72,11 @@ export function link(
     }
   }
 
-  const validate = createValidate(links, (name) => shapeOf(name).ensure, evaluate);
+  const { validate, validateOwnRules } = createValidate(
+    links,
+    (name) => shapeOf(name).ensure,
+    evaluate,
+  );
   const validating =
     (decodeShape: ReturnType<typeof createDecode>): LinkedProgram["decode"] =>
     (type, input, now) => {
@@ -110,6 +114,7 @@ export function link(
     decode,
     decodeStored: validating(createDecode(links, limits, "stored")),
     validate,
+    validateOwnRules,
     conform,
     table: (name) => links.table(name),
     evidenceIn: createEvidenceIn(links),

@@ -45,6 +45,8 @@ export interface LinkedProgram {
   decodeStored(type: Type, input: unknown, now: number): Value;
   /** Runs the `ensure` rules within a value that is already canonical. Throws as `decode` does. */
   validate(type: Type, value: Value, now: number): void;
+  /** The same for the rules of one record or case, and not those of the records within it. */
+  validateOwnRules(name: string, record: Value, now: number): void;
   /** Reads a value that another release wrote: fills in and drops fields, and widens an `Int`. */
   conform(type: Type, value: Value): Value;
   /** The ids of the evidence within a value, each once. */

@@ -4,7 +4,7 @@ import type { Declarations } from "../values/declarations.js";
 import { fieldOf, isFields } from "../values/fields.js";
 import { Mismatch } from "../values/mismatch.js";
 import type { Value } from "../values/value.js";
-import { visitParts } from "../values/visit-parts.js";
+import { type Visitor, visitParts } from "../values/visit-parts.js";
 import { EvaluationError } from "./evaluation-error.js";
 import { asText } from "./expect.js";
 import type { LinkedProgram } from "./linked-program.js";
@@ -15,7 +15,7 @@ export function createValidate(
   declarations: Declarations,
   rulesOf: (record: string) => readonly Ensure[],
   evaluate: LinkedProgram["evaluate"],
-): LinkedProgram["validate"] {
+): Pick<LinkedProgram, "validate" | "validateOwnRules"> {
   function check(name: string, record: Value, now: number): void {
     if (!isFields(record)) throw Mismatch.expected(name, record);
     const scope = pureScope(now, (field) => fieldOf(record, field));
@@ -37,11 +37,16 @@ export function createValidate(
       : undefined,
   );
 
-  return (type, value, now) => {
-    try {
-      walkerOf(type)(value, now);
-    } catch (error) {
-      throw error instanceof Mismatch ? error.toRefusal() : error;
-    }
+  return {
+    validate: (type, value, now) => refusing(walkerOf(type), value, now),
+    validateOwnRules: (name, record, now) => refusing((it) => check(name, it, now), record, now),
   };
+}
+
+function refusing(check: Visitor<number>, value: Value, now: number): void {
+  try {
+    check(value, now);
+  } catch (error) {
+    throw error instanceof Mismatch ? error.toRefusal() : error;
+  }
 }

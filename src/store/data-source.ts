@@ -6,6 +6,7 @@ import { PauseEntity, RateStartsEntity, RateWaiterEntity } from "./entities/admi
 import { CaseEntity, EventEntity } from "./entities/case.js";
 import { columnName } from "./entities/columns.js";
 import { EvidenceChunkEntity, EvidenceEntity } from "./entities/evidence.js";
+import { FactPartEntity } from "./entities/fact-part.js";
 import { CommitEntity, FeedHeadEntity, FeedTopicEntity, PruningEntity } from "./entities/feed.js";
 import { InboxEntity } from "./entities/inbox.js";
 import { PollEntity } from "./entities/poll.js";
@@ -18,6 +19,7 @@ import { ReportEntryEntity, ReportHeadEntity } from "./entities/report.js";
 import {
   CaseSortKeyEntity,
   CaseWordsEntity,
+  PartWordsEntity,
   SearchCoverageEntity,
   SearchHeadEntity,
 } from "./entities/search.js";
@@ -38,11 +40,13 @@ const ENTITIES = [
   PauseEntity,
   OriginEntity,
   CaseEntity,
+  FactPartEntity,
   EventEntity,
   IndexEntryEntity,
   SearchHeadEntity,
   SearchCoverageEntity,
   CaseWordsEntity,
+  PartWordsEntity,
   CaseSortKeyEntity,
   ReportHeadEntity,
   ReportEntryEntity,

@@ -1,5 +1,6 @@
 import { SCHEDULE_CASE } from "../kernel/messages/address.js";
 import { ROW_TABLES } from "./cases/row-tables.js";
+import { FIRST, IN_PARTS, LAST } from "./facts/split-facts.js";
 import { TELLS_OF_ENDED_TASK } from "./reports/entries.js";
 
 export interface Invariant {
@@ -231,6 +232,21 @@ export const INVARIANTS: readonly Invariant[] = [
       select r.tenant, r.case_id, format('Row %s of %s has version %s', r.id, r.name, r.version)
       from (${ALL_ROWS}) r left join waybill.cases c on (c.tenant, c.id) = (r.tenant, r.case_id)
       where c.id isnull or r.version > c.version`,
+  },
+  {
+    invariant: "a large fact has all its parts, and no others",
+    sql: `
+      select tenant, case_id, format('The parts of %s do not fit together', fact)
+      from (
+        select c.tenant, c.id as case_id, fact collate "C", true as is_named
+        from waybill.cases c, jsonb_array_elements_text(c.facts -> '${IN_PARTS}') fact
+      ) named full join (
+        select tenant, case_id, fact, bool_and(until = next) and min(position) = ${FIRST} as is_whole from (
+          select tenant, case_id, fact, position, until, lead(position, 1, ${LAST}) over parts as next
+          from waybill.fact_parts window parts as (partition by tenant, case_id, fact order by position)
+        ) p group by tenant, case_id, fact
+      ) stored using (tenant, case_id, fact)
+      where (is_named and is_whole) is not true`,
   },
   {
     invariant: "reports count each task that has ended, and nothing of a case that is gone",

@@ -1,13 +1,14 @@
 import DataLoader from "dataloader";
 import type { CaseAddress, CaseRow } from "../kernel/rows.js";
 import type { Database } from "./database.js";
+import { wholeFacts } from "./facts/fact-sql.js";
 import { caseAt } from "./look-up.js";
 
 const READ_CASES = {
   name: "waybill_read_cases",
   text: `
     select c.* from unnest($1::text[], $2::text[], $3::text[]) with ordinality wanted (tenant, type, key, n)
-    left join lateral (${caseAt("id, version, facts, ledger", "wanted.tenant", "wanted.type", "wanted.key")}) c on true
+    left join lateral (${caseAt(`id, version, ${wholeFacts("cases")} as facts, ledger`, "wanted.tenant", "wanted.type", "wanted.key")}) c on true
     order by wanted.n`,
 };
 

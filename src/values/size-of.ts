@@ -1,8 +1,10 @@
 import { isList } from "./fields.js";
-import type { Value } from "./value.js";
+import type { Fields, Value } from "./value.js";
 
 /** Values never change. Small ones are quicker to measure again than to remember. */
 const sizes = new WeakMap<object, number>();
+/** The exact lengths of the JSON of those that have come near a limit. */
+const lengths = new WeakMap<object, number>();
 const REMEMBERED_BYTES = 256;
 /** A number, a Bool or null, and a list or a record apart from what is in it. */
 const SMALL_BYTES = 8;
@@ -30,16 +32,39 @@ export function declareSize(value: object, size: number): void {
   sizes.set(value, size);
 }
 
-/** Whether its JSON is longer than so many bytes. Only one near that is written out to tell. */
-export function isLargerThan(value: Value, bytes: number): boolean {
-  if (sizeOf(value) * MOST_BYTES_PER_SIZE <= bytes) return false;
-  return Buffer.byteLength(JSON.stringify(value)) > bytes;
+/** Whether their JSON is longer than so many bytes. Only fields near that are written out to tell. */
+export function isLargerThan(fields: Fields, bytes: number): boolean {
+  if (sizeOf(fields) * MOST_BYTES_PER_SIZE <= bytes) return false;
+  let length = "{".length;
+  for (const [name, value] of Object.entries(fields)) {
+    length += lengthOf(name) + lengthOf(value) + ":,".length;
+  }
+  return length > bytes;
 }
 
+function lengthOf(value: Value): number {
+  const isComposite = typeof value === "object" && value !== null;
+  const length = (isComposite && lengths.get(value)) || Buffer.byteLength(JSON.stringify(value));
+  if (isComposite && length >= REMEMBERED_BYTES) lengths.set(value, length);
+  return length;
+}
+
+type List = readonly Value[];
+
 /** One list after the other, measured without going through either again. */
-export function concatenate(first: readonly Value[], second: readonly Value[]): readonly Value[] {
+export function concatenate(first: List, second: List): List {
   const list = first.concat(second);
-  const size = sizeOf(first) + sizeOf(second) - SMALL_BYTES;
-  if (size >= REMEMBERED_BYTES) sizes.set(list, size);
+  deriveSize(list, first, second, []);
   return list;
+}
+
+/** Measures a list by the one that it was made from. */
+export function deriveSize(list: List, from: List, added: List, removed: List): void {
+  const size = sizeOf(from) + sizeOf(added) - sizeOf(removed);
+  if (size < REMEMBERED_BYTES) return;
+  sizes.set(list, size);
+  const length = lengths.get(from);
+  if (length === undefined) return;
+  const withCommas = (items: List) => (items.length === 0 ? 0 : lengthOf(items) - 1);
+  lengths.set(list, length + withCommas(added) - withCommas(removed));
 }

@@ -3,6 +3,7 @@ import { decide } from "../../src/kernel/decide.js";
 import { addressMessage } from "../../src/kernel/messages/address.js";
 import { CaseState } from "../../src/kernel/state/case-state.js";
 import { IdIndex } from "../../src/kernel/state/id-index.js";
+import { reviewVersion } from "../../src/kernel/state/review-version.js";
 import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { releaseOf } from "../support/random/walk.js";
 import { begin, HOUR, program } from "./instance.js";
@@ -13,12 +14,13 @@ describe("a wide `each` that sets a fact and then opens a review", () => {
   const WIDTH = 7000;
   const text = program(each(WIDTH, "set case.n += 1  review r = i"));
 
-  it("revises each review no more than once", () => {
+  it("revises the reviews without writing them again", () => {
     const run = begin(text);
     run.world.advance();
-    const versions = run.tasksOf("r").map((task) => task.detail.review.version);
-    expect(versions).to.have.length(WIDTH);
-    expect([versions[0], Math.max(...versions), versions.at(-1)]).to.eql([2, 2, 1]);
+    const [tasks, { revised }] = [run.tasksOf("r"), run.subject.state.case.ledger];
+    expect(tasks.filter(({ detail }) => detail.review.version === 1)).to.have.length(WIDTH);
+    expect(reviewVersion(tasks[0], revised)).to.be.above(1);
+    expect(reviewVersion(tasks.at(-1), revised)).to.equal(1);
   });
 
   it("takes no decision on a review that was looked at before the last of them had opened", () => {
@@ -32,7 +34,7 @@ describe("a wide `each` that sets a fact and then opens a review", () => {
     let answer;
     do answer = apply(approval).answer;
     while (answer === "again");
-    expect(answer.message).to.equal("The review has changed: it is at version 2, not 1");
+    expect(answer.message).to.match(/^The review has changed: it is at version \d+, not 1$/);
   });
 });
 

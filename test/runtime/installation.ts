@@ -3,6 +3,7 @@ import { deploy } from "../../src/runtime/deploy/deploy.js";
 import { type EngineOptions, startEngine } from "../../src/runtime/start-engine.js";
 import { ROW_TABLES } from "../../src/store/cases/row-tables.js";
 import { Database } from "../../src/store/database.js";
+import { wholeFacts } from "../../src/store/facts/fact-sql.js";
 import { migrateDatabase } from "../../src/store/migrate.js";
 import { verifyDatabase } from "../../src/store/verify.js";
 import { DEFAULT_LIMITS, type Limits } from "../../src/values/limits.js";
@@ -176,7 +177,7 @@ export function useInstallation(ownUrl?) {
     },
 
     async facts(id, tenant = TENANT) {
-      const text = "select facts from waybill.cases where tenant = $1 and key = $2";
+      const text = `select ${wholeFacts("c")} as facts from waybill.cases c where tenant = $1 and key = $2`;
       return (await site.sql(text, [tenant, JSON.stringify([id])]))[0]?.facts;
     },
 
@@ -212,7 +213,9 @@ export function useInstallation(ownUrl?) {
       "cases",
       "index_entries",
       "search_coverage",
+      "fact_parts",
       "case_words",
+      "part_words",
       "report_entries",
       "case_sort_keys",
       "events",

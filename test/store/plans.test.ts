@@ -39,6 +39,7 @@ describe("the write path's plans", () => {
         ...ROW_TABLES.map(({ name }) => `${name}_case`),
         "tenants_pkey",
         "cases_address",
+        "fact_parts_version",
         "events_case",
         "dispatches_message_id",
         "tasks_pkey",
@@ -48,6 +49,7 @@ describe("the write path's plans", () => {
         "tenants_pkey",
         "cases_pkey",
         "index_entries_pkey",
+        "fact_parts_pkey",
       ]);
       const byIndex = ["index_entries_pkey", "cases_pkey", "cases_address", "dispatches_once"];
       expect([...new Set(await accessOf(FIND))]).to.have.members(byIndex);

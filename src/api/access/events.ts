@@ -117,7 +117,9 @@ function showEvent(access: Access, sight: EventSight, event: FeedEvent): ShownEv
     const appended = access.cutFacts(event.caseType ?? "", roles, event.data.appended ?? {});
     const hasAppended = Object.keys(appended).length > 0;
     if (Object.keys(facts).length === 0 && !hasAppended && !handover) return undefined;
-    return { ...event, actor, taskId, handover, data: { facts, ...(hasAppended && { appended }) } };
+    const edited = event.data.edited?.filter(({ fact }) => Object.hasOwn(facts, fact)) ?? [];
+    const data = { facts, ...(hasAppended && { appended }), ...(edited.length > 0 && { edited }) };
+    return { ...event, actor, taskId, handover, data };
   }
   const ownFields: readonly string[] | undefined = isTakenOver ? TAKEN_OVER[event.kind] : ownRole;
   const isShown = (name: string) => anyRole?.includes(name) || (isOwn && ownFields?.includes(name));

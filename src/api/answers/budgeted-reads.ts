@@ -15,6 +15,7 @@ import { batched } from "../batched.js";
 import type { Context, Services } from "../context.js";
 import { type AnswerBudget, answerTooLarge } from "./answer-budget.js";
 import type { AskedValues } from "./asked-values.js";
+import { withRoomForLists } from "./event-data.js";
 
 /** A subscription's source holds a row until its client is ready, and so only one this small. */
 const SOURCE_BYTES = 16 * 1024;
@@ -133,5 +134,6 @@ export async function readEventsWithinBudget(
       ? page
       : undefined;
   };
-  return (await readSmallPage()) ?? budget!.readLarge(({ wanted }) => read(wanted));
+  const page = (await readSmallPage()) ?? (await budget!.readLarge(({ wanted }) => read(wanted)));
+  return withRoomForLists(page, budget?.pageBytes ?? Infinity);
 }

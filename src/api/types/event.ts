@@ -1,5 +1,4 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
-import { withoutGiven } from "../../kernel/commands/given.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Condition, EventPage } from "../../runtime/feed/feed.js";
 import type { ByteLimit } from "../../store/feed/event-rows.js";
@@ -9,6 +8,7 @@ import type { Fields } from "../../values/value.js";
 import type { Access } from "../access/access.js";
 import { eventCondition, showEvents, type ShownEvent } from "../access/events.js";
 import { readEventsWithinBudget } from "../answers/budgeted-reads.js";
+import { dataOf } from "../answers/event-data.js";
 import { batched } from "../batched.js";
 import type { Context } from "../context.js";
 import { loadProcess } from "../lookups.js";
@@ -57,8 +57,8 @@ export class Event {
   @Field(() => ID, NULLABLE) get taskId(): string | null {
     return this.idOf("Task", this.event.taskId);
   }
-  @Field(() => Json) get data(): Fields {
-    return withoutGiven(this.event.data);
+  @Field(() => Json) data(@Ctx() context: Context): Fields | Promise<Fields> {
+    return dataOf(context, this.event);
   }
   @Field(() => Handover, {
     ...NULLABLE,

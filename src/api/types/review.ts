@@ -1,5 +1,6 @@
 import { Ctx, Field, ID, Int, ObjectType } from "type-graphql";
 import type { TaskDetail } from "../../kernel/rows.js";
+import { reviewVersion } from "../../kernel/state/review-version.js";
 import { globalId } from "../../store/global-id.js";
 import type { Seen } from "../../store/reads/tables.js";
 import type { Value } from "../../values/value.js";
@@ -30,7 +31,7 @@ export class Review {
     description: "Changes when the candidate, the evidence or a fact that the role reads changes.",
   })
   get version(): number {
-    return this.review.version;
+    return reviewVersion(this.row, this.row.revised);
   }
   @Field(() => String) get role(): string {
     return this.row.role;

@@ -2,7 +2,8 @@ import type { Command } from "../../kernel/commands.js";
 import { storedId } from "../../kernel/messages/message-id.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { dismissible } from "../../kernel/process/resume.js";
-import type { ProcessRow, TaskRow } from "../../kernel/rows.js";
+import type { Ledger, ProcessRow, TaskRow } from "../../kernel/rows.js";
+import { reviewVersion } from "../../kernel/state/review-version.js";
 import { resultTypeOf } from "../../kernel/tasks/result.js";
 import { payloadType } from "../../kernel/transition/definition-types.js";
 import { Refusal } from "../../values/refusal.js";
@@ -107,7 +108,12 @@ function alertsAbout({ simulation, subject }: World, process: ProcessRow, what: 
   });
 }
 
-export function actCommand(task: TaskRow, act: Act, release: LinkedRelease): Command | undefined {
+export function actCommand(
+  task: TaskRow,
+  act: Act,
+  release: LinkedRelease,
+  { revised }: Ledger,
+): Command | undefined {
   const { id: taskId, detail } = task;
   // Reassignments are not played, so whoever acted has the task.
   const claimant = { freeAt: task.version };
@@ -130,7 +136,13 @@ export function actCommand(task: TaskRow, act: Act, release: LinkedRelease): Com
       return { kind: "unserved", skills: [task.skill!] };
     case "decideReview": {
       const correction = act.decision === "CORRECT" ? fitted(act.result) : undefined;
-      return { ...act, ...claimant, taskId, correction, expectedVersion: detail.review!.version };
+      return {
+        ...act,
+        ...claimant,
+        taskId,
+        correction,
+        expectedVersion: reviewVersion(task, revised),
+      };
     }
     case "finishTask":
     case "skipStep":

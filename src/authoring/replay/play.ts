@@ -240,7 +240,8 @@ export class Play implements World {
       return;
     }
     const release = () => this.simulation.releases.get(current().release);
-    this.#execute(act, () => actCommand(current(), act, release()), task);
+    const command = () => actCommand(current(), act, release(), this.subject.state.case.ledger);
+    this.#execute(act, command, task);
     const isAnswer = ["ended", "decideReview", "finishTask"].includes(act.kind);
     const isRefused = act.kind === "endAttempt" && act.end.state === "SUCCEEDED";
     if (isAnswer || isRefused) this.#noteLack(current());

@@ -1,6 +1,7 @@
 import type { Action, Decision, Stop, Subject } from "../../ir/scenario.js";
 import type { AttemptEnd, Command } from "../../kernel/commands.js";
 import type { TaskRow } from "../../kernel/rows.js";
+import { reviewVersion } from "../../kernel/state/review-version.js";
 import { Refusal } from "../../values/refusal.js";
 import type { SimulatedCase } from "../simulated-case.js";
 import type { Stage } from "./stage.js";
@@ -31,7 +32,9 @@ export function decideOn(stage: Stage, { kind, step, value, by }: Decision): voi
     kind: "decideReview",
     actor: actorFor(task),
     taskId: task.id,
-    expectedVersion: task.detail.review?.version ?? 0,
+    expectedVersion: task.detail.review
+      ? reviewVersion(task, subject.state.case.ledger.revised)
+      : 0,
     decision: DECISIONS[kind],
     ...(kind === "reject" ? { reason: given as string } : { correction: given }),
   });

@@ -11,6 +11,7 @@ import { requireOwnOrFree } from "../tasks/assignee.js";
 import { cancelTaskRow } from "../tasks/cancel-task.js";
 import { checkFourEyes } from "../tasks/four-eyes.js";
 import { acceptResult, type Offered } from "../tasks/result.js";
+import { versionOfReview } from "../tasks/review-task.js";
 import {
   createTask,
   holdTask,
@@ -72,7 +73,7 @@ export function finishTask(
     if (command.unlessHeld) throw new Refusal("CONFLICT", "The task now waits for an operator");
     task = standIn(t, heldTask(t, taskId));
   } else if (task.detail.review && task.detail.skillInput !== undefined) {
-    const decision = { decision: "CORRECT", expectedVersion: task.detail.review.version } as const;
+    const decision = { decision: "CORRECT", expectedVersion: versionOfReview(t, task) } as const;
     return decideReview(
       t,
       { kind: "decideReview", taskId, freeAt, ...decision, correction: raw ?? null },

@@ -4,7 +4,7 @@ import type { Fields } from "../../values/value.js";
 import type { ByIndex } from "../commands.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { CaseAddress, IndexValue, Within } from "../rows.js";
-import { indexesOf, type Standing, valuesUnder } from "../transition/index-values.js";
+import { indexesOf, isUnder, type Standing } from "../transition/index-values.js";
 
 /**
  * The type of the built-in case of one value of an index. It takes the value's messages that do not
@@ -50,7 +50,7 @@ export function targetOf(valueCase: CaseAddress, { keys, holder }: Finding): Cas
 export function isFoundBy(release: LinkedRelease, standing: Standing, by: ByIndex): boolean {
   const { type, facts } = standing.row;
   const index = indexesOf(release, type).find(({ name }) => name === by.index);
-  if (!index || !valuesUnder(release, standing, index).has(by.value)) return false;
+  if (!index || !isUnder(release, standing, index, by.value)) return false;
   return isWithin(facts, by.within);
 }
 

@@ -12,7 +12,7 @@ import type { PickSetting } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
 import { listen } from "../tasks/listen.js";
 import { resultTypeOf, withEvidence } from "../tasks/result.js";
-import { reviseReview } from "../tasks/review-task.js";
+import { reviseReview, versionOfReview } from "../tasks/review-task.js";
 import { releaseUnserved, reviseTask, taskAt } from "../tasks/task-row.js";
 import { deadlinesOf } from "../transition/timers.js";
 import { inputType } from "../transition/definition-types.js";
@@ -71,6 +71,12 @@ function moveTaskRow(
   const adopted = task.skill === null ? renamed : adopt(move, renamed, call);
   if (adopted) {
     const detail = { ...adopted.detail, stepVersion: stepVersionOf(to, workflow, step) };
+    // Its version must not depend on the group that it leaves or joins.
+    if (detail.review)
+      detail.review = {
+        version: versionOfReview(t, task),
+        caseVersion: Math.max(detail.review.caseVersion!, t.version - 1),
+      };
     const moved = t.put("tasks", {
       ...adopted,
       release: to.number,

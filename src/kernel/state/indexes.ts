@@ -5,6 +5,7 @@ import { IdIndex } from "./id-index.js";
 import { IdMap } from "./id-map.js";
 import { Listeners } from "./listeners.js";
 import { ReadyTasks } from "./ready-tasks.js";
+import { reviewGroup } from "./review-version.js";
 import { TimerQueue, timersOf } from "./timers.js";
 
 /** How many of a fan's branches have started, by what has become of them. */
@@ -19,7 +20,7 @@ export class Indexes {
   readonly holds = new IdIndex<Id | string>();
   /** Paths that wait for undos, by workflow; albums by key; `submissions`; `relays`; the `ticker`. */
   readonly named = new IdIndex<Id | string>();
-  /** Open reviews, together where they have one role of one release, and so read the same facts. */
+  /** Open reviews, by `reviewGroup`. */
   readonly reviews = new IdIndex<string>();
   /** These two leave out what waits for a paused process instance. */
   ready = new ReadyTasks();
@@ -103,8 +104,7 @@ export class Indexes {
   #setTask(task: TaskRow, isPresent: boolean): void {
     if (task.endedAt !== null) return;
     if (task.detail.listens) this.listeners.setTask(task, isPresent);
-    if (task.kind === "REVIEW")
-      this.reviews.set(`${task.role}@${task.release}`, task.id, isPresent);
+    if (task.kind === "REVIEW") this.reviews.set(reviewGroup(task), task.id, isPresent);
     this.#setReady(task, isPresent);
   }
 

@@ -9,7 +9,7 @@ import type { TaskRow } from "../rows.js";
 import { requireOwnOrFree } from "../tasks/assignee.js";
 import { checkFourEyes } from "../tasks/four-eyes.js";
 import { acceptResult, checkEnsures, withEvidence } from "../tasks/result.js";
-import { createReview } from "../tasks/review-task.js";
+import { createReview, versionOfReview } from "../tasks/review-task.js";
 import { liveTask, moveTask, type TaskSite } from "../tasks/task-row.js";
 import { releaseHolds } from "../transition/holds.js";
 import type { CaseScope } from "../transition/scope.js";
@@ -45,7 +45,7 @@ function openReview(site: TaskSite, scope: CaseScope, { action, type }: TaskStep
 export function decideReview(t: Transition, command: Decision, cited?: readonly string[]): TaskRow {
   const task = liveTask(t, command.taskId);
   if (task.state !== "WAITING_REVIEW") throw new Refusal("CONFLICT", "The review is not open");
-  const { version } = task.detail.review!;
+  const version = versionOfReview(t, task);
   const { decision, expectedVersion, reason } = command;
   if (version !== expectedVersion) {
     const versions = `is at version ${version}, not ${expectedVersion}`;

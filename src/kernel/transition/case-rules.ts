@@ -1,6 +1,5 @@
 import type { LinkedRelease } from "../outcome.js";
-import { factsType } from "./definition-types.js";
-import { factsAs } from "./facts.js";
+import { factsAs } from "./conformed-facts.js";
 import { checkIndexes } from "./index-values.js";
 import type { Transition } from "./transition.js";
 
@@ -9,5 +8,5 @@ export function checkCaseRules(t: Transition, release: LinkedRelease): void {
   checkIndexes(t);
   const caseType = release.linked.find("case", t.state.case.type);
   if (!caseType?.ensure.length) return;
-  release.linked.validate(factsType(caseType), factsAs(release, t.state.case), t.now);
+  release.linked.validateOwnRules(caseType.name, factsAs(release, t.state.case), t.now);
 }

@@ -1,15 +1,18 @@
 import type { CaseType, Role } from "../../ir/definition.js";
 import { equal } from "../../values/equal.js";
+import { isList } from "../../values/fields.js";
 import { limitName } from "../../values/limits.js";
+import { addedBy, isLongList, listEdits } from "../../values/list-edits.js";
 import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
-import { isLargerThan } from "../../values/size-of.js";
+import { isLargerThan, sizeOf } from "../../values/size-of.js";
+import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { EventData } from "../events.js";
 import type { LinkedRelease } from "../outcome.js";
-import type { CaseRow, Source } from "../rows.js";
-import { factsType } from "./definition-types.js";
+import type { Source } from "../rows.js";
+import { factsAs, toStore } from "./conformed-facts.js";
 import type { Transition } from "./transition.js";
 
 /** A role reads the key fields, what it writes and what it says that it reads. */
@@ -36,20 +39,6 @@ export function factsReadBy(
   return remember(byType, caseType, (it) => readableFacts(role, it), caseType);
 }
 
-const conformed = new WeakMap<Fields, { release: number; facts: Fields }>();
-
-/** The facts as one release's case type has them. What is stored is never cut down to that. */
-export function factsAs(release: LinkedRelease, row: CaseRow): Fields {
-  if (row.ledger.release === release.number) return row.facts;
-  let known = conformed.get(row.facts);
-  if (known?.release !== release.number) {
-    const caseType = release.linked.find("case", row.type);
-    const facts = caseType ? release.linked.conform(factsType(caseType), row.facts) : row.facts;
-    conformed.set(row.facts, (known = { release: release.number, facts: facts as Fields }));
-  }
-  return known.facts;
-}
-
 /** Throws a `Refusal` if a value breaks a rule of its type or the facts outgrow their limit. */
 export function writeFacts(
   t: Transition,
@@ -64,10 +53,16 @@ export function writeFacts(
   const isOwn = row.ledger.release === release.number;
   const facts: Record<string, Value> = {};
   const versions: Record<string, number> = {};
+  let newBytes = 0;
   for (const { name, type } of caseType.fields) {
-    if (!Object.hasOwn(written, name) || equal(written[name]!, read[name]!)) continue;
-    release.linked.validate(type, written[name]!, t.now);
-    facts[name] = isOwn ? written[name]! : restore(written[name]!, read[name]!, row.facts[name]);
+    const [before, value] = [read[name]!, written[name]!];
+    if (!Object.hasOwn(written, name) || equal(value, before)) continue;
+    const isEdit = isLongList(before) && isList(value);
+    const edits = isEdit ? listEdits(before, value, Object.is) : undefined;
+    const added = edits ? addedBy(edits) : value;
+    validate(t, release, type, value, added);
+    facts[name] = isOwn ? value : toStore(name, { stored: row.facts, read }, value, edits);
+    newBytes += sizeOf(added);
     versions[name] = t.version;
   }
   if (Object.keys(facts).length === 0) return;
@@ -79,7 +74,7 @@ export function writeFacts(
   }
   const changed = patched(row.ledger.changed, versions);
   t.note({ changed, release: isOwn ? release.number : 0 }, all);
-  t.emit("FACTS_CHANGED", source, Object.assign({ facts }, audit));
+  t.emitFacts(source, Object.assign({ facts }, audit), newBytes);
   for (const id of t.state.tables.processes.keys()) t.agenda.add({ do: "rules", id });
   for (const fact of Object.keys(facts)) {
     if (!t.state.indexes.followers.has(fact)) continue;
@@ -92,27 +87,19 @@ function canGrow(value: Value): boolean {
   return typeof value === "string" || (typeof value === "object" && value !== null);
 }
 
-/**
- * A release reads a record without the fields that later ones added. Where it writes such a record
- * back as it read it, in a filtered list say, those fields are put back.
- */
-function restore(written: Value, read: Value, stored: Value | undefined): Value {
-  const originals = new Map<Value, Value>();
-  const pair = (seen: Value, original: Value | undefined): void => {
-    if (!isComposite(seen) || !isComposite(original)) return;
-    originals.set(seen, original);
-    for (const [key, part] of Object.entries(seen)) pair(part, original[key]);
-  };
-  const swap = (value: Value): Value => {
-    if (!isComposite(value)) return value;
-    if (originals.has(value)) return originals.get(value)!;
-    if (Array.isArray(value)) return value.map(swap);
-    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, swap(part)]));
-  };
-  pair(read, stored);
-  return swap(written);
-}
-
-function isComposite(value: Value | undefined): value is Fields {
-  return typeof value === "object" && value !== null;
+/** The items that a long list already had are not checked again. */
+function validate(
+  t: Transition,
+  { linked }: LinkedRelease,
+  type: Type,
+  value: Value,
+  added: Value,
+) {
+  try {
+    linked.validate(type, added, t.now);
+  } catch (error) {
+    // So that the refusal names the item's place in the list.
+    if (added !== value) linked.validate(type, value, t.now);
+    throw error;
+  }
 }

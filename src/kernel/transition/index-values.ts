@@ -1,16 +1,19 @@
 import type { Index } from "../../ir/definition.js";
+import { factReadItemwise } from "../../ir/itemwise.js";
 import { factsIn } from "../../ir/references.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { pureScope } from "../../rules/scope.js";
 import { fieldOf, isList } from "../../values/fields.js";
 import { limitName } from "../../values/limits.js";
+import { isLongList } from "../../values/list-edits.js";
 import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { CaseRow, IndexValue } from "../rows.js";
-import { factsAs } from "./facts.js";
+import { factsAs } from "./conformed-facts.js";
 import type { Transition } from "./transition.js";
+import { ValueTally } from "./value-tally.js";
 
 /*
  * The values that a case is under follow from the newest release, its facts and whether it is live.
@@ -62,6 +65,11 @@ export function valuesUnder(
   return isLive ? evaluateIndex(release, factsAs(release, row), index).values : NO_VALUES;
 }
 
+export function isUnder(release: LinkedRelease, standing: Standing, index: Index, value: string) {
+  const tally = standing.isLive && tallyAt(release, standing.row, index);
+  return (tally ? tally.counts : valuesUnder(release, standing, index)).has(value);
+}
+
 export function indexChanges(
   release: LinkedRelease,
   before: Standing,
@@ -73,12 +81,22 @@ export function indexChanges(
   for (const it of indexes) {
     const isSame = (fact: string) => before.row.facts[fact] === after.row.facts[fact];
     if (before.isLive === after.isLive && factsOf(it).every(isSame)) continue;
-    const [old, values] = [valuesUnder(release, before, it), valuesUnder(release, after, it)];
-    for (const value of values) if (!old.has(value)) changes.added.push({ index: it.name, value });
-    for (const value of old)
-      if (!values.has(value)) changes.removed.push({ index: it.name, value });
+    const { added, removed } = valuesMoved(release, before, after, it);
+    for (const value of added) changes.added.push({ index: it.name, value });
+    for (const value of removed) changes.removed.push({ index: it.name, value });
   }
   return changes;
+}
+
+function valuesMoved(release: LinkedRelease, before: Standing, after: Standing, index: Index) {
+  const list = before.isLive && after.isLive && longListOf(release, after.row, index);
+  const moved = list && tallyAt(release, before.row, index)?.moveTo(list);
+  if (moved) return moved;
+  const [old, values] = [valuesUnder(release, before, index), valuesUnder(release, after, index)];
+  return {
+    added: [...values].filter((value) => !old.has(value)),
+    removed: [...old].filter((value) => !values.has(value)),
+  };
 }
 
 /** Throws a `Refusal` if facts that this transition wrote leave an index without all its values. */
@@ -87,6 +105,8 @@ export function checkIndexes(t: Transition): void {
   const row = t.state.case;
   for (const index of indexesOf(release, row.type)) {
     if (!factsOf(index).some((fact) => row.ledger.changed[fact] === t.version)) continue;
+    const counts = tallyAt(release, row, index)?.counts;
+    if (counts && counts.size <= t.limits.indexValues) continue;
     const { values, problem } = evaluateIndex(release, factsAs(release, row), index);
     const subject = `the index \`${index.name}\``;
     if (problem) throw new Refusal("BAD_USER_INPUT", `${subject} ${problem}`);
@@ -94,6 +114,32 @@ export function checkIndexes(t: Transition): void {
     const limit = `${t.limits.indexValues} values (${limitName("indexValues")})`;
     throw new Refusal("LIMIT_EXCEEDED", `${subject} of one case may not have more than ${limit}`);
   }
+}
+
+/** By a case's key, which all its versions share. */
+const tallies = new WeakMap<object, Map<Index, ValueTally>>();
+
+/** Where an index takes a long list item by item, only the items that change are evaluated. */
+function tallyAt(release: LinkedRelease, row: CaseRow, index: Index): ValueTally | undefined {
+  const list = longListOf(release, row, index);
+  if (!list) return undefined;
+  const byIndex = remember(tallies, row.key, () => new Map<Index, ValueTally>(), undefined);
+  const tally = remember(byIndex, index, () => newTally(release, index), undefined);
+  return tally.moveTo(list) && tally;
+}
+
+function newTally(release: LinkedRelease, index: Index): ValueTally {
+  return new ValueTally((item) => {
+    const { values, problem } = evaluate(release, { [factsOf(index)[0]!]: [item] }, index);
+    return problem ? undefined : values;
+  });
+}
+
+function longListOf(release: LinkedRelease, row: CaseRow, index: Index) {
+  const fact = factsOf(index)[0];
+  if (fact === undefined || !isLongList(row.facts[fact])) return undefined;
+  const list = factReadItemwise(index.value) === fact ? factsAs(release, row)[fact] : undefined;
+  return isLongList(list) ? list : undefined;
 }
 
 const evaluated = new WeakMap<Fields, Map<Index, Evaluated>>();

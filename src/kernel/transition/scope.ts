@@ -7,10 +7,10 @@ import { loaded } from "../../values/left-out.js";
 import { limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
-import { factsAs } from "./facts.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { Source } from "../rows.js";
 import { mostCaseBytes } from "../state/row-size.js";
+import { factsAs } from "./conformed-facts.js";
 import type { Transition } from "./transition.js";
 
 /** What a workflow or a process adds to the facts and the clock. */

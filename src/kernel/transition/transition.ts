@@ -1,9 +1,11 @@
 import type { TableVersion } from "../../rules/tables/table-version.js";
+import { isList } from "../../values/fields.js";
 import { sizeOf } from "../../values/size-of.js";
 import type { Limits } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { CaseEvent, EventData, EventKind } from "../events.js";
+import { abridgeLists } from "./abridge-lists.js";
 import { NO_CHAIN } from "./chain.js";
 import type {
   Attempt,
@@ -25,6 +27,8 @@ import { haveOneWriter, tidyEvents } from "./tidy-events.js";
 
 /** Two clocks that differ by more than this do not just run apart: one of them has jumped. */
 export const CLOCK_SKEW_MS = 2000;
+
+const POINTER_BYTES = 8;
 
 export const NO_SOURCE: Source = {
   processId: null,
@@ -84,7 +88,7 @@ export class Transition {
   readonly #events: CaseEvent[] = [];
   #lastId: Id;
   /** The last FACTS_CHANGED, unless a mark has been taken since: it might be needed again then. */
-  #lastFacts: CaseEvent<"FACTS_CHANGED"> | undefined;
+  #lastFacts: { event: CaseEvent<"FACTS_CHANGED">; newBytes: number; bytes: number } | undefined;
 
   /** With their versions. A roll-back leaves them, since what it took back has decided something. */
   #tablesRead: Map<string, number | null> | undefined;
@@ -149,20 +153,28 @@ export class Transition {
     const event = { kind, version, at, actor, processId, process, workflowId, role, taskId, data };
     this.#events.push(event as CaseEvent);
     this.bytes += ROW_BYTES;
-    if (kind === "FACTS_CHANGED") this.#countFacts(event as CaseEvent<"FACTS_CHANGED">);
-    else if ("output" in data) this.bytes += sizeOf(data.output);
+    if ("output" in data) this.bytes += sizeOf(data.output);
   }
 
-  /** A loop that adds to a list would hold each version of it, though only the last is recorded. */
-  #countFacts(event: CaseEvent<"FACTS_CHANGED">): void {
+  /**
+   * `newBytes` leaves out the items that a list shares with its last version. A loop that adds to a
+   * list would hold each version of it, though only the last is recorded.
+   */
+  emitFacts(source: Source, data: EventData["FACTS_CHANGED"], newBytes: number): void {
+    this.emit("FACTS_CHANGED", source, data);
+    const event = this.#events.at(-1) as CaseEvent<"FACTS_CHANGED">;
     const earlier = this.#lastFacts;
-    if (earlier && haveOneWriter(earlier, event)) {
-      this.bytes -= sizeOf(earlier.data.facts);
-      Object.assign(event.data, { facts: patched(earlier.data.facts, event.data.facts) });
-      Object.assign(earlier.data, { facts: {} });
+    if (earlier && haveOneWriter(earlier.event, event)) {
+      this.bytes -= earlier.bytes;
+      newBytes += earlier.newBytes;
+      data.facts = patched(earlier.event.data.facts, data.facts);
+      Object.assign(earlier.event.data, { facts: {} });
     }
-    this.bytes += sizeOf(event.data.facts);
-    this.#lastFacts = event;
+    let places = 0;
+    for (const value of Object.values(data.facts)) if (isList(value)) places += value.length;
+    const bytes = Math.min(sizeOf(data.facts), newBytes + places * POINTER_BYTES);
+    this.bytes += bytes;
+    this.#lastFacts = { event, newBytes, bytes };
   }
 
   mark(): Mark {
@@ -210,15 +222,17 @@ export class Transition {
     if (this.#tablesRead) this.#auditTables(this.#tablesRead);
     if (this.#events.length === 0) this.emit("CASE_ADVANCED", NO_SOURCE, {});
     const { id, type, key, facts } = this.state.case;
+    const { events, edited } = abridgeLists(tidyEvents(this.#events), this.#before);
     const ledger = patched(this.state.case.ledger, {
       at: this.now,
       lastId: this.#lastId,
       instances: this.#instanceVersions(),
       backlog: this.agenda.isEmpty ? undefined : this.agenda.waiting(),
       cascade,
+      edited,
     });
     this.state.case = { id, type, key, version: this.version, facts, ledger };
-    return this.#changes();
+    return this.#changes(events);
   }
 
   /** So the audit has every version that the transition read, and it can be played again. */
@@ -244,13 +258,13 @@ export class Transition {
     return versions;
   }
 
-  #changes(): Changes {
+  #changes(events: CaseEvent[]): Changes {
     const previousLastId = this.#before.ledger.lastId;
     const changes = {
       case: this.state.case,
       previousLastId,
       bytes: this.bytes,
-      events: tidyEvents(this.#events, this.#before.facts),
+      events,
       processes: [],
       workflows: [],
       tasks: [],

@@ -9,6 +9,7 @@ import type { Column } from "../entities/columns.js";
 import type { FrameEntity } from "../entities/instance.js";
 import type { RowEntity } from "../entities/row.js";
 import type { TaskEntity } from "../entities/task.js";
+import { type FactParts, type FactsWrite, splitFacts } from "../facts/split-facts.js";
 import { CASE_FORMAT } from "../formats.js";
 import type { CaseJob } from "../work/jobs.js";
 import {
@@ -16,8 +17,10 @@ import {
   JOBS,
   NEW_CASES,
   NEW_ENTRIES,
+  NEW_FACT_PARTS,
   OLD_CASES,
   OLD_ENTRIES,
+  OLD_FACT_PARTS,
   type Part,
   ROW_PARTS,
 } from "./commit-parts.js";
@@ -48,7 +51,7 @@ export interface CaseWrite {
   readonly stamp: number;
   readonly rows: StoredRow[];
   /** Undefined if the facts have not changed. */
-  readonly factsBytes: number | undefined;
+  readonly facts: { readonly smallBytes: number; readonly parts: FactParts } | undefined;
 }
 
 const PLAIN_TABLES = ["processes", "workflows", "dispatches", "deliveries", "alerts"] as const;
@@ -98,8 +101,10 @@ export class CaseWriter {
     const previous = snapshot.stamp;
     const onlyMovesWake = changes.length === 0 && previous !== null;
     const stamp = onlyMovesWake ? previous : newStamp();
-    const factsText =
-      previous !== null && facts === snapshot.stored.facts ? null : JSON.stringify(facts);
+    const split =
+      previous !== null && facts === snapshot.stored.facts
+        ? undefined
+        : splitFacts(snapshot.state.case, snapshot.stored, snapshot.factParts);
     this.addRecord(previous === null ? NEW_CASES : OLD_CASES, {
       previousStamp: previous,
       now,
@@ -113,10 +118,28 @@ export class CaseWriter {
       format: onlyMovesWake ? null : CASE_FORMAT,
       type,
       key: JSON.stringify(key),
-      facts: factsText,
+      facts: split?.text ?? null,
       ledger: JSON.stringify(ledger),
     });
-    return { stamp, rows: [], factsBytes: factsText?.length };
+    if (split) this.addFactParts(stamp, split);
+    return {
+      stamp,
+      rows: [],
+      facts: split && { smallBytes: split.text.length, parts: split.parts },
+    };
+  }
+
+  private addFactParts(stamp: number, { written, dropped }: FactsWrite): void {
+    const { tenant, snapshot } = this.request;
+    const { id: caseId, version } = snapshot.state.case;
+    for (const { fact, part, text } of written) {
+      const { position, until, bytes } = part;
+      const cells = { stamp, tenant, caseId, fact, position, until, version, bytes, facts: text };
+      this.addRecord(NEW_FACT_PARTS, cells);
+    }
+    for (const { fact, position } of dropped) {
+      this.addRecord(OLD_FACT_PARTS, { stamp, tenant, caseId, fact, position });
+    }
   }
 
   /** An update leaves out what has not changed. `storeCells` are for the columns that `row` lacks. */

@@ -1,10 +1,11 @@
 import type { TableName } from "../../kernel/outcome.js";
 import { CaseEntity, EventEntity } from "../entities/case.js";
 import { type Column, columnsOf } from "../entities/columns.js";
+import { FactPartEntity } from "../entities/fact-part.js";
 import { IndexEntryEntity } from "../entities/index-entry.js";
 import { RowEntity } from "../entities/row.js";
 import { caseLockKey, releaseLockKey } from "../locks.js";
-import { caseWithId, rowNamedBy } from "../look-up.js";
+import { caseWithId, exactly, rowNamedBy } from "../look-up.js";
 import { type RecordType, recordType } from "./record-type.js";
 import { ROW_TABLES, type RowTable } from "./row-tables.js";
 
@@ -177,6 +178,43 @@ export const OLD_ENTRIES = part(
           select ctid from waybill.index_entries
           where (${namesOf(ENTRY_COLUMNS)}) = (r.tenant, r.type, r.name, r.value, r.case_id) offset 0
         ) e
+        where ${WON}
+      ))
+    )`,
+);
+
+const FACT_PART_COLUMNS = columnsOf(FactPartEntity);
+
+export const NEW_FACT_PARTS = part(
+  recordType("fact_part", {
+    stamp: "bigint",
+    ...fieldsOf<keyof FactPartEntity>(FACT_PART_COLUMNS),
+  }),
+  (records) => `
+    new_fact_parts as (
+      insert into waybill.fact_parts (${namesOf(FACT_PART_COLUMNS)})
+      select ${namesOf(FACT_PART_COLUMNS)} from unnest(${records}) r where ${WON}
+      on conflict (tenant, case_id, fact, position) do update set (until, version, bytes, facts)
+        = (excluded.until, excluded.version, excluded.bytes, excluded.facts)
+    )`,
+);
+
+export const OLD_FACT_PARTS = part(
+  recordType("old_fact_part", {
+    stamp: "bigint",
+    tenant: "text",
+    caseId: "bigint",
+    fact: "text",
+    position: "bigint",
+  }),
+  (records) => `
+    old_fact_parts as (
+      delete from waybill.fact_parts where ctid = any (array(
+        select p.ctid from unnest(${records}) r, lateral (
+          select ctid from waybill.fact_parts
+          where (tenant, case_id, fact) = (r.tenant, r.case_id, r.fact)
+            and ${exactly("position", "r.position")}
+        ) p
         where ${WON}
       ))
     )`,

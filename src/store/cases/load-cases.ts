@@ -2,8 +2,9 @@ import { ERASED_ID, ID_PREFIXES } from "../../kernel/messages/message-id.js";
 import type { TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, DispatchRow, Ledger } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state/case-state.js";
-import type { Fields } from "../../values/value.js";
 import type { Database, Queryable, Statement } from "../database.js";
+import { mostFactBytes } from "../facts/fact-sql.js";
+import { joinFacts, type LoadedFacts, loadedFacts } from "../facts/join-facts.js";
 import { CASE_FORMAT, NewerFormat } from "../formats.js";
 import { caseAt, exactly } from "../look-up.js";
 import { mostBytesOf } from "../stored-size.js";
@@ -62,6 +63,7 @@ interface LoadedRow extends Omit<CaseHead, "id"> {
   /** The most that its facts and rows can take. Null if there is nothing new to read. */
   readonly bytes: number | null;
   readonly facts: string | null;
+  readonly parts: LoadedFacts["parts"];
   readonly lists: string | null;
 }
 
@@ -153,7 +155,7 @@ export const LOAD: Statement = {
   text: `
     select (select release from waybill.tenants where tenant = wanted.tenant) as release,
       c.id, c.version, c.format, c.stamp, c.ledger, known.since, size.bytes,
-      case when ${FITS} then c.facts::text end as facts,
+      ${loadedFacts("known.since", FITS)},
       case when ${FITS} then json_build_object(${ROW_TABLES.map(listJson).join(", ")})::text end as lists,
       case when c.id notnull and wanted.message_ids notnull then (${EARLIER}) end as earlier
     from unnest($1::waybill.${WANTED_CASE.name}[]) with ordinality wanted
@@ -166,7 +168,7 @@ export const LOAD: Statement = {
       offset 0
     ) known on true
     left join lateral (
-      select (${mostBytesOf("c.facts")} + ${ROW_TABLES.map(listBytes).join(" + ")})::bigint as bytes
+      select (${mostFactBytes("c", "known.since")} + ${ROW_TABLES.map(listBytes).join(" + ")})::bigint as bytes
       where c.stamp <> coalesce(wanted.stamp, -1)
       offset 0
     ) size on true
@@ -211,7 +213,7 @@ function resultOf(row: LoadedRow, request: LoadRequest): LoadedCase | NotLoaded 
     return loadedAs(Object.assign(request.known as Snapshot, { shared: false }), request, head);
   }
   const rows = storedRows(row.lists);
-  const loaded = loadedFrom(request, head, row.facts, rows, row.since !== null);
+  const loaded = loadedFrom(request, head, row as LoadedFacts, rows, row.since !== null);
   const kept = rows.filter(({ table }) => table === "dispatches");
   if (row.since === null && kept.length === request.mostKept) {
     loaded.snapshot.state.keptUpTo = kept.at(-1)?.row.id;
@@ -223,19 +225,21 @@ function resultOf(row: LoadedRow, request: LoadRequest): LoadedCase | NotLoaded 
 export function loadedFrom(
   request: LoadRequest,
   head: CaseHead,
-  factsText: string,
+  loaded: LoadedFacts,
   rows: StoredRow[],
   continues: boolean,
 ): LoadedCase {
   const { address, known } = request;
   const { id, version, ledger } = head;
-  const facts = JSON.parse(factsText) as Fields;
-  const caseRow = { type: address.type, key: address.key, id, version, facts, ledger };
-  const lists = listsOf(rows.sort((one, other) => one.row.id - other.row.id));
   const continued = continues ? known : undefined;
+  const earlier = continued && { facts: continued.stored.facts, parts: continued.factParts };
+  const { facts, parts } = joinFacts(loaded, earlier);
+  const { type, key } = continued?.stored ?? address;
+  const caseRow = { type, key, id, version, facts, ledger };
+  const lists = listsOf(rows.sort((one, other) => one.row.id - other.row.id));
   continued?.state.absorb(caseRow, lists);
   const snapshot = continued ?? new Snapshot(CaseState.load(caseRow, lists));
-  snapshot.read(head.stamp, rows, factsText.length);
+  snapshot.read(head.stamp, rows, { smallBytes: loaded.facts.length, parts });
   if (!continued) snapshot.bytesAtLoad = snapshot.bytes;
   snapshot.shared = known !== undefined;
   return loadedAs(snapshot, request, head);

@@ -3,6 +3,7 @@ import type { Id } from "../../kernel/rows.js";
 import { mostCaseBytes, ROW_BYTES } from "../../kernel/state/row-size.js";
 import type { Limits } from "../../values/limits.js";
 import type { Queryable } from "../database.js";
+import { type LoadedFacts, loadedFacts } from "../facts/join-facts.js";
 import { caseWithId } from "../look-up.js";
 import { mostBytesOf } from "../stored-size.js";
 import { exactBytesOf, rowBytes } from "./case-size.js";
@@ -107,11 +108,11 @@ export async function planLargeLoad(
     }
     for (const row of cutRows.values()) rows.push(row);
     await readWhole(client, stored, "dispatches", kept?.rows ?? [], rows);
-    const facts = await client.query<{ facts: string }>(caseWithId("facts::text", "$1", "$2"), [
-      stored.tenant,
-      stored.id,
-    ]);
-    const loaded = loadedFrom(request, head, facts.rows[0]!.facts, rows, since !== null);
+    const facts = await client.query<LoadedFacts>(
+      `select ${loadedFacts("$3::integer")} from (${caseWithId("*", "$1", "$2")}) c`,
+      [stored.tenant, stored.id, since],
+    );
+    const loaded = loadedFrom(request, head, facts.rows[0]!, rows, since !== null);
     const { snapshot } = loaded;
     if (kept) Object.assign(snapshot.state, kept.lacks);
     snapshot.bytesAtLoad = snapshot.bytes;

@@ -2,6 +2,7 @@ import type { RowLists, TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, CaseRow, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state/case-state.js";
 import { IdMap } from "../../kernel/state/id-map.js";
+import { bytesInParts, NO_PARTS } from "../facts/split-facts.js";
 import type { CaseWrite } from "./case-write.js";
 import type { Citations } from "./frame-text.js";
 import type { LeftOutValues } from "./left-out-values.js";
@@ -32,6 +33,8 @@ export class Snapshot {
   /** Null while the case does not exist. */
   stamp: number | null = null;
   stored: CaseRow;
+  /** The parts in which the large facts of `stored` are. */
+  factParts = NO_PARTS;
   /** The live rows as they are stored. */
   readonly rows = new IdMap<StoredRow>();
   /** The ids of all of the case's messages, if this process has seen them all. */
@@ -66,11 +69,11 @@ export class Snapshot {
   }
 
   /** Notes rows that have been read, and that the state already has. */
-  read(stamp: number, rows: readonly StoredRow[], factsBytes: number): void {
+  read(stamp: number, rows: readonly StoredRow[], facts: CaseWrite["facts"]): void {
     for (const row of rows) this.keep(row);
     this.stamp = stamp;
     this.stored = this.state.case;
-    this.factsBytes = factsBytes;
+    this.keepFacts(facts);
     this.messageIds = undefined;
   }
 
@@ -84,7 +87,7 @@ export class Snapshot {
     if (this.messageIds && this.messageIds.size > KNOWN_MESSAGE_IDS) this.messageIds = undefined;
     this.stamp = write.stamp;
     this.stored = this.state.case;
-    this.factsBytes = write.factsBytes ?? this.factsBytes;
+    this.keepFacts(write.facts);
   }
 
   /** The write has lost: puts the state back, so that only the difference need be read. */
@@ -93,6 +96,12 @@ export class Snapshot {
       ({ table, row }) => this.rows.get(row.id) ?? { table, row: { ...row, live: false } },
     );
     this.state.absorb(this.stored, listsOf(before));
+  }
+
+  private keepFacts(facts: CaseWrite["facts"]): void {
+    if (!facts) return;
+    this.factParts = facts.parts;
+    this.factsBytes = facts.smallBytes + bytesInParts(facts.parts);
   }
 
   /** An update sends only the columns that changed, so a row weighs the most that it ever has. */

@@ -1,6 +1,7 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { wholeFacts } from "../facts/fact-sql.js";
 import { readInBatches } from "../read-in-batches.js";
 
 /* What is stored or live under a tenant's releases, and so may stand against a deploy. */
@@ -32,9 +33,9 @@ export async function hasCases(client: Queryable, tenant: string, type: string):
 }
 
 const VALUES = {
-  cases: "select id, facts as value from waybill.cases where tenant = $1 and type = $2",
+  cases: `select id, ${wholeFacts("c")} as value from waybill.cases c where tenant = $1 and type = $2`,
   "live cases": `
-    select id, facts as value from waybill.cases where tenant = $1 and type = $2
+    select id, ${wholeFacts("c")} as value from waybill.cases c where tenant = $1 and type = $2
       and id in (select case_id from waybill.processes where tenant = $1 and ${IS_LIVE})`,
   // One whose `keep` has run out stays live until its case next changes, but is offered no more.
   "kept messages": `

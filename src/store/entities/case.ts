@@ -27,6 +27,7 @@ export class CaseEntity implements CaseRow {
   @Column("integer", { default: 1 }) format!: number;
   @Column({ type: "text", collation: "C", update: false }) type!: string;
   @Column({ type: "text", collation: "C", update: false, transformer: keyAsText }) key!: string[];
+  /** The large ones are in `fact_parts`. SQL reads both through `facts/fact-sql.ts`. */
   @Column("jsonb") facts!: Fields;
   @Column("json") ledger!: Ledger;
 }

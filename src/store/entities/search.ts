@@ -26,6 +26,20 @@ export class CaseWordsEntity {
   @PrimaryColumn("text", { collation: "C" }) type!: string;
   @PrimaryColumn("bigint") caseId!: Id;
   @Column("tsvector") words!: string;
+  /** The case has further words in `part_words`. */
+  @Column("boolean", { default: false }) hasParts!: boolean;
+}
+
+/** The words of a row of `fact_parts`, as of its version. */
+@Entity("part_words")
+@Index("part_words_terms", { synchronize: false })
+export class PartWordsEntity {
+  @PrimaryColumn("text", { collation: "C" }) tenant!: string;
+  @PrimaryColumn("bigint") caseId!: Id;
+  @PrimaryColumn("text", { collation: "C" }) fact!: string;
+  @PrimaryColumn("bigint") position!: number;
+  @Column("integer") version!: number;
+  @Column("tsvector") words!: string;
 }
 
 /** One of its two values is set, or neither if the fact is null. */

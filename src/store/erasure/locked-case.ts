@@ -9,6 +9,7 @@ import type {
 } from "../../kernel/rows.js";
 import { newStamp } from "../cases/case-write.js";
 import type { Queryable } from "../database.js";
+import { wholeFacts } from "../facts/fact-sql.js";
 import { ERASURE_HINT, FEED_CHANNEL } from "../feed/sequence.js";
 import { CASE_FORMAT, NewerFormat } from "../formats.js";
 import { lockCase } from "../locks.js";
@@ -28,7 +29,7 @@ export async function lockAndRead(
 ): Promise<LockedCase | undefined> {
   await lockCase(client, tenant, { type, key });
   const { rows } = await client.query<CaseRow & { stamp: number; format: number }>(
-    caseAt("id, version, facts, ledger, stamp, format", "$1", "$2", "$3"),
+    caseAt(`id, version, ${wholeFacts("cases")} as facts, ledger, stamp, format`, "$1", "$2", "$3"),
     [tenant, type, JSON.stringify(key)],
   );
   if (!rows[0]) return undefined;
@@ -96,7 +97,10 @@ export interface ErasureRecord {
   readonly data: EventData["CASE_ERASED"];
 }
 
-/** Gives the case its next version, with the event that tells of it. Gives the commit's id. */
+/**
+ * Gives the case its next version, with the event that tells of it. Gives the commit's id. All its
+ * facts go in its row, until one of them next changes.
+ */
 export async function writeErasedCase(
   client: Queryable,
   tenant: string,
@@ -105,7 +109,8 @@ export async function writeErasedCase(
 ): Promise<number> {
   const stamp = newStamp();
   await client.query(
-    `update waybill.cases set version = $3, stamp = $4, format = ${CASE_FORMAT}, facts = $5, ledger = $6
+    `with parts as (delete from waybill.fact_parts where tenant = $1 and case_id = $2)
+     update waybill.cases set version = $3, stamp = $4, format = ${CASE_FORMAT}, facts = $5, ledger = $6
      where tenant = $1 and id = $2`,
     [tenant, row.id, row.version, stamp, JSON.stringify(row.facts), JSON.stringify(row.ledger)],
   );

@@ -10,6 +10,7 @@ import {
   writeCoverage,
 } from "./coverage.js";
 import { layoutsOf, type SearchLayout } from "./search-layout.js";
+import { deletePartWords } from "./write-part-words.js";
 import { deleteOldSortKeys, writeSearchData } from "./write-search-data.js";
 
 const COMMITS_AT_ONCE = 2000;
@@ -139,6 +140,7 @@ async function cover(client: Queryable, tenant: string, release: LinkedRelease):
     );
     const ids = rows.map(({ id }) => id).reverse();
     await deleteOldSortKeys(client, layout, ids);
+    await deletePartWords(client, tenant, ids);
     await writeSearchData(client, layout, ids);
     room -= ids.length;
     const whole = { before: null, hasWords: true, sortings: layout.sortings.map(({ id }) => id) };

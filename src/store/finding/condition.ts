@@ -1,6 +1,8 @@
 import { equal } from "../../values/equal.js";
+import { sizeOf } from "../../values/size-of.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
+import { IN_PARTS, LARGE_FACT_BYTES } from "../facts/split-facts.js";
 import { allOf, anyOf, type Bind } from "../reads/select.js";
 import { readsFact, type Viewer } from "../reads/viewer.js";
 import {
@@ -67,13 +69,15 @@ function combine(
   return condition.kind === "and" ? allOf(parts) : anyOf(parts);
 }
 
-/** Containment is what the index on all facts knows. For a scalar it is the whole test. */
+/** Containment is what the index on all facts knows. For a small scalar fact it is the whole test. */
 function passesOnCase(test: Test, bind: Bind): string {
   const patterns = patternsOf(test);
   if (!patterns) return passes(test, FACTS, bind);
-  const contains = containsAny(patterns, bind);
-  const isExact = test.kind === "in" && test.values.every((value) => typeof value !== "object");
-  return isExact ? contains : `${contains} and ${passes(test, FACTS, bind)}`;
+  const isSmall = (value: Value) => typeof value !== "object" && sizeOf(value) < LARGE_FACT_BYTES;
+  const isExact = test.kind === "in" && test.path.length === 1 && test.values.every(isSmall);
+  if (isExact) return containsAny(patterns, bind);
+  const inParts = { [IN_PARTS]: [test.path[0]!.name] };
+  return `${containsAny([...patterns, inParts], bind)} and ${passes(test, FACTS, bind)}`;
 }
 
 function passes(test: Test, root: string, bind: Bind): string {

@@ -2,12 +2,13 @@ import { withoutNull } from "../../values/declarations.js";
 import { durationToMs } from "../../values/duration.js";
 import type { Field, Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
+import { factNamed } from "../facts/fact-sql.js";
 import type { Bind } from "../reads/select.js";
 
 /** A fact, and then a field of each record on the way to a value. */
 export type FactPath = readonly Field[];
 
-/** The facts of the case `c`. */
+/** The facts of the case `c`. Only `jsonAt` also finds those that are in parts. */
 export const FACTS = "c.facts";
 
 /** Texts are put in order by their beginnings, so that one fits in an index and in a cursor. */
@@ -16,13 +17,16 @@ export const SORTED_CHARACTERS = 200;
 /** No number is longer. A text that is would not fit in an index, or in a `numeric`. */
 const NUMBER_CHARACTERS = 2000;
 
+const ALWAYS_SMALL = new Set<Type["kind"]>(["Bool", "Int", "Date", "Instant", "Duration", "enum"]);
+
 /** The jsonb at a path. What was declared after the value was written has its default. */
 export function jsonAt(root: string, path: FactPath, bind: Bind): string {
-  return path.reduce((json, { name, default: initial = null }) => {
+  return path.reduce((json, { name, type, default: initial = null }) => {
     const key = `${bind(name)}::text`;
-    if (initial === null) return `(${json} -> ${key})`;
-    if (json === FACTS)
-      return `coalesce(${json} -> ${key}, ${bind(JSON.stringify(initial))}::jsonb)`;
+    const mayBeLarge = json === FACTS && !ALWAYS_SMALL.has(withoutNull(type).kind);
+    const stored = mayBeLarge ? factNamed("c", key) : `(${json} -> ${key})`;
+    if (initial === null) return stored;
+    if (json === FACTS) return `coalesce(${stored}, ${bind(JSON.stringify(initial))}::jsonb)`;
     // Joined to a record that is null, the default gives a list, which has no such field.
     return `((${bind(JSON.stringify({ [name]: initial }))}::jsonb || ${json}) -> ${key})`;
   }, root);

@@ -7,6 +7,7 @@ export const SEARCH_INVARIANTS = [
       select distinct tenant, case_id, 'Its words or sort keys are left behind'
       from (
         select tenant, case_id from waybill.case_words
+        union all select tenant, case_id from waybill.part_words
         union all select tenant, case_id from waybill.case_sort_keys
       ) r
       where not exists (select from waybill.cases c where (c.tenant, c.id) = (r.tenant, r.case_id))`,

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { CaseType, Index } from "../../ir/definition.js";
+import { factReadItemwise } from "../../ir/itemwise.js";
 import { definitionsBehind, factsIn } from "../../ir/references.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { evaluateIndex } from "../../kernel/transition/index-values.js";
@@ -11,7 +12,7 @@ import type { Fields, Value } from "../../values/value.js";
 import { type FactPath, typeAt } from "./fact-values.js";
 import { markOf, termOf, wordsOf } from "./words.js";
 
-/** How much of each fact's text is searched. */
+/** How much of the text of a fact, or of each of its parts, is searched. */
 export const SEARCHED_CHARACTERS = 250_000;
 /** A tsvector holds less than a megabyte. */
 const TERMS_BYTES = 1_000_000;
@@ -55,7 +56,11 @@ export class SearchLayout {
   private readonly linked: LinkedProgram;
   private readonly factsType: Type;
   private readonly mark: string;
-  private readonly indexes: readonly { index: Index; facts: readonly string[] }[];
+  private readonly indexes: readonly {
+    index: Index;
+    facts: readonly string[];
+    itemsOf: string | undefined;
+  }[];
 
   constructor(
     readonly tenant: string,
@@ -76,7 +81,11 @@ export class SearchLayout {
     this.sortings = Array.from(byId, ([id, path]) => ({ id, path }));
     this.indexes = indexes
       .filter(({ type }) => isText(type) || type.kind === "Int" || type.kind === "enum")
-      .map((index) => ({ index, facts: [...new Set(factsIn(index.value))] }));
+      .map((index) => ({
+        index,
+        facts: factsIn(index.value),
+        itemsOf: factReadItemwise(index.value),
+      }));
     this.wordFacts = fields.filter(
       (field) =>
         this.indexes.some(({ facts }) => facts.includes(field.name)) ||
@@ -95,16 +104,36 @@ export class SearchLayout {
     return this.wordFacts.length > 0 || this.sortings.length > 0;
   }
 
-  /** If there are too many, those of the fact with the most words are cut. */
-  termsOf(key: readonly string[], stored: Fields): string[] {
+  /** The facts that `termsOf` needs even if they are in parts. */
+  get wholeFacts(): string[] {
+    return [...new Set(this.indexes.flatMap(({ facts, itemsOf }) => (itemsOf ? [] : facts)))];
+  }
+
+  /** The terms of a case, less those that `termsOfPart` gives for the facts that are `inParts`. */
+  termsOf(key: readonly string[], stored: Fields, inParts: readonly string[]): string[] {
+    const groups = this.groupsOf(stored, (fact) => fact === undefined || !inParts.includes(fact));
+    return this.fitted([this.terms(key, []), ...groups]);
+  }
+
+  termsOfPart(name: string, part: Fields): string[] {
+    return this.fitted(this.groupsOf(part, (fact) => fact === name));
+  }
+
+  /** An index that does not take one fact item by item is of no fact. */
+  private groupsOf(stored: Fields, isWanted: (fact: string | undefined) => boolean): string[][] {
     const facts = this.linked.conform(this.factsType, stored) as Fields;
-    const groups = [
-      this.terms(key, []),
-      ...this.wordFacts.map(({ name, type }) =>
-        this.terms(this.textsIn(type, fieldOf(facts, name), []), [name]),
-      ),
-      ...this.indexes.map((it) => this.terms(this.valuesOf(it.index, facts), it.facts)),
+    return [
+      ...this.wordFacts
+        .filter(({ name }) => isWanted(name))
+        .map(({ name, type }) => this.terms(this.textsIn(type, fieldOf(facts, name), []), [name])),
+      ...this.indexes
+        .filter(({ itemsOf }) => isWanted(itemsOf))
+        .map((it) => this.terms(this.valuesOf(it.index, facts), it.facts)),
     ];
+  }
+
+  /** If there are too many, those of the fact with the most words are cut. */
+  private fitted(groups: string[][]): string[] {
     let bytes = 0;
     return [...new Set(groups.sort((one, other) => one.length - other.length).flat())].filter(
       (term) => {

@@ -1,4 +1,6 @@
 import type { Id } from "../../kernel/rows.js";
+import { isList } from "../../values/fields.js";
+import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import { allOf, type Bind, select, type Sql } from "../reads/select.js";
 import { seesCase, type Viewer } from "../reads/viewer.js";
@@ -12,7 +14,7 @@ import {
   typeAt,
 } from "./fact-values.js";
 import { partyPath, sortingId } from "./search-layout.js";
-import { hasWords, markOf, type Search } from "./words.js";
+import { hasWords, markOf, queryOf, type Search } from "./words.js";
 
 /*
  * A source is a query of the `id` of cases, which an index answers. It has at least all
@@ -181,9 +183,18 @@ export function containmentSource(
 ): Sql | undefined {
   const patterns = patternsOf(where);
   if (!patterns) return undefined;
+  // Several items of a list may be in different parts.
+  const ofParts = patterns.map((pattern) => {
+    const [fact, value] = Object.entries(pattern as Fields)[0]!;
+    return { [fact]: isList(value) ? value.slice(0, 1) : value };
+  });
   return (bind) => `
     select id from (select tenant, type, id from waybill.cases c where ${containsAny(patterns, bind)} offset 0) c
-    where tenant = ${bind(tenant)} and type = ${bind(type)}`;
+    where tenant = ${bind(tenant)} and type = ${bind(type)}
+    union all
+    select distinct case_id
+    from (select tenant, case_id from waybill.fact_parts c where ${containsAny(ofParts, bind)} offset 0) c
+    where tenant = ${bind(tenant)}`;
 }
 
 export interface WordSources {
@@ -220,6 +231,11 @@ export async function wordSources(
     const rare = all.filter((word) => shareOf(word) < COMMON_WORD);
     return rare.length > 0 ? rare : all;
   });
+  const anyTelling = telling.flat().map((word) => [word]);
+  const withSomeInParts = (bind: Bind) => `
+    select distinct case_id
+    from (select * from waybill.part_words where words @@ ${queryOf(mark, anyTelling, bind)} offset 0) p
+    where tenant = ${bind(tenant)}`;
   const recent = (before: Id, count: number) => (bind: Bind) =>
     `select case_id as id from ${newest(bind, before, count)} where ${hasWords(mark, search, bind)}`;
   return {
@@ -227,7 +243,14 @@ export async function wordSources(
       `(select ${hasWords(mark, search, bind)} from waybill.case_words w where ${ofType(bind)} and w.case_id = ${id})`,
     all: (bind) => `
       select case_id as id
-      from (select * from waybill.case_words w where ${hasWords(mark, telling, bind)} offset 0) w
+      from (
+        (select * from waybill.case_words where words @@ ${queryOf(mark, telling, bind)} offset 0)
+        union all
+        select w.* from (${withSomeInParts(bind)}) found, lateral (
+          select * from waybill.case_words w where ${ofType(bind)} and case_id = found.case_id offset 0
+        ) w
+        where not w.words @@ ${queryOf(mark, telling, bind)}
+      ) w
       where ${ofType(bind)} and ${hasWords(mark, search, bind)}`,
     isCommon: (whole ?? 0) >= COMMON_SEARCH,
     recent: (whole ?? 0) >= FREQUENT_SEARCH ? recent : undefined,

@@ -67,11 +67,25 @@ export function searchFor(text: string): Search {
   return [[...new Set(words)], ...joined];
 }
 
+export function queryOf(mark: string, search: Search, bind: Bind): string {
+  const query = search.map((words) => words.map((word) => `'${mark}${word}':*`).join(" & "));
+  return `${bind(query.join(" | "))}::tsquery`;
+}
+
+/** The `words` of the case of the row `w` of `case_words`: its own, and those of each of its parts. */
+const ALL_WORDS = `(
+  select w.words union all
+  select words from waybill.part_words where w.has_parts and tenant = w.tenant and case_id = w.case_id
+  offset 0
+) held`;
+
 /** Of the row `w` of `case_words`, whichever facts have the words. */
 export function hasWords(mark: string, search: Search, bind: Bind): string {
   if (search.length === 0) return "false";
-  const query = search.map((words) => words.map((word) => `'${mark}${word}':*`).join(" & "));
-  return `w.words @@ ${bind(query.join(" | "))}::tsquery`;
+  const has = (word: string) =>
+    `exists (select from ${ALL_WORDS} where held.words @@ ${queryOf(mark, [[word]], bind)})`;
+  return `case when w.has_parts then ${anyOf(search.map((words) => allOf(words.map(has))))}
+    else w.words @@ ${queryOf(mark, search, bind)} end`;
 }
 
 /** Whether the case `c` has the words in facts that the viewer reads there. */
@@ -82,7 +96,8 @@ export function showsWords(viewer: Viewer, type: string, search: Search, bind: B
       .filter(({ caseType }) => caseType === type)
       .map((it) => `case when ${holds(it, bind)} then ${bind(it.reads)}::text[] end`);
     const shows = (word: string) => `exists (
-      select from unnest(tsvector_to_array(w.words)) term where term ^@ ${bind(mark + word)}
+      select from ${ALL_WORDS}, unnest(tsvector_to_array(held.words)) term
+      where held.words @@ ${queryOf(mark, [[word]], bind)} and term ^@ ${bind(mark + word)}
         and string_to_array(split_part(term, ' ', 2), ',') <@ (${["'{}'::text[]", ...reads].join(" || ")}))`;
     return anyOf(search.map((words) => allOf(words.map(shows))));
   };

@@ -2,11 +2,14 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { factNamed, hasParts, mostFactBytes } from "../facts/fact-sql.js";
+import { IN_PARTS } from "../facts/split-facts.js";
 import { type Bind, select } from "../reads/select.js";
 import { mostBytesOf } from "../stored-size.js";
 import { lockSearch, readCoverage } from "./coverage.js";
 import { comparedAs, sortValue, typeAt } from "./fact-values.js";
 import { layoutsOf, type SearchLayout } from "./search-layout.js";
+import { DELETE_OLD_PART_WORDS, deletePartWords, writePartWords } from "./write-part-words.js";
 
 const READ_BYTES = 4 * 1024 * 1024;
 
@@ -35,6 +38,7 @@ export async function deleteSearchData(
   tenant: string,
   cases: readonly { type: string; id: Id }[],
 ): Promise<void> {
+  const ids = cases.map(({ id }) => id);
   await lockSearch(client);
   await client.query(
     `with words as (
@@ -45,8 +49,9 @@ export async function deleteSearchData(
          ) w))
      )
      delete from waybill.case_sort_keys where tenant = $1 and case_id = any($2::bigint[])`,
-    [tenant, cases.map(({ id }) => id), cases.map(({ type }) => type)],
+    [tenant, ids, cases.map(({ type }) => type)],
   );
+  await deletePartWords(client, tenant, ids);
 }
 
 /** Writes only what differs. The caller holds `lockSearch`. */
@@ -76,33 +81,48 @@ function casesWithIds({ tenant }: SearchLayout, ids: readonly Id[], bind: Bind):
 
 /** Gives the ids of the cases for whose facts there was no room. */
 async function writeWords(client: Queryable, layout: SearchLayout, ids: readonly Id[]) {
-  const { tenant, caseType, wordFacts } = layout;
+  const { tenant, caseType, wordFacts, wholeFacts } = layout;
   const others = caseType.fields.filter((it) => !wordFacts.includes(it)).map(({ name }) => name);
-  const bytesBefore = `sum(${mostBytesOf("c.facts")}) over (rows between unbounded preceding and 1 preceding)`;
+  const bytes = wholeFacts.length > 0 ? mostFactBytes("c") : mostBytesOf("c.facts");
+  const bytesBefore = `sum(${bytes}) over (rows between unbounded preceding and 1 preceding)`;
+  const large = (bind: Bind) => `case when ${hasParts("c")} then (
+    select coalesce(jsonb_object_agg(name, ${factNamed("c", "name")}), '{}')
+    from unnest(${bind(wholeFacts)}::text[]) name where c.facts -> '${IN_PARTS}' ? name
+  ) else '{}' end`;
   const factsColumn = (bind: Bind) =>
     wordFacts.length === 0
       ? "'{}'::jsonb"
-      : `case when coalesce(${bytesBefore}, 0) < ${READ_BYTES} then c.facts - ${bind(others)}::text[] end`;
+      : `case when coalesce(${bytesBefore}, 0) < ${READ_BYTES}
+          then (c.facts - ${bind(others)}::text[]) || ${large(bind)} end`;
   const cases = await select<{ id: Id; key: string[]; facts: Fields | null }>(
     client,
     (bind) =>
       `select c.id, c.key::json, ${factsColumn(bind)} as facts from ${casesWithIds(layout, ids, bind)}`,
   );
-  const read = cases.filter(({ facts }) => facts !== null);
+  const read = cases.flatMap(({ id, key, facts }) => {
+    if (facts === null) return [];
+    const inParts = (facts[IN_PARTS] ?? []) as string[];
+    return { id, terms: layout.termsOf(key, facts, inParts), hasParts: inParts.length > 0 };
+  });
+  const withParts = read.filter((it) => it.hasParts).map(({ id }) => id);
   await client.query(
-    `insert into waybill.case_words as w (tenant, type, case_id, words)
-     select $1, $2, id, array_to_tsvector(string_to_array(terms, '|'))
-     from unnest($3::bigint[], string_to_array($4, ';')) given (id, terms) where id notnull
-     on conflict (tenant, type, case_id) do update set words = excluded.words
-       where w.words <> excluded.words`,
+    `with old_parts as (${DELETE_OLD_PART_WORDS})
+     insert into waybill.case_words as w (tenant, type, case_id, words, has_parts)
+     select $1, $3, id, array_to_tsvector(string_to_array(terms, '|')), id = any ($5::bigint[])
+     from unnest($2::bigint[], string_to_array($4, ';')) given (id, terms) where id notnull
+     on conflict (tenant, type, case_id) do update
+       set words = excluded.words, has_parts = excluded.has_parts
+       where (w.words, w.has_parts) <> (excluded.words, excluded.has_parts)`,
     [
       tenant,
-      caseType.name,
       read.map(({ id }) => id),
+      caseType.name,
       // Neither sign can be in a word or in a name.
-      read.map(({ key, facts }) => `${layout.termsOf(key, facts!).join("|")};`).join(""),
+      read.map(({ terms }) => `${terms.join("|")};`).join(""),
+      withParts,
     ],
   );
+  if (withParts.length > 0) await writePartWords(client, layout, withParts);
   return cases.filter(({ facts }) => facts === null).map(({ id }) => id);
 }
 

@@ -3,6 +3,7 @@ import { indexesOf, standingOf, valuesUnder } from "../../kernel/transition/inde
 import { link } from "../../rules/link.js";
 import type { Database, Queryable } from "../database.js";
 import { readRelease } from "../deploy/releases.js";
+import { wholeFacts } from "../facts/fact-sql.js";
 import { NewerFormat } from "../formats.js";
 import { readInBatches } from "../read-in-batches.js";
 import { inTransaction, LIFT_TIMEOUTS } from "../transaction.js";
@@ -16,7 +17,7 @@ interface StoredCase extends CaseRow {
 
 /** Those of the tenant's cases that have an entry, or are live and of a type that has an index. */
 const CASES = `
-  select c.id, c.type, c.facts, c.ledger, e.entries
+  select c.id, c.type, c.key::json, ${wholeFacts("c")} as facts, c.ledger, e.entries
   from waybill.cases c left join (
     select case_id, json_agg(json_build_object('index', name, 'value', value)) as entries
     from waybill.index_entries where tenant = $1 group by case_id

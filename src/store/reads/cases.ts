@@ -1,6 +1,7 @@
 import type { CaseAddress, CaseRow, Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { factNamed } from "../facts/fact-sql.js";
 import { caseAt } from "../look-up.js";
 import {
   jsonColumns,
@@ -66,7 +67,7 @@ export async function readSomeFacts(
     client,
     (bind) => `
       select (
-        select json_object_agg(name, c.facts -> name) from unnest(${bind(names)}::text[]) name
+        select json_object_agg(name, ${factNamed("c", "name")}) from unnest(${bind(names)}::text[]) name
       ) as facts
       from (${caseAt("*", bind(viewer.tenant), bind(type), bind(JSON.stringify(key)))}) c
       where ${seesCase(viewer, bind)}`,

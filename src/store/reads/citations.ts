@@ -1,5 +1,6 @@
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { caseWithId } from "../look-up.js";
 import { seenCaseColumns, type SeenCase } from "./cases.js";
 import { anyOf, select, type Bind } from "./select.js";
 import { WITH_CASE } from "./tables.js";
@@ -59,14 +60,21 @@ export function readCasesMentioning(
     client,
     (bind) => `
       select ${seenCaseColumns(reader, bind)}, work.roles as "workingFor"
-      from waybill.cases c, lateral (
+      from (${casesMentioning(bind(reader.tenant), `${bind(ids)}::text[]`)}) mentioning, lateral (
+        ${caseWithId("*", bind(reader.tenant), "mentioning.id")}
+      ) c, lateral (
         select coalesce(array_agg(distinct r.role), '{}') as roles from waybill.tasks r
         where r.tenant = c.tenant and r.case_id = c.id and r.live and r.state = 'RUNNING'
           and ${claimedBy(reader, bind)}
       ) work
-      where ${mentions("c", "facts", bind(reader.tenant), `${bind(ids)}::text[]`)}
-        and (${seesCase(reader, bind)} or cardinality(work.roles) > 0)`,
+      where ${seesCase(reader, bind)} or cardinality(work.roles) > 0`,
   );
+}
+
+/** SQL: the `id` of each case whose facts mention one of the files. */
+export function casesMentioning(tenant: string, ids: string): string {
+  return `select c.id from waybill.cases c where ${mentions("c", "facts", tenant, ids)}
+    union select p.case_id from waybill.fact_parts p where ${mentions("p", "facts", tenant, ids)}`;
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Queryable } from "../database.js";
+import { mostFactBytes, wholeFacts } from "../facts/fact-sql.js";
 import type { RowKey } from "../global-id.js";
 import { mostBytesOf } from "../stored-size.js";
 import { type Bind, select, type Sql } from "./select.js";
@@ -28,14 +29,18 @@ const SMALL_READ_BYTES = 4 * 1024 * 1024;
 /** The select list for the JSON columns of the row `source`. */
 export function jsonColumns(source: string, names: readonly string[], reading: Reading): string[] {
   const read = names.filter((name) => reading.withValues || name === "detail");
-  const sizes = read.map((name) => mostBytesOf(`${source}.${name}`)).join(" + ");
+  const sizes = read
+    .map((name) => (name === "facts" ? mostFactBytes(source) : mostBytesOf(`${source}.${name}`)))
+    .join(" + ");
   const fits = `sum(${sizes}) over (rows unbounded preceding) <= ${SMALL_READ_BYTES}`;
   const mayCut = reading.size === "small" && read.length > 0;
   const columns = names.map((name) => {
-    const column = `${source}.${name}`;
+    const column = name === "facts" ? wholeFacts(source) : `${source}.${name}`;
     if (!read.includes(name)) return `null as ${name}`;
     if (mayCut) return `case when ${fits} then ${column} end as ${name}`;
-    return name === "detail" && reading.size === "large" ? shownDetail(column) : column;
+    return name === "detail" && reading.size === "large"
+      ? shownDetail(column)
+      : `${column} as ${name}`;
   });
   return mayCut ? [...columns, `not ${fits} as "isCut"`] : columns;
 }

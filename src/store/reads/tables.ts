@@ -1,5 +1,5 @@
 import type { Tables } from "../../kernel/outcome.js";
-import type { CaseAddress, Id } from "../../kernel/rows.js";
+import type { CaseAddress, Id, Ledger } from "../../kernel/rows.js";
 import { ROW_TABLES_BY_NAME } from "../cases/row-tables.js";
 import { selectList } from "../entities/columns.js";
 import { jsonColumns, type MaybeCut, WHOLE_ROWS } from "./large-values.js";
@@ -24,7 +24,11 @@ export type Seen<Name extends Table> = Omit<Stored<Name>, "progress"> & RowConte
 
 /** The database notes the binding in force as it writes a delivery. */
 type Stored<Name extends Table> = Tables[Name] &
-  (Name extends "deliveries" ? { readonly bindingVersion: number | null } : unknown);
+  (Name extends "deliveries" ? { readonly bindingVersion: number | null } : unknown) &
+  (Name extends "tasks" ? { readonly revised: Ledger["revised"] | null } : unknown);
+
+/** What the version of an open review depends on. */
+const REVISED = "case when r.kind = 'REVIEW' and r.live then c.ledger -> 'revised' end";
 
 type Layout = Audience & {
   /** The columns of its index on (tenant, …facets, id, case_id). Each has few distinct values. */
@@ -91,7 +95,7 @@ export function seenColumns(
   const all = [selectList(plain, "r"), ...jsonColumns("r", json, reading)];
   return `r.id, r.case_id as "caseId", r.live, ${all.join(", ")},
     ${table === "processes" ? INSTANCE_VERSION : "r.version"} as version,
-    ${table === "tasks" ? `${seenAssignee(viewer, bind)} as assignee,` : ""}
+    ${table === "tasks" ? `${seenAssignee(viewer, bind)} as assignee, ${REVISED} as revised,` : ""}
     ${wholeDuring ? seesWork(viewer, bind, wholeDuring) : "true"} as "isWhole",
     json_build_object('type', c.type, 'key', c.key::json) as address,
     ${rolesHeld(viewer, bind)} as roles`;

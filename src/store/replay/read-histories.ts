@@ -5,6 +5,7 @@ import type { CaseAddress, CaseRow, Id, Time } from "../../kernel/rows.js";
 import { ROW_TABLES_BY_NAME } from "../cases/row-tables.js";
 import type { Queryable } from "../database.js";
 import { selectList } from "../entities/columns.js";
+import { wholeFacts } from "../facts/fact-sql.js";
 import { CASE_FORMAT } from "../formats.js";
 import { allOf, type Bind, select } from "../reads/select.js";
 import { inTransaction, LIFT_TIMEOUTS } from "../transaction.js";
@@ -107,9 +108,9 @@ function findCases(client: Queryable, filter: HistoryFilter, after: Id): Promise
   return select<Found>(
     client,
     (bind) => `
-      select id, type, key::json, version, format, facts, ledger, bytes from (
+      select id, type, key::json, version, format, ${wholeFacts("c")} as facts, ledger, bytes from (
         select *, sum(bytes) over (order by id) - bytes as bytes_before from (
-          select c.*, (${sizes.join(" + ")} + octet_length(c.facts::text))::bigint as bytes from (
+          select c.*, (${sizes.join(" + ")} + octet_length((${wholeFacts("c")})::text))::bigint as bytes from (
             select *, sum(version) over (order by id) - version as versions_before from (
               select * from waybill.cases c where ${matches(filter, bind)} and c.id > ${bind(after)}
               order by c.id limit ${MOST.cases}

@@ -1,3 +1,4 @@
+import { wholeFacts } from "../facts/fact-sql.js";
 import { decisionVersions } from "./counted.js";
 import { ENTRY_COLUMNS, msUntil, pendingEntries, TELLS_OF_ENDED_TASK } from "./entries.js";
 
@@ -55,7 +56,7 @@ union all
 
 const VIEWS = {
   cases: `
-    select ${CASE_COLUMNS}, ${timeOf("c.id / 1000")} as created_at, c.facts
+    select ${CASE_COLUMNS}, ${timeOf("c.id / 1000")} as created_at, ${wholeFacts("c")} as facts
     from waybill.cases c join waybill.tenants using (tenant) where not starts_with(c.type, '$')`,
   process_instances: `
     select ${CASE_COLUMNS}, p.id as process_id, p.process, p.release, p.state, ${timesOf("p")}

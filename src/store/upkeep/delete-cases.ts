@@ -20,11 +20,12 @@ const LOOKUP_PLANS = ["enable_seqscan", "enable_hashjoin", "enable_mergejoin", "
   .map((setting) => `set local ${setting} = off`)
   .join("; ");
 
-function deleteOwned(table: string): string {
+/** `next` is the column after the case's id in an index of the table. */
+function deleteOwned(table: string, next = "live"): string {
   return `delete from waybill.${table} where ctid = any (array(
     select owned.ctid from gone, lateral (
       select ctid from waybill.${table} where tenant = $1 and case_id = gone.id
-      order by ${table === "events" ? "commit_id" : "live"}
+      order by ${next}
     ) owned
   ))`;
 }
@@ -38,7 +39,8 @@ const WHOLE_CASES = `
     returning c.id, c.type
   ),
   ${ROW_TABLES.map(({ name }) => `${name} as (${deleteOwned(name)})`).join(", ")},
-  events as (${deleteOwned("events")} returning commit_id, n, kind, case_type, process, role)`;
+  fact_parts as (${deleteOwned("fact_parts", "fact")}),
+  events as (${deleteOwned("events", "commit_id")} returning commit_id, n, kind, case_type, process, role)`;
 
 const NOTE_DELETED = `
   noted as (

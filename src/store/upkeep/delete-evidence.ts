@@ -2,7 +2,7 @@ import type pg from "pg";
 import type { Time } from "../../kernel/rows.js";
 import { ROW_TABLES } from "../cases/row-tables.js";
 import type { Queryable } from "../database.js";
-import { commentMentions, mentions } from "../reads/citations.js";
+import { casesMentioning, commentMentions, mentions } from "../reads/citations.js";
 import { inTransaction } from "../transaction.js";
 
 const FILES_AT_ONCE = 100;
@@ -13,7 +13,7 @@ const FILES_AT_ONCE = 100;
  */
 export function mentionedFiles(chooses: (caseId: string) => string = () => "true"): string {
   const owners = { cases: "id", inbox: "0" } as Record<string, string>;
-  return ["cases", "events", "inbox", ...ROW_TABLES.map(({ name }) => name)]
+  return ["cases", "fact_parts", "events", "inbox", ...ROW_TABLES.map(({ name }) => name)]
     .map(
       (table) => `
         select unnest(waybill.evidence_ids(r::text)) collate "C" from waybill.${table} r
@@ -49,7 +49,7 @@ export async function deleteEvidence(
     const { rowCount } = await pool.query(
       `delete from waybill.evidence e
        where tenant = $1 and id = any ($3) and ${OLD_ENOUGH}
-         and not exists (select from waybill.cases c where ${mentions("c", "facts", "$1", "array[e.id]")})
+         and not exists (${casesMentioning("$1", "array[e.id]")})
          and not exists (select from waybill.tasks t where ${mentions("t", "detail", "$1", "array[e.id]")})
          and not exists (select from waybill.events v where ${commentMentions("v", "$1", "array[e.id]")})
          and id not in (

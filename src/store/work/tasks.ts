@@ -1,5 +1,6 @@
 import type { CaseAddress, Execution, Id } from "../../kernel/rows.js";
 import type { Database } from "../database.js";
+import { mostFactBytes } from "../facts/fact-sql.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
 import { isPaused } from "./pauses.js";
 import { mostBytesOf } from "../stored-size.js";
@@ -33,14 +34,14 @@ export function readPlannedTasks(database: Database, query: PlannedQuery): Promi
   const text = `
     select t.id, t.case_id as "caseId", t.release, t.rank, ${ADDRESS},
       coalesce(t.detail -> 'executions', '[]') as executions,
-      case when $3 then ${mostBytesOf("t.input")} + ${mostBytesOf("c.facts")} else 0 end as bytes
+      case when $3 then ${mostBytesOf("t.input")} + ${mostFactBytes("c")} else 0 end as bytes
     from (
       select id, case_id, release, rank, detail, input from waybill.tasks
       where tenant = $1 and skill = $2 and state = 'PLANNED' and not paused and (kind = 'EXTERNAL') = $3
         and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
         and not ${isPaused("$1", "SKILL", "$2")}
       order by rank, id limit $6
-    ) t, lateral (${caseWithId("type, key, facts", "$1", "t.case_id")}) c`;
+    ) t, lateral (${caseWithId("tenant, id, type, key, facts", "$1", "t.case_id")}) c`;
   const { tenant, skill, external, releases = null, except = [], limit } = query;
   const values = [tenant, skill, external, releases, except, limit];
   return database.run<PlannedTask>({ name: "waybill_planned", text }, values);

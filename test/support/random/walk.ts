@@ -5,6 +5,7 @@ import { decide } from "../../../src/kernel/decide.js";
 import { addressMessage } from "../../../src/kernel/messages/address.js";
 import { planOf } from "../../../src/kernel/paths/plan.js";
 import { byAge } from "../../../src/kernel/state/case-state.js";
+import { reviewVersion } from "../../../src/kernel/state/review-version.js";
 import { link } from "../../../src/rules/link.js";
 import { dice } from "./dice.js";
 import { reloaded } from "./invariants.js";
@@ -193,7 +194,7 @@ export class Walk {
     const decision = (decision, more = {}) => ({
       kind: "decideReview",
       taskId,
-      expectedVersion: detail.review.version,
+      expectedVersion: reviewVersion(task, this.subject.state.case.ledger.revised),
       decision,
       actor: "clerk",
       ...more,

@@ -1,0 +1,69 @@
+// What four times the work on one case costs. Each shape has a database of its own.
+//   --items N      the larger size, by default 4000; the targets are for 12000
+//   --shape TEXT   only the shapes with this in their names
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { isCaughtUp } from "../../test/api/finding/pack.js";
+import { until } from "../../test/support/until.js";
+import { type Client, clientOf } from "../installation/client.js";
+import { type Installation, withInstallation } from "../installation/install.js";
+import { printTable } from "../report.mjs";
+import { type Ask, SHAPES } from "./shapes.js";
+
+const MOST_TIMES = 5;
+
+const { values } = parseArgs({
+  options: { items: { type: "string", default: "4000" }, shape: { type: "string", default: "" } },
+});
+
+const TOTALS = `
+  select (pg_current_wal_insert_lsn() - '0/0')::float8 / 1e6 as "WAL MB",
+    pg_database_size(current_database())::float8 / 1e6 as "stored MB",
+    (select count(*) from waybill.events)::float8 as events`;
+
+async function measure({ serve, connect, run: command, sql, time }: Installation, name: string) {
+  const { share, run } = SHAPES[name];
+  const asks: Ask[] = [];
+  for (const server of [await serve(), await serve("api")]) {
+    const rights = ["--tenant", "acme", "--subject", "desk", "--grant", "admin", "--role", "DESK"];
+    await connect(server);
+    const client = clientOf(server.url, await command(["keys", "create", ...rights]));
+    clients.push(client);
+    asks.push(async (...request) => Object.values(await client.get(...request))[0]);
+  }
+  const pool = { query: async (text: string) => ({ rowCount: (await sql(text)).length }) };
+
+  async function cost(id: string, size: number) {
+    const [before] = await sql(TOTALS);
+    const { cpuMs } = await time(async () => {
+      await run(asks, id, size);
+      await until(() => isCaughtUp({ database: { pool } }), 60_000);
+    });
+    const [after] = await sql(TOTALS);
+    const grown = Object.keys(after).map((figure) => [figure, after[figure] - before[figure]]);
+    return { ...Object.fromEntries(grown), "CPU s": cpuMs / 1000 };
+  }
+
+  const size = Math.ceil((Number(values.items) * share) / 4);
+  await cost("WARM", size);
+  const [small, large] = [await cost("SMALL", size), await cost("LARGE", 4 * size)];
+  return Object.keys(small).map((figure) => ({
+    shape: `${name}, ${size}`,
+    figure,
+    once: small[figure],
+    "four times": large[figure],
+    times: large[figure] / small[figure],
+    [`at most ${MOST_TIMES}`]: large[figure] <= MOST_TIMES * small[figure] ? "yes" : "NO",
+  }));
+}
+
+const clients: Client[] = [];
+const rows = [];
+for (const name of Object.keys(SHAPES).filter((it) => it.includes(values.shape))) {
+  const pack = join(import.meta.dirname, "pack");
+  rows.push(...(await withInstallation((installation) => measure(installation, name), pack)));
+  await Promise.all(clients.splice(0).map((client) => client.close()));
+}
+if (rows.length === 0)
+  throw new Error(`--shape is part of one of: ${Object.keys(SHAPES).join("; ")}`);
+printTable(rows);

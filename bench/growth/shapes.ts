@@ -1,0 +1,89 @@
+import { deepStrictEqual, strictEqual } from "node:assert";
+import { until } from "../../test/support/until.js";
+import type { Unchecked } from "../../test/support/unchecked.js";
+import { lineOf } from "./pack/waybill.config.mjs";
+
+/** Gives the answer's one root field. Each of these goes to a different process. */
+export type Ask = (query: string, variables?: object) => Promise<Unchecked>;
+
+/** Does `size` pieces of work on the new case `id`, and checks what has come of them. */
+type Shape = (asks: readonly Ask[], id: string, size: number) => Promise<void>;
+
+const PUBLISH = "mutation ($input: PublishInput!) { publish(input: $input) { duplicate } }";
+const FACTS = `query ($id: String!) { case(type: "MANIFEST", key: [$id]) { facts } }`;
+const ENDED = `query ($id: String!) {
+  events(filter: { caseType: "MANIFEST", caseKey: [$id], kinds: [WORKFLOW_COMPLETED] }) { nodes { kind } }
+}`;
+const NEXT_REVIEW = "{ reviews(first: 1) { nodes { id version } } }";
+const APPROVE = `mutation ($id: ID!, $version: Int!) {
+  decideReview(input: { id: $id, expectedVersion: $version, decision: APPROVE }) { decision }
+}`;
+
+const publish = (ask: Ask, message: string, payload: object) =>
+  ask(PUBLISH, { input: { message, payload } });
+
+const linesOf = (id: string, size: number) =>
+  Array.from({ length: size }, (_, index) => lineOf({ id, n: index + 1 }));
+
+async function open(ask: Ask, id: string, lines: object[] = []) {
+  await publish(ask, "Opened", { id });
+  for (let start = 0; start < lines.length; start += 2000) {
+    await publish(ask, "Added", { id, lines: lines.slice(start, start + 2000) });
+  }
+}
+
+const appendEach: Shape = async (asks, id, size) => {
+  const lines = linesOf(id, size);
+  await open(asks[0], id);
+  for (const [index, line] of lines.entries()) {
+    await publish(asks[index % asks.length], "Added", { id, lines: [line] });
+  }
+  deepStrictEqual((await asks[0](FACTS, { id })).facts.lines, lines);
+};
+
+/** `share` is how large a shape is, beside the others. */
+export const SHAPES: Record<string, { share: number; run: Shape }> = {
+  "an item a message": { share: 1, run: ([ask], id, size) => appendEach([ask], id, size) },
+  "the same, through two processes": { share: 1, run: appendEach },
+  "an item in each branch": {
+    share: 1,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publish(ask, "Spread", { id, width: size });
+      await until(async () => (await ask(ENDED, { id })).nodes.length > 0, 600_000);
+      const numbers = (lines) => new Set(lines.map(({ no }) => no));
+      const { lines } = (await ask(FACTS, { id })).facts;
+      deepStrictEqual([lines.length, numbers(lines)], [size, numbers(linesOf(id, size))]);
+    },
+  },
+  "a count beside a long list": {
+    share: 1,
+    async run([ask], id, size) {
+      await open(ask, id, linesOf(id, size));
+      for (let count = 0; count < size / 4; count++) await publish(ask, "Counted", { id });
+      strictEqual((await ask(FACTS, { id })).facts.count, Math.ceil(size / 4));
+    },
+  },
+  "every tenth item changed": {
+    share: 1,
+    async run([ask], id, size) {
+      const lines = linesOf(id, size);
+      await open(ask, id, lines);
+      for (const line of lines.filter((_, index) => index % 10 === 0)) {
+        await publish(ask, "Weighed", { id, no: line.no, kilos: ++line.kilos });
+      }
+      deepStrictEqual((await ask(FACTS, { id })).facts.lines, lines);
+    },
+  },
+  "reviews that each set a fact": {
+    share: 0.1,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publish(ask, "Doubted", { id, width: size });
+      for (let count = 0; count < size; count++) {
+        await ask(APPROVE, await until(async () => (await ask(NEXT_REVIEW)).nodes[0]));
+      }
+      strictEqual((await ask(FACTS, { id })).facts.count, size);
+    },
+  },
+};
