@@ -19,6 +19,7 @@ create table waybill.report_entries (
   tenant text collate "C" not null,
   subject text collate "C" not null,
   name text collate "C" not null,
+  case_type text collate "C" not null,
   ms bigint,
   step text collate "C",
   outcome text collate "C",

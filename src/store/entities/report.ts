@@ -29,6 +29,7 @@ export class ReportEntryEntity {
   subject!: "TASK" | "REVIEW" | "WORKFLOW" | "HANDOFF" | "PROCESS" | "DECISION";
   /** Of the workflow, the process or the decision. */
   @Column({ type: "text", collation: "C" }) name!: string;
+  @Column({ type: "text", collation: "C" }) caseType!: string;
   @Column("bigint", { nullable: true }) ms!: number | null;
   @Column({ type: "text", collation: "C", nullable: true }) step!: string | null;
   /** A workflow's outcome, a review's decision, or else the state in which it ended. */

@@ -55,10 +55,10 @@ interface Source {
 }
 
 /**
- * A query of all that the viewer sees and that the filter counts. `fact` is the JSON text of the
- * group, and null for a case in which the viewer does not read the fact.
+ * The `with` clause of `counted`: all that the viewer sees and that the filter counts. `fact` is the
+ * JSON text of the group, and null for a case in which the viewer does not read the fact.
  */
-export function counted(viewer: Viewer, filter: ReportFilter, bind: Bind): string {
+export function withCounted(viewer: Viewer, filter: ReportFilter, bind: Bind): string {
   const { from, to, name, step, process } = filter;
   const tenant = bind(viewer.tenant);
   const isGiven = (column: string, value: unknown) =>
@@ -85,13 +85,21 @@ export function counted(viewer: Viewer, filter: ReportFilter, bind: Bind): strin
     return `
       select r.case_id, r.ended_at, r.name, r.step, r.ms, ${overdue} as overdue, ${outcome} as outcome,
         ${version} as version, r.release, ${withGroup ? "grouped.fact" : "null::text"} as fact
-      from (${rows}) r ${WITH_CASE} ${withGroup} ${join} where ${allOf(conditions)}`;
+      from (${rows}) r ${withCase(viewer)} ${withGroup} ${join} where ${allOf(conditions)}`;
   });
   // A workflow that ended in the period may have had an overdue task before it.
   const since = filter.of === "WORKFLOWS" ? 0 : from;
   const isWanted = `e.tenant = ${tenant} and e.at >= ${bind(since)} and e.at < ${bind(to)}
     and e.kind ^@ any(${bind(TOLD_BY[filter.of])}::text[])`;
-  return `with pending as materialized (${pendingEntries(isWanted)}) ${selects.join(" union all ")}`;
+  return `with pending as materialized (${pendingEntries(isWanted)}),
+    counted as not materialized (${selects.join(" union all ")})`;
+}
+
+/** Joins an entry `r` to its case `c`. Of that, a role with no scope asks only for the type. */
+function withCase({ memberships }: Viewer): string {
+  return memberships.some(({ scope }) => scope)
+    ? WITH_CASE
+    : "cross join lateral (select r.case_type as type) c";
 }
 
 /** The two are joined to their cases apart, since only the table has statistics. */
@@ -161,7 +169,8 @@ function openOverdueTasks(viewer: Viewer, now: Time, bind: Bind): Source {
   const time = `${bind(now)}::bigint`;
   return {
     rows: `
-      select t.tenant, t.case_id, ${time} as ended_at, t.detail ->> 'workflow' as name, t.step,
+      select t.tenant, t.case_id, t.case_type, ${time} as ended_at,
+        t.detail ->> 'workflow' as name, t.step,
         ${msUntil(time)} as ms, t.overdue, 'OPEN'::text as outcome, null::integer as release,
         (select process from waybill.processes
          where (tenant, id, case_id) = (t.tenant, t.process_id, t.case_id)) as process
@@ -181,7 +190,7 @@ function overdueWorkflows(viewer: Viewer, { name, to }: ReportFilter, bind: Bind
     seesRow("tasks", viewer, bind),
   ]);
   return ENTRY_TABLES.map(
-    (table) => `select r.case_id, r.workflow_id from ${table} r ${WITH_CASE} where ${condition}`,
+    (table) => `select r.case_id, r.workflow_id from ${table} r ${withCase(viewer)} where ${condition}`,
   ).join(" union ");
 }
 

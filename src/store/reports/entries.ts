@@ -5,7 +5,7 @@
  */
 
 export const ENTRY_COLUMNS = `tenant, case_id, id, n, ended_at, version, overdue, subject, name, ms,
-  step, outcome, role, kind, process, workflow_id, task_id, release, rows`;
+  step, outcome, role, kind, process, workflow_id, task_id, release, rows, case_type`;
 
 /** The `offset` keeps this a lookup, whatever the statistics. */
 function rowOfEvent(table: string, id: string): string {
@@ -27,7 +27,7 @@ const ENDED_TASKS = `
     case t.kind when 'REVIEW' then 'REVIEW' else 'TASK' end collate "C",
     detail.workflow collate "C", ${msUntil("e.at")}, t.step,
     coalesce(detail.review ->> 'decision', t.state), t.role, t.kind, e.process, t.workflow_id,
-    null::bigint, null::integer, null::integer[]
+    null::bigint, null::integer, null::integer[], e.case_type
   from told e, lateral ${rowOfEvent("tasks", "e.task_id")} t,
     json_to_record(t.detail) detail (workflow text, overdue boolean, review json)
   where ${TELLS_OF_ENDED_TASK} and e.at = t.ended_at`;
@@ -35,20 +35,20 @@ const ENDED_TASKS = `
 const ENDED_WORKFLOWS = `
   select e.tenant, e.case_id, w.id, -1, e.at, e.version, false, 'WORKFLOW', w.workflow,
     e.at - w.started_at, null, case w.state when 'COMPLETED' then w.outcome else w.state end,
-    w.role, null, e.process, w.id, null, null, null
+    w.role, null, e.process, w.id, null, null, null, e.case_type
   from told e, lateral ${rowOfEvent("workflows", "e.workflow_id")} w
   where e.kind in ('WORKFLOW_COMPLETED', 'WORKFLOW_FAILED', 'WORKFLOW_CANCELLED')`;
 
 const ENDED_PROCESSES = `
   select e.tenant, e.case_id, p.id, -1, e.at, e.version, false, 'PROCESS', p.process,
-    e.at - p.started_at, null, p.state, null, null, p.process, null, null, null, null
+    e.at - p.started_at, null, p.state, null, null, p.process, null, null, null, null, e.case_type
   from told e, lateral ${rowOfEvent("processes", "e.process_id")} p
   where e.kind in ('PROCESS_COMPLETED', 'PROCESS_FAILED', 'PROCESS_CANCELLED')`;
 
 const HANDOFFS = `
   select e.tenant, e.case_id, e.commit_id, e.n, e.at, e.version, false, 'HANDOFF',
     e.data ->> 'workflow', null, null, e.data ->> 'outcome', e.role, null, e.process, e.workflow_id,
-    null, null, null
+    null, null, null, e.case_type
   from told e where e.kind = 'WORKFLOW_HANDED_OFF'`;
 
 /** The case's later events are searched only if the instance has left the release that it began on. */
@@ -65,7 +65,8 @@ const RELEASE_AT_EVENT = `coalesce(case when p.release is distinct from (
 
 const DECISIONS = `
   select e.tenant, e.case_id, e.commit_id, e.n, e.at, e.version, false, 'DECISION', data.decision,
-    null, null, null, e.role, null, e.process, e.workflow_id, e.task_id, ${RELEASE_AT_EVENT}, data.rows
+    null, null, null, e.role, null, e.process, e.workflow_id, e.task_id, ${RELEASE_AT_EVENT},
+    data.rows, e.case_type
   from told e, lateral ${rowOfEvent("processes", "e.process_id")} p,
     json_to_record(e.data) data (decision text, rows integer[])
   where e.kind = 'DECISION_EVALUATED'`;

@@ -3,7 +3,7 @@ import type { Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import { type Bind, select } from "../reads/select.js";
 import type { Viewer } from "../reads/viewer.js";
-import { counted, type ReportFilter } from "./counted.js";
+import { type ReportFilter, withCounted } from "./counted.js";
 
 export type Dimension = "NAME" | "STEP" | "OUTCOME";
 
@@ -47,17 +47,22 @@ export function readReport(
   const hasVersions = filter.of === "DECISIONS" && by.includes("OUTCOME");
   return select<ReportRow>(client, (bind) => {
     const starts = `${bind(periods)}::bigint[]`;
-    const ifBy = (dimension: Dimension, column: string) =>
-      by.includes(dimension) ? column : "null::text";
-    return `
+    const keys: [name: string, type: string, value: string | false][] = [
+      ["name", "text", by.includes("NAME") && "name"],
+      ["step", "text", by.includes("STEP") && "step"],
+      ["outcome", "text", by.includes("OUTCOME") && "outcome"],
+      ["fact", "text", filter.groupBy !== undefined && "fact"],
+      ["version", "integer", hasVersions && "version"],
+      ["place", "integer", periods.length > 0 && `width_bucket(ended_at, ${starts})`],
+    ];
+    // PostgreSQL 15 would hash and compare even a constant, for each entry.
+    const grouping = keys.flatMap(([, , value]) => value || []);
+    return `${withCounted(viewer, filter, bind)}
       select name, step, outcome, version, release as "releaseNumber", (${starts})[place] as period,
         fact::jsonb as "group", count, overdue, mean as "meanMs", longest as "maxMs",
         quantiles[1] as "p50Ms", quantiles[2] as "p95Ms"
       from (
-        select ${ifBy("NAME", "name")} as name, ${ifBy("STEP", "step")} as step,
-          ${ifBy("OUTCOME", "outcome")} as outcome, fact,
-          ${hasVersions ? "version" : "null::integer"} as version,
-          ${periods.length > 0 ? `width_bucket(ended_at, ${starts})` : "null::integer"} as place,
+        select ${keys.map(([name, type, value]) => `${value || `null::${type}`} as ${name}`).join()},
           ${hasVersions ? "max(release)" : "null::integer"} as release,
           count(*), count(*) filter (where overdue) as overdue,
           ${
@@ -65,8 +70,7 @@ export function readReport(
               ? "avg(ms)::float8 as mean, max(ms) as longest, array_agg(ms) as times"
               : "null::float8 as mean, null::bigint as longest, null::bigint[] as times"
           }
-        from (${counted(viewer, filter, bind)}) entries
-        group by 1, 2, 3, 4, 5, 6 limit ${bind(limit)}
+        from counted group by ${grouping.join() || "()"} having count(*) > 0 limit ${bind(limit)}
       ) groups, lateral (
         select percentile_disc(array[0.5, 0.95]) within group (order by ms) as quantiles
         from (select unnest(times) as ms) timed
@@ -87,7 +91,7 @@ function casesBehind(viewer: Viewer, filter: CasesBehind, bind: Bind): string {
     group === undefined
       ? "true"
       : `coalesce(fact, 'null') = ${bind(JSON.stringify(group))}::jsonb::text`;
-  return `select distinct case_id from (${counted(viewer, filter, bind)}) entries where ${isInGroup}`;
+  return `${withCounted(viewer, filter, bind)} select distinct case_id from counted where ${isInGroup}`;
 }
 
 /** The newest first. */
