@@ -1,10 +1,12 @@
 import { deepStrictEqual } from "node:assert";
-import type { Voyage } from "./voyage.js";
+import type { Booking, Voyage } from "./voyage.js";
 
 export interface Mail {
   to: string;
   text: string;
 }
+
+export const bookingOf = ({ text }: Mail) => / of (\S+)/.exec(text)?.[1];
 
 /** `factsOf` gives what the engine has stored of a booking that has ended. */
 export function checkFacts({ voyageNo, moved, bookings }: Voyage, factsOf: (no: string) => object) {
@@ -20,7 +22,7 @@ export function checkFacts({ voyageNo, moved, bookings }: Voyage, factsOf: (no: 
 export function checkMails(voyages: Voyage[], mails: Mail[]) {
   const got = new Map<string, Mail[]>();
   for (const mail of mails) {
-    const bookingNo = / of (\S+)/.exec(mail.text)?.[1];
+    const bookingNo = bookingOf(mail);
     got.set(bookingNo, [...(got.get(bookingNo) ?? []), mail]);
   }
   for (const { bookingNo, email, mails } of voyages.flatMap(({ bookings }) => bookings)) {
@@ -29,4 +31,16 @@ export function checkMails(voyages: Voyage[], mails: Mail[]) {
     got.delete(bookingNo);
   }
   deepStrictEqual([...got.keys()], [], "mails of no booking");
+}
+
+/** `changes` are the facts that the booking's shipper was sent, as they came. */
+export function checkChanges(voyage: Voyage, booking: Booking, changes: object[]) {
+  const { voyageNo, planned, moved } = voyage;
+  const { bookingNo, boxes, expected } = booking;
+  const { freight, demurrage } = expected;
+  deepStrictEqual(
+    changes,
+    [{ voyageNo, etd: planned }, { boxes }, { etd: moved }, { freight }, { demurrage }],
+    `the shipper of ${bookingNo} was told ${JSON.stringify(changes)}`,
+  );
 }

@@ -36,11 +36,19 @@ export async function driveVoyage(desk: Desk, voyage: Voyage) {
   await Promise.all(bookings.map((booking) => ship(desk, booking)));
 }
 
-export async function book(desk: Pick<Desk, "publish">, voyage: Voyage, booking: Booking) {
-  const { bookingNo, customer: party, email, lane, boxes } = booking;
-  const payload = { bookingNo, email, lane, voyageNo: voyage.voyageNo, etd: voyage.planned };
-  await desk.publish({ message: "Requested", payload, id: "request", party });
-  await desk.publish({ message: "Packed", payload: { bookingNo, boxes }, id: "packed" });
+export function requestOf({ voyageNo, planned: etd }: Voyage, booking: Booking): Message {
+  const { bookingNo, customer: party, email, lane } = booking;
+  const payload = { bookingNo, email, lane, voyageNo, etd };
+  return { message: "Requested", payload, id: "request", party };
+}
+
+export function packingOf({ bookingNo, boxes }: Booking): Message {
+  return { message: "Packed", payload: { bookingNo, boxes }, id: "packed" };
+}
+
+async function book(desk: Desk, voyage: Voyage, booking: Booking) {
+  await desk.publish(requestOf(voyage, booking));
+  await desk.publish(packingOf(booking));
 }
 
 async function ship(desk: Desk, booking: Booking) {

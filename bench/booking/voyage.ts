@@ -78,3 +78,12 @@ export function voyageOf(number: number, now: number) {
   });
   return { voyageNo, planned, moved, bookings };
 }
+
+/** Voyages that sail in a month, whose bookings stay live and quiet. Their numbers begin here. */
+export const FIRST_QUIET_VOYAGE = 1_000_000;
+
+export const quietVoyageOf = (index: number, now: number) =>
+  voyageOf(FIRST_QUIET_VOYAGE + index, now + 30 * DAY_MS);
+
+/** Containers are named only in a booking's last days. */
+export const isPacked = (quietIndex: number) => quietIndex % 10 === 0;

@@ -24,7 +24,7 @@ export async function install(databaseUrl: string, defer: (cleanUp) => void, dir
     const server = await startServer(words, { env: { DATABASE_URL: databaseUrl, ...env } });
     defer(() => server.stop());
     pids.push(server.child.pid);
-    return { url: server.url, pid: server.child.pid as number };
+    return { url: server.url, pid: server.child.pid as number, stop: () => server.stop() };
   }
 
   const keys = new Map<string, string>();

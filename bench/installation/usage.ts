@@ -15,20 +15,33 @@ export function cpuMs(pid: number): number {
   return statusOf(pid).cpuMs;
 }
 
-/** That of a whole PostgreSQL server, given one of its backends. */
-export function databaseCpuMs(backend: number): number {
+/** Adds up a figure over all processes of a PostgreSQL server, given one of its backends. */
+function sumOverDatabase(backend: number, figureOf: (pid: number) => number): number {
   const postmaster = statusOf(backend).parent;
-  let total = cpuMs(postmaster);
+  let total = figureOf(postmaster);
   for (const pid of readdirSync("/proc").filter(Number)) {
     try {
-      const status = statusOf(pid);
-      if (status.parent === postmaster) total += status.cpuMs;
+      if (statusOf(pid).parent === postmaster) total += figureOf(Number(pid));
     } catch (error) {
       const hasEnded = ["ENOENT", "ESRCH"].includes(error.code);
       if (!hasEnded) throw error;
     }
   }
   return total;
+}
+
+export function databaseCpuMs(backend: number): number {
+  return sumOverDatabase(backend, cpuMs);
+}
+
+/** Proportional set sizes, in which a page that processes share counts once. */
+export function databaseMemoryMb(backend: number) {
+  const sum = (line: RegExp) =>
+    sumOverDatabase(backend, (pid) => {
+      const found = line.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"));
+      return Number(found?.[1] ?? 0) / 1024;
+    });
+  return { all: sum(/^Pss:\s*(\d+)/m), private: sum(/^Pss_Anon:\s*(\d+)/m) };
 }
 
 /** Its resident memory: now, or the most that it has ever had. */

@@ -2,12 +2,7 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import { flows } from "../flows.mjs";
 import { work } from "../step.mjs";
-
-const jsonSerializer = {
-  name: () => "plain_json",
-  stringify: (value) => JSON.stringify(value ?? null),
-  parse: (text) => (text == null ? null : JSON.parse(text)),
-};
+import { launchDbos } from "./launch-dbos.mjs";
 
 export async function open({ databaseUrl, defer }) {
   const context = {
@@ -20,19 +15,7 @@ export async function open({ databaseUrl, defer }) {
     workflows[name] = DBOS.registerWorkflow((input) => flow(context, input), { name });
   }
 
-  // Conductor stays off: launch() gets no key, and DBOS Cloud mode is refused.
-  if (process.env.DBOS__CLOUD) throw new Error("Unset DBOS__CLOUD");
-  DBOS.setConfig({
-    name: "bench",
-    systemDatabaseUrl: databaseUrl,
-    systemDatabasePoolSize: 10,
-    enableOTLP: false,
-    tracingEnabled: false,
-    runAdminServer: false,
-    logLevel: "error",
-    serializer: jsonSerializer,
-  });
-  await DBOS.launch();
+  await launchDbos(databaseUrl);
   defer(() => DBOS.shutdown());
 
   return {
