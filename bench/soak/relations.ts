@@ -1,4 +1,4 @@
-import type { Installation } from "../installation/install.js";
+import type { Trial } from "../booking/trial.js";
 
 /** Dead rows come and go between two vacuums, so less growth than this says nothing. */
 const NOISE_BYTES = 256 * 1024;
@@ -11,7 +11,7 @@ export interface Relation {
 }
 
 /** Every table and index, by name. */
-export async function measureRelations({ sql }: Installation): Promise<Map<string, Relation>> {
+export async function measureRelations({ sql }: Trial): Promise<Map<string, Relation>> {
   const relations = await sql(`
     select c.oid::regclass::text as name, pg_table_size(c.oid) as bytes, format(
       'select count(*) from %s where %s',

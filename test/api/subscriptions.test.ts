@@ -113,6 +113,24 @@ describe("subscriptions", () => {
     expect(stream.items.map(({ kind }) => kind)).to.deep.equal(["PROCESS_CANCELLED"]);
   });
 
+  it("follow a deploy that gives a partner the cases of others", async () => {
+    const shipper = await home.caller({ roles: ["SHIPPER"], party: "acme" });
+    const stream = second
+      .as(shipper.bearer)
+      .subscribe(EVENTS, { filter: FACTS, after: await admin.get("{ cursor }") });
+    const noteFor = (holder, text) => admin.publish("Noted", { holder, note: text });
+    await noteFor("rival", "hidden");
+    await noteFor("acme", "own");
+    await until(() => stream.items.length > 0);
+    await home.deploy(PACK.replace("scope ACCOUNT.holder", "scope ACCOUNT.note"));
+    await noteFor("rival", "acme");
+    await until(() => stream.items.length > 1);
+    await noteFor("acme", "lost");
+    await noteFor("third", "acme");
+    await until(() => stream.items.length > 2);
+    expect(stream.items.map(({ caseKey }) => caseKey[0])).to.deep.equal(["acme", "rival", "third"]);
+  });
+
   it("end on every node when their key is revoked, before anything more is sent", async () => {
     const reader = await home.caller({ grants: ["read"] });
     const busy = reader.subscribe(EVENTS, { after: await admin.get("{ cursor }") });

@@ -3,6 +3,7 @@ import { supervisedBy } from "../../ir/supervision.js";
 import { readableFacts } from "../../kernel/transition/facts.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { LinkedProgram } from "../../rules/linked-program.js";
+import type { Parties } from "../../runtime/feed/audience.js";
 import type { Grant } from "../../store/keys.js";
 import type { Membership, Viewer } from "../../store/reads/viewer.js";
 import { partyAsFact } from "../../rules/party.js";
@@ -37,6 +38,8 @@ export class Access implements Viewer {
   readonly supervised: readonly string[];
   /** The facts that decide which cases are the caller's. */
   readonly scopeFacts: readonly string[];
+  /** Undefined unless the caller sees only cases that have named one of their parties. */
+  readonly onlyParties: Parties | undefined;
   private readonly byParty = new Map<string, Access>();
 
   constructor(
@@ -56,6 +59,11 @@ export class Access implements Viewer {
       ? this.roles.flatMap((role) => membershipsOf(release, role, principal.parties))
       : [];
     this.scopeFacts = this.memberships.flatMap(({ scope }) => scope?.fact ?? []);
+    const scopes = this.memberships.flatMap(({ scope }) =>
+      scope && !scope.values.includes(scope.initial) ? scope : [],
+    );
+    const seesOthers = this.readsAll || scopes.length < this.memberships.length;
+    this.onlyParties = seesOthers ? undefined : { release: release?.number ?? 0, scopes };
   }
 
   has(need: Need): boolean {

@@ -85,6 +85,7 @@ export class EventResolver {
         filter: canonical(context.access, args.filter),
         after: args.after,
         scopeFacts: () => context.access.scopeFacts,
+        parties: () => context.access.onlyParties,
         room: context.room,
         async admit(events) {
           await context.refresh();

@@ -19,6 +19,7 @@ export function typeChanges(
     tenant: context.access.tenant,
     filter: { caseType },
     scopeFacts: () => context.access.scopeFacts,
+    parties: () => context.access.onlyParties,
     room: context.room,
     // Read here, the cases of a batch share a statement, which the feed repeats after an outage.
     async admit(events): Promise<(FeedEvent & CaseChange)[]> {

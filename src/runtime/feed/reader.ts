@@ -78,7 +78,7 @@ export class Reader {
     const { epoch, position } = this.#head;
     this.#claimed = position;
     const interest = this.audience.interest();
-    const { rows, hasMore, pruned } = await readRecent(
+    const { rows, hasMore, pruned, releases } = await readRecent(
       this.#database,
       this.#at,
       position,
@@ -88,6 +88,6 @@ export class Reader {
     this.#at = (hasMore && rows.at(-1)) || endOf(position);
     const events = withCursors(epoch, rows);
     this.#watcher.read(events);
-    for (const event of events) this.audience.deliver(event);
+    for (const event of events) this.audience.deliver(event, releases.get(event.tenant) ?? 0);
   }
 }

@@ -1,7 +1,7 @@
 import type { Queryable } from "../../store/database.js";
 import type { FeedLocation } from "../../store/feed/event-rows.js";
 import type { EventFilter } from "../../store/feed/read-history.js";
-import type { Listener } from "./audience.js";
+import type { Listener, Parties } from "./audience.js";
 import { type Cursor, endOf, type FeedEvent, isBefore } from "./cursor.js";
 import { readHistoryPage } from "./history.js";
 import { retryWhileUnavailable } from "../retry.js";
@@ -20,6 +20,8 @@ export interface SubscriptionRequest {
   readonly admit?: Admit | undefined;
   /** The facts that `admit` needs in each event's `scope`. */
   readonly scopeFacts?: readonly string[] | (() => readonly string[]) | undefined;
+  /** If given, `admit` may not be asked about the cases of other parties. */
+  readonly parties?: (() => Parties | undefined) | undefined;
   readonly room?: Room | undefined;
 }
 
@@ -109,6 +111,10 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   scopeFacts(): readonly string[] {
     const { scopeFacts = [] } = this.#request;
     return typeof scopeFacts === "function" ? scopeFacts() : scopeFacts;
+  }
+
+  parties(): Parties | undefined {
+    return this.#request.parties?.();
   }
 
   receive(event: FeedEvent): void {

@@ -16,6 +16,15 @@ export interface FeedInterest {
   readonly scopeFacts: readonly string[];
 }
 
+interface RecentEvents extends EventRows {
+  /** The tenants that have lost events after the place from which it read. */
+  readonly pruned: readonly string[];
+  /** The release in force, for each tenant that has an event. */
+  readonly releases: ReadonlyMap<string, number>;
+}
+
+type RecentRow = SelectedRow & { pruned: string[] | null; release: number };
+
 const LIMIT = 1000;
 
 const EVENTS = selectRows(
@@ -45,7 +54,7 @@ const EVENTS = selectRows(
 const RECENT = {
   name: "feed_recent",
   text: `
-    select e.*, pruned
+    select e.*, pruned, (select release from waybill.tenants where tenant = e.tenant) as release
     from (select array_agg(tenant) as pruned from waybill.prunings where (position, n) > ($1, $2)) p
       left join (${EVENTS}) e on true`,
 };
@@ -56,10 +65,12 @@ export async function readRecent(
   after: FeedLocation,
   through: number,
   { tenants, kinds, cases, scopeFacts }: FeedInterest,
-): Promise<EventRows & { pruned: readonly string[] }> {
+): Promise<RecentEvents> {
   const range = [after.position, after.offset, through];
   const values = [...range, tenants, kinds, JSON.stringify(cases), scopeFacts];
-  const rows = await database.run<SelectedRow & { pruned: string[] | null }>(RECENT, values);
-  const events = rows[0]?.position === null ? [] : rows.map(({ pruned: _, ...event }) => event);
-  return { ...takeRows(events, LIMIT), pruned: rows[0]?.pruned ?? [] };
+  const rows = await database.run<RecentRow>(RECENT, values);
+  const found = rows[0]?.position === null ? [] : rows;
+  const events = found.map(({ pruned: _pruned, release: _release, ...event }) => event);
+  const releases = new Map(found.map(({ tenant, release }) => [tenant, release]));
+  return { ...takeRows(events, LIMIT), pruned: rows[0]?.pruned ?? [], releases };
 }

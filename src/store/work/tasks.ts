@@ -62,14 +62,20 @@ export interface OrphanedCase {
   readonly workers: string[];
 }
 
-/** Cases with attempts whose workers have gone. */
+/**
+ * Cases with attempts whose workers have gone. Without the `offset`, PostgreSQL would spare itself
+ * the sort by reading all the tenant's tasks in the order of their cases.
+ */
 export async function readOrphans({ writePool }: Database, limit: number): Promise<OrphanedCase[]> {
   const { rows } = await writePool.query<OrphanedCase>(
     `select o.tenant, o.workers, ${ADDRESS}
      from waybill.tenants n, lateral (
-       select tenant, case_id, array_agg(distinct worker) as workers from waybill.tasks
-       where tenant = n.tenant and state = 'RUNNING' and worker notnull
-         and worker not in (select id from waybill.workers)
+       select tenant, case_id, array_agg(distinct worker) as workers from (
+         select tenant, case_id, worker from waybill.tasks
+         where tenant = n.tenant and state = 'RUNNING' and worker notnull
+           and worker not in (select id from waybill.workers)
+         offset 0
+       ) lost
        group by tenant, case_id
      ) o, lateral (${caseWithId("type, key", "o.tenant", "o.case_id")}) c
      limit $1`,
