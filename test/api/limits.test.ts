@@ -46,7 +46,10 @@ const QUERIES = [
 
 describe("a limit", () => {
   const api = useApi();
-  const tight = useApi({ limits: { requestsPerSecond: 20, subscriptions: 2, queryItems: 12 } });
+  const tight = useApi(
+    { limits: { requestsPerSecond: 20, subscriptions: 2, queryItems: 12 } },
+    api,
+  );
   let home, admin;
   before(async () => {
     home = await api.tenant();

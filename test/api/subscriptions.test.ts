@@ -15,7 +15,7 @@ const notes = (stream) => stream.items.map(({ data }) => data.facts.note);
 
 describe("subscriptions", () => {
   const api = useApi();
-  const second = useApi();
+  const second = useApi({}, api);
   let home, admin;
   beforeEach(async () => {
     home = await api.tenant();
@@ -128,7 +128,7 @@ describe("subscriptions", () => {
     await noteFor("acme", "lost");
     await noteFor("third", "acme");
     await until(() => stream.items.length > 2);
-    expect(stream.items.map(({ caseKey }) => caseKey[0])).to.deep.equal(["acme", "rival", "third"]);
+    expect(stream.items.map(({ caseKey }) => caseKey[0])).to.deep.equal(["ACME", "RIVAL", "THIRD"]);
   });
 
   it("end on every node when their key is revoked, before anything more is sent", async () => {

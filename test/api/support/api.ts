@@ -179,10 +179,15 @@ async function book(admin, no, more = {}) {
   });
 }
 
-/** A node and a database for the calling suite. Its tests keep to their own tenants. */
-export function useApi(options: NodeOptions = {}) {
+/**
+ * A node and a database for the calling suite. Its tests keep to their own tenants.
+ * With `beside`, it is a second node on that one's database.
+ */
+export function useApi(options: NodeOptions = {}, beside?: { databaseUrl: string }) {
   const api = {} as Awaited<ReturnType<typeof startApi>>;
-  before(async () => Object.assign(api, await startApi(options)));
+  before(async () =>
+    Object.assign(api, await startApi({ databaseUrl: beside?.databaseUrl, ...options })),
+  );
   after(() => api.stop());
   return api;
 }
