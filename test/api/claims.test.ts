@@ -78,9 +78,11 @@ describe("a provider's signed token, read by the manual's recipe", () => {
   it("is Entra's, unless it left the groups out", async () => {
     const callerWith = await serve(entra);
     const iss = "https://login.microsoftonline.com/DIRECTORY_ID/v2.0";
-    const claims = { iss, aud: "CLIENT_ID", sub: "x", oid: "sam", scp: "access", ver: "2.0" };
+    const claims = { iss, aud: "API_CLIENT_ID", sub: "x", oid: "sam", scp: "access", ver: "2.0" };
     const caller = await callerWith({ ...claims, roles: ["read"], groups: ["GROUP_ID"] });
     expect(await caller.get(ME)).to.deep.equal({ ...sam, roles: ["read", "OPS"] });
+    const identity = await callerWith({ ...claims, aud: "CONSOLE_CLIENT_ID", roles: ["read"] });
+    expect((await identity.refusal(ME)).message).to.include('"aud"');
     const crowded = await callerWith({ ...claims, _claim_names: { groups: "src1" } });
     expect((await crowded.refusal(ME)).message).to.include("too many groups");
   });
