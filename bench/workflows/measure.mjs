@@ -9,7 +9,7 @@ import { workloads } from "./workloads.mjs";
 
 const [engineName, workloadName, seconds] = process.argv.slice(2);
 const workload = workloads[workloadName];
-const limit = seconds && workload.limit.seconds ? { seconds: Number(seconds) } : workload.limit;
+const limit = seconds ? { seconds: Number(seconds) } : workload.limit;
 const cleanUps = [];
 const defer = (cleanUp) => cleanUps.push(cleanUp);
 
@@ -36,6 +36,7 @@ async function measure() {
   latencies.sort((a, b) => a - b);
   const percentile = (share) => latencies[Math.ceil(share * latencies.length) - 1];
   return {
+    seconds,
     stepsPerSecond: steps / seconds,
     p50Ms: percentile(0.5),
     p99Ms: percentile(0.99),

@@ -28,13 +28,17 @@ function compare(workload) {
   const runs = Array.from({ length: Number(values.repeat) }).flatMap(() =>
     values.engine.map((engine) => measureApart(engine, workload, values.seconds)),
   );
-  const medianOf = (engine, figure) =>
-    median(runs.filter((run) => run.engine === engine).map((run) => run[figure]));
+  const allOf = (engine, figure) =>
+    runs.filter((run) => run.engine === engine).map((run) => run[figure]);
+  const medianOf = (engine, figure) => median(allOf(engine, figure));
   const peerSpeed = medianOf("dbos", "stepsPerSecond");
   return values.engine.map((engine) => ({
     workload,
     engine,
     "steps/s": medianOf(engine, "stepsPerSecond"),
+    slowest: Math.min(...allOf(engine, "stepsPerSecond")),
+    fastest: Math.max(...allOf(engine, "stepsPerSecond")),
+    seconds: medianOf(engine, "seconds"),
     "× dbos": peerSpeed ? medianOf(engine, "stepsPerSecond") / peerSpeed : "",
     "p50 ms": medianOf(engine, "p50Ms"),
     "p99 ms": medianOf(engine, "p99Ms"),
@@ -49,9 +53,9 @@ function targetsOf(rows) {
   const { workload } = waybill;
   if (workload === "latency") {
     const quicker = dbos["p50 ms"] / waybill["p50 ms"];
-    return [against("latency: times as quick as DBOS at p50", quicker, { atLeast: 1.5 })];
+    return [against("latency: times as quick as DBOS at p50", quicker, { atLeast: 1.8 })];
   }
-  return [against(`${workload}: times DBOS`, waybill["× dbos"], { atLeast: 4 })];
+  return [against(`${workload}: times DBOS`, waybill["× dbos"], { atLeast: 6 })];
 }
 
 if (values.engine.includes("dbos")) installPeer("@dbos-inc/dbos-sdk");
