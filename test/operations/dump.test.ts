@@ -11,21 +11,29 @@ import { restore } from "./backup.js";
 import { attach } from "./installed.js";
 
 const FOLDER = join(import.meta.dirname, "dump");
-const DUMPS = readdirSync(FOLDER).filter((name) => name.endsWith(".sql.gz"));
+const VOYAGE = join(FOLDER, "voyage");
+
+const dumpsIn = (folder) => readdirSync(folder).filter((name) => name.endsWith(".sql.gz"));
+
+async function restoreDump(folder, name) {
+  const url = await freshDatabase();
+  restore(url, gunzipSync(readFileSync(join(folder, name))).toString());
+  return attach(url, join(folder, "pack"));
+}
 
 describe("the dump of each release", () => {
   let site;
   afterEach(() => site?.close());
 
   it("includes this release's, which `npm run dump` makes", () => {
-    expect(DUMPS).to.include(`${manifest.version}.sql.gz`);
+    for (const folder of [FOLDER, VOYAGE]) {
+      expect(dumpsIn(folder)).to.include(`${manifest.version}.sql.gz`);
+    }
   });
 
-  for (const name of DUMPS) {
+  for (const name of dumpsIn(FOLDER)) {
     it(`is migrated, and every kind of step in it runs to its end: ${name}`, async () => {
-      const url = await freshDatabase();
-      restore(url, gunzipSync(readFileSync(join(FOLDER, name))).toString());
-      site = await attach(url, join(FOLDER, "pack"));
+      site = await restoreDump(FOLDER, name);
       expect(await isRestored(site.database.pool)).to.equal(true);
       expect(await site.db("restored")).to.deep.equal({ deliveries: 1, tasks: 0, workers: 1 });
       await site.serve();
@@ -63,6 +71,37 @@ describe("the dump of each release", () => {
       );
       await site.verify();
       expect(await replayServer(site)).to.eql({ A: "same" });
+    });
+  }
+
+  for (const name of dumpsIn(VOYAGE)) {
+    it(`keeps its indexes, tables, flows, pauses and schedules: ${name}`, async () => {
+      site = await restoreDump(VOYAGE, name);
+      await site.db("restored");
+      await site.serve();
+      const { nodes } = await site.ask(`{
+        cases(search: "note 499") { nodes { facts comments { nodes { text } } } }
+      }`);
+      expect(nodes[0].facts.notes).to.have.length(500);
+      expect(nodes[0].comments.nodes).to.eql([{ text: "Fragile" }]);
+      expect(await site.ask("{ schedules { name } }")).to.eql([{ name: "YEARLY" }]);
+
+      await site.publish("VoyageMoved", { voyage: "V1", cutOff: "2130-01-17T00:00:00Z" });
+      const moves = await site.ask("{ events(filter: { kinds: TIMER_MOVED }) { nodes { data } } }");
+      expect(JSON.stringify(moves)).to.match(/2130-01-10.*2130-01-17/);
+
+      expect((await site.publish("GatedIn", { box: "BOX2" }, "early")).duplicate).to.equal(true);
+      await site.publish("BoxAdded", { no: "B", box: "BOX2" });
+      await site.publish("GatedIn", { box: "BOX1" });
+      await site.publish("Papers", { no: "B" });
+      await site.publish("Paid", { no: "B" });
+      await site.ask('mutation { unpause(kind: SKILL, target: "Reserve", reason: "up") { kind } }');
+
+      await site.completed(1);
+      const { facts } = await site.ask('{ case(type: "BOOKING", key: ["B"]) { facts } }');
+      expect(facts).to.deep.include({ usd: "120.5", boxes: ["BOX1", "BOX2"] });
+      await site.verify();
+      expect(await replayServer(site)).to.eql({ B: "same" });
     });
   }
 });

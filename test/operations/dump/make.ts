@@ -1,4 +1,4 @@
-// Writes this release's dump, with an instance that is open in every kind of step.
+// Writes this release's two dumps: one of the pack in this folder, and one of that in `voyage`.
 import { writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
@@ -25,21 +25,45 @@ const OPEN = [
   "unserved PLANNED",
 ];
 
-const site = await installPack(await freshDatabase(), join(import.meta.dirname, "pack"));
-try {
-  await site.serve([], { STALL: "1" });
+async function openEveryStep(site) {
   await site.publish("Early", { id: "A" });
   await site.publish("Begin", { id: "A" });
   await until(async () => {
     const text = "select step || ' ' || state as open from waybill.tasks where live order by 1";
     return (await query(site.databaseUrl, text)).map(({ open }) => open).join() === OPEN.join();
   });
-  const sql = dump(site.databaseUrl)
-    // Lines that an older psql or server would not know.
-    .replace(/^(\\(un)?restrict|SET transaction_timeout) .*\n/gm, "")
-    .replaceAll(new RegExp(`${hostname().slice(0, 32)}(?=-[0-9a-f]{10})`, "g"), "worker");
-  writeFileSync(join(import.meta.dirname, `${manifest.version}.sql.gz`), gzipSync(sql));
+}
+
+async function bookVoyage(site) {
+  await site.ask(`mutation {
+    loadTable(table: "Tariff", rows: [{ port: "VNSGN", usd: "120.5" }]) { version }
+    pause(kind: SKILL, target: "Reserve", reason: "outage") { target }
+  }`);
+  await site.publish("GatedIn", { box: "BOX2" }, "early");
+  const notes = Array.from({ length: 500 }, (_, n) => `note ${n} of many`);
+  await site.publish("Booked", { no: "B", voyage: "V1", cutOff: "2130-01-10T00:00:00Z", notes });
+  await site.ask('mutation { addComment(type: "BOOKING", key: ["B"], text: "Fragile") { id } }');
+  await until(async () => (await site.count("case_words")) > 0);
+}
+
+async function writeDump(folder: string, fill) {
+  const site = await installPack(await freshDatabase(), join(folder, "pack"));
+  try {
+    await site.serve([], { STALL: "1" });
+    await fill(site);
+    const sql = dump(site.databaseUrl)
+      // Lines that an older psql or server would not know.
+      .replace(/^(\\(un)?restrict|SET transaction_timeout) .*\n/gm, "")
+      .replaceAll(new RegExp(`${hostname().slice(0, 32)}(?=-[0-9a-f]{10})`, "g"), "worker");
+    writeFileSync(join(folder, `${manifest.version}.sql.gz`), gzipSync(sql));
+  } finally {
+    await site.close();
+  }
+}
+
+try {
+  await writeDump(import.meta.dirname, openEveryStep);
+  await writeDump(join(import.meta.dirname, "voyage"), bookVoyage);
 } finally {
-  await site.close();
   await mochaHooks.afterAll();
 }
