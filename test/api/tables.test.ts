@@ -105,6 +105,17 @@ describe("a table, in the API", () => {
       expect([code, message]).to.eql(["LIMIT_EXCEEDED", message.match(/.*TABLE_ROWS.*/)?.[0]]);
     });
 
+    it("counts a file's rows before it reads them, but not those above its header", async () => {
+      const admin = other.as((await loaded()).admin.bearer);
+      const header = "Origin,Size,Valid from,Valid to,USD";
+      const codeOf = async (rows) =>
+        (await admin.refusal(FILE, { file: fileOf(`Our rates\n${header}\n${rows}`) })).code;
+      expect(await codeOf("bad\nbad\n")).to.equal("BAD_USER_INPUT");
+      // Nothing below a second header is read, so only the count can have seen the last row.
+      const reordered = header.split(",").toReversed().join();
+      expect(await codeOf(`bad\n${reordered}\nbad\n`)).to.equal("LIMIT_EXCEEDED");
+    });
+
     it("prices by one whole version, and none older than was last answered", async () => {
       const { admin } = await loaded(rates(1));
       const nodes = [admin, other.as(admin.bearer)];

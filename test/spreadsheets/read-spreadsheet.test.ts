@@ -1,4 +1,7 @@
 import { expect } from "chai";
+import fc from "fast-check";
+import { fewestRows } from "../../src/spreadsheets/csv/fewest-rows.js";
+import { RowReader } from "../../src/spreadsheets/csv/row-reader.js";
 import { readSpreadsheet } from "../../src/spreadsheets/read-spreadsheet.js";
 import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { linkSource } from "../rules/source.js";
@@ -144,5 +147,24 @@ describe("a CSV file in Latin-1 with no header", () => {
     expect((await read(file, { columns }))[0]).to.contain("give --encoding");
     expect(await read(file, { columns, encoding: "latin" })).to.contain("is no encoding");
     expect(await read(file, { columns: ["port", "name"] })).to.contain("The file has 3 columns");
+  });
+});
+
+describe("the quick count of a CSV file's rows", () => {
+  it("leaves out empty rows, and the line breaks in a cell", () => {
+    const csv = 'port,name\r\n"SGN","Two\nlines"\r\n,\r\n\r\nLAX,40" high\rHAM,"a ""b"" c"';
+    expect(fewestRows(Buffer.from(csv))).to.equal(4);
+  });
+
+  it("is never more than the reader finds, at any delimiter", async () => {
+    const signs = fc.constantFrom(...'aa""",; \t\n\n\r\u00a0é');
+    const isBelow = async (text, delimiter) => {
+      const [bytes, reader] = [Buffer.from(text), new RowReader(delimiter, DEFAULT_LIMITS)];
+      const rows = [...(await reader.read(bytes)), ...(await reader.read(undefined))];
+      return reader.isLost || fewestRows(bytes) <= rows.length;
+    };
+    const texts = fc.string({ unit: signs, maxLength: 16, size: "max" });
+    const property = fc.asyncProperty(texts, fc.constantFrom(",", ";", "\t"), isBelow);
+    await fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 });

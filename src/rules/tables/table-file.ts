@@ -1,3 +1,4 @@
+import { fewestRows } from "../../spreadsheets/csv/fewest-rows.js";
 import { csvWriter } from "../../spreadsheets/csv/write-csv.js";
 import type { SpreadsheetOptions } from "../../spreadsheets/options.js";
 import { inChunks, streamSpreadsheet } from "../../spreadsheets/read-spreadsheet.js";
@@ -22,7 +23,13 @@ export async function addFile(
   const schema = fileSchemaOf(linked, table.definition.name);
   // A file of no rows need not even have its header.
   if (bytes.length < 1000 && Buffer.from(bytes).toString().trim() === "") return;
+  let isCounted = false;
   for await (const rows of streamSpreadsheet(inChunks(bytes), schema, options, linked.limits)) {
+    if (rows[0] && !isCounted) {
+      const rowsAbove = rows[0].number - 1;
+      checker.expect(fewestRows(bytes) - rowsAbove);
+      isCounted = true;
+    }
     for (const row of rows) {
       if ("fault" in row) checker.refuse(row.number, row.fault);
       else checker.add(row.number, row.value);
