@@ -24,6 +24,9 @@ export interface Statement {
   readonly text: string;
 }
 
+/** One batch is decided while the other commits. */
+export const COMMITS_AT_ONCE = 2;
+
 /** Compiling a statement takes longer than any of Waybill's takes to run. */
 const NO_JIT = { jit: "off" };
 
@@ -48,8 +51,10 @@ export class Database {
   readonly dataSource: DataSource;
   /** The data source's own pool. */
   readonly pool: pg.Pool;
-  /** For loads, commits, the scheduler and heartbeats. */
+  /** For loads, commits under a lock, the scheduler and heartbeats. */
   readonly writePool: pg.Pool;
+  /** Each connection that commits keeps a plan of every commit statement, so few of them do. */
+  readonly commitPool: pg.Pool;
   readonly jobPool: pg.Pool;
   /** For reports. It connects only when one is asked for, so nothing else depends on the replica. */
   readonly replicaPool: pg.Pool | undefined;
@@ -71,15 +76,16 @@ export class Database {
     this.dataSource = dataSource;
     this.preparedStatements = !connection.sharesSession;
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
-    this.writePool = new ConnectionPool({
+    const writing = {
       ...connection,
       tuning: LOOKUP_PLANS,
-      max: 12,
       // A new connection has to plan its statements again.
       idleTimeoutMillis: 60_000,
       // A connection whose other end has vanished must not hold its cases for ever.
       silenceMs: 60_000,
-    });
+    };
+    this.writePool = new ConnectionPool({ ...writing, max: 10 });
+    this.commitPool = new ConnectionPool({ ...writing, max: COMMITS_AT_ONCE });
     this.jobPool = new ConnectionPool({ ...connection, max: 3 });
     this.replicaPool = reportUrl
       ? new ConnectionPool({ connectionString: reportUrl, sharesSession: true, max: 4 })
@@ -97,7 +103,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
-    const pools = [this.writePool, this.jobPool, this.replicaPool ?? []].flat();
+    const pools = [this.writePool, this.commitPool, this.jobPool, this.replicaPool ?? []].flat();
     await Promise.all([this.dataSource.destroy(), ...pools.map((pool) => pool.end())]);
   }
 }

@@ -95,13 +95,13 @@ describe("a database that others have set up", () => {
   }
 
   /** In a statement by itself and in a transaction, on every pool. */
-  async function expectRightSettings({ pool, writePool, jobPool }) {
+  async function expectRightSettings({ pool, writePool, commitPool, jobPool }) {
     const text = `select current_setting('transaction_isolation') as isolation,
       current_setting('synchronous_commit') as commit, now() > '2020-01-01' as "isNow",
       '2026-03-04T05:06:07Z'::timestamptz as time, 0.1234567::float8 as float,
       '\\n' as backslash, $1::text[] as list, length($2) as letters, $3::bytea as bytes`;
     const values = [["a", null], "Hải", Buffer.of(0, 92, 255)];
-    for (const each of [pool, writePool, jobPool]) {
+    for (const each of [pool, writePool, commitPool, jobPool]) {
       const ask = (client) => client.query(text, values);
       for (const { rows } of [await ask(each), await inTransaction(each, ask)]) {
         expect(rows[0]).to.deep.equal({

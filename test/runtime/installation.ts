@@ -147,8 +147,9 @@ export function useInstallation(ownUrl?) {
         kill() {
           node.dead = true;
           const gone = () => Promise.reject(new Error("The process has died"));
-          for (const pool of [database.pool, database.writePool, database.jobPool]) {
-            Object.assign(pool, { query: gone, connect: gone });
+          const { pool, writePool, commitPool, jobPool } = database;
+          for (const each of [pool, writePool, commitPool, jobPool]) {
+            Object.assign(each, { query: gone, connect: gone });
           }
         },
       };

@@ -1,5 +1,6 @@
 import type { Command } from "../../kernel/commands.js";
 import type { Id } from "../../kernel/rows.js";
+import { COMMITS_AT_ONCE } from "../../store/database.js";
 import type { Limits } from "../../values/limits.js";
 import type { Executed } from "../engine.js";
 import { stopping } from "../unavailable.js";
@@ -42,7 +43,7 @@ export class CaseQueue {
       this.committedSinceLoad = 0;
       return this.batches.load(take(it, most));
     }),
-    commit: stage(2, (it) =>
+    commit: stage(COMMITS_AT_ONCE, (it) =>
       this.batches.commit(take(it, this.shareOf(it), () => this.committedSinceLoad++)),
     ),
     confirm: stage(1, (it) => this.batches.checkUnconfirmed([...take(it, BATCH_CASES)])),

@@ -58,7 +58,7 @@ export class CommitBatch {
   }
 
   /** The batch is empty afterwards, whatever happens. */
-  async commit(database: Database, client?: Queryable): Promise<Commit> {
+  async commit(database: Database, client: Queryable = database.commitPool): Promise<Commit> {
     const { kinds, size, endedFrames } = this;
     for (const tenant of this.tenants) this.recordsOf(TENANTS).push([tenant]);
     const parts = PARTS.filter((part) => this.recordsOf(part).length > 0);
