@@ -15,7 +15,8 @@ alter table waybill.inbox add repeat_risk_ms bigint;
 
 create table waybill.origin (
   single boolean primary key default true check (single),
-  fingerprint text
+  fingerprint text,
+  is_accepted boolean not null default false
 );
 
 insert into waybill.origin (fingerprint)

@@ -23,6 +23,7 @@ import { CommentFiles1798920250000 } from "./1798920250000-comment-files.js";
 import { InboxOrder1798920310000 } from "./1798920310000-inbox-order.js";
 import { SortKeyBlocks1798920315000 } from "./1798920315000-sort-key-blocks.js";
 import { KeyExpiry1798920321000 } from "./1798920321000-key-expiry.js";
+import { ClaimUptime1798930000000 } from "./1798930000000-claim-uptime.js";
 import { FactParts1798930100000 } from "./1798930100000-fact-parts.js";
 
 export const MIGRATIONS = [
@@ -51,5 +52,6 @@ export const MIGRATIONS = [
   InboxOrder1798920310000,
   SortKeyBlocks1798920315000,
   KeyExpiry1798920321000,
+  ClaimUptime1798930000000,
   FactParts1798930100000,
 ];

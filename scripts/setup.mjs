@@ -1,9 +1,10 @@
 // Takes a fresh clone to where it can run: dependencies, the build and PostgreSQL's binaries.
 // With --browser, also Chromium, in which the console is tested. With --pooler, also PgBouncer.
-// With --mail, also Dovecot and Exim.
+// With --mail, also Dovecot and Exim. With --cluster, also Patroni, etcd and HAProxy.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { findChromium } from "./chromium.mjs";
+import { unpackClusterServers } from "./cluster-servers.mjs";
 import { unpackMailServers } from "./mail-servers.mjs";
 
 const isRoot = process.getuid?.() === 0;
@@ -99,9 +100,18 @@ function fetchMailServers() {
   }
 }
 
+function fetchClusterServers() {
+  try {
+    unpackClusterServers();
+  } catch (error) {
+    fail(`Failover is tested on Debian's Patroni, etcd and HAProxy. ${error.message}`);
+  }
+}
+
 installDependencies();
 if (!run("npm run --silent build")) fail("The build failed.");
 await installPostgres();
 if (process.argv.includes("--browser")) installChromium();
 if (process.argv.includes("--pooler")) installPgBouncer();
 if (process.argv.includes("--mail")) fetchMailServers();
+if (process.argv.includes("--cluster")) fetchClusterServers();

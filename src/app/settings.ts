@@ -21,6 +21,11 @@ const databaseAddress = matching(
   "a PostgreSQL address, such as postgresql://user:password@host:5432/database",
 );
 
+const replicaAddress = matching(
+  /^postgres(ql)?:\/\/([^/?]*@)?[^/?,@]*([/?](?!(.*[?&])?host=[^&]*,)|$)/,
+  "a PostgreSQL address with one host, such as postgresql://user:password@host:5432/database",
+);
+
 const logLevel = oneOf(["trace", "debug", "info", "warn", "error", "fatal", "silent"]);
 
 const host = matching(/^[\w.:[\]-]+$/, "a host, such as erp.internal or 10.0.0.5");
@@ -45,8 +50,9 @@ export function readSettings(environment: Environment = process.env) {
   return {
     databaseUrl: read("DATABASE_URL", databaseAddress),
     listenUrl: read("WAYBILL_LISTEN_URL", databaseAddress),
-    reportUrl: read("WAYBILL_REPORT_URL", databaseAddress),
+    reportUrl: read("WAYBILL_REPORT_URL", replicaAddress),
     preparedStatements: read("WAYBILL_PREPARED_STATEMENTS", oneOf(["true", "false"])) !== "false",
+    trustsPromotions: read("WAYBILL_TRUST_PROMOTIONS", oneOf(["true", "false"])) === "true",
     poolSize: read("WAYBILL_POOL_SIZE", wholeNumber(2)),
     concurrency: read("WAYBILL_CONCURRENCY", wholeNumber(1)),
     drainMs: read("WAYBILL_DRAIN_MS", wholeNumber(0)),

@@ -22,4 +22,6 @@ export interface Execution {
   readonly endedAt?: Time;
   /** If its lease ran out: when, which may be well before that was noticed. */
   readonly expiredAt?: Time;
+  /** Waybill itself was away during the lease, so its loss says nothing about the task. */
+  readonly isExcused?: true;
 }

@@ -34,8 +34,15 @@ export interface Context {
   readonly tables?: TableSource | undefined;
   /** Since when there has been a worker without a break. By default there has been none. */
   readonly workersSince?: rows.Time | undefined;
+  /** When external workers could last reach Waybill without a break. By default they always could. */
+  readonly claimUptime?: Uptime | undefined;
   /** Takes the tasks that are ready, in the same transition. */
   readonly worker?: Worker | undefined;
+}
+
+export interface Uptime {
+  readonly since: rows.Time;
+  readonly until: rows.Time;
 }
 
 export interface Worker {

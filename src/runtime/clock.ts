@@ -7,14 +7,15 @@ const JUMP_BELIEVED_AFTER_MS = 10_000;
 
 /**
  * The database's clock, carried forward by this machine's monotonic one. A timer that has fired
- * cannot be taken back, so a jump is not followed at once. A return from one is.
+ * cannot be taken back, so a jump is not followed at once. A return from a jump ahead is, since it
+ * fires nothing.
  */
 export class Clock {
   private offset = -Infinity;
   /** When the machine started, by the database's clock. Unlike `offset`, a suspend leaves it be. */
   private bootTime: Time | undefined;
   private bootTimeBeforeJump = NaN;
-  private jumpSeenAt: number | undefined;
+  private jump: { readonly bootTime: Time; readonly seenAt: number } | undefined;
 
   constructor(
     private readonly onJump: (jumpMs: number) => void = () => {},
@@ -38,15 +39,17 @@ export class Clock {
 
   private believes(bootTime: Time, answerMs: number): boolean {
     const isNear = (other: Time) => Math.abs(bootTime - other) <= CLOCK_SKEW_MS + answerMs;
-    if (isNear(this.bootTimeBeforeJump)) {
+    if (isNear(this.bootTimeBeforeJump) && bootTime < this.bootTime!) {
       this.bootTimeBeforeJump = NaN;
     } else if (this.bootTime !== undefined && !isNear(this.bootTime)) {
-      if (this.jumpSeenAt === undefined) this.onJump(Math.round(bootTime - this.bootTime));
-      this.jumpSeenAt ??= performance.now();
-      if (performance.now() - this.jumpSeenAt < this.jumpBelievedAfterMs) return false;
+      if (!this.jump || !isNear(this.jump.bootTime)) {
+        this.onJump(Math.round(bootTime - this.bootTime));
+        this.jump = { bootTime, seenAt: performance.now() };
+      }
+      if (performance.now() - this.jump.seenAt < this.jumpBelievedAfterMs) return false;
       this.bootTimeBeforeJump = this.bootTime;
     }
-    this.jumpSeenAt = undefined;
+    this.jump = undefined;
     if (answerMs < CLOCK_SKEW_MS) this.bootTime = bootTime;
     return true;
   }

@@ -1,13 +1,27 @@
 import type { Host } from "../executors/host.js";
 import type { Database } from "../store/database.js";
-import { isRestored, isUnused, recordOrigin } from "../store/upkeep/origin.js";
+import {
+  acceptPromotion,
+  isUnused,
+  type Origin,
+  readOrigin,
+  recordOrigin,
+  revokePromotion,
+} from "../store/upkeep/origin.js";
 import { singleFlight } from "./single-flight.js";
 
 export const RESTORED_NOTICE =
-  "the database is a restored copy, so no task runs and nothing is sent. " +
+  "the database is a restored copy, or a promoted standby that may lack commits, so no task runs " +
+  "and nothing is sent. " +
   "Run `waybill db restored`, with `--nothing-lost` if the copy has every commit of the original";
 
-/** Knows whether the database is a restored copy on which `db restored` has yet to run. */
+/**
+ * Knows whether the database is a restored copy on which `db restored` has yet to run.
+ *
+ * A promoted standby is such a copy, and cannot itself tell whether it was the synchronous one. A
+ * process that used the old primary can: it knows how much of the log was confirmed to it. One such
+ * process is enough to accept the promotion, and one that was told of more takes that back.
+ */
 export class RestoreWatch {
   isRestored = false;
   /** Asks the database. For what must not happen twice, the last answer is not fresh enough. */
@@ -15,11 +29,12 @@ export class RestoreWatch {
 
   constructor(
     private readonly database: Database,
-    log: Host["log"],
+    private readonly log: Host["log"],
+    private readonly trustsPromotions = false,
   ) {
     this.check = singleFlight(async () => {
       const was = this.isRestored;
-      this.isRestored = await isRestored(database.writePool);
+      this.isRestored = await this.read();
       if (this.isRestored && !was) log.warn({}, `Work has stopped: ${RESTORED_NOTICE}`);
       if (was && !this.isRestored) log.info({}, "The restored database is now safe to serve");
       return this.isRestored;
@@ -27,8 +42,33 @@ export class RestoreWatch {
   }
 
   async start(): Promise<void> {
-    const { writePool } = this.database;
-    if ((await isUnused(writePool)) && (await isRestored(writePool))) await recordOrigin(writePool);
+    const { database } = this;
+    if ((await isUnused(database.writePool)) && (await readOrigin(database)).isRestored) {
+      await recordOrigin(database.writePool);
+    }
     await this.check();
+  }
+
+  private async read(): Promise<boolean> {
+    const { database, log } = this;
+    const origin = await readOrigin(database);
+    const { timeline, previousTimeline } = database.primary;
+    const { isRestored, promotedFrom } = origin;
+    if (this.mayLackCommits(origin)) {
+      if (!origin.isAccepted) return isRestored;
+      await revokePromotion(database.writePool);
+    } else {
+      if (!isRestored || promotedFrom === null || !timeline) return isRestored;
+      if (promotedFrom !== previousTimeline?.number && !this.trustsPromotions) return true;
+      await acceptPromotion(database.writePool, promotedFrom, timeline.number);
+      log.info({ timeline: timeline.number }, "A synchronous standby has become the primary");
+    }
+    return (await readOrigin(database)).isRestored;
+  }
+
+  private mayLackCommits({ replayedUpTo }: Origin): boolean {
+    const previous = this.database.primary.previousTimeline;
+    if (!previous) return false;
+    return !previous.isSynchronous || (replayedUpTo ?? Infinity) < previous.confirmedUpTo;
   }
 }

@@ -55,6 +55,8 @@ export interface EngineOptions extends Pick<BatchServices, "log" | "pause">, Sen
   readonly drainMs?: number | undefined;
   /** How long a worker may be silent before its attempts are given to others. */
   readonly silenceMs?: number | undefined;
+  /** Whether a standby that was promoted before this process began counts as having lost nothing. */
+  readonly trustsPromotions?: boolean | undefined;
 }
 
 const SILENCE_MS = 10_000;
@@ -123,7 +125,7 @@ class PostgresEngine implements api.Engine {
     );
     const giveUp = (token: string) => this.background.worker?.attempts.giveUp(token);
     const host = createHost({ database, limits, log, clock, queue, giveUp });
-    const restore = new RestoreWatch(database, log);
+    const restore = new RestoreWatch(database, log, options.trustsPromotions);
     const services = {
       database,
       queue,

@@ -1,5 +1,8 @@
 import pg from "pg";
+import type { DatabaseHost } from "./connection-hosts.js";
 import { ConnectionFailure } from "./failures.js";
+import type { Primary, Timeline } from "./primary.js";
+import { readServerState } from "./server-state.js";
 import {
   readCorrections,
   type SessionSettings,
@@ -8,6 +11,10 @@ import {
 } from "./session-settings.js";
 
 export interface ConnectionOptions extends pg.ClientConfig {
+  /** In place of `connectionString`. */
+  readonly primary?: Primary;
+  /** Whether an answer waits until a synchronous standby has all that it shows. */
+  readonly confirmsReads?: boolean;
   /** Behind a pooler in transaction mode, each transaction may run in another client's session. */
   readonly sharesSession?: boolean;
   /** Settings that only save time, and so are left out of a shared session. */
@@ -16,7 +23,12 @@ export interface ConnectionOptions extends pg.ClientConfig {
   readonly silenceMs?: number;
 }
 
-type Query = string | pg.QueryConfig;
+export interface QueryConfig extends pg.QueryConfig {
+  /** Nothing that it reads is shown or acted on before a later commit, which confirms that too. */
+  readonly skipsConfirmation?: boolean;
+}
+
+type Query = string | QueryConfig;
 
 /** Every bigint that Waybill stores is a safe integer. */
 const types = new pg.TypeOverrides();
@@ -31,6 +43,13 @@ export const CONNECTION_DEFAULTS: pg.ClientConfig = {
 
 const BEGINS = /^\s*(begin|start transaction)\b/i;
 const CANNOT_BE_IN_TRANSACTION = /^\s*vacuum\b/i;
+const WRITES = ["INSERT", "UPDATE", "DELETE"];
+
+/** The smallest commit that waits for a standby. One that logs nothing does not wait. */
+const CONFIRM = "select pg_logical_emit_message(true, 'waybill', '') - '0/0' as position";
+/** A session that is given up keeps waiting on the server, so this is no shorter. */
+const CONFIRM_MS = 60_000;
+const UNCONFIRMED = "No synchronous standby has confirmed the commit";
 
 /**
  * The client under all of Waybill's statements, TypeORM's and Graphile Worker's included. They run
@@ -44,12 +63,21 @@ export class Connection extends pg.Client {
   /** What each transaction has to set, in a shared session whose defaults are wrong. */
   #localSettings = "";
   #isBroken = false;
+  #hangUpReason: Error | undefined;
+  readonly #host: DatabaseHost | undefined;
+  #timeline: Timeline | undefined;
 
   constructor(options: ConnectionOptions = {}) {
-    super({ ...CONNECTION_DEFAULTS, ...options });
+    const host = options.primary?.host;
+    super({ ...CONNECTION_DEFAULTS, ...options, ...(host && { connectionString: host.url }) });
     this.#options = options;
+    this.#host = host;
     // A broken connection also fails its query, which is where it is dealt with.
     this.on("error", () => {});
+    // If its wait for the standby is cancelled, PostgreSQL only warns, and reports a success.
+    this.on("notice", ({ routine }) => {
+      if (routine === "SyncRepWaitForLSN") this.hangUp(new Error(UNCONFIRMED));
+    });
   }
 
   override emit(event: string | symbol, ...details: unknown[]): boolean {
@@ -64,16 +92,60 @@ export class Connection extends pg.Client {
 
   override query(query: unknown, values?: unknown, callback?: unknown): never {
     if (typeof values === "function") return this.query(query, undefined, values);
-    const result =
-      this.#localSettings && this.getTransactionStatus() === "I"
-        ? this.#runWithLocalSettings(query as Query, values)
-        : this.#run(query as Query, values);
-    return deliver(result, callback);
+    const result = this.#runWithSettings(query as Query, values);
+    const confirms = this.#options.confirmsReads && !(query as QueryConfig).skipsConfirmation;
+    return deliver(confirms ? result.then((it) => this.#confirmed(it)) : result, callback);
+  }
+
+  /**
+   * Waits until a synchronous standby, if there is one, has every commit that is visible here.
+   * PostgreSQL hides a commit while it waits for the standby, but shows it once that wait has been
+   * cancelled, or the server has restarted. A failover would then lose what was shown. The log is
+   * replicated in order, so a new commit on the same connection confirms all before it.
+   */
+  async confirm(): Promise<void> {
+    const timeline = this.#timeline;
+    if (!timeline?.isSynchronous) return;
+    const timer = setTimeout(() => this.hangUp(new Error(UNCONFIRMED)), CONFIRM_MS);
+    try {
+      const { rows } = await this.#runWithSettings(CONFIRM);
+      timeline.confirmedUpTo = Math.max(timeline.confirmedUpTo, Number(rows[0].position));
+    } catch (error) {
+      throw ConnectionFailure.of(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Fails whatever is under way, even if its answer has begun to arrive. */
+  hangUp(reason: Error): void {
+    this.#hangUpReason ??= reason;
+    this.connection.stream.destroy(reason);
+  }
+
+  /** Says goodbye, and does not wait for a server that may never answer. */
+  leave(): void {
+    void this.end();
+    this.connection.stream.destroy();
+  }
+
+  async #confirmed(result: pg.QueryResult): Promise<pg.QueryResult> {
+    const hasWritten = WRITES.includes(result.command) && result.rowCount;
+    if (!hasWritten && this.getTransactionStatus() === "I") await this.confirm();
+    return result;
+  }
+
+  #runWithSettings(query: Query, values?: unknown): Promise<pg.QueryResult> {
+    return this.#localSettings && this.getTransactionStatus() === "I"
+      ? this.#runWithLocalSettings(query, values)
+      : this.#run(query, values);
   }
 
   /** Settings do not go in the startup message: PgBouncer refuses them, and a URL replaces them. */
   async #open(): Promise<this> {
+    const { primary } = this.#options;
     try {
+      primary?.register(this, this.#host);
       await super.connect();
       const corrections = await readCorrections(this);
       if (this.#options.sharesSession) {
@@ -81,6 +153,7 @@ export class Connection extends pg.Client {
       } else {
         await this.#run(setForSession({ ...corrections, ...this.#options.tuning }));
       }
+      this.#timeline = primary?.admit(this, await readServerState(this));
       return this;
     } catch (error) {
       void this.end();
@@ -90,19 +163,21 @@ export class Connection extends pg.Client {
 
   async #run(query: Query, values?: unknown): Promise<pg.QueryResult> {
     const { silenceMs } = this.#options;
-    const timer = silenceMs && setTimeout(() => this.#hangUp(), silenceMs);
+    const timer = silenceMs && setTimeout(() => this.#endSilence(), silenceMs);
     try {
-      return await super.query(query, values as unknown[] | undefined);
+      const result = await super.query(query, values as unknown[] | undefined);
+      if (this.#hangUpReason) throw this.#hangUpReason;
+      return result;
     } catch (error) {
+      if (this.#hangUpReason) throw ConnectionFailure.of(this.#hangUpReason);
       throw this.#isBroken ? ConnectionFailure.of(error) : error;
     } finally {
       clearTimeout(timer);
     }
   }
 
-  #hangUp(): void {
-    const silence = new Error(`The database has not answered for ${this.#options.silenceMs} ms`);
-    this.connection.stream.destroy(silence);
+  #endSilence(): void {
+    this.hangUp(new Error(`The database has not answered for ${this.#options.silenceMs} ms`));
   }
 
   /** A statement that would be a transaction by itself is put in one that has the settings. */

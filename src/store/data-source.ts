@@ -26,7 +26,7 @@ import {
 import { TableVersionEntity } from "./entities/table-version.js";
 import { TaskEntity } from "./entities/task.js";
 import { ApiKeyEntity, ReleaseEntity, TenantEntity } from "./entities/tenant.js";
-import { SkillSlotsEntity, WorkerEntity } from "./entities/worker.js";
+import { ClaimUptimeEntity, SkillSlotsEntity, WorkerEntity } from "./entities/worker.js";
 
 const ENTITIES = [
   TenantEntity,
@@ -34,6 +34,7 @@ const ENTITIES = [
   ReleaseEntity,
   TableVersionEntity,
   WorkerEntity,
+  ClaimUptimeEntity,
   SkillSlotsEntity,
   RateStartsEntity,
   RateWaiterEntity,

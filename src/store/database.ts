@@ -2,11 +2,13 @@ import type pg from "pg";
 import type { DataSource } from "typeorm";
 import type { PostgresDriver } from "typeorm/driver/postgres/PostgresDriver.js";
 import { ConnectionPool } from "./connection-pool.js";
-import type { ConnectionOptions } from "./connection.js";
+import type { ConnectionOptions, QueryConfig } from "./connection.js";
 import { createDataSource } from "./data-source.js";
 import { inspectServer } from "./inspect-server.js";
+import { Primary } from "./primary.js";
 
 export interface DatabaseOptions {
+  /** It may list a primary and its standbys. */
   readonly databaseUrl: string;
   /** If false, nothing outlives a transaction. A transaction-mode pooler that is noticed implies it. */
   readonly preparedStatements?: boolean | undefined;
@@ -22,6 +24,8 @@ export type Queryable = Pick<pg.ClientBase, "query">;
 export interface Statement {
   readonly name: string;
   readonly text: string;
+  /** What it reads may reach a caller with no later commit. See `Connection.confirm`. */
+  readonly isShown?: boolean;
 }
 
 /** One batch is decided while the other commits. */
@@ -48,6 +52,7 @@ const LOOKUP_PLANS = {
 };
 
 export class Database {
+  readonly primary: Primary;
   readonly dataSource: DataSource;
   /** The data source's own pool. */
   readonly pool: pg.Pool;
@@ -59,20 +64,32 @@ export class Database {
   /** For reports. It connects only when one is asked for, so nothing else depends on the replica. */
   readonly replicaPool: pg.Pool | undefined;
   readonly preparedStatements: boolean;
+  /** By their URLs. */
+  private readonly primaries: Map<string, Primary>;
 
   static async open(options: DatabaseOptions): Promise<Database> {
     const { databaseUrl, preparedStatements = true, poolSize = 10 } = options;
-    const { sharesSession } = await inspectServer(databaseUrl);
-    const connection = {
-      connectionString: databaseUrl,
-      sharesSession: sharesSession || !preparedStatements,
-      tuning: NO_JIT,
-    };
-    const dataSource = await createDataSource({ ...connection, max: poolSize }).initialize();
-    return new Database(dataSource, connection, options.reportUrl);
+    const primary = new Primary(databaseUrl);
+    try {
+      await primary.find();
+      const sharesSession = (await inspectServer(primary)).sharesSession || !preparedStatements;
+      primary.isBehindPooler = sharesSession;
+      const connection = { primary, sharesSession, tuning: NO_JIT, confirmsReads: true };
+      const dataSource = await createDataSource({ ...connection, max: poolSize }).initialize();
+      return new Database(dataSource, connection, options);
+    } catch (error) {
+      primary.close();
+      throw error;
+    }
   }
 
-  private constructor(dataSource: DataSource, connection: ConnectionOptions, reportUrl?: string) {
+  private constructor(
+    dataSource: DataSource,
+    connection: ConnectionOptions & { primary: Primary },
+    { databaseUrl, reportUrl }: DatabaseOptions,
+  ) {
+    this.primary = connection.primary;
+    this.primaries = new Map([[databaseUrl, this.primary]]);
     this.dataSource = dataSource;
     this.preparedStatements = !connection.sharesSession;
     this.pool = (dataSource.driver as PostgresDriver).master as pg.Pool;
@@ -86,24 +103,35 @@ export class Database {
     };
     this.writePool = new ConnectionPool({ ...writing, max: 10 });
     this.commitPool = new ConnectionPool({ ...writing, max: COMMITS_AT_ONCE });
-    this.jobPool = new ConnectionPool({ ...connection, max: 3 });
+    this.jobPool = new ConnectionPool({ ...connection, confirmsReads: false, max: 3 });
     this.replicaPool = reportUrl
       ? new ConnectionPool({ connectionString: reportUrl, sharesSession: true, max: 4 })
       : undefined;
   }
 
+  /** The same primary by another address, such as one that goes past a pooler. */
+  primaryAt(url: string): Primary {
+    const primary = this.primaries.get(url) ?? new Primary(url);
+    this.primaries.set(url, primary);
+    return primary;
+  }
+
   /** Runs one of the write path's statements. */
   async run<Row extends pg.QueryResultRow>(
-    { name, text }: Statement,
+    { name, text, isShown }: Statement,
     values: unknown[],
     client: Queryable = this.writePool,
   ): Promise<Row[]> {
-    const query = this.preparedStatements ? { name, text, values } : { text, values };
+    const skipsConfirmation = !isShown;
+    const query: QueryConfig = this.preparedStatements
+      ? { name, text, values, skipsConfirmation }
+      : { text, values, skipsConfirmation };
     return (await client.query<Row>(query)).rows;
   }
 
   async close(): Promise<void> {
     const pools = [this.writePool, this.commitPool, this.jobPool, this.replicaPool ?? []].flat();
     await Promise.all([this.dataSource.destroy(), ...pools.map((pool) => pool.end())]);
+    for (const primary of this.primaries.values()) primary.close();
   }
 }

@@ -1,18 +1,19 @@
 import type pg from "pg";
 import { Connection } from "./connection.js";
 import { UnusableDatabase } from "./failures.js";
+import type { Primary } from "./primary.js";
 
 /**
  * Refuses a database that cannot hold all text, and says whether a pooler in front of it shares its
  * sessions among clients. Until that is known, nothing is set on a session.
  */
-export async function inspectServer(databaseUrl: string): Promise<{ sharesSession: boolean }> {
-  return withConnection(databaseUrl, async (first) => {
+export async function inspectServer(primary: Primary): Promise<{ sharesSession: boolean }> {
+  return withConnection(primary, async (first) => {
     await checkEncoding(first);
     // A pooler makes up the process id that it announces.
     const { processID } = first as pg.Client & { processID?: number };
     if ((await sessionOf(first)) === processID) return { sharesSession: false };
-    return { sharesSession: await withConnection(databaseUrl, (it) => shareSessions(first, it)) };
+    return { sharesSession: await withConnection(primary, (it) => shareSessions(first, it)) };
   });
 }
 
@@ -48,10 +49,10 @@ async function readRow<Row>(client: pg.Client, text: string): Promise<Row> {
 }
 
 async function withConnection<Result>(
-  connectionString: string,
+  primary: Primary,
   work: (connection: pg.Client) => Promise<Result>,
 ): Promise<Result> {
-  const connection: pg.Client = new Connection({ connectionString, sharesSession: true });
+  const connection: pg.Client = new Connection({ primary, sharesSession: true });
   await connection.connect();
   try {
     return await work(connection);

@@ -5,6 +5,7 @@ import { wholeFacts } from "./facts/fact-sql.js";
 import { caseAt } from "./look-up.js";
 
 const READ_CASES = {
+  isShown: true,
   name: "waybill_read_cases",
   text: `
     select c.* from unnest($1::text[], $2::text[], $3::text[]) with ordinality wanted (tenant, type, key, n)

@@ -1,11 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { findBinaries } from "../../src/app/postgres/binaries.js";
+import { programFolder } from "../support/postgres.js";
 
 function run(program: string, words: string[], input?: string): string {
-  // The one beside the server, to which `initdb` may be only a link.
-  const path = join(realpathSync(join(findBinaries(), "initdb")), "..", program);
+  const path = join(programFolder(), program);
   const options = { input, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
   const { status, stdout, stderr } = spawnSync(path, words, options);
   if (status !== 0) throw new Error(`${program} failed: ${stderr}`);

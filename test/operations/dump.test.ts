@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect } from "chai";
 import manifest from "../../package.json" with { type: "json" };
-import { isRestored } from "../../src/store/upkeep/origin.js";
+import { readOrigin } from "../../src/store/upkeep/origin.js";
 import { freshDatabase } from "../support/postgres.js";
 import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
@@ -34,7 +34,7 @@ describe("the dump of each release", () => {
   for (const name of dumpsIn(FOLDER)) {
     it(`is migrated, and every kind of step in it runs to its end: ${name}`, async () => {
       site = await restoreDump(FOLDER, name);
-      expect(await isRestored(site.database.pool)).to.equal(true);
+      expect((await readOrigin(site.database)).isRestored).to.equal(true);
       expect(await site.db("restored")).to.deep.equal({ deliveries: 1, tasks: 0, workers: 1 });
       await site.serve();
       const found = await site.ask('{ cases(search: "a") { nodes { key } } }');

@@ -28,14 +28,28 @@ describe("the clock", () => {
       expect([0, jump, jump, 0].map((offset) => tell(clock, offset))).to.eql([0, 0, 0, 0]);
       expect(jumps).to.eql([jump]);
     });
-
-    it(`follows a jump of ${jump} ms that lasts, and its end at once`, async () => {
-      const clock = new Clock(() => {}, 50);
-      expect([tell(clock, 0), tell(clock, jump)]).to.eql([0, 0]);
-      await sleep(60);
-      expect([jump, 0, jump].map((offset) => tell(clock, offset))).to.eql([jump, 0, 0]);
-    });
   }
+
+  async function afterLasting(jump) {
+    const clock = new Clock(() => {}, 500);
+    expect([tell(clock, 0), tell(clock, jump)]).to.eql([0, 0]);
+    await sleep(510);
+    return clock;
+  }
+
+  it("follows a jump ahead that lasts, and its end at once", async () => {
+    const clock = await afterLasting(DAY);
+    expect([DAY, 0, DAY].map((offset) => tell(clock, offset))).to.eql([DAY, 0, 0]);
+  });
+
+  it("follows a jump back that lasts, and then rides out a short one to the old time", async () => {
+    const clock = await afterLasting(-DAY);
+    expect([-DAY, 0, -DAY].map((offset) => tell(clock, offset))).to.eql([-DAY, -DAY, -DAY]);
+  });
+
+  it("does not follow a new jump because another has lasted", async () => {
+    expect(tell(await afterLasting(DAY), 2 * DAY)).to.equal(0);
+  });
 
   it("is not set back by an answer that was slow to arrive", () => {
     const clock = new Clock();

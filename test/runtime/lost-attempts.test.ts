@@ -36,7 +36,8 @@ describe("a task that kills its worker", () => {
     expect(failed.map(({ input }) => input.id)).to.have.members(ids);
     for (const { detail } of failed) {
       expect(detail.errorCode).to.equal("LOST");
-      expect(detail.executions.map(({ state }) => state)).to.eql(Array(5).fill("LOST"));
+      const counted = detail.executions.filter(({ isExcused }) => !isExcused);
+      expect(counted.map(({ state }) => state)).to.eql(Array(6).fill("LOST"));
     }
   }
 
@@ -87,6 +88,22 @@ describe("a task that kills its worker", () => {
       await Promise.allSettled(ends);
     }
     await expectOnlyFailed(killers);
+  });
+
+  it("is not blamed for leases that ran out while Waybill was away", async () => {
+    await (await begin("executor external", ["a"])).engine.stop();
+    const request = { skills: ["Work"], limit: 1, leaseMs: 50, waitMs: 5000, worker: "erp" };
+    for (let outages = 0; outages < 8; outages++) {
+      const api = await site.node();
+      await api.engine.execute(tenant, { type: "JOB", key: ["a"] }, { kind: "wake" });
+      await site.sql("delete from waybill.claim_uptime");
+      expect(await api.engine.claim(tenant, request)).to.have.length(1);
+      await api.engine.stop();
+      // As if its last heartbeat had been a minute ago.
+      await site.sql("update waybill.claim_uptime set until = until - 60000");
+      await sleep(request.leaseMs);
+    }
+    expect(await site.executions("first")).to.eql([...Array(7).fill("LOST"), "RUNNING"]);
   });
 
   it("is held at once if it is unrepeatable", async () => {

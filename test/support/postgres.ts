@@ -1,7 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import pg from "pg";
+import { findBinaries } from "../../src/app/postgres/binaries.js";
 import { startEmbeddedPostgres } from "../../src/app/postgres/embedded.js";
 
 const clusters = new Set<{ remove(): Promise<void> }>();
@@ -17,8 +18,9 @@ export async function freshDatabase(): Promise<string> {
 }
 
 /** A cluster that a test may stop or kill. Its `url` stays the same when it starts again. */
-export async function ownCluster() {
+export async function ownCluster(fill?: (folder: string) => Promise<unknown>) {
   const folder = mkdtempSync(join(tmpdir(), "waybill-test-"));
+  await fill?.(folder);
   let server = await startEmbeddedPostgres(folder);
   const cluster = {
     url: server.url,
@@ -43,6 +45,11 @@ export async function ownCluster() {
   };
   clusters.add(cluster);
   return cluster;
+}
+
+/** Where all the server's programs are. `initdb` may be only a link to there. */
+export function programFolder(): string {
+  return dirname(realpathSync(join(findBinaries(), "initdb")));
 }
 
 /** The rows of one statement, run on a connection of its own. */

@@ -9,8 +9,8 @@ import type { Rig } from "./rig.js";
 
 /** No job is begun while this many are unfinished, so a slow machine only takes longer. */
 const OPEN_JOBS = 600;
-/** Longer than the API's outages, since five leases that run out in a row fail their task. */
-const LEASE_SECONDS = 15;
+/** Shorter than many of the API's outages, which must not count against a task. */
+const LEASE_SECONDS = 5;
 
 const REVIEWS = "{ reviews(first: 100) { nodes { id version } } }";
 const COMPLETIONS = `subscription ($after: String) {

@@ -23,6 +23,11 @@ export class Supervised {
     return `Process${this.server?.child.pid}`;
   }
 
+  /** That of the process which is running. */
+  get log(): string {
+    return this.server?.stderr() ?? "";
+  }
+
   /** It refuses to start while the database is away, so it is tried again. */
   async start(triesLeft = STARTS): Promise<void> {
     if (this.closed) return;

@@ -88,10 +88,11 @@ export class TaskRecorder {
     const { row, running } = task;
     const { state, attempt, error } = event.data;
     if (attempt !== undefined) {
-      const { executor, startedAt, expiredAt, endedAt, state } = (task.running =
+      const { executor, startedAt, expiredAt, endedAt, state, isExcused } = (task.running =
         row.detail.executions![attempt - 1]!);
       const isClaimed = row.kind === "EXTERNAL" || executor === "external";
-      const leaseMs = state === "LOST" ? (expiredAt ?? endedAt!) - startedAt : ENDLESS_LEASE_MS;
+      const leaseMs =
+        state === "LOST" && !isExcused ? (expiredAt ?? endedAt!) - startedAt : ENDLESS_LEASE_MS;
       act(task, event, order, { kind: "start", leaseMs: isClaimed ? leaseMs : undefined });
     } else if (running && state !== "RUNNING") {
       task.running = undefined;
@@ -123,7 +124,7 @@ export class TaskRecorder {
   /** Undefined if no worker ended it. */
   #endOf(
     { result, detail, release, skill }: TaskRow,
-    { state, error = "", attempt }: Execution,
+    { state, error = "", attempt, isExcused }: Execution,
     told: CaseEvent<"TASK_CHANGED">["data"],
   ): AttemptEnd | undefined {
     switch (state) {
@@ -147,7 +148,8 @@ export class TaskRecorder {
           ? { state }
           : { state: "WITHDRAWN", why: error };
       default:
-        return undefined;
+        // A replay has no outages. An attempt that is handed back does not count either.
+        return isExcused && { state: "CANCELLED" };
     }
   }
 

@@ -98,8 +98,17 @@ function isStale(t: Transition, task: TaskRow): boolean {
 export function expireAttempt(t: Transition, task: TaskRow, { due }: Timer): void {
   const timeout = timeoutOf(t, task, currentExecution(task));
   if (timeout !== null && timeout <= due!) return timeOut(t, task, {});
-  const detail = { ...task.detail, executions: withExecution(task, { expiredAt: due! }) };
-  interrupt(t, { ...task, detail }, "LOST", "its lease ran out", {});
+  const { since = -Infinity, until = Infinity } = t.context.claimUptime ?? {};
+  const wasAway = since > currentExecution(task).startedAt || until < due!;
+  const isExcused = wasAway && !skillOf(t, task).unrepeatable;
+  const executions = withExecution(task, { expiredAt: due!, ...(isExcused && { isExcused }) });
+  interrupt(
+    t,
+    { ...task, detail: { ...task.detail, executions } },
+    "LOST",
+    "its lease ran out",
+    {},
+  );
 }
 
 export function reap(t: Transition, workers: readonly string[]): void {

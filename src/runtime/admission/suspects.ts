@@ -4,13 +4,17 @@ import { singleFlight } from "../single-flight.js";
 import type { WorkerSlots } from "./worker-slots.js";
 
 /*
- * A task that kills its worker takes all the others with it, and nothing says which one it was. A
- * task whose attempts have been lost twice in a row is a suspect. Suspects run in small groups, then
- * one at a time, and at last on an empty worker. Each stage costs one more death.
+ * A task that kills its worker takes all the others with it, and nothing says which one it was. So a
+ * task whose attempts keep being lost is a suspect. Suspects run in large groups, then in small ones,
+ * and at last alone on an empty worker. Each stage costs one more death.
+ *
+ * The first stages are wide, because the worker that takes over a dead one's tasks may well be the
+ * next to die for some other reason, and narrow groups would then keep healthy tasks waiting.
  */
-const SUSPECT_LOSSES = 2;
-const GROUP_SIZE = 16;
 const LAST_CHANCE_LOSSES = MOST_LOSSES - 1;
+/** For each stage: how many suspects may run on one worker at once. */
+const GROUP_SIZES = [256, 16, 1];
+const SUSPECT_LOSSES = MOST_LOSSES - GROUP_SIZES.length;
 
 /** An attempt that has run this long without killing its worker is not waited for any longer. */
 const EMPTYING_MS = 10_000;
@@ -23,7 +27,7 @@ export function isSuspect(losses: number): boolean {
 
 /** Whether suspects with these numbers of losses may run on one worker at once. */
 export function mayRunTogether(losses: readonly number[]): boolean {
-  return losses.length <= (losses.some((count) => count > SUSPECT_LOSSES) ? 1 : GROUP_SIZE);
+  return losses.every((count) => losses.length <= (GROUP_SIZES[count - SUSPECT_LOSSES] ?? 1));
 }
 
 /** Keeps apart the suspects that this process runs. They start in the order in which they came. */

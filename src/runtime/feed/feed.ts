@@ -101,7 +101,7 @@ export class Feed {
     this.#poll = new Routine(this.#sequencing, POLL_MS, this.#sequencer.catchUp);
     this.#poll.within(POLL_MS);
     this.#listening = listenForHeads(
-      listenUrl,
+      database.primaryAt(listenUrl),
       {
         listening: () => void this.#sequence(),
         heard: (it) => this.#sequencer.advance(it),

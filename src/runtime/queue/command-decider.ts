@@ -116,6 +116,7 @@ export class CommandDecider {
         earlier: queued.repeatedBy(command),
         tables,
         workersSince: afterCommit.workersSince,
+        claimUptime: afterCommit.claimUptime,
         worker: afterCommit.worker(request, state),
       });
       tables.requireAtHand();

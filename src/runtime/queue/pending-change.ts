@@ -1,4 +1,4 @@
-import type { Attempt, Worker } from "../../kernel/outcome.js";
+import type { Attempt, Uptime, Worker } from "../../kernel/outcome.js";
 import type { Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state/case-state.js";
 import type { CaseWrite } from "../../store/cases/case-write.js";
@@ -28,6 +28,7 @@ export interface AfterCommit {
   /** Who takes the tasks that a command makes ready. */
   worker(request: Request, state: CaseState): Worker | undefined;
   readonly workersSince: Time | undefined;
+  readonly claimUptime: Uptime | undefined;
   planWake(pending: PendingChange, state: CaseState, now: Time): WakePlan;
   /** Exactly one of these two is called. */
   committed(pending: PendingChange, state: CaseState): void;

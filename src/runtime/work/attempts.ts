@@ -8,6 +8,7 @@ import { findLostLeases, type TaskKey } from "../../store/work/tasks.js";
 import { Refusal } from "../../values/refusal.js";
 import { ByteWindow } from "../byte-window.js";
 import { caseFields } from "../error-case.js";
+import { retryWhileUnavailable } from "../retry.js";
 import { ShortLivedMap } from "../short-lived-map.js";
 import type { Permit } from "../admission/admission.js";
 import type { CaseRef } from "../case-ref.js";
@@ -42,7 +43,7 @@ export class Attempts {
   private readonly unpacked = new Map<string, ByteWindow>();
   private unfinished = 0;
   private onIdle: (() => void) | undefined;
-  private stopped = false;
+  private readonly stopping = new AbortController();
 
   constructor(private readonly services: Services) {}
 
@@ -58,7 +59,9 @@ export class Attempts {
         startAttempt(config, host, { tenant, address, caseId, linked }, attempt),
       );
     };
-    const turn = attempt.skill.unrepeatable ? restore.check() : this.starts.next();
+    const turn = attempt.skill.unrepeatable
+      ? retryWhileUnavailable(restore.check, this.stopping.signal)
+      : this.starts.next();
     const handle = turn ? startUnless(turn, start) : start();
     const startedAt = performance.now();
     const running = { tenant, caseId, taskId, token, handle, startedAt, lost: false };
@@ -108,7 +111,7 @@ export class Attempts {
     await this.idle(waitMs);
     for (const { handle } of this.running.values()) handle.abort();
     await this.idle(2000);
-    this.stopped = true;
+    this.stopping.abort();
   }
 
   private async idle(waitMs: number): Promise<void> {
@@ -145,7 +148,7 @@ export class Attempts {
         return newerFormats.passOn(caseRef, error, command);
       });
     } catch (error) {
-      if (isUnavailable(error) && !this.stopped) {
+      if (isUnavailable(error) && !this.stopping.signal.aborted) {
         await sleep(RETRY_MS);
         return this.record(caseRef, attempt, report);
       }
@@ -156,12 +159,12 @@ export class Attempts {
   }
 }
 
-/** Waits for the turn, which says true if the database has been replaced by a backup. */
+/** Waits for the turn, which says true if the database is a restored copy, or fails if it cannot tell. */
 function startUnless(turn: Promise<boolean | void>, start: () => RunningAttempt): RunningAttempt {
   let running: RunningAttempt | undefined;
   let isAborted = false;
   const report = turn
-    .catch(() => false)
+    .catch(() => true)
     .then((restored) => (restored || isAborted ? NOT_STARTED : (running = start()).report));
   return { report, abort: () => (running ? running.abort() : (isAborted = true)) };
 }

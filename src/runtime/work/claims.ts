@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import type { Id } from "../../kernel/rows.js";
+import { extendClaimUptime, UPTIME_BEAT_MS } from "../../store/work/claim-uptime.js";
 import { readPausesOfWork } from "../../store/work/pauses.js";
 import { Refusal } from "../../values/refusal.js";
 import { findClaimable, takeStarts, WITHDRAWN, withSlots } from "../admission/admission.js";
@@ -9,6 +10,7 @@ import type { Start } from "../admission/reserved-starts.js";
 import type { Claimed, ClaimRequest } from "../engine.js";
 import { caseRefOf } from "../case-ref.js";
 import { RESTORED_NOTICE } from "../restore-watch.js";
+import { Routine } from "../routine.js";
 import { refuseIfAway } from "../unavailable.js";
 import type { Services } from "./services.js";
 
@@ -23,24 +25,29 @@ export class Claims {
   /** Tasks that a claim in this process is after, which the others then pass over. */
   private readonly sought = new Set<Id>();
   private stopped = false;
-
   private readonly rates: Rates;
+  /** From the first claim on, so that a lease which runs out in an outage is known for one. */
+  private readonly uptime: Routine;
+  private hasUptime = false;
 
   constructor(private readonly services: Services) {
     this.rates = new Rates(services);
+    const beat = () => extendClaimUptime(services.database, services.clock.now());
+    this.uptime = new Routine(services.loops.add("the claims' heartbeat"), UPTIME_BEAT_MS, beat);
   }
 
   announce(tenant: string, skill: string): void {
     this.news.emit(`${tenant} ${skill}`);
   }
 
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.stopped = true;
-    return this.rates.stop();
+    await Promise.all([this.rates.stop(), this.uptime.stop()]);
   }
 
   async claim(tenant: string, request: ClaimRequest): Promise<Claimed[]> {
     const deadline = performance.now() + request.waitMs;
+    if (!this.hasUptime) await this.beginUptime().catch(refuseIfAway);
     // Skills whose rate is spent are left out for now, or their tasks would hide those of others.
     const spent = new Map<string, number>();
     for (let races = 0; !this.stopped && !request.signal?.aborted;) {
@@ -58,6 +65,14 @@ export class Claims {
       await this.hear(tenant, skills, Math.max(1, Math.min(leftMs, rateMs, POLL_MS)));
     }
     return [];
+  }
+
+  private async beginUptime(): Promise<void> {
+    const { database, clock, roster } = this.services;
+    await extendClaimUptime(database, clock.now());
+    this.uptime.within(Infinity);
+    await roster.refresh();
+    this.hasUptime = true;
   }
 
   private async hear(tenant: string, skills: readonly string[], waitMs: number): Promise<void> {

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
+import { isTransient } from "../../store/failures.js";
 import { type FormatKind, FORMATS, NewerFormat } from "../../store/formats.js";
 import { ANY_WORKER, type CaseJob, jobFor, jobForFormat } from "../../store/work/jobs.js";
 import { Refusal } from "../../values/refusal.js";
@@ -77,7 +78,9 @@ export class JobPool {
       if (!error || error instanceof Refusal) return;
       loop.failed(error);
       // If its first look-up of the jobs' identifiers fails, it remembers that and never asks again.
-      if (!hasFetched) void this.stop();
+      // After an outage it waits for up to minutes, and may have locked jobs that it never heard of.
+      // The worker makes a new pool with its next heartbeat, and unlocks the jobs of this one.
+      if (!hasFetched || isTransient(error)) void this.stop();
     });
     this.pool = runTaskList(
       { logger, noHandleSignals: true, preset: { worker } },

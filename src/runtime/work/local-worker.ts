@@ -15,12 +15,15 @@ import { KnownPauses } from "../admission/known-pauses.js";
 import { PendingStarts } from "../admission/pending-starts.js";
 import type { Loop } from "../loops.js";
 import { Routine } from "../routine.js";
+import { isUnavailable } from "../unavailable.js";
 import { Attempts } from "./attempts.js";
 import { JobPool } from "./job-pool.js";
 import { offerOf } from "./roster.js";
 import type { Services } from "./services.js";
 
 const ORPHANS_AT_ONCE = 2000;
+/** The share of `silenceMs` that the others get to be heard again, once the database is back. */
+const RECONNECTING = 0.4;
 
 export interface WorkerOptions {
   /** How many attempts it runs at once. */
@@ -44,6 +47,7 @@ export class LocalWorker {
   private beatAt = -Infinity;
   private healthySince = Infinity;
   private sweptAt = -Infinity;
+  private othersSeen: readonly string[] = [];
   private readonly jobLoop: Loop;
   private readonly heartbeat: Routine;
   private readonly upkeep: Routine;
@@ -171,22 +175,32 @@ export class LocalWorker {
       await wakeReadyCases(database);
       this.announced = offer;
     }
-    const reaped = await this.reapSilent();
-    if (reaped || performance.now() - this.sweptAt >= this.options.silenceMs) await this.sweep();
+    await this.reapSilent();
+    this.noteDepartures();
+    if (performance.now() - this.sweptAt >= this.options.silenceMs) await this.sweep();
   }
 
-  /** After an outage all are silent, so only one that has itself been heard for as long judges. */
-  private async reapSilent(): Promise<boolean> {
+  /** After an outage all are silent, so only one that has itself been heard for a while judges. */
+  private async reapSilent(): Promise<void> {
     const { database, roster } = this.services;
     const { silenceMs } = this.options;
     const now = performance.now();
-    if (now - this.healthySince < silenceMs || now - this.beatAt > silenceMs / 2) return false;
+    const isHealthy = now - this.healthySince >= silenceMs * RECONNECTING;
+    if (!isHealthy || now - this.beatAt > silenceMs / 2) return;
     await roster.refresh();
     const silent = roster.workers.filter(({ silentMs }) => silentMs >= silenceMs);
-    if (silent.length === 0) return false;
+    // If these questions have waited through an outage, the silence that they found proves nothing.
+    if (silent.length === 0 || performance.now() - now > silenceMs * RECONNECTING) return;
+    this.sweptAt = -Infinity;
     await removeWorkers(database, silent);
     await roster.refresh();
-    return true;
+  }
+
+  /** Every worker sweeps when another has gone, since the one that removed it may be the next to die. */
+  private noteDepartures(): void {
+    const others = this.services.roster.workers.map(({ id }) => id);
+    if (this.othersSeen.some((id) => !others.includes(id))) this.sweptAt = -Infinity;
+    this.othersSeen = others;
   }
 
   /** Ends the attempts of workers that have no row, whoever removed it and whenever they leased. */
@@ -198,15 +212,19 @@ export class LocalWorker {
       this.heartbeat.within(0);
       return;
     }
+    let isDone = orphans.length < ORPHANS_AT_ONCE;
     await Promise.all(
       orphans.map(({ tenant, address, workers }) =>
         queue
           .submit(caseRefOf(tenant, address), { kind: "reap", workers }, { reload: true })
-          .catch(report),
+          .catch((error) => {
+            if (isUnavailable(error)) isDone = false;
+            report(error);
+          }),
       ),
     );
     await tidyJobs(database);
     await forgetOldStarts(database);
-    this.sweptAt = orphans.length < ORPHANS_AT_ONCE ? performance.now() : -Infinity;
+    this.sweptAt = isDone ? performance.now() : -Infinity;
   }
 }

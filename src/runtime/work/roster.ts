@@ -1,8 +1,10 @@
 import type { Config } from "../../executors/config.js";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
+import type { Uptime } from "../../kernel/outcome.js";
 import type { Database } from "../../store/database.js";
 import { type FormatKind, FORMATS } from "../../store/formats.js";
+import { readClaimUptime } from "../../store/work/claim-uptime.js";
 import { type Offer, readWorkers, type StoredWorker } from "../../store/work/workers.js";
 import { singleFlight } from "../single-flight.js";
 
@@ -16,16 +18,18 @@ export interface KnownWorker extends StoredWorker {
   reads(kind: FormatKind, format: number): boolean;
 }
 
-/** The workers of all processes, as last read. */
+/** The workers of all processes, and since when external ones have been answered, as last read. */
 export class Roster {
   workers: readonly KnownWorker[] = [];
   /** When the oldest of those that are alive began. */
   since: number | undefined;
+  claimUptime: Uptime = { since: 0, until: 0 };
   readonly refresh: () => Promise<void>;
   private readAt = -Infinity;
 
   constructor(database: Database) {
     this.refresh = singleFlight(async () => {
+      this.claimUptime = await readClaimUptime(database);
       const stored = await readWorkers(database);
       const sinceMs = performance.now() - this.readAt;
       const known = new Map(this.workers.map((worker) => [worker.id, worker]));

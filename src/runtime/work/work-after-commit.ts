@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { executorName } from "../../executors/serving.js";
 import type { Skill } from "../../ir/definition.js";
-import type { Attempt, Worker } from "../../kernel/outcome.js";
+import type { Attempt, Uptime, Worker } from "../../kernel/outcome.js";
 import type { DeliveryRow, Id, TaskRow, Time } from "../../kernel/rows.js";
 import type { CaseState } from "../../kernel/state/case-state.js";
 import { ANY_WORKER, jobFor } from "../../store/work/jobs.js";
@@ -60,6 +60,10 @@ export class WorkAfterCommit implements AfterCommit {
 
   get workersSince(): Time | undefined {
     return this.background.services.roster.since;
+  }
+
+  get claimUptime(): Uptime | undefined {
+    return this.background.services.roster.claimUptime;
   }
 
   worker({ options }: Request, state: CaseState): Worker | undefined {

@@ -152,6 +152,7 @@ const EARLIER = `
  */
 export const LOAD: Statement = {
   name: "waybill_load",
+  isShown: true,
   text: `
     select (select release from waybill.tenants where tenant = wanted.tenant) as release,
       c.id, c.version, c.format, c.stamp, c.ledger, known.since, size.bytes,

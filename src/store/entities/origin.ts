@@ -6,4 +6,6 @@ import { Check, Column, Entity, PrimaryColumn } from "typeorm";
 export class OriginEntity {
   @PrimaryColumn("boolean", { default: true }) single!: boolean;
   @Column("text", { nullable: true }) fingerprint!: string | null;
+  /** A process wrote it, after a promotion that it found to have lost nothing. */
+  @Column("boolean", { default: false }) isAccepted!: boolean;
 }

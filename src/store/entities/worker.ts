@@ -1,4 +1,4 @@
-import { Column, Entity, PrimaryColumn } from "typeorm";
+import { Check, Column, Entity, PrimaryColumn } from "typeorm";
 
 /** A live worker process. The row goes when it stops, or when another finds it silent. */
 @Entity("workers")
@@ -12,6 +12,15 @@ export class WorkerEntity {
   /** The ids of the pauses that it keeps to. */
   @Column("text", { array: true, nullable: true }) pauses!: string[] | null;
   @Column("timestamptz", { default: () => "now()" }) heartbeatAt!: Date;
+}
+
+/** The latest unbroken time in which some process answered external workers. */
+@Entity("claim_uptime")
+@Check("claim_uptime_single_check", "single")
+export class ClaimUptimeEntity {
+  @PrimaryColumn("boolean", { default: true }) single!: boolean;
+  @Column("bigint") since!: number;
+  @Column("bigint") until!: number;
 }
 
 /** Some of a skill's `concurrency`, reserved by a worker or by a claim that is under way. */

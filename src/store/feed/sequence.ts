@@ -14,6 +14,7 @@ export interface FeedHead {
 
 const SEQUENCE = {
   name: "feed_sequence",
+  isShown: true,
   text: "select epoch, position from waybill.sequence_commits()",
 };
 
