@@ -28,7 +28,7 @@ describe("a primary with a standby", function () {
   beforeEach(async () => {
     endings = [];
     primary = await ownCluster();
-    endings.push(primary.remove);
+    endings.push(() => primary.remove());
     await migrateDatabase(primary.url);
     const database = await Database.open({ databaseUrl: primary.url });
     await database.pool.query("insert into waybill.tenants values ($1)", [TENANT]);
@@ -36,7 +36,7 @@ describe("a primary with a standby", function () {
     await deploy(services, { tenant: TENANT, actor: "t", files: [{ path: "a.way", text: JOBS }] });
     await database.close();
     standby = await startStandby(primary);
-    endings.push(standby.remove);
+    endings.push(() => standby.remove());
   });
   afterEach(async () => {
     for (const end of endings.toReversed()) await end();
@@ -102,7 +102,7 @@ describe("a primary with a standby", function () {
 
   it("stops on a standby that was not the synchronous one, also if it is trusted @long", async () => {
     const other = await startStandby(primary, "other");
-    endings.push(other.remove);
+    endings.push(() => other.remove());
     await requireStandby();
     const witness = await start(listOf(primary, other));
     await witness.publish("before");
@@ -203,7 +203,7 @@ describe("a primary with a standby", function () {
   it("follows one address to a new primary when the old one falls silent @long", async () => {
     await requireStandby();
     const proxy = await startDatabaseProxy(primary.url);
-    endings.push(proxy.close);
+    endings.push(() => proxy.close());
     const node = await start(proxy.url);
     await node.publish("before");
     proxy.moveInSilence(standby.url);
@@ -221,7 +221,7 @@ describe("a primary with a standby", function () {
 
   it("refuses a list whose hosts are of different clusters @long", async () => {
     const stranger = await ownCluster();
-    endings.push(stranger.remove);
+    endings.push(() => stranger.remove());
     const refusal = await refusalOf(start(listOf(primary, stranger)));
     expect(refusal.message).to.include("different PostgreSQL clusters");
   });
