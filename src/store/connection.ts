@@ -126,7 +126,8 @@ export class Connection extends pg.Client {
   /** Says goodbye, and does not wait for a server that may never answer. */
   leave(): void {
     void this.end();
-    this.connection.stream.destroy();
+    // Without an error, the driver would never settle a `connect` that is under way.
+    this.hangUp(new Error("The connection has been closed"));
   }
 
   async #confirmed(result: pg.QueryResult): Promise<pg.QueryResult> {

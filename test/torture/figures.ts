@@ -22,17 +22,25 @@ export function figuresOf({ told, stored }) {
   };
 }
 
-/** For each kill that cost attempts, the seconds until the last of their tasks was running again. */
-export function recoverySeconds({ stored }, kills): number[] {
+export interface Recovery {
+  readonly killedAt: number;
+  readonly seconds: number;
+  /** The last to run again. */
+  readonly step: string;
+}
+
+/** For each kill that cost attempts, the time until the last of their tasks was running again. */
+export function recoveriesOf({ stored }, kills): Recovery[] {
   const retried = stored.tasks.filter(({ executions }) => executions?.length > 1);
   return kills.flatMap(({ worker, killedAt }) => {
-    const restarts = retried.flatMap(({ executions }) =>
-      executions.filter((_, index) => {
-        const before = executions[index - 1];
-        return before && before.worker === worker && before.state !== "FAILED";
-      }),
+    const restarts = retried.flatMap(({ step, executions }) =>
+      executions
+        .filter((_, index) => {
+          const before = executions[index - 1];
+          return before && before.worker === worker && before.state !== "FAILED";
+        })
+        .map(({ startedAt }) => ({ killedAt, step, seconds: (startedAt - killedAt) / 1000 })),
     );
-    const seconds = restarts.map(({ startedAt }) => (startedAt - killedAt) / 1000);
-    return seconds.length > 0 ? [Math.max(...seconds)] : [];
+    return restarts.sort((one, other) => one.seconds - other.seconds).slice(-1);
   });
 }

@@ -3,9 +3,10 @@ import { randomInt } from "node:crypto";
 import { mochaHooks } from "../support/postgres.js";
 import { CHECKS } from "./checks.js";
 import { FAULTS } from "./faults.js";
-import { figuresOf, recoverySeconds } from "./figures.js";
+import { figuresOf, recoveriesOf, type Recovery } from "./figures.js";
 import { LONG } from "./plans.js";
 import { torture } from "./torture.js";
+import { printFigures, printVerdict } from "./verdicts.js";
 
 const RECOVERY_SECONDS = 15;
 
@@ -18,9 +19,9 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 console.log(`Seed ${seed}`);
 
 const run = await torture(LONG, seed, console.error);
-const timed = recoverySeconds(run, run.timedKills);
+const timed = recoveriesOf(run, run.timedKills);
 const kills = run.faults.filter(({ killedAt }) => killedAt);
-const amidFaults = recoverySeconds(run, kills);
+const amidFaults = recoveriesOf(run, kills);
 const figures = {
   seconds: Math.round(process.uptime()),
   faults: run.faults.length,
@@ -34,24 +35,27 @@ const figures = {
   "seconds until a dead worker's tasks ran again": listed(timed),
   "  the same amid other faults": listed(amidFaults),
 };
-for (const [name, figure] of Object.entries(figures)) console.log(`${name.padEnd(48)}${figure}`);
-
-console.log();
+printFigures(Object.entries(figures));
 for (const [name, check] of Object.entries(CHECKS)) printVerdict(name, [...check(run)]);
 printVerdict(`a dead worker's tasks run again within ${RECOVERY_SECONDS} s`, [
   ...(timed.length === 0 ? ["No kill cost an attempt, so nothing was measured"] : []),
-  ...timed.filter((seconds) => seconds > RECOVERY_SECONDS).map((seconds) => `${seconds} s`),
+  ...[...timed, ...amidFaults].filter(({ seconds }) => seconds > RECOVERY_SECONDS).map(storyOf),
 ]);
 
-function listed(seconds: number[]): string {
-  return seconds
+function listed(recoveries: Recovery[]): string {
+  return recoveries
+    .map(({ seconds }) => seconds)
     .toSorted((one, other) => one - other)
     .map((each) => each.toFixed(1))
     .join(" ");
 }
 
-function printVerdict(name: string, findings: string[]): void {
-  console.log(findings.length === 0 ? `ok      ${name}` : `FAILED  ${name} (${findings.length})`);
-  for (const finding of findings.slice(0, 10)) console.log(`        ${finding}`);
-  if (findings.length > 0) process.exitCode = 1;
+/** With the other faults of that time, in seconds from the kill. */
+function storyOf({ seconds, killedAt, step }: Recovery): string {
+  const since = (at: number) => ((at - killedAt) / 1000).toFixed(1);
+  const others = run.faults
+    .filter(({ kind }) => !kind.startsWith("commit cut"))
+    .filter(({ beganAt, endedAt }) => endedAt > killedAt && beganAt < killedAt + seconds * 1000)
+    .map((it) => `${it.kind} ${it.victim ?? ""} ${since(it.beganAt)} to ${since(it.endedAt)}`);
+  return `${seconds} s for ${step}, amid: ${others.join("; ")}`;
 }

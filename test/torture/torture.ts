@@ -8,7 +8,7 @@ import { readStored } from "./stored.js";
 
 /** Longer than a handler's timeout: if no job has finished for this long, the rest are stuck. */
 const STUCK_MS = 60_000;
-/** A worker takes over from another only once it has been up for ten seconds itself. */
+/** Long enough for the last of the overlapping faults to have been made good. */
 const CALM_MS = 11_000;
 
 const UNSETTLED = "select from waybill.cases where wake_at notnull limit 1";
@@ -31,7 +31,9 @@ export async function torture(plan: Plan, seed: number, report = (_progress: str
       const victim = lane.victim === "api" ? rig.api : rig.workers[lane.victim];
       for (const { kind, share, chance } of schedule(lane, dice(seed + index + 1))) {
         await waitFor(rig, () => load.steps >= share * plan.steps);
-        faults.push({ kind, ...(await FAULTS[kind]({ rig, victim, chance })) });
+        const beganAt = Date.now();
+        const harm = await FAULTS[kind]({ rig, victim, chance });
+        faults.push({ kind, victim: lane.victim, beganAt, endedAt: Date.now(), ...harm });
       }
     });
     await Promise.all([...lanes, waitFor(rig, () => load.steps >= plan.steps)]);

@@ -20,17 +20,18 @@ function runInNamespaces(): void {
   const folder = mkdtempSync(join(tmpdir(), "waybill-failover-"));
   const isRoot = process.getuid() === 0;
   const namespaces = ["--net", "--pid", "--mount-proc", "--kill-child"];
+  if (!isRoot) namespaces.unshift("--map-root-user");
   // A shell comes first, since Node would not reap the orphans of a killed machine.
   const command = ["sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.execArgv];
   const { status, error } = spawnSync(
-    "unshare",
-    [...(isRoot ? [] : ["--map-root-user"]), ...namespaces, ...command, ...process.argv.slice(1)],
+    "setpriv",
+    ["--pdeathsig=KILL", "unshare", ...namespaces, ...command, ...process.argv.slice(1)],
     {
       stdio: "inherit",
       env: { ...process.env, TORTURE_FOLDER: folder, TORTURE_IS_ROOT: isRoot ? "yes" : "" },
     },
   );
-  if (error) console.error(`It needs Linux's namespaces, and \`unshare\`: ${error.message}`);
+  if (error) console.error(`It needs Linux's namespaces, and util-linux: ${error.message}`);
   if (status === 0) rmSync(folder, { recursive: true });
   else console.error(`The cluster's files and logs are in ${folder}`);
   process.exitCode = status ?? 1;
