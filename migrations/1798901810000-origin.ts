@@ -15,8 +15,7 @@ alter table waybill.inbox add repeat_risk_ms bigint;
 
 create table waybill.origin (
   single boolean primary key default true check (single),
-  fingerprint text,
-  is_accepted boolean not null default false
+  fingerprint text
 );
 
 insert into waybill.origin (fingerprint)

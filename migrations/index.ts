@@ -24,6 +24,7 @@ import { InboxOrder1798920310000 } from "./1798920310000-inbox-order.js";
 import { SortKeyBlocks1798920315000 } from "./1798920315000-sort-key-blocks.js";
 import { KeyExpiry1798920321000 } from "./1798920321000-key-expiry.js";
 import { ClaimUptime1798930000000 } from "./1798930000000-claim-uptime.js";
+import { AcceptedPromotion1798930010000 } from "./1798930010000-accepted-promotion.js";
 import { FactParts1798930100000 } from "./1798930100000-fact-parts.js";
 
 export const MIGRATIONS = [
@@ -53,5 +54,6 @@ export const MIGRATIONS = [
   SortKeyBlocks1798920315000,
   KeyExpiry1798920321000,
   ClaimUptime1798930000000,
+  AcceptedPromotion1798930010000,
   FactParts1798930100000,
 ];

@@ -23,7 +23,7 @@ const cuts = (each: number, ofAll: number) => ({
   "all connections cut": ofAll,
 });
 
-/** One worker is spared: only one that has been up for ten seconds takes over from others. */
+/** One worker is spared: only one that has been up for a while takes over from others. */
 export const SHORT: Plan = {
   steps: 1000,
   stepsPerSecond: 300,

@@ -68,7 +68,7 @@ export const CHECKS = {
   },
 };
 
-/** For each of the first checks, in their order, a harm that it must notice. */
+/** For each check, in their order, a harm that it must notice. */
 const HARMS = [
   ({ told, stored }) =>
     stored.dispatchIds.splice(stored.dispatchIds.indexOf(told.dispatchIds[0]), 1),
@@ -77,13 +77,16 @@ const HARMS = [
   ({ mails }) => mails.push(mails[0]),
   ({ stored }) => stored.ticks.push(stored.ticks.at(-1)),
   ({ told }) => told.streams[0].splice(1, 1),
+  ({ stored, damaged }) => (stored.trouble = damaged.trouble),
+  ({ stored, damaged }) => (stored.violations = damaged.violations),
+  ({ complaints, damaged }) => complaints.push(...damaged.complaints),
+  ({ faults }) => (faults[0].resumedSeconds += RESUMING_SECONDS + 1),
 ];
 
 export function* blindChecks(run) {
-  for (const [index, harm] of HARMS.entries()) {
-    const [name, check] = Object.entries(CHECKS)[index];
+  for (const [index, [name, check]] of Object.entries(CHECKS).entries()) {
     const harmed = structuredClone(run);
-    harm(harmed);
+    HARMS[index](harmed);
     if ([...check(harmed)].length === 0) yield name;
   }
 }

@@ -1,4 +1,3 @@
-import { ETCD_ADDRESS } from "./network.js";
 import type { Member } from "./patroni.js";
 
 interface Roles {
@@ -13,7 +12,7 @@ export const FAULTS = {
   "cut off from everything": ({ primary }: Roles) => primary.unplug(),
   /** It goes on taking commits that no standby gets, and then comes back as a standby with them. */
   "cut off from all but Waybill": ({ primary, others }: Roles) =>
-    primary.block([ETCD_ADDRESS, ...others.map(({ address }) => address)]),
+    primary.block(others.map(({ address }) => address)),
   "switched over": ({ primary, standby }: Roles) =>
     primary.patroni("switchover", { leader: primary.name, candidate: standby.name }),
 };

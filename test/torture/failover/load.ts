@@ -9,7 +9,7 @@ import { clientOf, isUnknown, PUBLISH } from "../client.js";
 import type { Supervised } from "../supervised.js";
 
 /** The longest that a caller thinks before each request, which keeps the load light. */
-const THINKING_MS = 1000;
+const THINKING_MS = 300;
 
 export const EVENT = "cursor kind caseKey at";
 const EVENTS = `subscription ($after: String) { events(after: $after) { ${EVENT} } }`;

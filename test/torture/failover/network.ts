@@ -4,12 +4,11 @@ import { join } from "node:path";
 import { CLUSTER_SERVERS } from "../../../scripts/cluster-servers.mjs";
 
 /*
- * The whole run is in a network namespace of its own, with no way out. A bridge there joins Waybill,
- * HAProxy and etcd to three more namespaces, which stand for the database's machines.
+ * The whole run is in a network namespace of its own, with no way out. A bridge there joins Waybill
+ * and HAProxy to three more namespaces, which stand for the database's machines.
  */
 
 const WAYBILL_ADDRESS = "10.0.0.1";
-export const ETCD_ADDRESS = "10.0.0.10";
 const BRIDGE = "bridge0";
 
 export const SERVERS_ENV = {
@@ -32,7 +31,6 @@ export function buildBridge(): void {
     "link set lo up",
     `link add name ${BRIDGE} type bridge`,
     `address add ${WAYBILL_ADDRESS}/24 dev ${BRIDGE}`,
-    `address add ${ETCD_ADDRESS}/24 dev ${BRIDGE}`,
     // Otherwise it would take that of one of its ports, and change it when that is pulled out.
     `link set ${BRIDGE} address 02:00:00:00:00:01 up`,
   ]);

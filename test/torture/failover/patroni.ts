@@ -3,11 +3,12 @@ import { once } from "node:events";
 import { chmodSync, cpSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseEnv } from "node:util";
 import pg from "pg";
 import { CLUSTER_SERVERS } from "../../../scripts/cluster-servers.mjs";
 import { programFolder, query } from "../../support/postgres.js";
 import type { Unchecked } from "../../support/unchecked.js";
-import { addMachine, buildBridge, ETCD_ADDRESS, SERVERS_ENV } from "./network.js";
+import { addMachine, buildBridge, SERVERS_ENV } from "./network.js";
 import { recipeFile } from "./recipe.js";
 
 const PATIENCE_MS = 180_000;
@@ -25,12 +26,7 @@ export type Member = Awaited<ReturnType<typeof addMember>>;
 /** The manual's recipe. Its files and logs go in `folder`, and its processes end with the run. */
 export async function startCluster(folder: string) {
   buildBridge();
-  const etcd = `http://${ETCD_ADDRESS}:2379`;
-  const etcdWords = [`--listen-client-urls=${etcd}`, `--advertise-client-urls=${etcd}`];
-  launch(folder, "etcd", ["etcd", `--data-dir=${join(folder, "etcd")}`, ...etcdWords]);
-  for (const name of ["patroni.yml", "haproxy.cfg"]) {
-    writeFileSync(join(folder, name), recipeFile(name));
-  }
+  writeFileSync(join(folder, "haproxy.cfg"), recipeFile("/etc/haproxy/haproxy.cfg"));
   // The checkout may be out of the other account's reach.
   cpSync(join(CLUSTER_SERVERS, "usr/lib/python3/dist-packages"), join(folder, "python"), {
     recursive: true,
@@ -66,14 +62,19 @@ async function addMember(folder: string, number: number) {
   const home = join(folder, name);
   mkdirSync(home);
   chmodSync(home, 0o777);
+  // The manual gives the files of the first machine, and says which lines differ on the others.
+  const ownFile = (file: string) =>
+    recipeFile(file)
+      .replace(/^.*(name: db1|NAME=|connect_address|_URLS=).*$/gm, (line) =>
+        line.replace("db1", name).replace("10.0.0.11", address),
+      )
+      .replaceAll("/var/lib", home)
+      .replace(/(?<=bin_dir: ).*/, programFolder());
+  writeFileSync(join(home, "patroni.yml"), ownFile("/etc/patroni/config.yml"));
   const env = {
+    ...parseEnv(ownFile("/etc/default/etcd")),
     HOME: home,
     PYTHONPATH: join(folder, "python"),
-    PATRONI_NAME: name,
-    PATRONI_RESTAPI_CONNECT_ADDRESS: `${address}:8008`,
-    PATRONI_POSTGRESQL_CONNECT_ADDRESS: `${address}:5432`,
-    PATRONI_POSTGRESQL_DATA_DIR: join(home, "data"),
-    PATRONI_POSTGRESQL_BIN_DIR: programFolder(),
   };
   const url = (database: string) => `postgresql://postgres:PASSWORD@${address}/${database}`;
   const timeouts = { connectionTimeoutMillis: 3000, query_timeout: 3000 };
@@ -94,10 +95,10 @@ async function addMember(folder: string, number: number) {
     },
     /** Unless it is running. */
     boot() {
-      const patroni = ["/usr/bin/python3", "-m", "patroni", join(folder, "patroni.yml")];
+      const patroni = ["/usr/bin/python3", "-m", "patroni", join(home, "patroni.yml")];
       // Shared memory that a kill leaves behind goes with the machine.
-      const withMemory = ["sh", "-c", 'mount -t tmpfs none /dev/shm && exec "$@"', "sh"];
-      const words = [...machine.inside, ...AS_MACHINE, ...withMemory, ...AS_NOBODY, ...patroni];
+      const init = ["sh", "-c", 'mount -t tmpfs none /dev/shm; etcd & exec "$@"', "sh"];
+      const words = [...machine.inside, ...AS_MACHINE, ...init, ...AS_NOBODY, ...patroni];
       running ??= launch(folder, name, words, env);
     },
     async kill() {

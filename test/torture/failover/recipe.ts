@@ -10,4 +10,4 @@ export function recipeFile(name: string): string {
   return blocks.find((block) => block.split("\n")[0].endsWith(` ${name}`));
 }
 
-export const [LIST_URL, HAPROXY_URL] = MANUAL.match(/(?<=^export DATABASE_URL=)\S+/gm);
+export const [LIST_URL, HAPROXY_URL] = MANUAL.match(/(?<=^export DATABASE_URL=')[^']+/gm);

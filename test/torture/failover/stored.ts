@@ -43,6 +43,12 @@ export async function readStored(ask: Ask, url: string, cursor: string) {
     })),
     ticks: clock.facts.ticks,
     events: await readAll(EVENTS, { after: cursor }),
+    ...(await readHealth(url)),
+  };
+}
+
+export async function readHealth(url: string) {
+  return {
     trouble: (await query(url, TROUBLE)).map(({ trouble }) => trouble),
     violations: await violations(LIST_URL),
   };

@@ -12,7 +12,7 @@ import { FAULTS } from "./faults.js";
 import { Load, MORE_PROGRAM } from "./load.js";
 import { type Cluster, type Member, poll, startCluster } from "./patroni.js";
 import { HAPROXY_URL, LIST_URL } from "./recipe.js";
-import { readStored } from "./stored.js";
+import { readHealth, readStored } from "./stored.js";
 
 /** So that sends are under way when a fault comes. */
 const MAIL_MS = 300;
@@ -27,6 +27,10 @@ const ATTEMPTS_SINCE = `
 const UNFINISHED = `
   select from waybill.processes where state <> 'COMPLETED' and process <> 'TICKING'
   union all select from waybill.deliveries where state = 'ACCEPTED'`;
+const DAMAGE = `
+  update waybill.origin set fingerprint = null;
+  update waybill.cases set version = version + 1 where type = 'BOOKING'`;
+const WARNINGS = /^.*(Work has stopped|taken for dead).*$/gm;
 
 /** An API and a worker on the list of hosts, and another pair behind HAProxy. None is restarted. */
 export async function torture(faultCount: number, folder: string, report: (line: string) => void) {
@@ -78,15 +82,19 @@ export async function torture(faultCount: number, folder: string, report: (line:
   const hasAll = async () => load.told.streams.every((it) => it.length >= stored.events.length);
   await poll("the subscribers", 200, hasAll).catch((error) => complain(error.message));
   stopping.abort();
-  for (const { log } of processes) {
-    for (const line of log.match(/^.*(Work has stopped|taken for dead).*$/gm) ?? []) complain(line);
-  }
+  const warnings = () => processes.flatMap(({ log }) => log.match(WARNINGS) ?? []);
+  for (const line of warnings()) complain(line);
+
+  // Real damage, for the checks that would also pass if they read nothing.
+  await query(url, DAMAGE);
+  await poll("the damage to be logged", 200, async () => warnings().length > 0);
+  const damaged = { ...(await readHealth(url)), complaints: warnings() };
   await Promise.all(processes.map((it) => it.stop("SIGTERM")));
   const mails = receiver.requests.map((it) => ({
     to: it.headers["waybill-to"],
     text: it.json.text,
   }));
-  return { faults, complaints, told: load.told, mails, stored };
+  return { faults, complaints, told: load.told, mails, stored, damaged };
 }
 
 async function strike({ members, whole }: Cluster, load: Load, kind: string) {
