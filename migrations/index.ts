@@ -26,6 +26,7 @@ import { KeyExpiry1798920321000 } from "./1798920321000-key-expiry.js";
 import { ClaimUptime1798930000000 } from "./1798930000000-claim-uptime.js";
 import { AcceptedPromotion1798930010000 } from "./1798930010000-accepted-promotion.js";
 import { FactParts1798930100000 } from "./1798930100000-fact-parts.js";
+import { SettledCommits1798930110000 } from "./1798930110000-settled-commits.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -56,4 +57,5 @@ export const MIGRATIONS = [
   ClaimUptime1798930000000,
   AcceptedPromotion1798930010000,
   FactParts1798930100000,
+  SettledCommits1798930110000,
 ];

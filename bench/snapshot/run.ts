@@ -10,7 +10,7 @@ import { until } from "../../test/support/until.js";
 import { type Installation, PACK, withInstallation } from "../installation/install.js";
 import { against } from "../installation/targets.js";
 import { printTable } from "../report.mjs";
-import { serveOrders } from "../soak/orders.js";
+import { serveOrders } from "./orders.js";
 import { COUNT_STATEMENTS, countedBetween, countStatements } from "./statements.js";
 
 const SPELLS = 5;

@@ -34,6 +34,7 @@ import { TableCache } from "./tables/table-cache.js";
 import { refuseIfAway, stopping } from "./unavailable.js";
 import { waitAtMost } from "./wait-at-most.js";
 import { Claims } from "./work/claims.js";
+import { DeadRows } from "./work/dead-rows.js";
 import { type BackgroundWork, WorkAfterCommit } from "./work/work-after-commit.js";
 import { LocalWorker } from "./work/local-worker.js";
 import { setPaused, waitForStarts } from "./work/pause.js";
@@ -134,6 +135,7 @@ class PostgresEngine implements api.Engine {
       newerFormats,
       roster,
       restore,
+      deadRows: new DeadRows(database, clock),
       clock,
       host,
       config,

@@ -103,7 +103,12 @@ export class Database {
     };
     this.writePool = new ConnectionPool({ ...writing, max: 10 });
     this.commitPool = new ConnectionPool({ ...writing, max: COMMITS_AT_ONCE });
-    this.jobPool = new ConnectionPool({ ...connection, confirmsReads: false, max: 3 });
+    this.jobPool = new ConnectionPool({
+      ...connection,
+      tuning: LOOKUP_PLANS,
+      confirmsReads: false,
+      max: 3,
+    });
     this.replicaPool = reportUrl
       ? new ConnectionPool({ connectionString: reportUrl, sharesSession: true, max: 4 })
       : undefined;

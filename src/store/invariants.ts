@@ -249,6 +249,13 @@ export const INVARIANTS: readonly Invariant[] = [
       where (is_named and is_whole) is not true`,
   },
   {
+    invariant: "each commit gets a place in the feed",
+    sql: `
+      select distinct e.tenant, e.case_id, format('The sequencer has passed commit %s', c.id)
+      from waybill.commits c join waybill.events e on e.commit_id = c.id
+      where c.position isnull and c.id <= (select settled_id from waybill.feed_head)`,
+  },
+  {
     invariant: "reports count each task that has ended, and nothing of a case that is gone",
     sql: `
       select r.tenant, r.case_id, format('The report entry %s has no case', r.id)

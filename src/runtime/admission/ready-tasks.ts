@@ -11,9 +11,16 @@ export interface ReadyTask extends PlannedTask {
 }
 
 /** A skill's ready tasks in all cases, in the order in which they are to start. */
-export async function readReady({ database, releases }: Services, query: PlannedQuery) {
+export async function readReady({ database, deadRows, releases }: Services, query: PlannedQuery) {
+  const { except = [], limit: _, ...queue } = query;
+  const planned = await deadRows.readQueue(
+    JSON.stringify(queue),
+    (from) => readPlannedTasks(database, query, from),
+    // An id tells when its task was made.
+    (tasks) => [...tasks.map(({ id }) => id), ...except].map((id) => id / 1000),
+  );
   const ready: ReadyTask[] = [];
-  for (const task of await readPlannedTasks(database, query)) {
+  for (const task of planned) {
     const release = await releases.get(query.tenant, task.release);
     const skill = release?.linked.find("skill", query.skill);
     if (!release || !skill) continue;

@@ -97,7 +97,8 @@ export class SkillShare {
 
   private async round(): Promise<void> {
     if (!this.mustLook && !this.hasBacklog && this.reserved === 0) return;
-    this.mustLook = false;
+    // A read that skips dead rows may miss a task, which a later one finds.
+    this.mustLook = this.services.deadRows.areKept;
     const { takenAt } = this;
     const all = await this.readWaiting();
     const waiting = this.underOneLimit(all);

@@ -25,6 +25,11 @@ const POLL_MS = 200;
 /** Under load, rounds that are this far apart each take many destinations. */
 const GAP_MS = 10;
 const UPKEEP_MS = 1000;
+/**
+ * To keep each destination's order, a round must pass all the dead rows that a snapshot keeps. So
+ * the next then waits this many times as long as the last took, unless the upkeep comes first.
+ */
+const REST = 50;
 const INQUIRIES_AT_ONCE = 32;
 /** How long a stop waits for the attempts that it has cut short to be recorded. */
 const RECORDING_MS = 2000;
@@ -42,6 +47,7 @@ export class Outbox {
   private returned: ReturnedDestination[] = [];
   private sender: Promise<Sender> | undefined;
   private roundAt = 0;
+  private restMs = 0;
   private freedAt = -Infinity;
 
   constructor(
@@ -53,13 +59,13 @@ export class Outbox {
   }
 
   /** Looks for work now, and from then on. */
-  wake(): void {
-    this.routine.within(this.roundAt + GAP_MS - performance.now());
+  wake(hasBacklog = false): void {
+    this.lookAfter(Math.max(GAP_MS, hasBacklog ? 0 : this.restMs));
   }
 
   /** Some process has committed something, which may be a command. */
   lookSoon(): void {
-    this.routine.within(this.roundAt + POLL_MS - performance.now());
+    this.lookAfter(Math.max(POLL_MS, this.restMs));
   }
 
   /** Lets the attempts that are under way finish for a while. The rest become UNKNOWN. */
@@ -73,13 +79,23 @@ export class Outbox {
     await this.handBack().catch(this.services.report);
   }
 
+  private lookAfter(gapMs: number): void {
+    this.routine.within(this.roundAt + gapMs - performance.now());
+  }
+
   private waitForSends(ms: number): Promise<void> {
     return waitAtMost(ms, Promise.all([...this.turns.values(), ...this.inquiries]));
   }
 
   private async round(): Promise<void> {
-    const { database, clock, restore } = this.services;
     this.roundAt = performance.now();
+    await this.giveTurns();
+    const tookMs = performance.now() - this.roundAt;
+    this.restMs = this.services.deadRows.areKept ? tookMs * REST : 0;
+  }
+
+  private async giveTurns(): Promise<void> {
+    const { database, clock, restore } = this.services;
     const isIdle = this.turns.size === 0 && this.returned.length === 0;
     if (isIdle && (await isOutboxEmpty(database, clock.now()))) return;
     this.lookSoon();
@@ -121,7 +137,7 @@ export class Outbox {
     });
     this.turns.delete(to);
     this.returned.push({ id: to.id, holder, dueAt: next && Math.ceil(next), memory: to.memory });
-    this.wake();
+    this.wake(next !== null && next <= clock.now());
   }
 
   /** If this fails, the next upkeep frees them. */

@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { Logger, runTaskList, type Task, type WorkerPool } from "graphile-worker";
 import { isTransient } from "../../store/failures.js";
 import { type FormatKind, FORMATS, NewerFormat } from "../../store/formats.js";
+import { jobConnections } from "../../store/work/job-connections.js";
 import { ANY_WORKER, type CaseJob, jobFor, jobForFormat } from "../../store/work/jobs.js";
 import { Refusal } from "../../values/refusal.js";
 import { caseRefOf } from "../case-ref.js";
@@ -33,7 +34,7 @@ export class JobPool {
   private readonly pool: WorkerPool;
 
   constructor(
-    { database, queue, host, restore, newerFormats, report }: Services,
+    { database, deadRows, queue, host, restore, newerFormats, report }: Services,
     workerId: string,
     loop: Loop,
   ) {
@@ -85,7 +86,9 @@ export class JobPool {
     this.pool = runTaskList(
       { logger, noHandleSignals: true, preset: { worker } },
       { ...tasks, [jobFor(workerId)]: wake(undefined) },
-      database.jobPool,
+      jobConnections(database.jobPool, (take) =>
+        deadRows.readQueue("jobs", take, ({ rows }) => rows.map((job) => job.run_at.getTime())),
+      ),
     );
     this.id = this.pool.id;
     this.pool.promise.catch(() => {});

@@ -33,9 +33,13 @@ export class Scheduler {
   }
 
   private async round(): Promise<void> {
-    const { database, clock, roster, restore } = this.services;
+    const { database, clock, deadRows, roster, restore } = this.services;
     const askedAt = performance.now();
-    const { now: databaseTime, wakeAt } = await readNextWake(database);
+    const { now: databaseTime, wakeAt } = await deadRows.readQueue(
+      "wakes",
+      (from) => readNextWake(database, from, 2 * POLL_MS),
+      (next) => (next.wakeAt === null ? [] : [next.wakeAt]),
+    );
     const uncorrected = clock.now();
     clock.correct(databaseTime, askedAt);
     const now = clock.now();
@@ -43,7 +47,7 @@ export class Scheduler {
     if (wakeAt !== null && wakeAt > now) {
       this.expect(wakeAt);
     } else if (wakeAt !== null && !restore.isRestored) {
-      const added = await scheduleDueCases(database, now);
+      const added = await scheduleDueCases(database, wakeAt, now);
       this.blockedMs = added > 0 ? BLOCKED_MS : Math.min(POLL_MS, this.blockedMs * 1.2);
       this.routine.within(added > 0 ? 0 : this.blockedMs);
     }
@@ -51,5 +55,6 @@ export class Scheduler {
     if (performance.now() - this.checkedAt < POLL_MS / 2) return;
     this.checkedAt = performance.now();
     await restore.check();
+    await deadRows.check();
   }
 }

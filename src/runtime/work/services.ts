@@ -8,6 +8,7 @@ import type { NewerFormats } from "../newer-formats.js";
 import type { CaseQueue } from "../queue/case-queue.js";
 import type { ReleaseCache } from "../release-cache.js";
 import type { RestoreWatch } from "../restore-watch.js";
+import type { DeadRows } from "./dead-rows.js";
 import type { Roster } from "./roster.js";
 
 /** What the background work of one engine shares. */
@@ -19,6 +20,7 @@ export interface Services {
   readonly newerFormats: NewerFormats;
   readonly roster: Roster;
   readonly restore: RestoreWatch;
+  readonly deadRows: DeadRows;
   readonly clock: Clock;
   readonly host: Host;
   readonly loops: Loops;

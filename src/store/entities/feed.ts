@@ -9,12 +9,18 @@ export class CommitEntity {
   @Column("bigint", { nullable: true }) position!: number | null;
 }
 
+/** It has one row. Read it as `FEED_HEAD`. */
 @Entity("feed_head")
 @Check("feed_head_single_check", "single")
 export class FeedHeadEntity {
-  @PrimaryColumn("boolean", { default: true }) single!: boolean;
+  @Column("boolean", { default: true }) single!: boolean;
   @Column("text", { default: () => `"left"((gen_random_uuid()), 8)` }) epoch!: string;
-  @Column("bigint", { default: 0 }) position!: number;
+  @PrimaryColumn("bigint", { default: 0 }) position!: number;
+  /** Every commit up to this id has its position, and no other can appear. */
+  @Column("bigint", { default: 0 }) settledId!: number;
+  /** The next id to be settled, once the transactions before `notedBy` have ended. */
+  @Column("bigint", { default: 0 }) notedId!: number;
+  @Column("bigint", { default: 0 }) notedBy!: number;
 }
 
 @Entity("feed_topics")

@@ -1,6 +1,7 @@
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Database, Queryable, Statement } from "../database.js";
+import { FEED_HEAD } from "../feed/sequence.js";
 import { inTransaction } from "../transaction.js";
 import {
   CHANGES_FACTS,
@@ -23,13 +24,13 @@ const WORK: Statement = {
   name: "waybill_search_work",
   text: `
     select s.position < f.position as "isBehind", exists (${UNCOVERED}) as "isUncovered"
-    from waybill.search_head s, waybill.feed_head f`,
+    from waybill.search_head s, ${FEED_HEAD} f`,
 };
 
 const LOCK_HEAD: Statement = {
   name: "waybill_search_lock",
   text: `
-    select s.position, f.position as head from waybill.search_head s, waybill.feed_head f
+    select s.position, f.position as head from waybill.search_head s, ${FEED_HEAD} f
     for update of s skip locked`,
 };
 

@@ -1,5 +1,6 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
+import { UNSEQUENCED_COMMITS } from "../feed/sequence.js";
 
 /*
  * Words and sort keys are written behind the commits, by whoever holds the row of `search_head`.
@@ -30,7 +31,7 @@ export const PENDING_EVENTS = `(
     (select id from waybill.commits
      where position > (select position from waybill.search_head) order by position)
     union all
-    select id from waybill.commits where position is null
+    ${UNSEQUENCED_COMMITS}
   ) pending, lateral (select * from waybill.events where commit_id = pending.id offset 0) e`;
 
 /** Keeps every other writer of words and sort keys out, until the transaction ends. */

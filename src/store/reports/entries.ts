@@ -1,3 +1,5 @@
+import { UNSEQUENCED_COMMITS } from "../feed/sequence.js";
+
 /*
  * Tasks and events are wide, and most of what a report asks of them is inside JSON. So a narrow
  * copy of what has ended is written behind the commits, to `report_entries`. A report adds the
@@ -88,7 +90,7 @@ const UNWRITTEN_COMMITS = `
   (select id from waybill.commits
    where position > (select position from waybill.report_head) order by position)
   union all
-  select id from waybill.commits where position is null`;
+  ${UNSEQUENCED_COMMITS}`;
 
 /** A query of the entries that `report_entries` does not have yet. */
 export function pendingEntries(condition?: string): string {

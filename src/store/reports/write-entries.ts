@@ -1,6 +1,7 @@
 import type pg from "pg";
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
+import { FEED_HEAD } from "../feed/sequence.js";
 import { inTransaction, LIFT_TIMEOUTS } from "../transaction.js";
 import { entriesOf, ENTRY_COLUMNS } from "./entries.js";
 import { isWritePathBusy, restAfter } from "./write-load.js";
@@ -11,7 +12,7 @@ const BUSY_SHARE = 0.03;
 
 const WAIT = `
   select greatest(extract(epoch from r.rests_until - clock_timestamp()) * 1000, 0)::float8 as ms
-  from waybill.report_head r, waybill.feed_head f where r.position < f.position`;
+  from waybill.report_head r, ${FEED_HEAD} f where r.position < f.position`;
 
 const NEXT_ROUND = `
   select r.position as after, f.position as head, coalesce((
@@ -20,7 +21,7 @@ const NEXT_ROUND = `
     ) commit, lateral (select from waybill.events where commit_id = commit.id offset 0) e
     order by position offset ${EVENTS_AT_ONCE} limit 1
   ), f.position) as last
-  from waybill.report_head r, waybill.feed_head f for update of r skip locked`;
+  from waybill.report_head r, ${FEED_HEAD} f for update of r skip locked`;
 
 const WRITE = `
   insert into waybill.report_entries (${ENTRY_COLUMNS})

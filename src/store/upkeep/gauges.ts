@@ -1,4 +1,5 @@
 import type { Queryable } from "../database.js";
+import { UNSEQUENCED_COMMITS } from "../feed/sequence.js";
 import { IS_PAUSED_INSTANCE, IS_PAUSED_SCHEDULE } from "../work/pauses.js";
 import { IS_RESTORED } from "./origin.js";
 
@@ -90,7 +91,7 @@ export async function readGauges(client: Queryable): Promise<GaugeReadings> {
       ) g) as tenants,
       ${IS_RESTORED} as "isRestored",
       (select count(*) from waybill.workers where heartbeat_at > now() - interval '10 s') as workers,
-      (select count(*) from waybill.commits where position isnull) as unsequenced,
+      (select count(*) from (${UNSEQUENCED_COMMITS}) waiting) as unsequenced,
       count(*) as jobs,
       greatest(extract(epoch from now() - min(run_at)), 0)::float8 as "jobLagSeconds"
     from graphile_worker.jobs where locked_at isnull`);

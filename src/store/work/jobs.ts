@@ -43,29 +43,42 @@ export interface NextWake {
   readonly wakeAt: Time | null;
 }
 
-export async function readNextWake(database: Database): Promise<NextWake> {
+const NOW = "floor(extract(epoch from statement_timestamp()) * 1000)::bigint";
+
+/** It leaves out the wakes before `from`, and those that are more than `aheadMs` away. */
+export async function readNextWake(database: Database, from = 0, aheadMs = 0): Promise<NextWake> {
   const text = `
-    select floor(extract(epoch from statement_timestamp()) * 1000)::bigint as now, min((
+    select ${NOW} as now, min((
       select wake_at from waybill.cases c
-      where c.tenant = t.tenant and wake_at notnull order by wake_at limit 1
+      where c.tenant = t.tenant and wake_at between $1 and ${NOW} + $2 order by wake_at limit 1
     )) as "wakeAt"
     from waybill.tenants t`;
-  const [next] = await database.run<NextWake>({ name: "waybill_next_wake", text }, []);
+  const [next] = await database.run<NextWake>({ name: "waybill_next_wake", text }, [from, aheadMs]);
   return next as NextWake;
 }
 
-/** Turns due cases into jobs, and says how many. It waits for no lock, so it cannot deadlock. */
-export async function scheduleDueCases(database: Database, now: Time): Promise<number> {
+/** Jobs are taken oldest first, so those that wait are among the newest. The rest are mostly dead. */
+const IS_NEW_JOB = `id > (
+  select coalesce(pg_sequence_last_value(
+    pg_get_serial_sequence('graphile_worker._private_jobs', 'id')::regclass
+  ), 0) - ${WAITING_JOBS + CASES_PER_TENANT}
+)`;
+
+/**
+ * Turns the cases that have been due since `from` into jobs, and says how many. It waits for no lock,
+ * so it cannot deadlock.
+ */
+export async function scheduleDueCases(database: Database, from: Time, now: Time): Promise<number> {
   const text = `
     with due as materialized (
       select c.* from waybill.tenants t, lateral (
         select ctid as row_id from waybill.cases
-        where tenant = t.tenant and wake_at <= $1
+        where tenant = t.tenant and wake_at between $2 and $1
         order by wake_at limit ${CASES_PER_TENANT}
         for no key update skip locked
       ) c
       where not exists (
-        select from graphile_worker.jobs where locked_at isnull and run_at <= now()
+        select from graphile_worker.jobs where ${IS_NEW_JOB} and locked_at isnull and run_at <= now()
           and not starts_with(task_identifier, '${FOR_FORMAT}')
         offset ${WAITING_JOBS}
       )
@@ -78,7 +91,10 @@ export async function scheduleDueCases(database: Database, now: Time): Promise<n
       select array_agg(${jobSpec(`'${ANY_WORKER}'`, "payload")}) as specs from put_off
       having count(*) > 0
     ) wanted, graphile_worker.add_jobs(specs)`;
-  const [added] = await database.run<{ count: number }>({ name: "waybill_schedule", text }, [now]);
+  const [added] = await database.run<{ count: number }>({ name: "waybill_schedule", text }, [
+    now,
+    from,
+  ]);
   return added?.count ?? 0;
 }
 

@@ -1,4 +1,4 @@
-import type { CaseAddress, Execution, Id } from "../../kernel/rows.js";
+import type { CaseAddress, Execution, Id, Time } from "../../kernel/rows.js";
 import type { Database } from "../database.js";
 import { mostFactBytes } from "../facts/fact-sql.js";
 import { caseWithId, rowNamedBy } from "../look-up.js";
@@ -29,8 +29,12 @@ export interface PlannedQuery {
   readonly limit: number;
 }
 
-/** A skill's ready tasks, the most urgent first. */
-export function readPlannedTasks(database: Database, query: PlannedQuery): Promise<PlannedTask[]> {
+/** A skill's ready tasks, the most urgent first. It leaves out those made before the time `from`. */
+export function readPlannedTasks(
+  database: Database,
+  query: PlannedQuery,
+  from: Time,
+): Promise<PlannedTask[]> {
   const text = `
     select t.id, t.case_id as "caseId", t.release, t.rank, ${ADDRESS},
       coalesce(t.detail -> 'executions', '[]') as executions,
@@ -39,11 +43,12 @@ export function readPlannedTasks(database: Database, query: PlannedQuery): Promi
       select id, case_id, release, rank, detail, input from waybill.tasks
       where tenant = $1 and skill = $2 and state = 'PLANNED' and not paused and (kind = 'EXTERNAL') = $3
         and ($4::integer[] isnull or release = any ($4)) and id <> all ($5::bigint[])
+        and id >= $7::bigint * 1000
         and not ${isPaused("$1", "SKILL", "$2")}
       order by rank, id limit $6
     ) t, lateral (${caseWithId("tenant, id, type, key, facts", "$1", "t.case_id")}) c`;
   const { tenant, skill, external, releases = null, except = [], limit } = query;
-  const values = [tenant, skill, external, releases, except, limit];
+  const values = [tenant, skill, external, releases, except, limit, from];
   return database.run<PlannedTask>({ name: "waybill_planned", text }, values);
 }
 

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { decodeCursor, encodeCursor } from "../../../src/runtime/feed/cursor.js";
 import { migrateDatabase } from "../../../src/store/migrate.js";
 import { freshDatabase } from "../../support/postgres.js";
+import { until } from "../../support/until.js";
 import { insertEvents, labels, openNode, rejection, take } from "./node.js";
 
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
@@ -46,6 +47,40 @@ describe("the feed", () => {
       expect(labels([quick, ...page.events])).to.eql(["quick", "slow"]);
       expect(await take(stream, 1)).to.eql(page.events);
       await stream.return();
+    });
+
+    it("waits for a commit that took its id before it wrote anything, however many pass it", async () => {
+      // The first id that a sequence gives counts as a write.
+      await there.commit("first");
+      const after = await here.feed.cursor();
+      const sql = async (text) => (await there.database.pool.query(text)).rows;
+      const slow = await there.database.pool.connect();
+      const gate = await there.database.pool.connect();
+      try {
+        await gate.query("select pg_advisory_lock(1)");
+        const inserting = slow.query(`
+          insert into waybill.commits overriding system value
+          select id from nextval('waybill.commits_id_seq') id,
+            lateral (select pg_advisory_xact_lock(1), id as drawn offset 0) waiting
+          returning id`);
+        await until(
+          async () => (await sql("select from pg_locks where not granted and objid = 1"))[0],
+        );
+        for (const label of range(5)) {
+          await there.commit(label);
+          await there.feed.cursor();
+        }
+        await gate.query("select pg_advisory_unlock(1)");
+        const [{ id }] = (await inserting).rows;
+        expect(labels(await allPages({ tenant, after, first: 10 }))).to.eql(range(5));
+        expect(await sql("select id from waybill.commits where position isnull")).to.eql([]);
+        await until(async () => {
+          await there.commit("later");
+          return (await sql("select settled_id from waybill.feed_head"))[0].settled_id > id;
+        });
+      } finally {
+        for (const client of [slow, gate]) client.release(true);
+      }
     });
 
     it("is the same on every node, with no gap in the positions, while all of them write", async () => {

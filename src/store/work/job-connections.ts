@@ -1,0 +1,42 @@
+import type pg from "pg";
+import type { Time } from "../../kernel/rows.js";
+
+/** Calls `take` with the time before which it is to look for no job. */
+export type TakeJobs = (take: (from: Time) => Promise<TakenJobs>) => Promise<TakenJobs>;
+type TakenJobs = pg.QueryResult<{ run_at: Date }>;
+
+/** In the statement that takes jobs. Waybill gives no job a priority. */
+const IS_DUE = "and run_at <= now()";
+
+/** The table is mostly empty when it is analysed, so its joins would be planned as scans. */
+const JOINS = [
+  ["where jobs.id = j.id", "where jobs.id = j.id and jobs.id = any (array(select id from j))"],
+  ["using unnest($1::bigint[]) n(n)\nwhere id = n", "where id = any ($1::bigint[])"],
+] as const;
+
+/**
+ * The pool that Graphile Worker is given. Its statements that take and complete jobs would pass all
+ * the jobs since a snapshot was taken, and it has no option for that. So they get tighter conditions
+ * here. One that a later version words differently runs as it is.
+ */
+export function jobConnections(pool: pg.Pool, takeJobs: TakeJobs): pg.Pool {
+  function query(client: pg.PoolClient, given: string | pg.QueryConfig, values?: unknown[]) {
+    if (typeof given === "string") return client.query(given, values);
+    const text = JOINS.reduce((it, [join, lookUp]) => it.replace(join, () => lookUp), given.text);
+    if (!text.includes(IS_DUE)) return client.query({ ...given, text }, values);
+    const { values: own = [] } = given;
+    const bounded = `${IS_DUE} and priority = 0 and run_at >= $${own.length + 1}`;
+    const taking = { ...given, text: text.replace(IS_DUE, () => bounded) };
+    return takeJobs((from) => client.query({ ...taking, values: [...own, new Date(from)] }));
+  }
+
+  async function connect() {
+    const client = await pool.connect();
+    return { query: query.bind(null, client), release: () => client.release() };
+  }
+
+  // It gives a callback only for the connection that listens.
+  const either = (callback?: Parameters<pg.Pool["connect"]>[0]) =>
+    callback ? pool.connect(callback) : connect();
+  return { connect: either } as pg.Pool;
+}
