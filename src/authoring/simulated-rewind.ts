@@ -1,4 +1,5 @@
 import type { Rewind } from "../kernel/commands.js";
+import { underPresentNames } from "../kernel/commands/past-tasks.js";
 import type { Answer } from "../kernel/outcome.js";
 import type { Id } from "../kernel/rows.js";
 import type { SimulatedCase } from "./simulated-case.js";
@@ -11,14 +12,23 @@ export function rewindOf(
   execute: (dryRun: Rewind) => object | string,
   reason = "why",
 ): Rewind {
-  const tasks = [...subject.rows.tasks.values()]
+  const stored = [...subject.rows.tasks.values()]
     .filter((task) => task.workflowId === workflowId && task.detail.undoId === undefined)
-    .map(({ id, step, detail }) => ({
+    .map(({ id, version, step, detail }) => ({
       id,
+      version,
+      workflow: detail.workflow,
       step,
       keys: detail.branch ?? [],
       hasBegun: !!detail.executions,
     }));
+  const processId = subject.rows.workflows.get(workflowId)?.processId;
+  const renamings = subject.events.flatMap((it) =>
+    it.kind === "PROCESS_MIGRATED" && it.processId === processId
+      ? { version: it.version, renames: it.data.renames }
+      : [],
+  );
+  const tasks = underPresentNames(stored, renamings);
   const history = { version: subject.state.case.version, tasks, messages: [] };
   const command = { kind: "rewind", workflowId, toStep, history, dryRun: false, reason } as const;
   const taskIds = new Set((execute({ ...command, dryRun: true }) as Answer).rewind?.taskIds);

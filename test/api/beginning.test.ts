@@ -1,4 +1,5 @@
 import { expect } from "chai";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
 import { PUBLISH, startApi } from "./support/api.js";
 
@@ -48,6 +49,17 @@ describe("a partner who may begin a case", () => {
     expect((await acme.publish("Requested", { no: "B1" })).dispatch.kind).to.equal("ASSIGN");
     expect(await factsOf(acme, "B1")).to.include({ customer: "ACME", seenAs: "ACME" });
     expect(await factsOf(rival, "B1")).to.equal(undefined);
+  });
+
+  it("begins a case that replays as it ran", async () => {
+    await acme.publish("Requested", { no: "B1" });
+    await agent.publish("Requested", { no: "B2" }, { party: "zeta", id: "r" });
+    await acme.publish("Asked", { buyer: "acme", no: "Q1" });
+    expect(await replayServer({ url: api.url, key: home.admin.bearer })).to.eql({
+      B1: "same",
+      B2: "same",
+      "ACME Q1": "same",
+    });
   });
 
   it("gets the same CONFLICT whatever is stored under the key", async () => {

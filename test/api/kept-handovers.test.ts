@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import { lockSearch } from "../../src/store/finding/coverage.js";
 import { inTransaction } from "../../src/store/transaction.js";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
 import { useApi } from "./support/api.js";
 import { everything } from "./support/loads.js";
@@ -57,6 +58,7 @@ describe("what a partner left on a case that changes hands", () => {
     await agent.publish("Seen", { box: "BOX", text: "secret sighting" });
     await give("B");
     expect((await everything(b)).text).not.to.include("secret");
+    expect(await replayServer({ url: api.url, key: home.admin.bearer })).to.eql({ L1: "same" });
     await give("A");
     expect((await everything(a)).text)
       .to.include("secret offer")

@@ -1,6 +1,7 @@
 import { expect } from "chai";
 import { verifyDatabase } from "../../src/store/verify.js";
 import { waybill } from "../support/cli.js";
+import { replayServer } from "../support/replay.js";
 import { until } from "../support/until.js";
 import { useApi } from "./support/api.js";
 
@@ -56,7 +57,10 @@ describe("repairs through the API", () => {
     ({ admin } = home = await api.tenant(pack()));
     await admin.publish("Go", { no: "J" });
   });
-  afterEach(async () => expect(await verifyDatabase(api.database)).to.eql([]));
+  afterEach(async () => {
+    expect(await verifyDatabase(api.database)).to.eql([]);
+    expect(await replayServer({ url: api.url, key: admin.bearer })).to.include({ J: "same" });
+  });
 
   it("move a timer, audit that, and say what happened first if it is too late", async () => {
     const { id } = await open("nap");
@@ -83,11 +87,14 @@ describe("repairs through the API", () => {
     await admin.get(`mutation { claimTasks(skills: "Pay") { taskId } }`);
     await home.deploy(pack("sheet"));
     const { id: instanceId } = await process();
-    const { version } = await admin.get(`{ processInstance(id: "${instanceId}") { version } }`);
-    const [{ state }] = await admin.get(`mutation { migrate(input: {
-      instances: { id: "${instanceId}", expectedVersion: ${version} }, toRelease: 2, reason: "why",
-      renames: { from: "WORK.paper", to: "WORK.sheet" } }) { state } }`);
-    expect(state).to.equal("MIGRATED");
+    // The send's delivery may change the instance between the two requests.
+    await until(async () => {
+      const { version } = await admin.get(`{ processInstance(id: "${instanceId}") { version } }`);
+      const [{ state }] = await admin.get(`mutation { migrate(input: {
+        instances: { id: "${instanceId}", expectedVersion: ${version} }, toRelease: 2, reason: "why",
+        renames: { from: "WORK.paper", to: "WORK.sheet" } }) { state } }`);
+      return state === "MIGRATED";
+    });
 
     const { id } = await work();
     const plan = await admin.get(REWIND, { id, dryRun: true });

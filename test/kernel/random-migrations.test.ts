@@ -72,8 +72,6 @@ describe("migrating random programs at random points", () => {
         expect(kinds).to.eql(["PROCESS_MIGRATED"]);
         for (let step = 0; step < 15; step++) {
           const [command, same] = [walk.next(), still.walk.next()];
-          // Unlike the API, `rewindOf` does not rename the tasks that have ended.
-          if (command.history?.messages.length !== same.history?.messages.length) return;
           if (command.toStep?.slice(1) !== same.toStep?.slice(1)) return;
           const next = walk.apply(command);
           check(next);

@@ -3,7 +3,7 @@ import type { CaseEvent } from "../../kernel/events.js";
 import { sentId } from "../../kernel/messages/message-id.js";
 import { TOO_MANY_HOPS } from "../../kernel/messages/relay.js";
 import type { Releases } from "../../kernel/outcome.js";
-import type { DispatchRow, Time } from "../../kernel/rows.js";
+import type { DispatchRow, Time, Within } from "../../kernel/rows.js";
 import { Instances } from "./instances.js";
 import { TaskRecorder } from "./record-tasks.js";
 import type { Input, InputBody, Recording, TableRead, Unrecorded } from "./recording.js";
@@ -52,7 +52,7 @@ export function recordCase(
         reads.push({ at, order: first, table: data.table, version: data.version });
       const body =
         (given && inputOf(given, transition.slice(offset), instances, messages)) ??
-        (kind === "MESSAGE_DISPATCHED" && messages.inputOf(event, events[0]!, order, transition));
+        (kind === "MESSAGE_DISPATCHED" && messages.inputOf(event, order, transition));
       if (body) inputs.push({ at, order, actor: actor ?? undefined, ...body });
     });
     // Timers fire with any transition, and on a server that is later than they are due.
@@ -126,18 +126,18 @@ class Messages {
 
   inputOf(
     { at, actor, data: { messageId, party } }: CaseEvent<"MESSAGE_DISPATCHED">,
-    first: CaseEvent,
     order: number,
     transition: readonly CaseEvent[],
   ): InputBody | undefined {
     const dispatch = this.#unseen.get(`${at} ${party} ${messageId}`)?.shift();
     if (!dispatch?.message) return undefined;
-    const { thread, waitToken, decisions } = dispatch.detail;
+    const { thread, waitToken, decisions, keptFor } = dispatch.detail;
     const { release, reached, kind } = decisions[0]!;
     // It was sent on to this case, which was no longer one that it was for.
     if (reached === 0 && kind === "IGNORE") return undefined;
     this.#orders.set(dispatch.messageId, order);
-    const isBegunByParty = order === 1 && first.kind === "FACTS_CHANGED";
+    // Only `begins` sets a fact between a case's first message and the start of its process.
+    const next = order === 0 ? transition[1] : undefined;
     const isLastHop = transition.some(
       (it) => it.kind === "ALERT_RAISED" && it.data.text.includes(TOO_MANY_HOPS),
     );
@@ -146,12 +146,18 @@ class Messages {
       message: dispatch.message,
       payload: dispatch.payload,
       release,
-      party,
+      // By index, a caller with several parties may reach a case of another than the one in the id.
+      party: partyIn(keptFor?.within) ?? party,
       thread,
       waitToken,
-      scopeFacts: isBegunByParty ? first.data.facts : undefined,
+      scopeFacts: next?.kind === "FACTS_CHANGED" ? next.data.facts : undefined,
       relayed: (actor === null && RELAY_ID.test(messageId)) || undefined,
       isLastHop: isLastHop || undefined,
     };
   }
+}
+
+function partyIn(within: Within = {}): string | undefined {
+  const [party] = Object.values(within).flat();
+  return typeof party === "string" || typeof party === "number" ? String(party) : undefined;
 }

@@ -1,21 +1,15 @@
-import type { PastTask, RewindHistory } from "../../kernel/commands.js";
-import type { EventData } from "../../kernel/events.js";
+import type { RewindHistory } from "../../kernel/commands.js";
+import {
+  type Renaming,
+  type StoredTask,
+  underPresentNames,
+} from "../../kernel/commands/past-tasks.js";
 import type { DispatchRow, Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 import { select } from "./select.js";
 import type { Seen } from "./tables.js";
 
 /* A case is loaded with its live rows alone, so a rewind is given what it needs of the others. */
-
-interface StoredTask extends PastTask {
-  readonly workflow: string;
-  /** That of the case when it was last written. */
-  readonly version: number;
-}
-
-interface Renaming extends Pick<EventData["PROCESS_MIGRATED"], "renames"> {
-  readonly version: number;
-}
 
 /** A workflow instance's tasks, without its undos, under the names that their steps have now. */
 export async function readPastTasks(
@@ -43,14 +37,7 @@ export async function readPastTasks(
       from waybill.cases c where c.tenant = ${bind(tenant)} and c.id = ${bind(caseId)}`,
   );
   const { version = 0, tasks = [], renamings = [] } = found ?? {};
-  return { version, tasks: tasks.map((task) => renamings.reduce(renamed, task)) };
-}
-
-function renamed(task: StoredTask, { version, renames }: Renaming): StoredTask {
-  if (task.version >= version) return task;
-  const newName = (old: string) => renames.find(({ from }) => from === old)?.to;
-  const step = newName(`${task.workflow}.${task.step}`)?.replace(/^[^.]*\./, "") ?? task.step;
-  return { ...task, step, workflow: newName(task.workflow) ?? task.workflow };
+  return { version, tasks: underPresentNames(tasks, renamings) };
 }
 
 /**
