@@ -20,6 +20,7 @@ create table waybill.case_words (
   tenant text collate "C" not null,
   type text collate "C" not null,
   words tsvector not null,
+  by_facts text collate "C" not null,
   primary key (tenant, type, case_id)
 );
 -- Each search reads the whole of the pending list.

@@ -26,6 +26,7 @@ create table waybill.part_words (
   tenant text collate "C" not null,
   fact text collate "C" not null,
   words tsvector not null,
+  by_facts text collate "C" not null,
   primary key (tenant, case_id, fact, position)
 );
 create index part_words_terms on waybill.part_words using gin (words)

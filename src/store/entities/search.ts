@@ -26,6 +26,7 @@ export class CaseWordsEntity {
   @PrimaryColumn("text", { collation: "C" }) type!: string;
   @PrimaryColumn("bigint") caseId!: Id;
   @Column("tsvector") words!: string;
+  @Column({ type: "text", collation: "C" }) byFacts!: string;
   /** The case has further words in `part_words`. */
   @Column("boolean", { default: false }) hasParts!: boolean;
 }
@@ -40,6 +41,7 @@ export class PartWordsEntity {
   @PrimaryColumn("bigint") position!: number;
   @Column("integer") version!: number;
   @Column("tsvector") words!: string;
+  @Column({ type: "text", collation: "C" }) byFacts!: string;
 }
 
 /** One of its two values is set, or neither if the fact is null. */

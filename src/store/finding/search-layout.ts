@@ -10,13 +10,10 @@ import { fieldOf, isFields, isList } from "../../values/fields.js";
 import type { Field, Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import { type FactPath, typeAt } from "./fact-values.js";
-import { markOf, termOf, wordsOf } from "./words.js";
+import { markOf, type StoredWords, storedWords, type WordGroup, wordsOf } from "./words.js";
 
 /** How much of the text of a fact, or of each of its parts, is searched. */
 export const SEARCHED_CHARACTERS = 250_000;
-/** A tsvector holds less than a megabyte. */
-const TERMS_BYTES = 1_000_000;
-const TERM_BYTES = 2000;
 /** How far into a record its fields get sort keys. */
 const SORTED_DEPTH = 3;
 
@@ -44,6 +41,10 @@ export function partyPath(fact: string): FactPath {
 
 function isText({ kind }: Type): boolean {
   return kind === "Text" || kind === "Code";
+}
+
+function groupOf(texts: readonly string[], facts: readonly string[]): WordGroup {
+  return { facts, words: [...new Set(wordsOf(texts.join(" ").slice(0, SEARCHED_CHARACTERS)))] };
 }
 
 /** What is kept to find the cases of one type, under one release. */
@@ -110,42 +111,29 @@ export class SearchLayout {
   }
 
   /** The terms of a case, less those that `termsOfPart` gives for the facts that are `inParts`. */
-  termsOf(key: readonly string[], stored: Fields, inParts: readonly string[]): string[] {
+  termsOf(key: readonly string[], stored: Fields, inParts: readonly string[]): StoredWords {
     const groups = this.groupsOf(stored, (fact) => fact === undefined || !inParts.includes(fact));
-    return this.fitted([this.terms(key, []), ...groups]);
+    return storedWords(this.mark, [groupOf(key, []), ...groups]);
   }
 
-  termsOfPart(name: string, part: Fields): string[] {
-    return this.fitted(this.groupsOf(part, (fact) => fact === name));
+  termsOfPart(name: string, part: Fields): StoredWords {
+    return storedWords(
+      this.mark,
+      this.groupsOf(part, (fact) => fact === name),
+    );
   }
 
   /** An index that does not take one fact item by item is of no fact. */
-  private groupsOf(stored: Fields, isWanted: (fact: string | undefined) => boolean): string[][] {
+  private groupsOf(stored: Fields, isWanted: (fact: string | undefined) => boolean): WordGroup[] {
     const facts = this.linked.conform(this.factsType, stored) as Fields;
     return [
       ...this.wordFacts
         .filter(({ name }) => isWanted(name))
-        .map(({ name, type }) => this.terms(this.textsIn(type, fieldOf(facts, name), []), [name])),
+        .map(({ name, type }) => groupOf(this.textsIn(type, fieldOf(facts, name), []), [name])),
       ...this.indexes
         .filter(({ itemsOf }) => isWanted(itemsOf))
-        .map((it) => this.terms(this.valuesOf(it.index, facts), it.facts)),
+        .map((it) => groupOf(this.valuesOf(it.index, facts), it.facts)),
     ];
-  }
-
-  /** If there are too many, those of the fact with the most words are cut. */
-  private fitted(groups: string[][]): string[] {
-    let bytes = 0;
-    return [...new Set(groups.sort((one, other) => one.length - other.length).flat())].filter(
-      (term) => {
-        const size = Buffer.byteLength(term);
-        return size <= TERM_BYTES && (bytes += size + 4) <= TERMS_BYTES;
-      },
-    );
-  }
-
-  private terms(texts: readonly string[], facts: readonly string[]): string[] {
-    const words = new Set(wordsOf(texts.join(" ").slice(0, SEARCHED_CHARACTERS)));
-    return Array.from(words, (word) => termOf(this.mark, word, facts));
   }
 
   private textsIn(type: Type, value: Value, texts: string[]): string[] {

@@ -4,12 +4,15 @@ import { allOf, anyOf, type Bind } from "../reads/select.js";
 import { holds, type Viewer } from "../reads/viewer.js";
 
 /*
- * `case_words` has a tsvector for each case, made here and not by PostgreSQL's parser. A term is
- * the mark of its tenant and type, a word, a space, and the facts that one must read to know it.
+ * `case_words` has a row for each case, made here and not by PostgreSQL's parser. Its `words` are a
+ * tsvector of terms, and its `by_facts` say which facts one must read to know each word.
  */
 
 /** Words are told apart by this many characters. */
 export const WORD_CHARACTERS = 40;
+/** A tsvector holds less than a megabyte. A term has its mark, its space and an entry beside its word. */
+const TERMS_BYTES = 1_000_000;
+const TERM_OVERHEAD_BYTES = 8;
 
 const WORD = new RegExp(String.raw`([\p{L}\p{N}]{1,${WORD_CHARACTERS}})[\p{L}\p{N}]*`, "gu");
 const ASCII_WORD = new RegExp(`([a-z0-9]{1,${WORD_CHARACTERS}})[a-z0-9]*`, "g");
@@ -52,8 +55,47 @@ export function markOf(tenant: string, type: string): string {
   return hash("sha256", `${tenant} ${type}`, "base64url").slice(0, 3);
 }
 
-export function termOf(mark: string, word: string, facts: readonly string[]): string {
-  return `${mark}${word} ${facts.join()}`;
+/**
+ * A term has a space before its word's last character. So the prefix `phat` finds only longer words,
+ * and the word itself is asked for exactly, as `pha t`. The index can skip through the cases of an
+ * exact term, while for a prefix it first gathers them all, which takes five times as long.
+ */
+function termOf(mark: string, word: string): string {
+  const last = word.length - (word.codePointAt(word.length - 2)! > 0xffff ? 2 : 1);
+  return `${mark}${word.slice(0, last)} ${word.slice(last)}`;
+}
+
+/** The words of some texts, and the facts that one must read to know them. */
+export interface WordGroup {
+  readonly facts: readonly string[];
+  readonly words: readonly string[];
+}
+
+/** Both are lists with `|` between their items. Neither that nor `;` can be in a word or a name. */
+export interface StoredWords {
+  readonly terms: string;
+  /** An item is the facts with commas between them, and then each word after a space. */
+  readonly byFacts: string;
+}
+
+/** If there are too many, the words of the largest group are cut. */
+export function storedWords(mark: string, groups: readonly WordGroup[]): StoredWords {
+  const terms: string[] = [];
+  const byFacts: string[] = [];
+  let bytes = 0;
+  for (const group of groups.toSorted((one, other) => one.words.length - other.words.length)) {
+    const words = group.words.filter(
+      (word) => (bytes += Buffer.byteLength(word) + TERM_OVERHEAD_BYTES) <= TERMS_BYTES,
+    );
+    for (const word of words) terms.push(termOf(mark, word));
+    if (words.length > 0) byFacts.push(`${group.facts.join()} ${words.join(" ")}`);
+  }
+  return { terms: terms.join("|"), byFacts: byFacts.join("|") };
+}
+
+/** SQL for a tsvector, from that of `StoredWords.terms`. */
+export function vectorOf(terms: string): string {
+  return `array_to_tsvector(string_to_array(${terms}, '|'))`;
 }
 
 /** A case matches if, for one of these lists, it has a word that begins with each of its words. */
@@ -68,14 +110,16 @@ export function searchFor(text: string): Search {
 }
 
 export function queryOf(mark: string, search: Search, bind: Bind): string {
-  const query = search.map((words) => words.map((word) => `'${mark}${word}':*`).join(" & "));
+  const beginsWith = (word: string) => `('${termOf(mark, word)}' | '${mark}${word}':*)`;
+  const query = search.map((words) => words.map(beginsWith).join(" & "));
   return `${bind(query.join(" | "))}::tsquery`;
 }
 
 /** The `words` of the case of the row `w` of `case_words`: its own, and those of each of its parts. */
 const ALL_WORDS = `(
-  select w.words union all
-  select words from waybill.part_words where w.has_parts and tenant = w.tenant and case_id = w.case_id
+  select w.words, w.by_facts union all
+  select words, by_facts from waybill.part_words
+  where w.has_parts and tenant = w.tenant and case_id = w.case_id
   offset 0
 ) held`;
 
@@ -96,9 +140,9 @@ export function showsWords(viewer: Viewer, type: string, search: Search, bind: B
       .filter(({ caseType }) => caseType === type)
       .map((it) => `case when ${holds(it, bind)} then ${bind(it.reads)}::text[] end`);
     const shows = (word: string) => `exists (
-      select from ${ALL_WORDS}, unnest(tsvector_to_array(held.words)) term
-      where held.words @@ ${queryOf(mark, [[word]], bind)} and term ^@ ${bind(mark + word)}
-        and string_to_array(split_part(term, ' ', 2), ',') <@ (${["'{}'::text[]", ...reads].join(" || ")}))`;
+      select from ${ALL_WORDS}, string_to_table(held.by_facts, '|') item
+      where held.words @@ ${queryOf(mark, [[word]], bind)} and strpos(item, ${bind(` ${word}`)}) > 0
+        and string_to_array(split_part(item, ' ', 1), ',') <@ (${["'{}'::text[]", ...reads].join(" || ")}))`;
     return anyOf(search.map((words) => allOf(words.map(shows))));
   };
   return `(

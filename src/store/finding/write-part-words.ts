@@ -2,6 +2,7 @@ import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import type { SearchLayout } from "./search-layout.js";
+import { vectorOf } from "./words.js";
 
 /* Each part of a large fact has its own words, so that a change to a list rewrites few of them. */
 
@@ -46,15 +47,16 @@ export async function writePartWords(client: Queryable, layout: SearchLayout, id
       [tenant, ids, wordFacts.map(({ name }) => name)],
     );
     const given = rows.map(({ caseId, fact, position, version, facts }) => {
-      const terms = layout.termsOfPart(fact, facts);
-      return { case_id: caseId, fact, position, version, terms };
+      const { terms, byFacts } = layout.termsOfPart(fact, facts);
+      return { case_id: caseId, fact, position, version, terms, by_facts: byFacts };
     });
     await client.query(
-      `insert into waybill.part_words (${KEY}, words)
-       select $1, case_id, fact, position, version, array_to_tsvector(terms) from json_to_recordset($2)
-         given (case_id bigint, fact text, position bigint, version integer, terms text[])
+      `insert into waybill.part_words (${KEY}, words, by_facts)
+       select $1, case_id, fact, position, version, ${vectorOf("terms")}, by_facts
+       from json_to_recordset($2)
+         given (case_id bigint, fact text, position bigint, version integer, terms text, by_facts text)
        on conflict (tenant, case_id, fact, position) do update
-         set version = excluded.version, words = excluded.words`,
+         set version = excluded.version, words = excluded.words, by_facts = excluded.by_facts`,
       [tenant, JSON.stringify(given)],
     );
     bytes = rows.reduce((sum, part) => sum + part.bytes, 0);

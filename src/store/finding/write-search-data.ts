@@ -9,6 +9,7 @@ import { mostBytesOf } from "../stored-size.js";
 import { lockSearch, readCoverage } from "./coverage.js";
 import { comparedAs, sortValue, typeAt } from "./fact-values.js";
 import { layoutsOf, type SearchLayout } from "./search-layout.js";
+import { vectorOf } from "./words.js";
 import { DELETE_OLD_PART_WORDS, deletePartWords, writePartWords } from "./write-part-words.js";
 
 const READ_BYTES = 4 * 1024 * 1024;
@@ -102,23 +103,25 @@ async function writeWords(client: Queryable, layout: SearchLayout, ids: readonly
   const read = cases.flatMap(({ id, key, facts }) => {
     if (facts === null) return [];
     const inParts = (facts[IN_PARTS] ?? []) as string[];
-    return { id, terms: layout.termsOf(key, facts, inParts), hasParts: inParts.length > 0 };
+    return { id, ...layout.termsOf(key, facts, inParts), hasParts: inParts.length > 0 };
   });
   const withParts = read.filter((it) => it.hasParts).map(({ id }) => id);
   await client.query(
     `with old_parts as (${DELETE_OLD_PART_WORDS})
-     insert into waybill.case_words as w (tenant, type, case_id, words, has_parts)
-     select $1, $3, id, array_to_tsvector(string_to_array(terms, '|')), id = any ($5::bigint[])
-     from unnest($2::bigint[], string_to_array($4, ';')) given (id, terms) where id notnull
+     insert into waybill.case_words as w (tenant, type, case_id, words, by_facts, has_parts)
+     select $1, $3, id, ${vectorOf("terms")}, by_facts, id = any ($6::bigint[])
+     from unnest($2::bigint[], string_to_array($4, ';'), string_to_array($5, ';'))
+       given (id, terms, by_facts)
+     where id notnull
      on conflict (tenant, type, case_id) do update
-       set words = excluded.words, has_parts = excluded.has_parts
-       where (w.words, w.has_parts) <> (excluded.words, excluded.has_parts)`,
+       set words = excluded.words, by_facts = excluded.by_facts, has_parts = excluded.has_parts
+       where (w.by_facts, w.has_parts) <> (excluded.by_facts, excluded.has_parts)`,
     [
       tenant,
       read.map(({ id }) => id),
       caseType.name,
-      // Neither sign can be in a word or in a name.
-      read.map(({ terms }) => `${terms.join("|")};`).join(""),
+      read.map(({ terms }) => `${terms};`).join(""),
+      read.map(({ byFacts }) => `${byFacts};`).join(""),
       withParts,
     ],
   );
