@@ -8,10 +8,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { DEFAULT_LIMITS } from "../../src/values/limits.js";
 import { graphql, startServer } from "../../test/support/cli.js";
 import { query } from "../../test/support/postgres.js";
 import { percentile } from "../api/percentile.js";
 import { callerWith } from "../api/populate.js";
+import { against } from "../installation/targets.js";
+import { cpuMs, databaseCpuMs } from "../installation/usage.js";
 import { printTable } from "../report.mjs";
 
 const { values: options } = parseArgs({
@@ -56,8 +59,9 @@ const READS = {
   "a week, in order": () => `${week(any(DAYS - 20))}, orderBy: "etd"`,
   "a voyage, in order": () => `${voyage()}, orderBy: "etd"`,
   "a search, in order": () => `search: "an phat", orderBy: "etd"`,
-  "no index: order by price": () => 'orderBy: "price"',
 };
+/** It may read every case, so it is timed once, against `FIND_SECONDS`. */
+const SCAN = 'orderBy: "price"';
 
 /** Cases that have ended, as after an upgrade: they have no words yet. Later ones sail later. */
 async function populate({ databaseUrl }) {
@@ -94,19 +98,26 @@ async function populate({ databaseUrl }) {
   await query(databaseUrl, "vacuum analyze");
 }
 
-async function timeRead(caller, argsOf, mustFind) {
-  const times = [];
-  while (times.length < WARM_UP + rounds) {
+async function timePage(caller, args: string) {
+  const began = performance.now();
+  const { cases } = await graphql(
+    caller,
+    `{ cases(type: "BOOKING", ${args}) { nodes { key facts } } }`,
+  );
+  return { ms: performance.now() - began, found: cases.nodes.length };
+}
+
+/** The processor time is that of the server and PostgreSQL, which other load changes little. */
+async function timeRead(caller, argsOf, mustFind: boolean, allCpuMs: () => number) {
+  for (let round = 0; round < WARM_UP; round++) await timePage(caller, argsOf());
+  const [times, cpuBefore] = [[], allCpuMs()];
+  while (times.length < rounds) {
     const args = argsOf();
-    const began = performance.now();
-    const found = await graphql(
-      caller,
-      `{ cases(type: "BOOKING", ${args}) { nodes { key facts } } }`,
-    );
-    times.push(performance.now() - began);
-    assert(!mustFind || found.cases.nodes.length > 0, args);
+    const { ms, found } = await timePage(caller, args);
+    assert(!mustFind || found > 0, args);
+    times.push(ms);
   }
-  return [50, 99].map((it) => percentile(times.slice(WARM_UP), it).toFixed(1)).join(" / ");
+  return { times, cpuMs: (allCpuMs() - cpuBefore) / rounds };
 }
 
 const folder = mkdtempSync(join(tmpdir(), "waybill-bench-"));
@@ -116,14 +127,36 @@ const server = await startServer(["dev", import.meta.dirname, "--data", data]);
 try {
   const stored = await graphql(server, "{ cases(first: 1) { nodes { id } } }");
   if (stored.cases.nodes.length === 0) await populate(server);
+  const [{ pid }] = await query(
+    server.databaseUrl,
+    "select pid from pg_stat_activity where backend_type = 'checkpointer'",
+  );
+  const allCpuMs = () => cpuMs(server.child.pid) + databaseCpuMs(pid);
   const rows = Object.keys(READS).map((read) => ({ read }));
+  const targets = [];
   for (const [name, rights] of Object.entries(CALLERS)) {
     const caller = await callerWith(server, name, rights);
-    for (const row of rows)
-      row[name] = await timeRead(caller, READS[row.read], name === "operator");
+    let slowest = 0;
+    for (const row of rows) {
+      const read = await timeRead(caller, READS[row.read], name === "operator", allCpuMs);
+      const figures = [percentile(read.times, 50), percentile(read.times, 99), read.cpuMs];
+      row[name] = figures.map((ms) => ms.toFixed(0)).join(" / ");
+      slowest = Math.max(slowest, figures[1]);
+    }
+    const scan = await timePage(caller, SCAN);
+    targets.push(
+      against(`${name}: the highest p99, in ms`, slowest, { atMost: 50 }),
+      against(`${name}: an order with no index, in s`, scan.ms / 1000, {
+        atMost: DEFAULT_LIMITS.findSeconds,
+      }),
+    );
   }
-  console.log(`With ${cases.toLocaleString("en-US")} cases, pages of 50, median / p99 in ms:`);
+  console.log(
+    `With ${cases.toLocaleString("en-US")} cases, pages of 50, median / p99 / CPU in ms:`,
+  );
   printTable(rows);
+  console.log();
+  printTable(targets);
 } finally {
   await server.stop();
   rmSync(folder, { recursive: true });

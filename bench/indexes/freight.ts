@@ -9,7 +9,7 @@ import { type Installation, withInstallation } from "../installation/install.js"
 import { against } from "../installation/targets.js";
 import type { Scaled } from "../scale/run.js";
 
-const ALL_SHIPMENTS = 3942;
+export const ALL_SHIPMENTS = 3942;
 const BY_KEY = join(ROOT, "dsl/airfreight");
 
 /** The reference pack, with reports that name only their leg. */
@@ -30,7 +30,7 @@ function packByLeg(): string {
   return folderWith({ "airfreight.way": text });
 }
 
-const read = (shipments: number, words: string[]) =>
+export const readLog = (shipments: number, words: string[]) =>
   convertFreight(shipments, words)
     .trim()
     .split("\n")
@@ -42,12 +42,12 @@ function byLeg(line) {
   return { ...line, payload };
 }
 
-async function checkShipments({ sql }: Installation, shipments: number) {
+export async function checkShipments({ sql }: Installation, shipments: number) {
   const text =
     "select facts - 'outbound' - 'legs' as facts from waybill.cases where facts ->> 'verdict' notnull";
   await until(async () => (await sql(text)).length === shipments, 60_000);
   const factsOf = new Map((await sql(text)).map(({ facts }) => [facts.shipmentNo, facts]));
-  for (const expected of read(shipments, ["--expected"])) {
+  for (const expected of readLog(shipments, ["--expected"])) {
     deepStrictEqual(factsOf.get(expected.shipmentNo), expected);
   }
 }
@@ -77,7 +77,7 @@ function timeLog(shipments: number, log: object[], pack: string, grant = "admin"
 export async function freight(scaled: Scaled) {
   if (NO_FREIGHT_LOG) return skipped();
   const shipments = scaled(ALL_SHIPMENTS);
-  const log = read(shipments, []);
+  const log = readLog(shipments, []);
   const key = await timeLog(shipments, log, BY_KEY);
   // Without `read`, the command cannot group messages by case. By leg it never can.
   const ungrouped = await timeLog(shipments, log, BY_KEY, "publish");
@@ -95,7 +95,7 @@ export async function freight(scaled: Scaled) {
 export async function onTwoServers(scaled: Scaled, words: string[]) {
   if (NO_FREIGHT_LOG) return skipped();
   const shipments = scaled(ALL_SHIPMENTS);
-  const log = read(shipments, words).map(byLeg);
+  const log = readLog(shipments, words).map(byLeg);
   const halves = [0, 1].map((half) => jsonLines(log.filter((_, place) => place % 2 === half)));
   await withInstallation(async (installation) => {
     const { serve, connect, run, sql } = installation;
@@ -115,7 +115,7 @@ export async function onTwoServers(scaled: Scaled, words: string[]) {
   return [against("shipments that are right", shipments)];
 }
 
-function skipped() {
+export function skipped() {
   console.log(NO_FREIGHT_LOG);
   return [];
 }

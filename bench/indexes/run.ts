@@ -1,10 +1,11 @@
 // Messages by index. Each part has a database of its own and checks its results.
-//   --part NAME   any of freight, inOrder, reversed, shuffled, race, fanOut; by default all
+//   --part NAME   any of freight, inOrder, reversed, shuffled, race, fanOut, noIndex; by default all
 //   --scale N     by default 0.1; the targets are for 1
 import { parseArgs } from "node:util";
 import { printTable } from "../report.mjs";
 import { fanOut } from "./fan-out.js";
 import { freight, onTwoServers } from "./freight.js";
+import { noIndex } from "./no-index.js";
 import { race } from "./race.js";
 
 const PARTS = {
@@ -14,6 +15,7 @@ const PARTS = {
   shuffled: (scaled) => onTwoServers(scaled, ["--order", "shuffled", "--duplicates"]),
   race,
   fanOut,
+  noIndex,
 };
 
 const { values } = parseArgs({
