@@ -93,13 +93,16 @@ const rows = await withInstallation(
       { name: "durations, for a partner", read: READS["durations by customer"], caller: partner },
     ];
     for (const { name, read, caller } of timed) {
-      const times = [];
+      const costs = [];
       for (let round = 0; round < rounds; round++) {
         const ask = async () =>
           ok(Object.values(await caller.get(read[0], read[1])).flat().length > 0, name);
-        times.push((await time(ask)).seconds * 1000);
+        costs.push(await time(ask));
       }
-      found.push(against(`ms for ${name}`, median(times), { atMost: 1000 }));
+      found.push(
+        against(`ms for ${name}`, median(costs.map((it) => it.seconds * 1000)), { atMost: 1000 }),
+        against("its CPU", median(costs.map((it) => it.cpuMs))),
+      );
     }
     await Promise.all([desk.close(), partner.close()]);
     const { report } = await client.get(...READS["time by step and customer"]);
