@@ -64,13 +64,13 @@ begin
     where commits.id = waiting.id
     returning commits.id, commits.position
   ), indexed as (
-    insert into waybill.feed_topics as known (block, positions, tenant, topic)
-    select block, bit_or(positions), tenant, topic
+    insert into waybill.feed_topics as known (block, positions, newest_case, tenant, topic)
+    select block, bit_or(positions), coalesce(max(case_id), 0), tenant, topic
     from (
       select position / 64 as block, bit_or(1::bigint << (position % 64)::integer) as positions,
-        tenant, kind, case_type, process, role
+        max(case_id) as case_id, tenant, kind, case_type, process, role
       from numbered, lateral (
-        select tenant, kind, case_type, process, role from waybill.events
+        select case_id, tenant, kind, case_type, process, role from waybill.events
         where commit_id = numbered.id offset 0
       ) event
       group by block, tenant, kind, case_type, process, role
@@ -78,7 +78,8 @@ begin
     unnest(array['*', kind, 'type ' || case_type, 'process ' || process, 'role ' || role]) topic
     where topic is not null
     group by block, tenant, topic
-    on conflict (tenant, topic, block) do update set positions = known.positions | excluded.positions
+    on conflict (tenant, topic, block) do update set positions = known.positions | excluded.positions,
+      newest_case = greatest(known.newest_case, excluded.newest_case)
   )
   -- A number that is yet to be given is one of the server that a dump was made on.
   select max(position), head.noted_by not between pg_snapshot_xmin(pg_current_snapshot())::text::bigint

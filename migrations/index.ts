@@ -26,6 +26,7 @@ import { KeyExpiry1798920321000 } from "./1798920321000-key-expiry.js";
 import { ClaimUptime1798930000000 } from "./1798930000000-claim-uptime.js";
 import { AcceptedPromotion1798930010000 } from "./1798930010000-accepted-promotion.js";
 import { FactParts1798930100000 } from "./1798930100000-fact-parts.js";
+import { NewestCases1798930105000 } from "./1798930105000-newest-cases.js";
 import { SettledCommits1798930110000 } from "./1798930110000-settled-commits.js";
 
 export const MIGRATIONS = [
@@ -57,5 +58,6 @@ export const MIGRATIONS = [
   ClaimUptime1798930000000,
   AcceptedPromotion1798930010000,
   FactParts1798930100000,
+  NewestCases1798930105000,
   SettledCommits1798930110000,
 ];

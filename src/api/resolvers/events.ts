@@ -12,6 +12,7 @@ import {
 } from "type-graphql";
 import type * as kernel from "../../kernel/events.js";
 import type * as feed from "../../runtime/feed/feed.js";
+import { oldestPartyCase } from "../../store/finding/oldest-case.js";
 import type { Bind } from "../../store/reads/select.js";
 import { seesCase } from "../../store/reads/viewer.js";
 import type { Access } from "../access/access.js";
@@ -62,7 +63,9 @@ export class EventResolver {
     return eventConnection(context, page, async (first, mostBytes) => {
       const isFew = await store.seesFewCases(access);
       const fewCases = isFew ? (bind: Bind) => seesCase(access, bind) : undefined;
-      return feed.page({ ...request, fewCases, first, mostBytes });
+      // A first page would otherwise read all the history from before a partner's first case.
+      const oldestCase = page.after ? undefined : oldestPartyCase(access);
+      return feed.page({ ...request, fewCases, oldestCase, first, mostBytes });
     });
   }
 

@@ -47,6 +47,7 @@ export interface PageRequest {
   readonly mostBytes?: ByteLimit | undefined;
   readonly condition?: Condition | undefined;
   readonly fewCases?: HistoryRequest["fewCases"];
+  readonly oldestCase?: HistoryRequest["oldestCase"];
 }
 
 /** A page of very large events may be shorter than was asked for, and still have a next. */
@@ -235,17 +236,17 @@ export class Feed {
   }
 
   async #resolve(request: PageRequest) {
-    const { tenant, condition, fewCases, first: limit, mostBytes } = request;
+    const { tenant, condition, fewCases, oldestCase, first: limit, mostBytes } = request;
     const filter = request.filter ?? {};
     checkFilter(filter);
     const cursor = typeof request.after === "string" ? decodeCursor(request.after) : undefined;
     const head = await this.#sequencer.catchUp();
     if (cursor && !isWithin(cursor, head)) throw cursorExpired();
-    const range = { after: cursor ?? endOf(0), through: head.position };
+    const range = { after: cursor ?? endOf(0), through: head.position, fewCases, oldestCase };
     return {
       epoch: head.epoch,
       round: cursor?.round,
-      history: { tenant, filter, condition, fewCases, ...range, limit, mostBytes, scopeFacts: [] },
+      history: { tenant, filter, condition, ...range, limit, mostBytes, scopeFacts: [] },
     };
   }
 }

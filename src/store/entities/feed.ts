@@ -30,6 +30,8 @@ export class FeedTopicEntity {
   @PrimaryColumn("bigint") block!: number;
   /** 64 bits, which only SQL reads. */
   @Column("bigint") positions!: number;
+  /** These commits tell of no case with a higher id. */
+  @Column("bigint") newestCase!: number;
 }
 
 /** The place of the last of a tenant's events to have been pruned. */

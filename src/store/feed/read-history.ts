@@ -1,6 +1,7 @@
 import type { EventKind } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
+import type { Bind, Sql } from "../reads/select.js";
 import {
   type ByteLimit,
   type EventRows,
@@ -25,9 +26,6 @@ export interface EventFilter {
   readonly createdBefore?: number | undefined;
 }
 
-/** Adds a parameter to the statement, and gives its placeholder. */
-type Bind = (value: unknown) => string;
-
 /** SQL over the event `e` and its case `c`, whose columns are null for RELEASE_DEPLOYED. */
 export type Condition = (bind: Bind) => string;
 
@@ -37,6 +35,8 @@ export interface HistoryRequest {
   readonly condition?: Condition | undefined;
   /** SQL over a case `c`. Given when few cases pass it, and `condition` admits no others' events. */
   readonly fewCases?: Condition | undefined;
+  /** SQL for an id. `condition` admits no event of a case with a lower one. */
+  readonly oldestCase?: Sql | undefined;
   readonly after: FeedLocation;
   /** The last position to read. */
   readonly through: number;
@@ -85,9 +85,13 @@ function parameters(): { values: unknown[]; bind: Bind } {
   return { values, bind: (value) => `$${values.push(value)}` };
 }
 
+const CASE_OF_EVENT = `lateral (
+  select * from waybill.cases where tenant = e.tenant and id = e.case_id offset 0
+) c`;
+
 /** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
 function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): string {
-  const { after } = request;
+  const { after, oldestCase } = request;
   const [position, through] = [bind(after.position), bind(request.through)];
   const limit = bind(request.limit + 1);
   return `
@@ -97,12 +101,12 @@ function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): st
         select * from waybill.feed_topics
         where tenant = ${bind(request.tenant)} and topic = wanted.topic
           and block between ${blockOf(position)} and ${blockOf(through)}
+          and ${oldestCase ? `newest_case >= (select ${oldestCase(bind)})` : "true"}
         order by block
       ) told, lateral (
         select e.*, commit.position
         from (${positionsIn("told")}) commit, lateral (
-          select e.*
-          from waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)
+          select e.* from waybill.events e ${request.condition ? `left join ${CASE_OF_EVENT} on true` : ""}
           where e.commit_id = (select id from waybill.commits where position = commit.position)
             and e.n > case when commit.position = ${position} then ${bind(after.offset)} else -1 end
             -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.

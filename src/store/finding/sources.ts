@@ -1,6 +1,6 @@
 import type { Id } from "../../kernel/rows.js";
 import { isList } from "../../values/fields.js";
-import type { Fields } from "../../values/value.js";
+import type { Fields, Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import { allOf, type Bind, select, type Sql } from "../reads/select.js";
 import { seesCase, type Viewer } from "../reads/viewer.js";
@@ -125,18 +125,24 @@ export function newestInRange(
     select unnest(ids) as id from blocks`;
 }
 
+/** The sort keys of the cases in which the fact of a scope names one of these parties. */
+export function partyRange(
+  tenant: string,
+  type: string,
+  fact: string,
+  parties: readonly Value[],
+): KeyRange {
+  const path = partyPath(fact);
+  const values = parties.filter((it) => it !== null);
+  const test = { kind: "in", path, type: typeAt(path), values } as const;
+  return { sorting: sortingId(tenant, type, path), path, tests: [test] };
+}
+
 /** A partner's cases, by the sort keys of their parties. It may give a case twice. */
 export function partySource(viewer: Viewer, type: string, usable: readonly number[]) {
-  const ranges = scopesOf(viewer, type)?.map(({ fact, values }): KeyRange => {
-    const path = partyPath(fact);
-    const test = {
-      kind: "in",
-      path,
-      type: typeAt(path),
-      values: values.filter((it) => it !== null),
-    } as const;
-    return { sorting: sortingId(viewer.tenant, type, path), path, tests: [test] };
-  });
+  const ranges = scopesOf(viewer, type)?.map(({ fact, values }) =>
+    partyRange(viewer.tenant, type, fact, values),
+  );
   if (!ranges?.every(({ sorting }) => usable.includes(sorting))) return undefined;
   return (bind: Bind) => ranges.map((range) => rangeSource(range)(bind)).join(" union all ");
 }
