@@ -1,5 +1,6 @@
 import type { Host } from "../executors/host.js";
 import type { Database } from "../store/database.js";
+import type { Timeline } from "../store/primary.js";
 import {
   acceptPromotion,
   isUnused,
@@ -26,6 +27,8 @@ export class RestoreWatch {
   isRestored = false;
   /** Asks the database. For what must not happen twice, the last answer is not fresh enough. */
   readonly check: () => Promise<boolean>;
+  /** The origin as this process last found it whole. */
+  private whole: { timeline: Timeline | undefined; fingerprint: string | null } | undefined;
 
   constructor(
     private readonly database: Database,
@@ -34,7 +37,9 @@ export class RestoreWatch {
   ) {
     this.check = singleFlight(async () => {
       const was = this.isRestored;
-      this.isRestored = await this.read();
+      const { isRestored, fingerprint } = await this.judge(await readOrigin(database));
+      this.isRestored = isRestored;
+      if (!isRestored) this.whole = { timeline: database.primary.timeline, fingerprint };
       if (this.isRestored && !was) log.warn({}, `Work has stopped: ${RESTORED_NOTICE}`);
       if (was && !this.isRestored) log.info({}, "The restored database is now safe to serve");
       return this.isRestored;
@@ -49,26 +54,33 @@ export class RestoreWatch {
     await this.check();
   }
 
-  private async read(): Promise<boolean> {
+  /** Accepts a promotion or takes that back, if this process knows better. */
+  private async judge(origin: Origin): Promise<Origin> {
     const { database, log } = this;
-    const origin = await readOrigin(database);
     const { timeline, previousTimeline } = database.primary;
     const { isRestored, promotedFrom } = origin;
     if (this.mayLackCommits(origin)) {
-      if (!origin.isAccepted) return isRestored;
+      if (!origin.isAccepted) return origin;
       await revokePromotion(database.writePool);
     } else {
-      if (!isRestored || promotedFrom === null || !timeline) return isRestored;
-      if (promotedFrom !== previousTimeline?.number && !this.trustsPromotions) return true;
+      if (!isRestored || promotedFrom === null || !timeline) return origin;
+      if (promotedFrom !== previousTimeline?.number && !this.trustsPromotions) return origin;
       await acceptPromotion(database.writePool, promotedFrom, timeline.number);
       log.info({ timeline: timeline.number }, "A synchronous standby has become the primary");
     }
-    return (await readOrigin(database)).isRestored;
+    return readOrigin(database);
   }
 
-  private mayLackCommits({ replayedUpTo }: Origin): boolean {
-    const previous = this.database.primary.previousTimeline;
+  private mayLackCommits({ fingerprint, promotedFrom, replayedUpTo }: Origin): boolean {
+    const { timeline, previousTimeline: previous } = this.database.primary;
+    const { whole } = this;
+    // Two standbys that are promoted without knowing of each other give their timelines one number.
+    if (whole && whole.timeline === timeline && whole.fingerprint !== fingerprint) return true;
     if (!previous) return false;
-    return !previous.isSynchronous || (replayedUpTo ?? Infinity) < previous.confirmedUpTo;
+    return (
+      !previous.isSynchronous ||
+      (promotedFrom ?? Infinity) < previous.number ||
+      (replayedUpTo ?? Infinity) < previous.confirmedUpTo
+    );
   }
 }

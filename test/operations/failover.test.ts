@@ -83,7 +83,7 @@ describe("a primary with a standby", function () {
     expect(await verifyDatabase(node.database)).to.eql([]);
   });
 
-  it("stops on an asynchronous standby until `db restored` has run", async () => {
+  it("stops on an asynchronous standby until `db restored` has run @long", async () => {
     const node = await start();
     await detach(standby);
     await node.publish("lost");
@@ -123,6 +123,26 @@ describe("a primary with a standby", function () {
     await markRestored(witness.database, witness.engine);
     await witness.publish("after");
     await witness.completed("after");
+  });
+
+  it("stops on a second standby that is promoted in place of the first @long", async () => {
+    const other = await startStandby(primary, "other");
+    endings.push(() => other.remove());
+    await configure(primary, "synchronous_standby_names", "2 (standby, other)");
+    const node = await start(listOf(primary, standby, other));
+    await node.publish("before");
+    await primary.kill();
+    await promote(standby);
+    await node.publish("lost");
+    await node.completed("lost");
+    await standby.kill();
+    await promote(other);
+
+    await until(() => node.engine.isRestored);
+    expect(await node.totalOf("lost")).to.equal(undefined);
+    await markRestored(node.database, node.engine);
+    await node.publish("after");
+    await node.completed("after");
   });
 
   it("stops on a standby whose promotion no process saw, unless that is trusted @long", async () => {

@@ -28,6 +28,7 @@ const NEW_FINGERPRINT = fingerprint("pg_current_xact_id()::xid");
 const RECORDED_TIMELINE = "split_part(fingerprint, ' ', 2)";
 
 export interface Origin {
+  readonly fingerprint: string | null;
   readonly isRestored: boolean;
   /** Set if the only change is that a standby was promoted: the timeline that it had followed. */
   readonly promotedFrom: number | null;
@@ -40,7 +41,7 @@ export interface Origin {
 export async function readOrigin(database: Database): Promise<Origin> {
   // Recovery from an archive receives nothing from a primary.
   const text = `
-    select ${IS_RESTORED} as "isRestored",
+    select ${IS_RESTORED} as "isRestored", (select fingerprint from waybill.origin),
       (select ${RECORDED_TIMELINE}::integer from waybill.origin
        where fingerprint = ${fingerprint("origin.xmin", RECORDED_TIMELINE)}
          and pg_last_wal_receive_lsn() notnull and not pg_is_in_recovery()) as "promotedFrom",

@@ -39,7 +39,11 @@ export async function torture(faultCount: number, folder: string, report: (line:
   const pack = copyOcean();
   writeFileSync(join(pack, "clock.way"), MORE_PROGRAM);
   const complaints: string[] = [];
-  const complain = (complaint: string) => report(complaints[complaints.push(complaint) - 1]);
+  const complain = (complaint: string) => {
+    if (complaints.includes(complaint)) return;
+    complaints.push(complaint);
+    report(complaint);
+  };
   const [apis, workers] = ["api", "worker"].map((part) =>
     [LIST_URL, HAPROXY_URL].map((url) => {
       const env = { DATABASE_URL: url, WAYBILL_EGRESS_ALLOW: "127.0.0.1" };
