@@ -28,6 +28,7 @@ import { AcceptedPromotion1798930010000 } from "./1798930010000-accepted-promoti
 import { FactParts1798930100000 } from "./1798930100000-fact-parts.js";
 import { NewestCases1798930105000 } from "./1798930105000-newest-cases.js";
 import { SettledCommits1798930110000 } from "./1798930110000-settled-commits.js";
+import { WorkerSession1798930120000 } from "./1798930120000-worker-session.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -60,4 +61,5 @@ export const MIGRATIONS = [
   FactParts1798930100000,
   NewestCases1798930105000,
   SettledCommits1798930110000,
+  WorkerSession1798930120000,
 ];

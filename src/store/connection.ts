@@ -74,6 +74,8 @@ export class Connection extends pg.Client {
     this.#host = host;
     // A broken connection also fails its query, which is where it is dealt with.
     this.on("error", () => {});
+    // The driver listens to its socket only from `connect` on, and `hangUp` may come before that.
+    this.connection.stream.on("error", () => {});
     // If its wait for the standby is cancelled, PostgreSQL only warns, and reports a success.
     this.on("notice", ({ routine }) => {
       if (routine === "SyncRepWaitForLSN") this.hangUp(new Error(UNCONFIRMED));

@@ -269,6 +269,22 @@ describe("background work", () => {
       expect(await site.count("waybill.workers")).to.equal(1);
     });
 
+    it("is taken sooner from a worker whose session has ended than from a silent one @long", async () => {
+      for (const id of ["dead", "silent"]) {
+        const node = await site.node({ handlers: { Work: slowHandler() }, silenceMs: 600_000 });
+        await node.publish("Run", { id });
+      }
+      const [dead] = await site.sql("select id from waybill.workers order by offer ->> 'since'");
+      await site.sql("update waybill.workers set session_pid = 0 where id = $1", [dead.id]);
+      await site.sql("update waybill.workers set heartbeat_at = now() - interval '1 s'");
+      await site.node({ handlers: HANDLERS, silenceMs: 5000 });
+      const left = await until(async () => {
+        const workers = await site.sql("select id from waybill.workers");
+        return workers.length < 3 && workers;
+      });
+      expect(left).to.have.length(2).and.not.to.deep.include(dead);
+    });
+
     it("is not taken from a silent worker by one that has only just started", async () => {
       const slow = await site.node({ handlers: { Work: slowHandler() }, silenceMs: 600_000 });
       await slow.publish("Run", { id: "a" });

@@ -15,4 +15,13 @@ describe("a connection", () => {
     silent.close();
     expect(await outcome).to.be.instanceOf(ConnectionFailure);
   });
+
+  it("may leave although it has never connected", async () => {
+    const connection = new Connection({ host: "127.0.0.1" });
+    const closed = new Promise((resolve) => connection.connection.stream.once("close", resolve));
+    connection.leave();
+    // An error that nothing hears would come first, and fail the test.
+    await closed;
+    expect(connection.connection.stream.destroyed).to.equal(true);
+  });
 });

@@ -22,7 +22,7 @@ import { offerOf } from "./roster.js";
 import type { Services } from "./services.js";
 
 const ORPHANS_AT_ONCE = 2000;
-/** The share of `silenceMs` that the others get to be heard again, once the database is back. */
+/** The share of `silenceMs` that a worker gets to be heard again, once it could connect. */
 const RECONNECTING = 0.4;
 
 export interface WorkerOptions {
@@ -45,6 +45,7 @@ export class LocalWorker {
   private announced = "";
   private mustWakeReady = false;
   private beatAt = -Infinity;
+  private hasBeatFailed = false;
   private healthySince = Infinity;
   private sweptAt = -Infinity;
   private othersSeen: readonly string[] = [];
@@ -77,7 +78,8 @@ export class LocalWorker {
    * and on a restored database.
    */
   get id(): string | undefined {
-    const heard = performance.now() - this.beatAt < this.options.silenceMs;
+    const patienceMs = this.options.silenceMs * (this.hasBeatFailed ? RECONNECTING : 1);
+    const heard = performance.now() - this.beatAt < patienceMs;
     const isHalted = this.stopping || this.services.restore.isRestored;
     return heard && !isHalted ? this.registeredId : undefined;
   }
@@ -130,12 +132,17 @@ export class LocalWorker {
     const now = performance.now();
     if (now - this.beatAt > this.options.silenceMs / 2) this.healthySince = now;
     this.beatAt = now;
+    this.hasBeatFailed = false;
     if (this.registeredId && this.jobs?.hasFailed) await this.renewJobs(this.registeredId);
   }
 
   /** Writes a heartbeat and hears of pauses. False if the worker has been reaped. */
   private async report(id: string): Promise<boolean> {
-    const pauses = await writeHeartbeat(this.services.database, this.describe(id), this.pauses.ids);
+    const writing = writeHeartbeat(this.services.database, this.describe(id), this.pauses.ids);
+    const pauses = await writing.catch((error) => {
+      this.hasBeatFailed = true;
+      throw error;
+    });
     if (!pauses) return false;
     const { hasNew, hasLifted } = this.pauses.replace(pauses);
     if (hasLifted) this.mustWakeReady = true;
@@ -185,12 +192,14 @@ export class LocalWorker {
     const { database, roster } = this.services;
     const { silenceMs } = this.options;
     const now = performance.now();
-    const isHealthy = now - this.healthySince >= silenceMs * RECONNECTING;
-    if (!isHealthy || now - this.beatAt > silenceMs / 2) return;
+    const reconnectingMs = silenceMs * RECONNECTING;
+    if (now - this.healthySince < reconnectingMs || now - this.beatAt > silenceMs / 2) return;
     await roster.refresh();
-    const silent = roster.workers.filter(({ silentMs }) => silentMs >= silenceMs);
+    const silent = roster.workers.filter(
+      ({ silentMs, disconnectedMs }) => silentMs >= silenceMs || disconnectedMs >= reconnectingMs,
+    );
     // If these questions have waited through an outage, the silence that they found proves nothing.
-    if (silent.length === 0 || performance.now() - now > silenceMs * RECONNECTING) return;
+    if (silent.length === 0 || performance.now() - now > reconnectingMs) return;
     this.sweptAt = -Infinity;
     await removeWorkers(database, silent);
     await roster.refresh();

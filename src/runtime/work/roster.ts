@@ -12,8 +12,12 @@ import { singleFlight } from "../single-flight.js";
 const LATE_MS = 3000;
 /** Only a worker reaps, so the row of the last one to die stays. */
 const GONE_MS = 30_000;
+/** A longer time between two readings may have been an outage, in which nobody could connect. */
+const READING_GAP_MS = 1000;
 
 export interface KnownWorker extends StoredWorker {
+  /** How long it has been disconnected while this process could read the database. */
+  readonly disconnectedMs: number;
   serves(tenant: string, skill: Skill, skillVersion: number): boolean;
   reads(kind: FormatKind, format: number): boolean;
 }
@@ -37,11 +41,15 @@ export class Roster {
       // The database's clock may jump, so silence is timed here from the first reading on.
       this.workers = stored.map((worker) => {
         const last = known.get(worker.id);
-        const silentMs =
-          last?.heartbeatAt === worker.heartbeatAt
-            ? last.silentMs + sinceMs
-            : Math.min(Math.max(0, worker.silentMs), sinceMs);
-        return knownWorkerOf({ ...worker, silentMs });
+        const isSilent = last?.heartbeatAt === worker.heartbeatAt;
+        const silentMs = isSilent
+          ? last.silentMs + sinceMs
+          : Math.min(Math.max(0, worker.silentMs), sinceMs);
+        const disconnectedMs =
+          isSilent && last.isDisconnected
+            ? last.disconnectedMs + Math.min(sinceMs, READING_GAP_MS)
+            : 0;
+        return knownWorkerOf({ ...worker, silentMs }, disconnectedMs);
       });
       const starts = this.workers.flatMap((it) => (it.silentMs < LATE_MS && it.offer.since) || []);
       this.since = starts.length > 0 ? Math.min(...starts) : undefined;
@@ -63,7 +71,7 @@ export function offerOf({ handlers = {}, models = {}, tenants }: Config): Offer 
 }
 
 /** Which skills a configuration serves depends only on the names in it. */
-function knownWorkerOf(worker: StoredWorker): KnownWorker {
+function knownWorkerOf(worker: StoredWorker, disconnectedMs: number): KnownWorker {
   const { handlers, models, tenants, formats } = worker.offer;
   const outline: Config = {
     handlers: Object.fromEntries(handlers.map((name) => [name, () => {}])),
@@ -72,6 +80,7 @@ function knownWorkerOf(worker: StoredWorker): KnownWorker {
   };
   return {
     ...worker,
+    disconnectedMs,
     hasRoom: worker.hasRoom && worker.silentMs < LATE_MS,
     serves: (tenant, skill, version) =>
       worker.silentMs < GONE_MS && executorName(outline, tenant, skill, version) !== undefined,

@@ -12,6 +12,8 @@ export class WorkerEntity {
   /** The ids of the pauses that it keeps to. */
   @Column("text", { array: true, nullable: true }) pauses!: string[] | null;
   @Column("timestamptz", { default: () => "now()" }) heartbeatAt!: Date;
+  /** The server's process that wrote the last heartbeat. */
+  @Column("integer", { nullable: true }) sessionPid!: number | null;
 }
 
 /** The latest unbroken time in which some process answered external workers. */

@@ -25,6 +25,8 @@ export interface StoredWorker extends WorkerReport {
   /** Exact, as text. It is only ever compared for equality, since a clock may jump. */
   readonly heartbeatAt: string;
   readonly silentMs: number;
+  /** The session of its last heartbeat has ended, as it does at once when its process dies. */
+  readonly isDisconnected: boolean;
 }
 
 function valuesOf({ id, poolId, offer, hasRoom }: WorkerReport): unknown[] {
@@ -46,7 +48,8 @@ export async function writeHeartbeat(
   knownPauses: readonly string[],
 ): Promise<(PauseKey & { id: string })[] | undefined> {
   const text = `
-    update waybill.workers set pool_id = $2, offer = $3, has_room = $4, pauses = $5, heartbeat_at = now()
+    update waybill.workers set pool_id = $2, offer = $3, has_room = $4, pauses = $5,
+      heartbeat_at = now(), session_pid = pg_backend_pid()
     where id = $1 returning (
       select coalesce(json_agg(p), '[]') from (select tenant, kind, target, id from waybill.pauses) p
     ) as pauses`;
@@ -59,7 +62,9 @@ export function readWorkers(database: Database): Promise<StoredWorker[]> {
   const text = `
     select id, pool_id as "poolId", offer, has_room as "hasRoom",
       extract(epoch from heartbeat_at)::text as "heartbeatAt",
-      (extract(epoch from now() - heartbeat_at) * 1000)::bigint as "silentMs"
+      (extract(epoch from now() - heartbeat_at) * 1000)::bigint as "silentMs",
+      session_pid notnull and heartbeat_at < now() - interval '1 s'
+        and not exists (select from pg_stat_activity where pid = session_pid) as "isDisconnected"
     from waybill.workers`;
   return database.run<StoredWorker>({ name: "waybill_workers", text }, []);
 }
