@@ -14,6 +14,7 @@ import { serveOrders } from "./orders.js";
 import { COUNT_STATEMENTS, countedBetween, countStatements } from "./statements.js";
 
 const SPELLS = 5;
+const FREE_SECONDS = 45;
 const SHOWN_STATEMENTS = 12;
 
 const { values } = parseArgs({
@@ -28,10 +29,10 @@ async function measure(installation: Installation) {
   const orders = await serveOrders(await installation.connect(api));
   const began = performance.now();
 
-  async function spell(snapshot: string) {
+  async function spell(snapshot: string, size = ordersPerSpell) {
     const [before, completedBefore] = [await countStatements(installation), orders.completed];
     const { seconds, cpuMs } = await installation.time(async () => {
-      for (let count = 0; count < ordersPerSpell; count++) {
+      for (let count = 0; count < size; count++) {
         await sleep(Math.max(0, began + (orders.placed / rate) * 1000 - performance.now()));
         void orders.place();
       }
@@ -49,8 +50,9 @@ async function measure(installation: Installation) {
     return { row, statements, completed };
   }
 
-  await spell("none, warming up");
-  const spells = [await spell("none")];
+  const freeOrders = Math.min(ordersPerSpell, FREE_SECONDS * rate);
+  await spell("none, warming up", freeOrders);
+  const spells = [await spell("none", freeOrders)];
   const holder = new pg.Client(installation.databaseUrl);
   await holder.connect();
   try {

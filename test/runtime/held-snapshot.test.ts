@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "chai";
 import { Logger, runTaskList } from "graphile-worker";
 import { DeadRows } from "../../src/runtime/work/dead-rows.js";
+import { jobSpec } from "../../src/store/cases/commit-parts.js";
 import { isSnapshotHeld } from "../../src/store/upkeep/held-snapshot.js";
 import { jobConnections } from "../../src/store/work/job-connections.js";
 import { until } from "../support/until.js";
@@ -65,21 +66,24 @@ describe("while a snapshot is held", () => {
 
   it("Graphile Worker takes and completes a job without passing the earlier ones", async () => {
     const add = (count) =>
-      site.sql(`select graphile_worker.add_job('run') from generate_series(1, ${count})`);
-    await add(3000);
+      site.sql(
+        `select count(*) from graphile_worker.add_jobs(array(select ${jobSpec("'run'", "null")} from generate_series(1, ${count})))`,
+      );
+    await add(10_000);
     await site.sql("delete from graphile_worker._private_jobs");
     await site.sql("analyze graphile_worker._private_jobs");
     const [{ from }] = await site.sql(`select now() as "from"`);
-    await add(1);
+    await add(3);
 
     const { jobPool } = site.database;
-    const buffers = [];
+    const [buffers, texts] = [[], []];
     const explaining = {
       async connect(callback) {
         if (callback) return jobPool.connect(callback);
         const client = await jobPool.connect();
         async function query(given, values) {
           if (given.name?.match(/^(get|complete)_job/)) {
+            texts.push(given.text);
             await client.query("begin");
             const explain = `explain (analyze, buffers, format json) ${given.text}`;
             const [{ Plan }] = (await client.query(explain, given.values)).rows[0]["QUERY PLAN"];
@@ -91,7 +95,7 @@ describe("while a snapshot is held", () => {
         return { query, release: () => client.release() };
       },
     };
-    const worker = { localQueue: { size: 10 }, completeJobBatchDelay: 0 };
+    const worker = { localQueue: { size: 10 }, completeJobBatchDelay: 100, concurrentJobs: 3 };
     const pool = runTaskList(
       { logger: new Logger(() => () => {}), noHandleSignals: true, preset: { worker } },
       { run() {} },
@@ -100,7 +104,9 @@ describe("while a snapshot is held", () => {
     await until(async () => (await site.count("graphile_worker.jobs")) === 0).finally(() =>
       pool.gracefulShutdown(),
     );
-    expect(buffers.length).to.be.at.least(2);
-    expect(Math.max(...buffers)).to.be.below(30);
+    for (const added of ["run_at >= $3", "any (array(select id from j))", "id = any ($1"]) {
+      expect(texts.join(), "its statements have changed").to.include(added);
+    }
+    expect(Math.max(...buffers)).to.be.below(80);
   });
 });

@@ -13,6 +13,7 @@ const BLOCKED_MS = 25;
 export class Scheduler {
   private readonly routine: Routine;
   private blockedMs = BLOCKED_MS;
+  private knownJob = 0;
   private checkedAt = -Infinity;
 
   constructor(private readonly services: Services) {
@@ -47,9 +48,11 @@ export class Scheduler {
     if (wakeAt !== null && wakeAt > now) {
       this.expect(wakeAt);
     } else if (wakeAt !== null && !restore.isRestored) {
-      const added = await scheduleDueCases(database, wakeAt, now);
-      this.blockedMs = added > 0 ? BLOCKED_MS : Math.min(POLL_MS, this.blockedMs * 1.2);
-      this.routine.within(added > 0 ? 0 : this.blockedMs);
+      const due = { from: wakeAt, now, knownJob: this.knownJob };
+      const added = await scheduleDueCases(database, due);
+      this.knownJob = added ?? this.knownJob;
+      this.blockedMs = added ? BLOCKED_MS : Math.min(POLL_MS, this.blockedMs * 1.2);
+      this.routine.within(added ? 0 : this.blockedMs);
     }
     if (roster.ageMs >= POLL_MS / 2) await roster.refresh();
     if (performance.now() - this.checkedAt < POLL_MS / 2) return;

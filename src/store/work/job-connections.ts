@@ -17,7 +17,7 @@ const JOINS = [
 /**
  * The pool that Graphile Worker is given. Its statements that take and complete jobs would pass all
  * the jobs since a snapshot was taken, and it has no option for that. So they get tighter conditions
- * here. One that a later version words differently runs as it is.
+ * here. Its version is pinned for this, and a test fails if one of them is worded differently.
  */
 export function jobConnections(pool: pg.Pool, takeJobs: TakeJobs): pg.Pool {
   function query(client: pg.PoolClient, given: string | pg.QueryConfig, values?: unknown[]) {

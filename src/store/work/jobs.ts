@@ -57,18 +57,15 @@ export async function readNextWake(database: Database, from = 0, aheadMs = 0): P
   return next as NextWake;
 }
 
-/** Jobs are taken oldest first, so those that wait are among the newest. The rest are mostly dead. */
-const IS_NEW_JOB = `id > (
-  select coalesce(pg_sequence_last_value(
-    pg_get_serial_sequence('graphile_worker._private_jobs', 'id')::regclass
-  ), 0) - ${WAITING_JOBS + CASES_PER_TENANT}
-)`;
-
 /**
- * Turns the cases that have been due since `from` into jobs, and says how many. It waits for no lock,
- * so it cannot deadlock.
+ * Turns the cases that have been due since `from` into jobs, and gives the id of the last, if any. It
+ * waits for no lock, so it cannot deadlock. Jobs are taken oldest first, so it looks for those that
+ * wait only near and after `knownJob`, and passes no dead rows before that.
  */
-export async function scheduleDueCases(database: Database, from: Time, now: Time): Promise<number> {
+export async function scheduleDueCases(
+  database: Database,
+  { from, now, knownJob }: { from: Time; now: Time; knownJob: number },
+): Promise<number | undefined> {
   const text = `
     with due as materialized (
       select c.* from waybill.tenants t, lateral (
@@ -78,7 +75,8 @@ export async function scheduleDueCases(database: Database, from: Time, now: Time
         for no key update skip locked
       ) c
       where not exists (
-        select from graphile_worker.jobs where ${IS_NEW_JOB} and locked_at isnull and run_at <= now()
+        select from graphile_worker.jobs
+        where id > $3::bigint - ${WAITING_JOBS + CASES_PER_TENANT} and locked_at isnull and run_at <= now()
           and not starts_with(task_identifier, '${FOR_FORMAT}')
         offset ${WAITING_JOBS}
       )
@@ -87,15 +85,16 @@ export async function scheduleDueCases(database: Database, from: Time, now: Time
       from due where c.ctid = due.row_id
       returning json_build_array(c.tenant, c.type, c.key::json) as payload
     )
-    select count(*) from (
+    select max(job.id) as id from (
       select array_agg(${jobSpec(`'${ANY_WORKER}'`, "payload")}) as specs from put_off
       having count(*) > 0
-    ) wanted, graphile_worker.add_jobs(specs)`;
-  const [added] = await database.run<{ count: number }>({ name: "waybill_schedule", text }, [
+    ) wanted, graphile_worker.add_jobs(specs) job`;
+  const [added] = await database.run<{ id: number | null }>({ name: "waybill_schedule", text }, [
     now,
     from,
+    knownJob,
   ]);
-  return added?.count ?? 0;
+  return added?.id ?? undefined;
 }
 
 /** After the clock has gone back: makes due the cases that were last written in its future. */
