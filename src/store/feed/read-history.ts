@@ -85,10 +85,6 @@ function parameters(): { values: unknown[]; bind: Bind } {
   return { values, bind: (value) => `$${values.push(value)}` };
 }
 
-const CASE_OF_EVENT = `lateral (
-  select * from waybill.cases where tenant = e.tenant and id = e.case_id offset 0
-) c`;
-
 /** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
 function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): string {
   const { after, oldestCase } = request;
@@ -106,7 +102,8 @@ function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): st
       ) told, lateral (
         select e.*, commit.position
         from (${positionsIn("told")}) commit, lateral (
-          select e.* from waybill.events e ${request.condition ? `left join ${CASE_OF_EVENT} on true` : ""}
+          select e.*
+          from waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)
           where e.commit_id = (select id from waybill.commits where position = commit.position)
             and e.n > case when commit.position = ${position} then ${bind(after.offset)} else -1 end
             -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
