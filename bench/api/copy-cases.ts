@@ -64,7 +64,9 @@ export async function copyCases(
   await copy("events", Math.ceil(times * SHARE_WITH_EVENTS), { commit_id: commitId });
   await client.query(`
     insert into waybill.commits (id) overriding system value
-    select distinct commit_id from waybill.events where commit_id > 1000000000`);
+    select distinct commit_id from waybill.events where commit_id > 1000000000;
+    -- The sequencer would pass over later commits with lower ids.
+    select setval(pg_get_serial_sequence('waybill.commits', 'id'), max(id)) from waybill.commits`);
   await client.query("select waybill.sequence_commits()");
 
   await client.query("vacuum analyze");

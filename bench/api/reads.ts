@@ -29,7 +29,7 @@ const FIELDS = {
 };
 
 /** A row for each read, with each caller's median and p99 in milliseconds. */
-export async function timeReads(server, cases: number, rounds: number) {
+export async function timeReads(server, cases: number, rounds: number, onlyList?: string) {
   const callers = {};
   for (const [name, rights] of Object.entries(CALLERS)) {
     callers[name] = await callerWith(server, name, rights);
@@ -75,6 +75,7 @@ export async function timeReads(server, cases: number, rounds: number) {
   const middle = Date.parse(processInstances.nodes[0].startedAt) - (copies / 2) * 60_000;
   const filters = filtersAt(JSON.stringify(new Date(middle)));
   for (const [list, filter, expected] of filters) {
+    if (onlyList && list !== onlyList) continue;
     const read = filter ? `${list}(${filter})` : list;
     rows.push(
       await timeRead(

@@ -3,6 +3,7 @@
 //   --rounds N   how often each read is timed; below 100, its p99 is its slowest
 //   --data DIR   keeps the database, for further runs with the same --cases
 //   --only reads|subscribers
+//   --list NAME  times only the pages of this list, such as `events`
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -18,6 +19,7 @@ const { values: options } = parseArgs({
     cases: { type: "string", default: "50000" },
     rounds: { type: "string", default: "5" },
     data: { type: "string" },
+    list: { type: "string" },
     only: { type: "string" },
   },
 });
@@ -31,8 +33,10 @@ try {
   const stored = await graphql(server, "{ cases(first: 1) { nodes { id } } }");
   if (stored.cases.nodes.length === 0) await populate(server, cases);
   if (options.only !== "subscribers") {
-    console.log(`With ${cases.toLocaleString("en-US")} cases, pages of 50, median / p99 in ms:`);
-    printTable(await timeReads(server, cases, Number(options.rounds)));
+    console.log(
+      `With ${cases.toLocaleString("en-US")} cases, pages of 50, median / p99 in ms (target 20):`,
+    );
+    printTable(await timeReads(server, cases, Number(options.rounds), options.list));
   }
   if (options.only !== "reads") {
     console.log(

@@ -1,5 +1,6 @@
-// Reports over tasks that the engine has run, checked against the events, and what they cost writes.
+// Reports over finished tasks, checked against the events, and what they cost writes.
 //   --tasks N    how many have finished; the target is for 1000000
+//   --run N      how many of them the engine runs; the rest are copies of those, made in SQL
 //   --writes N   tasks in each timed load, with reports and without; 0 leaves that out
 //   --rounds N   how often each is timed
 import { deepStrictEqual, ok } from "node:assert";
@@ -12,21 +13,28 @@ import { withInstallation } from "../installation/install.js";
 import { publishAll } from "../installation/parcels.js";
 import { against } from "../installation/targets.js";
 import { median, printTable } from "../report.mjs";
+import { HOUR_MS, storeCopies } from "./copies.js";
 
 const { values: options } = parseArgs({
   options: {
     tasks: { type: "string", default: "50000" },
+    run: { type: "string", default: "20000" },
     writes: { type: "string", default: "50000" },
     rounds: { type: "string", default: "3" },
   },
 });
 const [tasks, writes, rounds] = [options.tasks, options.writes, options.rounds].map(Number);
+const ran = Math.min(Number(options.run), tasks);
+/** How often each task that was run is stored. */
+const times = Math.ceil(tasks / ran);
 const TASKS_OF_CASE = 10;
 const CUSTOMERS = 200;
 /** Reports rest until the load has been over for this long. */
 const CALM_MS = 2500;
 
-const minutes = Array.from({ length: 60 }, (_, n) => new Date(Date.now() + n * 60_000).toJSON());
+const periods = Array.from({ length: times + 1 }, (_, n) =>
+  new Date(Date.now() + (n - times) * HOUR_MS).toJSON(),
+);
 const BY_STEP = { of: "TASKS", name: "CARRY", by: ["STEP"] };
 const READS = {
   "durations of a step": [DURATIONS, { workflow: "CARRY", step: "sealed" }],
@@ -34,13 +42,13 @@ const READS = {
   "time by step": [REPORT, BY_STEP],
   "time by step and customer": [REPORT, { ...BY_STEP, groupBy: "customer" }],
   "overdue by customer": [REPORT, { of: "OVERDUE_TASKS", by: ["OUTCOME"], groupBy: "customer" }],
-  "outcomes over time": [REPORT, { of: "OUTCOMES", by: ["OUTCOME"], periods: minutes }],
+  "outcomes over time": [REPORT, { of: "OUTCOMES", by: ["OUTCOME"], periods }],
   "rows of a decision": [REPORT, { of: "DECISIONS", name: "Band", by: ["OUTCOME"] }],
 } as const;
 
 const EXPECTED = `
-  select step, c.facts ->> 'customer' as "group", count(*)::integer,
-    count(*) filter (where overdue)::integer as overdue, avg(ms) as "meanMs", max(ms) as "maxMs",
+  select step, c.facts ->> 'customer' as "group", count(*)::integer * ${times} as count,
+    count(*) filter (where overdue)::integer * ${times} as overdue, avg(ms) as "meanMs", max(ms) as "maxMs",
     percentile_disc(0.5) within group (order by ms) as "p50Ms",
     percentile_disc(0.95) within group (order by ms) as "p95Ms"
   from (${TASKS_FROM_EVENTS}) t join waybill.cases c on c.id = t.case_id group by 1, 2`;
@@ -53,7 +61,8 @@ const comparable = (rows) =>
     .sort();
 
 const rows = await withInstallation(
-  async ({ serve, connect, run, sql, time }) => {
+  async (installation) => {
+    const { serve, connect, run, sql, time } = installation;
     const server = await serve();
     const client = await connect(server);
     async function member(...rights: string[]) {
@@ -80,8 +89,9 @@ const rows = await withInstallation(
       await untilNoRow("select from waybill.processes where live limit 1");
     }
 
-    await load(tasks);
+    await load(ran);
     const lag = await time(caughtUp);
+    const deleteCopies = await storeCopies(installation, times - 1);
     await sql("vacuum analyze");
     await sleep(CALM_MS);
     const found = [against("s to write the entries that the load left", lag.seconds)];
@@ -124,6 +134,7 @@ const rows = await withInstallation(
       loading.abort();
       await Promise.all([asking, caughtUp()]);
     }
+    await deleteCopies();
     if (writes === 0) return found;
     const slowing = median(beside) / median(alone);
     const what = "a load beside entries and endless reports, × its time with neither";
@@ -132,6 +143,6 @@ const rows = await withInstallation(
   join(import.meta.dirname, "pack"),
 );
 console.log(
-  `Over ${tasks.toLocaleString("en-US")} finished tasks, whose figures equal the events':`,
+  `Over ${(ran * times).toLocaleString("en-US")} finished tasks, of which ${ran.toLocaleString("en-US")} were run, whose figures equal the events':`,
 );
 printTable(rows);
