@@ -63,8 +63,7 @@ export class EventResolver {
     return eventConnection(context, page, async (first, mostBytes) => {
       const isFew = await store.seesFewCases(access);
       const fewCases = isFew ? (bind: Bind) => seesCase(access, bind) : undefined;
-      // A first page would otherwise read all the history from before a partner's first case.
-      const oldestCase = page.after ? undefined : oldestPartyCase(access);
+      const oldestCase = oldestPartyCase(access);
       return feed.page({ ...request, fewCases, oldestCase, first, mostBytes });
     });
   }

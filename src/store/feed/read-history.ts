@@ -35,7 +35,7 @@ export interface HistoryRequest {
   readonly condition?: Condition | undefined;
   /** SQL over a case `c`. Given when few cases pass it, and `condition` admits no others' events. */
   readonly fewCases?: Condition | undefined;
-  /** SQL for an id. `condition` admits no event of a case with a lower one. */
+  /** SQL for an id. `condition` admits only the events of cases, and of none with a lower id. */
   readonly oldestCase?: Sql | undefined;
   readonly after: FeedLocation;
   /** The last position to read. */
@@ -85,11 +85,33 @@ function parameters(): { values: unknown[]; bind: Bind } {
   return { values, bind: (value) => `$${values.push(value)}` };
 }
 
+const COMMIT_ID = "(select id from waybill.commits where position = commit.position)";
+const EVENTS_WITH_CASES =
+  "waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)";
+
+/**
+ * Most of a commit's cases are not a partner's, so each is tested once, before its events are read.
+ * With a plain join, the planner may first read all of the partner's cases.
+ */
+function caseByCase(isOfTopic: string): string {
+  return `(
+      select distinct case_id from waybill.events e where commit_id = ${COMMIT_ID} and ${isOfTopic}
+    ) named, lateral (
+      select * from waybill.cases where tenant = told.tenant and id = named.case_id offset 0
+    ) c, lateral (
+      select * from waybill.events
+      where (tenant, case_id, commit_id) = (c.tenant, c.id, ${COMMIT_ID}) offset 0
+    ) e`;
+}
+
 /** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
 function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): string {
   const { after, oldestCase } = request;
   const [position, through] = [bind(after.position), bind(request.through)];
   const limit = bind(request.limit + 1);
+  const isOfTopic = topics.areKinds ? "e.kind = told.topic" : "true";
+  // A first page would otherwise read all the history from before a partner's first case.
+  const oldest = oldestCase && after.position === 0 ? oldestCase(bind) : "0";
   return `
     select e.* from unnest(${bind(topics.names)}::text[]) wanted(topic), lateral (
       select e.*
@@ -97,18 +119,17 @@ function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): st
         select * from waybill.feed_topics
         where tenant = ${bind(request.tenant)} and topic = wanted.topic
           and block between ${blockOf(position)} and ${blockOf(through)}
-          and ${oldestCase ? `newest_case >= (select ${oldestCase(bind)})` : "true"}
+          and newest_case >= (select ${oldest})
         order by block
       ) told, lateral (
         select e.*, commit.position
         from (${positionsIn("told")}) commit, lateral (
-          select e.*
-          from waybill.events e left join waybill.cases c on (c.tenant, c.id) = (e.tenant, e.case_id)
-          where e.commit_id = (select id from waybill.commits where position = commit.position)
+          select e.* from ${oldestCase ? caseByCase(isOfTopic) : EVENTS_WITH_CASES}
+          where e.commit_id = ${COMMIT_ID}
             and e.n > case when commit.position = ${position} then ${bind(after.offset)} else -1 end
             -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
             and e.tenant is not distinct from told.tenant
-            and ${topics.areKinds ? "e.kind = told.topic" : "true"} and ${matching(request, bind)}
+            and ${isOfTopic} and ${matching(request, bind)}
           order by e.n limit ${limit}
         ) e
         where commit.position between ${position} and ${through}

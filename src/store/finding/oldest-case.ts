@@ -5,6 +5,8 @@ import { partyRange, valuedKeys } from "./sources.js";
 
 /** More are not worth reading for this. */
 const MOST_PENDING = 5000;
+/** Each party is a subquery, and many take long to plan. */
+const MOST_PARTIES = 50;
 
 /**
  * SQL for an id: the viewer sees no case with a lower one. It is null if they see no case at all.
@@ -12,6 +14,7 @@ const MOST_PENDING = 5000;
  */
 export function oldestPartyCase({ tenant, readsAll, memberships }: Viewer): Sql | undefined {
   if (readsAll || memberships.some(({ scope }) => !scope)) return undefined;
+  if (memberships.flatMap(({ scope }) => scope!.values).length > MOST_PARTIES) return () => "0";
   return (bind) => {
     const ofParties = memberships.flatMap(({ caseType, scope }) =>
       scope!.values.map((party) => {
