@@ -22,6 +22,8 @@ export interface Engine extends Pick<Desk, "publish" | "approve"> {
   /** The facts of the bookings that have ended. */
   ended(): Promise<{ bookingNo: string }[]>;
   countLive(): Promise<number>;
+  /** Whether work that it has put off is still to be done. */
+  isBehind?(): Promise<boolean>;
   /** Runs the engine's own checks, if it has any. */
   verify?(): Promise<unknown>;
 }

@@ -34,6 +34,7 @@ if (!values.engine.every((name) => name in ENGINES) || Number(values.live) % 100
 }
 
 async function untilIdle(trial: Trial) {
+  while (await trial.isBehind()) await sleep(250);
   const total = () => Object.values(trial.cpu()).reduce((sum, ms) => sum + ms);
   for (let before = -Infinity; total() - before > IDLE_SHARE * 1000; await sleep(1000)) {
     before = total();

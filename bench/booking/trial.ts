@@ -63,6 +63,7 @@ export async function startTrial(
   return {
     pids: engine.pids,
     sql,
+    isBehind: async () => (await engine.isBehind?.()) ?? false,
     databaseMemoryMb: () => databaseMemoryMb(backend),
 
     /** The processor time so far, in milliseconds. */

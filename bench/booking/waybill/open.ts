@@ -1,3 +1,4 @@
+import { FEED_HEAD } from "../../../src/store/feed/sequence.js";
 import { install } from "../../installation/install.js";
 import { type Client, clientOf } from "../../installation/client.js";
 import { APPROVE } from "../../installation/operations.js";
@@ -13,6 +14,9 @@ const VOYAGES_SEEDED_AT_ONCE = 500;
 const IS_LIVE = `exists (
   select from waybill.processes p where (p.tenant, p.case_id) = (c.tenant, c.id) and p.live
 )`;
+/** Under load the writer of report entries rests, and so looks idle. */
+const ENTRIES_BEHIND = `
+  select from waybill.report_head r, ${FEED_HEAD} f where r.position < f.position`;
 
 /** `waybill serve` with its default settings: one process, or `apart`, an API and a worker. */
 export async function openWaybill(setting: Setting, { apart = false } = {}): Promise<Engine> {
@@ -59,6 +63,7 @@ export async function openWaybill(setting: Setting, { apart = false } = {}): Pro
     approve: ({ id, version }) => clerk.get(APPROVE, { id, version }),
     ended: async () => (await bookings("facts", `not ${IS_LIVE}`)).map(({ facts }) => facts),
     countLive: async () => Number((await bookings("count(*)", IS_LIVE))[0].count),
+    isBehind: async () => (await installation.sql(ENTRIES_BEHIND)).length > 0,
     verify: () => installation.run(["db", "verify"]),
   };
 }

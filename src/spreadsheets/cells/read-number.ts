@@ -17,9 +17,12 @@ const ROUNDED_FROM_EXPONENT = 11;
 const CURRENCY = /^([-+(]?) ?\p{Sc} ?| ?\p{Sc}(?=\)?$)/u;
 /** Accountants put a debt in brackets, and SAP puts its sign last. */
 const NEGATIVE = /^(?:-(.+)|\((.+)\)|(.+)-)$/;
+/** Most cells are canonical already, and mean the same in any notation. */
+const PLAIN = /^[1-9]\d{0,14}$/;
 
 /** A canonical `Decimal`. */
 export function readNumber(cell: string, { decimal }: Notation): string {
+  if (PLAIN.test(cell)) return cell;
   const signed = cell.replaceAll("−", "-").replace(/\s/g, " ").replace(CURRENCY, "$1");
   const negative = NEGATIVE.exec(signed);
   const digits = negative ? negative.slice(1).join("") : signed.replace(/^\+/, "");

@@ -1,4 +1,5 @@
 import { Temporal } from "temporal-polyfill";
+import { isDate } from "../../values/date.js";
 import { parseDuration } from "../../values/duration.js";
 import { msToInstant, parseInstant } from "../../values/instant.js";
 import { Refusal } from "../../values/refusal.js";
@@ -28,6 +29,7 @@ function split(cell: string, notation: Notation) {
 }
 
 export function readDay(cell: string, notation: Notation): string {
+  if (isDate(cell)) return cell;
   const { date, time } = split(cell, notation);
   if (!MIDNIGHT.test(time)) throw new Unreadable("has a time of day, and the field is a Date");
   return date;
