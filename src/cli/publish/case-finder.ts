@@ -1,6 +1,7 @@
 import { type Definition, IR_FORMAT } from "../../ir/definition.js";
 import { addressMessage } from "../../kernel/messages/address.js";
 import { link } from "../../rules/link.js";
+import { parseExactJson } from "../../values/exact-json.js";
 import type { Limits } from "../../values/limits.js";
 import type { ApiClient } from "../api-client.js";
 import type { CaseFinder } from "./lanes.js";
@@ -22,8 +23,9 @@ export async function loadCaseFinder(api: ApiClient, limits: Limits): Promise<Ca
   const { number, definitions } = answer.release;
   const program = { format: IR_FORMAT, definitions: definitions.map(({ ir }) => ir) } as const;
   const release = { number, program, versions: {}, linked: link(program, limits) };
-  return ({ message, payload }) => {
+  return ({ json }) => {
     try {
+      const { message, payload } = parseExactJson(json) as { message: string; payload: unknown };
       const { address, command } = addressMessage(
         release,
         { message, payload, id: "any" },

@@ -6,11 +6,19 @@ export type Entry = Sendable | { line: number; fault: string };
 
 export interface Sendable {
   line: number;
-  message: string;
-  payload: unknown;
   /** The whole `PublishInput`, as JSON. */
   json: string;
   hasDerivedId: boolean;
+  result?: PublishResult;
+}
+
+export interface PublishResult {
+  dispatch?: { kind: "ASSIGN" | "ATTACH" | "IGNORE"; at?: string } | null;
+  duplicate?: boolean;
+  /** It is a duplicate of this command's own first try, whose answer was lost. */
+  cameInThisRun?: boolean;
+  errorCode?: string | null;
+  error?: string | null;
 }
 
 /**

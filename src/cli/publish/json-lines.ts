@@ -51,10 +51,10 @@ function toEntries(line: number, parsed: JsonLine | undefined, deriveId: IdSourc
   const fault = faultOf(input);
   if (fault) return [{ line, fault }];
 
-  const { id, message, payload } = input as { id?: unknown; message: string; payload: unknown };
+  const { id } = input as { id?: unknown };
   const hasDerivedId = id === undefined || id === null;
   const json = hasDerivedId ? `${text.slice(0, -1)},${deriveId(text)}}` : text;
-  return [{ line, message, payload, json, hasDerivedId }];
+  return [{ line, json, hasDerivedId }];
 }
 
 /** GraphQL refuses a whole request for one input of the wrong shape, so that is checked here. */

@@ -1,17 +1,17 @@
 import { createReadStream } from "node:fs";
 import { basename } from "node:path";
 import { PassThrough, pipeline, type Readable } from "node:stream";
+import { getHeapStatistics } from "node:v8";
 import { readLimits } from "../../app/limit-settings.js";
 import { SetupError } from "../../app/setup-error.js";
 import type { Limits } from "../../values/limits.js";
 import { type ApiClient, createApiClient, RequestFailure } from "../api-client.js";
 import { counted, type OutputOptions, printResult } from "../terminal/output.js";
-import { derivedIds, type Entry } from "./entry.js";
+import { derivedIds, type Entry, type PublishResult } from "./entry.js";
 import { peekArray } from "./json-array.js";
 import { readJsonArray, readJsonLines } from "./json-lines.js";
-import { type Answers, type CaseFinder, Lanes } from "./lanes.js";
+import { type CaseFinder, Lanes } from "./lanes.js";
 import { limitLines } from "./lines.js";
-import type { PublishResult } from "./send.js";
 import type { RowOptions } from "./spreadsheet-entries.js";
 
 interface Options extends OutputOptions, RowOptions {
@@ -25,12 +25,15 @@ type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "skipped" | "
 type Tally = (line: number, outcome: Outcome, note?: string) => void;
 
 const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
-/** The more is read at once, the more messages of one case are sent together. */
-const READ_AHEAD_BYTES = 4 * 1024 * 1024;
-/** However short a line is, it takes up memory until it is answered. */
-const LINES_AT_ONCE = 25_000;
-/** From here on, it is worth fetching the release to tell the cases apart. */
-const LONG_GROUP = 300;
+/** The memory for lines that wait. The more they are, the more of one case are sent together. */
+const READ_AHEAD_BYTES = Math.min(96 * 1024 * 1024, getHeapStatistics().heap_size_limit / 4);
+/** What a line takes until it is reported, apart from its text. */
+const LINE_BYTES = 256;
+/** The most that is parsed in one go. */
+const BYTES_AT_ONCE = 1024 * 1024;
+const LINES_AT_ONCE = 5000;
+/** When so many lines wait, it is worth fetching the release to tell the cases apart. */
+const MANY_LINES = 300;
 
 export async function run(file: string, options: Options): Promise<void> {
   const api = createApiClient();
@@ -53,17 +56,25 @@ export async function run(file: string, options: Options): Promise<void> {
   const lanes = new Lanes(api, limits);
   let caseOf: CaseFinder | undefined;
   let reported = Promise.resolve();
+  const waiting = { lines: 0, bytes: 0, reports: [] as Promise<void>[] };
   for await (const group of groups) {
-    if (!caseOf && group.length >= LONG_GROUP) {
+    const bytes = group.reduce((sum, entry) => sum + memoryOf(entry), 0);
+    waiting.lines += group.length;
+    waiting.bytes += bytes;
+    if (!caseOf && waiting.lines >= MANY_LINES) {
       caseOf = await (await import("./case-finder.js")).loadCaseFinder(api, limits);
     }
     const sendable = group.filter((entry) => "json" in entry);
-    const answers = lanes.send(sendable, caseOf);
-    const earlier = reported;
-    reported = earlier.then(async () => report(group, await answers, tally, unit));
+    reported = Promise.all([reported, lanes.send(sendable, caseOf)]).then(() => {
+      report(group, lanes.failure, tally, unit);
+      waiting.lines -= group.length;
+      waiting.bytes -= bytes;
+      void waiting.reports.shift();
+    });
+    waiting.reports.push(reported);
     // A failure must not wait for more input, which may be long in coming.
     reported.catch((error: Error) => input.destroy(error));
-    await earlier;
+    while (waiting.bytes > READ_AHEAD_BYTES) await waiting.reports[0];
   }
   await reported;
 
@@ -72,6 +83,10 @@ export async function run(file: string, options: Options): Promise<void> {
   const sent = totals.assigned + totals.attached + totals.ignored;
   if (skipped > 0) console.error(explainSkipped(skipped, sent, unit, options));
   if (totals.refused > 0 || skipped > 0) process.exitCode = 1;
+}
+
+function memoryOf(entry: Entry): number {
+  return LINE_BYTES + ("json" in entry ? entry.json : entry.fault).length;
 }
 
 function explainSkipped(skipped: number, sent: number, unit: string, { batch }: Options): string {
@@ -103,16 +118,16 @@ async function readEntries(
 function readAhead(file: string): Readable {
   const source = file === "-" ? process.stdin : createReadStream(file);
   // An error reaches the reader, through the stream that is returned.
-  return pipeline(source, new PassThrough({ highWaterMark: READ_AHEAD_BYTES }), () => {});
+  return pipeline(source, new PassThrough({ highWaterMark: BYTES_AT_ONCE }), () => {});
 }
 
-function report(group: Entry[], { results, failure }: Answers, tally: Tally, unit: string): void {
+function report(group: Entry[], failure: unknown, tally: Tally, unit: string): void {
   for (const entry of group) {
     if ("fault" in entry) {
       tally(entry.line, "refused", entry.fault);
       continue;
     }
-    const result = results.get(entry);
+    const { result } = entry;
     if (!result) {
       if (!(failure instanceof RequestFailure)) throw failure;
       throw new SetupError(

@@ -1,17 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ApiClient, RequestFailure } from "../api-client.js";
-import type { Sendable } from "./entry.js";
-
-export interface PublishResult {
-  dispatch?: { kind: "ASSIGN" | "ATTACH" | "IGNORE"; at?: string } | null;
-  duplicate?: boolean;
-  /** It is a duplicate of this command's own first try, whose answer was lost. */
-  cameInThisRun?: boolean;
-  errorCode?: string | null;
-  error?: string | null;
-}
-
-export type Results = Map<Sendable, PublishResult>;
+import type { PublishResult, Sendable } from "./entry.js";
 
 const publishing = (fields: string) => `mutation ($inputs: [PublishInput!]!) {
   publishMany(inputs: $inputs) { dispatch { ${fields} } duplicate errorCode error }
@@ -31,29 +20,29 @@ const LONGEST_PAUSE_MS = 2000;
 /** The codes for which one entry, or the batch's size, can get a whole request refused. */
 const FAULTS_OF_CONTENT = ["BAD_USER_INPUT", "LIMIT_EXCEEDED"];
 
-/** Puts each entry's answer in `results`. If it throws, those that were answered are there. */
-export async function send(api: ApiClient, entries: Sendable[], results: Results): Promise<void> {
+/** Gives each entry its `result`. If it throws, those that were answered have theirs. */
+export async function send(api: ApiClient, entries: Sendable[]): Promise<void> {
   try {
-    await sendPatiently(api, entries, results);
+    await sendPatiently(api, entries);
   } catch (error) {
     if (!(error instanceof RequestFailure && FAULTS_OF_CONTENT.includes(error.code))) throw error;
-    const open = entries.filter((entry) => !results.has(entry));
+    const open = entries.filter((entry) => !entry.result);
     if (open.length === 1 && open[0]) {
-      results.set(open[0], { errorCode: error.code, error: error.message });
+      open[0].result = { errorCode: error.code, error: error.message };
       return;
     }
     const half = Math.ceil(open.length / 2);
-    await send(api, open.slice(0, half), results);
-    await send(api, open.slice(half), results);
+    await send(api, open.slice(0, half));
+    await send(api, open.slice(half));
   }
 }
 
-async function sendPatiently(api: ApiClient, entries: Sendable[], results: Results): Promise<void> {
+async function sendPatiently(api: ApiClient, entries: Sendable[]): Promise<void> {
   let waitedMs = 0;
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-    const open = entries.filter((entry) => !results.has(entry));
+    const open = entries.filter((entry) => !entry.result);
     try {
-      return await sendOnce(api, open, results, pauseMs > FIRST_PAUSE_MS);
+      return await sendOnce(api, open, pauseMs > FIRST_PAUSE_MS);
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
       if (error.retryAfterMs === undefined) {
@@ -65,12 +54,7 @@ async function sendPatiently(api: ApiClient, entries: Sendable[], results: Resul
   }
 }
 
-async function sendOnce(
-  api: ApiClient,
-  entries: Sendable[],
-  results: Results,
-  isRetry: boolean,
-): Promise<void> {
+async function sendOnce(api: ApiClient, entries: Sendable[], isRetry: boolean): Promise<void> {
   if (entries.length === 0) return;
   const variables = `{"inputs":[${entries.map(({ json }) => json).join(",")}]}`;
   const query = publishing(isRetry ? "kind at" : "kind");
@@ -80,7 +64,7 @@ async function sendOnce(
     if (!result || result.errorCode === "UNAVAILABLE") continue;
     const at = result.dispatch?.at;
     if (at) result.cameInThisRun = Date.parse(at) > performance.timeOrigin - CLOCK_SLACK_MS;
-    results.set(entry, result);
+    entry.result = result;
   }
   const unavailable = publishMany.find(({ errorCode }) => errorCode === "UNAVAILABLE");
   if (unavailable) throw new RequestFailure("UNAVAILABLE", String(unavailable.error));

@@ -31,7 +31,7 @@ export async function* spreadsheetEntries(
     // From what the row means, so that saving the file in another way gives the same id.
     const content = contentOf(value);
     const json = `{${content},${deriveId(content, asSpelt && contentOf(asSpelt))}}`;
-    return { line: number, message: message.name, payload: value, json, hasDerivedId: true };
+    return { line: number, json, hasDerivedId: true };
   }
 
   for await (const rows of streamSpreadsheet(chunks, message, options, limits)) {

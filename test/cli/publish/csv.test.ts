@@ -34,7 +34,9 @@ async function entriesOf(content, options = {}, { size = 65_536, limits = DEFAUL
 
 /** Each row's payload, or its number and why it was refused. */
 const read = async (...given) =>
-  (await entriesOf(...given)).map((it) => it.payload ?? `${it.line}: ${it.fault}`);
+  (await entriesOf(...given)).map((it) =>
+    it.json ? JSON.parse(it.json).payload : `${it.line}: ${it.fault}`,
+  );
 const failureOf = (...given) =>
   read(...given).then(
     () => "no failure",

@@ -5,10 +5,10 @@ import { Lanes } from "../../../src/cli/publish/lanes.js";
 import { DEFAULT_LIMITS } from "../../../src/values/limits.js";
 
 const LIMITS = { ...DEFAULT_LIMITS, publishMany: 4 };
-const caseOf = ({ payload }) => (payload.isKnown ? payload.name : undefined);
+const caseOf = ({ isKnown, name }) => (isKnown ? name : undefined);
 
 /** Gives the requests in the order in which they were answered. Short ones are answered sooner. */
-async function publish(groups) {
+async function publish(groups, isSlow = false) {
   const requests = [];
   const api = async (_query, variables) => {
     const { inputs } = JSON.parse(variables);
@@ -18,8 +18,18 @@ async function publish(groups) {
   };
   const lanes = new Lanes(api, LIMITS);
   let line = 0;
-  const entryOf = (payload) => ({ payload, json: JSON.stringify({ line: ++line, ...payload }) });
-  await Promise.all(groups.map((group) => lanes.send(group.map(entryOf), caseOf)));
+  const entryOf = (payload) => ({
+    ...payload,
+    line: ++line,
+    json: JSON.stringify({ line, ...payload }),
+  });
+  const sending = [];
+  for (const entries of groups.map((group) => group.map(entryOf))) {
+    const answered = () => expect(entries.filter(({ result }) => !result)).to.eql([]);
+    sending.push(lanes.send(entries, caseOf).then(answered));
+    if (isSlow) await nextTurn();
+  }
+  await Promise.all(sending);
   return requests;
 }
 
@@ -29,8 +39,8 @@ describe("the lanes of publish", () => {
     const message = fc.record({ name, isKnown: fc.nat(15).map(Boolean) });
     const groups = fc.array(fc.array(message, { maxLength: 30, size: "max" }), { maxLength: 4 });
     const byCase = (messages) => messages.toSorted((a, b) => a.name.localeCompare(b.name));
-    const property = fc.asyncProperty(groups, async (given) => {
-      const requests = await publish(given);
+    const property = fc.asyncProperty(groups, fc.boolean(), async (given, isSlow) => {
+      const requests = await publish(given, isSlow);
       const numbered = given.flat().map((it, index) => ({ line: index + 1, ...it }));
       expect(byCase(requests.flat())).to.deep.equal(byCase(numbered));
       for (const request of requests) expect(request.length).to.be.within(1, LIMITS.publishMany);
@@ -39,13 +49,14 @@ describe("the lanes of publish", () => {
   });
 
   it("send a case's messages together, however far apart they were", async () => {
-    const requests = await publish([
-      "abcd"
-        .repeat(4)
-        .split("")
-        .map((name) => ({ name, isKnown: true })),
-    ]);
+    const group = ["a", "b", "c", "d"].map((name) => ({ name, isKnown: true }));
+    const requests = await publish([group, [...group, ...group], group]);
     const names = requests.map((request) => request.map(({ name }) => name).join(""));
     expect(names).to.have.members(["aaaa", "bbbb", "cccc", "dddd"]);
+  });
+
+  it("gather the messages of no known case too, while they wait", async () => {
+    const requests = await publish(["a", "b", "c"].map((name) => [{ name, isKnown: false }]));
+    expect(requests.map(({ length }) => length)).to.eql([3]);
   });
 });
