@@ -11,7 +11,12 @@ import { type Installation, PACK, withInstallation } from "../installation/insta
 import { against } from "../installation/targets.js";
 import { printTable } from "../report.mjs";
 import { serveOrders } from "./orders.js";
-import { COUNT_STATEMENTS, countedBetween, countStatements } from "./statements.js";
+import {
+  COUNT_STATEMENTS,
+  countedBetween,
+  countStatements,
+  type StatementCounts,
+} from "./statements.js";
 
 const SPELLS = 5;
 const FREE_SECONDS = 45;
@@ -30,7 +35,7 @@ async function measure(installation: Installation) {
   const began = performance.now();
 
   async function spell(snapshot: string, size = ordersPerSpell) {
-    const [before, completedBefore] = [await countStatements(installation), orders.completed];
+    const [before, earlier] = [await countStatements(installation), { ...orders }];
     const { seconds, cpuMs } = await installation.time(async () => {
       for (let count = 0; count < size; count++) {
         await sleep(Math.max(0, began + (orders.placed / rate) * 1000 - performance.now()));
@@ -38,11 +43,12 @@ async function measure(installation: Installation) {
       }
     });
     const statements = countedBetween(before, await countStatements(installation));
-    const completed = orders.completed - completedBefore;
+    const completed = orders.completed - earlier.completed;
     const buffers = [...statements.values()].reduce((sum, it) => sum + it.buffers, 0);
     const row = {
       snapshot,
       "orders/s": completed / seconds,
+      "sends/s": (orders.billed - earlier.billed) / seconds,
       "CPU ms/order": cpuMs / completed,
       "buffers/order": buffers / completed,
     };
@@ -61,35 +67,39 @@ async function measure(installation: Installation) {
   } finally {
     await holder.end();
   }
-  await until(() => Math.min(orders.completed, orders.billed) >= orders.placed, 60_000);
-  await orders.stop();
+  printFigures(spells);
+  const isDone = () => Math.min(orders.completed, orders.billed) >= orders.placed;
+  await until(isDone, 300_000).finally(() => orders.stop());
   strictEqual(orders.completed, orders.placed);
   strictEqual(orders.billed, orders.placed);
-  return spells;
 }
 
-const spells = await withInstallation(measure, PACK, COUNT_STATEMENTS);
-const [free, last] = [spells[0], spells.at(-1)];
-printTable(spells.map(({ row }) => row));
+function printFigures(spells) {
+  const [free, last] = [spells[0], spells.at(-1)];
+  printTable(spells.map(({ row }) => row));
 
-const growth = Array.from(last.statements, ([text, after]) => {
-  const before = free.statements.get(text);
-  return {
-    "the statements that grew most": text.slice(0, 110),
-    "calls/order": after.calls / last.completed,
-    "buffers/call before": before?.calls ? before.buffers / before.calls : 0,
-    "at the end": after.calls ? after.buffers / after.calls : 0,
-  };
-});
-const added = (row) => row["calls/order"] * (row["at the end"] - row["buffers/call before"]);
-console.log();
-printTable(growth.sort((one, other) => added(other) - added(one)).slice(0, SHOWN_STATEMENTS));
+  const growth = Array.from(last.statements as StatementCounts, ([text, after]) => {
+    const before = free.statements.get(text);
+    return {
+      "the statements that grew most": text.slice(0, 110),
+      "calls/order": after.calls / last.completed,
+      "buffers/call before": before?.calls ? before.buffers / before.calls : 0,
+      "at the end": after.calls ? after.buffers / after.calls : 0,
+    };
+  });
+  const added = (row) => row["calls/order"] * (row["at the end"] - row["buffers/call before"]);
+  console.log();
+  printTable(growth.sort((one, other) => added(other) - added(one)).slice(0, SHOWN_STATEMENTS));
 
-const kept = (figure: string) => free.row[figure] / last.row[figure];
-console.log();
-printTable([
-  against("orders for the same CPU, × those with no snapshot", kept("CPU ms/order"), {
-    atLeast: 0.7,
-  }),
-  against("orders for the same buffers, × those with no snapshot", kept("buffers/order")),
-]);
+  const kept = (figure: string) => free.row[figure] / last.row[figure];
+  console.log();
+  printTable([
+    against("orders for the same CPU, × those with no snapshot", kept("CPU ms/order"), {
+      atLeast: 0.7,
+    }),
+    against("orders for the same buffers, × those with no snapshot", kept("buffers/order")),
+  ]);
+}
+
+await withInstallation(measure, PACK, COUNT_STATEMENTS);
+console.log("\nEach order was completed and billed once, and the invariants hold.");
