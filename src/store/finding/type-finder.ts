@@ -11,6 +11,8 @@ import * as sources from "./sources.js";
 
 /** So many cases are visited sooner than another source is read. */
 const FEW = 500;
+/** So many of a partner's cases are visited sooner than a range or a word is searched for them. */
+const FEW_OWN = 1500;
 /** The most ids that are taken from a source: an index alone gives them, or each costs a row. */
 const MOST_KEYS = 20_000;
 const MOST_ROWS = 5000;
@@ -110,7 +112,9 @@ export class TypeFinder {
     const before = slice.after?.id ?? Number.MAX_SAFE_INTEGER;
     const tried = slice.limit * (viewer.readsAll || own ? TRIED_CASES : TRIED_FOR_PARTNER);
     const isFull = (ids: readonly Id[]) => ids.length === slice.limit;
-    if (own && (this.hasFew || words?.isCommon)) return this.walk(sources.listSource(own), slice);
+    if (own && (own.length <= FEW_OWN || words?.isCommon)) {
+      return this.walk(sources.listSource(own), slice);
+    }
 
     // What is common is among the newest.
     let newest: Sql | undefined;

@@ -26,7 +26,7 @@ const PAGE = `query ($where: JSON, $search: String, $orderBy: String, $descendin
 }`;
 
 /** Oldest first. Only old cases have the word `former`, so the newest do not tell of it. */
-const BOOKINGS = Array.from({ length: 2400 }, (_, n) => ({
+const BOOKINGS = Array.from({ length: 3200 }, (_, n) => ({
   no: `B${n}`,
   customer: n % 3 === 0 ? "acme" : "rival",
   payer: n % 4 === 0 ? "acme" : "rival",
