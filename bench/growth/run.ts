@@ -1,6 +1,6 @@
-// What four times the work on one case costs. Each shape has a database of its own.
+// What four times the work on one case costs.
 //   --items N      the larger size, by default 4000; the targets are for 12000
-//   --shape TEXT   only the shapes with this in their names
+//   --shape TEXT   only the shapes whose names match this regular expression
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { isCaughtUp } from "../../test/api/finding/pack.js";
@@ -16,13 +16,19 @@ const { values } = parseArgs({
   options: { items: { type: "string", default: "4000" }, shape: { type: "string", default: "" } },
 });
 
+const names = Object.keys(SHAPES).filter((name) => new RegExp(values.shape).test(name));
+if (names.length === 0) {
+  throw new Error(`--shape must match one of: ${Object.keys(SHAPES).join("; ")}`);
+}
+
 const TOTALS = `
   select (pg_current_wal_insert_lsn() - '0/0')::float8 / 1e6 as "WAL MB",
     pg_database_size(current_database())::float8 / 1e6 as "stored MB",
     (select count(*) from waybill.events)::float8 as events`;
 
-async function measure({ serve, connect, run: command, sql, time }: Installation, name: string) {
-  const { share, run } = SHAPES[name];
+async function measureAll(installation: Installation) {
+  const { serve, connect, run: command } = installation;
+  const clients: Client[] = [];
   const asks: Ask[] = [];
   for (const server of [await serve(), await serve("api")]) {
     const rights = ["--tenant", "acme", "--subject", "desk", "--grant", "admin", "--role", "DESK"];
@@ -31,12 +37,18 @@ async function measure({ serve, connect, run: command, sql, time }: Installation
     clients.push(client);
     asks.push(async (...request) => Object.values(await client.get(...request))[0]);
   }
+  for (const name of names) printTable(await measure(installation, asks, name));
+  await Promise.all(clients.map((client) => client.close()));
+}
+
+async function measure({ sql, time }: Installation, asks: readonly Ask[], name: string) {
+  const { share, run } = SHAPES[name];
   const pool = { query: async (text: string) => ({ rowCount: (await sql(text)).length }) };
 
   async function cost(id: string, size: number) {
     const [before] = await sql(TOTALS);
     const { cpuMs } = await time(async () => {
-      await run(asks, id, size);
+      await run(asks, `${id}${names.indexOf(name)}`, size);
       await until(() => isCaughtUp({ database: { pool } }), 60_000);
     });
     const [after] = await sql(TOTALS);
@@ -57,13 +69,4 @@ async function measure({ serve, connect, run: command, sql, time }: Installation
   }));
 }
 
-const clients: Client[] = [];
-const rows = [];
-for (const name of Object.keys(SHAPES).filter((it) => it.includes(values.shape))) {
-  const pack = join(import.meta.dirname, "pack");
-  rows.push(...(await withInstallation((installation) => measure(installation, name), pack)));
-  await Promise.all(clients.splice(0).map((client) => client.close()));
-}
-if (rows.length === 0)
-  throw new Error(`--shape is part of one of: ${Object.keys(SHAPES).join("; ")}`);
-printTable(rows);
+await withInstallation(measureAll, join(import.meta.dirname, "pack"));

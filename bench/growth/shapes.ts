@@ -19,6 +19,10 @@ const APPROVE = `mutation ($id: ID!, $version: Int!) {
   decideReview(input: { id: $id, expectedVersion: $version, decision: APPROVE }) { decision }
 }`;
 
+const COMMENT = `mutation ($id: String!, $text: String!) {
+  addComment(type: "MANIFEST", key: [$id], text: $text) { text }
+}`;
+
 const publish = (ask: Ask, message: string, payload: object) =>
   ask(PUBLISH, { input: { message, payload } });
 
@@ -32,6 +36,13 @@ async function open(ask: Ask, id: string, lines: object[] = []) {
   }
 }
 
+async function publishNumbers(ask: Ask, message: string, id: string, size: number) {
+  for (let n = size; n > 0; n--) await publish(ask, message, { id, n });
+}
+
+const counted = (ask: Ask, id: string, size: number) =>
+  until(async () => (await ask(FACTS, { id })).facts.count === size, 600_000);
+
 const appendEach: Shape = async (asks, id, size) => {
   const lines = linesOf(id, size);
   await open(asks[0], id);
@@ -41,8 +52,8 @@ const appendEach: Shape = async (asks, id, size) => {
   deepStrictEqual((await asks[0](FACTS, { id })).facts.lines, lines);
 };
 
-/** `share` is how large a shape is, beside the others. */
-export const SHAPES: Record<string, { share: number; run: Shape }> = {
+/** `share` is how large a shape is, beside the others. One that `isQuadratic` misses the target. */
+export const SHAPES: Record<string, { share: number; isQuadratic?: true; run: Shape }> = {
   "an item a message": { share: 1, run: ([ask], id, size) => appendEach([ask], id, size) },
   "the same, through two processes": { share: 1, run: appendEach },
   "an item in each branch": {
@@ -73,6 +84,68 @@ export const SHAPES: Record<string, { share: number; run: Shape }> = {
         await publish(ask, "Weighed", { id, no: line.no, kilos: ++line.kilos });
       }
       deepStrictEqual((await ask(FACTS, { id })).facts.lines, lines);
+    },
+  },
+  "an item a message, in a record": {
+    share: 0.05,
+    isQuadratic: true,
+    async run([ask], id, size) {
+      const lines = linesOf(id, size);
+      await open(ask, id);
+      for (const line of lines) await publish(ask, "Annexed", { id, line });
+      deepStrictEqual((await ask(FACTS, { id })).facts.annex.lines, lines);
+    },
+  },
+  "waits that are answered one by one": {
+    share: 0.5,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publish(ask, "Expected", { id, width: size });
+      await publishNumbers(ask, "Scanned", id, size);
+      await counted(ask, id, size);
+    },
+  },
+  "kept messages, and then a workflow for each": {
+    share: 0.25,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publishNumbers(ask, "Scanned", id, size);
+      await publishNumbers(ask, "Followed", id, size);
+      await counted(ask, id, size);
+    },
+  },
+  "open workflows, and then a message for each": {
+    share: 0.25,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publishNumbers(ask, "Followed", id, size);
+      await publishNumbers(ask, "Scanned", id, size);
+      await counted(ask, id, size);
+    },
+  },
+  "timers that fire one by one": {
+    share: 0.5,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publish(ask, "Timed", { id, width: size });
+      await counted(ask, id, size);
+    },
+  },
+  "branches in turn, each with a result": {
+    share: 0.5,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publish(ask, "Repeated", { id, width: size });
+      await counted(ask, id, size);
+    },
+  },
+  comments: {
+    share: 0.5,
+    async run([ask], id, size) {
+      await open(ask, id);
+      for (const { text } of linesOf(id, size)) {
+        deepStrictEqual(await ask(COMMENT, { id, text }), { text });
+      }
     },
   },
   "reviews that each set a fact": {

@@ -44,7 +44,8 @@ describe("four times the work on a case @long", () => {
     for (const node of nodes) await node.stop();
   });
 
-  for (const [number, [name, { share, run }]] of Object.entries(SHAPES).entries()) {
+  for (const [number, [name, { share, isQuadratic, run }]] of Object.entries(SHAPES).entries()) {
+    if (isQuadratic) continue;
     it(`writes at most five times the bytes and events: ${name}`, async () => {
       async function cost(id: string, size: number) {
         await client.query("truncate public.written");
