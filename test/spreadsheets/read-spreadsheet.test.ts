@@ -157,7 +157,7 @@ describe("the quick count of a CSV file's rows", () => {
   });
 
   it("is never more than the reader finds, at any delimiter", async () => {
-    const signs = fc.constantFrom(...'aa""",; \t\n\n\r\u00a0é');
+    const signs = fc.constantFrom(...'aa""",; \t\n\n\r\u00a0é'.split(""));
     const isBelow = async (text, delimiter) => {
       const [bytes, reader] = [Buffer.from(text), new RowReader(delimiter, DEFAULT_LIMITS)];
       const rows = [...(await reader.read(bytes)), ...(await reader.read(undefined))];
