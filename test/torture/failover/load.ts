@@ -14,9 +14,20 @@ const THINKING_MS = 300;
 export const EVENT = "cursor kind caseKey at";
 const EVENTS = `subscription ($after: String) { events(after: $after) { ${EVENT} } }`;
 
+/** Each tick runs a task, since the bookings have none to run for seconds at a time. */
 export const MORE_PROGRAM = `
 case CLOCK key name { name: Text, ticks: [Instant] = [] }
 message Tick for CLOCK { name: Text, at: Instant }
+role KEEPER { owner "keeper" }
+workflow PROBE() for CLOCK owner KEEPER on failure hold {
+  outcome DONE
+  task probe = ReserveSlot(container: "NONE")
+  complete DONE
+}
+process PROBING for CLOCK on failure hold {
+  begin on Tick { start PROBE() }
+  rule finish when reached(PROBE.DONE) { complete }
+}
 process TICKING for CLOCK {
   begin on Tick as first { set case.ticks += first.at }
   rule note on Tick as next { set case.ticks += next.at }

@@ -25,7 +25,7 @@ const ATTEMPTS_SINCE = `
   where kind = 'CODE' and ended_at > $1 and (detail -> 'executions' -> -1 ->> 'startedAt')::bigint > $1
   limit 1`;
 const UNFINISHED = `
-  select from waybill.processes where state <> 'COMPLETED' and process <> 'TICKING'
+  select from waybill.processes where state <> 'COMPLETED' and process not in ('TICKING', 'PROBING')
   union all select from waybill.deliveries where state = 'ACCEPTED'`;
 const DAMAGE = `
   update waybill.origin set fingerprint = null;
