@@ -16,7 +16,8 @@ import { openWaybill } from "./waybill/open.js";
 
 const ENGINES = { waybill: openWaybill, dbos: openDbos };
 const VOYAGES_IN_FLIGHT = 20;
-const WARM_UP = { seconds: 5 };
+/** In voyages, so that V8 has seen as much of each engine before it is timed. */
+const WARM_UP = { count: 60 };
 /** An engine that uses less than this share of a core has finished what it does in the background. */
 const IDLE_SHARE = 0.1;
 
@@ -48,7 +49,7 @@ async function writtenBytes({ sql }: Trial) {
 }
 
 /** The costs include what the engine does after the last booking has ended. */
-async function turn(trial: Trial, limit: { seconds: number }) {
+async function turn(trial: Trial, limit: { seconds: number } | { count: number }) {
   const [cpuBefore, bytesBefore] = [trial.cpu(), await writtenBytes(trial)];
   const clientBefore = process.cpuUsage();
   const { seconds, latencies } = await closedLoop(VOYAGES_IN_FLIGHT, limit, () =>
