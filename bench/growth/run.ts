@@ -26,6 +26,11 @@ const TOTALS = `
     pg_database_size(current_database())::float8 / 1e6 as "stored MB",
     (select count(*) from waybill.events)::float8 as events`;
 
+/** Otherwise one piece of work would pay for the index entries that earlier ones have left pending. */
+const SETTLE_INDEXES = `
+  select gin_clean_pending_list(c.oid) from pg_class c join pg_am am on am.oid = c.relam
+  where am.amname = 'gin'`;
+
 async function measureAll(installation: Installation) {
   const { serve, connect, run: command } = installation;
   const clients: Client[] = [];
@@ -50,6 +55,7 @@ async function measure({ sql, time }: Installation, asks: readonly Ask[], name: 
     const { cpuMs } = await time(async () => {
       await run(asks, `${id}${names.indexOf(name)}`, size);
       await until(() => isCaughtUp({ database: { pool } }), 60_000);
+      await sql(SETTLE_INDEXES);
     });
     const [after] = await sql(TOTALS);
     const grown = Object.keys(after).map((figure) => [figure, after[figure] - before[figure]]);
