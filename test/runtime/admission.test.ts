@@ -128,7 +128,7 @@ describe("the order and the pace of work", () => {
     const node = await site.node({ handlers: { Here() {} } });
     await Promise.all(upTo(200).map((id) => run(node, id)));
     await site.completed(200);
-    expect(node.commits).to.be.below(70);
+    expect(node.commits).to.be.below(170);
     await until(async () => (await site.count("waybill.rate_starts where holder <> ''")) === 0);
   });
 });

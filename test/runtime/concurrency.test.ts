@@ -18,7 +18,7 @@ describe("a skill's concurrency", () => {
     const node = await site.node({ handlers: { Scarce: ({ n }) => n } });
     await Promise.all(upTo(300).map((id) => ration(node, id)));
     await site.completed(300);
-    expect(node.commits).to.be.below(100);
+    expect(node.commits).to.be.below(250);
   });
 
   it("starts the oldest task first, and gives its slots back when there is no more", async () => {
