@@ -2,7 +2,7 @@ import type { IToken } from "chevrotain";
 import { tokenMatcher } from "./chevrotain.js";
 import { DEFINITION_WORDS } from "./words.js";
 import { DefinitionRules } from "./rules/definition-rules.js";
-import { type Source, TooDeep } from "./rules/token-rules.js";
+import { type ParserInput, TooDeep } from "./rules/token-rules.js";
 import { describeSyntaxError, type SyntaxProblem } from "./syntax-error.js";
 import type { Declaration } from "./syntax/definition.js";
 import type { Comment, Span } from "./syntax/span.js";
@@ -76,7 +76,7 @@ export function judge(text: string, maxDepth: number): "whole" | "unfinished" | 
   return ranOut ? "unfinished" : "wrong";
 }
 
-function read(rules: DefinitionRules, source: Source, tokens: IToken[], follows: string) {
+function read(rules: DefinitionRules, source: ParserInput, tokens: IToken[], follows: string) {
   const { path } = source;
   const declarations: Declaration[] = [];
   try {

@@ -21,7 +21,7 @@ export interface SyntaxProblem {
   readonly span: Span;
 }
 
-export interface Mismatch {
+export interface TokenMismatch {
   readonly path: string;
   readonly expected: string;
   /** The rule that was being parsed. */
@@ -45,7 +45,7 @@ const CHARACTERS: readonly (readonly [pattern: RegExp, name: string, hint: strin
   [/\uFFFD/, "a character that could not be read", "save the file as UTF-8"],
 ];
 
-export function describeSyntaxError(mismatch: Mismatch): SyntaxProblem {
+export function describeSyntaxError(mismatch: TokenMismatch): SyntaxProblem {
   const { path, expected, tokens, index } = mismatch;
   const found = tokens[index];
   const spanOf = (first: IToken, end = endOf(first)) => ({ path, start: first.startOffset, end });

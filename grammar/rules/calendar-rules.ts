@@ -4,14 +4,14 @@ import type { DefinitionOf } from "../syntax/definition.js";
 import type { Expression } from "../syntax/expression.js";
 import * as token from "../tokens.js";
 import { ClauseRules } from "./clause-rules.js";
-import type { Rule } from "./token-rules.js";
+import type { ParserRule } from "./token-rules.js";
 
 type Calendar = Omit<DefinitionOf<"calendar">, "span" | "doc">;
 
 const LOOKS_LIKE_DATE = /^\d+[-/.]\d+[-/.]/;
 
 export abstract class CalendarRules extends ClauseRules {
-  protected readonly calendarDefinition: Rule<Calendar> = this.RULE(
+  protected readonly calendarDefinition: ParserRule<Calendar> = this.RULE(
     "calendarDefinition",
     (): Calendar => {
       this.CONSUME(keyword.calendar);
@@ -24,7 +24,7 @@ export abstract class CalendarRules extends ClauseRules {
     },
   );
 
-  private readonly calendarClause: Rule<CalendarClause> = this.RULE("calendarClause", () =>
+  private readonly calendarClause: ParserRule<CalendarClause> = this.RULE("calendarClause", () =>
     this.spanned(() => {
       const kind = this.word("calendarClause");
       const days = [this.SUBRULE(this.calendarRange)];
@@ -52,7 +52,7 @@ export abstract class CalendarRules extends ClauseRules {
     "`open`, `closed`",
   );
 
-  private readonly calendarRange: Rule<CalendarRange> = this.RULE("calendarRange", () =>
+  private readonly calendarRange: ParserRule<CalendarRange> = this.RULE("calendarRange", () =>
     this.spanned(() => {
       const expected = "a weekday, or a date or a time in quotes";
       const from = this.nameOrText(expected);

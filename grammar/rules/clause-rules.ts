@@ -5,7 +5,7 @@ import type { Name } from "../syntax/span.js";
 import type { Amount, Block, Clause, FailurePolicy, Moment } from "../syntax/statement.js";
 import * as token from "../tokens.js";
 import { type Bare, ExpressionRules } from "./expression-rules.js";
-import type { ClauseWords, Rule } from "./token-rules.js";
+import type { ClauseWords, ParserRule } from "./token-rules.js";
 
 export function clauseWords(
   withMore: readonly string[],
@@ -34,9 +34,9 @@ const IN_STEP = clauseWords(
 type Alternatives = IOrAlt<Bare<Clause>>[];
 
 export abstract class ClauseRules extends ExpressionRules {
-  protected abstract readonly block: Rule<Block>;
+  protected abstract readonly block: ParserRule<Block>;
 
-  protected readonly ensureClause: Rule<Clause> = this.RULE("ensureClause", () =>
+  protected readonly ensureClause: ParserRule<Clause> = this.RULE("ensureClause", () =>
     this.spanned(() => ({
       kind: "ensure",
       condition: this.after(keyword.ensure),
@@ -45,7 +45,7 @@ export abstract class ClauseRules extends ExpressionRules {
     })),
   );
 
-  protected readonly moment: Rule<Moment> = this.RULE("moment", () => ({
+  protected readonly moment: ParserRule<Moment> = this.RULE("moment", () => ({
     at: this.SUBRULE(this.expression),
     calendar: this.OPTION(() => {
       this.CONSUME(keyword.of);
@@ -65,7 +65,7 @@ export abstract class ClauseRules extends ExpressionRules {
   }
 
   /** What may end a `parallel` or an `each`, as well as stand on any other step. */
-  protected readonly handler: Rule<Clause> = this.RULE("handler", () =>
+  protected readonly handler: ParserRule<Clause> = this.RULE("handler", () =>
     this.clause([
       {
         ALT: () => {
@@ -103,7 +103,7 @@ export abstract class ClauseRules extends ExpressionRules {
     ]),
   );
 
-  private readonly reaction: Rule<Bare<Clause>> = this.RULE("reaction", (): Bare<Clause> =>
+  private readonly reaction: ParserRule<Bare<Clause>> = this.RULE("reaction", (): Bare<Clause> =>
     this.OR<Bare<Clause>>({
       ERR_MSG: "`failure` or `reject`",
       DEF: [
@@ -127,25 +127,28 @@ export abstract class ClauseRules extends ExpressionRules {
     }),
   );
 
-  private readonly filter: Rule<Clause> = this.RULE("filter", () =>
+  private readonly filter: ParserRule<Clause> = this.RULE("filter", () =>
     this.spanned(() => ({ kind: this.word("filter"), value: this.SUBRULE(this.expression) })),
   );
 
-  private readonly attachment: Rule<Bare<Clause>> = this.RULE("attachment", (): Bare<Clause> => {
-    this.CONSUME(keyword.attach);
-    const message = this.SUBRULE(this.name);
-    const clauses: Clause[] = [];
-    this.MANY({
-      GATE: () => !this.at(token.Comma) || this.at(anyOf.filter, 2),
-      DEF: () => {
-        this.OPTION2(() => this.CONSUME(token.Comma));
-        clauses.push(this.SUBRULE(this.filter));
-      },
-    });
-    return { kind: "attach", message, clauses };
-  });
+  private readonly attachment: ParserRule<Bare<Clause>> = this.RULE(
+    "attachment",
+    (): Bare<Clause> => {
+      this.CONSUME(keyword.attach);
+      const message = this.SUBRULE(this.name);
+      const clauses: Clause[] = [];
+      this.MANY({
+        GATE: () => !this.at(token.Comma) || this.at(anyOf.filter, 2),
+        DEF: () => {
+          this.OPTION2(() => this.CONSUME(token.Comma));
+          clauses.push(this.SUBRULE(this.filter));
+        },
+      });
+      return { kind: "attach", message, clauses };
+    },
+  );
 
-  private readonly stepClause: Rule<Clause> = this.RULE("stepClause", () =>
+  private readonly stepClause: ParserRule<Clause> = this.RULE("stepClause", () =>
     this.clause([
       { ALT: () => ({ kind: this.word("stepValue"), value: this.SUBRULE(this.expression) }) },
       { ALT: () => this.SUBRULE(this.handler) },
@@ -174,7 +177,7 @@ export abstract class ClauseRules extends ExpressionRules {
     ]),
   );
 
-  private readonly skillClause: Rule<Clause> = this.RULE("skillClause", () =>
+  private readonly skillClause: ParserRule<Clause> = this.RULE("skillClause", () =>
     this.clause([
       { ALT: () => ({ kind: this.word("skillValue"), value: this.SUBRULE(this.expression) }) },
       { ALT: () => ({ kind: this.word("skillName"), name: this.SUBRULE(this.name) }) },
@@ -207,7 +210,7 @@ export abstract class ClauseRules extends ExpressionRules {
     ]),
   );
 
-  private readonly roleClause: Rule<Clause> = this.RULE("roleClause", () =>
+  private readonly roleClause: ParserRule<Clause> = this.RULE("roleClause", () =>
     this.clause([
       { ALT: () => ({ kind: "owner", value: this.after(keyword.owner) }) },
       {
@@ -260,7 +263,7 @@ export abstract class ClauseRules extends ExpressionRules {
     ]),
   );
 
-  private readonly budget: Rule<Bare<Clause>> = this.RULE("budget", (): Bare<Clause> => {
+  private readonly budget: ParserRule<Bare<Clause>> = this.RULE("budget", (): Bare<Clause> => {
     const amounts: Amount[] = [];
     this.CONSUME(keyword.budget);
     this.AT_LEAST_ONE({
@@ -276,7 +279,7 @@ export abstract class ClauseRules extends ExpressionRules {
     return { kind: "budget", amounts };
   });
 
-  private readonly channelClause: Rule<Clause> = this.RULE("channelClause", () =>
+  private readonly channelClause: ParserRule<Clause> = this.RULE("channelClause", () =>
     this.spanned(() => ({ kind: this.word("channelValue"), value: this.SUBRULE(this.expression) })),
   );
 
@@ -290,7 +293,11 @@ export abstract class ClauseRules extends ExpressionRules {
   }
 
   /** Defines a rule for items between braces. */
-  protected braced<Item>(name: string, item: Rule<Item>, expected: string): Rule<Item[]> {
+  protected braced<Item>(
+    name: string,
+    item: ParserRule<Item>,
+    expected: string,
+  ): ParserRule<Item[]> {
     return this.RULE(name, () => {
       this.CONSUME(token.LeftBrace);
       const items = this.items(item);
@@ -300,7 +307,7 @@ export abstract class ClauseRules extends ExpressionRules {
   }
 
   /** Any number of them. `index` tells apart several uses in one rule. */
-  protected items<Item>(item: Rule<Item>, index = 0): Item[] {
+  protected items<Item>(item: ParserRule<Item>, index = 0): Item[] {
     const items: Item[] = [];
     this.many(index, () => {
       items.push(this.subrule(index, item));

@@ -5,12 +5,12 @@ import type { Comparison, Expression } from "../syntax/expression.js";
 import * as token from "../tokens.js";
 import { type Bare, PRECEDENCE } from "./expression-rules.js";
 import { StatementRules } from "./statement-rules.js";
-import type { Rule } from "./token-rules.js";
+import type { ParserRule } from "./token-rules.js";
 
 type Table = Pick<DefinitionOf<"decision">, "policy" | "rows" | "otherwise">;
 
 export class DecisionRules extends StatementRules {
-  protected readonly table: Rule<Table> = this.RULE("table", () => {
+  protected readonly table: ParserRule<Table> = this.RULE("table", () => {
     const policy = this.spanned(() => ({ text: this.SUBRULE(this.hitPolicy) }));
     this.CONSUME(token.LeftBrace);
     const rows = this.items(this.row);
@@ -23,7 +23,7 @@ export class DecisionRules extends StatementRules {
     return { policy, rows, otherwise };
   });
 
-  private readonly hitPolicy: Rule<HitPolicy> = this.RULE("hitPolicy", () =>
+  private readonly hitPolicy: ParserRule<HitPolicy> = this.RULE("hitPolicy", () =>
     this.OR<HitPolicy>({
       ERR_MSG: "a hit policy: `unique`, `any`, `first`, `priority` or `collect`",
       DEF: [
@@ -38,7 +38,7 @@ export class DecisionRules extends StatementRules {
     }),
   );
 
-  private readonly row: Rule<Row> = this.RULE("row", () =>
+  private readonly row: ParserRule<Row> = this.RULE("row", () =>
     this.spanned(() => {
       const cells: Cell[] = [];
       this.CONSUME(keyword.when);
@@ -52,7 +52,7 @@ export class DecisionRules extends StatementRules {
     }),
   );
 
-  private readonly cell: Rule<Cell> = this.RULE("cell", () =>
+  private readonly cell: ParserRule<Cell> = this.RULE("cell", () =>
     this.spanned(() => {
       const tests: CellTest[] = [];
       let not = false;
@@ -76,7 +76,7 @@ export class DecisionRules extends StatementRules {
     }),
   );
 
-  private readonly cellTest: Rule<CellTest> = this.RULE("cellTest", () =>
+  private readonly cellTest: ParserRule<CellTest> = this.RULE("cellTest", () =>
     this.spanned(() =>
       this.OR<Bare<CellTest>>({
         ERR_MSG: "a value, a comparison or a range",

@@ -8,7 +8,7 @@ import type { Clause, Statement } from "../syntax/statement.js";
 import * as token from "../tokens.js";
 import { clauseWords } from "./clause-rules.js";
 import { ProcessRules } from "./process-rules.js";
-import type { Rule, Source } from "./token-rules.js";
+import type { ParserRule, ParserInput } from "./token-rules.js";
 
 type Named = syntax.DefinitionBody & { name: Name };
 
@@ -24,25 +24,28 @@ export class DefinitionRules extends ProcessRules {
   }
 
   /** Adds each whole declaration to `declarations`, up to the first error. */
-  read(source: Source, tokens: IToken[], declarations: syntax.Declaration[]): void {
+  read(source: ParserInput, tokens: IToken[], declarations: syntax.Declaration[]): void {
     this.begin(source, tokens);
     this.inWorkflow = false;
     this.returnsNothing = false;
     this.file(declarations);
   }
 
-  private readonly file: Rule<void, [syntax.Declaration[]]> = this.RULE("file", (declarations) => {
-    this.MANY(() => {
-      const declaration = this.OR<syntax.Declaration>([
-        { ALT: () => this.SUBRULE(this.scenario) },
-        { ALT: () => this.SUBRULE(this.definition) },
-      ]);
-      this.ACTION(() => declarations.push(declaration));
-    });
-    this.CONSUME(EOF, { ERR_MSG: "a definition" });
-  });
+  private readonly file: ParserRule<void, [syntax.Declaration[]]> = this.RULE(
+    "file",
+    (declarations) => {
+      this.MANY(() => {
+        const declaration = this.OR<syntax.Declaration>([
+          { ALT: () => this.SUBRULE(this.scenario) },
+          { ALT: () => this.SUBRULE(this.definition) },
+        ]);
+        this.ACTION(() => declarations.push(declaration));
+      });
+      this.CONSUME(EOF, { ERR_MSG: "a definition" });
+    },
+  );
 
-  private readonly definition: Rule<syntax.Definition> = this.RULE("definition", () =>
+  private readonly definition: ParserRule<syntax.Definition> = this.RULE("definition", () =>
     this.documented(() =>
       this.OR<Named>(
         [
@@ -69,26 +72,26 @@ export class DefinitionRules extends ProcessRules {
     ),
   );
 
-  private readonly member: Rule<syntax.Member> = this.RULE("member", () =>
+  private readonly member: ParserRule<syntax.Member> = this.RULE("member", () =>
     this.documented(() => ({ name: this.SUBRULE(this.name) })),
   );
 
   private readonly members = this.braced("members", this.member, "a member");
 
-  private readonly enumDefinition: Rule<Named> = this.RULE("enumDefinition", (): Named => ({
+  private readonly enumDefinition: ParserRule<Named> = this.RULE("enumDefinition", (): Named => ({
     kind: "enum",
     name: this.nameAfter(keyword.enum),
     members: this.SUBRULE(this.members),
   }));
 
-  private readonly caseIndex: Rule<syntax.Index> = this.RULE("caseIndex", () =>
+  private readonly caseIndex: ParserRule<syntax.Index> = this.RULE("caseIndex", () =>
     this.documented(() => ({
       name: this.nameAfter(keyword.index),
       value: this.after(token.Equals),
     })),
   );
 
-  private readonly shape: Rule<syntax.Shape> = this.RULE("shape", () => {
+  private readonly shape: ParserRule<syntax.Shape> = this.RULE("shape", () => {
     const fields: Field[] = [];
     const clauses: Clause[] = [];
     const indexes: syntax.Index[] = [];
@@ -111,35 +114,38 @@ export class DefinitionRules extends ProcessRules {
     return { fields, clauses, indexes };
   });
 
-  private readonly typeDefinition: Rule<Named> = this.RULE("typeDefinition", (): Named => ({
+  private readonly typeDefinition: ParserRule<Named> = this.RULE("typeDefinition", (): Named => ({
     kind: "type",
     name: this.nameAfter(keyword.type),
     ...this.SUBRULE(this.shape),
   }));
 
-  private readonly caseDefinition: Rule<Named> = this.RULE("caseDefinition", (): Named => {
+  private readonly caseDefinition: ParserRule<Named> = this.RULE("caseDefinition", (): Named => {
     const name = this.nameAfter(keyword.case);
     this.CONSUME(keyword.key);
     const key = this.SUBRULE(this.names, { ARGS: [NO_CLAUSES] });
     return { kind: "case", name, key, ...this.SUBRULE(this.shape) };
   });
 
-  private readonly messageDefinition: Rule<Named> = this.RULE("messageDefinition", (): Named => {
-    const name = this.nameAfter(keyword.message);
-    this.CONSUME(keyword.for);
-    const every = this.OPTION3({
-      GATE: () => this.isEveryCase(),
-      DEF: () => this.spanFrom(this.CONSUME(keyword.every)),
-    });
-    const caseType = this.SUBRULE2(this.name);
-    this.skipComma();
-    const by = this.OPTION4(() => this.heading(keyword.by, 1));
-    const keep = this.OPTION(() => this.after(keyword.keep));
-    this.skipComma();
-    const broadcast = this.OPTION2(() => this.CONSUME(keyword.broadcast)) !== undefined;
-    const shape = this.SUBRULE(this.shape);
-    return { kind: "message", name, caseType, every, by, keep, broadcast, ...shape };
-  });
+  private readonly messageDefinition: ParserRule<Named> = this.RULE(
+    "messageDefinition",
+    (): Named => {
+      const name = this.nameAfter(keyword.message);
+      this.CONSUME(keyword.for);
+      const every = this.OPTION3({
+        GATE: () => this.isEveryCase(),
+        DEF: () => this.spanFrom(this.CONSUME(keyword.every)),
+      });
+      const caseType = this.SUBRULE2(this.name);
+      this.skipComma();
+      const by = this.OPTION4(() => this.heading(keyword.by, 1));
+      const keep = this.OPTION(() => this.after(keyword.keep));
+      this.skipComma();
+      const broadcast = this.OPTION2(() => this.CONSUME(keyword.broadcast)) !== undefined;
+      const shape = this.SUBRULE(this.shape);
+      return { kind: "message", name, caseType, every, by, keep, broadcast, ...shape };
+    },
+  );
 
   /** A case type may itself be called `every`. */
   private isEveryCase(): boolean {
@@ -150,7 +156,7 @@ export class DefinitionRules extends ProcessRules {
     return this.at(token.Identifier, 2) && (!clauseFollows || byFollows);
   }
 
-  private readonly tableRange: Rule<syntax.TableRange> = this.RULE("tableRange", () =>
+  private readonly tableRange: ParserRule<syntax.TableRange> = this.RULE("tableRange", () =>
     this.spanned(() => {
       const opening = this.CONSUME(token.RangeOpen).image;
       const from = { field: this.SUBRULE(this.name), included: opening === "[" };
@@ -160,7 +166,7 @@ export class DefinitionRules extends ProcessRules {
     }),
   );
 
-  private readonly tableDefinition: Rule<Named> = this.RULE("tableDefinition", (): Named => {
+  private readonly tableDefinition: ParserRule<Named> = this.RULE("tableDefinition", (): Named => {
     const name = this.nameAfter(keyword.table);
     const key = this.OPTION(() => {
       this.CONSUME(keyword.key);
@@ -180,7 +186,7 @@ export class DefinitionRules extends ProcessRules {
     return { kind: "table", name, key: key ?? [], ranges, sample, ...this.SUBRULE(this.shape) };
   });
 
-  private readonly parameterList: Rule<Field[]> = this.RULE("parameterList", () => {
+  private readonly parameterList: ParserRule<Field[]> = this.RULE("parameterList", () => {
     this.CONSUME(token.LeftParen);
     const parameters = this.items(this.field);
     this.CONSUME(token.RightParen, { ERR_MSG: "a parameter or `)`" });
@@ -211,50 +217,59 @@ export class DefinitionRules extends ProcessRules {
     });
   }
 
-  private readonly constDefinition: Rule<Named> = this.RULE("constDefinition", (): Named => {
+  private readonly constDefinition: ParserRule<Named> = this.RULE("constDefinition", (): Named => {
     const name = this.nameAfter(keyword.const);
     this.CONSUME(token.Colon);
     const result = this.SUBRULE(this.typeReference);
     return { kind: "const", name, result, body: this.after(token.Equals, 1) };
   });
 
-  private readonly functionDefinition: Rule<Named> = this.RULE("functionDefinition", (): Named => ({
-    kind: "function",
-    name: this.nameAfter(keyword.function),
-    parameters: this.parameters(),
-    result: this.result(),
-    body: this.after(token.Equals),
-  }));
+  private readonly functionDefinition: ParserRule<Named> = this.RULE(
+    "functionDefinition",
+    (): Named => ({
+      kind: "function",
+      name: this.nameAfter(keyword.function),
+      parameters: this.parameters(),
+      result: this.result(),
+      body: this.after(token.Equals),
+    }),
+  );
 
-  private readonly decisionDefinition: Rule<Named> = this.RULE("decisionDefinition", (): Named => ({
-    kind: "decision",
-    name: this.nameAfter(keyword.decision),
-    parameters: this.parameters(),
-    result: this.result(),
-    ...this.SUBRULE(this.table),
-  }));
+  private readonly decisionDefinition: ParserRule<Named> = this.RULE(
+    "decisionDefinition",
+    (): Named => ({
+      kind: "decision",
+      name: this.nameAfter(keyword.decision),
+      parameters: this.parameters(),
+      result: this.result(),
+      ...this.SUBRULE(this.table),
+    }),
+  );
 
-  private readonly roleDefinition: Rule<Named> = this.RULE("roleDefinition", (): Named => ({
+  private readonly roleDefinition: ParserRule<Named> = this.RULE("roleDefinition", (): Named => ({
     kind: "role",
     name: this.nameAfter(keyword.role),
     clauses: this.OPTION(() => this.SUBRULE(this.roleClauses)) ?? [],
   }));
 
-  private readonly toolDefinition: Rule<Named> = this.RULE("toolDefinition", (): Named => ({
+  private readonly toolDefinition: ParserRule<Named> = this.RULE("toolDefinition", (): Named => ({
     kind: "tool",
     name: this.nameAfter(keyword.tool),
     parameters: this.parameters(),
     result: this.OPTION(() => this.result()),
   }));
 
-  private readonly channelDefinition: Rule<Named> = this.RULE("channelDefinition", (): Named => ({
-    kind: "channel",
-    name: this.nameAfter(keyword.channel),
-    parameters: this.parameters(),
-    clauses: this.OPTION(() => this.SUBRULE(this.channelClauses)) ?? [],
-  }));
+  private readonly channelDefinition: ParserRule<Named> = this.RULE(
+    "channelDefinition",
+    (): Named => ({
+      kind: "channel",
+      name: this.nameAfter(keyword.channel),
+      parameters: this.parameters(),
+      clauses: this.OPTION(() => this.SUBRULE(this.channelClauses)) ?? [],
+    }),
+  );
 
-  private readonly skillDefinition: Rule<Named> = this.RULE("skillDefinition", (): Named => ({
+  private readonly skillDefinition: ParserRule<Named> = this.RULE("skillDefinition", (): Named => ({
     kind: "skill",
     name: this.nameAfter(keyword.skill),
     parameters: this.parameters(),
@@ -262,34 +277,37 @@ export class DefinitionRules extends ProcessRules {
     clauses: this.SUBRULE(this.skillClauses),
   }));
 
-  private readonly outcome: Rule<syntax.Outcome> = this.RULE("outcome", () =>
+  private readonly outcome: ParserRule<syntax.Outcome> = this.RULE("outcome", () =>
     this.documented(() => ({ name: this.nameAfter(keyword.outcome), fields: this.parameters() })),
   );
 
-  private readonly workflowDefinition: Rule<Named> = this.RULE("workflowDefinition", (): Named => {
-    const name = this.nameAfter(keyword.workflow);
-    const parameters = this.parameters();
-    const caseType = this.heading(keyword.for, 1);
-    const owner = this.heading(keyword.owner, 2);
-    const onFailure = this.failurePolicy();
-    const outcomes: syntax.Outcome[] = [];
-    const statements: Statement[] = [];
-    const first = this.CONSUME(token.LeftBrace);
-    this.inWorkflow = true;
-    this.MANY(() => {
-      this.OR([
-        { ALT: () => outcomes.push(this.SUBRULE(this.outcome)) },
-        { ALT: () => statements.push(this.SUBRULE(this.statement)) },
-      ]);
-      this.skipComma();
-    });
-    this.inWorkflow = false;
-    this.CONSUME(token.RightBrace, { ERR_MSG: "a statement or `}`" });
-    const body = { statements, span: this.spanFrom(first) };
-    return { kind: "workflow", name, parameters, caseType, owner, onFailure, outcomes, body };
-  });
+  private readonly workflowDefinition: ParserRule<Named> = this.RULE(
+    "workflowDefinition",
+    (): Named => {
+      const name = this.nameAfter(keyword.workflow);
+      const parameters = this.parameters();
+      const caseType = this.heading(keyword.for, 1);
+      const owner = this.heading(keyword.owner, 2);
+      const onFailure = this.failurePolicy();
+      const outcomes: syntax.Outcome[] = [];
+      const statements: Statement[] = [];
+      const first = this.CONSUME(token.LeftBrace);
+      this.inWorkflow = true;
+      this.MANY(() => {
+        this.OR([
+          { ALT: () => outcomes.push(this.SUBRULE(this.outcome)) },
+          { ALT: () => statements.push(this.SUBRULE(this.statement)) },
+        ]);
+        this.skipComma();
+      });
+      this.inWorkflow = false;
+      this.CONSUME(token.RightBrace, { ERR_MSG: "a statement or `}`" });
+      const body = { statements, span: this.spanFrom(first) };
+      return { kind: "workflow", name, parameters, caseType, owner, onFailure, outcomes, body };
+    },
+  );
 
-  private readonly flowDefinition: Rule<Named> = this.RULE("flowDefinition", (): Named => {
+  private readonly flowDefinition: ParserRule<Named> = this.RULE("flowDefinition", (): Named => {
     const name = this.nameAfter(keyword.flow);
     const parameters = this.parameters();
     const caseType = this.OPTION(() => this.heading(keyword.for, 1));
@@ -300,34 +318,43 @@ export class DefinitionRules extends ProcessRules {
     return { kind: "flow", name, parameters, caseType, result, body };
   });
 
-  private readonly processDefinition: Rule<Named> = this.RULE("processDefinition", (): Named => ({
-    kind: "process",
-    name: this.nameAfter(keyword.process),
-    caseType: this.heading(keyword.for, 1),
-    onFailure: this.failurePolicy(),
-    rules: this.SUBRULE(this.processRules),
-  }));
+  private readonly processDefinition: ParserRule<Named> = this.RULE(
+    "processDefinition",
+    (): Named => ({
+      kind: "process",
+      name: this.nameAfter(keyword.process),
+      caseType: this.heading(keyword.for, 1),
+      onFailure: this.failurePolicy(),
+      rules: this.SUBRULE(this.processRules),
+    }),
+  );
 
-  private readonly routerDefinition: Rule<Named> = this.RULE("routerDefinition", (): Named => ({
-    kind: "router",
-    name: this.nameAfter(keyword.router),
-    channel: this.heading(keyword.for, 1),
-    post: this.heading(keyword.as, 2),
-    owner: this.heading(keyword.owner, 3),
-    rules: this.SUBRULE(this.routes),
-  }));
+  private readonly routerDefinition: ParserRule<Named> = this.RULE(
+    "routerDefinition",
+    (): Named => ({
+      kind: "router",
+      name: this.nameAfter(keyword.router),
+      channel: this.heading(keyword.for, 1),
+      post: this.heading(keyword.as, 2),
+      owner: this.heading(keyword.owner, 3),
+      rules: this.SUBRULE(this.routes),
+    }),
+  );
 
-  private readonly scheduleDefinition: Rule<Named> = this.RULE("scheduleDefinition", (): Named => {
-    const name = this.nameAfter(keyword.schedule);
-    const cron = this.nameOrText('a cron text in quotes, such as "0 2 * * *"', 3);
-    this.skipComma();
-    this.CONSUME(keyword.in, { ERR_MSG: '`in` and a time zone, such as `in "Asia/Bangkok"`' });
-    const zone = this.nameOrText('a time zone, such as "Asia/Bangkok"', 1);
-    this.skipComma();
-    const catchUp = this.OPTION(() => [this.CONSUME(keyword.catch), this.CONSUME(keyword.up)]);
-    this.skipComma();
-    const as = this.OPTION2(() => this.heading(keyword.as, 3));
-    const body = this.SUBRULE(this.block);
-    return { kind: "schedule", name, cron, zone, catchUp: catchUp !== undefined, as, body };
-  });
+  private readonly scheduleDefinition: ParserRule<Named> = this.RULE(
+    "scheduleDefinition",
+    (): Named => {
+      const name = this.nameAfter(keyword.schedule);
+      const cron = this.nameOrText('a cron text in quotes, such as "0 2 * * *"', 3);
+      this.skipComma();
+      this.CONSUME(keyword.in, { ERR_MSG: '`in` and a time zone, such as `in "Asia/Bangkok"`' });
+      const zone = this.nameOrText('a time zone, such as "Asia/Bangkok"', 1);
+      this.skipComma();
+      const catchUp = this.OPTION(() => [this.CONSUME(keyword.catch), this.CONSUME(keyword.up)]);
+      this.skipComma();
+      const as = this.OPTION2(() => this.heading(keyword.as, 3));
+      const body = this.SUBRULE(this.block);
+      return { kind: "schedule", name, cron, zone, catchUp: catchUp !== undefined, as, body };
+    },
+  );
 }

@@ -10,7 +10,7 @@ import type {
   TypeReference,
 } from "../syntax/expression.js";
 import * as token from "../tokens.js";
-import { type Rule, TokenRules } from "./token-rules.js";
+import { type ParserRule, TokenRules } from "./token-rules.js";
 
 export const PRECEDENCE = {
   or: 1,
@@ -36,7 +36,7 @@ export type Bare<Node> = Node extends unknown ? Omit<Node, "span"> : never;
 
 export class ExpressionRules extends TokenRules {
   /** Precedence climbing: takes only the operators that bind at least as tightly as `loosest`. */
-  protected readonly expression: Rule<Expression, [loosest?: number]> = this.RULE(
+  protected readonly expression: ParserRule<Expression, [loosest?: number]> = this.RULE(
     "expression",
     (loosest = 0) =>
       this.nested(() => {
@@ -57,7 +57,7 @@ export class ExpressionRules extends TokenRules {
       }),
   );
 
-  private readonly operand: Rule<Expression> = this.RULE("operand", (): Expression => {
+  private readonly operand: ParserRule<Expression> = this.RULE("operand", (): Expression => {
     const first = this.LA(1);
     let of: Expression = this.spanned(() =>
       this.OR({ DEF: this.primaries, ERR_MSG: "an expression", IGNORE_AMBIGUITIES: true }),
@@ -70,7 +70,7 @@ export class ExpressionRules extends TokenRules {
     return of;
   });
 
-  private readonly access: Rule<Bare<Expression>, [Expression]> = this.RULE("access", (of) =>
+  private readonly access: ParserRule<Bare<Expression>, [Expression]> = this.RULE("access", (of) =>
     this.OR<Bare<Expression>>([
       {
         ALT: () => {
@@ -82,7 +82,7 @@ export class ExpressionRules extends TokenRules {
     ]),
   );
 
-  protected readonly subscript: Rule<Expression> = this.RULE("subscript", (): Expression => {
+  protected readonly subscript: ParserRule<Expression> = this.RULE("subscript", (): Expression => {
     this.CONSUME(token.LeftBracket);
     const index = this.SUBRULE(this.expression);
     this.CONSUME(token.RightBracket);
@@ -124,22 +124,25 @@ export class ExpressionRules extends TokenRules {
     return this.at(keyword.let) && this.at(token.Identifier, 2) && this.at(token.Equals, 3);
   }
 
-  private readonly named: Rule<Bare<Expression>> = this.RULE("named", (): Bare<Expression> => {
-    const name = this.SUBRULE(this.name);
-    const args = this.OPTION(() => this.nested(() => this.SUBRULE(this.argumentList)));
-    const body = this.OPTION2({
-      GATE: () => args === undefined,
-      DEF: () => {
-        this.CONSUME(token.FatArrow);
-        return this.SUBRULE(this.expression);
-      },
-    });
-    if (args) return { kind: "call", name, args };
-    return body ? { kind: "lambda", parameter: name, body } : { kind: "name", name };
-  });
+  private readonly named: ParserRule<Bare<Expression>> = this.RULE(
+    "named",
+    (): Bare<Expression> => {
+      const name = this.SUBRULE(this.name);
+      const args = this.OPTION(() => this.nested(() => this.SUBRULE(this.argumentList)));
+      const body = this.OPTION2({
+        GATE: () => args === undefined,
+        DEF: () => {
+          this.CONSUME(token.FatArrow);
+          return this.SUBRULE(this.expression);
+        },
+      });
+      if (args) return { kind: "call", name, args };
+      return body ? { kind: "lambda", parameter: name, body } : { kind: "name", name };
+    },
+  );
 
   /** A number, or the name of a constant, before a word that says what it counts. */
-  protected readonly count: Rule<Expression> = this.RULE("count", (): Expression =>
+  protected readonly count: ParserRule<Expression> = this.RULE("count", (): Expression =>
     this.OR([
       { ALT: () => this.SUBRULE(this.number) },
       { ALT: () => this.spanned(() => ({ kind: "name", name: this.SUBRULE(this.name) }) as const) },
@@ -152,7 +155,7 @@ export class ExpressionRules extends TokenRules {
     return types.includes(this.LA(ahead).tokenType);
   }
 
-  protected readonly number: Rule<Expression> = this.RULE("number", (): Expression =>
+  protected readonly number: ParserRule<Expression> = this.RULE("number", (): Expression =>
     this.spanned(() =>
       this.OR<Bare<Expression>>([
         { ALT: () => ({ kind: "integer", digits: digitsOf(this.CONSUME(token.Integer)) }) },
@@ -167,7 +170,7 @@ export class ExpressionRules extends TokenRules {
     ),
   );
 
-  protected readonly text: Rule<Expression> = this.RULE("text", (): Expression => {
+  protected readonly text: ParserRule<Expression> = this.RULE("text", (): Expression => {
     const first = this.CONSUME(token.TextOpen);
     const parts: (string | Expression)[] = [];
     let letters = "";
@@ -189,7 +192,7 @@ export class ExpressionRules extends TokenRules {
     return { kind: "text", parts: parts.filter((part) => part !== ""), span: this.spanFrom(first) };
   });
 
-  private readonly list: Rule<Bare<Expression>> = this.RULE("list", (): Bare<Expression> => {
+  private readonly list: ParserRule<Bare<Expression>> = this.RULE("list", (): Bare<Expression> => {
     const items: Expression[] = [];
     this.CONSUME(token.LeftBracket);
     this.MANY({
@@ -203,35 +206,41 @@ export class ExpressionRules extends TokenRules {
     return { kind: "list", items };
   });
 
-  private readonly record: Rule<Bare<Expression>> = this.RULE("record", (): Bare<Expression> => {
-    const fields: Argument[] = [];
-    this.CONSUME(token.LeftBrace);
-    const spread = this.OPTION(() => {
-      const written = this.spanned(() => ({ base: this.after(token.Ellipsis, 1) }));
-      this.skipComma();
-      return written;
-    });
-    this.MANY(() => {
-      fields.push(
-        this.spanned(() => ({
-          name: this.SUBRULE(this.label),
-          value: this.SUBRULE(this.expression),
-        })),
-      );
-      this.skipComma();
-    });
-    this.CONSUME(token.RightBrace, { ERR_MSG: "a field or `}`" });
-    return { kind: "record", ...(spread && { spread }), fields };
-  });
+  private readonly record: ParserRule<Bare<Expression>> = this.RULE(
+    "record",
+    (): Bare<Expression> => {
+      const fields: Argument[] = [];
+      this.CONSUME(token.LeftBrace);
+      const spread = this.OPTION(() => {
+        const written = this.spanned(() => ({ base: this.after(token.Ellipsis, 1) }));
+        this.skipComma();
+        return written;
+      });
+      this.MANY(() => {
+        fields.push(
+          this.spanned(() => ({
+            name: this.SUBRULE(this.label),
+            value: this.SUBRULE(this.expression),
+          })),
+        );
+        this.skipComma();
+      });
+      this.CONSUME(token.RightBrace, { ERR_MSG: "a field or `}`" });
+      return { kind: "record", ...(spread && { spread }), fields };
+    },
+  );
 
-  private readonly group: Rule<Bare<Expression>> = this.RULE("group", (): Bare<Expression> => {
-    this.CONSUME(token.LeftParen);
-    const inner = this.SUBRULE(this.expression);
-    this.CONSUME(token.RightParen);
-    return { kind: "group", inner };
-  });
+  private readonly group: ParserRule<Bare<Expression>> = this.RULE(
+    "group",
+    (): Bare<Expression> => {
+      this.CONSUME(token.LeftParen);
+      const inner = this.SUBRULE(this.expression);
+      this.CONSUME(token.RightParen);
+      return { kind: "group", inner };
+    },
+  );
 
-  private readonly conditional: Rule<Bare<Expression>> = this.RULE(
+  private readonly conditional: ParserRule<Bare<Expression>> = this.RULE(
     "conditional",
     (): Bare<Expression> => {
       this.CONSUME(keyword.if);
@@ -249,7 +258,7 @@ export class ExpressionRules extends TokenRules {
     return name;
   });
 
-  private readonly argumentList: Rule<Argument[]> = this.RULE("argumentList", () => {
+  private readonly argumentList: ParserRule<Argument[]> = this.RULE("argumentList", () => {
     const args: Argument[] = [];
     const isNamed = () => this.at(token.Colon, 2);
     this.CONSUME(token.LeftParen);
@@ -270,14 +279,14 @@ export class ExpressionRules extends TokenRules {
   });
 
   /** Empty parentheses may be left out. */
-  protected readonly call: Rule<Call> = this.RULE("call", () =>
+  protected readonly call: ParserRule<Call> = this.RULE("call", () =>
     this.spanned(() => ({
       name: this.SUBRULE(this.name),
       args: this.OPTION(() => this.SUBRULE(this.argumentList)) ?? [],
     })),
   );
 
-  protected readonly typeReference: Rule<TypeReference> = this.RULE(
+  protected readonly typeReference: ParserRule<TypeReference> = this.RULE(
     "typeReference",
     (): TypeReference => {
       const first = this.LA(1);
@@ -302,7 +311,7 @@ export class ExpressionRules extends TokenRules {
     },
   );
 
-  protected readonly field: Rule<Field> = this.RULE("field", () =>
+  protected readonly field: ParserRule<Field> = this.RULE("field", () =>
     this.documented(() => ({
       name: this.SUBRULE(this.label),
       type: this.SUBRULE(this.typeReference),

@@ -4,11 +4,11 @@ import type * as syntax from "../syntax/definition.js";
 import type { Name } from "../syntax/span.js";
 import * as token from "../tokens.js";
 import { ScenarioRules } from "./scenario-rules.js";
-import type { Rule } from "./token-rules.js";
+import type { ParserRule } from "./token-rules.js";
 
 /** The rules of processes and routers. */
 export class ProcessRules extends ScenarioRules {
-  private readonly processRule: Rule<syntax.Rule> = this.RULE("processRule", () =>
+  private readonly processRule: ParserRule<syntax.Rule> = this.RULE("processRule", () =>
     this.documented(() => {
       const head = this.OR<Pick<syntax.Rule, "name" | "trigger">>([
         {
@@ -29,7 +29,7 @@ export class ProcessRules extends ScenarioRules {
     }),
   );
 
-  private readonly trigger: Rule<syntax.Trigger> = this.RULE("trigger", (): syntax.Trigger =>
+  private readonly trigger: ParserRule<syntax.Trigger> = this.RULE("trigger", (): syntax.Trigger =>
     this.OR<syntax.Trigger>({
       ERR_MSG: "`on`, `when` or `at`",
       DEF: [
@@ -40,14 +40,17 @@ export class ProcessRules extends ScenarioRules {
     }),
   );
 
-  private readonly onTrigger: Rule<syntax.Trigger> = this.RULE("onTrigger", (): syntax.Trigger => ({
-    kind: "on",
-    subject: this.nameAfter(keyword.on),
-    outcome: this.OPTION(() => this.nameAfter(token.Dot, 1)),
-    as: this.OPTION2(() => this.nameAfter(keyword.as, 2)),
-  }));
+  private readonly onTrigger: ParserRule<syntax.Trigger> = this.RULE(
+    "onTrigger",
+    (): syntax.Trigger => ({
+      kind: "on",
+      subject: this.nameAfter(keyword.on),
+      outcome: this.OPTION(() => this.nameAfter(token.Dot, 1)),
+      as: this.OPTION2(() => this.nameAfter(keyword.as, 2)),
+    }),
+  );
 
-  private readonly route: Rule<syntax.Route> = this.RULE("route", () =>
+  private readonly route: ParserRule<syntax.Route> = this.RULE("route", () =>
     this.documented(() => ({
       name: this.nameAfter(keyword.rule),
       when: this.guard(),

@@ -4,17 +4,17 @@ import type { Expression } from "../syntax/expression.js";
 import type { Scenario, ScenarioAction, ScenarioLine, Subject } from "../syntax/scenario.js";
 import * as token from "../tokens.js";
 import { DecisionRules } from "./decision-rules.js";
-import type { Rule } from "./token-rules.js";
+import type { ParserRule } from "./token-rules.js";
 
 export class ScenarioRules extends DecisionRules {
-  protected readonly scenario: Rule<Scenario> = this.RULE("scenario", (): Scenario =>
+  protected readonly scenario: ParserRule<Scenario> = this.RULE("scenario", (): Scenario =>
     this.documented(() => {
       this.CONSUME(keyword.scenario);
       return { kind: "scenario", title: this.SUBRULE(this.text), lines: this.SUBRULE(this.lines) };
     }),
   );
 
-  private readonly line: Rule<ScenarioLine> = this.RULE("line", () =>
+  private readonly line: ParserRule<ScenarioLine> = this.RULE("line", () =>
     this.spanned(() =>
       this.OR<ScenarioAction>({
         ERR_MSG: "a line of a scenario",
@@ -49,30 +49,33 @@ export class ScenarioRules extends DecisionRules {
 
   private readonly lines = this.braced("lines", this.line, "a line of a scenario");
 
-  private readonly stubLine: Rule<ScenarioAction> = this.RULE("stubLine", (): ScenarioAction => {
-    this.CONSUME(keyword.stub);
-    const skill = this.SUBRULE(this.name);
-    const waits = this.OPTION5(() => this.CONSUME(keyword.wait)) !== undefined;
-    const takes = this.OPTION(() => this.after(keyword.takes));
-    const result = this.OPTION2(() => this.after(token.Equals, 1));
-    const fails = this.OPTION3({
-      GATE: () => result === undefined,
-      DEF: () => ({
-        why: this.after(keyword.fails, 2),
-        times: this.OPTION4({
-          GATE: () => this.atCount(),
-          DEF: () => {
-            const times = this.SUBRULE(this.count);
-            this.CONSUME(keyword.times);
-            return times;
-          },
+  private readonly stubLine: ParserRule<ScenarioAction> = this.RULE(
+    "stubLine",
+    (): ScenarioAction => {
+      this.CONSUME(keyword.stub);
+      const skill = this.SUBRULE(this.name);
+      const waits = this.OPTION5(() => this.CONSUME(keyword.wait)) !== undefined;
+      const takes = this.OPTION(() => this.after(keyword.takes));
+      const result = this.OPTION2(() => this.after(token.Equals, 1));
+      const fails = this.OPTION3({
+        GATE: () => result === undefined,
+        DEF: () => ({
+          why: this.after(keyword.fails, 2),
+          times: this.OPTION4({
+            GATE: () => this.atCount(),
+            DEF: () => {
+              const times = this.SUBRULE(this.count);
+              this.CONSUME(keyword.times);
+              return times;
+            },
+          }),
         }),
-      }),
-    });
-    return { kind: "stub", skill, waits, takes, result, fails };
-  });
+      });
+      return { kind: "stub", skill, waits, takes, result, fails };
+    },
+  );
 
-  private readonly advanceLine: Rule<ScenarioAction> = this.RULE(
+  private readonly advanceLine: ParserRule<ScenarioAction> = this.RULE(
     "advanceLine",
     (): ScenarioAction => {
       this.CONSUME(keyword.advance);
@@ -87,22 +90,28 @@ export class ScenarioRules extends DecisionRules {
     },
   );
 
-  private readonly stopLine: Rule<ScenarioAction> = this.RULE("stopLine", (): ScenarioAction => {
-    const kind = this.OR<"fail" | "cancel">([
-      { ALT: () => this.CONSUME(keyword.fail).image as "fail" },
-      { ALT: () => this.CONSUME(keyword.cancel).image as "cancel" },
-    ]);
-    const [step, why] = [this.SUBRULE(this.subject), this.SUBRULE(this.text)];
-    const code = this.OPTION({ GATE: () => kind === "fail", DEF: () => this.after(keyword.as) });
-    return { kind, step, why, code };
-  });
+  private readonly stopLine: ParserRule<ScenarioAction> = this.RULE(
+    "stopLine",
+    (): ScenarioAction => {
+      const kind = this.OR<"fail" | "cancel">([
+        { ALT: () => this.CONSUME(keyword.fail).image as "fail" },
+        { ALT: () => this.CONSUME(keyword.cancel).image as "cancel" },
+      ]);
+      const [step, why] = [this.SUBRULE(this.subject), this.SUBRULE(this.text)];
+      const code = this.OPTION({ GATE: () => kind === "fail", DEF: () => this.after(keyword.as) });
+      return { kind, step, why, code };
+    },
+  );
 
-  private readonly loadLine: Rule<ScenarioAction> = this.RULE("loadLine", (): ScenarioAction => {
-    this.CONSUME(keyword.load);
-    return { kind: "load", table: this.SUBRULE(this.name), rows: this.SUBRULE(this.expression) };
-  });
+  private readonly loadLine: ParserRule<ScenarioAction> = this.RULE(
+    "loadLine",
+    (): ScenarioAction => {
+      this.CONSUME(keyword.load);
+      return { kind: "load", table: this.SUBRULE(this.name), rows: this.SUBRULE(this.expression) };
+    },
+  );
 
-  private readonly publishLine: Rule<ScenarioAction> = this.RULE(
+  private readonly publishLine: ParserRule<ScenarioAction> = this.RULE(
     "publishLine",
     (): ScenarioAction => {
       this.CONSUME(keyword.publish);
@@ -130,7 +139,7 @@ export class ScenarioRules extends DecisionRules {
     },
   );
 
-  private readonly decisionLine: Rule<ScenarioAction> = this.RULE(
+  private readonly decisionLine: ParserRule<ScenarioAction> = this.RULE(
     "decisionLine",
     (): ScenarioAction => {
       const decision = this.OR<
@@ -169,7 +178,7 @@ export class ScenarioRules extends DecisionRules {
     },
   );
 
-  private readonly expectLine: Rule<ScenarioAction> = this.RULE(
+  private readonly expectLine: ParserRule<ScenarioAction> = this.RULE(
     "expectLine",
     (): ScenarioAction => {
       this.CONSUME(keyword.expect);
@@ -190,7 +199,7 @@ export class ScenarioRules extends DecisionRules {
     },
   );
 
-  private readonly subject: Rule<Subject> = this.RULE("subject", () =>
+  private readonly subject: ParserRule<Subject> = this.RULE("subject", () =>
     this.spanned(() => {
       const names = [this.SUBRULE(this.name)];
       this.MANY2(() => {

@@ -7,7 +7,7 @@ import * as token from "../tokens.js";
 import { CalendarRules } from "./calendar-rules.js";
 import { clauseWords } from "./clause-rules.js";
 import type { Bare } from "./expression-rules.js";
-import type { Rule } from "./token-rules.js";
+import type { ParserRule } from "./token-rules.js";
 
 type BareStep = StepAction & { name: Name; clauses: Clause[] };
 
@@ -19,7 +19,7 @@ export class StatementRules extends CalendarRules {
   /** In a flow with no result a keyword after `return` begins what follows, such as a timer. */
   protected returnsNothing = false;
 
-  protected readonly block: Rule<Block> = this.RULE("block", () =>
+  protected readonly block: ParserRule<Block> = this.RULE("block", () =>
     this.spanned(() => {
       this.CONSUME(token.LeftBrace);
       const statements = this.nested(() => this.items(this.statement));
@@ -28,7 +28,7 @@ export class StatementRules extends CalendarRules {
     }),
   );
 
-  protected readonly statement: Rule<Statement> = this.RULE("statement", () =>
+  protected readonly statement: ParserRule<Statement> = this.RULE("statement", () =>
     this.OR<Statement>([
       { ALT: () => this.nested(() => this.documented(() => this.OR2(this.steps))) },
       { ALT: () => this.spanned(() => this.OR3(this.actions)) },
@@ -100,57 +100,59 @@ export class StatementRules extends CalendarRules {
     },
   ];
 
-  private readonly ifStatement: Rule<Statement & { kind: "if" }> = this.RULE("ifStatement", () =>
-    this.spanned(() => ({
-      kind: "if",
-      condition: this.after(keyword.if),
-      whenTrue: this.SUBRULE(this.block),
-      whenFalse: this.OPTION(() => {
-        this.CONSUME(keyword.else);
-        return this.OR<Block>({
-          ERR_MSG: "`{` or `if`",
-          DEF: [
-            { ALT: () => this.SUBRULE2(this.block) },
-            {
-              ALT: () =>
-                this.spanned(() => ({
-                  statements: [this.nested(() => this.SUBRULE(this.ifStatement))],
-                })),
-            },
-          ],
-        });
-      }),
-    })),
+  private readonly ifStatement: ParserRule<Statement & { kind: "if" }> = this.RULE(
+    "ifStatement",
+    () =>
+      this.spanned(() => ({
+        kind: "if",
+        condition: this.after(keyword.if),
+        whenTrue: this.SUBRULE(this.block),
+        whenFalse: this.OPTION(() => {
+          this.CONSUME(keyword.else);
+          return this.OR<Block>({
+            ERR_MSG: "`{` or `if`",
+            DEF: [
+              { ALT: () => this.SUBRULE2(this.block) },
+              {
+                ALT: () =>
+                  this.spanned(() => ({
+                    statements: [this.nested(() => this.SUBRULE(this.ifStatement))],
+                  })),
+              },
+            ],
+          });
+        }),
+      })),
   );
 
   /** `name =` */
-  protected readonly assigned: Rule<Name> = this.RULE("assigned", () => {
+  protected readonly assigned: ParserRule<Name> = this.RULE("assigned", () => {
     const name = this.SUBRULE(this.name);
     this.CONSUME(token.Equals);
     return name;
   });
 
-  private readonly callStep: Rule<BareStep> = this.RULE("callStep", (): BareStep => ({
+  private readonly callStep: ParserRule<BareStep> = this.RULE("callStep", (): BareStep => ({
     kind: this.word("callStep"),
     name: this.SUBRULE(this.assigned),
     call: this.SUBRULE(this.call),
     clauses: this.optionalClauses(),
   }));
 
-  private readonly reviewStep: Rule<BareStep> = this.RULE("reviewStep", (): BareStep => {
+  private readonly reviewStep: ParserRule<BareStep> = this.RULE("reviewStep", (): BareStep => {
     this.CONSUME(keyword.review);
     const name = this.SUBRULE(this.assigned);
     const value = this.SUBRULE(this.expression);
     return { kind: "review", name, value, clauses: this.optionalClauses() };
   });
 
-  private readonly sleepStep: Rule<BareStep> = this.RULE("sleepStep", (): BareStep => {
+  private readonly sleepStep: ParserRule<BareStep> = this.RULE("sleepStep", (): BareStep => {
     this.CONSUME(keyword.sleep);
     const name = this.SUBRULE(this.assigned);
     return { kind: "sleep", name, ...this.SUBRULE(this.moment), clauses: this.optionalClauses() };
   });
 
-  private readonly waitStep: Rule<BareStep> = this.RULE("waitStep", (): BareStep => {
+  private readonly waitStep: ParserRule<BareStep> = this.RULE("waitStep", (): BareStep => {
     this.CONSUME(keyword.wait);
     const name = this.SUBRULE(this.name);
     const action = this.OR<StepAction>({
@@ -164,7 +166,7 @@ export class StatementRules extends CalendarRules {
   });
 
   /** `= Message`. A condition in its place is taken too, so that the compiler can point to `until`. */
-  private readonly awaited: Rule<StepAction> = this.RULE("awaited", (): StepAction => {
+  private readonly awaited: ParserRule<StepAction> = this.RULE("awaited", (): StepAction => {
     const equals = this.spanFrom(this.CONSUME(token.Equals));
     const goesOn = (ahead: number) =>
       [token.Accessor, token.Operator, token.LeftParen].some((type) => this.at(type, ahead));
@@ -178,7 +180,7 @@ export class StatementRules extends CalendarRules {
     return this.OPTION(() => this.nested(() => this.SUBRULE(this.stepClauses))) ?? [];
   }
 
-  private readonly join: Rule<Join> = this.RULE("join", () =>
+  private readonly join: ParserRule<Join> = this.RULE("join", () =>
     this.spanned(() => {
       this.CONSUME(keyword.join);
       const policy = this.OR<Join["policy"]>({
@@ -195,7 +197,7 @@ export class StatementRules extends CalendarRules {
     }),
   );
 
-  private readonly parallelStep: Rule<BareStep> = this.RULE("parallelStep", (): BareStep => {
+  private readonly parallelStep: ParserRule<BareStep> = this.RULE("parallelStep", (): BareStep => {
     this.CONSUME(keyword.parallel);
     const name = this.SUBRULE(this.name);
     const join = this.SUBRULE(this.join);
@@ -204,7 +206,7 @@ export class StatementRules extends CalendarRules {
     return { kind: "parallel", name, join, branches, clauses: this.lastClauses("`branch`") };
   });
 
-  private readonly branch: Rule<Branch> = this.RULE("branch", () =>
+  private readonly branch: ParserRule<Branch> = this.RULE("branch", () =>
     this.documented(() => {
       this.CONSUME(keyword.branch);
       const name = this.SUBRULE(this.name);
@@ -216,7 +218,7 @@ export class StatementRules extends CalendarRules {
     }),
   );
 
-  private readonly eachStep: Rule<BareStep> = this.RULE("eachStep", (): BareStep => {
+  private readonly eachStep: ParserRule<BareStep> = this.RULE("eachStep", (): BareStep => {
     this.CONSUME(keyword.each);
     const name = this.SUBRULE(this.assigned);
     const item = this.SUBRULE(this.name);
@@ -243,7 +245,7 @@ export class StatementRules extends CalendarRules {
     return clauses;
   }
 
-  private readonly repeatStep: Rule<BareStep> = this.RULE("repeatStep", (): BareStep => {
+  private readonly repeatStep: ParserRule<BareStep> = this.RULE("repeatStep", (): BareStep => {
     this.CONSUME(keyword.repeat);
     const name = this.SUBRULE(this.name);
     this.CONSUME(keyword.up);

@@ -14,9 +14,9 @@ import {
   RightBrace,
 } from "../tokens.js";
 
-export type Rule<Result, Arguments extends unknown[] = []> = ParserMethod<Arguments, Result>;
+export type ParserRule<Result, Arguments extends unknown[] = []> = ParserMethod<Arguments, Result>;
 
-export interface Source {
+export interface ParserInput {
   readonly path: string;
   readonly docs: ReadonlyMap<number, string>;
   readonly maxDepth: number;
@@ -57,7 +57,7 @@ const LONGEST_RUN = 8;
  * The grammar is LL(1), with a gate wherever a keyword could also be a name.
  */
 export class TokenRules extends EmbeddedActionsParser {
-  private source: Source = { path: "", docs: new Map(), maxDepth: Infinity };
+  private source: ParserInput = { path: "", docs: new Map(), maxDepth: Infinity };
   private depth = 0;
   /** The depth of the deepest node in what is being measured. */
   private deepest = 0;
@@ -70,19 +70,19 @@ export class TokenRules extends EmbeddedActionsParser {
     });
   }
 
-  protected begin(source: Source, tokens: IToken[]): void {
+  protected begin(source: ParserInput, tokens: IToken[]): void {
     this.source = source;
     this.depth = 0;
     this.deepest = 0;
     this.input = tokens;
   }
 
-  protected readonly name: Rule<Name> = this.RULE("name", () =>
+  protected readonly name: ParserRule<Name> = this.RULE("name", () =>
     this.nameOf(this.CONSUME(Identifier)),
   );
 
   /** Commas are optional, so the list ends where the next clause begins. */
-  protected readonly names: Rule<Name[], [ClauseWords]> = this.RULE("names", (words) => {
+  protected readonly names: ParserRule<Name[], [ClauseWords]> = this.RULE("names", (words) => {
     const names = [this.SUBRULE(this.name)];
     this.MANY({
       GATE: () => {

@@ -1,6 +1,6 @@
 import { ArgsType, Field, Int } from "type-graphql";
 import type { RowKey } from "../store/global-id.js";
-import type { Reading } from "../store/reads/large-values.js";
+import type { ValueSelection } from "../store/reads/large-values.js";
 import type { List, Slice } from "../store/reads/lists.js";
 import type { ChildPage, ChildTable } from "../store/reads/rows.js";
 import type { Seen, Table } from "../store/reads/tables.js";
@@ -54,7 +54,7 @@ function tooManyItems({ limits }: Pick<Context, "limits">): Refusal {
 export interface KeysetSource<Row> {
   /** Absent if the rows are always small. */
   readonly kind?: RowKind<Row>;
-  read(slice: Slice, reading?: Reading): Promise<readonly Row[]>;
+  read(slice: Slice, reading?: ValueSelection): Promise<readonly Row[]>;
   count(): Promise<number>;
   /** Where a key does not say all of a row's place in the list. */
   cursorSuffix?(row: Row): string;
@@ -71,7 +71,7 @@ export function keysetConnection<Row extends KeyedRow, Item>(
   const after = typeof page.after === "string" ? parseCursor(page.after) : null;
   const read = async () => {
     let hasMoreRows = false;
-    const readPage = async (reading?: Reading) => {
+    const readPage = async (reading?: ValueSelection) => {
       const rows = await source.read({ after, limit: size + 1 }, reading);
       hasMoreRows = rows.length > size;
       return rows.slice(0, size);
@@ -95,7 +95,8 @@ export function listConnection<Name extends Table, Item>(
   present: (row: Seen<Name>) => Item,
 ): Connection<Item> {
   const { store, access } = context;
-  const read = (slice: Slice, reading?: Reading) => store.readList(access, list, slice, reading);
+  const read = (slice: Slice, reading?: ValueSelection) =>
+    store.readList(access, list, slice, reading);
   const count = () => store.countList(access, list);
   return keysetConnection(context, page, { kind: rowsOf(list.table), read, count }, present);
 }

@@ -1,4 +1,4 @@
-import type { Reading } from "../store/reads/large-values.js";
+import type { ValueSelection } from "../store/reads/large-values.js";
 import { ranksOf, type List, type Slice } from "../store/reads/lists.js";
 import type { Seen } from "../store/reads/tables.js";
 import { rowsOf } from "./answers/budgeted-reads.js";
@@ -21,7 +21,7 @@ export function taskConnection<Item>(
   const ranks = suffix.split("_").slice(1).map(Number);
   const source = {
     kind: rowsOf("tasks"),
-    read: ({ after, limit }: Slice, reading?: Reading) =>
+    read: ({ after, limit }: Slice, reading?: ValueSelection) =>
       store.readList(access, list, { after: after && { ...after, ranks }, limit }, reading),
     count: () => store.countList(access, list),
     cursorSuffix: (row: Seen<"tasks">) => `_${ranksOf(list, row).join("_")}`,

@@ -5,7 +5,7 @@ import type { Folder, SourceEdit } from "../api/console/folder.js";
 import { Refusal } from "../values/refusal.js";
 import { LOCAL } from "./local.js";
 import { readSamples } from "./samples.js";
-import { isSourceName, readSources, type Source } from "./sources.js";
+import { isSourceName, readSources, type PackFile } from "./sources.js";
 
 export interface OpenFolder extends Folder {
   /** What `work` reads has all of a save or none of it. */
@@ -63,7 +63,7 @@ async function putBack(written: readonly Written[]): Promise<string[]> {
 }
 
 /** The caller's path is only ever compared with those that the folder was found to have. */
-async function targetOf(dir: string, sources: Source[], { path, replacing }: SourceEdit) {
+async function targetOf(dir: string, sources: PackFile[], { path, replacing }: SourceEdit) {
   const current = sources.find((file) => file.path === path);
   if (!current) throw new Refusal("NOT_FOUND", `the folder has no .way file ${path}`, ["path"]);
   const target = await realpath(join(dir, current.path));

@@ -2,16 +2,16 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { SetupError } from "./setup-error.js";
 
-export interface Source {
+export interface PackFile {
   /** From the pack's folder, with `/` between the parts on every system. */
   path: string;
   text: string;
 }
 
 /** Every `.way` file in `dir` and below, in order of path. */
-export async function readSources(dir: string): Promise<Source[]> {
+export async function readSources(dir: string): Promise<PackFile[]> {
   await requireFolder(dir);
-  const sources: Source[] = [];
+  const sources: PackFile[] = [];
   for (const path of await findSources(dir, "", new Set())) {
     sources.push({ path, text: decode(await readFile(join(dir, path)), join(dir, path)) });
   }
@@ -19,7 +19,7 @@ export async function readSources(dir: string): Promise<Source[]> {
 }
 
 /** As `readSources`, where an empty folder is a mistake: deploying one would remove everything. */
-export async function requireSources(dir: string): Promise<Source[]> {
+export async function requireSources(dir: string): Promise<PackFile[]> {
   const sources = await readSources(dir);
   if (sources.length === 0) throw new SetupError(`There are no .way files in ${dir}`);
   return sources;

@@ -1,7 +1,7 @@
 import type { ByIndex, Command } from "../kernel/commands.js";
 import { commandsToCollect, type KeptMessage } from "../kernel/dispatch/arrivals.js";
 import {
-  type Finding,
+  type IndexLookup,
   isFoundBy,
   isWithin,
   type Key,
@@ -33,7 +33,7 @@ export function findByIndex(
   simulation: Simulation,
   valueCase: CaseAddress,
   { messageId, by }: { readonly messageId: string; readonly by?: ByIndex | undefined },
-): Finding {
+): IndexLookup {
   const holder = holderOf(simulation, messageId)?.address;
   return { keys: keysUnder(simulation, valueCase, by?.within), holder };
 }

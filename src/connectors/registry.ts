@@ -27,7 +27,7 @@ const COMMON = z.object({
 });
 
 /** A binding with its connector loaded and its settings read. */
-export interface Bound extends z.output<typeof COMMON> {
+export interface LoadedBinding extends z.output<typeof COMMON> {
   readonly connector: Connector;
   readonly settings: unknown;
 }
@@ -37,7 +37,7 @@ export async function loadBinding(
   config: ConnectorConfig,
   tenant: string,
   binding: { readonly connector: string; readonly settings: Fields },
-): Promise<Bound> {
+): Promise<LoadedBinding> {
   const connector = await findConnector(config, tenant, binding.connector);
   const own = ownSettings(binding.settings);
   try {

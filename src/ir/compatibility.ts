@@ -2,14 +2,14 @@ import type { Field } from "../values/type.js";
 import { findDefinition } from "./catalog.js";
 import type { CaseType, Message, Process, Program, ReferenceTable, Router } from "./definition.js";
 import { sameIr } from "./hash.js";
-import { type Declared, dropped, type Mismatch, mismatches } from "./mismatch.js";
+import { type Declared, dropped, type TypeMismatch, mismatches } from "./mismatch.js";
 import { type Uses, usesOf } from "./references.js";
 
 /** The definitions whose values all releases share. */
 export type Shared = Pick<CaseType | Message | ReferenceTable, "kind" | "name">;
 
 export type Problem =
-  | Mismatch
+  | TypeMismatch
   | {
       readonly cause: "removed" | "key" | "moved" | "unreadable";
       readonly path: readonly string[];
@@ -46,7 +46,7 @@ export function identityProblem(before: CaseType, to: Program): Problem | undefi
 }
 
 /** How values that `from` stored may fail under `to`. None if either lacks the definition. */
-export function storedRisks(from: Program, to: Program, { kind, name }: Shared): Mismatch[] {
+export function storedRisks(from: Program, to: Program, { kind, name }: Shared): TypeMismatch[] {
   if (!findDefinition(from, kind, name) || !findDefinition(to, kind, name)) return [];
   return mismatches(record(from, name), record(to, name));
 }
@@ -135,6 +135,6 @@ export function sameLookUp(one: ReferenceTable, other: ReferenceTable): boolean 
   return sameIr([one.key, one.ranges], [other.key, other.ranges]);
 }
 
-function unreadable(written: Declared, read: Declared): Mismatch[] {
+function unreadable(written: Declared, read: Declared): TypeMismatch[] {
   return mismatches(written, read).filter((it) => it.cause !== "dropped");
 }

@@ -15,7 +15,7 @@ export interface Declared {
 }
 
 /** A way in which a value of one type may not survive being read as another. `path` skips over lists. */
-export type Mismatch = { readonly path: readonly string[] } & (
+export type TypeMismatch = { readonly path: readonly string[] } & (
   | { readonly cause: "type"; readonly written: Type; readonly read: Type }
   | { readonly cause: "null" }
   /** The reader requires a field that the writer lacks. */
@@ -37,7 +37,7 @@ interface Walk {
 }
 
 /** A reader fills in missing optional and defaulted fields. The names of types do not matter. */
-export function mismatches(written: Declared, read: Declared, path: string[] = []): Mismatch[] {
+export function mismatches(written: Declared, read: Declared, path: string[] = []): TypeMismatch[] {
   const walk = { writer: written.program, reader: read.program, compared: new Set<string>() };
   return compare(walk, written.type, read.type, path);
 }
@@ -46,7 +46,7 @@ export function isReadable(written: Declared, read: Declared): boolean {
   return mismatches(written, read).every((it) => it.cause === "dropped");
 }
 
-function compare(walk: Walk, written: Type, read: Type, path: string[]): Mismatch[] {
+function compare(walk: Walk, written: Type, read: Type, path: string[]): TypeMismatch[] {
   if (written.kind === "never") return [];
   if (read.kind === "optional") {
     return compare(walk, written.kind === "optional" ? written.inner : written, read.inner, path);
@@ -93,7 +93,7 @@ function recordOf(program: Program, type: Type): RecordShape | undefined {
 
 function compareFields(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {
   const written = new Map(from.fields.map((field) => [field.name, field.type]));
-  return to.fields.flatMap((field): Mismatch[] => {
+  return to.fields.flatMap((field): TypeMismatch[] => {
     const type = written.get(field.name);
     if (!type) return isRequired(field) ? [{ path: [...path, field.name], cause: "absent" }] : [];
     const nullIsFilled = type.kind === "optional" && !isRequired(field);
@@ -101,18 +101,18 @@ function compareFields(walk: Walk, from: RecordShape, to: RecordShape, path: str
   });
 }
 
-function droppedFields(from: RecordShape, to: RecordShape, path: string[]): Mismatch[] {
+function droppedFields(from: RecordShape, to: RecordShape, path: string[]): TypeMismatch[] {
   const known = new Set(to.fields.map((field) => field.name));
   return from.fields.filter((field) => !known.has(field.name)).map((field) => dropped(field, path));
 }
 
-export function dropped(field: Field, within: readonly string[]): Mismatch {
+export function dropped(field: Field, within: readonly string[]): TypeMismatch {
   return { path: [...within, field.name], cause: "dropped", unset: field.default ?? null };
 }
 
 function compareRules(walk: Walk, from: RecordShape, to: RecordShape, path: string[]) {
   const upheld = new Set(from.ensure.map((ensure) => meaningOf(walk.writer, ensure, walk.reader)));
-  return to.ensure.flatMap((ensure): Mismatch[] => {
+  return to.ensure.flatMap((ensure): TypeMismatch[] => {
     if (upheld.has(meaningOf(walk.reader, ensure, walk.writer))) return [];
     const rule = meaningOf(walk.reader, ensure);
     const names = namesIn(ensure.condition);

@@ -166,7 +166,7 @@ export type EventBody<Kind extends EventKind = EventKind> = {
   [Each in Kind]: { readonly kind: Each; readonly data: Readonly<EventData[Each]> };
 }[Kind];
 
-export interface EventHeader extends rows.Source {
+export interface EventHeader extends rows.Attribution {
   /** The case's version after the transition. */
   readonly version: number;
   readonly at: rows.Time;

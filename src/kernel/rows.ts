@@ -89,7 +89,7 @@ export interface RepeatRisk {
 }
 
 /** What an event or an alert is about. */
-export interface Source extends Alerting {
+export interface Attribution extends Alerting {
   readonly processId: Id | null;
   readonly process: string | null;
   readonly workflowId: Id | null;
@@ -354,7 +354,7 @@ export interface DeliveryRow extends Row {
   readonly payload: Fields;
   readonly detail: {
     /** The instances of its task, which it outlives. */
-    readonly source: Source;
+    readonly source: Attribution;
     readonly owner?: string;
     readonly to?: string;
     readonly idempotencyKey: string;

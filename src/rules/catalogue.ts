@@ -2,10 +2,10 @@ import type { Definition, DefinitionOf, Program } from "../ir/definition.js";
 import { normalText } from "../values/text.js";
 import type { LinkedProgram } from "./linked-program.js";
 
-export type Catalogue = Pick<LinkedProgram, "find" | "get" | "all">;
+export type ProgramLookup = Pick<LinkedProgram, "find" | "get" | "all">;
 
 /** A program's definitions, by kind and name. */
-export function catalogueOf(program: Program): Catalogue {
+export function catalogueOf(program: Program): ProgramLookup {
   const kinds = new Map<string, { named: Map<string, Definition>; all: Definition[] }>();
   for (const definition of program.definitions) {
     const entry = kinds.get(definition.kind) ?? { named: new Map(), all: new Array<Definition>() };

@@ -14,7 +14,7 @@ import { cleanText, quote } from "../values/text.js";
 import type { Value } from "../values/value.js";
 import { addedMembers } from "./added-members.js";
 import { linkCalendar, type LinkedCalendar } from "./calendars/link-calendar.js";
-import { catalogueOf, type Catalogue } from "./catalogue.js";
+import { catalogueOf, type ProgramLookup } from "./catalogue.js";
 import { compileExpression, type Links } from "./compile-expression.js";
 import { compileDecision } from "./decisions/compile-decision.js";
 import { EvaluationError } from "./evaluation-error.js";
@@ -30,7 +30,7 @@ import { createValidate } from "./validate.js";
 export function link(
   program: Program,
   limits: Limits = DEFAULT_LIMITS,
-  inForce?: () => Catalogue | undefined,
+  inForce?: () => ProgramLookup | undefined,
 ): LinkedProgram {
   const catalogue = catalogueOf(program);
   const shapeOf = (name: string) =>
@@ -123,7 +123,7 @@ export function link(
 }
 
 /** Throws a NOT_FOUND `Refusal`, since the name may come from outside. */
-export function findCallee(catalogue: Catalogue, name: string) {
+export function findCallee(catalogue: ProgramLookup, name: string) {
   const callee = catalogue.find("decision", name) ?? catalogue.find("function", name);
   if (callee) return callee;
   const known = [...catalogue.all("decision"), ...catalogue.all("function")];

@@ -1,13 +1,13 @@
 import { Refusal } from "../values/refusal.js";
 import { faultsOf, type Header, readHeader } from "./header.js";
-import type { Row } from "./row.js";
+import type { SheetRow } from "./row.js";
 import type { RecordSchema } from "./schema.js";
 
 /** How far down the header may be, below a title and notes. */
 export const LAST_HEADER_ROW = 100;
 
 interface Rows {
-  readonly rows: readonly Row[];
+  readonly rows: readonly SheetRow[];
 }
 
 interface Candidate<Reading extends Rows> {
@@ -31,7 +31,7 @@ export class HeaderSearch<Reading extends Rows> {
     return this.#best()?.header.missing.length === 0;
   }
 
-  consider(rows: readonly Row[], reading: Reading): void {
+  consider(rows: readonly SheetRow[], reading: Reading): void {
     for (const row of rows) {
       const { number } = row;
       if (number > LAST_HEADER_ROW) break;

@@ -9,7 +9,7 @@ export interface Target {
   readonly schema: Schema;
 }
 
-export interface Column {
+export interface SheetColumn {
   readonly heading: string;
   /** As a spreadsheet names it. */
   readonly letter: string;
@@ -18,7 +18,7 @@ export interface Column {
 
 /** A row, taken as the header. Whether it is one shows in `named` and `missing`. */
 export interface Header {
-  readonly columns: readonly Column[];
+  readonly columns: readonly SheetColumn[];
   /** How many of its cells name a field. */
   readonly named: number;
   /** The required fields that have no column. */
@@ -30,7 +30,7 @@ export function readHeader(
   root: Schema,
   skipped: readonly string[],
 ): Header {
-  const columns = cells.map((cell, index): Column => {
+  const columns = cells.map((cell, index): SheetColumn => {
     const [heading, letter] = [cell.trim(), letterOf(index)];
     const isSkipped = skipped.some((name) => plainName(name) === plainName(heading || letter));
     return { heading, letter, target: isSkipped ? "skipped" : findTarget(heading, root) };
@@ -40,7 +40,7 @@ export function readHeader(
   return { columns, named: fields.length, missing };
 }
 
-export function isTarget(target: Column["target"]): target is Target {
+export function isTarget(target: SheetColumn["target"]): target is Target {
   return typeof target === "object";
 }
 

@@ -7,7 +7,7 @@ import { readCell } from "./cells/read-cell.js";
 import { type Header, isTarget, letterOf, type Target } from "./header.js";
 import { laterHeaders } from "./later-header.js";
 import type { SpreadsheetOptions } from "./options.js";
-import type { CellRow, HeadedRows, Row, RowFault } from "./row.js";
+import type { CellRow, HeadedRows, SheetRow, RowFault } from "./row.js";
 import type { RecordSchema } from "./schema.js";
 
 const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|tổng(?: cộng)?|[合总]计):?$/i;
@@ -33,7 +33,7 @@ export async function* readRecords(
   );
   let hasEnded = false;
 
-  function toRecord(row: Row): RecordRow | RowFault | [] {
+  function toRecord(row: SheetRow): RecordRow | RowFault | [] {
     if (hasEnded) return [];
     if ("fault" in row) return row;
     const { number, cells } = row;

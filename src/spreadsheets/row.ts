@@ -4,7 +4,7 @@ import type { Header } from "./header.js";
 export type CellKind = "number" | "date" | "error" | "rounded" | "uncalculated" | "merged";
 
 /** Numbered from 1 as in a spreadsheet, where a cell of several lines is still in one row. */
-export type Row = CellRow | RowFault;
+export type SheetRow = CellRow | RowFault;
 
 export interface CellRow {
   readonly number: number;
@@ -21,7 +21,7 @@ export interface RowFault {
 export interface HeadedRows {
   readonly header: Header;
   /** The rows below the header, in groups as they are read. */
-  readonly groups: AsyncIterable<Row[]> | Iterable<Row[]>;
+  readonly groups: AsyncIterable<SheetRow[]> | Iterable<SheetRow[]>;
   /** The header's row, unless the user named the columns. */
   readonly number?: number;
 }

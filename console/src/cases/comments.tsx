@@ -34,7 +34,7 @@ interface Props {
   readonly taskId?: string;
 }
 
-interface Draft {
+interface UnsentComment {
   /** It stays until the next edit, so that sending again after a lost answer adds nothing. */
   readonly id: string;
   readonly text: string;
@@ -75,12 +75,14 @@ export function Comments({ address, taskId }: Props) {
 }
 
 function NewComment({ address: { type, key }, taskId }: Props) {
-  const [draft, setDraft] = useFormDraft<Draft>(`comment ${JSON.stringify([type, key, taskId])}`);
+  const [draft, setDraft] = useFormDraft<UnsentComment>(
+    `comment ${JSON.stringify([type, key, taskId])}`,
+  );
   const { seesWork, messageTypes } = useSession();
   const mayAttach = seesWork || messageTypes.length > 0;
   const [isOpen, setOpen] = useState(draft !== undefined);
   const { text = "", files = [], shared = false } = draft ?? {};
-  const edit = (changes: Partial<Draft>) =>
+  const edit = (changes: Partial<UnsentComment>) =>
     setDraft({ text, files, shared, ...changes, id: randomId() });
   const adding = useMutation({
     async mutationFn() {

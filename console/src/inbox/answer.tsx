@@ -24,7 +24,7 @@ import { decide, viewOf, type TaskView } from "./open-task";
 import { useKeys } from "./use-keys";
 import { words } from "./words";
 
-interface Draft {
+interface UnsentAnswer {
   readonly seen: TaskView;
   /** Undefined while the form is as it was proposed. */
   readonly typed?: Json;
@@ -51,7 +51,7 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
   const isMember = isIn(workflowInstance.role);
   const box = useRef<HTMLDivElement>(null);
   const isUnseen = useIsUnseen();
-  const [draft, setDraft] = useFormDraft<Draft>(`answer ${id}`);
+  const [draft, setDraft] = useFormDraft<UnsentAnswer>(`answer ${id}`);
   // A decision is about the task as the person saw it, until they say that they have looked again.
   const [seen, setSeen] = useState(draft?.seen ?? viewOf(task));
   const { candidate } = seen;
@@ -60,7 +60,7 @@ export function Answer({ task, onDone }: { task: OpenTask; onDone: () => void })
   const { typed: value = isProposed || !schema ? candidate : blank(schema), files = [] } =
     draft ?? {};
   const isApproval = isProposed && isSame(value, candidate);
-  const edit = (changes: Partial<Draft>) => setDraft({ ...draft, seen, ...changes });
+  const edit = (changes: Partial<UnsentAnswer>) => setDraft({ ...draft, seen, ...changes });
   const doneNote = (
     <>
       {common.done}: <CaseLink to={task} />

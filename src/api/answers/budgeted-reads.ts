@@ -5,7 +5,7 @@ import type { SeenCase } from "../../store/reads/cases.js";
 import {
   type LargeRead,
   type MaybeCut,
-  type Reading,
+  type ValueSelection,
   WHOLE_ROWS,
 } from "../../store/reads/large-values.js";
 import type { Seen, Table } from "../../store/reads/tables.js";
@@ -49,7 +49,7 @@ export function rowsOf<Name extends Table>(table: Name): RowKind<Seen<Name>> {
   };
 }
 
-type ReadRows<Row> = (reading: Reading) => Promise<readonly Row[]>;
+type ReadRows<Row> = (reading: ValueSelection) => Promise<readonly Row[]>;
 
 /** The first of the rows that `read` finds: as many as the answer has room for, and at least one. */
 export async function readWithinBudget<Row extends KeyedRow>(
@@ -89,9 +89,9 @@ export function batchedByReading<Key, Result>(
     keys: readonly Key[],
     services: Services,
     access: Access,
-    reading: Reading,
+    reading: ValueSelection,
   ) => Promise<readonly Result[]>,
-): (context: Context, key: Key, reading?: Reading) => Promise<Result> {
+): (context: Context, key: Key, reading?: ValueSelection) => Promise<Result> {
   const loaders = new Map<string, (context: Context, key: Key) => Promise<Result>>();
   return (context, key, reading = WHOLE_ROWS) => {
     const name = `${reading.size} ${reading.withValues}`;
@@ -109,7 +109,7 @@ export function lookUp<Key, Row extends KeyedRow>(
     keys: readonly Key[],
     services: Services,
     access: Access,
-    reading: Reading,
+    reading: ValueSelection,
   ) => Promise<readonly (Row | null)[]>,
 ): (context: Context, key: Key) => Promise<Row | null> {
   const load = batchedByReading(read);

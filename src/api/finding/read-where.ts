@@ -37,17 +37,17 @@ export function operatorsOf(type: Type): Operator[] {
 
 export const CASE_OPERATORS: readonly Operator[] = LOGIC;
 
-type Place = readonly (string | number)[];
+type InputPath = readonly (string | number)[];
 
 /** What a part of a filter is about. */
 interface Subject {
   readonly type: Type;
   readonly path: FactPath;
-  readonly place: Place;
+  readonly place: InputPath;
   readonly depth: number;
 }
 
-export function badInput(place: Place, fault: string | Mismatch): Refusal {
+export function badInput(place: InputPath, fault: string | Mismatch): Refusal {
   const mismatch = typeof fault === "string" ? new Mismatch(fault) : fault;
   mismatch.path.unshift(...place);
   return mismatch.toRefusal();
@@ -101,7 +101,7 @@ export function readWhere(
       if (!all.includes(null)) return test;
       return all.length === 1 ? isNull : { kind: "or", parts: [test, isNull] };
     };
-    const each = <Item>(readItem: (item: unknown, place: Place) => Item): Item[] => {
+    const each = <Item>(readItem: (item: unknown, place: InputPath) => Item): Item[] => {
       if (!Array.isArray(operand)) throw badInput(place, Mismatch.expected("a list", operand));
       return operand.map((item, index) => readItem(item, [...place, index]));
     };
@@ -144,7 +144,7 @@ export function readWhere(
       throw limitExceeded(limits, "filterParts", "objects in a filter");
   }
 
-  function decode(type: Type, given: unknown, place: Place): Value {
+  function decode(type: Type, given: unknown, place: InputPath): Value {
     if (++values > limits.filterValues)
       throw limitExceeded(limits, "filterValues", "values in a filter");
     bytes += typeof given === "string" ? Buffer.byteLength(given) : 0;

@@ -1,5 +1,5 @@
 import { splitWorkflow, namesEverOf, unknownName } from "../../ir/names.js";
-import type { ReportFilter, Subject } from "../../store/reports/counted.js";
+import type { ReportFilter, CountedSubject } from "../../store/reports/counted.js";
 import { SEEN_KINDS } from "../access/events.js";
 import { requireName } from "../access/names.js";
 import type { Viewpoint } from "../context.js";
@@ -7,7 +7,7 @@ import { readFactPath, thoseThatFit } from "../finding/case-filter.js";
 import { badInput, noSuchFact } from "../finding/read-where.js";
 
 export interface ReportFilterArgs {
-  readonly of: Subject;
+  readonly of: CountedSubject;
   readonly name?: string | null | undefined;
   readonly step?: string | null | undefined;
   readonly process?: string | null | undefined;
@@ -18,7 +18,7 @@ export interface ReportFilterArgs {
   readonly groupBy?: string | null | undefined;
 }
 
-const WITH_STEPS: readonly Subject[] = ["TASKS", "REVIEWS", "OVERDUE_TASKS"];
+const WITH_STEPS: readonly CountedSubject[] = ["TASKS", "REVIEWS", "OVERDUE_TASKS"];
 
 /** `nameArgument` is what the field calls `name`. */
 export function reportFilter(

@@ -1,6 +1,6 @@
 import { Args, ArgsType, Authorized, Ctx, Field, Int, Query, Resolver } from "type-graphql";
 import type { SeenCase } from "../../store/reads/cases.js";
-import type { ReportFilter, Subject } from "../../store/reports/counted.js";
+import type { ReportFilter, CountedSubject } from "../../store/reports/counted.js";
 import type { Breakdown, Dimension } from "../../store/reports/read-report.js";
 import { isStorable } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
@@ -41,7 +41,7 @@ class DurationArgs extends SharedArgs {
 
 @ArgsType()
 class FilterArgs extends SharedArgs {
-  @Field(() => ReportSubject) of!: Subject;
+  @Field(() => ReportSubject) of!: CountedSubject;
   @Field(() => String, { ...NULLABLE, description: "Of a workflow, a process or a decision." })
   @IsStorable()
   name?: string | null;

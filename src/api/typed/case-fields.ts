@@ -13,7 +13,7 @@ import type { Context } from "../context.js";
 import type { PageArgs } from "../paging.js";
 import { CaseResolver } from "../resolvers/cases.js";
 import { caseConnectionType, caseFieldNames, caseObjectType } from "./case-type.js";
-import type { Catalogue } from "./catalogue.js";
+import type { SchemaSource } from "./catalogue.js";
 import { allot } from "./names.js";
 import type { CaseSight } from "./sight.js";
 import { typeChanges } from "./type-changes.js";
@@ -29,7 +29,7 @@ const core = new CaseResolver();
 
 /** `booking`, `bookings` and `bookingChanged`: the core's own reads, with the type filled in. */
 export function caseFields(
-  catalogue: Catalogue,
+  catalogue: SchemaSource,
   values: ValueTypes,
   wheres: WhereTypes,
   sight: CaseSight,
@@ -93,7 +93,7 @@ export function caseFields(
 }
 
 function keyArguments(
-  catalogue: Catalogue,
+  catalogue: SchemaSource,
   values: ValueTypes,
   name: string,
 ): { args: GraphQLFieldConfigArgumentMap; read(args: Fields): string[] } {

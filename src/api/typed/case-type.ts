@@ -11,13 +11,13 @@ import { keyFacts } from "../../kernel/messages/address.js";
 import { READS_FACTS } from "../answers/asked-values.js";
 import type { Context } from "../context.js";
 import type { Case } from "../types/case.js";
-import type { Catalogue } from "./catalogue.js";
+import type { SchemaSource } from "./catalogue.js";
 import { allot, asWritten, type Names } from "./names.js";
 import type { CaseSight } from "./sight.js";
 import type { ValueTypes } from "./value-types.js";
 
 /** The facts come first, so that one called `id` or `version` keeps its name. */
-export function caseFieldNames(catalogue: Catalogue, { fields }: CaseType): Names {
+export function caseFieldNames(catalogue: SchemaSource, { fields }: CaseType): Names {
   const inherited = Object.keys(catalogue.coreType("Case").getFields());
   return allot([
     ...asWritten(fields.map(({ name }) => name)),
@@ -27,7 +27,7 @@ export function caseFieldNames(catalogue: Catalogue, { fields }: CaseType): Name
 
 /** The facts that the caller reads, and every field of `Case`, whose values it shares. */
 export function caseObjectType(
-  catalogue: Catalogue,
+  catalogue: SchemaSource,
   values: ValueTypes,
   { name, facts, assured }: CaseSight,
 ): GraphQLObjectType<Case, Context> {
@@ -51,7 +51,7 @@ export function caseObjectType(
 
 /** `CaseConnection` and `CaseEdge`, with another type of node. */
 export function caseConnectionType(
-  catalogue: Catalogue,
+  catalogue: SchemaSource,
   caseType: string,
   node: GraphQLObjectType,
 ): GraphQLObjectType {

@@ -4,7 +4,7 @@ import type { LinkedProgram } from "../../rules/linked-program.js";
 import { releaseNames, type ReleaseNames } from "./names.js";
 
 /** What a release's types and fields are generated from. */
-export interface Catalogue {
+export interface SchemaSource {
   readonly linked: LinkedProgram;
   readonly names: ReleaseNames;
   coreType(name: string): GraphQLObjectType;
@@ -28,7 +28,7 @@ export function catalogueOf(
   linked: LinkedProgram,
   sources: readonly DefinitionSource[],
   core: GraphQLSchema,
-): Catalogue {
+): SchemaSource {
   return {
     linked,
     names: releaseNames(linked, core),

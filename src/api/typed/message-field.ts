@@ -4,7 +4,7 @@ import type { Value } from "../../values/value.js";
 import type { Context } from "../context.js";
 import { PARTY_DESCRIPTION, PublishInput, publishOne } from "../publish.js";
 import { publishedOf } from "../resolvers/messages.js";
-import type { Catalogue } from "./catalogue.js";
+import type { SchemaSource } from "./catalogue.js";
 import type { ValueTypes } from "./value-types.js";
 
 interface MessageArgs extends Pick<PublishInput, "id" | "thread" | "waitToken" | "party"> {
@@ -13,7 +13,7 @@ interface MessageArgs extends Pick<PublishInput, "id" | "thread" | "waitToken" |
 
 /** `publishCutOffMoved`: the core's `publish`, with the message filled in. */
 export function messageField(
-  catalogue: Catalogue,
+  catalogue: SchemaSource,
   values: ValueTypes,
   message: string,
 ): GraphQLFieldConfig<unknown, Context, MessageArgs> {

@@ -19,7 +19,7 @@ import type { Context } from "../context.js";
 import { loadEvidence } from "../evidence/evidence-type.js";
 import { counted } from "../paging.js";
 import { Json } from "../types/scalars.js";
-import type { Catalogue } from "./catalogue.js";
+import type { SchemaSource } from "./catalogue.js";
 import { allot, asWritten } from "./names.js";
 import { SCALARS } from "./scalars.js";
 
@@ -28,7 +28,7 @@ import { SCALARS } from "./scalars.js";
  * needs it, so a type that only hidden fields use is not in the schema at all.
  */
 export class ValueTypes {
-  constructor(private readonly catalogue: Catalogue) {}
+  constructor(private readonly catalogue: SchemaSource) {}
 
   /** A field of the record or case `owner`, whose values `fieldsOf` finds. */
   outputField<Source>(
@@ -129,7 +129,7 @@ function itself(record: Fields): Fields {
   return record;
 }
 
-function enumType(catalogue: Catalogue, name: string): GraphQLEnumType {
+function enumType(catalogue: SchemaSource, name: string): GraphQLEnumType {
   const members = catalogue.linked.declarations.members(name);
   const nameOf = allot(asWritten(members));
   const values = members.map(

@@ -12,7 +12,7 @@ import { isFields, isList } from "../../values/fields.js";
 import type { Field, Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import { CASE_OPERATORS, type Operator, operatorsOf } from "../finding/read-where.js";
-import type { Catalogue } from "./catalogue.js";
+import type { SchemaSource } from "./catalogue.js";
 import { allot, asWritten, filteredAs } from "./names.js";
 import type { CaseSight } from "./sight.js";
 import type { ValueTypes } from "./value-types.js";
@@ -36,7 +36,7 @@ export class WhereTypes {
   private readonly known = new Map<string, WhereType>();
 
   constructor(
-    private readonly catalogue: Catalogue,
+    private readonly catalogue: SchemaSource,
     private readonly values: ValueTypes,
   ) {}
 

@@ -1,10 +1,10 @@
 import { Field, Float, Int, ObjectType } from "type-graphql";
-import type { Subject } from "../../store/reports/counted.js";
+import type { CountedSubject } from "../../store/reports/counted.js";
 import type { Dimension } from "../../store/reports/read-report.js";
 import type { Value } from "../../values/value.js";
 import { DateTime, enumOf, Json, NULLABLE } from "./scalars.js";
 
-export const ReportSubject = enumOf<Subject>("ReportSubject", {
+export const ReportSubject = enumOf<CountedSubject>("ReportSubject", {
   TASKS: true,
   REVIEWS: true,
   OVERDUE_TASKS: true,

@@ -1,10 +1,10 @@
 import { quote } from "../../values/text.js";
-import type { Argument, Scope } from "./feel/scope.js";
+import type { Argument, FeelScope } from "./feel/scope.js";
 import { choose, contextOf, inOrder, listOf, translate } from "./feel/translate.js";
 import { nameOf, variableOf } from "./model.js";
 import { feelName } from "./names.js";
 import { at, Untranslatable, within } from "./remark.js";
-import { BOOL, type Shape } from "./shape.js";
+import { BOOL, type FeelType } from "./shape.js";
 import type { Site } from "./site.js";
 import { translateTable } from "./tables/translate-table.js";
 import { NULL, type Term } from "./term.js";
@@ -21,13 +21,13 @@ function expressionsIn(holder: Element | undefined): Element[] {
 }
 
 /** The value of what a decision, an entry or a binding holds. */
-export function translateHeld(holder: Element | undefined, site: Site, hint?: Shape): Term {
+export function translateHeld(holder: Element | undefined, site: Site, hint?: FeelType): Term {
   const [box] = expressionsIn(holder);
   if (!box) throw new Untranslatable("it has no table or expression", site.location);
   return translateBox(box, site, hint);
 }
 
-function translateBox(box: Element, outer: Site, hint?: Shape): Term {
+function translateBox(box: Element, outer: Site, hint?: FeelType): Term {
   const site = { ...outer, location: { ...outer.location, line: box.line } };
   const item = hint?.kind === "list" ? hint.item : undefined;
   const part = (element: Element, place: string, more: Partial<Site> = {}): Site => ({
@@ -54,7 +54,7 @@ function translateBox(box: Element, outer: Site, hint?: Shape): Term {
           const name = variable && nameOf(variable);
           const typeRef = variable ? variable.attributes["typeRef"] : site.typeRef;
           const place = name === undefined ? "result" : `entry ${quote(name)}`;
-          const translateEntry = (scope: Scope, wanted?: Shape) => {
+          const translateEntry = (scope: FeelScope, wanted?: FeelType) => {
             const inner = part(entry, place, { scope, typeRef, name: name ?? site.name });
             return translateHeld(entry, inner, wanted ?? site.types.shapeOf(typeRef));
           };
@@ -88,7 +88,7 @@ function translateBox(box: Element, outer: Site, hint?: Shape): Term {
         const rows = childrenOf(box, "row").map((row, index) => {
           const cells = expressionsIn(row).map((cell, column) => ({
             name: names[column] ?? "",
-            translate: (_: Scope, wanted?: Shape) =>
+            translate: (_: FeelScope, wanted?: FeelType) =>
               translateBox(cell, part(cell, `row ${index + 1}`), wanted),
           }));
           return contextOf(cells, site.scope, item);

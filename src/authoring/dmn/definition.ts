@@ -1,12 +1,17 @@
 import type { Remark } from "./remark.js";
-import type { Shape } from "./shape.js";
-import { type Column, type TableText, writeParameters, writeTable } from "./tables/table-text.js";
+import type { FeelType } from "./shape.js";
+import {
+  type DecisionParameter,
+  type TableText,
+  writeParameters,
+  writeTable,
+} from "./tables/table-text.js";
 import type { Term } from "./term.js";
 import type { TypeWriter } from "./type-writer.js";
 import type { Variable } from "./variable.js";
 
 /** What a decision or a knowledge model has become. */
-export interface Definition {
+export interface TranslatedDefinition {
   readonly name: string;
   readonly description: string;
   /** What a call passes, in order. */
@@ -14,8 +19,8 @@ export interface Definition {
   /** Inputs that the model requires for it and never reads. A call may give them or not. */
   readonly unread: readonly Variable[];
   /** Of both. */
-  readonly parameters: readonly Column[];
-  readonly result: Shape;
+  readonly parameters: readonly DecisionParameter[];
+  readonly result: FeelType;
   /** Undefined if it is its one table, and needs no function around that. */
   readonly body: Term | undefined;
   readonly tables: ReadonlyMap<string, TableText>;
@@ -25,8 +30,8 @@ export interface Definition {
 /** Whether a body does nothing but pass the parameters to a table, each of them once. */
 export function isOnlyTable(
   body: Term,
-  tables: Definition["tables"],
-  parameters: readonly Column[],
+  tables: TranslatedDefinition["tables"],
+  parameters: readonly DecisionParameter[],
 ): boolean {
   const [only, other] = tables;
   if (!only || other) return false;
@@ -39,7 +44,7 @@ export function isOnlyTable(
   return isPassedOn && !isWidened && body.text === `${name}(${names})`;
 }
 
-export function writeDefinition(definition: Definition, types: TypeWriter): string {
+export function writeDefinition(definition: TranslatedDefinition, types: TypeWriter): string {
   const { name, description, parameters, result, body, tables, warnings } = definition;
   const heading = [
     ...warnings.map(({ place, message }) => `// Warning, ${place}: ${message}`),

@@ -1,7 +1,7 @@
 import { quote } from "../../values/text.js";
 import { type Model, nameOf } from "./model.js";
 import { Untranslatable } from "./remark.js";
-import { enumOf, optionalIf, recordOf, type ScalarKind, type Shape, UNKNOWN } from "./shape.js";
+import { enumOf, optionalIf, recordOf, type ScalarKind, type FeelType, UNKNOWN } from "./shape.js";
 import { childOf, childrenOf, type Element } from "./xml.js";
 
 /** FEEL's types, and Camunda's, in lower case and without spaces. */
@@ -52,13 +52,13 @@ export class ItemDefinitions {
     return undefined;
   }
 
-  shapeOf(typeRef: string | undefined, onUnchecked?: OnUnchecked): Shape {
+  shapeOf(typeRef: string | undefined, onUnchecked?: OnUnchecked): FeelType {
     let parts = 0;
-    const named = (reference: string | undefined, outer: readonly Element[]): Shape => {
+    const named = (reference: string | undefined, outer: readonly Element[]): FeelType => {
       const definition = this.find(reference);
       return definition ? defined(definition, outer) : builtIn(withoutPrefix(reference));
     };
-    const defined = (definition: Element, outer: readonly Element[]): Shape => {
+    const defined = (definition: Element, outer: readonly Element[]): FeelType => {
       const name = nameOf(definition);
       if (outer.includes(definition) || ++parts > MOST_PARTS || outer.length > 50) {
         throw new Untranslatable(`the type ${quote(name)} contains itself, or is too large`);
@@ -89,7 +89,7 @@ function withoutPrefix(typeRef = ""): string {
   return typeRef.trim().replace(/^(?:\{.*\}|[\w-]+:|feel\.)/, "");
 }
 
-function builtIn(name: string): Shape {
+function builtIn(name: string): FeelType {
   const plain = name.toLowerCase().replaceAll(" ", "");
   const kind = SCALARS.get(plain);
   if (kind) return { kind };

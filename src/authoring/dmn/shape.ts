@@ -7,40 +7,44 @@ export type ScalarKind = "Text" | "Int" | "Decimal" | "Bool" | "Date" | "Instant
  * A type by its structure, as in FEEL. Its `name` is only a wish, until the type is written.
  * `unknown` is that of an input which the model gives no type, until its use shows one.
  */
-export type Shape = { readonly optional?: boolean } & (
+export type FeelType = { readonly optional?: boolean } & (
   | { readonly kind: ScalarKind | "null" | "unknown" }
   | { readonly kind: "enum"; readonly name: string; readonly members: readonly string[] }
-  | { readonly kind: "list"; readonly item: Shape }
-  | { readonly kind: "record"; readonly name: string; readonly fields: ReadonlyMap<string, Shape> }
+  | { readonly kind: "list"; readonly item: FeelType }
+  | {
+      readonly kind: "record";
+      readonly name: string;
+      readonly fields: ReadonlyMap<string, FeelType>;
+    }
 );
 
-export const TEXT: Shape = { kind: "Text" };
-export const INT: Shape = { kind: "Int" };
-export const DECIMAL: Shape = { kind: "Decimal" };
-export const BOOL: Shape = { kind: "Bool" };
-export const NOTHING: Shape = { kind: "null", optional: true };
-export const UNKNOWN: Shape = { kind: "unknown" };
+export const TEXT: FeelType = { kind: "Text" };
+export const INT: FeelType = { kind: "Int" };
+export const DECIMAL: FeelType = { kind: "Decimal" };
+export const BOOL: FeelType = { kind: "Bool" };
+export const NOTHING: FeelType = { kind: "null", optional: true };
+export const UNKNOWN: FeelType = { kind: "unknown" };
 
-export function optionalIf(optional: boolean | undefined, shape: Shape): Shape {
+export function optionalIf(optional: boolean | undefined, shape: FeelType): FeelType {
   return { ...shape, optional: optional === true };
 }
 
-export function isNumber({ kind }: Shape): boolean {
+export function isNumber({ kind }: FeelType): boolean {
   return kind === "Int" || kind === "Decimal";
 }
 
-export function isText({ kind }: Shape): boolean {
+export function isText({ kind }: FeelType): boolean {
   return kind === "Text" || kind === "enum";
 }
 
 /** FEEL has one type of number, so `5` says no more than `5.0` of what stands beside it. */
-export function widened(shape: Shape): Shape {
+export function widened(shape: FeelType): FeelType {
   if (shape.kind === "list") return { ...shape, item: widened(shape.item) };
   return shape.kind === "Int" ? { ...shape, kind: "Decimal" } : shape;
 }
 
 /** Undefined unless the values are texts that can all be members. */
-export function enumOf(name: string, values: readonly unknown[] | undefined): Shape | undefined {
+export function enumOf(name: string, values: readonly unknown[] | undefined): FeelType | undefined {
   const members = [...new Set(values)];
   const isMember = (value: unknown): value is string =>
     typeof value === "string" && canBeMember(value);
@@ -49,8 +53,11 @@ export function enumOf(name: string, values: readonly unknown[] | undefined): Sh
     : undefined;
 }
 
-export function recordOf(name: string, entries: readonly (readonly [string, Shape])[]): Shape {
-  const fields = new Map<string, Shape>();
+export function recordOf(
+  name: string,
+  entries: readonly (readonly [string, FeelType])[],
+): FeelType {
+  const fields = new Map<string, FeelType>();
   for (const [spelt, shape] of entries) {
     const field = lowerCamel(spelt);
     if (fields.has(field)) throw new Untranslatable(`two fields would both be called \`${field}\``);
@@ -60,7 +67,7 @@ export function recordOf(name: string, entries: readonly (readonly [string, Shap
 }
 
 /** Equal for equal types. */
-export function signatureOf(shape: Shape): string {
+export function signatureOf(shape: FeelType): string {
   const mark = shape.optional ? "?" : "";
   if (shape.kind === "enum") return `(${shape.members.join()})${mark}`;
   if (shape.kind === "list") return `[${signatureOf(shape.item)}]${mark}`;
@@ -69,18 +76,18 @@ export function signatureOf(shape: Shape): string {
   return `{${fields.join()}}${mark}`;
 }
 
-export function isSame(left: Shape, right: Shape): boolean {
+export function isSame(left: FeelType, right: FeelType): boolean {
   return signatureOf(optionalIf(false, left)) === signatureOf(optionalIf(false, right));
 }
 
 /** The narrowest type that holds the values of both, if there is one. */
-export function commonShape(left: Shape, right: Shape): Shape | undefined {
+export function commonShape(left: FeelType, right: FeelType): FeelType | undefined {
   const common = commonWhenPresent(left, right);
   return common && optionalIf(left.optional || right.optional, common);
 }
 
-function commonWhenPresent(left: Shape, right: Shape): Shape | undefined {
-  const saysNothing = ({ kind }: Shape) => kind === "null" || kind === "unknown";
+function commonWhenPresent(left: FeelType, right: FeelType): FeelType | undefined {
+  const saysNothing = ({ kind }: FeelType) => kind === "null" || kind === "unknown";
   if (saysNothing(right) || isSame(left, right)) return left;
   if (saysNothing(left)) return right;
   if (isNumber(left) && isNumber(right)) return DECIMAL;
@@ -91,7 +98,7 @@ function commonWhenPresent(left: Shape, right: Shape): Shape | undefined {
   }
   if (left.kind !== "record" || right.kind !== "record") return undefined;
   if (left.fields.size !== right.fields.size) return undefined;
-  const fields = new Map<string, Shape>();
+  const fields = new Map<string, FeelType>();
   for (const [name, own] of left.fields) {
     const other = right.fields.get(name);
     const field = other && commonShape(own, other);
@@ -101,7 +108,7 @@ function commonWhenPresent(left: Shape, right: Shape): Shape | undefined {
   return { ...left, fields };
 }
 
-const IN_FEEL: Record<Shape["kind"], string> = {
+const IN_FEEL: Record<FeelType["kind"], string> = {
   Text: "a string",
   enum: "a string",
   Int: "a number",
@@ -116,11 +123,11 @@ const IN_FEEL: Record<Shape["kind"], string> = {
   unknown: "a value of no known type",
 };
 
-export function describeShape(shape: Shape): string {
+export function describeShape(shape: FeelType): string {
   if (shape.kind === "record") return `a context of ${[...shape.fields.keys()].join(", ")}`;
   return IN_FEEL[shape.kind];
 }
 
-export function mismatch(found: Shape, wanted: Shape): Untranslatable {
+export function mismatch(found: FeelType, wanted: FeelType): Untranslatable {
   return new Untranslatable(`expected ${describeShape(wanted)}, found ${describeShape(found)}`);
 }

@@ -1,5 +1,5 @@
 import type { Limits } from "../../values/limits.js";
-import type { Scope } from "./feel/scope.js";
+import type { FeelScope } from "./feel/scope.js";
 import type { ItemDefinitions } from "./item-definitions.js";
 import type { Model } from "./model.js";
 import type { ModelLocation } from "./remark.js";
@@ -11,7 +11,7 @@ export interface Site {
   readonly model: Model;
   readonly types: ItemDefinitions;
   readonly limits: Limits;
-  readonly scope: Scope;
+  readonly scope: FeelScope;
   readonly location: ModelLocation;
   /** In the model, of the decision or the entry that this gives the value of. */
   readonly name: string;

@@ -1,7 +1,7 @@
 import { PRECEDENCE } from "../../../grammar/rules/expression-rules.js";
 import { Untranslatable } from "./remark.js";
 import { BOOL, commonShape, describeShape, isSame, mismatch, NOTHING } from "./shape.js";
-import { optionalIf, type Shape, TEXT, UNKNOWN } from "./shape.js";
+import { optionalIf, type FeelType, TEXT, UNKNOWN } from "./shape.js";
 import type { Variable } from "./variable.js";
 
 export const LEVELS = { ...PRECEDENCE, if: 0, atom: 9 };
@@ -15,7 +15,7 @@ export interface Term {
   readonly text: string;
   /** How tightly the text binds. */
   readonly level: number;
-  readonly shape: Shape;
+  readonly shape: FeelType;
   /** FEEL gives null where Waybill allows no null. The value is null unless all of these hold. */
   readonly needs?: readonly Term[];
   /** A constant's value. Numbers, dates and durations are in their canonical text. */
@@ -33,11 +33,11 @@ export interface Term {
 
 export const NULL: Term = { ...atom("null", NOTHING), constant: null };
 
-export function atom(text: string, shape: Shape): Term {
+export function atom(text: string, shape: FeelType): Term {
   return { text, shape, level: LEVELS.atom };
 }
 
-export function path(text: string, shape: Shape, variable?: Variable): Term {
+export function path(text: string, shape: FeelType, variable?: Variable): Term {
   return { ...atom(text, shape), isPath: true, variable };
 }
 
@@ -80,21 +80,21 @@ export function negated(term: Term): Term {
   return { text: `not ${operand(term, LEVELS.atom)}`, level: LEVELS.not, shape: BOOL };
 }
 
-export function call(name: string, args: readonly Term[], shape: Shape): Term {
+export function call(name: string, args: readonly Term[], shape: FeelType): Term {
   return atom(`${name}(${args.map((argument) => operand(argument, 0)).join(", ")})`, shape);
 }
 
-export function conditional(test: Term, first: Term, second: Term, shape: Shape): Term {
+export function conditional(test: Term, first: Term, second: Term, shape: FeelType): Term {
   const text = `if ${operand(test, 1)} then ${operand(first, 1)} else ${operand(second, 0)}`;
   return { text, level: LEVELS.if, shape };
 }
 
-export function listTerm(items: readonly Term[], item: Shape): Term {
+export function listTerm(items: readonly Term[], item: FeelType): Term {
   const text = `[${items.map((term) => operand(term, 0)).join(", ")}]`;
   return { ...atom(text, { kind: "list", item }), parts: new Map(items.entries()) };
 }
 
-export function recordTerm(parts: ReadonlyMap<string, Term>, shape: Shape): Term {
+export function recordTerm(parts: ReadonlyMap<string, Term>, shape: FeelType): Term {
   const fields = [...parts].map(([name, term]) => `${name}: ${operand(term, 0)}`);
   return { ...atom(`{ ${fields.join(", ")} }`, shape), parts };
 }
@@ -123,14 +123,14 @@ function opened(term: Term): Term {
   return { ...binary(term, "??", atom(anyValueOf(shape), shape), shape), needs };
 }
 
-function anyValueOf(shape: Shape): string {
+function anyValueOf(shape: FeelType): string {
   if (shape.optional) return "null";
   if (shape.kind === "enum") return shape.members[0]!;
   if (shape.kind !== "record") return ANY_VALUES[shape.kind] ?? "0";
   return `{ ${[...shape.fields].map(([name, field]) => `${name}: ${anyValueOf(field)}`).join(", ")} }`;
 }
 
-const ANY_VALUES: Partial<Record<Shape["kind"], string>> = {
+const ANY_VALUES: Partial<Record<FeelType["kind"], string>> = {
   Text: '""',
   Bool: "false",
   Date: '"2000-01-01"',
@@ -155,7 +155,7 @@ export function is(wanted: boolean, condition: Term): Term {
 }
 
 /** The one type of several values. Text constants take that of an enum which has them. */
-export function shapeOfAll(terms: readonly Term[], preferred: Shape = UNKNOWN): Shape {
+export function shapeOfAll(terms: readonly Term[], preferred: FeelType = UNKNOWN): FeelType {
   const wanted = [preferred, ...terms.map(({ shape }) => shape)].find(
     ({ kind }) => kind === "enum",
   );
@@ -167,12 +167,12 @@ export function shapeOfAll(terms: readonly Term[], preferred: Shape = UNKNOWN): 
   }, UNKNOWN);
 }
 
-function isMember({ constant, shape: { kind } }: Term, shape: Shape): boolean {
+function isMember({ constant, shape: { kind } }: Term, shape: FeelType): boolean {
   return shape.kind === "enum" && kind === "Text" && shape.members.includes(constant as string);
 }
 
 /** The same value, written so that it has the type. It stays null if it is. */
-export function converted(term: Term, to: Shape): Term {
+export function converted(term: Term, to: FeelType): Term {
   const { shape: from, parts } = term;
   if (from.kind === "null" || from.kind === "unknown" || isSame(from, to)) return closed(term);
   if (from.kind === "Int" && to.kind === "Decimal") return closed(term);

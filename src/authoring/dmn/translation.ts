@@ -2,14 +2,14 @@ import { SCALARS } from "../../compiler/check/types.js";
 import type { Limits } from "../../values/limits.js";
 import { quote } from "../../values/text.js";
 import { translateHeld } from "./boxed-expression.js";
-import { type Definition, isOnlyTable } from "./definition.js";
-import type { Callable, Scope } from "./feel/scope.js";
+import { type TranslatedDefinition, isOnlyTable } from "./definition.js";
+import type { Callable, FeelScope } from "./feel/scope.js";
 import { fieldOf } from "./feel/translate.js";
 import type { ItemDefinitions } from "./item-definitions.js";
 import { descriptionOf, locationOf, type Model, nameOf, variableOf } from "./model.js";
 import { Namespace, parameterName, upperCamel } from "./names.js";
 import { at, type ModelLocation, type Remark, Untranslatable } from "./remark.js";
-import { commonShape, mismatch, optionalIf, type Shape, widened } from "./shape.js";
+import { commonShape, mismatch, optionalIf, type FeelType, widened } from "./shape.js";
 import type { Site } from "./site.js";
 import { uncheckedValues } from "./tables/inputs.js";
 import { resultOf, type TableText } from "./tables/table-text.js";
@@ -29,7 +29,7 @@ export interface Sources {
 export class Translation {
   readonly names = new Namespace(SCALARS.keys());
   private readonly nameFor: ReadonlyMap<Element, string>;
-  private readonly results: Map<Element, Definition | Untranslatable>;
+  private readonly results: Map<Element, TranslatedDefinition | Untranslatable>;
   private readonly open = new Set<Element>();
 
   constructor(
@@ -43,7 +43,7 @@ export class Translation {
     this.nameFor = new Map(ordered.map((it) => [it, this.names.take(upperCamel(nameOf(it)))]));
   }
 
-  resultOf(element: Element): Definition | Untranslatable {
+  resultOf(element: Element): TranslatedDefinition | Untranslatable {
     let result = this.results.get(element);
     if (result) return result;
     this.open.add(element);
@@ -58,7 +58,7 @@ export class Translation {
     return result;
   }
 
-  private needed(element: Element): Definition {
+  private needed(element: Element): TranslatedDefinition {
     const { place } = locationOf(element);
     if (this.open.has(element)) throw new Untranslatable(`${place} depends on itself`);
     if (this.open.size >= this.sources.limits.sourceDepth) {
@@ -70,7 +70,7 @@ export class Translation {
     return result;
   }
 
-  private define(element: Element): Definition {
+  private define(element: Element): TranslatedDefinition {
     const { model, types, variables, limits } = this.sources;
     const name = this.nameFor.get(element)!;
     const location = locationOf(element);
@@ -116,7 +116,7 @@ export class Translation {
       for (const variable of other.unread) accepted.add(variable);
       return call(other.name, other.variables.map(read), other.result);
     };
-    const scope: Scope = {
+    const scope: FeelScope = {
       freshName: (wanted) => locals.take(`each${upperCamel(wanted)}`),
       callable: (asked) => this.callable(asked),
       value: (asked) => {
@@ -176,7 +176,7 @@ export class Translation {
     };
   }
 
-  private resultShape(found: Shape, declared: Shape): Shape {
+  private resultShape(found: FeelType, declared: FeelType): FeelType {
     if (found.kind === "null") return optionalIf(true, declared);
     if (!commonShape(found, declared) && !this.sources.model.ignoresTypes)
       throw mismatch(found, declared);

@@ -1,5 +1,5 @@
 import { type Namespace, upperCamel } from "./names.js";
-import { optionalIf, type Shape, signatureOf } from "./shape.js";
+import { optionalIf, type FeelType, signatureOf } from "./shape.js";
 
 /** Writes types, and declares each enum and record once. */
 export class TypeWriter {
@@ -8,11 +8,11 @@ export class TypeWriter {
 
   constructor(private readonly names: Namespace) {}
 
-  write(shape: Shape): string {
+  write(shape: FeelType): string {
     return this.writePresent(optionalIf(false, shape)) + (shape.optional ? "?" : "");
   }
 
-  private writePresent(shape: Shape): string {
+  private writePresent(shape: FeelType): string {
     switch (shape.kind) {
       case "list":
         return `[${this.write(shape.item)}]`;
@@ -31,7 +31,11 @@ export class TypeWriter {
     }
   }
 
-  private declare(word: string, shape: Shape & { name: string }, parts: readonly string[]): string {
+  private declare(
+    word: string,
+    shape: FeelType & { name: string },
+    parts: readonly string[],
+  ): string {
     const signature = signatureOf(shape);
     const known = this.bySignature.get(signature);
     if (known) return known;

@@ -1,4 +1,4 @@
-import { commonShape, isSame, optionalIf, type Shape, TEXT, widened } from "./shape.js";
+import { commonShape, isSame, optionalIf, type FeelType, TEXT, widened } from "./shape.js";
 
 /**
  * An input, a parameter, or a field of one. A model may leave out its type, and never says whether
@@ -7,19 +7,19 @@ import { commonShape, isSame, optionalIf, type Shape, TEXT, widened } from "./sh
 export class Variable {
   private readonly fields = new Map<string, Variable>();
   private isOptional = false;
-  private allowed: Shape | undefined;
+  private allowed: FeelType | undefined;
   /** Its fields are whichever ones are used. */
   private readonly isUndeclared: boolean;
 
   constructor(
     readonly name: string,
-    private known: Shape,
+    private known: FeelType,
     private readonly onLearnt: () => void,
   ) {
     this.isUndeclared = known.kind === "unknown";
   }
 
-  get shape(): Shape {
+  get shape(): FeelType {
     const { known, name } = this;
     const optional = this.isOptional || known.optional;
     if (this.fields.size === 0) return optionalIf(optional, this.allowed ?? known);
@@ -39,7 +39,7 @@ export class Variable {
     return this.fields.get(name);
   }
 
-  learnShape(shape: Shape): void {
+  learnShape(shape: FeelType): void {
     if (shape.kind === "unknown" || shape.kind === "null" || this.shape.kind !== "unknown") return;
     this.known = optionalIf(false, shape);
     this.onLearnt();
@@ -52,7 +52,7 @@ export class Variable {
   }
 
   /** A parameter must hold whatever a call gives it. */
-  learnArgument(given: Shape): void {
+  learnArgument(given: FeelType): void {
     if (given.optional) this.learnOptional();
     if (this.shape.kind === "unknown") return this.learnShape(widened(given));
     this.learnAllowed(given.kind === "enum" ? given : TEXT);
@@ -68,7 +68,7 @@ export class Variable {
   }
 
   /** Text becomes an enum if every table that tests it allows the same values. */
-  learnAllowed(allowed: Shape): void {
+  learnAllowed(allowed: FeelType): void {
     if (this.known.kind !== "Text") return;
     const agreed = !this.allowed || isSame(this.allowed, allowed) ? allowed : TEXT;
     if (this.allowed && isSame(this.allowed, agreed)) return;

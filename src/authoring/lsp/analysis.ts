@@ -4,16 +4,16 @@ import type { Compilation } from "../../compiler/compilation.js";
 import { compile } from "../../compiler/compile.js";
 import type { Limits } from "../../values/limits.js";
 import { NameIndex } from "./name-index.js";
-import type { Source } from "./source.js";
+import type { SourceDocument } from "./source.js";
 
 /** What is known of a pack as it stands. Each part is worked out when it is first asked for. */
 export class Analysis {
-  readonly byPath: ReadonlyMap<string, Source>;
+  readonly byPath: ReadonlyMap<string, SourceDocument>;
   private compiled: Compilation | undefined;
   private indexed: NameIndex | undefined;
 
   constructor(
-    readonly sources: readonly Source[],
+    readonly sources: readonly SourceDocument[],
     readonly limits: Limits,
   ) {
     this.byPath = new Map(sources.map((source) => [source.path, source]));
@@ -27,7 +27,7 @@ export class Analysis {
     return (this.indexed ??= new NameIndex(this));
   }
 
-  sourceOf({ path }: Span): Source {
+  sourceOf({ path }: Span): SourceDocument {
     return this.byPath.get(path)!;
   }
 
@@ -42,8 +42,8 @@ export class Analysis {
 }
 
 /** Where a request points. */
-export interface Cursor {
+export interface Caret {
   readonly analysis: Analysis;
-  readonly source: Source;
+  readonly source: SourceDocument;
   readonly offset: number;
 }

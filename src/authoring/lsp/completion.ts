@@ -6,11 +6,11 @@ import { compile } from "../../compiler/compile.js";
 import { type Choice, Probe } from "../../compiler/probe.js";
 import { treeOf } from "../../compiler/read-files.js";
 import { describeType } from "../../values/describe-type.js";
-import type { Analysis, Cursor } from "./analysis.js";
+import type { Analysis, Caret } from "./analysis.js";
 import { finished } from "./half-typed.js";
 import { keywordChoices } from "./keyword-choices.js";
 import { LOOKS } from "./kinds.js";
-import { flatten, type Item, outlineOf } from "./outline.js";
+import { flatten, type OutlineItem, outlineOf } from "./outline.js";
 
 const WORD_CHARACTER = /[\p{L}\p{M}\p{Nd}_\p{Surrogate}]/u;
 
@@ -24,7 +24,7 @@ const KINDS: Record<NonNullable<Choice["kind"]>, CompletionItemKind> = {
 };
 
 /** Writes the probe in place of the word at the cursor, and asks the compiler what it expected. */
-export function complete({ analysis, source, offset }: Cursor): CompletionItem[] {
+export function complete({ analysis, source, offset }: Caret): CompletionItem[] {
   const { limits } = analysis;
   const { path } = source;
   let [start, end] = [offset, offset];
@@ -74,7 +74,10 @@ function itemFinder(files: readonly { path: string; text: string }[], { limits }
   };
 }
 
-function describe({ name, kind, type, expected }: Choice, item: Item | undefined): CompletionItem {
+function describe(
+  { name, kind, type, expected }: Choice,
+  item: OutlineItem | undefined,
+): CompletionItem {
   const rank = expected ? 0 : kind === "value" || kind === "field" ? 1 : item ? 2 : 3;
   return {
     label: name,

@@ -1,7 +1,7 @@
 import { type Diagnostic as Shown, DiagnosticSeverity } from "vscode-languageserver";
 import type { Diagnostic } from "../../compiler/diagnostic.js";
 import type { Analysis } from "./analysis.js";
-import type { Source } from "./source.js";
+import type { SourceDocument } from "./source.js";
 
 /** By URI, for every file of the pack. */
 export function diagnosticsOf(analysis: Analysis): Map<string, Shown[]> {
@@ -13,7 +13,7 @@ export function diagnosticsOf(analysis: Analysis): Map<string, Shown[]> {
   return byUri;
 }
 
-export function show(diagnostic: Diagnostic, { text }: Source): Shown {
+export function show(diagnostic: Diagnostic, { text }: SourceDocument): Shown {
   const { severity, code, message, hint, line, column, endLine, endColumn } = diagnostic;
   // The compiler's columns leave out a byte order mark. An editor that sends one counts it.
   const at = (row: number, unit: number) => ({

@@ -1,11 +1,11 @@
 import { type Hover, MarkupKind } from "vscode-languageserver";
 import { describeType } from "../../values/describe-type.js";
-import type { Analysis, Cursor } from "./analysis.js";
+import type { Analysis, Caret } from "./analysis.js";
 import { declarationOf, type Occurrence } from "./name-index.js";
 
 const MOST_LINES = 30;
 
-export function hover({ analysis, source, offset }: Cursor): Hover | null {
+export function hover({ analysis, source, offset }: Caret): Hover | null {
   const name = analysis.names.at(source.path, offset);
   const signature = name && signatureOf(name, analysis);
   if (!name || !signature) return null;

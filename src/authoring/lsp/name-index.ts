@@ -2,7 +2,7 @@ import type { Span } from "../../../grammar/syntax/span.js";
 import { treeOf } from "../../compiler/read-files.js";
 import type { Type } from "../../values/type.js";
 import type { Analysis } from "./analysis.js";
-import { flatten, type Item, outlineOf } from "./outline.js";
+import { flatten, type OutlineItem, outlineOf } from "./outline.js";
 
 /** One place where a name is written. */
 export interface Occurrence {
@@ -11,8 +11,8 @@ export interface Occurrence {
   readonly uses: Occurrence[];
   readonly usedBy: Occurrence[];
   /** If it declares more than a local value. */
-  item?: Item;
-  parent?: Item | undefined;
+  item?: OutlineItem;
+  parent?: OutlineItem | undefined;
   type?: Type | undefined;
   /** It is a value that no file declares, such as `it` or `post.text`. */
   builtIn?: boolean;

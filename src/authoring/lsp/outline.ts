@@ -9,7 +9,7 @@ export type ItemKind =
   | ("member" | "field" | "fact" | "index" | "parameter" | "outcome" | "branch" | "rule" | "begin");
 
 /** Something that a file declares. */
-export interface Item {
+export interface OutlineItem {
   readonly kind: ItemKind;
   readonly name: string;
   readonly nameSpan: Span;
@@ -17,10 +17,10 @@ export interface Item {
   readonly doc: string | undefined;
   /** Its declaration up to its body. */
   readonly heading: Span;
-  readonly children: readonly Item[];
+  readonly children: readonly OutlineItem[];
 }
 
-export function outlineOf(declarations: readonly Declaration[]): Item[] {
+export function outlineOf(declarations: readonly Declaration[]): OutlineItem[] {
   return declarations.map((node) => {
     if (node.kind !== "scenario") {
       return itemOf(node.kind, node, childrenOf(node), headingEnd(node));
@@ -33,17 +33,25 @@ export function outlineOf(declarations: readonly Declaration[]): Item[] {
   });
 }
 
-export function flatten(items: readonly Item[], parent?: Item): [Item, Item | undefined][] {
+export function flatten(
+  items: readonly OutlineItem[],
+  parent?: OutlineItem,
+): [OutlineItem, OutlineItem | undefined][] {
   return items.flatMap((item) => [[item, parent], ...flatten(item.children, item)]);
 }
 
-function itemOf(kind: ItemKind, node: Member, children: Item[] = [], end = node.span.end): Item {
+function itemOf(
+  kind: ItemKind,
+  node: Member,
+  children: OutlineItem[] = [],
+  end = node.span.end,
+): OutlineItem {
   const { name, span, doc } = node;
   const heading = { ...span, end };
   return { kind, name: name.text, nameSpan: name.span, span, doc, heading, children };
 }
 
-function childrenOf(node: Definition): Item[] {
+function childrenOf(node: Definition): OutlineItem[] {
   const each = (kind: ItemKind, members: readonly Member[]) =>
     members.map((member) => itemOf(kind, member));
   if (node.kind === "enum") return each("member", node.members);
@@ -63,8 +71,8 @@ function childrenOf(node: Definition): Item[] {
   return [...parameters, ...outcomes, ...stepsOf(node.body)];
 }
 
-function stepsOf(body: Block): Item[] {
-  const steps: Item[] = [];
+function stepsOf(body: Block): OutlineItem[] {
+  const steps: OutlineItem[] = [];
   walk(body, (step) => {
     if (!isStep(step)) return;
     const branches = (step.kind === "parallel" ? step.branches : []).map((branch) =>

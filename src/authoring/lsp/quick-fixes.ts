@@ -11,12 +11,12 @@ import { treeOf } from "../../compiler/read-files.js";
 import { format } from "../format/format.js";
 import type { Analysis } from "./analysis.js";
 import { show } from "./diagnostics.js";
-import type { Source } from "./source.js";
+import type { SourceDocument } from "./source.js";
 
 /** It does not compile, so that a new row cannot be deployed with a result that nobody chose. */
 const UNDECIDED = "TODO";
 
-export function quickFixes(analysis: Analysis, source: Source, range: Range): CodeAction[] {
+export function quickFixes(analysis: Analysis, source: SourceDocument, range: Range): CodeAction[] {
   const offsetOf = (position: Range["start"]) => source.document.offsetAt(position);
   return [...analysis.compilation.fixes].flatMap(([diagnostic, fix]) => {
     if (diagnostic.path !== source.path) return [];

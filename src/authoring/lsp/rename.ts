@@ -12,16 +12,16 @@ import { Identifier } from "../../../grammar/tokens.js";
 import type { Compilation } from "../../compiler/compilation.js";
 import { compile } from "../../compiler/compile.js";
 import { treeOf } from "../../compiler/read-files.js";
-import type { Analysis, Cursor } from "./analysis.js";
+import type { Analysis, Caret } from "./analysis.js";
 import { namesakesOf } from "./name-index.js";
 import { declaredNameAt } from "./navigation.js";
 
-export function prepareRename(cursor: Cursor): Range | null {
+export function prepareRename(cursor: Caret): Range | null {
   const name = declaredNameAt(cursor);
   return name ? cursor.source.rangeOf(name.span) : null;
 }
 
-export function rename(cursor: Cursor, newName: string): WorkspaceEdit {
+export function rename(cursor: Caret, newName: string): WorkspaceEdit {
   const { analysis } = cursor;
   const name = declaredNameAt(cursor);
   if (!name) throw refusal("Only a name that the pack declares can be renamed.");

@@ -6,7 +6,7 @@ import {
 import type { Analysis } from "./analysis.js";
 import { LOOKS, VALUE } from "./kinds.js";
 import { declarationOf } from "./name-index.js";
-import type { Source } from "./source.js";
+import type { SourceDocument } from "./source.js";
 
 export const LEGEND = {
   tokenTypes: [...new Set<SemanticTokenTypes>(Object.values(LOOKS).map(({ token }) => token))],
@@ -16,7 +16,7 @@ export const LEGEND = {
 const [DECLARATION, BUILT_IN] = [1, 2];
 
 /** Names only: they are what a grammar of patterns cannot tell apart, from each other or keywords. */
-export function semanticTokens(analysis: Analysis, source: Source): SemanticTokens {
+export function semanticTokens(analysis: Analysis, source: SourceDocument): SemanticTokens {
   const builder = new SemanticTokensBuilder();
   for (const name of analysis.names.in(source.path)) {
     const { start, end } = name.span;

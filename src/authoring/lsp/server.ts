@@ -11,7 +11,7 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Limits } from "../../values/limits.js";
-import type { Cursor } from "./analysis.js";
+import type { Caret } from "./analysis.js";
 import { complete } from "./completion.js";
 import { diagnosticsOf } from "./diagnostics.js";
 import { formatDocument } from "./formatting.js";
@@ -108,7 +108,7 @@ interface InDocument {
 function answerRequests(connection: Connection, workspace: Workspace, limits: Limits): void {
   async function at<Result>(
     { textDocument, position }: InDocument,
-    answer: (cursor: Cursor) => Result,
+    answer: (cursor: Caret) => Result,
   ) {
     const found = await workspace.find(textDocument.uri);
     if (!found) return null;

@@ -3,7 +3,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import type { SourceFile } from "../../compiler/compilation.js";
 
 /** One text of one file. It never changes, so the compiler keeps its syntax tree. */
-export class Source implements SourceFile {
+export class SourceDocument implements SourceFile {
   readonly document: TextDocument;
 
   constructor(

@@ -2,11 +2,11 @@ import type { DocumentSymbol, SymbolInformation } from "vscode-languageserver";
 import { treeOf } from "../../compiler/read-files.js";
 import type { Limits } from "../../values/limits.js";
 import { LOOKS } from "./kinds.js";
-import { flatten, type Item, outlineOf } from "./outline.js";
-import type { Source } from "./source.js";
+import { flatten, type OutlineItem, outlineOf } from "./outline.js";
+import type { SourceDocument } from "./source.js";
 
-export function documentSymbols(source: Source, limits: Limits): DocumentSymbol[] {
-  const symbolOf = ({ kind, name, span, nameSpan, children }: Item): DocumentSymbol => ({
+export function documentSymbols(source: SourceDocument, limits: Limits): DocumentSymbol[] {
+  const symbolOf = ({ kind, name, span, nameSpan, children }: OutlineItem): DocumentSymbol => ({
     name,
     detail: kind,
     kind: LOOKS[kind].symbol,
@@ -19,7 +19,7 @@ export function documentSymbols(source: Source, limits: Limits): DocumentSymbol[
 
 /** Those whose name has the query's letters in that order, in either case. */
 export function workspaceSymbols(
-  sources: readonly Source[],
+  sources: readonly SourceDocument[],
   query: string,
   limits: Limits,
 ): SymbolInformation[] {

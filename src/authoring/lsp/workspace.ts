@@ -5,7 +5,7 @@ import type { SourceFile } from "../../compiler/compilation.js";
 import type { Limits } from "../../values/limits.js";
 import { Analysis } from "./analysis.js";
 import { PackRoots } from "./pack-root.js";
-import { Source } from "./source.js";
+import { SourceDocument } from "./source.js";
 
 /** Folders of sources, as the commands see them. */
 export interface Disk {
@@ -57,7 +57,7 @@ export class Workspace {
   }
 
   /** The pack of a document, and the document in it. */
-  async find(uri: string): Promise<{ analysis: Analysis; source: Source } | undefined> {
+  async find(uri: string): Promise<{ analysis: Analysis; source: SourceDocument } | undefined> {
     const analysis = await this.analyse(this.rootOf(uri));
     const source = analysis.sources.find((other) => isSame(other.uri, uri));
     return source && { analysis, source };
@@ -70,12 +70,12 @@ export class Workspace {
   }
 
   /** Every source in the workspace or in an editor, whatever its pack. */
-  async everySource(): Promise<Source[]> {
+  async everySource(): Promise<SourceDocument[]> {
     const sources = (await this.all()).flatMap((analysis) => analysis.sources);
     const seen = new Set(sources.map(({ uri }) => pathOf(uri)));
     for (const folder of this.folders) {
       for (const [file, text] of await this.read(folder)) {
-        if (!seen.has(file)) sources.push(new Source(pathToFileURL(file).href, file, text));
+        if (!seen.has(file)) sources.push(new SourceDocument(pathToFileURL(file).href, file, text));
         seen.add(file);
       }
     }
@@ -104,7 +104,9 @@ export class Workspace {
     const sources = Array.from(texts, ([file, { uri, text }]) => {
       const path = relative(root, file).replaceAll(sep, "/");
       const known = before?.byPath.get(path);
-      return known?.text === text && known.uri === uri ? known : new Source(uri, path, text);
+      return known?.text === text && known.uri === uri
+        ? known
+        : new SourceDocument(uri, path, text);
     });
     const isCurrent =
       before?.sources.length === sources.length &&

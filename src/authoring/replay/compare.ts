@@ -5,14 +5,14 @@ import type { Play } from "./play.js";
 import type { Lists, Summary } from "./recording.js";
 import { historyOf, listsOf, summaryOf } from "./summary.js";
 
-export interface Difference {
+export interface ReplayDifference {
   readonly what: string;
   readonly before: Value;
   readonly after: Value;
 }
 
 /** What a case publishes is not stored with it, so that is compared with `original`, if given. */
-export function compare(recorded: Summary, play: Play, original?: Play): Difference[] {
+export function compare(recorded: Summary, play: Play, original?: Play): ReplayDifference[] {
   const { names, subject, simulation } = play;
   const played = summaryOf(historyOf(subject));
   const { linked } = simulation.releases.current;
@@ -22,7 +22,7 @@ export function compare(recorded: Summary, play: Play, original?: Play): Differe
     ...facts,
     ...(caseType && (linked.conform(factsType(caseType), facts) as Fields)),
   });
-  const differences: Difference[] = [];
+  const differences: ReplayDifference[] = [];
   const [factsBefore, factsAfter] = [conformed(recorded.facts), conformed(played.facts)];
   for (const name of namesIn(factsBefore, factsAfter)) {
     const [before, after] = [own(factsBefore, name) ?? null, own(factsAfter, name) ?? null];

@@ -3,7 +3,7 @@ import { type MadeNames, outlineOf } from "./made-names.js";
 import type { RecordedTask } from "./recording.js";
 import { addTo, isPassive, workOf } from "./summary.js";
 
-type Place = Pick<RecordedTask, "step" | "work" | "keys"> & { readonly workflow: string };
+type TaskIdentity = Pick<RecordedTask, "step" | "work" | "keys"> & { readonly workflow: string };
 
 /** Finds the recorded task that a task of a replay stands for. */
 export class TaskMatcher {
@@ -55,7 +55,7 @@ export class TaskMatcher {
   }
 }
 
-function keysOf({ workflow, step, work, keys }: Place, input: string, openedAt: Time) {
+function keysOf({ workflow, step, work, keys }: TaskIdentity, input: string, openedAt: Time) {
   const [place, branch] = [`${workflow} ${step} ${work}`, JSON.stringify(keys)];
   return {
     exact: `exact ${place} ${branch} ${input}`,

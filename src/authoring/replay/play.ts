@@ -18,13 +18,20 @@ import { destinationsOf } from "./destinations.js";
 import { Instances } from "./instances.js";
 import { MadeNames, outlineOf } from "./made-names.js";
 import { TaskMatcher } from "./match-tasks.js";
-import type { Act, Input, Moment, RecordedTask, Recording, WorkflowRef } from "./recording.js";
+import type {
+  Act,
+  Input,
+  RecordedTime,
+  RecordedTask,
+  Recording,
+  WorkflowRef,
+} from "./recording.js";
 import { addTo, isPassive } from "./summary.js";
 
 export interface PlayOptions {
   /** The release that stands for a recorded one. */
   release(number: number): LinkedRelease;
-  table(name: string, moment: Moment): TableVersion | undefined;
+  table(name: string, moment: RecordedTime): TableVersion | undefined;
   /** The play of the same recording on its own releases. Absent if this is that play. */
   readonly original?: (() => Play) | undefined;
   /** Told of each command that changed the case, and of the task as it was before. */

@@ -48,12 +48,12 @@ export interface Recording extends CaseAddress {
 }
 
 /** `order` is its place among the case's events. */
-export interface Moment {
+export interface RecordedTime {
   readonly at: Time;
   readonly order: number;
 }
 
-export interface TableRead extends Moment {
+export interface TableRead extends RecordedTime {
   readonly table: string;
   readonly version: number | null;
 }
@@ -64,7 +64,7 @@ export interface WorkflowRef {
   readonly nth: number;
 }
 
-export type Input = Moment & { readonly actor?: string | undefined } & InputBody;
+export type Input = RecordedTime & { readonly actor?: string | undefined } & InputBody;
 
 export type InputBody =
   | { readonly kind: "wake" }
@@ -114,7 +114,7 @@ export interface RecordedTask {
 }
 
 /** What was done to a task. */
-export type Act = Moment & { readonly actor?: string | undefined } & ActBody;
+export type Act = RecordedTime & { readonly actor?: string | undefined } & ActBody;
 
 export type ActBody =
   /** `leaseMs` is for an attempt that was claimed. */

@@ -1,13 +1,13 @@
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { TableVersion } from "../../rules/tables/table-version.js";
 import { remember } from "../../values/per-type.js";
-import { compare, type Difference } from "./compare.js";
+import { compare, type ReplayDifference } from "./compare.js";
 import { Play } from "./play.js";
-import type { Moment, Recording } from "./recording.js";
+import type { RecordedTime, Recording } from "./recording.js";
 
 export type Verdict =
   | { readonly is: "same" }
-  | { readonly is: "different"; readonly differences: readonly Difference[] }
+  | { readonly is: "different"; readonly differences: readonly ReplayDifference[] }
   | { readonly is: "incomplete"; readonly why: string };
 
 export interface Definitions {
@@ -16,7 +16,11 @@ export interface Definitions {
   /** Those of the recording. */
   readonly recorded: (number: number) => LinkedRelease;
   /** The rows that the case had at that moment, or with `isTried` those that it is to have. */
-  readonly table: (name: string, moment: Moment, isTried: boolean) => TableVersion | undefined;
+  readonly table: (
+    name: string,
+    moment: RecordedTime,
+    isTried: boolean,
+  ) => TableVersion | undefined;
 }
 
 /**

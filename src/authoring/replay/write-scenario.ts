@@ -12,7 +12,7 @@ import { type Definitions, playOriginal } from "./replay-case.js";
 import { actionLines, expectationLines, isLine, type Played, unsayable } from "./scenario-lines.js";
 import { historyOf, summaryOf } from "./summary.js";
 
-export interface Draft {
+export interface ScenarioDraft {
   readonly title: string;
   /** Ways to play it, the likeliest first. */
   readonly ways: readonly (readonly string[])[];
@@ -31,7 +31,7 @@ const PATH = "recorded.way";
 const ONE_TICK_MS = 1000;
 const QUIET = { debug() {}, info() {}, warn() {}, error() {} };
 
-export function draftScenario(recording: Recording, definitions: Definitions): Draft {
+export function draftScenario(recording: Recording, definitions: Definitions): ScenarioDraft {
   const original = playOriginal(recording, definitions);
   function playUntil(until: number) {
     const trace: Played[] = [];
@@ -81,7 +81,7 @@ function messagesOfSchedules({ linked }: LinkedRelease): string[] {
 
 /** Plays the draft as `waybill test` would. A line that does not pass becomes a comment. */
 export async function writeScenario(
-  { title, ways, expectations, cut }: Draft,
+  { title, ways, expectations, cut }: ScenarioDraft,
   release: LinkedRelease,
   sources: readonly string[],
 ): Promise<WrittenScenario> {

@@ -9,7 +9,7 @@ import { runScenario, type Surroundings } from "./run-scenario.js";
 import type { Stage } from "./stage.js";
 
 /** How things stand after one line of a scenario. */
-export interface Moment {
+export interface TraceLine {
   readonly line: number;
   readonly text: string;
   readonly at: Time;
@@ -39,7 +39,7 @@ const TURN_MS = 10;
 export async function traceScenario(
   scenario: Scenario,
   surroundings: Surroundings,
-): Promise<Moment[]> {
+): Promise<TraceLine[]> {
   const { scenarioSeconds } = surroundings.release.linked.limits;
   const deadline = performance.now() + scenarioSeconds * 1000;
   let turnEnds = 0;
@@ -52,7 +52,7 @@ export async function traceScenario(
     turnEnds = performance.now() + TURN_MS;
   }
 
-  const moments: Moment[] = [];
+  const moments: TraceLine[] = [];
   const told = new Map<SimulatedCase, number>();
   const played = ({ number, text }: Line, { simulation, focus }: Stage, failure?: string) => {
     const cases = [...simulation.cases.values()];

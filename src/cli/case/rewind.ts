@@ -9,7 +9,9 @@ const PARTS = {
   offersAgain: "Offers again",
 };
 
-type Plan = Record<keyof typeof PARTS, { name: string; count: number }[]> & { warnings: string[] };
+type RewindPreview = Record<keyof typeof PARTS, { name: string; count: number }[]> & {
+  warnings: string[];
+};
 
 const REWIND = `mutation ($id: ID!, $step: String!, $reason: String!, $dryRun: Boolean) {
   plan: rewindWorkflow(id: $id, toStep: $step, reason: $reason, dryRun: $dryRun) {
@@ -27,7 +29,10 @@ export async function run(
   const { step, dryRun, reason = "a dry run" } = options;
   const api = createApiClient();
   const id = await findWorkflow(api, type, key, step);
-  const { plan } = await api<{ plan: Plan }>(REWIND, JSON.stringify({ id, step, reason, dryRun }));
+  const { plan } = await api<{ plan: RewindPreview }>(
+    REWIND,
+    JSON.stringify({ id, step, reason, dryRun }),
+  );
   const parts = Object.entries(PARTS).map(([part, title]) => {
     const items = plan[part as keyof typeof PARTS];
     const names = items.map(({ name, count }) => (count > 1 ? `${name} × ${count}` : name));

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { normalText } from "../../values/text.js";
 
 /** A line that is ready to go out, or one that was refused before it could. */
-export type Entry = Sendable | { line: number; fault: string };
+export type PublishEntry = Sendable | { line: number; fault: string };
 
 export interface Sendable {
   line: number;

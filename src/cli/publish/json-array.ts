@@ -1,7 +1,7 @@
 import type { Line } from "./lines.js";
 
 /** An item, or what is wrong with the array at that place. */
-export type Item = Line | { number: number; fault: string };
+export type ArrayItem = Line | { number: number; fault: string };
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] =
   Buffer.from('"\\,[]{}');
@@ -34,7 +34,7 @@ export async function peekArray(chunks: AsyncIterable<Buffer>) {
 export async function* splitItems(
   chunks: AsyncIterable<Buffer>,
   maxBytes: number,
-): AsyncGenerator<Item[]> {
+): AsyncGenerator<ArrayItem[]> {
   let number = 0;
   let parts: Buffer[] = [];
   let length = 0;
@@ -47,7 +47,7 @@ export async function* splitItems(
   }
 
   for await (const chunk of chunks) {
-    const items: Item[] = [];
+    const items: ArrayItem[] = [];
     let start = 0;
     for (let at = 0; at < chunk.length; at++) {
       const byte = chunk[at]!;

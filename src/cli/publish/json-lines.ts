@@ -1,7 +1,7 @@
 import type { Limits } from "../../values/limits.js";
-import { type Item, splitItems } from "./json-array.js";
+import { type ArrayItem, splitItems } from "./json-array.js";
 import { type JsonLine, parseJsonLine } from "./json-line.js";
-import type { Entry, IdSource } from "./entry.js";
+import type { PublishEntry, IdSource } from "./entry.js";
 import { splitLines } from "./lines.js";
 
 const FIELDS = ["message", "payload", "id", "thread", "waitToken", "party"];
@@ -14,7 +14,7 @@ export async function* readJsonLines(
   chunks: AsyncIterable<Buffer>,
   deriveId: IdSource,
   limits: Limits,
-): AsyncGenerator<Entry[]> {
+): AsyncGenerator<PublishEntry[]> {
   for await (const lines of splitLines(chunks, limits.requestBytes)) {
     yield lines.flatMap((line) => toEntries(line.number, parseJsonLine(line, limits), deriveId));
   }
@@ -26,8 +26,8 @@ export async function* readJsonArray(
   { message, party }: { message?: string; party?: string },
   deriveId: IdSource,
   limits: Limits,
-): AsyncGenerator<Entry[]> {
-  function read(item: Item): JsonLine | undefined {
+): AsyncGenerator<PublishEntry[]> {
+  function read(item: ArrayItem): JsonLine | undefined {
     const parsed = "fault" in item ? item : parseJsonLine(item, limits);
     if (!parsed || "fault" in parsed) return parsed;
     // The id that is made from the text must not depend on how the array is laid out.
@@ -44,7 +44,7 @@ export async function* readJsonArray(
   }
 }
 
-function toEntries(line: number, parsed: JsonLine | undefined, deriveId: IdSource): Entry[] {
+function toEntries(line: number, parsed: JsonLine | undefined, deriveId: IdSource): PublishEntry[] {
   if (!parsed) return [];
   if ("fault" in parsed) return [{ line, fault: parsed.fault }];
   const { text, input } = parsed;

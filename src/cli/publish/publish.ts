@@ -7,7 +7,7 @@ import { SetupError } from "../../app/setup-error.js";
 import type { Limits } from "../../values/limits.js";
 import { type ApiClient, createApiClient, RequestFailure } from "../api-client.js";
 import { counted, type OutputOptions, printResult } from "../terminal/output.js";
-import { derivedIds, type Entry, type PublishResult } from "./entry.js";
+import { derivedIds, type PublishEntry, type PublishResult } from "./entry.js";
 import { peekArray } from "./json-array.js";
 import { readJsonArray, readJsonLines } from "./json-lines.js";
 import { type CaseFinder, Lanes } from "./lanes.js";
@@ -22,7 +22,7 @@ interface Options extends OutputOptions, RowOptions {
 
 /** A line is `skipped` if it is a duplicate only by an id that this command made up. */
 type Outcome = "assigned" | "attached" | "ignored" | "duplicate" | "skipped" | "refused";
-type Tally = (line: number, outcome: Outcome, note?: string) => void;
+type CountOutcome = (line: number, outcome: Outcome, note?: string) => void;
 
 const OUTCOMES = { ASSIGN: "assigned", ATTACH: "attached", IGNORE: "ignored" } as const;
 /** The memory for lines that wait. The more they are, the more of one case are sent together. */
@@ -43,7 +43,7 @@ export async function run(file: string, options: Options): Promise<void> {
   const source = await peekArray(limitLines(input, LINES_AT_ONCE));
   const unit = source.isArray ? "item" : options.message === undefined ? "line" : "row";
   let skipped = 0;
-  const tally: Tally = (line, outcome, note) => {
+  const tally: CountOutcome = (line, outcome, note) => {
     totals[outcome === "skipped" ? "duplicate" : outcome]++;
     if (outcome === "skipped" && options.resume) return;
     if (outcome === "skipped") skipped++;
@@ -85,7 +85,7 @@ export async function run(file: string, options: Options): Promise<void> {
   if (totals.refused > 0 || skipped > 0) process.exitCode = 1;
 }
 
-function memoryOf(entry: Entry): number {
+function memoryOf(entry: PublishEntry): number {
   return LINE_BYTES + ("json" in entry ? entry.json : entry.fault).length;
 }
 
@@ -105,7 +105,7 @@ async function readEntries(
   options: Options,
   api: ApiClient,
   limits: Limits,
-): Promise<AsyncIterable<Entry[]>> {
+): Promise<AsyncIterable<PublishEntry[]>> {
   const deriveId = derivedIds(batch);
   if (isArray) return readJsonArray(chunks, options, deriveId, limits);
   if (options.message === undefined) return readJsonLines(chunks, deriveId, limits);
@@ -121,7 +121,7 @@ function readAhead(file: string): Readable {
   return pipeline(source, new PassThrough({ highWaterMark: BYTES_AT_ONCE }), () => {});
 }
 
-function report(group: Entry[], failure: unknown, tally: Tally, unit: string): void {
+function report(group: PublishEntry[], failure: unknown, tally: CountOutcome, unit: string): void {
   for (const entry of group) {
     if ("fault" in entry) {
       tally(entry.line, "refused", entry.fault);

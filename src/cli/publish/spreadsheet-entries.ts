@@ -9,7 +9,7 @@ import { didYouMean } from "../../values/suggest.js";
 import { quote } from "../../values/text.js";
 import type { Value } from "../../values/value.js";
 import type { ApiClient } from "../api-client.js";
-import type { Entry, IdSource } from "./entry.js";
+import type { PublishEntry, IdSource } from "./entry.js";
 
 export interface RowOptions extends SpreadsheetOptions {
   party?: string;
@@ -22,12 +22,12 @@ export async function* spreadsheetEntries(
   options: RowOptions,
   deriveId: IdSource,
   limits: Limits,
-): AsyncGenerator<Entry[]> {
+): AsyncGenerator<PublishEntry[]> {
   const party = options.party === undefined ? "" : `"party":${JSON.stringify(options.party)},`;
   const contentOf = (payload: Value) =>
     `${party}"message":${JSON.stringify(message.name)},"payload":${canonicalJson(payload)}`;
 
-  function toEntry({ number, value, asSpelt }: RecordRow): Entry {
+  function toEntry({ number, value, asSpelt }: RecordRow): PublishEntry {
     // From what the row means, so that saving the file in another way gives the same id.
     const content = contentOf(value);
     const json = `{${content},${deriveId(content, asSpelt && contentOf(asSpelt))}}`;

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { SetupError } from "../../app/setup-error.js";
 import {
-  type Moment,
+  type RecordedTime,
   type Recording,
   RECORDING_FORMAT,
   type RecordingIndex,
@@ -135,7 +135,7 @@ export class Archive {
   }
 
   /** The one that the case read then, or else the one that was in force, or else the first. */
-  #versionAt({ reads }: Recording, table: string, { at, order }: Moment): number | null {
+  #versionAt({ reads }: Recording, table: string, { at, order }: RecordedTime): number | null {
     const read = reads.filter((it) => it.at === at && it.table === table);
     if (read.length > 0)
       return (read.findLast((it) => it.order <= order + 0.25) ?? read[0]!).version;

@@ -1,4 +1,4 @@
-import type { Difference } from "../../authoring/replay/compare.js";
+import type { ReplayDifference } from "../../authoring/replay/compare.js";
 import type { Verdict } from "../../authoring/replay/replay-case.js";
 import { addTo } from "../../authoring/replay/summary.js";
 import type { CaseAddress } from "../../kernel/rows.js";
@@ -11,7 +11,7 @@ const MOST_SECTIONS = 25;
 const LONGEST_VALUE = 160;
 const NAMED_INCOMPLETE = 50;
 
-type Example = CaseAddress & Difference;
+type Example = CaseAddress & ReplayDifference;
 type Incomplete = CaseAddress & { readonly why: string };
 
 /** Counts verdicts. It keeps only examples, and JSON's differences are written as they come. */

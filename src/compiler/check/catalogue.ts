@@ -15,7 +15,7 @@ import { article, series } from "./wording.js";
 type Kind = syntax.Definition["kind"];
 
 /** All that others need to know of a definition, which is known before any body is checked. */
-export interface Entry<Of extends Kind = Kind> {
+export interface CatalogueEntry<Of extends Kind = Kind> {
   readonly name: string;
   readonly node: syntax.DefinitionOf<Of>;
   /** Its fields or its parameters. */
@@ -43,13 +43,16 @@ export function fieldsOf(slots: Slots): Field[] {
   return Array.from(slots.values(), (slot) => slot.field);
 }
 
-export function isKind<Of extends Kind>(entry: Entry, kinds: readonly Of[]): entry is Entry<Of> {
+export function isKind<Of extends Kind>(
+  entry: CatalogueEntry,
+  kinds: readonly Of[],
+): entry is CatalogueEntry<Of> {
   return kinds.some((kind) => kind === entry.node.kind);
 }
 
 /** The definitions of a folder, by name. */
 export class Catalogue {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly CatalogueEntry[];
   /** The members of enums that no file declares, such as those of a scenario's `dispatch`. */
   readonly builtInEnums = new Map<string, readonly string[]>();
   /** The kinds of the definitions that have a syntax error. */
@@ -57,9 +60,9 @@ export class Catalogue {
   readonly growth: Growth;
   private readonly brokenNames = new Set<string>();
   private readonly nodes: ReadonlyMap<string, syntax.Definition>;
-  private readonly byName = new Map<string, Entry>();
-  private readonly roles = new Map<string, Entry>();
-  private readonly enumsByMember = new Map<string, Entry[]>();
+  private readonly byName = new Map<string, CatalogueEntry>();
+  private readonly roles = new Map<string, CatalogueEntry>();
+  private readonly enumsByMember = new Map<string, CatalogueEntry[]>();
 
   constructor(
     files: readonly ParsedFile[],
@@ -88,17 +91,17 @@ export class Catalogue {
     }
   }
 
-  all<Of extends Kind>(...kinds: Of[]): Entry<Of>[] {
+  all<Of extends Kind>(...kinds: Of[]): CatalogueEntry<Of>[] {
     return this.entries.filter((entry) => isKind(entry, kinds));
   }
 
   /** Any definition but a role, with no error if there is none. */
-  get(name: string): Entry | undefined {
+  get(name: string): CatalogueEntry | undefined {
     return this.byName.get(name);
   }
 
   /** Reports why, if there is none of these kinds. */
-  find<Of extends Kind>(name: Name, ...kinds: Of[]): Entry<Of> | undefined {
+  find<Of extends Kind>(name: Name, ...kinds: Of[]): CatalogueEntry<Of> | undefined {
     const entry = (kinds[0] === "role" ? this.roles : this.byName).get(name.text);
     if (entry && isKind(entry, kinds)) {
       this.report.refer(name.span, entry.node.name.span);
@@ -120,7 +123,7 @@ export class Catalogue {
     return this.brokenNames.has(name);
   }
 
-  enumsWith(member: string): readonly Entry[] {
+  enumsWith(member: string): readonly CatalogueEntry[] {
     return this.enumsByMember.get(member) ?? [];
   }
 
@@ -149,7 +152,7 @@ export class Catalogue {
     }
   }
 
-  private declare(node: syntax.Definition): Entry {
+  private declare(node: syntax.Definition): CatalogueEntry {
     const { text: name, span } = node.name;
     if (node.kind !== "role" && SCALARS.has(name)) {
       this.report.error(

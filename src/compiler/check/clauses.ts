@@ -6,7 +6,7 @@ import { isStorable } from "../../values/text.js";
 import { writtenOut } from "./definitions/named-constant.js";
 import { checkCondition, checkExpression, expectType } from "./expressions/check-expression.js";
 import { plainText } from "./expressions/literals.js";
-import type { Checker, Scope } from "./scope.js";
+import type { Checker, CheckScope } from "./scope.js";
 import { TEXT } from "./types.js";
 
 type Kind = Clause["kind"];
@@ -101,7 +101,7 @@ export class Clauses {
   }
 
   /** `subject` names the value that is checked, unless its fields are names themselves. */
-  ensure(scope: Scope, subject?: string): Ensure[] {
+  ensure(scope: CheckScope, subject?: string): Ensure[] {
     return this.all("ensure").map((clause) => {
       const condition = checkCondition(clause.condition, scope);
       const [message] = scope.known.explore(condition.whenFalse, () =>
@@ -169,7 +169,7 @@ export function defined<const Node extends object>(node: Node): Node {
 }
 
 /** The field after the `for` of an `ensure`. */
-function checkAbout(node: syntax.Expression, scope: Scope, subject: string | undefined) {
+function checkAbout(node: syntax.Expression, scope: CheckScope, subject: string | undefined) {
   const refuse = (): undefined => {
     const hint = `write \`for ${subject ? `${subject}.` : ""}FIELD\``;
     scope.report.error(

@@ -5,7 +5,7 @@ import type { Limits } from "../../values/limits.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
 import type { Reporter } from "../reporter.js";
-import type { Catalogue, Entry, Slots } from "./catalogue.js";
+import type { Catalogue, CatalogueEntry, Slots } from "./catalogue.js";
 import { Knowledge } from "./knowledge.js";
 import { Names } from "./names.js";
 import { UNKNOWN } from "./types.js";
@@ -18,7 +18,7 @@ export interface Checker {
 }
 
 /** All that the check of an expression can see. */
-export interface Scope extends Checker {
+export interface CheckScope extends Checker {
   readonly context: ExpressionContext;
   readonly names: Names;
   readonly known: Knowledge;
@@ -31,7 +31,7 @@ export interface ExpressionContext {
   readonly description: string;
   /** If there is a `case` here. It has no entry if its name had an error. */
   readonly facts?: {
-    readonly entry: Entry<"case"> | undefined;
+    readonly entry: CatalogueEntry<"case"> | undefined;
     /** Reports a fact that may not be read. */
     readonly read?: (fact: Name, use: Span) => void;
     readonly mayRead?: (fact: string) => boolean;
@@ -46,7 +46,7 @@ export interface ExpressionContext {
   readonly explain?: (name: Name) => boolean;
 }
 
-export type Form = (call: Call, scope: Scope) => Typed;
+export type Form = (call: Call, scope: CheckScope) => Typed;
 
 /** A checked expression. */
 export interface Typed {
@@ -68,18 +68,18 @@ export function literal(value: Value, type: Type): Typed {
 /** The result of an expression with an error. */
 export const FAULTY: Typed = literal(null, UNKNOWN);
 
-export function createScope(checker: Checker, context: ExpressionContext, unit?: Unit): Scope {
+export function createScope(checker: Checker, context: ExpressionContext, unit?: Unit): CheckScope {
   const { catalogue, report, limits } = checker;
   const [names, known] = [new Names(report), new Knowledge()];
   return { catalogue, report, limits, context, names, known, unit: unit ?? createUnit("") };
 }
 
-export function bindSlots(slots: Slots, scope: Scope): void {
+export function bindSlots(slots: Slots, scope: CheckScope): void {
   for (const { node, field } of slots.values()) scope.names.bindAs(node.name, field.type);
 }
 
 /** Marks the scope's unit as faulty if the check reports an error. */
-export function watchingForFaults<Result>(scope: Scope, check: () => Result): Result {
+export function watchingForFaults<Result>(scope: CheckScope, check: () => Result): Result {
   const errors = scope.report.errorCount;
   const result = check();
   scope.unit.faulty ||= scope.report.errorCount > errors;

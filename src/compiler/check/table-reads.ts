@@ -1,6 +1,6 @@
 import type { Reporter } from "../reporter.js";
-import type { Scope } from "./scope.js";
-import { createUnit, inherit, type Reading, type Unit } from "./unit.js";
+import type { CheckScope } from "./scope.js";
+import { createUnit, inherit, type ReadLocation, type Unit } from "./unit.js";
 
 /** What may not read a table, and what to do instead. */
 const INSTEAD = {
@@ -24,9 +24,9 @@ export function forbidTables(unit: Unit, reader: keyof typeof INSTEAD, report: R
 
 /** Checks expressions as a unit of their own, which may read no table. */
 export function withoutTables<Checked>(
-  outer: Scope,
+  outer: CheckScope,
   reader: keyof typeof INSTEAD,
-  check: (scope: Scope) => Checked,
+  check: (scope: CheckScope) => Checked,
 ): Checked {
   const unit = createUnit("");
   const checked = check({ ...outer, unit });
@@ -34,6 +34,6 @@ export function withoutTables<Checked>(
   return checked;
 }
 
-export function describeTableRead(table: string, { through }: Reading): string {
+export function describeTableRead(table: string, { through }: ReadLocation): string {
   return `the table ${table}${through === undefined ? "" : `, which \`${through}\` reads`}`;
 }

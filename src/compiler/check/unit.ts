@@ -8,15 +8,15 @@ export interface Unit {
   /** The functions, decisions and defaults that it needs, each with a place where it does. */
   readonly uses: Map<Unit, Span>;
   /** Where it reads `now`, or calls what does. */
-  now?: Reading;
+  now?: ReadLocation;
   /** Likewise, for each table that it reads. */
-  readonly tables: Map<string, Reading>;
+  readonly tables: Map<string, ReadLocation>;
   /** It has an error, or needs what has one, and so must not be evaluated. */
   faulty: boolean;
   constant?: Constant;
 }
 
-export interface Reading {
+export interface ReadLocation {
   readonly span: Span;
   /** What it calls there, unless it does the reading itself. */
   readonly through?: string;
@@ -49,12 +49,12 @@ export function inherit(unit: Unit): void {
 }
 
 /** The first look-up of a table is kept, or else the first calendar. */
-export function noteTable({ tables }: Unit, table: string, reading: Reading): void {
+export function noteTable({ tables }: Unit, table: string, reading: ReadLocation): void {
   const noted = tables.get(table);
   if (!noted || (noted.isByCalendar && !reading.isByCalendar)) tables.set(table, reading);
 }
 
 /** The end of a sentence that says what may not depend on the time. */
-export function describeNow({ through }: Reading): string {
+export function describeNow({ through }: ReadLocation): string {
   return through === undefined ? "`now`" : `\`now\`, which \`${through}\` reads`;
 }

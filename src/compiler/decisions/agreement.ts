@@ -8,7 +8,7 @@ import { fieldOf } from "../../values/fields.js";
 import type { Fields, Value } from "../../values/value.js";
 import { commonPart, type Box } from "./box.js";
 import type { Effort } from "./effort.js";
-import { exampleIn, type Row, type Table } from "./table.js";
+import { exampleIn, type CheckedRow, type Table } from "./table.js";
 
 export interface Disagreement {
   readonly input: Fields;
@@ -28,7 +28,7 @@ export function createDisagreement(
   table: Table,
   linked: LinkedProgram,
   effort: Effort,
-): (earlier: Row, later: Row) => Disagreement | undefined {
+): (earlier: CheckedRow, later: CheckedRow) => Disagreement | undefined {
   const { parameters, rows } = table.decision;
 
   function resultAt(result: Expression, input: Fields): Value | undefined {

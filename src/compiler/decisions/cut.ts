@@ -6,7 +6,7 @@ import {
 } from "../../rules/decisions/spans.js";
 import type { Box } from "./box.js";
 import type { Effort } from "./effort.js";
-import type { Row } from "./table.js";
+import type { CheckedRow } from "./table.js";
 
 interface Cut {
   /** The positions on one side of it. */
@@ -18,7 +18,11 @@ interface Cut {
 const STEPS_PER_EDGE = 4;
 
 /** The box in two, cut so that few of the rows that touch it lie on both sides. */
-export function cutBetweenRows(box: Box, rows: readonly Row[], effort: Effort): Box[] | undefined {
+export function cutBetweenRows(
+  box: Box,
+  rows: readonly CheckedRow[],
+  effort: Effort,
+): Box[] | undefined {
   let halves: Box[] | undefined;
   let leastCost = 1;
   for (const [axis, spans] of box.entries()) {

@@ -6,7 +6,7 @@ import type { Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
 import type { Disagreement } from "./agreement.js";
 
-export interface Finding {
+export interface DecisionFinding {
   readonly code: string;
   readonly severity: "error" | "warning";
   readonly message: string;
@@ -21,7 +21,7 @@ export interface Finding {
   readonly missing?: () => Cell[];
 }
 
-export function gap(decision: Decision, input: Fields, missing: () => Cell[]): Finding {
+export function gap(decision: Decision, input: Fields, missing: () => Cell[]): DecisionFinding {
   return {
     code: "decision-gap",
     severity: "error",
@@ -33,7 +33,11 @@ export function gap(decision: Decision, input: Fields, missing: () => Cell[]): F
   };
 }
 
-export function overlap(decision: Decision, rows: [number, number], input: Fields): Finding {
+export function overlap(
+  decision: Decision,
+  rows: [number, number],
+  input: Fields,
+): DecisionFinding {
   return {
     code: "decision-overlap",
     severity: "error",
@@ -48,7 +52,7 @@ export function conflict(
   decision: Decision,
   rows: [number, number],
   { input, results }: Disagreement,
-): Finding {
+): DecisionFinding {
   const given = results?.map((result) => describeValue(decision.result, result)).join(" and ");
   const fault = given ? `give ${given}` : "their results cannot be shown to be equal";
   return {
@@ -61,7 +65,11 @@ export function conflict(
   };
 }
 
-export function unreachable(decision: Decision, rows: [number, number], input: Fields): Finding {
+export function unreachable(
+  decision: Decision,
+  rows: [number, number],
+  input: Fields,
+): DecisionFinding {
   const [earlier, row] = rows;
   return {
     code: "decision-unreachable",
@@ -76,7 +84,7 @@ export function unreachable(decision: Decision, rows: [number, number], input: F
 }
 
 /** Only `first` promises that each row can be reached. Elsewhere a dead row does no harm. */
-export function emptyCell(decision: Decision, row: number, column: number): Finding {
+export function emptyCell(decision: Decision, row: number, column: number): DecisionFinding {
   const { name } = decision.parameters[column]!;
   return {
     code: "decision-empty-cell",
@@ -88,7 +96,7 @@ export function emptyCell(decision: Decision, row: number, column: number): Find
   };
 }
 
-export function tooComplex(decision: Decision): Finding {
+export function tooComplex(decision: Decision): DecisionFinding {
   return {
     code: "decision-too-complex",
     severity: "error",

@@ -4,12 +4,12 @@ import { createDisagreement } from "./agreement.js";
 import { commonPart, isEmpty, meet } from "./box.js";
 import { Effort, TooComplex } from "./effort.js";
 import * as findings from "./findings.js";
-import type { Finding } from "./findings.js";
+import type { DecisionFinding } from "./findings.js";
 import { separate } from "./separate.js";
-import { exampleIn, tableOf, type Row, type Table } from "./table.js";
+import { exampleIn, tableOf, type CheckedRow, type Table } from "./table.js";
 import { uncoveredParts } from "./uncovered.js";
 
-export type { Finding };
+export type { DecisionFinding };
 
 /** One slip in a long table can overlap or uncover thousands of rows. */
 const MOST_OF_A_KIND = 10;
@@ -19,10 +19,10 @@ export function proveDecision(
   decision: Decision,
   linked: LinkedProgram,
   effort = new Effort(),
-): Finding[] {
+): DecisionFinding[] {
   const table = tableOf(decision, linked.declarations);
   const rows = table.rows.filter((row) => !isEmpty(row.box));
-  const found: Finding[] = [];
+  const found: DecisionFinding[] = [];
   try {
     for (const search of [
       emptyCells(table),
@@ -42,14 +42,18 @@ export function proveDecision(
   return found.sort((left, right) => (left.rows.at(-1) ?? 0) - (right.rows.at(-1) ?? 0));
 }
 
-function* emptyCells({ decision, rows }: Table): Generator<Finding> {
+function* emptyCells({ decision, rows }: Table): Generator<DecisionFinding> {
   for (const row of rows) {
     const column = row.box.findIndex((spans) => spans.length === 0);
     if (column >= 0) yield findings.emptyCell(decision, row.number, column);
   }
 }
 
-function* gaps(table: Table, rows: readonly Row[], effort: Effort): Generator<Finding> {
+function* gaps(
+  table: Table,
+  rows: readonly CheckedRow[],
+  effort: Effort,
+): Generator<DecisionFinding> {
   const { decision, space } = table;
   if (decision.otherwise || decision.policy.startsWith("collect") || isEmpty(space)) return;
   for (const part of uncoveredParts(space, rows, effort)) {
@@ -59,18 +63,21 @@ function* gaps(table: Table, rows: readonly Row[], effort: Effort): Generator<Fi
 }
 
 /** Given a row and the earlier rows that overlap it, of which there is at least one. */
-type Judge = (row: Row, earlier: readonly [Row, ...Row[]]) => Finding | undefined;
+type Judge = (
+  row: CheckedRow,
+  earlier: readonly [CheckedRow, ...CheckedRow[]],
+) => DecisionFinding | undefined;
 
 function* clashes(
   table: Table,
-  rows: readonly Row[],
+  rows: readonly CheckedRow[],
   linked: LinkedProgram,
   effort: Effort,
-): Generator<Finding> {
+): Generator<DecisionFinding> {
   const judge = judgeOf(table, linked, effort);
   if (!judge) return;
   for (const group of separate(rows, effort)) {
-    const above: Row[] = [];
+    const above: CheckedRow[] = [];
     for (const row of group) {
       effort.spend(above.length * row.weight);
       const [first, ...others] = above.filter((other) => meet(other.box, row.box));
@@ -83,7 +90,8 @@ function* clashes(
 
 function judgeOf(table: Table, linked: LinkedProgram, effort: Effort): Judge | undefined {
   const { decision } = table;
-  const sharedInput = (left: Row, right: Row) => exampleIn(table, commonPart(left.box, right.box));
+  const sharedInput = (left: CheckedRow, right: CheckedRow) =>
+    exampleIn(table, commonPart(left.box, right.box));
   switch (decision.policy) {
     case "unique":
       return (row, [first]) =>

@@ -4,7 +4,7 @@ import type { Fields } from "../../values/value.js";
 import { axisOf, type Axis } from "./axis.js";
 import { weightOf, type Box } from "./box.js";
 
-export interface Row {
+export interface CheckedRow {
   /** From 1. */
   readonly number: number;
   readonly box: Box;
@@ -15,7 +15,7 @@ export interface Row {
 export interface Table {
   readonly decision: Decision;
   readonly axes: readonly Axis[];
-  readonly rows: readonly Row[];
+  readonly rows: readonly CheckedRow[];
   /** Every input. */
   readonly space: Box;
 }

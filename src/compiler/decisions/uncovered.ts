@@ -2,7 +2,7 @@ import { countShared, differenceOf, intersectionOf } from "../../rules/decisions
 import { weightOf, type Box } from "./box.js";
 import { cutBetweenRows } from "./cut.js";
 import type { Effort } from "./effort.js";
-import type { Row } from "./table.js";
+import type { CheckedRow } from "./table.js";
 
 const STEPS_PER_PART = 100;
 
@@ -10,7 +10,11 @@ const STEPS_PER_PART = 100;
  * Parts of a box that no row takes; between them, all of it that none does. It cuts the box between
  * rows where it can, or else takes away the row that covers most, and goes on with each piece.
  */
-export function* uncoveredParts(box: Box, rows: readonly Row[], effort: Effort): Generator<Box> {
+export function* uncoveredParts(
+  box: Box,
+  rows: readonly CheckedRow[],
+  effort: Effort,
+): Generator<Box> {
   const pending = [{ part: box, candidates: rows }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { part, candidates } = next;
@@ -28,11 +32,11 @@ export function* uncoveredParts(box: Box, rows: readonly Row[], effort: Effort):
   }
 }
 
-function survey(part: Box, candidates: readonly Row[], effort: Effort) {
+function survey(part: Box, candidates: readonly CheckedRow[], effort: Effort) {
   const sizes = part.map((spans) => countShared(spans, spans));
   const weight = weightOf(part);
-  const touching: Row[] = [];
-  let largest: Row | undefined;
+  const touching: CheckedRow[] = [];
+  let largest: CheckedRow | undefined;
   let largestShare = -1;
   let totalShare = 0;
   let steps = STEPS_PER_PART;

@@ -3,13 +3,13 @@ import type { RecordExpression } from "../../ir/expression.js";
 import type { Type } from "../../values/type.js";
 import { expectType } from "../check/expressions/check-expression.js";
 import { matchArguments, reportMissing } from "../check/expressions/records.js";
-import type { Scope } from "../check/scope.js";
+import type { CheckScope } from "../check/scope.js";
 
 /** The arguments that were given for parameters that no file declares, in the order of those. */
 export function checkArgumentsOf(
   { name, args }: Call,
   parameters: Readonly<Record<string, Type>>,
-  scope: Scope,
+  scope: CheckScope,
 ): RecordExpression {
   const owner = { name: name.text, noun: "parameter", span: name.span } as const;
   const { given, allMatched } = matchArguments(

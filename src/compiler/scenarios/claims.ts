@@ -2,13 +2,13 @@ import type * as syntax from "../../../grammar/syntax/expression.js";
 import type { Expression } from "../../ir/expression.js";
 import type { Claim } from "../../ir/scenario.js";
 import { checkCondition } from "../check/expressions/check-expression.js";
-import type { Scope } from "../check/scope.js";
+import type { CheckScope } from "../check/scope.js";
 
 /** A piece of source, with what it was lowered to. */
 type Pair = readonly [syntax.Expression, Expression];
 
 /** Keeps the source of a condition's parts beside their IR, for a failure to show. */
-export function checkClaims(node: syntax.Expression, scope: Scope): Claim[] {
+export function checkClaims(node: syntax.Expression, scope: CheckScope): Claim[] {
   const textOf = ({ span }: syntax.Expression) => scope.report.textOf(span);
   return conjunctsOf([node, checkCondition(node, scope).ir]).map((claim) => ({
     text: textOf(claim[0]),

@@ -7,7 +7,7 @@ import { isKind } from "../check/catalogue.js";
 import { expectType } from "../check/expressions/check-expression.js";
 import { asText } from "../check/expressions/literals.js";
 import { checkArguments, skipArguments } from "../check/expressions/records.js";
-import type { Checker, Scope } from "../check/scope.js";
+import type { Checker, CheckScope } from "../check/scope.js";
 import { DURATION, EVIDENCE, INSTANT, listOf, optionalOf, TEXT, UNKNOWN } from "../check/types.js";
 import { series, ticked } from "../check/wording.js";
 import { checkArgumentsOf } from "./arguments.js";
@@ -48,7 +48,7 @@ const POST = {
 export function checkLine(
   line: ScenarioLine,
   subjects: Subjects,
-  scope: Scope,
+  scope: CheckScope,
 ): Action | undefined {
   switch (line.kind) {
     case "stub":
@@ -103,7 +103,7 @@ export function chosenBy(line: ScenarioLine, { catalogue }: Checker): Chosen | u
   return { entry: entry && isKind(entry, ["case"]) ? entry : undefined };
 }
 
-function checkPublish(line: LineOf<"publish">, subjects: Subjects, scope: Scope): Action {
+function checkPublish(line: LineOf<"publish">, subjects: Subjects, scope: CheckScope): Action {
   const message = scope.catalogue.find(line.call.name, "message");
   return {
     kind: "publish",
@@ -115,7 +115,7 @@ function checkPublish(line: LineOf<"publish">, subjects: Subjects, scope: Scope)
   };
 }
 
-function checkUse(call: Call, scope: Scope): Action | undefined {
+function checkUse(call: Call, scope: CheckScope): Action | undefined {
   const entry = scope.catalogue.find(call.name, "case");
   if (!entry) return void skipArguments(call.args, scope);
   const types = new Map(
@@ -141,7 +141,7 @@ const TAKES: Readonly<Record<Exclude<Decision["kind"], "retry">, readonly string
 function checkDecision(
   { kind, step, value, by }: LineOf<Decision["kind"]>,
   subjects: Subjects,
-  scope: Scope,
+  scope: CheckScope,
 ): Action | undefined {
   const found =
     kind === "retry" ? subjects.any(step, scope) : subjects.step(step, TAKES[kind], scope);
@@ -151,7 +151,7 @@ function checkDecision(
   return found && { kind, step: found.subject, value: result, by: actor };
 }
 
-function checkStop(line: LineOf<"fail" | "cancel">, subjects: Subjects, scope: Scope) {
+function checkStop(line: LineOf<"fail" | "cancel">, subjects: Subjects, scope: CheckScope) {
   const { kind } = line;
   const others =
     kind === "cancel" ? ["workflow", "process", "review", "send", "wait", "sleep"] : [];
@@ -160,7 +160,7 @@ function checkStop(line: LineOf<"fail" | "cancel">, subjects: Subjects, scope: S
   return step && { kind, step, why, code };
 }
 
-function checkState(line: LineOf<"expect state">, subjects: Subjects, scope: Scope) {
+function checkState(line: LineOf<"expect state">, subjects: Subjects, scope: CheckScope) {
   const found = subjects.any(line.subject, scope);
   if (!found) return undefined;
   const { subject, keyword } = found;
@@ -170,7 +170,7 @@ function checkState(line: LineOf<"expect state">, subjects: Subjects, scope: Sco
   return state === undefined ? undefined : ({ kind: "expect state", subject, state } as const);
 }
 
-function optional(node: Expression | undefined, type: Type, scope: Scope) {
+function optional(node: Expression | undefined, type: Type, scope: CheckScope) {
   return node && expectType(node, type, scope);
 }
 
@@ -178,7 +178,7 @@ function oneOf<Word extends string>(
   { text, span }: Name,
   words: readonly Word[],
   what: string,
-  { report }: Scope,
+  { report }: CheckScope,
 ): Word | undefined {
   const word = words.find((candidate) => candidate === text);
   if (word !== undefined) return word;

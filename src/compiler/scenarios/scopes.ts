@@ -2,16 +2,16 @@ import type { Name } from "../../../grammar/syntax/span.js";
 import type { Query } from "../../ir/expression.js";
 import { PHOTO_PREFIX } from "../../ir/scenario.js";
 import type { Type } from "../../values/type.js";
-import { type Entry, fieldsOf } from "../check/catalogue.js";
+import { type CatalogueEntry, fieldsOf } from "../check/catalogue.js";
 import { soleName, workflowForms } from "../check/expressions/workflow-queries.js";
 import { bindSlots, type Checker, createScope, FAULTY } from "../check/scope.js";
-import type { Form, Scope, Typed } from "../check/scope.js";
+import type { Form, CheckScope, Typed } from "../check/scope.js";
 import { EVIDENCE, INT, listOf, optionalOf, structOf, TEXT } from "../check/types.js";
 import { checkArgumentsOf } from "./arguments.js";
 
 /** The type of case that lines look at. It has no entry if its name had an error. */
 export interface Chosen {
-  readonly entry: Entry<"case"> | undefined;
+  readonly entry: CatalogueEntry<"case"> | undefined;
 }
 
 /** No file can declare these names, so none of its enums is taken for one of them. */
@@ -58,7 +58,7 @@ const FORMS = Object.entries({
   sent: naming("channel", (channel, inputs) => query({ for: "sent", channel }, inputs)),
 });
 
-export function lineScope(checker: Checker, chosen: Chosen | undefined): Scope {
+export function lineScope(checker: Checker, chosen: Chosen | undefined): CheckScope {
   const { catalogue, report } = checker;
   const explain = ({ text, span }: Name) => {
     if (text !== "case") return false;
@@ -76,7 +76,7 @@ export function lineScope(checker: Checker, chosen: Chosen | undefined): Scope {
 }
 
 /** A parameter called `attempt` hides the number of the attempt. */
-export function stubScope(checker: Checker, skill: Entry<"skill">): Scope {
+export function stubScope(checker: Checker, skill: CatalogueEntry<"skill">): CheckScope {
   const attempt: Typed = { ir: { op: "name", name: "attempt" }, type: INT };
   const scope = createScope(checker, {
     description: "a stub, which sees its skill's parameters and `attempt`",

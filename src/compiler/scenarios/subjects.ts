@@ -11,7 +11,7 @@ import { blocksOf, isCall, isStep, keywordOf } from "../../ir/tree.js";
 import type { Type } from "../../values/type.js";
 import { isKind } from "../check/catalogue.js";
 import { checkKey } from "../check/statements/operands.js";
-import type { Checker, Scope } from "../check/scope.js";
+import type { Checker, CheckScope } from "../check/scope.js";
 import { BOOL, UNKNOWN } from "../check/types.js";
 import { article, counted, series, ticked } from "../check/wording.js";
 
@@ -47,7 +47,7 @@ export class Subjects {
     }
   }
 
-  any(node: syntax.Subject, scope: Scope): Found | undefined {
+  any(node: syntax.Subject, scope: CheckScope): Found | undefined {
     const { catalogue } = this.checker;
     const isBare = node.qualifiers.length === 0 && node.keys.length === 0;
     const entry = isBare ? catalogue.get(node.name.text) : undefined;
@@ -60,7 +60,7 @@ export class Subjects {
   }
 
   /** One that is declared with one of these keywords. */
-  step(node: syntax.Subject, keywords: readonly string[], scope: Scope): Found | undefined {
+  step(node: syntax.Subject, keywords: readonly string[], scope: CheckScope): Found | undefined {
     const mayLead = ({ keyword }: Step) => keyword === "call" || keywords.includes(keyword);
     const { catalogue, report } = this.checker;
     const fits = (name: string) =>
@@ -107,7 +107,7 @@ export class Subjects {
     return names;
   }
 
-  private findStep(node: syntax.Subject, scope: Scope): Found | undefined {
+  private findStep(node: syntax.Subject, scope: CheckScope): Found | undefined {
     const { report } = this.checker;
     const given = node.keys.map((key) => checkKey(key, scope)!);
     this.offer(node.name, node.qualifiers);
@@ -138,7 +138,10 @@ export class Subjects {
     return { subject, keyword, type };
   }
 
-  private onlyStep({ qualifiers, name, span }: syntax.Subject, scope: Scope): Step | undefined {
+  private onlyStep(
+    { qualifiers, name, span }: syntax.Subject,
+    scope: CheckScope,
+  ): Step | undefined {
     const { catalogue, report } = this.checker;
     const written = prefixOf(qualifiers) + name.text;
     const all = this.steps.get(written) ?? [];

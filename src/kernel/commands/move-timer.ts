@@ -1,6 +1,6 @@
 import { Refusal } from "../../values/refusal.js";
 import { cursorOf, lineageOf, sourceOf } from "../paths/cursor.js";
-import type { Id, Source, TaskRow, Time } from "../rows.js";
+import type { Id, Attribution, TaskRow, Time } from "../rows.js";
 import type { Timer } from "../state/timers.js";
 import { reviseTask, stepTask } from "../tasks/task-row.js";
 import { taskSource } from "../transition/source.js";
@@ -11,7 +11,7 @@ import { setStepTimers } from "../workflow/step-timers.js";
 /** Moves a sleep, or else the `after` of the task's step or of the nearest step around it. */
 export function moveDeadline(t: Transition, taskId: Id, to: Time, reason: string): TaskRow {
   const task = stepTask(t, taskId);
-  const fix = (timers: readonly Timer[], step: string, source: Source) =>
+  const fix = (timers: readonly Timer[], step: string, source: Attribution) =>
     fixDeadline(timers, to, (before, after) => noteMove(t, source, step, before, after, reason));
   if (task.kind === "SLEEP" && task.detail.timers) {
     const timers = fix(task.detail.timers, task.step, taskSource(t, task));

@@ -7,7 +7,7 @@ import { didYouMean } from "../../values/suggest.js";
 import { quote } from "../../values/text.js";
 import type { Path } from "../frames.js";
 import { branchesOf } from "../paths/branches.js";
-import { cursorAt, rootOf, type Cursor, type WorkflowRun } from "../paths/cursor.js";
+import { cursorAt, rootOf, type PathCursor, type WorkflowRun } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import { hasEnded } from "../state/indexes.js";
 
@@ -19,7 +19,7 @@ export class RewindTarget {
 
   constructor(
     /** Where the path stands now. */
-    readonly cursor: Cursor,
+    readonly cursor: PathCursor,
     readonly position: Position<StepNode>,
   ) {
     this.nodes = nodesOf(cursor.plan.workflow.body);
@@ -94,14 +94,14 @@ function parseStep({ workflow, plan }: WorkflowRun, given: string) {
 }
 
 /** A path, and the branches that still run in its open step. */
-function pathsOf(run: WorkflowRun, path: Path): Cursor[] {
+function pathsOf(run: WorkflowRun, path: Path): PathCursor[] {
   if (hasEnded(path)) return [];
   const fan = path.open && run.t.state.frame("fan", path.open.child);
   const branches = fan ? branchesOf(run, fan) : [];
   return [cursorAt(run.t, path.id), ...branches.flatMap((branch) => pathsOf(run, branch))];
 }
 
-function hasReached({ path, position }: Cursor, step: Position<StepNode>): boolean {
+function hasReached({ path, position }: PathCursor, step: Position<StepNode>): boolean {
   if (aroundPath(position).join("\n") !== aroundPath(step).join("\n")) return false;
   const isHere = isStep(position.at) && position.id === step.id;
   return isHere || position.loops.includes(step.id) || own(path.values, step.id) !== undefined;

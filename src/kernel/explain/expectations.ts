@@ -1,6 +1,6 @@
 import type { Rule } from "../../ir/definition.js";
 import type { DoNode, WaitAction } from "../../ir/node.js";
-import { type Cursor, cursorOf, lineageOf, scopeAt } from "../paths/cursor.js";
+import { type PathCursor, cursorOf, lineageOf, scopeAt } from "../paths/cursor.js";
 import { isHeld, ruleScope } from "../process/fire.js";
 import { definitionOf } from "../process/rules.js";
 import type { Id, ProcessRow, TaskRow, Time } from "../rows.js";
@@ -43,7 +43,7 @@ export function stepExpectation(t: Transition, task: TaskRow, sight?: StepSight)
   return { kind: "STEP", task, dueAt, text: awaitedBy(cursor, task, sight) ?? workOf(task, after) };
 }
 
-function awaitedBy(cursor: Cursor<DoNode>, task: TaskRow, sight: StepSight | undefined) {
+function awaitedBy(cursor: PathCursor<DoNode>, task: TaskRow, sight: StepSight | undefined) {
   const { t, position } = cursor;
   const { action } = position.at;
   const values = presentValues(t, scopeAt(cursor), sight && ((it) => mayKnow(sight, cursor, it)));

@@ -18,7 +18,7 @@ export const MOST_NAMED = 20;
 export type Key = CaseAddress["key"];
 
 /** What was stored under a message's value when it was looked up. */
-export interface Finding {
+export interface IndexLookup {
   /** Oldest first. Unless the message is for every case, at most one more than are named. */
   readonly keys: readonly Key[];
   /** The case that already has a message with its id. */
@@ -42,7 +42,7 @@ export function valueAt({ key }: CaseAddress): IndexValue & { readonly type: str
 }
 
 /** Where a message goes: to its one case directly, and otherwise to the case of its value. */
-export function targetOf(valueCase: CaseAddress, { keys, holder }: Finding): CaseAddress {
+export function targetOf(valueCase: CaseAddress, { keys, holder }: IndexLookup): CaseAddress {
   if (holder) return holder;
   return keys.length === 1 ? { type: valueAt(valueCase).type, key: keys[0]! } : valueCase;
 }

@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { CallNode, FlowArgument } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import type { Value } from "../../values/value.js";
-import { lookUp, type Cursor } from "../paths/cursor.js";
+import { lookUp, type PathCursor } from "../paths/cursor.js";
 import { withoutTrace } from "../transition/scope.js";
 import { evaluateArgument } from "../workflow/arguments.js";
 import { block, tell, type WorkflowMove } from "./move.js";
 import { carryValue } from "./values.js";
 
 /** Gives an open call the arguments of the new version. The cursor already stands there. */
-export function moveArguments(move: WorkflowMove, cursor: Cursor<CallNode>): void {
+export function moveArguments(move: WorkflowMove, cursor: PathCursor<CallNode>): void {
   const { t, path, position } = cursor;
   const fan = t.state.frame("fan", path.open!.child)!;
   const stored = new Map(
@@ -24,7 +24,7 @@ export function moveArguments(move: WorkflowMove, cursor: Cursor<CallNode>): voi
 /** As with a timer, it is replaced only where the two versions now differ on it. */
 function moveArgument(
   move: WorkflowMove,
-  cursor: Cursor,
+  cursor: PathCursor,
   argument: FlowArgument,
   stored: Value | undefined,
 ): Value {

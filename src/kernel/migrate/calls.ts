@@ -7,7 +7,7 @@ import { hasEnded } from "../state/indexes.js";
 import { reviseTask } from "../tasks/task-row.js";
 import { holdsOf, releaseHolds } from "../transition/holds.js";
 import type { Transition } from "../transition/transition.js";
-import { tell, type Reading, type WorkflowMove } from "./move.js";
+import { tell, type Reopening, type WorkflowMove } from "./move.js";
 import { carryValues } from "./values.js";
 
 /*
@@ -103,7 +103,7 @@ function dropCall(move: WorkflowMove, caller: Path): Fields {
 }
 
 /** A `repeat` may now be on any path of the nest, so each is given the settings of all. */
-function readingFor({ readings }: WorkflowMove, nest: readonly Path[], source?: Path): Reading {
+function readingFor({ readings }: WorkflowMove, nest: readonly Path[], source?: Path): Reopening {
   const settings = new Map(nest.flatMap(({ id }) => [...readings.get(id)!.settings]));
   const own = source ? readings.get(source.id)! : { timers: [], arguments: new Map() };
   return { ...own, settings };

@@ -45,7 +45,7 @@ export interface WorkflowMove extends Move {
   readonly newPlan: WorkflowPlan;
   readonly rename: Renamer;
   /** By each path that has not ended: what the old version gives it. */
-  readonly readings: Map<Id, Reading>;
+  readonly readings: Map<Id, Reopening>;
 }
 
 /** A fact that had a value when the step opened may have none now. */
@@ -55,7 +55,7 @@ export type Reckoned<Result> = Result | EvaluationError;
  * What a path's open steps would be given if they opened again, at the time that they did. Steps
  * and arguments go by their new names.
  */
-export interface Reading {
+export interface Reopening {
   readonly timers: readonly Reckoned<Timer>[];
   /** By step. */
   readonly settings: ReadonlyMap<string | undefined, ReadonlyMap<string, Reckoned<Setting>>>;

@@ -5,7 +5,7 @@ import { isCall } from "../../ir/tree.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { msToInstant } from "../../values/instant.js";
 import { patched } from "../state/patched.js";
-import { cursorAt, scopeAt, type Cursor, type StepCursor } from "../paths/cursor.js";
+import { cursorAt, scopeAt, type PathCursor, type StepCursor } from "../paths/cursor.js";
 import { kindAt, stepsOpenAt, type PickSetting } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
 import type { Timer } from "../state/timers.js";
@@ -14,11 +14,11 @@ import { tryOrUndo, withoutTrace } from "../transition/scope.js";
 import { armTimer, CLAUSE_WORDS, deadlineIn, moveTimer } from "../transition/timers.js";
 import { evaluateArgument } from "../workflow/arguments.js";
 import { afterClausesOf, scopeOfKept } from "../workflow/step-timers.js";
-import { block, tell, type Reading, type Reckoned, type WorkflowMove } from "./move.js";
+import { block, tell, type Reopening, type Reckoned, type WorkflowMove } from "./move.js";
 import type { Renamer } from "./names.js";
 
 /** The decisions that this calls were audited when the step opened. */
-export function readSteps(cursor: Cursor, rename: Renamer = (name) => name): Reading {
+export function readSteps(cursor: PathCursor, rename: Renamer = (name) => name): Reopening {
   const { t, path, position } = cursor;
   const since = path.open?.since ?? t.now;
   const scope = scopeAt(cursor);
@@ -54,7 +54,7 @@ function agree(before: unknown, after: unknown): boolean {
  * Works a step's timers and settings out again from its start. Facts may have changed since then,
  * so a setting is replaced only where the two versions now differ on it.
  */
-export function reworkPath(move: WorkflowMove, id: Id, before: Reading): void {
+export function reworkPath(move: WorkflowMove, id: Id, before: Reopening): void {
   const { t } = move;
   const cursor = cursorAt(t, id);
   const { path, position } = cursor;
@@ -78,7 +78,12 @@ export function reworkPath(move: WorkflowMove, id: Id, before: Reading): void {
 }
 
 /** Timers are matched by kind and order. A reminder that has fired stays fired. */
-function migrateTimers(move: WorkflowMove, cursor: StepCursor, before: Reading, after: Reading) {
+function migrateTimers(
+  move: WorkflowMove,
+  cursor: StepCursor,
+  before: Reopening,
+  after: Reopening,
+) {
   const { path, position } = cursor;
   const stored = path.open!.timers;
   const unmatched = new Set(stored.keys());

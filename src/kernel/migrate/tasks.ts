@@ -7,7 +7,7 @@ import type { Value } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import { hashOfValue } from "../state/digest.js";
 import type { Undo } from "../frames.js";
-import { scopeAt, type Cursor } from "../paths/cursor.js";
+import { scopeAt, type PathCursor } from "../paths/cursor.js";
 import type { PickSetting } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
 import { listen } from "../tasks/listen.js";
@@ -21,7 +21,7 @@ import { alwaysFits, block, refit, tell, type WorkflowMove } from "./move.js";
 /** An open step keeps its task, and with it its token and its start. */
 export function moveOpenTask(
   move: WorkflowMove,
-  cursor: Cursor<DoNode>,
+  cursor: PathCursor<DoNode>,
   pick: PickSetting,
   { call, candidate }: { call?: TaskAction; candidate?: Expression } = {},
 ): void {

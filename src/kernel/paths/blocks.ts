@@ -1,6 +1,6 @@
 import type { Fan, Path } from "../frames.js";
 import type { BlockChange } from "../outcome.js";
-import { keysOf, type Cursor, type WorkflowRun } from "./cursor.js";
+import { keysOf, type PathCursor, type WorkflowRun } from "./cursor.js";
 
 type State = BlockChange["state"];
 
@@ -9,7 +9,7 @@ export function noteFan({ t }: WorkflowRun, { workflowId, step, keys }: Fan, sta
 }
 
 /** For the `repeat` at which the cursor stands, or one that is around it on its path. */
-export function noteLoop(cursor: Cursor, step: string, state: State): void {
+export function noteLoop(cursor: PathCursor, step: string, state: State): void {
   const { t, path, plan } = cursor;
   const keys = keysOf({ ...cursor, position: plan.steps.get(step)! });
   t.blocks.push({ workflowId: path.workflowId, step, keys, state });

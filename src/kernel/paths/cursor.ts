@@ -7,7 +7,7 @@ import { patched } from "../state/patched.js";
 import { derive } from "../state/digest.js";
 import type { Fan, Path, Undo } from "../frames.js";
 import type { LinkedRelease } from "../outcome.js";
-import type { Id, Source, TaskRow, WorkflowRow } from "../rows.js";
+import type { Id, Attribution, TaskRow, WorkflowRow } from "../rows.js";
 import { resolveAlert } from "../transition/alerts.js";
 import { CaseScope } from "../transition/scope.js";
 import { workflowSource } from "../transition/source.js";
@@ -23,12 +23,12 @@ export interface WorkflowRun {
 }
 
 /** A path and the position at which it stands. It is a snapshot: a write to the path outdates it. */
-export interface Cursor<At extends Instruction = Instruction> extends WorkflowRun {
+export interface PathCursor<At extends Instruction = Instruction> extends WorkflowRun {
   readonly path: Path;
   readonly position: Position<At>;
 }
 
-export type StepCursor = Cursor<DoNode | FanNode>;
+export type StepCursor = PathCursor<DoNode | FanNode>;
 
 export function runOf(t: Transition, workflowId: Id): WorkflowRun {
   const workflow = t.state.tables.workflows.get(workflowId)!;
@@ -36,7 +36,10 @@ export function runOf(t: Transition, workflowId: Id): WorkflowRun {
   return { t, workflow, release, plan: planOf(release, workflow.workflow) };
 }
 
-export function cursorAt<At extends Instruction = Instruction>(t: Transition, id: Id): Cursor<At> {
+export function cursorAt<At extends Instruction = Instruction>(
+  t: Transition,
+  id: Id,
+): PathCursor<At> {
   const path = t.state.frame("path", id)!;
   const { workflow, release, plan } = runOf(t, path.workflowId);
   return {
@@ -50,11 +53,11 @@ export function cursorAt<At extends Instruction = Instruction>(t: Transition, id
 }
 
 /** For a task whose step is open: not an undo, nor one that is doomed. */
-export function cursorOf(t: Transition, task: TaskRow): Cursor<DoNode> {
+export function cursorOf(t: Transition, task: TaskRow): PathCursor<DoNode> {
   return cursorAt<DoNode>(t, task.detail.frameId);
 }
 
-export function sourceOf({ t, workflow }: WorkflowRun): Source {
+export function sourceOf({ t, workflow }: WorkflowRun): Attribution {
   return workflowSource(t, workflow);
 }
 
@@ -96,7 +99,7 @@ export function closeAlertsOf(t: Transition, { open }: Path): void {
 }
 
 /** Moves a path on, to run from `position` when its turn comes. */
-export function resumeAt({ t, path }: Cursor, position: Position, added?: Fields): void {
+export function resumeAt({ t, path }: PathCursor, position: Position, added?: Fields): void {
   closeAlertsOf(t, path);
   const values = added ? patched(path.values, added) : path.values;
   t.put("frames", patched(path, { at: position.id, status: "ready", open: undefined, values }));
@@ -104,12 +107,12 @@ export function resumeAt({ t, path }: Cursor, position: Position, added?: Fields
 }
 
 /** The keys of the `each` branches and `repeat` rounds around a cursor, outermost first. */
-export function keysOf({ path, position }: Cursor): readonly string[] {
+export function keysOf({ path, position }: PathCursor): readonly string[] {
   if (position.loops.length === 0) return path.keys;
   return [...path.keys, ...position.loops.map((loop) => String(path.loops![loop]!.round))];
 }
 
-export function scopeAt(cursor: Cursor): CaseScope {
+export function scopeAt(cursor: PathCursor): CaseScope {
   return scopeIn(cursor, cursor.path, () => keysOf(cursor));
 }
 
@@ -157,7 +160,7 @@ export function isCallBody(t: Transition, { parent }: Path): boolean {
 const namesRead = new WeakMap<object, readonly string[]>();
 
 /** A copy of the values that a piece of IR reads, for when it runs after its path has moved on. */
-export function capture({ t, path, plan }: Cursor, ir: object): Fields {
+export function capture({ t, path, plan }: PathCursor, ir: object): Fields {
   let names = namesRead.get(ir);
   if (!names) {
     // Four eyes compare with an actor that no expression names.

@@ -6,7 +6,7 @@ import type { TaskDetail, TaskRow, Time } from "../rows.js";
 import { CaseScope } from "../transition/scope.js";
 import { Transition } from "../transition/transition.js";
 import { positionOfFan } from "./branches.js";
-import type { Cursor, WorkflowRun } from "./cursor.js";
+import type { PathCursor, WorkflowRun } from "./cursor.js";
 import type { Position } from "./plan.js";
 
 /**
@@ -14,7 +14,7 @@ import type { Position } from "./plan.js";
  * that folder find a kind with `kindAt`, so they import none.
  */
 export interface StepKind<Node extends StepNode = StepNode> {
-  open(cursor: Cursor<Node>): unknown;
+  open(cursor: PathCursor<Node>): unknown;
   /** What makes it go on. A worker's or a person's answer comes as a command instead. */
   readonly wake: {
     /** The timer that it gave its task has fallen due. */
@@ -22,24 +22,24 @@ export interface StepKind<Node extends StepNode = StepNode> {
     /** A message that it listens for has come. Without this, the message is attached to its task. */
     message?(t: Transition, task: TaskRow, payload: Fields, detail: Partial<TaskDetail>): unknown;
     /** A fact that it follows has changed. It throws if it cannot be worked out, and is then held. */
-    facts?(cursor: Cursor<Node>): unknown;
+    facts?(cursor: PathCursor<Node>): unknown;
     /** One of its branches has ended, or more of them may start. */
     branches?(run: WorkflowRun, fan: Fan): void;
     /** Its path has come to the end of its body. */
-    roundEnd?(cursor: Cursor, node: Node): void;
+    roundEnd?(cursor: PathCursor, node: Node): void;
   };
   /** Ends it with no result of its own, and gives the results of its inner steps that stand. */
-  cancel(cursor: Cursor<Node>, why: string, timedOut: boolean): Fields;
+  cancel(cursor: PathCursor<Node>, why: string, timedOut: boolean): Fields;
   /** What it worked out as it opened. A migration replaces each on which two versions differ. */
-  settings(cursor: Cursor<Node>, scope: CaseScope): Record<string, () => Setting>;
+  settings(cursor: PathCursor<Node>, scope: CaseScope): Record<string, () => Setting>;
   /** Moves it to another release. The cursor already stands in the new version. */
-  migrate(move: WorkflowMove, cursor: Cursor<Node>, pick: PickSetting): unknown;
+  migrate(move: WorkflowMove, cursor: PathCursor<Node>, pick: PickSetting): unknown;
 }
 
 /** A step that has a task. */
 export interface TaskStepKind<Node extends DoNode = DoNode> extends StepKind<Node> {
   /** With a parent it opens that task's follow-up, and the step's timers run on. */
-  open(cursor: Cursor<Node>, parent?: TaskRow): TaskRow;
+  open(cursor: PathCursor<Node>, parent?: TaskRow): TaskRow;
 }
 
 /** A step that has branches. */
@@ -72,9 +72,9 @@ export type StepKinds = {
   readonly loop: StepKind<LoopNode>;
 };
 
-export function kindAt(cursor: Cursor<DoNode>): TaskStepKind;
-export function kindAt(cursor: Cursor<StepNode>): StepKind;
-export function kindAt({ t, position: { at } }: Cursor<StepNode>): StepKind {
+export function kindAt(cursor: PathCursor<DoNode>): TaskStepKind;
+export function kindAt(cursor: PathCursor<StepNode>): StepKind;
+export function kindAt({ t, position: { at } }: PathCursor<StepNode>): StepKind {
   return t.stepKinds[kindOf(at)];
 }
 
@@ -87,8 +87,8 @@ function kindOf(node: StepNode): keyof StepKinds {
 }
 
 /** The steps that are open on a path: the `repeat`s around it, and then the one that it stands at. */
-export function stepsOpenAt(cursor: Cursor): Cursor<StepNode>[] {
+export function stepsOpenAt(cursor: PathCursor): PathCursor<StepNode>[] {
   const { path, plan, position } = cursor;
   const loops = position.loops.map((name) => ({ ...cursor, position: plan.steps.get(name)! }));
-  return path.status === "open" ? [...loops, cursor as Cursor<StepNode>] : loops;
+  return path.status === "open" ? [...loops, cursor as PathCursor<StepNode>] : loops;
 }

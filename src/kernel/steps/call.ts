@@ -6,7 +6,7 @@ import { movePath } from "../migrate/frames.js";
 import type { WorkflowMove } from "../migrate/move.js";
 import { carryValue } from "../migrate/values.js";
 import { branchesOf, countsOf } from "../paths/branches.js";
-import { cursorAt, type Cursor } from "../paths/cursor.js";
+import { cursorAt, type PathCursor } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import type { FanKind } from "../paths/step-kind.js";
 import { countStarted } from "../state/indexes.js";
@@ -34,7 +34,7 @@ export const call: FanKind<CallNode> = {
   migrateFan,
 };
 
-function followFacts(cursor: Cursor<CallNode>): void {
+function followFacts(cursor: PathCursor<CallNode>): void {
   const { t, path } = cursor;
   // Followers are shown a fact oldest first. Only a migration makes a path younger than the steps
   // within it, and those have then looked too early.

@@ -13,7 +13,7 @@ import { block, type WorkflowMove } from "../migrate/move.js";
 import { aheadOf } from "../migrate/needs.js";
 import { carryValue } from "../migrate/values.js";
 import { branchesOf, countsOf } from "../paths/branches.js";
-import { cursorAt, scopeAt, type Cursor, type WorkflowRun } from "../paths/cursor.js";
+import { cursorAt, scopeAt, type PathCursor, type WorkflowRun } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import type { FanKind, FanStep } from "../paths/step-kind.js";
 import { countStarted } from "../state/indexes.js";
@@ -106,7 +106,7 @@ function keyOf(branch: Path): string {
 }
 
 /** With `follow`: cancels the branches whose keys have left the list, and queues the new keys. */
-function followList(cursor: Cursor<Each>): void {
+function followList(cursor: PathCursor<Each>): void {
   const { t, path, position } = cursor;
   const fan = fanAt(cursor);
   t.agenda.add({ do: "join", id: fan.id });
@@ -124,7 +124,7 @@ function followList(cursor: Cursor<Each>): void {
 }
 
 /** A branch that has ended may have left reminders, kept branches and undos with the path around it. */
-function cancelKeys(cursor: Cursor<Each>, fan: Fan, gone: ReadonlySet<string>): void {
+function cancelKeys(cursor: PathCursor<Each>, fan: Fan, gone: ReadonlySet<string>): void {
   const { t, plan } = cursor;
   const why = "its item has left the list";
   for (const frame of [...t.state.children(fan.id), ...t.state.children(fan.parent)]) {

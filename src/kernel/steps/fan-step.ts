@@ -3,7 +3,7 @@ import { EvaluationError } from "../../rules/evaluation-error.js";
 import { patched } from "../state/patched.js";
 import type { Fan, Path } from "../frames.js";
 import { noteFan } from "../paths/blocks.js";
-import { keysOf, scopeAt, startPath, type Cursor, type WorkflowRun } from "../paths/cursor.js";
+import { keysOf, scopeAt, startPath, type PathCursor, type WorkflowRun } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import type { FanKind } from "../paths/step-kind.js";
 import { CaseScope } from "../transition/scope.js";
@@ -32,7 +32,7 @@ export const FAN_STEP = {
 } satisfies Partial<FanKind>;
 
 export function openFan(
-  cursor: Cursor<FanNode>,
+  cursor: PathCursor<FanNode>,
   inputs?: (scope: CaseScope) => Pick<Fan, "items" | "arguments">,
 ): void {
   const { t, path, position } = cursor;
@@ -58,7 +58,7 @@ export function openFan(
   t.agenda.add({ do: "join", id: fan.id });
 }
 
-export function fanAt({ t, path }: Cursor<FanNode>): Fan {
+export function fanAt({ t, path }: PathCursor<FanNode>): Fan {
   return t.state.frame("fan", path.open!.child)!;
 }
 

@@ -9,7 +9,7 @@ import {
   cursorAt,
   lineageOf,
   resumeAt,
-  type Cursor,
+  type PathCursor,
   type WorkflowRun,
 } from "../paths/cursor.js";
 import { fanKindOf } from "../paths/step-kind.js";
@@ -40,7 +40,7 @@ export function checkJoin(run: WorkflowRun, fan: Fan): void {
 const inOrderOfFinishing = (a: Path, b: Path) =>
   a.ended!.version - b.ended!.version || a.index! - b.index!;
 
-function meet(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
+function meet(cursor: PathCursor<FanNode>, fan: Fan, needed: number): void {
   const counted = branchesOf(cursor, fan)
     .filter((branch) => branch.status === "succeeded")
     .sort(inOrderOfFinishing)
@@ -59,7 +59,7 @@ function meet(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
   resumeAt(cursor, cursor.position.next, patched(results, { [fan.step]: result }));
 }
 
-function miss(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
+function miss(cursor: PathCursor<FanNode>, fan: Fan, needed: number): void {
   const failures = branchesOf(cursor, fan).filter((branch) => branch.status === "failed");
   const error = failures.sort(inOrderOfFinishing)[0]?.ended!.error ?? {
     text: `\`${fan.step}\` needs ${needed} of its branches to succeed, and has too few`,
@@ -74,7 +74,7 @@ function miss(cursor: Cursor<FanNode>, fan: Fan, needed: number): void {
  * A branch that succeeded hands its undos on, unless it is left out of `counted`.
  */
 export function closeFan(
-  cursor: Cursor<FanNode>,
+  cursor: PathCursor<FanNode>,
   fan: Fan,
   why: string,
   keep: boolean,
@@ -106,7 +106,7 @@ export function closeFan(
 }
 
 /** A step needs no `after` if one around it has one, and the branches that it keeps outlast both. */
-function nearestDeadline({ t, path: own }: Cursor): Pick<OpenStep, "timers" | "follows"> {
+function nearestDeadline({ t, path: own }: PathCursor): Pick<OpenStep, "timers" | "follows"> {
   for (const path of lineageOf(t, own)) {
     const deadlines = path.open?.timers.filter(({ purpose }) => purpose === "after") ?? [];
     if (deadlines.length > 0) {

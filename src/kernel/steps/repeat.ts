@@ -3,7 +3,7 @@ import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import { patched } from "../state/patched.js";
 import { noteLoop } from "../paths/blocks.js";
-import { resumeAt, scopeAt, stepOfValue, type Cursor } from "../paths/cursor.js";
+import { resumeAt, scopeAt, stepOfValue, type PathCursor } from "../paths/cursor.js";
 import type { StepKind } from "../paths/step-kind.js";
 
 /** `repeat`: its rounds run on its own path, so it has neither a task nor a fan. */
@@ -22,7 +22,7 @@ export const repeat: StepKind<LoopNode> = {
   },
 };
 
-export function openLoop(cursor: Cursor<LoopNode>): void {
+export function openLoop(cursor: PathCursor<LoopNode>): void {
   const { name, rounds: expression } = cursor.position.at;
   const rounds = scopeAt(cursor).evaluate<number>(expression);
   const most = cursor.t.limits.eachItems;
@@ -34,7 +34,7 @@ export function openLoop(cursor: Cursor<LoopNode>): void {
   startRound(cursor, name, 1, rounds);
 }
 
-export function endRound(cursor: Cursor, loop: LoopNode): void {
+export function endRound(cursor: PathCursor, loop: LoopNode): void {
   const { round, rounds } = cursor.path.loops![loop.name]!;
   const holds = scopeAt(cursor).evaluate(loop.until);
   if (!holds && round < rounds) return startRound(cursor, loop.name, round + 1, rounds);
@@ -44,7 +44,7 @@ export function endRound(cursor: Cursor, loop: LoopNode): void {
 }
 
 /** A round starts without the results of the one before, so a step that it skips is null. */
-function startRound(cursor: Cursor, name: string, round: number, rounds: number): void {
+function startRound(cursor: PathCursor, name: string, round: number, rounds: number): void {
   const { path, plan } = cursor;
   const outside = ([value]: [string, unknown]) => !stepOfValue(plan, value)?.within.includes(name);
   const values = Object.fromEntries(Object.entries(path.values).filter(outside));

@@ -3,7 +3,7 @@ import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { PersonCommand } from "../commands.js";
 import { moveOpenTask } from "../migrate/tasks.js";
-import { cursorAt, cursorOf, resumeAt, scopeAt, type Cursor } from "../paths/cursor.js";
+import { cursorAt, cursorOf, resumeAt, scopeAt, type PathCursor } from "../paths/cursor.js";
 import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
 import { requireOwnOrFree } from "../tasks/assignee.js";
@@ -81,14 +81,14 @@ export function decideReview(t: Transition, command: Decision, cited?: readonly 
   return succeed(t, task, result, { evidence, ...detail });
 }
 
-export function checkReviewRules(cursor: Cursor<DoNode>, value: Value): void {
+export function checkReviewRules(cursor: PathCursor<DoNode>, value: Value): void {
   const { action } = cursor.position.at;
   if (action.kind !== "review") return;
   const scope = scopeAt(cursor).bind("it", value);
   checkEnsures(action.ensure, "it", (expression) => scope.evaluate(expression));
 }
 
-function reject(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {
+function reject(cursor: PathCursor<DoNode>, task: TaskRow): TaskRow {
   const { t, path, position } = cursor;
   const block = position.blocks.get("reject");
   resumeAt(cursor, block ?? position, { [position.id]: null, ...whoAndWhy(task) });

@@ -1,7 +1,7 @@
 import { msToInstant } from "../../values/instant.js";
 import { tell } from "../migrate/move.js";
 import { moveOpenTask } from "../migrate/tasks.js";
-import { cursorOf, scopeAt, type Cursor } from "../paths/cursor.js";
+import { cursorOf, scopeAt, type PathCursor } from "../paths/cursor.js";
 import type { TaskStep, TaskStepKind } from "../paths/step-kind.js";
 import type { TaskDetail } from "../rows.js";
 import type { Timer } from "../state/timers.js";
@@ -12,7 +12,7 @@ import { catchUpCalendars } from "../workflow/arguments.js";
 import { succeed } from "../workflow/end-step.js";
 import { cancelTaskStep, openTask, threadSettings } from "./task-step.js";
 
-type SleepCursor = Cursor<TaskStep<"sleep">>;
+type SleepCursor = PathCursor<TaskStep<"sleep">>;
 
 /** `sleep`: ends when its time comes, which is then its result. */
 export const sleep: TaskStepKind<TaskStep<"sleep">> = {

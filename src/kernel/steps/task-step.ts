@@ -3,7 +3,7 @@ import { EvaluationError } from "../../rules/evaluation-error.js";
 import { limitName } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
-import { scopeAt, type Cursor } from "../paths/cursor.js";
+import { scopeAt, type PathCursor } from "../paths/cursor.js";
 import type { Setting } from "../paths/step-kind.js";
 import type { TaskRow } from "../rows.js";
 import { barringStep } from "../tasks/four-eyes.js";
@@ -16,7 +16,7 @@ import { armStep } from "../workflow/step-timers.js";
 
 /** Opens a step with the task that `create` makes, which then listens for the step's messages. */
 export function openTask(
-  cursor: Cursor<DoNode>,
+  cursor: PathCursor<DoNode>,
   parent: TaskRow | undefined,
   create: (site: TaskSite, scope: CaseScope) => TaskRow,
 ): TaskRow {
@@ -33,7 +33,7 @@ export function openTask(
 }
 
 /** `assign` is worked out only as a task opens. From then on people decide who has it. */
-function assigned(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {
+function assigned(cursor: PathCursor<DoNode>, task: TaskRow): TaskRow {
   const { t, position } = cursor;
   const assignee =
     position.at.assign && scopeAt(cursor).evaluate<string | null>(position.at.assign);
@@ -45,13 +45,13 @@ function assigned(cursor: Cursor<DoNode>, task: TaskRow): TaskRow {
   return moveTask(t, task, task.state, { assignee, audit: { assignee } });
 }
 
-export function cancelTaskStep(cursor: Cursor<DoNode>, why: string, timedOut: boolean): Fields {
+export function cancelTaskStep(cursor: PathCursor<DoNode>, why: string, timedOut: boolean): Fields {
   dropTask(cursor, why, timedOut ? "CANCELLED" : "SUCCEEDED");
   return {};
 }
 
 /** The threads on which a step listens. */
-export function threadSettings({ position }: Cursor<DoNode>, scope: CaseScope) {
+export function threadSettings({ position }: PathCursor<DoNode>, scope: CaseScope) {
   const threads = listenersOf(position.at).flatMap(({ thread }, index) =>
     thread ? [[`thread ${index}`, () => scope.evaluate<Setting>(thread)] as const] : [],
   );

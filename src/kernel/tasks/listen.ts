@@ -5,7 +5,7 @@ import type { LinkedProgram } from "../../rules/linked-program.js";
 import { canonicalJson } from "../../values/canonical-json.js";
 import type { Field } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import { keysOf, waitToken, type Cursor } from "../paths/cursor.js";
+import { keysOf, waitToken, type PathCursor } from "../paths/cursor.js";
 import type { Listening, TaskRow } from "../rows.js";
 import { tryOrUndo, type CaseScope } from "../transition/scope.js";
 import type { Transition } from "../transition/transition.js";
@@ -17,7 +17,7 @@ export function listenersOf({ action, attach }: DoNode): readonly Listener[] {
 }
 
 /** Makes a task listen for its step's messages, and has it offered those that are kept. */
-export function listen(cursor: Cursor<DoNode>, scope: CaseScope, task: TaskRow): TaskRow {
+export function listen(cursor: PathCursor<DoNode>, scope: CaseScope, task: TaskRow): TaskRow {
   const { t, position } = cursor;
   const listeners = listenersOf(position.at);
   if (listeners.length === 0 && !task.detail.listens) return task;

@@ -1,12 +1,12 @@
 import type { DoNode } from "../../ir/node.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
-import { scopeAt, type Cursor } from "../paths/cursor.js";
+import { scopeAt, type PathCursor } from "../paths/cursor.js";
 import type { Time } from "../rows.js";
 import { tryOrUndo } from "../transition/scope.js";
 import { moveTask, taskAt } from "./task-row.js";
 
 /** As of the moment at which the step opened. Throws an `EvaluationError`. */
-export function priorityAt(cursor: Cursor<DoNode>, since: Time): number {
+export function priorityAt(cursor: PathCursor<DoNode>, since: Time): number {
   const { priority } = cursor.position.at;
   if (!priority) return 0;
   const value = scopeAt(cursor).asOf(since).evaluate<number | null>(priority);
@@ -16,7 +16,7 @@ export function priorityAt(cursor: Cursor<DoNode>, since: Time): number {
 }
 
 /** One that can no longer be worked out stays as it was. */
-export function followPriority(cursor: Cursor<DoNode>): void {
+export function followPriority(cursor: PathCursor<DoNode>): void {
   const { t, path } = cursor;
   const task = taskAt(cursor);
   if (task.endedAt !== null) return;

@@ -6,7 +6,7 @@ import { patched } from "../state/patched.js";
 import { derive } from "../state/digest.js";
 import type { EventData } from "../events.js";
 import type { OpenStep } from "../frames.js";
-import { keysOf, lineageOf, type Cursor, type WorkflowRun } from "../paths/cursor.js";
+import { keysOf, lineageOf, type PathCursor, type WorkflowRun } from "../paths/cursor.js";
 import type { Id, TaskDetail, TaskKind, TaskRow, TaskState } from "../rows.js";
 import { readyKey } from "../state/ready-tasks.js";
 import { hold, releaseHolds } from "../transition/holds.js";
@@ -162,7 +162,7 @@ export function stepTask(t: Transition, id: Id): TaskRow {
 }
 
 export function siteOf(
-  cursor: Cursor<DoNode>,
+  cursor: PathCursor<DoNode>,
   open: Pick<OpenStep, "timers">,
   parent?: TaskRow,
   priority = parent?.detail.priority,
@@ -193,6 +193,6 @@ export function reviseTask(t: Transition, task: TaskRow, change: Partial<TaskDet
 }
 
 /** The newest task of an open step. */
-export function taskAt({ t, path }: Cursor<DoNode>): TaskRow {
+export function taskAt({ t, path }: PathCursor<DoNode>): TaskRow {
   return t.state.tables.tasks.get(path.open!.child)!;
 }

@@ -1,5 +1,5 @@
 import type { Fields, Value } from "../../values/value.js";
-import type { Id, Source } from "../rows.js";
+import type { Id, Attribution } from "../rows.js";
 import { collect, first, insert, next, remove, type Tree } from "../state/tree.js";
 
 /** Something to do within a transition. Doing it when there is no longer any need is harmless. */
@@ -13,7 +13,7 @@ export type Work =
       readonly value: Value;
       readonly ended?: { readonly input: Fields; readonly startedBy?: Id };
       /** Of a workflow that has failed, if its role has `alerts to`. */
-      readonly alerting?: Source;
+      readonly alerting?: Attribution;
     }
   /** Offers a kept message to the rules of a process that has just begun. */
   | { readonly do: "replay"; readonly id: Id; readonly dispatch: Id }

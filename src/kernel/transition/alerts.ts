@@ -1,12 +1,12 @@
 import { cleanText } from "../../values/text.js";
-import type { Id, Source } from "../rows.js";
+import type { Id, Attribution } from "../rows.js";
 import { sendAlert } from "./send-alert.js";
 import { NO_SOURCE, type Transition } from "./transition.js";
 
 /** An alert from a workflow goes to the owner of its role, as that workflow pinned it. */
 export function raiseAlert(
   t: Transition,
-  source: Source,
+  source: Attribution,
   message: string,
   owner = ownerOf(t, source),
 ): Id {
@@ -19,7 +19,7 @@ export function raiseAlert(
   return id;
 }
 
-export function ownerOf(t: Transition, { workflowId }: Source): string | null {
+export function ownerOf(t: Transition, { workflowId }: Attribution): string | null {
   const workflow = workflowId === null ? undefined : t.state.tables.workflows.get(workflowId);
   return (workflow && t.release(workflow).linked.get("role", workflow.role).owner) ?? null;
 }

@@ -11,7 +11,7 @@ import type { Fields, Value } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { EventData } from "../events.js";
 import type { LinkedRelease } from "../outcome.js";
-import type { Source } from "../rows.js";
+import type { Attribution } from "../rows.js";
 import { factsAs, toStore } from "./conformed-facts.js";
 import type { Transition } from "./transition.js";
 
@@ -44,7 +44,7 @@ export function writeFacts(
   t: Transition,
   release: LinkedRelease,
   written: Fields,
-  source: Source,
+  source: Attribution,
   audit: Pick<EventData["FACTS_CHANGED"], "rule" | "reason">,
 ): void {
   const row = t.state.case;

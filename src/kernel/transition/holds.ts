@@ -1,13 +1,13 @@
 import { raiseAlert, resolveAlert } from "./alerts.js";
 import type { Hold } from "../frames.js";
-import type { EndState, Id, InstanceState, Source } from "../rows.js";
+import type { EndState, Id, InstanceState, Attribution } from "../rows.js";
 import { processSource, workflowSource } from "./source.js";
 import type { Transition } from "./transition.js";
 
 /** Makes something wait for an operator, with an alert that closes when the hold ends. Gives that alert. */
 export function hold(
   t: Transition,
-  source: Source,
+  source: Attribution,
   subject: Hold["subject"],
   cause: Hold["cause"],
   why: string,

@@ -8,7 +8,7 @@ import { limitName } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import type { Value } from "../../values/value.js";
 import type { LinkedRelease } from "../outcome.js";
-import type { Source } from "../rows.js";
+import type { Attribution } from "../rows.js";
 import { mostCaseBytes } from "../state/row-size.js";
 import { factsAs } from "./conformed-facts.js";
 import type { Transition } from "./transition.js";
@@ -23,13 +23,13 @@ export interface Surroundings {
 export class CaseScope implements Scope {
   now: number;
   readonly release: LinkedRelease;
-  readonly source: Source;
+  readonly source: Attribution;
   readonly #t: Transition;
   readonly #around: Surroundings;
   readonly #bytesAtStart: number;
   #names: Map<string, Value> | undefined;
 
-  constructor(t: Transition, release: LinkedRelease, source: Source, around: Surroundings) {
+  constructor(t: Transition, release: LinkedRelease, source: Attribution, around: Surroundings) {
     this.now = t.now;
     this.release = release;
     this.source = source;

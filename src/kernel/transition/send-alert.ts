@@ -1,6 +1,6 @@
 import { withoutNull } from "../../values/declarations.js";
 import type { AlertRoute } from "../alert-route.js";
-import type { Id, Source, TaskState } from "../rows.js";
+import type { Id, Attribution, TaskState } from "../rows.js";
 import { derive } from "../state/digest.js";
 import type { Transition } from "./transition.js";
 
@@ -10,7 +10,7 @@ export const ALERT_STEP = "(alert)";
 const SENT: readonly TaskState[] = ["RECEIVED", "ROUTED", "PLANNED", "RUNNING", "SUCCEEDED"];
 
 /** Where the role's `alerts to` sends them, as the workflow pinned it. */
-export function alertRouteOf(t: Transition, source: Source): AlertRoute | undefined {
+export function alertRouteOf(t: Transition, source: Attribution): AlertRoute | undefined {
   if (source.alertRoute !== undefined) return source.alertRoute ?? undefined;
   const { workflowId } = source;
   const row = workflowId === null ? undefined : t.state.tables.workflows.get(workflowId);
@@ -28,7 +28,7 @@ export function alertRouteOf(t: Transition, source: Source): AlertRoute | undefi
 }
 
 /** As a `send` that is not awaited would, so the outbox, the audit and the API need no other kind. */
-export function sendAlert(t: Transition, about: Source, alertId: Id, text: string): void {
+export function sendAlert(t: Transition, about: Attribution, alertId: Id, text: string): void {
   const route = alertRouteOf(t, about);
   if (!route) return;
   const { workflow, release, owner } = route;

@@ -3,7 +3,7 @@ import { ranOut } from "../../rules/builtins/calendar-functions.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { durationToMs } from "../../values/duration.js";
 import { instantToMs, msToInstant } from "../../values/instant.js";
-import type { Source, TaskDetail, Time } from "../rows.js";
+import type { Attribution, TaskDetail, Time } from "../rows.js";
 import type { Timer, TimerPurpose } from "../state/timers.js";
 import { clockOf, WALL_CLOCK, type Clock } from "./clocks.js";
 import { CaseScope, tryOrUndo } from "./scope.js";
@@ -71,7 +71,7 @@ export function moveTimer(timer: Timer, fresh: Timer, now: Time, clock = WALL_CL
 export function followTimer(
   t: Transition,
   scope: CaseScope,
-  source: Source,
+  source: Attribution,
   step: string,
   timer: Timer,
   at: Moment,
@@ -91,7 +91,7 @@ export function followTimer(
 
 export function noteMove(
   t: Transition,
-  source: Source,
+  source: Attribution,
   step: string,
   before: Timer,
   after: Timer,

@@ -18,7 +18,7 @@ import type {
   Tables,
 } from "../outcome.js";
 import type { StepKinds } from "../paths/step-kind.js";
-import type { CaseRow, Id, Ledger, Source, Time } from "../rows.js";
+import type { CaseRow, Id, Ledger, Attribution, Time } from "../rows.js";
 import type { CaseState } from "../state/case-state.js";
 import { IdMap } from "../state/id-map.js";
 import { ROW_BYTES } from "../state/row-size.js";
@@ -30,7 +30,7 @@ export const CLOCK_SKEW_MS = 2000;
 
 const POINTER_BYTES = 8;
 
-export const NO_SOURCE: Source = {
+export const NO_SOURCE: Attribution = {
   processId: null,
   process: null,
   workflowId: null,
@@ -147,7 +147,7 @@ export class Transition {
     this.state.case = { id, type, key, version, facts, ledger: patched(ledger, change) };
   }
 
-  emit<Kind extends EventKind>(kind: Kind, source: Source, data: EventData[Kind]): void {
+  emit<Kind extends EventKind>(kind: Kind, source: Attribution, data: EventData[Kind]): void {
     const { processId, process, workflowId, role, taskId } = source;
     const { version, now: at, actor } = this;
     const event = { kind, version, at, actor, processId, process, workflowId, role, taskId, data };
@@ -160,7 +160,7 @@ export class Transition {
    * `newBytes` leaves out the items that a list shares with its last version. A loop that adds to a
    * list would hold each version of it, though only the last is recorded.
    */
-  emitFacts(source: Source, data: EventData["FACTS_CHANGED"], newBytes: number): void {
+  emitFacts(source: Attribution, data: EventData["FACTS_CHANGED"], newBytes: number): void {
     this.emit("FACTS_CHANGED", source, data);
     const event = this.#events.at(-1) as CaseEvent<"FACTS_CHANGED">;
     const earlier = this.#lastFacts;

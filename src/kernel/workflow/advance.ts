@@ -2,7 +2,7 @@ import type { EffectNode, ExitNode, StepNode } from "../../ir/node.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import { checkCaseRules } from "../transition/case-rules.js";
-import { cursorAt, scopeAt, sourceOf, type Cursor } from "../paths/cursor.js";
+import { cursorAt, scopeAt, sourceOf, type PathCursor } from "../paths/cursor.js";
 import type { Position } from "../paths/plan.js";
 import { kindAt } from "../paths/step-kind.js";
 import type { Id } from "../rows.js";
@@ -39,7 +39,7 @@ export function advance(t: Transition, id: Id): void {
 }
 
 /** Runs one instruction, and says whether the path can go straight on. */
-function runInstruction(cursor: Cursor): boolean {
+function runInstruction(cursor: PathCursor): boolean {
   const { at, next, blocks } = cursor.position;
   catchUpArguments(cursor);
   const left = valuesLeftBy(cursor);
@@ -58,7 +58,7 @@ function runInstruction(cursor: Cursor): boolean {
     case "do":
     case "fan":
     case "loop":
-      kindAt(cursor as Cursor<StepNode>).open(cursor as Cursor<StepNode>);
+      kindAt(cursor as PathCursor<StepNode>).open(cursor as PathCursor<StepNode>);
       return false;
     case "roundEnd":
       cursor.t.stepKinds.loop.wake.roundEnd!(cursor, at.loop);
@@ -74,13 +74,13 @@ function runInstruction(cursor: Cursor): boolean {
   }
 }
 
-function moveTo({ t, path }: Cursor, position: Position, added?: Fields): true {
+function moveTo({ t, path }: PathCursor, position: Position, added?: Fields): true {
   const values = added ? patched(path.values, added) : path.values;
   t.put("frames", patched(path, { at: position.id, values }));
   return true;
 }
 
-function runEffect(cursor: Cursor, effect: EffectNode): boolean {
+function runEffect(cursor: PathCursor, effect: EffectNode): boolean {
   if (effect.kind === "compensate") {
     compensate(cursor);
     return false;
@@ -94,7 +94,7 @@ function runEffect(cursor: Cursor, effect: EffectNode): boolean {
   return moveTo(cursor, cursor.position.next);
 }
 
-function exit(cursor: Cursor, node: ExitNode): void {
+function exit(cursor: PathCursor, node: ExitNode): void {
   const scope = scopeAt(cursor);
   switch (node.kind) {
     case "complete":
@@ -111,7 +111,7 @@ function exit(cursor: Cursor, node: ExitNode): void {
   }
 }
 
-function describePosition({ position: { id, at } }: Cursor): string {
+function describePosition({ position: { id, at } }: PathCursor): string {
   if ("name" in at) return `at \`${at.name}\``;
   if (at.node === "effect" && at.kind === "set") return `at \`set case.${at.fact}\``;
   const word = "kind" in at ? at.kind : at.node === "guard" ? "when" : at.node;

@@ -7,14 +7,14 @@ import { equal } from "../../values/equal.js";
 import { fieldOf, isFields, isList } from "../../values/fields.js";
 import type { Type } from "../../values/type.js";
 import type { Value } from "../../values/value.js";
-import { cursorAt, lineageOf, scopeAt, type Cursor } from "../paths/cursor.js";
+import { cursorAt, lineageOf, scopeAt, type PathCursor } from "../paths/cursor.js";
 import { patched } from "../state/patched.js";
 import { readsCalendar } from "../transition/clocks.js";
 import { withinRoom } from "../transition/full-case.js";
 import { tryOrUndo } from "../transition/scope.js";
 
 /** As of the moment at which its call opened. Throws an `EvaluationError` if it has no value. */
-export function evaluateArgument(cursor: Cursor, { name, type, value }: FlowArgument): Value {
+export function evaluateArgument(cursor: PathCursor, { name, type, value }: FlowArgument): Value {
   const { t, path, release } = cursor;
   const result = scopeAt(cursor)
     .asOf(path.open?.since ?? t.now)
@@ -42,7 +42,7 @@ function lacksValue(program: Program, type: Type, value: Value): boolean {
  * changed. One that has no value keeps its last.
  */
 export function followArguments(
-  cursor: Cursor<CallNode>,
+  cursor: PathCursor<CallNode>,
   picks = ({ follows }: FlowArgument) => follows !== undefined,
 ): boolean {
   const { t, path, position } = cursor;
@@ -67,7 +67,7 @@ export function followArguments(
  * Steps hear of a changed fact only when all paths are still. A statement that runs before then
  * must not find the new fact beside an argument that was made from the old one.
  */
-export function catchUpArguments({ t, plan, path }: Cursor): void {
+export function catchUpArguments({ t, plan, path }: PathCursor): void {
   if (plan.calls.size === 0) return;
   for (const { id, at, open } of lineageOf(t, path).reverse()) {
     const follows = plan.calls.has(at) ? open?.follows : undefined;
@@ -82,13 +82,13 @@ export function catchUpArguments({ t, plan, path }: Cursor): void {
  * Says whether a time that has fallen due reads a calendar, itself or through the arguments of the
  * calls around it. Those arguments are first worked out again, from the outermost call inwards.
  */
-export function catchUpCalendars({ t, plan, path, release }: Cursor, at: Moment): boolean {
+export function catchUpCalendars({ t, plan, path, release }: PathCursor, at: Moment): boolean {
   const { linked } = release;
   if (linked.all("calendar").length === 0) return false;
   if (plan.calls.size === 0) return readsCalendar(linked, at);
   const calls = lineageOf(t, path)
     .filter((it) => it.open && plan.calls.has(it.at))
-    .map(({ id }) => cursorAt(t, id) as Cursor<CallNode>);
+    .map(({ id }) => cursorAt(t, id) as PathCursor<CallNode>);
   const read = namesIn(at.value);
   for (const { name, value } of calls.flatMap(({ position }) => position.at.over.arguments)) {
     if (read.has(name)) for (const outer of namesIn(value)) read.add(outer);

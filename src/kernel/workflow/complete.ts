@@ -1,11 +1,11 @@
 import type { Fields } from "../../values/value.js";
-import { cursorAt, lineageOf, sourceOf, type Cursor } from "../paths/cursor.js";
+import { cursorAt, lineageOf, sourceOf, type PathCursor } from "../paths/cursor.js";
 import { stopPath } from "./cancel.js";
 import { endPath, handOverRunning } from "./end-path.js";
 import { makeFinal } from "./undo.js";
 import { closeSoon, decideEnd } from "./workflow.js";
 
-export function handOff(cursor: Cursor, outcome: string, output: Fields): void {
+export function handOff(cursor: PathCursor, outcome: string, output: Fields): void {
   const { t, workflow } = cursor;
   makeFinal(cursor);
   const { workflow: name, processId: id } = workflow;
@@ -13,7 +13,7 @@ export function handOff(cursor: Cursor, outcome: string, output: Fields): void {
   t.agenda.add({ do: "report", id, workflow: name, outcome, value: output });
 }
 
-export function completeWorkflow(cursor: Cursor, outcome: string, output: Fields): void {
+export function completeWorkflow(cursor: PathCursor, outcome: string, output: Fields): void {
   const { t, workflow } = cursor;
   makeFinal(cursor, { siblings: true });
   const lineage = lineageOf(t, cursor.path);

@@ -1,5 +1,5 @@
 import type { DoNode } from "../../ir/node.js";
-import type { Cursor } from "../paths/cursor.js";
+import type { PathCursor } from "../paths/cursor.js";
 import type { TaskRow } from "../rows.js";
 import { cancelTaskRow } from "../tasks/cancel-task.js";
 import { moveTask, taskAt } from "../tasks/task-row.js";
@@ -12,7 +12,7 @@ import { addUndo, dropUndo } from "./undo.js";
  * its result is awaited, the task ends in the state `end`, and the undo runs.
  */
 export function dropTask(
-  cursor: Cursor<DoNode>,
+  cursor: PathCursor<DoNode>,
   why: string,
   end: "SUCCEEDED" | "CANCELLED",
   held = false,
@@ -30,7 +30,7 @@ export function dropTask(
   return moveTask(t, task, task.state, { held, detail: { doomed, listens: undefined }, audit });
 }
 
-export function mustBeAwaited({ position }: Cursor<DoNode>, task: TaskRow): boolean {
+export function mustBeAwaited({ position }: PathCursor<DoNode>, task: TaskRow): boolean {
   return position.at.undo !== undefined && isInFlight(task);
 }
 

@@ -1,7 +1,7 @@
 import { patched } from "../state/patched.js";
 import type { Failure, Path, PathEnd } from "../frames.js";
 import { noteLoopsLeft } from "../paths/blocks.js";
-import { cursorAt, isCallBody, type Cursor } from "../paths/cursor.js";
+import { cursorAt, isCallBody, type PathCursor } from "../paths/cursor.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition/transition.js";
 import { cancelKept, cancelPath, stopPath } from "./cancel.js";
@@ -10,7 +10,7 @@ import { failWorkflow } from "./workflow.js";
 
 /** Ends a branch or a reminder. What still runs beside it goes to the path around it. */
 export function endPath(
-  cursor: Cursor,
+  cursor: PathCursor,
   status: PathEnd,
   { yielded, error }: Omit<NonNullable<Path["ended"]>, "version"> = {},
 ): void {
@@ -40,7 +40,7 @@ export function handOverRunning(t: Transition, from: Id, parent: Id, isUndone = 
 }
 
 /** `fail` ends its branch or call, or else the workflow. `undo` overrides the policy `fail`. */
-export function failPath(cursor: Cursor, error: Failure, { undo = false } = {}): void {
+export function failPath(cursor: PathCursor, error: Failure, { undo = false } = {}): void {
   const { t, path } = cursor;
   noteLoopsLeft(cursor, path, "FAILED");
   switch (path.role) {

@@ -6,7 +6,7 @@ import {
   cursorOf,
   resumeAt,
   scopeAt,
-  type Cursor,
+  type PathCursor,
   type StepCursor,
 } from "../paths/cursor.js";
 import type { TaskDetail, TaskRow } from "../rows.js";
@@ -38,7 +38,7 @@ export function failTask(
 
   const isHandledSend = task.kind === "SEND" && typeof policy === "object";
   if (!isHandledSend) raiseAlert(t, taskSource(t, failed), why);
-  if (policy === "review") askPerson(cursor as Cursor<DoNode>, failed);
+  if (policy === "review") askPerson(cursor as PathCursor<DoNode>, failed);
   else failStep(cursor!, error);
 }
 
@@ -78,7 +78,7 @@ export function succeed(
   return ended;
 }
 
-function goOn(cursor: Cursor<DoNode>, task: TaskRow, result: Value): void {
+function goOn(cursor: PathCursor<DoNode>, task: TaskRow, result: Value): void {
   const { position, release } = cursor;
   const isOwn = task.release === release.number;
   const value = isOwn ? result : release.linked.conform(position.at.type, result);
@@ -93,7 +93,7 @@ export function whoAndWhy({ step, detail }: TaskRow): Fields | undefined {
 }
 
 /** The policy `review`: a review with no candidate, so it is corrected, finished or rejected. */
-export function askPerson(cursor: Cursor<DoNode>, failed: TaskRow): void {
+export function askPerson(cursor: PathCursor<DoNode>, failed: TaskRow): void {
   const { t, path } = cursor;
   const detail = inherited(failed);
   const { action } = cursor.position.at;

@@ -5,7 +5,7 @@ import {
   runOf,
   scopeAt,
   sourceOf,
-  type Cursor,
+  type PathCursor,
   type StepCursor,
 } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
@@ -48,7 +48,7 @@ export function followFacts(t: Transition, id: Id): void {
 
   const cursor: StepCursor = cursorAt(t, id);
   const { child } = frame.open;
-  if (t.state.tables.tasks.has(child)) followPriority(cursor as Cursor<DoNode>);
+  if (t.state.tables.tasks.has(child)) followPriority(cursor as PathCursor<DoNode>);
   const problem = tryOrUndo(t, () => kindAt(cursor).wake.facts?.(cursor));
   const held = holdsOf(t, child).find(({ cause }) => cause.on === "facts");
   if (problem === undefined) return held && releaseHold(t, held, "it can be worked out again");

@@ -1,9 +1,9 @@
-import { lineageOf, type Cursor } from "../paths/cursor.js";
+import { lineageOf, type PathCursor } from "../paths/cursor.js";
 import type { Id } from "../rows.js";
 import { patched } from "../state/patched.js";
 
 /** If a reminder has raised the alert, it closes with the step that it reminds of. */
-export function closeWithStep({ t, path, position }: Cursor, alertId: Id): void {
+export function closeWithStep({ t, path, position }: PathCursor, alertId: Id): void {
   const reminder = lineageOf(t, path).find(({ role }) => role === "reminder");
   const reminded = reminder && t.state.frame("path", reminder.parent)!;
   if (!reminded?.open || !position.within.includes(`${reminded.at}/reminder`)) return;

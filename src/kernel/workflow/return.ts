@@ -1,5 +1,5 @@
 import type { Value } from "../../values/value.js";
-import { cursorAt, isCallBody, lineageOf, type Cursor } from "../paths/cursor.js";
+import { cursorAt, isCallBody, lineageOf, type PathCursor } from "../paths/cursor.js";
 import { cancelKept, stopPath } from "./cancel.js";
 import { endPath } from "./end-path.js";
 import { handUndos, makeUndosDue } from "./undo.js";
@@ -8,7 +8,7 @@ import { handUndos, makeUndosDue } from "./undo.js";
  * Ends the nearest call. What led to the `return` stands, as do the branches beside it that have
  * succeeded, and their undos go to the caller. What still runs is cancelled and undone.
  */
-export function returnFromCall(cursor: Cursor, value: Value): void {
+export function returnFromCall(cursor: PathCursor, value: Value): void {
   const { t } = cursor;
   const lineage = lineageOf(t, cursor.path);
   const body = lineage.find((path) => isCallBody(t, path))!;

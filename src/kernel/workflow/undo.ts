@@ -3,12 +3,15 @@ import type { Value } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { Undo } from "../frames.js";
 import { branchesOf, positionOfFan } from "../paths/branches.js";
-import { capture, keysOf, lineageOf, type Cursor } from "../paths/cursor.js";
+import { capture, keysOf, lineageOf, type PathCursor } from "../paths/cursor.js";
 import type { Id } from "../rows.js";
 import type { Transition } from "../transition/transition.js";
 
 /** Remembers how to undo a step. With no result yet, it is awaited. */
-export function addUndo(cursor: Cursor<DoNode>, outcome: { result: Value } | { taskId: Id }): Undo {
+export function addUndo(
+  cursor: PathCursor<DoNode>,
+  outcome: { result: Value } | { taskId: Id },
+): Undo {
   const { t, path, position } = cursor;
   const id = t.newId();
   const values = capture(cursor, position.at.undo!);
@@ -51,7 +54,7 @@ export function forgetUndos(t: Transition, pathId: Id): void {
 }
 
 /** Undoes what has succeeded on this path, or beside it for a reminder, and waits for that. */
-export function compensate({ t, path }: Cursor): void {
+export function compensate({ t, path }: PathCursor): void {
   makeUndosDue(t, path.id);
   if (path.role === "reminder") makeUndosDue(t, path.parent);
   t.put("frames", patched(path, { status: "compensating" }));
@@ -62,7 +65,7 @@ export function compensate({ t, path }: Cursor): void {
  * Makes final what came before a cursor on its path: in the paths around it, and in the branches
  * that they need. With `siblings`, also in every branch beside them that has succeeded.
  */
-export function makeFinal(cursor: Cursor, { siblings = false } = {}): void {
+export function makeFinal(cursor: PathCursor, { siblings = false } = {}): void {
   const { t } = cursor;
   for (const path of lineageOf(t, cursor.path)) {
     forgetUndos(t, path.id);

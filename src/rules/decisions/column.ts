@@ -12,7 +12,7 @@ import { complementOf, unionOf, type Spans } from "./spans.js";
  * order, segment `2i + 1` is constant `i` itself, segment `2i` is what lies just below it, and the
  * last two are what lies above them all, and null. Evaluation and proofs both read cells this way.
  */
-export interface Column {
+export interface SegmentedColumn {
   readonly constants: readonly Value[];
   readonly segmentCount: number;
   /** For each row, the segments that its cell takes. */
@@ -20,7 +20,11 @@ export interface Column {
   readonly segmentOf: (value: Value) => number;
 }
 
-export function columnOf(type: Type, cells: readonly Cell[], declarations: Declarations): Column {
+export function columnOf(
+  type: Type,
+  cells: readonly Cell[],
+  declarations: Declarations,
+): SegmentedColumn {
   const compare = orderOf(withoutNull(type), declarations);
   const mentioned = cells.flatMap((cell) => cell?.tests.flatMap(constantsOf) ?? []);
   const distinct = new Map(mentioned.map((value) => [keyOf(value), value]));

@@ -1,7 +1,7 @@
 import type { Decision } from "../../ir/definition.js";
 import type { Declarations } from "../../values/declarations.js";
 import type { Value } from "../../values/value.js";
-import { columnOf, type Column } from "./column.js";
+import { columnOf, type SegmentedColumn } from "./column.js";
 
 /** An index grows with the square of its rows, so a long table has one for each block of them. */
 const BLOCK_ROWS = 2048;
@@ -48,7 +48,7 @@ export function indexRows(decision: Decision, declarations: Declarations): RowIn
 }
 
 /** Marks where each row starts and stops matching, then carries the marks through the segments. */
-function bitsOf(column: Column, words: number): Int32Array {
+function bitsOf(column: SegmentedColumn, words: number): Int32Array {
   const bits = new Int32Array((column.segmentCount + 1) * words);
   column.cells.forEach((edges, row) => {
     for (const edge of edges) bits[edge * words + (row >>> 5)]! ^= 1 << (row & 31);

@@ -9,7 +9,7 @@ import {
 } from "../../ir/compatibility.js";
 import type { Program, ReferenceTable } from "../../ir/definition.js";
 import { hashOf } from "../../ir/hash.js";
-import type { Mismatch } from "../../ir/mismatch.js";
+import type { TypeMismatch } from "../../ir/mismatch.js";
 import type { Release } from "../../ir/release.js";
 import type { Queryable } from "../../store/database.js";
 import {
@@ -149,7 +149,7 @@ function inspectRisks(
   return (value) => [...retyping(value), ...reading(value)];
 }
 
-function changesBy(cause: Mismatch["cause"], current: Release, next: Release, subject: Shared) {
+function changesBy(cause: TypeMismatch["cause"], current: Release, next: Release, subject: Shared) {
   return storedRisks(current.program, next.program, subject).filter((it) => it.cause === cause);
 }
 
@@ -157,7 +157,12 @@ function changesBy(cause: Mismatch["cause"], current: Release, next: Release, su
  * Stored values may still hold a field that was removed long ago, so every earlier shape counts.
  * What the current release risked too was looked into when that was deployed.
  */
-function newRisks(earlier: Program, current: Release, next: Release, subject: Shared): Mismatch[] {
+function newRisks(
+  earlier: Program,
+  current: Release,
+  next: Release,
+  subject: Shared,
+): TypeMismatch[] {
   const settled = new Set(storedRisks(earlier, current.program, subject).map(hashOf));
   return storedRisks(earlier, next.program, subject).filter(
     (risk) => risk.cause !== "dropped" && !settled.has(hashOf(risk)),

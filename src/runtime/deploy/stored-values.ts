@@ -1,6 +1,6 @@
 import type { Problem, Shared } from "../../ir/compatibility.js";
 import type { Program } from "../../ir/definition.js";
-import { meaningOf, type Mismatch } from "../../ir/mismatch.js";
+import { meaningOf, type TypeMismatch } from "../../ir/mismatch.js";
 import { link } from "../../rules/link.js";
 import { equal } from "../../values/equal.js";
 import { fieldOf, isFields, isList } from "../../values/fields.js";
@@ -13,7 +13,7 @@ import type { Fields, Value } from "../../values/value.js";
 export type Inspect = (stored: Fields) => Problem[];
 
 /** Finds the values that would change their type, or be hidden, as they are under `current`. */
-export function inspectChanges(current: Program, subject: Shared, risks: Mismatch[]): Inspect {
+export function inspectChanges(current: Program, subject: Shared, risks: TypeMismatch[]): Inspect {
   const type: Type = { kind: "record", name: subject.name };
   const linked = link(current);
   return (stored) => {
@@ -29,7 +29,7 @@ export function inspectChanges(current: Program, subject: Shared, risks: Mismatc
 export function inspectReading(
   next: Program,
   subject: Shared,
-  risks: readonly Mismatch[],
+  risks: readonly TypeMismatch[],
   limits: Limits,
 ): Inspect {
   const type: Type = { kind: "record", name: subject.name };
@@ -55,7 +55,7 @@ export function inspectReading(
 }
 
 /** A rule that has not changed held when the value was stored, though it may mention `now`. */
-function withRiskyRulesOnly(program: Program, risks: readonly Mismatch[]): Program {
+function withRiskyRulesOnly(program: Program, risks: readonly TypeMismatch[]): Program {
   const risky = new Set(risks.map((risk) => risk.cause === "ensure" && risk.rule));
   const definitions = program.definitions.map((it) =>
     "fields" in it

@@ -2,7 +2,7 @@ import type { EventRow, FeedLocation } from "../../store/feed/event-rows.js";
 import type { Pruning } from "../../store/feed/prunings.js";
 import { Refusal } from "../../values/refusal.js";
 
-export interface Cursor extends FeedLocation {
+export interface FeedCursor extends FeedLocation {
   readonly epoch: string;
   /** For a place among pruned events: the round of pruning after which it was read. Else 0. */
   readonly round: number;
@@ -26,7 +26,7 @@ export function encodeCursor(epoch: string, { position, offset }: FeedLocation, 
   return Buffer.from(text).toString("base64url");
 }
 
-export function decodeCursor(text: string): Cursor {
+export function decodeCursor(text: string): FeedCursor {
   const parts = /^(\w+)\.(\d{1,15})\.(\d+)(?:\.(\d+))?$/.exec(
     Buffer.from(text, "base64url").toString(),
   );

@@ -13,7 +13,7 @@ import { type FeedHead, sequenceCommits } from "../../store/feed/sequence.js";
 import { type Loop, Loops } from "../loops.js";
 import { Routine } from "../routine.js";
 import {
-  type Cursor,
+  type FeedCursor,
   cursorExpired,
   cursorPruned,
   decodeCursor,
@@ -251,7 +251,7 @@ export class Feed {
   }
 }
 
-function isWithin(cursor: Cursor, head: FeedHead): boolean {
+function isWithin(cursor: FeedCursor, head: FeedHead): boolean {
   return cursor.epoch === head.epoch && cursor.position <= head.position;
 }
 

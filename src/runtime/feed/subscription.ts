@@ -2,7 +2,7 @@ import type { Queryable } from "../../store/database.js";
 import type { FeedLocation } from "../../store/feed/event-rows.js";
 import type { EventFilter } from "../../store/feed/read-history.js";
 import type { Listener, Parties } from "./audience.js";
-import { type Cursor, endOf, type FeedEvent, isBefore } from "./cursor.js";
+import { type FeedCursor, endOf, type FeedEvent, isBefore } from "./cursor.js";
 import { readHistoryPage } from "./history.js";
 import { retryWhileUnavailable } from "../retry.js";
 import type { Reader } from "./reader.js";
@@ -35,11 +35,11 @@ export interface Room {
 
 type Admit = (events: readonly FeedEvent[]) => readonly FeedEvent[] | Promise<readonly FeedEvent[]>;
 
-export interface Source {
+export interface FeedAccess {
   readonly pool: Queryable;
   reader(): Reader;
   /** Where to begin. Throws a `Refusal` if the request is no good. */
-  start(): Promise<Cursor>;
+  start(): Promise<FeedCursor>;
   ended(): void;
   /** These events have been read from the table. */
   read(events: readonly FeedEvent[]): void;
@@ -60,11 +60,11 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   readonly tenant: string;
   readonly filter: EventFilter;
   readonly #request: SubscriptionRequest;
-  readonly #source: Source;
+  readonly #source: FeedAccess;
   readonly #ending = new AbortController();
   #lastPull: Promise<unknown> = Promise.resolve();
   /** The events up to here have been given or passed over. Undefined before the first pull. */
-  #at: Cursor | undefined;
+  #at: FeedCursor | undefined;
   /** Admitted events that have not been given yet, newest first, and the end of their batch. */
   #admitted: FeedEvent[] = [];
   #batchEnd: FeedLocation | undefined;
@@ -78,7 +78,7 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   #waitingBytes = 0;
   #wake = () => {};
 
-  constructor(request: SubscriptionRequest, source: Source) {
+  constructor(request: SubscriptionRequest, source: FeedAccess) {
     this.tenant = request.tenant;
     this.filter = request.filter ?? {};
     this.#request = request;
@@ -187,7 +187,7 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   async #nextBatch(): Promise<void> {
     if (this.#batchEnd) this.#moveTo(this.#batchEnd);
     this.#batchEnd = undefined;
-    const at = this.#at as Cursor;
+    const at = this.#at as FeedCursor;
     const joinedAt = (this.#joinedAt ??= this.#join(at));
     if (isBefore(at, joinedAt)) {
       const read = () => this.#read(at, joinedAt.position);
@@ -217,7 +217,7 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
   }
 
   #moveTo({ position, offset }: FeedLocation, round?: number): void {
-    const at = this.#at as Cursor;
+    const at = this.#at as FeedCursor;
     this.#at = { epoch: at.epoch, round: round ?? at.round, position, offset };
   }
 
@@ -226,7 +226,7 @@ export class Subscription implements AsyncIterableIterator<FeedEvent>, Listener 
     return isBefore(at, joinedAt) ? joinedAt : at;
   }
 
-  #read(after: Cursor, through: number) {
+  #read(after: FeedCursor, through: number) {
     const { tenant, filter } = this;
     const request = { tenant, filter, after, through, scopeFacts: this.scopeFacts() };
     return readHistoryPage(

@@ -6,10 +6,10 @@ import * as entries from "../../store/inbox/entries.js";
 import { Refusal } from "../../values/refusal.js";
 import { cleanText, quote } from "../../values/text.js";
 import { Routine } from "../routine.js";
-import { actorOf, type Item, type RecordItem } from "./item.js";
+import { actorOf, type IncomingItem, type RecordItem } from "./item.js";
 import type { InboxServices } from "./services.js";
 
-type Entry = entries.Entry<Item>;
+type Entry = entries.InboxEntry<IncomingItem>;
 
 /** A process is woken by its own webhooks. The poll is for those of one that has died. */
 const POLL_MS = 1000;
@@ -37,7 +37,7 @@ export class Intake {
   }
 
   private async round(): Promise<void> {
-    const found = await entries.readNewEntries<Item>(this.services.database.pool);
+    const found = await entries.readNewEntries<IncomingItem>(this.services.database.pool);
     if (found.length === 0 || (await this.services.restore.check())) return;
     const threads = new Map<string, Promise<boolean>>();
     for (const entry of found) {

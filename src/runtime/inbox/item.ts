@@ -3,7 +3,7 @@ import type { IncomingMessage, IncomingPost } from "../../connectors/receiver.js
 import type { Post } from "../../kernel/commands.js";
 
 /** What the inbox keeps of a webhook or a poll. */
-export type Item = IncomingPost | WholePostItem | MessageItem | RecordItem;
+export type IncomingItem = IncomingPost | WholePostItem | MessageItem | RecordItem;
 
 /** A post whose files are already stored. */
 export interface WholePostItem extends Omit<PolledPost, "files"> {

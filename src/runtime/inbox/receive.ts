@@ -13,7 +13,7 @@ import { limitName, type Limits } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
 import { cleanText, isStorable, quote } from "../../values/text.js";
 import type { Webhook } from "../engine.js";
-import type { Item } from "./item.js";
+import type { IncomingItem } from "./item.js";
 import type { InboxServices } from "./services.js";
 
 interface Verified extends OpenLink {
@@ -82,9 +82,9 @@ async function read(
   { receiver, link, redact }: Verified,
   request: WebhookRequest,
   prepare: (incoming: Incoming) => Incoming,
-): Promise<Item[]> {
+): Promise<IncomingItem[]> {
   const body = request.body.toString();
-  const unreadable = (error: unknown, content = body): Item => {
+  const unreadable = (error: unknown, content = body): IncomingItem => {
     const why = `It could not be read: ${redact(messageOf(error))}`;
     return { kind: "record", id: sha256(content), content, why, alert: true };
   };
@@ -124,7 +124,7 @@ function checkLimits(incoming: Incoming, limits: Limits): void {
   throw new Error(`a post may have ${limits.postPhotos} photos (${limitName("postPhotos")})`);
 }
 
-function itemOf(incoming: Incoming, body: string): Item {
+function itemOf(incoming: Incoming, body: string): IncomingItem {
   switch (incoming.kind) {
     case "post":
       return { ...incoming, text: cleanText(incoming.text, Infinity) };

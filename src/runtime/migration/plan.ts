@@ -20,7 +20,7 @@ export interface PlanRequest extends Pick<Migrate, "renames" | "results"> {
   readonly current: LinkedRelease;
 }
 
-export interface Plan extends Omit<Migration, "state"> {
+export interface MigrationPlan extends Omit<Migration, "state"> {
   readonly state: "READY" | "BLOCKED" | "CONFLICT";
 }
 
@@ -29,9 +29,9 @@ export async function planMigrations(
   services: MigrationServices,
   request: PlanRequest,
   instances: readonly Instance[],
-): Promise<Plan[]> {
+): Promise<MigrationPlan[]> {
   const { tenant, target, current } = request;
-  const plans: Plan[] = [];
+  const plans: MigrationPlan[] = [];
   for await (const copy of readCopies(services, tenant, [current, target], instances)) {
     plans[copy.index] = planOne(copy, instances[copy.index]!, request);
   }
@@ -42,7 +42,7 @@ function planOne(
   { releases, state, context }: CaseCopy,
   instance: Instance,
   request: PlanRequest,
-): Plan {
+): MigrationPlan {
   const { target, renames, results } = request;
   const version = state.case.ledger.instances[instance.id] ?? instance.version;
   const move = { processId: instance.id, toRelease: target.number, renames, results };

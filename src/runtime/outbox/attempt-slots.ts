@@ -1,4 +1,4 @@
-import type { Bound } from "../../connectors/registry.js";
+import type { LoadedBinding } from "../../connectors/registry.js";
 
 interface Slots {
   free: number;
@@ -13,7 +13,7 @@ const SLOTS = new WeakMap<object, Slots>();
  * cannot time out, nor become UNKNOWN if the worker dies.
  */
 export async function inAttemptSlot<Result>(
-  { connector, settings }: Bound,
+  { connector, settings }: LoadedBinding,
   work: () => Promise<Result>,
 ): Promise<Result> {
   if (!connector.atOnce) return work();

@@ -1,4 +1,4 @@
-import { type Bound, loadBinding, ownSettings } from "../../connectors/registry.js";
+import { type LoadedBinding, loadBinding, ownSettings } from "../../connectors/registry.js";
 import { secretName } from "../../connectors/settings.js";
 import { sha256 } from "../../kernel/state/digest.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
@@ -54,7 +54,11 @@ function checkSettings(settings: unknown, limits: Limits): Fields {
   return JSON.parse(text) as Fields;
 }
 
-function checkChannel(release: LinkedRelease | undefined, name: string, bound: Bound): void {
+function checkChannel(
+  release: LinkedRelease | undefined,
+  name: string,
+  bound: LoadedBinding,
+): void {
   const channel = release?.linked.find("channel", name);
   if (!channel) {
     const hint = didYouMean(name, release?.linked.all("channel").map((it) => it.name) ?? []);

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { sent, unknown } from "../../connectors/answers.js";
 import type { Link, Outgoing } from "../../connectors/connector.js";
 import { Links } from "../../connectors/links.js";
-import { type Bound, loadBinding } from "../../connectors/registry.js";
+import { type LoadedBinding, loadBinding } from "../../connectors/registry.js";
 import type { Config } from "../../executors/config.js";
 import type { DeliveryCommand } from "../../kernel/commands.js";
 import type { CaseRow, Time } from "../../kernel/rows.js";
@@ -28,7 +28,7 @@ export interface SenderOptions {
 }
 
 /** The binding that a command goes by. It has no version if the sandbox stands in for it. */
-export interface ChannelRoute extends Bound {
+export interface ChannelRoute extends LoadedBinding {
   readonly version: number | undefined;
 }
 

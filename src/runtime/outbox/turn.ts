@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Pace, SendResult } from "../../connectors/connector.js";
-import type { Bound } from "../../connectors/registry.js";
+import type { LoadedBinding } from "../../connectors/registry.js";
 import type { DeliveryEnd } from "../../kernel/commands.js";
 import type { Time } from "../../kernel/rows.js";
 import { LONGEST_RETRY_AFTER_MS } from "../../kernel/commands/attempt.js";
@@ -177,7 +177,7 @@ function pauseUntil(memory: DestinationMemory, time: Time): void {
   memory.pausedUntil = Math.max(memory.pausedUntil ?? 0, time);
 }
 
-function inquiryTime(sender: Sender, bound: Bound | undefined): Time | undefined {
+function inquiryTime(sender: Sender, bound: LoadedBinding | undefined): Time | undefined {
   return bound?.connector.lookUp && sender.now() + FIRST_INQUIRY_MS;
 }
 

@@ -5,7 +5,7 @@ import type { Header } from "../header.js";
 import { HeaderSearch, LAST_HEADER_ROW } from "../header-search.js";
 import { namedColumns, wrongWidth } from "../named-columns.js";
 import type { SpreadsheetOptions } from "../options.js";
-import type { HeadedRows, Row } from "../row.js";
+import type { HeadedRows, SheetRow } from "../row.js";
 import type { RecordSchema } from "../schema.js";
 import { RowReader } from "./row-reader.js";
 
@@ -14,7 +14,7 @@ const DELIMITERS = [",", ";", "\t", "|"];
 /** The start of the file, cut at one delimiter. */
 interface Reading {
   readonly reader: RowReader;
-  readonly rows: Row[];
+  readonly rows: SheetRow[];
 }
 
 /**
@@ -35,7 +35,7 @@ export async function openCsv(
     hasEnded = next.done === true;
     return next.done ? undefined : next.value;
   }
-  async function* groupsFrom({ reader, rows }: Reading, above: number): AsyncGenerator<Row[]> {
+  async function* groupsFrom({ reader, rows }: Reading, above: number): AsyncGenerator<SheetRow[]> {
     yield rows.filter((row) => row.number > above);
     while (!hasEnded && !reader.isLost) yield await reader.read(await nextChunk());
   }

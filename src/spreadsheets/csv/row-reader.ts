@@ -1,7 +1,7 @@
 import { type CsvError, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { limitName, type Limits } from "../../values/limits.js";
-import type { Row } from "../row.js";
+import type { SheetRow } from "../row.js";
 
 const MISQUOTED = "a quote is out of place or never closed, and may hide the rows below";
 
@@ -13,7 +13,7 @@ export class RowReader {
   readonly #parser: Parser;
   readonly delimiter: string;
   readonly #maxBytes: number;
-  #rows: Row[] = [];
+  #rows: SheetRow[] = [];
 
   constructor(delimiter: string, { requestBytes }: Limits) {
     this.delimiter = delimiter;
@@ -38,7 +38,7 @@ export class RowReader {
   }
 
   /** The rows that `chunk` completes. No chunk means that the input has ended. */
-  async read(chunk: Uint8Array | undefined): Promise<Row[]> {
+  async read(chunk: Uint8Array | undefined): Promise<SheetRow[]> {
     if (this.isLost) return [];
     const error = await new Promise((done: (error?: unknown) => void) =>
       chunk ? this.#parser.write(chunk, done) : this.#parser.end(done),

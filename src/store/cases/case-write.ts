@@ -5,7 +5,7 @@ import type { Id, Row, TaskRow, Time } from "../../kernel/rows.js";
 import type { IndexChanges } from "../../kernel/transition/index-values.js";
 import { rankOf } from "../../kernel/state/ready-tasks.js";
 import type { Value } from "../../values/value.js";
-import type { Column } from "../entities/columns.js";
+import type { EntityColumn } from "../entities/columns.js";
 import type { FrameEntity } from "../entities/instance.js";
 import type { RowEntity } from "../entities/row.js";
 import type { TaskEntity } from "../entities/task.js";
@@ -25,7 +25,7 @@ import {
   ROW_PARTS,
 } from "./commit-parts.js";
 import { CITED_BYTES, frameText, type LongResult } from "./frame-text.js";
-import type { Cell } from "./record-array.js";
+import type { RecordField } from "./record-array.js";
 import { FRAMES_ERA, ROW_TABLES_BY_NAME } from "./row-tables.js";
 import type { Snapshot, StoredRow } from "./snapshot.js";
 
@@ -60,13 +60,13 @@ const RESULT_INDEX = ROW_PARTS.tasks.insert.record.properties.indexOf("result");
 /** The cells of the columns that an entity has and the kernel's row has not. */
 type StoreCells<Entity, KernelRow> = Record<
   Exclude<keyof Entity, keyof KernelRow | keyof RowEntity>,
-  Cell
+  RecordField
 >;
 
 /** Merges the transitions into the records of one write, in which each row appears as it ended up. */
 export class CaseWriter {
   readonly write: CaseWrite;
-  readonly records: { readonly part: Part; readonly cells: readonly Cell[] }[] = [];
+  readonly records: { readonly part: Part; readonly cells: readonly RecordField[] }[] = [];
   bytes = 0;
   /** The long results of the tasks that end here. */
   private results: Map<Value, LongResult> | undefined;
@@ -143,7 +143,11 @@ export class CaseWriter {
   }
 
   /** An update leaves out what has not changed. `storeCells` are for the columns that `row` lacks. */
-  private addRow(table: TableName, row: Row, storeCells?: Record<string, Cell>): readonly Cell[] {
+  private addRow(
+    table: TableName,
+    row: Row,
+    storeCells?: Record<string, RecordField>,
+  ): readonly RecordField[] {
     const before = this.stored(row)?.row;
     const cells = this.keyCells(row);
     for (const column of ROW_TABLES_BY_NAME[table].written) {
@@ -239,7 +243,7 @@ export class CaseWriter {
 
   private addRecord<Property extends string>(
     part: Part<Property>,
-    cells: Record<NoInfer<Property>, Cell>,
+    cells: Record<NoInfer<Property>, RecordField>,
   ): void {
     this.add(
       part,
@@ -247,7 +251,7 @@ export class CaseWriter {
     );
   }
 
-  private add(part: Part, cells: readonly Cell[]): number {
+  private add(part: Part, cells: readonly RecordField[]): number {
     let bytes = 0;
     for (const cell of cells) bytes += typeof cell === "string" ? cell.length : 8;
     this.records.push({ part, cells });
@@ -268,19 +272,19 @@ export class CaseWriter {
   }
 
   /** The stamp, and the columns of `RowEntity` in their order. */
-  private keyCells({ id, version, live }: Row): Cell[] {
+  private keyCells({ id, version, live }: Row): RecordField[] {
     const { tenant, snapshot } = this.request;
     return [this.write.stamp, tenant, id, snapshot.state.case.id, version, live];
   }
 }
 
-function cellOf(column: Column, row: Row, before: Row | undefined): Cell {
+function cellOf(column: EntityColumn, row: Row, before: Row | undefined): RecordField {
   const property = column.property as keyof Row;
   const value: unknown = row[property];
   const isLeftOut = column.nullable ? value === null : before?.[property] === value;
   if (isLeftOut || value === undefined) return null;
   if (column.type === "json" || column.type === "jsonb") return JSON.stringify(value);
-  return typeof value === "string" ? storable(value) : (value as Cell);
+  return typeof value === "string" ? storable(value) : (value as RecordField);
 }
 
 function workerOf({ state, kind, detail }: TaskRow): string | null {

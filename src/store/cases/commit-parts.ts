@@ -1,6 +1,6 @@
 import type { TableName } from "../../kernel/outcome.js";
 import { CaseEntity, EventEntity } from "../entities/case.js";
-import { type Column, columnsOf } from "../entities/columns.js";
+import { type EntityColumn, columnsOf } from "../entities/columns.js";
 import { FactPartEntity } from "../entities/fact-part.js";
 import { IndexEntryEntity } from "../entities/index-entry.js";
 import { RowEntity } from "../entities/row.js";
@@ -25,12 +25,14 @@ function part<Property extends string>(record: RecordType<Property>, sql: Part["
   return made;
 }
 
-function fieldsOf<Property extends string>(columns: readonly Column[]): Record<Property, string> {
+function fieldsOf<Property extends string>(
+  columns: readonly EntityColumn[],
+): Record<Property, string> {
   const fields = Object.fromEntries(columns.map(({ property, type }) => [property, type]));
   return fields as Record<Property, string>;
 }
 
-function namesOf(columns: readonly Column[]): string {
+function namesOf(columns: readonly EntityColumn[]): string {
   return columns.map(({ name }) => name).join(", ");
 }
 
@@ -38,7 +40,7 @@ function namesOf(columns: readonly Column[]): string {
  * Sets the row `t` from the record `r`. Null stands for "as it was" wherever the column cannot hold
  * null. Only the columns that this build knows are named, so those of a later build are kept.
  */
-function assignmentsOf(columns: readonly Column[]): string {
+function assignmentsOf(columns: readonly EntityColumn[]): string {
   return columns
     .filter(({ isUpdated }) => isUpdated)
     .map(

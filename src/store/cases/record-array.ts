@@ -2,7 +2,7 @@ const TYPE_OIDS = { boolean: 16, bigint: 20, integer: 23, text: 25, json: 114, j
 const JSONB_VERSION = 1;
 
 /** JSON is given as its text. */
-export type Cell = string | number | boolean | null;
+export type RecordField = string | number | boolean | null;
 
 /** PostgreSQL takes the parameter's word for a composite type, given any id that is not built in. */
 const SOME_COMPOSITE_OID = 16_384;
@@ -29,7 +29,7 @@ export class RecordArray {
     });
   }
 
-  push(cells: readonly Cell[]): void {
+  push(cells: readonly RecordField[]): void {
     const { oids, end: start } = this;
     const buffer = this.withRoomFor(cells);
     let at = start + 8;
@@ -63,7 +63,7 @@ export class RecordArray {
     if (this.buffer.length > KEPT_BYTES) this.buffer = Buffer.allocUnsafe(FIRST_BYTES);
   }
 
-  private withRoomFor(cells: readonly Cell[]): Buffer {
+  private withRoomFor(cells: readonly RecordField[]): Buffer {
     let most = 8 + this.oids.length * 16;
     for (const cell of cells) if (typeof cell === "string") most += cell.length * 3;
     if (this.end + most > this.buffer.length) {
@@ -76,7 +76,7 @@ export class RecordArray {
 }
 
 /** Gives the cell's length in bytes, which is -1 for null. */
-function putCell(buffer: Buffer, cell: Cell, oid: number, at: number): number {
+function putCell(buffer: Buffer, cell: RecordField, oid: number, at: number): number {
   if (cell === null) return -1;
   if (typeof cell === "string") {
     if (oid !== TYPE_OIDS.jsonb) return putText(buffer, cell, at);

@@ -1,5 +1,5 @@
 import type { TableName } from "../../kernel/outcome.js";
-import { type Column, columnsOf } from "../entities/columns.js";
+import { type EntityColumn, columnsOf } from "../entities/columns.js";
 import { FrameEntity, ProcessEntity, WorkflowEntity } from "../entities/instance.js";
 import { AlertEntity, DeliveryEntity, DispatchEntity } from "../entities/message.js";
 import { TaskEntity } from "../entities/task.js";
@@ -8,11 +8,11 @@ import { TaskEntity } from "../entities/task.js";
 export interface RowTable {
   readonly name: TableName;
   /** What a commit writes. */
-  readonly written: readonly Column[];
+  readonly written: readonly EntityColumn[];
   /** What a load gives the kernel. */
-  readonly loaded: readonly Column[];
+  readonly loaded: readonly EntityColumn[];
   /** What the API may read. */
-  readonly selected: readonly Column[];
+  readonly selected: readonly EntityColumn[];
 }
 
 export const ROW_TABLES_BY_NAME: Readonly<Record<TableName, RowTable>> = {

@@ -1,7 +1,7 @@
 import { getMetadataArgsStorage } from "typeorm";
 
 /** A column, as its entity declares it. */
-export interface Column {
+export interface EntityColumn {
   readonly property: string;
   readonly name: string;
   readonly type: string;
@@ -15,7 +15,7 @@ export interface Column {
 }
 
 /** An entity's own columns, in order, without those that it inherits. */
-export function columnsOf(entity: abstract new () => object): Column[] {
+export function columnsOf(entity: abstract new () => object): EntityColumn[] {
   return getMetadataArgsStorage()
     .filterColumns(entity)
     .map(({ propertyName, options }) => ({
@@ -34,6 +34,6 @@ export function columnName(property: string): string {
 }
 
 /** A select list that gives each column of the row `source` under its property's name. */
-export function selectList(columns: readonly Column[], source: string): string {
+export function selectList(columns: readonly EntityColumn[], source: string): string {
   return columns.map(({ name, property }) => `${source}.${name} as "${property}"`).join(", ");
 }

@@ -3,15 +3,15 @@ import type { Id } from "../../kernel/rows.js";
 import { FRAMES_ERA, ROW_TABLES } from "../cases/row-tables.js";
 import type { Queryable } from "../database.js";
 import { EventEntity } from "../entities/case.js";
-import { type Column, columnsOf, selectList } from "../entities/columns.js";
+import { type EntityColumn, columnsOf, selectList } from "../entities/columns.js";
 import { RowEntity } from "../entities/row.js";
 import { mostBytesOf } from "../stored-size.js";
 
 /** A table that has rows of cases, with the columns that can hold a user's text. */
 export interface ErasableTable {
   readonly name: (typeof ROW_TABLES)[number]["name"] | "events";
-  readonly columns: readonly Column[];
-  readonly erasable: readonly Column[];
+  readonly columns: readonly EntityColumn[];
+  readonly erasable: readonly EntityColumn[];
 }
 
 /** A row by its columns' properties, and where it lies. That holds while its case is locked. */
@@ -24,7 +24,10 @@ export const ERASABLE_TABLES: readonly ErasableTable[] = [
   erasableTable("events", columnsOf(EventEntity)),
 ];
 
-function erasableTable(name: ErasableTable["name"], columns: readonly Column[]): ErasableTable {
+function erasableTable(
+  name: ErasableTable["name"],
+  columns: readonly EntityColumn[],
+): ErasableTable {
   const erasable = columns.filter(
     ({ property, type }) =>
       ["text", "json", "jsonb"].includes(type) && property !== "tenant" && !holdsOwnWords(property),
@@ -93,7 +96,7 @@ export async function writeErasedRows(
 }
 
 /** JSON's null is not SQL's, and `paused is not null` must not hold of it. */
-function textFor({ type, nullable }: Column, value: unknown) {
+function textFor({ type, nullable }: EntityColumn, value: unknown) {
   return type === "text" || (nullable && value === null) ? value : JSON.stringify(value);
 }
 

@@ -23,7 +23,7 @@ const TRIED_WORDS = 600;
 const TRIED_FOR_PARTNER = 100;
 const MOST_PENDING = 20_000;
 
-export interface Finding {
+export interface CaseSearch {
   /** All its statements see one snapshot. */
   readonly client: Queryable;
   readonly viewer: Viewer;
@@ -50,7 +50,7 @@ export class TypeFinder {
   private areWordsTaken = false;
 
   constructor(
-    private readonly finding: Finding,
+    private readonly finding: CaseSearch,
     filter: CaseFilter,
     private readonly wanted: TypeFilter,
     private readonly coverage: TypeCoverage | undefined,

@@ -1,11 +1,11 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
-import { type Entry, ENTRY_COLUMNS } from "./entries.js";
+import { type InboxEntry, ENTRY_COLUMNS } from "./entries.js";
 
 /** What became of one photo, or null while it is still to be fetched. */
 export type PhotoResult = { readonly evidence: string } | { readonly lost: string } | null;
 
-export interface Download<Item> extends Entry<Item> {
+export interface Download<Item> extends InboxEntry<Item> {
   readonly postId: Id;
   /** From 1. It is also the lease: a worker whose entry has been taken over writes nothing. */
   readonly tries: number;

@@ -2,7 +2,7 @@ import type { Id } from "../../kernel/rows.js";
 import type { Queryable } from "../database.js";
 
 /** A webhook that has been acknowledged, and has not wholly reached its case yet. */
-export interface Entry<Item> {
+export interface InboxEntry<Item> {
   readonly position: number;
   readonly tenant: string;
   readonly channel: string;
@@ -26,7 +26,7 @@ export async function addEntries(
     tenant,
     channel,
     bindingVersion,
-  }: Pick<Entry<unknown>, "tenant" | "channel" | "bindingVersion">,
+  }: Pick<InboxEntry<unknown>, "tenant" | "channel" | "bindingVersion">,
   entries: readonly { readonly key: string; readonly thread: string; readonly item: unknown }[],
 ): Promise<void> {
   await pool.query(
@@ -50,8 +50,8 @@ export async function addEntries(
  * thread does not keep the others waiting. Nothing passes an entry that is postponed. None is
  * postponed for long, so a time far ahead comes from a clock that jumped.
  */
-export async function readNewEntries<Item>(pool: Queryable): Promise<Entry<Item>[]> {
-  const { rows } = await pool.query<Entry<Item>>(
+export async function readNewEntries<Item>(pool: Queryable): Promise<InboxEntry<Item>[]> {
+  const { rows } = await pool.query<InboxEntry<Item>>(
     `select ${ENTRY_COLUMNS} from (
        select *, row_number() over thread as rank, max(due_at) over thread as ready_at
        from waybill.inbox where post_id is null

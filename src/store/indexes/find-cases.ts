@@ -1,4 +1,9 @@
-import { type Finding, MOST_NAMED, VALUE_CASE, valueAt } from "../../kernel/messages/by-index.js";
+import {
+  type IndexLookup,
+  MOST_NAMED,
+  VALUE_CASE,
+  valueAt,
+} from "../../kernel/messages/by-index.js";
 import type { CaseAddress, Within } from "../../kernel/rows.js";
 import type { Database, Statement } from "../database.js";
 import { caseAt, caseWithId } from "../look-up.js";
@@ -13,13 +18,13 @@ export interface Search {
   readonly messageIds: readonly string[];
 }
 
-export interface StoredFinding extends Finding {
+export interface StoredFinding extends IndexLookup {
   /** The case of the value has something to send, which must arrive first. */
   readonly isBusy: boolean;
 }
 
 interface Found {
-  readonly values: readonly { keys: Finding["keys"] | null; isBusy: boolean | null }[];
+  readonly values: readonly { keys: IndexLookup["keys"] | null; isBusy: boolean | null }[];
   readonly holders: readonly (CaseAddress & { tenant: string; id: string })[] | null;
 }
 

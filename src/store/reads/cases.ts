@@ -7,7 +7,7 @@ import {
   jsonColumns,
   type LargeRead,
   type MaybeCut,
-  type Reading,
+  type ValueSelection,
   readLargeRows,
   WHOLE_ROWS,
 } from "./large-values.js";
@@ -79,7 +79,7 @@ async function readWanted(
   client: Queryable,
   viewer: Viewer,
   keys: readonly unknown[],
-  reading: Reading,
+  reading: ValueSelection,
   match: string,
   wanted: (bind: Bind) => string,
 ): Promise<(SeenCase | null)[]> {

@@ -11,13 +11,13 @@ import { type Bind, select, type Sql } from "./select.js";
  */
 
 /** How much of a row's JSON columns a statement gives. */
-export interface Reading {
+export interface ValueSelection {
   /** If false, users' values are null: facts, inputs, results, outputs and payloads. */
   readonly withValues: boolean;
   readonly size: "any" | "small" | "large";
 }
 
-export const WHOLE_ROWS: Reading = { withValues: true, size: "any" };
+export const WHOLE_ROWS: ValueSelection = { withValues: true, size: "any" };
 
 /** Set on a row of a `small` read whose JSON columns were left out. */
 export interface MaybeCut {
@@ -27,7 +27,11 @@ export interface MaybeCut {
 const SMALL_READ_BYTES = 4 * 1024 * 1024;
 
 /** The select list for the JSON columns of the row `source`. */
-export function jsonColumns(source: string, names: readonly string[], reading: Reading): string[] {
+export function jsonColumns(
+  source: string,
+  names: readonly string[],
+  reading: ValueSelection,
+): string[] {
   const read = names.filter((name) => reading.withValues || name === "detail");
   const sizes = read
     .map((name) => (name === "facts" ? mostFactBytes(source) : mostBytesOf(`${source}.${name}`)))

@@ -1,5 +1,5 @@
 import { anyOf, type Bind } from "./select.js";
-import type { Membership, Scope } from "./viewer.js";
+import type { Membership, PartyScope } from "./viewer.js";
 
 /*
  * A tenure is a time in which a scope's fact named one party. A partner sees only what happened in
@@ -38,7 +38,7 @@ function createdIn(id: string): string {
  * A workflow that runs on after a handover may pass what it holds to any later step. It holds
  * nothing if only results can carry values in it, and all its results were given in this tenure.
  */
-function cleanWorkflows({ plainWorkflows }: Scope, bind: Bind): IsClean {
+function cleanWorkflows({ plainWorkflows }: PartyScope, bind: Bind): IsClean {
   return (id) => `(${id} > t.after_id or exists (
     select from waybill.workflows w
     where w.tenant = c.tenant and w.id = ${id} and w.case_id = c.id
@@ -190,11 +190,11 @@ export function namedParties(fact: string): string {
 }
 
 /** Whether the case is now that of one of the parties. */
-export function isInScope({ fact, values }: Scope, bind: Bind): string {
+export function isInScope({ fact, values }: PartyScope, bind: Bind): string {
   return `c.facts @> any(${bind(values.map((value) => JSON.stringify({ [fact]: value })))}::jsonb[])`;
 }
 
-function scopeTenures({ fact, initial }: Scope, bind: Bind): string {
+function scopeTenures({ fact, initial }: PartyScope, bind: Bind): string {
   return tenuresOf(bind(fact), bind(JSON.stringify(initial)));
 }
 
@@ -207,7 +207,7 @@ function changesFact(fact: string): string {
 }
 
 /** Search lags. Words from before a handover may tell of facts that only the earlier party knew. */
-export function hasWordsOfTenure({ fact }: Scope, bind: Bind): string {
+export function hasWordsOfTenure({ fact }: PartyScope, bind: Bind): string {
   const changed = lastChange(bind(fact));
   return `case when ${changed} <= 1 then true else not exists (
     select from waybill.commits handover, waybill.search_head head

@@ -17,12 +17,12 @@ export interface Viewer {
 export interface Membership {
   readonly role: string;
   readonly caseType: string;
-  readonly scope: Scope | null;
+  readonly scope: PartyScope | null;
   readonly reads: readonly string[];
 }
 
 /** The role holds only where this fact has one of these values, which are the viewer's parties. */
-export interface Scope {
+export interface PartyScope {
   readonly fact: string;
   readonly values: readonly Value[];
   /** What the fact is until it is first set. */

@@ -8,12 +8,12 @@ import { seesRow, WITH_CASE } from "../reads/tables.js";
 import { type EventKinds, readsFact, seesEvent, type Viewer } from "../reads/viewer.js";
 import { msUntil, pendingEntries } from "./entries.js";
 
-export type Subject =
+export type CountedSubject =
   "TASKS" | "REVIEWS" | "OVERDUE_TASKS" | "WORKFLOWS" | "OUTCOMES" | "PROCESSES" | "DECISIONS";
 
 /** What a report counts. Each part that is given must match. */
 export interface ReportFilter {
-  readonly of: Subject;
+  readonly of: CountedSubject;
   /** It ended at `from` or later, and before `to`. */
   readonly from: Time;
   readonly to: Time;
@@ -34,7 +34,7 @@ export interface ReportFilter {
 const GROUPED_CHARACTERS = 500;
 
 /** How the kinds of event begin whose entries each subject needs. */
-const TOLD_BY: Readonly<Record<Subject, readonly string[]>> = {
+const TOLD_BY: Readonly<Record<CountedSubject, readonly string[]>> = {
   TASKS: ["TASK_"],
   REVIEWS: ["TASK_"],
   OVERDUE_TASKS: ["TASK_"],
@@ -190,7 +190,8 @@ function overdueWorkflows(viewer: Viewer, { name, to }: ReportFilter, bind: Bind
     seesRow("tasks", viewer, bind),
   ]);
   return ENTRY_TABLES.map(
-    (table) => `select r.case_id, r.workflow_id from ${table} r ${withCase(viewer)} where ${condition}`,
+    (table) =>
+      `select r.case_id, r.workflow_id from ${table} r ${withCase(viewer)} where ${condition}`,
   ).join(" union ");
 }
 

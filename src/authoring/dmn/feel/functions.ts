@@ -1,5 +1,14 @@
 import Big from "big.js";
-import { BOOL, DECIMAL, INT, isNumber, mismatch, optionalIf, type Shape, TEXT } from "../shape.js";
+import {
+  BOOL,
+  DECIMAL,
+  INT,
+  isNumber,
+  mismatch,
+  optionalIf,
+  type FeelType,
+  TEXT,
+} from "../shape.js";
 import { atom, binary, call, conditional, converted, listTerm, NULL, shapeOfAll } from "../term.js";
 import { type Term, unlessNull } from "../term.js";
 import { numberConstant } from "./literals.js";
@@ -10,9 +19,9 @@ import type { Argument } from "./scope.js";
 type Builtin = (args: readonly Argument[]) => Term | undefined;
 
 const ZERO = atom("0", INT);
-const NUMBERS: Shape = { kind: "list", item: DECIMAL };
+const NUMBERS: FeelType = { kind: "list", item: DECIMAL };
 
-function taking(shapes: readonly Shape[], apply: (...present: Term[]) => Term): Builtin {
+function taking(shapes: readonly FeelType[], apply: (...present: Term[]) => Term): Builtin {
   return (args) => {
     if (args.length !== shapes.length) return undefined;
     const given = shapes.map((shape, index) => args[index]!(shape));
@@ -22,18 +31,18 @@ function taking(shapes: readonly Shape[], apply: (...present: Term[]) => Term): 
   };
 }
 
-function calling(name: string, shapes: readonly Shape[], result: Shape): Builtin {
+function calling(name: string, shapes: readonly FeelType[], result: FeelType): Builtin {
   return taking(shapes, (...args) => call(name, args, result));
 }
 
 /** FEEL takes a list, or the items themselves. */
-function overNumbers(apply: (list: Term, item: Shape) => Term): Builtin {
+function overNumbers(apply: (list: Term, item: FeelType) => Term): Builtin {
   return (args) => {
     const given = args.map((argument) => argument(args.length === 1 ? NUMBERS : DECIMAL));
     return unlessNull(given, (...items) => {
       const isList = items.length === 1 && items[0]!.shape.kind === "list";
       const list = isList ? items[0]! : listTerm(items, shapeOfAll(items));
-      const { item } = list.shape as Shape & { kind: "list" };
+      const { item } = list.shape as FeelType & { kind: "list" };
       if (!isNumber(item) || item.optional) throw mismatch(item, DECIMAL);
       const needs = list.parts?.size ? [] : [binary(call("count", [list], INT), ">", ZERO)];
       return { ...unlessNull([apply(list, item)], (result) => result), ...(isList && { needs }) };

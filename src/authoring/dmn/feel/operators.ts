@@ -1,7 +1,7 @@
 import Big from "big.js";
 import { Untranslatable } from "../remark.js";
 import { BOOL, DECIMAL, describeShape, INT, isNumber, isText, optionalIf } from "../shape.js";
-import { type Shape, TEXT } from "../shape.js";
+import { type FeelType, TEXT } from "../shape.js";
 import { atom, binary, boolConstant, call, closed, converted, is, joinedBy } from "../term.js";
 import { LEVELS, negated, NULL, operand, type Operator, shapeOfAll } from "../term.js";
 import { type Term, unlessNull } from "../term.js";
@@ -10,7 +10,7 @@ import { numberConstant } from "./literals.js";
 /** A power is written as so many factors at most. */
 const MOST_FACTORS = 32;
 
-const DURATION: Shape = { kind: "Duration" };
+const DURATION: FeelType = { kind: "Duration" };
 const TIME_RESULTS: Record<string, "Instant" | "Duration" | "Decimal"> = {
   "Instant + Duration": "Instant",
   "Instant - Duration": "Instant",
@@ -111,7 +111,7 @@ export function compare(first: Term, sign: string, second: Term): Term {
   });
 }
 
-export function isOrdered(shape: Shape): boolean {
+export function isOrdered(shape: FeelType): boolean {
   return isNumber(shape) || ["Date", "Instant", "Duration"].includes(shape.kind);
 }
 
@@ -152,12 +152,12 @@ export function isIn(item: Term, list: Term): Term {
     if (items.shape.kind !== "list") throw noOperator(item.shape, "in", items.shape);
     const listed = items.parts ? [...items.parts.values()] : [atom("", items.shape.item)];
     const shape = shapeOfAll([item, ...listed]);
-    const wanted: Shape = { kind: "list", item: optionalIf(items.shape.item.optional, shape) };
+    const wanted: FeelType = { kind: "list", item: optionalIf(items.shape.item.optional, shape) };
     return binary(converted(item, shape), "in", converted(items, wanted));
   });
 }
 
-function noOperator(left: Shape, sign: string, right: Shape): Untranslatable {
+function noOperator(left: FeelType, sign: string, right: FeelType): Untranslatable {
   const operands = `${describeShape(left)} and ${describeShape(right)}`;
   return new Untranslatable(`Waybill has no \`${sign}\` for ${operands}`);
 }

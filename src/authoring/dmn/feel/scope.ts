@@ -1,9 +1,9 @@
-import type { Shape } from "../shape.js";
+import type { FeelType } from "../shape.js";
 import type { Term } from "../term.js";
 import type { Feel } from "./syntax.js";
 
 /** A value that is yet to be translated. `hint` is the type of an input that has none yet. */
-export type Argument = (hint?: Shape) => Term;
+export type Argument = (hint?: FeelType) => Term;
 
 /** A business knowledge model, as its callers see it. */
 export interface Callable {
@@ -12,7 +12,7 @@ export interface Callable {
 }
 
 /** What the names in an expression mean. In a cell, `?` is the name of the input. */
-export interface Scope {
+export interface FeelScope {
   /** Throws if there is no such value. */
   readonly value: (name: string) => Term;
   readonly callable: (name: string) => Callable | undefined;
@@ -22,8 +22,8 @@ export interface Scope {
   readonly present?: ReadonlySet<string>;
 }
 
-export type Translate = (node: Feel, hint?: Shape) => Term;
+export type Translate = (node: Feel, hint?: FeelType) => Term;
 
-export function withValue(scope: Scope, name: string, term: Term): Scope {
+export function withValue(scope: FeelScope, name: string, term: Term): FeelScope {
   return { ...scope, value: (asked) => (asked === name ? term : scope.value(asked)) };
 }

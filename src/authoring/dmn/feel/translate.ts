@@ -1,7 +1,7 @@
 import { feelName, lowerCamel, parameterName } from "../names.js";
 import { Untranslatable } from "../remark.js";
 import { BOOL, DECIMAL, describeShape, INT, mismatch, optionalIf, recordOf } from "../shape.js";
-import { type Shape, UNKNOWN, widened } from "../shape.js";
+import { type FeelType, UNKNOWN, widened } from "../shape.js";
 import {
   atom,
   call,
@@ -17,7 +17,7 @@ import { path, recordTerm, shapeOfAll, type Term, unlessNull } from "../term.js"
 import { BUILTINS } from "./functions.js";
 import { literalOf, stringOf } from "./literals.js";
 import { arithmetic, compare, folded, logic, minus } from "./operators.js";
-import { type Argument, type Scope, withValue } from "./scope.js";
+import { type Argument, type FeelScope, withValue } from "./scope.js";
 import { type Feel, unsupported } from "./syntax.js";
 import { passes, shapeTested, testsIn } from "./unary-tests.js";
 
@@ -26,7 +26,7 @@ const DATE_PARTS = ["year", "month", "day", "weekday"];
 type Children = [Feel, Feel, Feel, Feel, Feel, Feel];
 
 /** `hint` becomes the type of an input that has none yet. With no hint, that is an error. */
-export function translate(node: Feel, scope: Scope, hint?: Shape): Term {
+export function translate(node: Feel, scope: FeelScope, hint?: FeelType): Term {
   const term = translateOpenly(node, scope, hint);
   if (term.shape.kind !== "unknown") return term;
   if (hint) term.variable?.learnShape(hint);
@@ -36,7 +36,7 @@ export function translate(node: Feel, scope: Scope, hint?: Shape): Term {
 }
 
 /** An input may come back with no type. */
-export function translateOpenly(node: Feel, scope: Scope, hint?: Shape): Term {
+export function translateOpenly(node: Feel, scope: FeelScope, hint?: FeelType): Term {
   const [first, second, third, fourth, , sixth] = node.children as Children;
   switch (node.kind) {
     case "ParenthesizedExpression":
@@ -79,7 +79,7 @@ export function translateOpenly(node: Feel, scope: Scope, hint?: Shape): Term {
     case "Context": {
       const entries = node.children.slice(1, -1).map(({ children: [key, value] }) => ({
         name: key!.text.startsWith('"') ? stringOf(key!) : nameOf(key!),
-        translate: (inner: Scope, wanted?: Shape) => translate(value!, inner, wanted),
+        translate: (inner: FeelScope, wanted?: FeelType) => translate(value!, inner, wanted),
       }));
       return contextOf(entries, scope, hint);
     }
@@ -101,7 +101,7 @@ function nameOf({ text }: Feel): string {
 }
 
 /** Two operands, of which either may show the other's type. */
-function together(first: Feel, second: Feel, scope: Scope, fallback?: Shape): [Term, Term] {
+function together(first: Feel, second: Feel, scope: FeelScope, fallback?: FeelType): [Term, Term] {
   const nodes = [first, second];
   const terms = nodes.map((node) => translateOpenly(node, scope, fallback));
   const known = terms.find(({ shape }) => shape.kind !== "unknown" && shape.kind !== "null");
@@ -111,7 +111,7 @@ function together(first: Feel, second: Feel, scope: Scope, fallback?: Shape): [T
   return terms.map(settle) as [Term, Term];
 }
 
-function comparison(node: Feel, scope: Scope): Term {
+function comparison(node: Feel, scope: FeelScope): Term {
   const [first, sign, second, , third] = node.children as Children;
   if (sign.kind === "CompareOp") {
     // A test for null says nothing of a type, which a later use may yet show.
@@ -133,7 +133,7 @@ function comparison(node: Feel, scope: Scope): Term {
 }
 
 /** The scope in which a condition is known to have had this value. */
-function given(condition: Feel, value: boolean, scope: Scope): Scope {
+function given(condition: Feel, value: boolean, scope: FeelScope): FeelScope {
   const [first, sign, second] = condition.children as Children;
   if (condition.kind === "ParenthesizedExpression") return given(sign, value, scope);
   // Where `a or b` is false so is `a`, but an `else` also runs when it is null.
@@ -147,7 +147,7 @@ function given(condition: Feel, value: boolean, scope: Scope): Scope {
   return { ...scope, present: new Set([...(scope.present ?? []), text]) };
 }
 
-function narrowed(term: Term, { present }: Scope): Term {
+function narrowed(term: Term, { present }: FeelScope): Term {
   return present?.has(term.text) ? { ...term, shape: optionalIf(false, term.shape) } : term;
 }
 
@@ -170,20 +170,20 @@ export function fieldOf(owner: Term, spelt: string): Term {
 }
 
 /** A path into a list gives that field of each item. */
-function pathInto(owner: Term, spelt: string, scope: Scope): Term {
+function pathInto(owner: Term, spelt: string, scope: FeelScope): Term {
   if (owner.shape.kind !== "list") return fieldOf(owner, spelt);
   const item = path(scope.freshName("item"), owner.shape.item);
   const field = closed(fieldOf(item, spelt));
-  const shape: Shape = { kind: "list", item: field.shape };
+  const shape: FeelType = { kind: "list", item: field.shape };
   return unlessNull([owner], (list) => overItems("map", list, item, field, shape));
 }
 
-function overItems(builtin: string, list: Term, item: Term, value: Term, shape: Shape): Term {
+function overItems(builtin: string, list: Term, item: Term, value: Term, shape: FeelType): Term {
   return atom(`${builtin}(${operand(list, 0)}, ${item.text} => ${operand(value, 0)})`, shape);
 }
 
 /** `list[condition]`, or `list[2]` with a constant place, which counts from 1 or back from -1. */
-function filtered(node: Feel, scope: Scope): Term {
+function filtered(node: Feel, scope: FeelScope): Term {
   const [source, , selector] = node.children as Children;
   return unlessNull([translate(source, scope)], (list) => {
     if (list.shape.kind !== "list") throw mismatch(list.shape, { kind: "list", item: UNKNOWN });
@@ -200,7 +200,7 @@ function filtered(node: Feel, scope: Scope): Term {
 }
 
 /** A filter sees `item` and its fields. Fields have lost their spelling, so none may hide a value. */
-function withItem(scope: Scope, item: Term): Scope {
+function withItem(scope: FeelScope, item: Term): FeelScope {
   const value = (name: string) => {
     if (name === "item") return item;
     if (item.shape.kind !== "record" || !item.shape.fields.has(lowerCamel(name))) {
@@ -214,7 +214,7 @@ function withItem(scope: Scope, item: Term): Scope {
   return { ...scope, value };
 }
 
-function hasValue(scope: Scope, name: string): boolean {
+function hasValue(scope: FeelScope, name: string): boolean {
   try {
     return scope.value(name) !== undefined;
   } catch (error) {
@@ -223,7 +223,7 @@ function hasValue(scope: Scope, name: string): boolean {
   }
 }
 
-export function choose(condition: Term, first: Argument, second: Argument, hint?: Shape): Term {
+export function choose(condition: Term, first: Argument, second: Argument, hint?: FeelType): Term {
   const whenTrue = first(hint);
   const whenFalse = second(hint ?? widened(whenTrue.shape));
   const shape = shapeOfAll([whenTrue, whenFalse], hint);
@@ -242,11 +242,15 @@ export function listOf(items: readonly Term[]): Term {
 export interface ContextEntry {
   /** A last entry with no name is the result. */
   readonly name: string | undefined;
-  readonly translate: (scope: Scope, hint?: Shape) => Term;
+  readonly translate: (scope: FeelScope, hint?: FeelType) => Term;
 }
 
 /** Each entry sees those before it. Waybill's expressions have no `let`, so they are written in. */
-export function contextOf(entries: readonly ContextEntry[], outer: Scope, hint?: Shape): Term {
+export function contextOf(
+  entries: readonly ContextEntry[],
+  outer: FeelScope,
+  hint?: FeelType,
+): Term {
   const declared = hint?.kind === "record" ? hint : undefined;
   const values: [string, Term][] = [];
   let scope = outer;
@@ -261,7 +265,7 @@ export function contextOf(entries: readonly ContextEntry[], outer: Scope, hint?:
   return recordTerm(parts, recordOf(declared?.name ?? "Context", fields));
 }
 
-function invocation(node: Feel, scope: Scope): Term {
+function invocation(node: Feel, scope: FeelScope): Term {
   const [callee, , { kind, children }] = node.children as Children;
   const argument = (value: Feel): Argument => {
     return (hint) => translate(value, scope, hint);
@@ -288,7 +292,7 @@ export function inOrder(parameters: readonly string[], named: readonly [string, 
   return parameters.map((name) => byName.get(name));
 }
 
-function iteration(node: Feel, scope: Scope): Term {
+function iteration(node: Feel, scope: FeelScope): Term {
   const [word, { children: loops }, , body] = node.children as Children;
   const [name, , { children: sources }] = loops[0]!.children as Children;
   if (loops.length > 1 || sources.length > 1) throw unsupported(node);

@@ -1,11 +1,11 @@
-import { BOOL, type Shape, UNKNOWN, widened } from "../shape.js";
+import { BOOL, type FeelType, UNKNOWN, widened } from "../shape.js";
 import type { Term } from "../term.js";
 import { literalOf } from "./literals.js";
 import { compare, isIn, logic } from "./operators.js";
 import type { Translate } from "./scope.js";
 import type { Feel } from "./syntax.js";
 
-export interface Bound {
+export interface FeelComparison {
   readonly sign: string;
   readonly value: Feel;
 }
@@ -13,7 +13,7 @@ export interface Bound {
 /** One of the tests between a cell's commas. */
 export type UnaryTest =
   | { readonly kind: "value"; readonly value: Feel }
-  | { readonly kind: "bounds"; readonly bounds: readonly Bound[] };
+  | { readonly kind: "bounds"; readonly bounds: readonly FeelComparison[] };
 
 /** With no tests, it takes any value. */
 export interface UnaryTests {
@@ -53,7 +53,7 @@ export function valuesIn(test: UnaryTest): Feel[] {
 }
 
 /** What the literals in some tests say of the type of their input. */
-export function shapeTested(tests: readonly UnaryTest[]): Shape {
+export function shapeTested(tests: readonly UnaryTest[]): FeelType {
   for (const value of tests.flatMap(valuesIn)) {
     const shape = literalOf(value)?.shape;
     if (shape && shape.kind !== "null") return widened(shape);
@@ -70,7 +70,7 @@ export function passes(
 ): Term {
   const outcomes = tests.map((test) => {
     if (test.kind === "bounds") {
-      const within = ({ sign, value }: Bound) =>
+      const within = ({ sign, value }: FeelComparison) =>
         compare(input, sign, translate(value, input.shape));
       return logic("and", test.bounds.map(within));
     }

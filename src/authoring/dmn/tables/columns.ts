@@ -1,15 +1,15 @@
-import type { Scope } from "../feel/scope.js";
+import type { FeelScope } from "../feel/scope.js";
 import { Namespace, parameterName } from "../names.js";
 import { closed, path, type Term } from "../term.js";
-import type { Column } from "./table-text.js";
+import type { DecisionParameter } from "./table-text.js";
 
 /** The parameters of a `decision`. It sees nothing else, so all that its rows use must be one. */
 export class Columns {
-  readonly all: Column[] = [];
+  readonly all: DecisionParameter[] = [];
   private readonly names = new Namespace();
-  private readonly byText = new Map<string, Column>();
+  private readonly byText = new Map<string, DecisionParameter>();
 
-  add(label: string, value: Term): Column {
+  add(label: string, value: Term): DecisionParameter {
     const argument = closed(value);
     const wanted = argument.isPath ? argument.text.split(".").at(-1)! : label;
     const column = { name: this.names.take(parameterName(wanted)), argument };
@@ -19,12 +19,12 @@ export class Columns {
   }
 
   /** The column that is passed this value, which is added if there is none. */
-  holding(label: string, value: Term): Column {
+  holding(label: string, value: Term): DecisionParameter {
     return this.byText.get(closed(value).text) ?? this.add(label, value);
   }
 
   /** The scope of the rows' results. */
-  inside(outer: Scope): Scope {
+  inside(outer: FeelScope): FeelScope {
     return {
       callable: outer.callable,
       freshName: (wanted) => this.names.take(wanted),

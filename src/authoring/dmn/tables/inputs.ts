@@ -6,21 +6,21 @@ import { descendant, type Feel } from "../feel/syntax.js";
 import { translate, translateOpenly } from "../feel/translate.js";
 import { passes, shapeTested, type UnaryTests, valuesIn } from "../feel/unary-tests.js";
 import { at, type ModelLocation, Untranslatable, within } from "../remark.js";
-import { commonShape, enumOf, mismatch, optionalIf, type Shape, TEXT } from "../shape.js";
+import { commonShape, enumOf, mismatch, optionalIf, type FeelType, TEXT } from "../shape.js";
 import type { Site } from "../site.js";
 import { closed, converted, is, shapeOfAll, type Term } from "../term.js";
 import { childOf, childrenOf, type Element, textOf } from "../xml.js";
 import type { Columns } from "./columns.js";
-import type { Column } from "./table-text.js";
+import type { DecisionParameter } from "./table-text.js";
 
-export interface Rule {
+export interface DmnRule {
   readonly element: Element;
   readonly location: ModelLocation;
-  readonly cells: Map<Column, string>;
+  readonly cells: Map<DecisionParameter, string>;
 }
 
 interface Cell extends UnaryTests {
-  readonly rule: Rule;
+  readonly rule: DmnRule;
   readonly location: ModelLocation;
   /** Undefined if it tests anything but literals. */
   readonly constants: readonly Term[] | undefined;
@@ -33,7 +33,7 @@ interface Cell extends UnaryTests {
 export function translateInput(
   clause: Element,
   position: number,
-  rules: readonly Rule[],
+  rules: readonly DmnRule[],
   columns: Columns,
   site: Site,
 ): boolean {
@@ -116,13 +116,13 @@ export function uncheckedValues(allowed: Element): string {
 }
 
 /** A column must be able to hold the constants that it is tested for. */
-function shapeWith(shape: Shape, constants: readonly Term[]): Shape {
+function shapeWith(shape: FeelType, constants: readonly Term[]): FeelType {
   const unfit = constants.find((constant) => !commonShape(shape, constant.shape));
   if (unfit) throw mismatch(unfit.shape, shape);
   return shapeOfAll([{ text: "", level: 0, shape }, ...constants]);
 }
 
-function writeCell({ isNegated, tests }: Cell, shape: Shape): string {
+function writeCell({ isNegated, tests }: Cell, shape: FeelType): string {
   const write = (node: Feel) => converted(literalOf(node)!, optionalIf(false, shape)).text;
   let hasOrder = false;
   const written = tests.map((test) => {

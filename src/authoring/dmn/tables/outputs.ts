@@ -2,17 +2,17 @@ import { quote } from "../../../values/text.js";
 import { translate } from "../feel/translate.js";
 import { nameOf } from "../model.js";
 import { at, Untranslatable, within } from "../remark.js";
-import { commonShape, enumOf, mismatch, optionalIf, type Shape, UNKNOWN } from "../shape.js";
+import { commonShape, enumOf, mismatch, optionalIf, type FeelType, UNKNOWN } from "../shape.js";
 import { widened } from "../shape.js";
 import type { Site } from "../site.js";
 import { closed, NULL, shapeOfAll, type Term } from "../term.js";
 import { childOf, childrenOf, type Element } from "../xml.js";
-import type { Rule } from "./inputs.js";
+import type { DmnRule } from "./inputs.js";
 
 export interface Output {
   readonly name: string;
   /** Holds every entry, and the default. */
-  readonly shape: Shape;
+  readonly shape: FeelType;
   /** One for each rule. */
   readonly entries: readonly Term[];
   readonly fallback: Term | undefined;
@@ -20,7 +20,7 @@ export interface Output {
   readonly ranking: readonly Term["constant"][] | undefined;
 }
 
-export function translateOutputs(table: Element, rules: readonly Rule[], site: Site): Output[] {
+export function translateOutputs(table: Element, rules: readonly DmnRule[], site: Site): Output[] {
   const { model, types } = site;
   const clauses = childrenOf(table, "output");
   if (clauses.length === 0) throw new Untranslatable("the table has no output");

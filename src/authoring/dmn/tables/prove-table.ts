@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { compile } from "../../../compiler/compile.js";
-import { type Finding, proveDecision } from "../../../compiler/decisions/prove-decision.js";
+import { type DecisionFinding, proveDecision } from "../../../compiler/decisions/prove-decision.js";
 import { link } from "../../../rules/link.js";
 import type { Limits } from "../../../values/limits.js";
 import { Namespace } from "../names.js";
@@ -12,7 +12,7 @@ import { type TableText, writeTable } from "./table-text.js";
 const NAME = "Table";
 
 /** A model is translated several times over, and most tables come out the same each time. */
-const proofs = new LRUCache<string, Finding[]>({
+const proofs = new LRUCache<string, DecisionFinding[]>({
   maxSize: 16 * 1024 * 1024,
   sizeCalculation: (_, text) => text.length,
 });
@@ -21,7 +21,7 @@ const proofs = new LRUCache<string, Finding[]>({
  * What the compiler would find in the table's cells, with no `otherwise`. Each result stands as a
  * number, which is the same for rows that are written the same.
  */
-export function proveTable(table: TableText, limits: Limits): Finding[] {
+export function proveTable(table: TableText, limits: Limits): DecisionFinding[] {
   const numbers = new Map(table.rows.map(({ result }, index) => [result, String(index)]));
   const rows = table.rows.map((row) => ({ ...row, result: numbers.get(row.result)!, comment: "" }));
   const types = new TypeWriter(new Namespace([NAME]));
@@ -46,6 +46,6 @@ export function proveTable(table: TableText, limits: Limits): Finding[] {
 }
 
 /** The arguments that show a finding, such as `(age: 17)`. */
-export function exampleOf({ message }: Finding): string {
+export function exampleOf({ message }: DecisionFinding): string {
   return /match(?:es)? (\(.*\))/.exec(message)?.[1] ?? "";
 }

@@ -1,9 +1,9 @@
-import type { Shape } from "../shape.js";
+import type { FeelType } from "../shape.js";
 import type { Term } from "../term.js";
 import type { TypeWriter } from "../type-writer.js";
 
 /** A parameter of a `decision`, and what its caller passes. */
-export interface Column {
+export interface DecisionParameter {
   readonly name: string;
   readonly argument: Term;
 }
@@ -12,30 +12,30 @@ export interface RowText {
   /** In the model, from 1. */
   readonly number: number;
   /** A column that is not here takes any value. */
-  readonly cells: ReadonlyMap<Column, string>;
+  readonly cells: ReadonlyMap<DecisionParameter, string>;
   readonly result: string;
   readonly comment: string;
 }
 
 /** A `decision`, but for its name. */
 export interface TableText {
-  readonly columns: readonly Column[];
+  readonly columns: readonly DecisionParameter[];
   readonly policy: string;
   /** Of one row. */
-  readonly result: Shape;
+  readonly result: FeelType;
   readonly rows: readonly RowText[];
   readonly otherwise?: string;
 }
 
 /** What a call of the decision gives. */
-export function resultOf({ policy, result }: TableText): Shape {
+export function resultOf({ policy, result }: TableText): FeelType {
   if (policy === "collect count") return { kind: "Int" };
   if (policy === "collect min" || policy === "collect max") return { ...result, optional: true };
   const isList = policy === "collect" || policy === "collect priority";
   return isList ? { kind: "list", item: result } : result;
 }
 
-export function writeParameters(columns: readonly Column[], types: TypeWriter): string {
+export function writeParameters(columns: readonly DecisionParameter[], types: TypeWriter): string {
   return columns.map(({ name, argument }) => `${name}: ${types.write(argument.shape)}`).join(", ");
 }
 

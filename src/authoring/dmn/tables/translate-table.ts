@@ -2,13 +2,13 @@ import { quote } from "../../../values/text.js";
 import { descriptionOf } from "../model.js";
 import { lowerCamel } from "../names.js";
 import { Untranslatable, within } from "../remark.js";
-import { INT, optionalIf, recordOf, type Shape } from "../shape.js";
+import { INT, optionalIf, recordOf, type FeelType } from "../shape.js";
 import type { Site } from "../site.js";
 import { atom, binary, call, conditional, converted, NULL, recordTerm } from "../term.js";
 import type { Term } from "../term.js";
 import { childrenOf, type Element } from "../xml.js";
 import { Columns } from "./columns.js";
-import { type Rule, translateInput } from "./inputs.js";
+import { type DmnRule, translateInput } from "./inputs.js";
 import { type Output, translateOutputs } from "./outputs.js";
 import { exampleOf, proveTable } from "./prove-table.js";
 import type { RowText, TableText } from "./table-text.js";
@@ -38,7 +38,7 @@ export function translateTable(element: Element, site: Site): Term {
   const outputs = translateOutputs(element, rules, { ...site, scope: columns.inside(site.scope) });
   if (columns.all.length === 0) columns.add("always", atom("true", { kind: "Bool" }));
 
-  const rowsOf = (result: Shape) =>
+  const rowsOf = (result: FeelType) =>
     rules.map(({ element: rule, cells }, index) => ({
       number: index + 1,
       cells,
@@ -110,7 +110,7 @@ function policyOf({ attributes: { hitPolicy = "UNIQUE", aggregation } }: Element
   return policy;
 }
 
-function rulesOf(table: Element, site: Site): Rule[] {
+function rulesOf(table: Element, site: Site): DmnRule[] {
   const widths = ["input", "output"].map((tag) => [tag, childrenOf(table, tag).length] as const);
   return childrenOf(table, "rule").map((element, index) => {
     const location = within(site.location, element, `rule ${index + 1}`);
@@ -126,19 +126,23 @@ function rulesOf(table: Element, site: Site): Rule[] {
   });
 }
 
-function resultShape(outputs: readonly Output[], site: Site): Shape {
+function resultShape(outputs: readonly Output[], site: Site): FeelType {
   if (outputs.length === 1) return outputs[0]!.shape;
   const fields = outputs.map(({ name, shape }) => [name, shape] as const);
   return recordOf(site.name, fields);
 }
 
-function writeResult(outputs: readonly Output[], pick: (output: Output) => Term, shape: Shape) {
+function writeResult(outputs: readonly Output[], pick: (output: Output) => Term, shape: FeelType) {
   const parts = outputs.map((it) => [lowerCamel(it.name), converted(pick(it), it.shape)] as const);
   return (parts.length === 1 ? parts[0]![1] : recordTerm(new Map(parts), shape)).text;
 }
 
 /** Waybill ranks by enums alone. With any other ranked values, the rows are sorted instead. */
-function ranked(table: TableText, outputs: readonly Output[], rules: readonly Rule[]): TableText {
+function ranked(
+  table: TableText,
+  outputs: readonly Output[],
+  rules: readonly DmnRule[],
+): TableText {
   const ranking = outputs.filter((output) => output.ranking);
   if (ranking.length === 0) {
     throw new Untranslatable("no output lists its values, so the rules have no order of priority");

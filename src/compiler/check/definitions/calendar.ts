@@ -5,7 +5,7 @@ import type { Calendar, DateRange } from "../../../ir/calendar.js";
 import { OpenDays } from "../../../rules/calendars/open-days.js";
 import { isDate } from "../../../values/date.js";
 import type { Reporter } from "../../reporter.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { plainText } from "../expressions/literals.js";
 import type { Checker } from "../scope.js";
 import { noteTable, type Unit } from "../unit.js";
@@ -16,7 +16,10 @@ import { writtenOut } from "./named-constant.js";
 
 const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
-export function checkCalendar({ name, node, unit }: Entry<"calendar">, checker: Checker): Calendar {
+export function checkCalendar(
+  { name, node, unit }: CatalogueEntry<"calendar">,
+  checker: Checker,
+): Calendar {
   const { report } = checker;
   const errors = report.errorCount;
   const zone = checkZone(node.zone, checker);

@@ -2,7 +2,7 @@ import type { Name } from "../../../../grammar/syntax/span.js";
 import type * as ir from "../../../ir/definition.js";
 import { describeType } from "../../../values/describe-type.js";
 import { fit } from "../fit.js";
-import { type Entry, fieldsOf, RECORD_KINDS } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf, RECORD_KINDS } from "../catalogue.js";
 import { Clauses, writtenDuration } from "../clauses.js";
 import { expectType } from "../expressions/check-expression.js";
 import { findFact } from "../expressions/paths.js";
@@ -14,7 +14,10 @@ import { checkTableHeading } from "./table.js";
 
 const DEFAULT_KEEP_MS = 24 * 3_600_000;
 
-export function checkEnum({ name, node, members }: Entry<"enum">, { report }: Checker): ir.Enum {
+export function checkEnum(
+  { name, node, members }: CatalogueEntry<"enum">,
+  { report }: Checker,
+): ir.Enum {
   if (members.size === 0) report.error("empty-enum", node.name.span, `${name} has no members`);
   for (const [text, member] of members) {
     if (!["true", "false", "null"].includes(text)) continue;
@@ -25,7 +28,7 @@ export function checkEnum({ name, node, members }: Entry<"enum">, { report }: Ch
 }
 
 export function checkShape(
-  entry: Entry<(typeof RECORD_KINDS)[number]>,
+  entry: CatalogueEntry<(typeof RECORD_KINDS)[number]>,
   checker: Checker,
 ): ir.RecordType | ir.CaseType | ir.Message | ir.ReferenceTable {
   const { name, node, slots, unit } = entry;
@@ -54,7 +57,7 @@ export function checkShape(
   }
 }
 
-function checkKey(entry: Entry<"case">, checker: Checker): string[] {
+function checkKey(entry: CatalogueEntry<"case">, checker: Checker): string[] {
   const { report } = checker;
   const names = entry.node.key.map((name: Name) => ({ name }));
   const key = uniqueByName(names, "a key field", report);
@@ -78,7 +81,7 @@ function checkKey(entry: Entry<"case">, checker: Checker): string[] {
   return [...key.keys()];
 }
 
-function checkCarriesKey({ name, node, slots }: Entry<"message">, checker: Checker): void {
+function checkCarriesKey({ name, node, slots }: CatalogueEntry<"message">, checker: Checker): void {
   const { catalogue, report } = checker;
   const owner = catalogue.find(node.caseType, "case");
   if (node.by || node.every) return;
@@ -100,7 +103,10 @@ function checkCarriesKey({ name, node, slots }: Entry<"message">, checker: Check
   }
 }
 
-export function checkFunction(entry: Entry<"function">, checker: Checker): ir.PureFunction {
+export function checkFunction(
+  entry: CatalogueEntry<"function">,
+  checker: Checker,
+): ir.PureFunction {
   const { name, node, slots, result = UNKNOWN, unit } = entry;
   const scope = createScope(checker, { description: "a function" }, unit);
   bindSlots(slots, scope);

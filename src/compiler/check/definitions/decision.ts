@@ -7,7 +7,7 @@ import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
 import type { Value } from "../../../values/value.js";
 import { proveDecision } from "../../decisions/prove-decision.js";
-import { type Entry, fieldsOf } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf } from "../catalogue.js";
 import { defined } from "../clauses.js";
 import { expectType } from "../expressions/check-expression.js";
 import {
@@ -31,7 +31,7 @@ type Settle = <Target extends { value: Value }>(
 ) => Target;
 
 export function checkDecision(
-  entry: Entry<"decision">,
+  entry: CatalogueEntry<"decision">,
   constants: Constants,
   checker: Checker,
 ): ir.Decision {
@@ -100,7 +100,7 @@ function isNegated({ not, tests: [first] }: syntax.Cell): boolean {
 
 function reportCellCount(
   { cells, span }: syntax.Row,
-  entry: Entry<"decision">,
+  entry: CatalogueEntry<"decision">,
   { report }: Checker,
 ) {
   const wanted = counted(entry.node.parameters.length, "parameter");
@@ -140,7 +140,7 @@ function checkCell(cell: syntax.Cell, type: Type, settle: Settle, { report }: Ch
 }
 
 function checkPolicy(
-  { node, result = UNKNOWN }: Entry<"decision">,
+  { node, result = UNKNOWN }: CatalogueEntry<"decision">,
   { catalogue, report }: Checker,
 ) {
   const { text, span } = node.policy;

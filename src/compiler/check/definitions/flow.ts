@@ -1,7 +1,7 @@
 import type { Name } from "../../../../grammar/syntax/span.js";
 import { isStep, walk } from "../../../../grammar/syntax/walk.js";
 import type { Flow } from "../../../ir/definition.js";
-import { type Entry, fieldsOf, isKind } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf, isKind } from "../catalogue.js";
 import { defined } from "../clauses.js";
 import { dependencyOrder, describeCycle } from "../dependency-order.js";
 import type { Checker } from "../scope.js";
@@ -35,8 +35,11 @@ export function checkFlows(staff: Staff, flows: Flows, checker: Checker): Flow[]
 }
 
 /** The flows that it calls, each with the first place where it does. */
-function callsIn({ node }: Entry<"flow">, { catalogue }: Checker): Map<Entry<"flow">, Name> {
-  const calls = new Map<Entry<"flow">, Name>();
+function callsIn(
+  { node }: CatalogueEntry<"flow">,
+  { catalogue }: Checker,
+): Map<CatalogueEntry<"flow">, Name> {
+  const calls = new Map<CatalogueEntry<"flow">, Name>();
   walk(node.body, (step) => {
     if (step.kind !== "call") return;
     const called = catalogue.get(step.call.name.text);
@@ -46,7 +49,7 @@ function callsIn({ node }: Entry<"flow">, { catalogue }: Checker): Map<Entry<"fl
 }
 
 function checkFlow(
-  entry: Entry<"flow">,
+  entry: CatalogueEntry<"flow">,
   staff: Staff,
   flows: Flows,
   checker: Checker,

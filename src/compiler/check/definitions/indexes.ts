@@ -4,7 +4,7 @@ import type { Definition, Index } from "../../../ir/definition.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { declaredChoices } from "../choices.js";
 import { checkExpression } from "../expressions/check-expression.js";
 import { fit } from "../fit.js";
@@ -40,7 +40,11 @@ export function withIndexes(pure: readonly Definition[], checker: Checker): Defi
   });
 }
 
-function checkIndex({ name, value }: IndexNode, entry: Entry<"case">, checker: Checker): Index {
+function checkIndex(
+  { name, value }: IndexNode,
+  entry: CatalogueEntry<"case">,
+  checker: Checker,
+): Index {
   const { report } = checker;
   const scope = createScope(checker, { description: "an index", facts: { entry } });
   const typed = checkExpression(value, scope);
@@ -63,7 +67,7 @@ function checkIndex({ name, value }: IndexNode, entry: Entry<"case">, checker: C
 }
 
 function checkAddress(
-  entry: Entry<"message">,
+  entry: CatalogueEntry<"message">,
   byCase: ReadonlyMap<string, readonly Index[]>,
   checker: Checker,
 ): void {
@@ -84,7 +88,7 @@ function checkAddress(
   if (type !== UNKNOWN) checkCarriesValue(entry, by, type, checker);
 }
 
-function reportUnknownIndex(by: Name, owner: Entry<"case">, { report }: Checker): void {
+function reportUnknownIndex(by: Name, owner: CatalogueEntry<"case">, { report }: Checker): void {
   const { indexes } = owner.node;
   report.probeAt(by)?.offer(declaredChoices(indexes));
   const hint = owner.slots.has(by.text)
@@ -95,7 +99,7 @@ function reportUnknownIndex(by: Name, owner: Entry<"case">, { report }: Checker)
 }
 
 function checkCarriesValue(
-  { name, node, slots }: Entry<"message">,
+  { name, node, slots }: CatalogueEntry<"message">,
   by: Name,
   wanted: Type,
   checker: Checker,

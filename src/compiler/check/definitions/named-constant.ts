@@ -2,9 +2,9 @@ import type { Expression } from "../../../../grammar/syntax/expression.js";
 import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import { sizeOf } from "../../../values/size-of.js";
 import type { Value } from "../../../values/value.js";
-import { type Entry, isKind } from "../catalogue.js";
+import { type CatalogueEntry, isKind } from "../catalogue.js";
 import { bindingOf } from "../expressions/name.js";
-import { type Checker, FAULTY, type Scope, type Typed } from "../scope.js";
+import { type Checker, FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
 import type { Constants } from "./constants.js";
 
@@ -17,9 +17,9 @@ interface Copies {
   waiting: Span[] | undefined;
 }
 
-const copies = new WeakMap<Entry, Copies>();
+const copies = new WeakMap<CatalogueEntry, Copies>();
 
-function copiesOf(entry: Entry<"const">): Copies {
+function copiesOf(entry: CatalogueEntry<"const">): Copies {
   const known = copies.get(entry) ?? {
     ir: { op: "literal", value: null, constant: entry.name },
     waiting: [],
@@ -28,7 +28,11 @@ function copiesOf(entry: Entry<"const">): Copies {
   return known;
 }
 
-export function checkConst(entry: Entry<"const">, constants: Constants, checker: Checker): void {
+export function checkConst(
+  entry: CatalogueEntry<"const">,
+  constants: Constants,
+  checker: Checker,
+): void {
   const { name, node, result = UNKNOWN, unit } = entry;
   if (["true", "false", "null", "now", "case", "if", "not"].includes(name)) {
     const message = `\`${name}\` has a meaning of its own`;
@@ -43,7 +47,11 @@ export function checkConst(entry: Entry<"const">, constants: Constants, checker:
   });
 }
 
-export function useConst(entry: Entry<"const">, { text, span }: Name, scope: Scope): Typed {
+export function useConst(
+  entry: CatalogueEntry<"const">,
+  { text, span }: Name,
+  scope: CheckScope,
+): Typed {
   const { ir, waiting } = copiesOf(entry);
   const type = entry.result ?? UNKNOWN;
   scope.report.refer(span, entry.node.name.span, type);
@@ -57,7 +65,7 @@ export function useConst(entry: Entry<"const">, { text, span }: Name, scope: Sco
 }
 
 /** For a place that takes only a literal: what a `const` is defined as, or else the node itself. */
-export function writtenOut(node: Expression, checker: Checker | Scope): Expression {
+export function writtenOut(node: Expression, checker: Checker | CheckScope): Expression {
   if (node.kind !== "name") return node;
   const entry = checker.catalogue.get(node.name.text);
   const isHidden = "names" in checker && bindingOf(node.name.text, checker) !== undefined;

@@ -1,5 +1,5 @@
 import { limitName } from "../../../values/limits.js";
-import { type Entry, fieldsOf, RECORD_KINDS } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf, RECORD_KINDS } from "../catalogue.js";
 import { dependencyOrder, describeCycle } from "../dependency-order.js";
 import type { Checker } from "../scope.js";
 import { UNKNOWN } from "../types.js";
@@ -13,19 +13,23 @@ const MOST_FIELDS = 100_000;
 export function checkNesting({ catalogue, limits, report }: Checker): boolean {
   const errors = report.errorCount;
   const records = catalogue.all(...RECORD_KINDS);
-  const partsOf = (entry: Entry) =>
+  const partsOf = (entry: CatalogueEntry) =>
     fieldsOf(entry.slots).flatMap(({ type }) =>
       type.kind === "record" ? (catalogue.get(type.name) ?? []) : [],
     );
-  const onCycle = (from: Entry, to: Entry, around: () => Entry[]) => {
+  const onCycle = (from: CatalogueEntry, to: CatalogueEntry, around: () => CatalogueEntry[]) => {
     const cycle = describeCycle(around().map(({ name }) => name));
     const message = `${to.name} always contains itself, so it has no value: ${cycle}`;
     const hint = "make one of the fields optional, or a list";
     report.error("recursion", from.node.name.span, message, hint);
   };
 
-  const smallest = new Map<Entry, { depth: number; fields: number }>();
-  for (const entry of dependencyOrder<Entry>(records, (one) => new Set(partsOf(one)), onCycle)) {
+  const smallest = new Map<CatalogueEntry, { depth: number; fields: number }>();
+  for (const entry of dependencyOrder<CatalogueEntry>(
+    records,
+    (one) => new Set(partsOf(one)),
+    onCycle,
+  )) {
     const parts = partsOf(entry).flatMap((part) => smallest.get(part) ?? []);
     const depth = 1 + parts.reduce((deepest, part) => Math.max(deepest, part.depth), 0);
     const fields = parts.reduce((total, part) => total + part.fields, entry.slots.size);

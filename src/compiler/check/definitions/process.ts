@@ -2,7 +2,7 @@ import type * as syntax from "../../../../grammar/syntax/definition.js";
 import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Process, Rule, Trigger } from "../../../ir/definition.js";
 import type { Type } from "../../../values/type.js";
-import { type Entry, fieldsOf } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf } from "../catalogue.js";
 import { defined } from "../clauses.js";
 import { checkCondition, expectType } from "../expressions/check-expression.js";
 import { type FindWorkflow, hasOutcome, workflowForms } from "../expressions/workflow-queries.js";
@@ -12,7 +12,7 @@ import {
   type Checker,
   createScope,
   type ExpressionContext,
-  type Scope,
+  type CheckScope,
   type Typed,
 } from "../scope.js";
 import { forbidTables } from "../table-reads.js";
@@ -30,9 +30,9 @@ const PROCESS: Typed = {
 };
 
 /** The outcomes of each workflow that a process's rules speak of. */
-type Mentions = Map<Entry<"workflow">, Set<string>>;
+type Mentions = Map<CatalogueEntry<"workflow">, Set<string>>;
 
-export function checkProcess({ name, node }: Entry<"process">, checker: Checker): Process {
+export function checkProcess({ name, node }: CatalogueEntry<"process">, checker: Checker): Process {
   const { catalogue, report } = checker;
   const facts = { entry: catalogue.find(node.caseType, "case") };
   const mentions: Mentions = new Map();
@@ -74,7 +74,7 @@ export function checkProcess({ name, node }: Entry<"process">, checker: Checker)
   return { kind: "process", name, caseType: node.caseType.text, onFailure, rules };
 }
 
-function checkRule(rule: syntax.Rule, findWorkflow: FindWorkflow, scope: Scope): Rule {
+function checkRule(rule: syntax.Rule, findWorkflow: FindWorkflow, scope: CheckScope): Rule {
   const { trigger, as } = checkTrigger(rule, findWorkflow, scope);
   if (trigger.on === "instant") reportClock("at", scope);
   const when = rule.when && checkCondition(rule.when, scope);
@@ -88,7 +88,7 @@ function checkRule(rule: syntax.Rule, findWorkflow: FindWorkflow, scope: Scope):
 function checkTrigger(
   { name, trigger }: syntax.Rule,
   findWorkflow: FindWorkflow,
-  scope: Scope,
+  scope: CheckScope,
 ): { trigger: Trigger; as?: string | undefined } {
   if (trigger.kind === "when") return { trigger: { on: "condition" } };
   if (trigger.kind === "at") {
@@ -117,7 +117,7 @@ function checkTrigger(
 }
 
 /** A condition or an instant is looked at when the case changes, and not as time passes. */
-function reportClock(word: "when" | "at", { unit, report }: Scope): void {
+function reportClock(word: "when" | "at", { unit, report }: CheckScope): void {
   inherit(unit);
   if (word === "when") forbidTables(unit, "a `when` trigger", report);
   if (!unit.now) return;

@@ -1,12 +1,12 @@
 import type { Role } from "../../../ir/definition.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import type { Clauses } from "../clauses.js";
 import type { Checker } from "../scope.js";
 import { describeTableRead } from "../table-reads.js";
 
 /** What a role's members may evaluate shows them the tables that it reads, a row at a time. */
 export function checkEvaluates(
-  { name: role, node }: Entry<"role">,
+  { name: role, node }: CatalogueEntry<"role">,
   clauses: Clauses,
   tables: Role["tables"],
   { catalogue, report }: Checker,

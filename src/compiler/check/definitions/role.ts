@@ -3,7 +3,7 @@ import type { ClauseOf } from "../../../../grammar/syntax/statement.js";
 import type { Role } from "../../../ir/definition.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
-import type { Entry, Slot } from "../catalogue.js";
+import type { CatalogueEntry, Slot } from "../catalogue.js";
 import { slotChoices } from "../choices.js";
 import { Clauses, defined, writtenCount } from "../clauses.js";
 import { findFact } from "../expressions/paths.js";
@@ -39,7 +39,7 @@ const LISTED = {
 
 type GrantWord = keyof typeof LISTED;
 
-export function roleClauses({ node }: Entry<"role">, checker: Checker): Clauses {
+export function roleClauses({ node }: CatalogueEntry<"role">, checker: Checker): Clauses {
   const { catalogue } = checker;
   const clauses = withYieldedNames(node.clauses, (list, name) =>
     list === "evaluates"
@@ -51,7 +51,7 @@ export function roleClauses({ node }: Entry<"role">, checker: Checker): Clauses 
   return new Clauses(clauses, checker);
 }
 
-export function checkRole(entry: Entry<"role">, facts: Facts, checker: Checker): Role {
+export function checkRole(entry: CatalogueEntry<"role">, facts: Facts, checker: Checker): Role {
   const clauses = roleClauses(entry, checker);
   // Left out when empty, so that a role without the clause keeps its version.
   const optional = (word: GrantWord) =>

@@ -2,12 +2,12 @@ import type { Route } from "../../../../grammar/syntax/definition.js";
 import type { Router } from "../../../ir/definition.js";
 import type { Block, Node } from "../../../ir/node.js";
 import { limitName } from "../../../values/limits.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { checkCondition } from "../expressions/check-expression.js";
 import { checkBlock } from "../statements/block.js";
 import { Capabilities, type Staff } from "../statements/capabilities.js";
 import { checkSkillCall } from "../statements/actions.js";
-import { type Checker, createScope, type Scope } from "../scope.js";
+import { type Checker, createScope, type CheckScope } from "../scope.js";
 import { BOOL, CODE, EVIDENCE, INSTANT, listOf, structOf, TEXT } from "../types.js";
 import { uniqueByName } from "../unique.js";
 
@@ -26,7 +26,7 @@ const POST = structOf({
 
 export function checkRouters(staff: Staff, checker: Checker): Router[] {
   const { catalogue, report } = checker;
-  const routed = new Map<string, Entry<"router">>();
+  const routed = new Map<string, CatalogueEntry<"router">>();
   return catalogue.all("router").map((entry) => {
     const { channel } = entry.node;
     const first = routed.get(channel.text);
@@ -40,7 +40,11 @@ export function checkRouters(staff: Staff, checker: Checker): Router[] {
   });
 }
 
-function checkRouter({ name, node }: Entry<"router">, staff: Staff, checker: Checker): Router {
+function checkRouter(
+  { name, node }: CatalogueEntry<"router">,
+  staff: Staff,
+  checker: Checker,
+): Router {
   const { limits, report } = checker;
   const may = new Capabilities(node.owner, undefined, staff, checker);
   const scope = createScope(checker, { description: "a router" });
@@ -73,7 +77,7 @@ function checkRouter({ name, node }: Entry<"router">, staff: Staff, checker: Che
   return { kind: "router", name, channel: channel.text, owner: owner.text, post: post.text, body };
 }
 
-function checkRoute({ name: rule, ask, body }: Route, may: Capabilities, scope: Scope): Block {
+function checkRoute({ name: rule, ask, body }: Route, may: Capabilities, scope: CheckScope): Block {
   return scope.names.within(() => {
     const asking: Node[] = [];
     if (ask) {

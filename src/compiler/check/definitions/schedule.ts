@@ -2,7 +2,7 @@ import type { Expression } from "../../../../grammar/syntax/expression.js";
 import type { Schedule } from "../../../ir/definition.js";
 import { InvalidCron, parseCron } from "../../../rules/ticks/cron.js";
 import { quote } from "../../../values/text.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { plainText } from "../expressions/literals.js";
 import { type Checker, createScope } from "../scope.js";
 import { checkBlock } from "../statements/block.js";
@@ -13,7 +13,10 @@ import { writtenOut } from "./named-constant.js";
 const CRON_HINT =
   'write the minute, hour, day, month and weekday, as in "30 2 * * *" for 02:30 each day';
 
-export function checkSchedule({ name, node }: Entry<"schedule">, checker: Checker): Schedule {
+export function checkSchedule(
+  { name, node }: CatalogueEntry<"schedule">,
+  checker: Checker,
+): Schedule {
   const cron = checkCron(writtenOut(node.cron, checker), checker);
   const zone = checkZone(node.zone, checker);
   const scope = createScope(checker, { description: "a schedule" });

@@ -1,5 +1,5 @@
 import type { Channel, Skill, Tool } from "../../../ir/definition.js";
-import { type Entry, fieldsOf } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf } from "../catalogue.js";
 import { Clauses, DEFAULT_RETRY, defined } from "../clauses.js";
 import { expectType } from "../expressions/check-expression.js";
 import { bindSlots, type Checker, createScope } from "../scope.js";
@@ -12,7 +12,7 @@ import { checkGrants } from "./role.js";
 const EXECUTORS = ["code", "ai", "hybrid", "human", "external"] as const;
 const DEFAULT_TIMEOUT_MS = 60_000;
 
-export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
+export function checkSkill(entry: CatalogueEntry<"skill">, checker: Checker): Skill {
   const { name, node, slots, result } = entry;
   const clauses = new Clauses(node.clauses, checker);
   const executor = checkExecutor(entry, clauses, checker);
@@ -44,7 +44,11 @@ export function checkSkill(entry: Entry<"skill">, checker: Checker): Skill {
   });
 }
 
-function checkExecutor({ name, node }: Entry<"skill">, clauses: Clauses, { report }: Checker) {
+function checkExecutor(
+  { name, node }: CatalogueEntry<"skill">,
+  clauses: Clauses,
+  { report }: Checker,
+) {
   const written = clauses.one("executor")?.name;
   const executor = EXECUTORS.find((known) => known === written?.text);
   const choice = series(ticked(EXECUTORS), "or");
@@ -58,11 +62,14 @@ function checkExecutor({ name, node }: Entry<"skill">, clauses: Clauses, { repor
   return executor ?? "code";
 }
 
-export function checkTool({ name, slots, result }: Entry<"tool">): Tool {
+export function checkTool({ name, slots, result }: CatalogueEntry<"tool">): Tool {
   return defined({ kind: "tool", name, parameters: fieldsOf(slots), result });
 }
 
-export function checkChannel({ name, node, slots }: Entry<"channel">, checker: Checker): Channel {
+export function checkChannel(
+  { name, node, slots }: CatalogueEntry<"channel">,
+  checker: Checker,
+): Channel {
   const clauses = new Clauses(node.clauses, checker);
   return defined({
     kind: "channel",

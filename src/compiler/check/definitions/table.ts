@@ -5,7 +5,7 @@ import type { ReferenceTable, TableRange } from "../../../ir/definition.js";
 import { containsType, withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { SampleFile } from "../../compilation.js";
-import { type Entry, fieldsOf, type Slot } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf, type Slot } from "../catalogue.js";
 import { slotChoices } from "../choices.js";
 import { plainText } from "../expressions/literals.js";
 import type { Checker } from "../scope.js";
@@ -15,7 +15,7 @@ import { checkKeyType } from "./key-type.js";
 
 /** How the rows of a table are found. */
 export function checkTableHeading(
-  entry: Entry<"table">,
+  entry: CatalogueEntry<"table">,
   checker: Checker,
 ): Pick<ReferenceTable, "key" | "ranges"> {
   const { name, node } = entry;
@@ -35,7 +35,11 @@ export function checkTableHeading(
   return { key: [...key.keys()], ranges };
 }
 
-function checkRange(range: syntax.TableRange, entry: Entry<"table">, checker: Checker): TableRange {
+function checkRange(
+  range: syntax.TableRange,
+  entry: CatalogueEntry<"table">,
+  checker: Checker,
+): TableRange {
   const { report } = checker;
   const [first, last] = [range.from, range.to].map(({ field }) => {
     const type = withoutNull(findColumn(field, entry, checker)?.field.type ?? UNKNOWN);
@@ -63,7 +67,11 @@ export function loweredRange({ from, to }: syntax.TableRange): TableRange {
   };
 }
 
-function findColumn(field: Name, { name, slots }: Entry, { report }: Checker): Slot | undefined {
+function findColumn(
+  field: Name,
+  { name, slots }: CatalogueEntry,
+  { report }: Checker,
+): Slot | undefined {
   const slot = slots.get(field.text);
   report.probeAt(field)?.offer(slotChoices(slots));
   if (slot) report.refer(field.span, slot.node.name.span, slot.field.type);
@@ -75,7 +83,7 @@ function findColumn(field: Name, { name, slots }: Entry, { report }: Checker): S
 }
 
 /** A file is kept only while a case cites it. */
-function refuseEvidence({ slots }: Entry, { catalogue, report }: Checker): void {
+function refuseEvidence({ slots }: CatalogueEntry, { catalogue, report }: Checker): void {
   const declarations = {
     fields: (record: string) => fieldsOf(catalogue.get(record)!.slots),
     members: () => [],

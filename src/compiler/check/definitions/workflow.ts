@@ -1,5 +1,5 @@
 import type { Workflow } from "../../../ir/definition.js";
-import { type Entry, fieldsOf } from "../catalogue.js";
+import { type CatalogueEntry, fieldsOf } from "../catalogue.js";
 import { ENDINGS } from "../expressions/workflow-queries.js";
 import { checkBlock } from "../statements/block.js";
 import { Capabilities, type Staff } from "../statements/capabilities.js";
@@ -8,7 +8,7 @@ import type { Flows } from "../statements/flows.js";
 import { bindSlots, type Checker } from "../scope.js";
 
 export function checkWorkflow(
-  entry: Entry<"workflow">,
+  entry: CatalogueEntry<"workflow">,
   staff: Staff,
   flows: Flows,
   checker: Checker,

@@ -4,7 +4,7 @@ import type { Expression } from "../../../ir/expression.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
-import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
+import { FAULTY, literal, type CheckScope, type Typed } from "../scope.js";
 import { DECIMAL, DURATION, INSTANT, INT, isOneOf, NUMBERS, SUMMABLE, UNKNOWN } from "../types.js";
 import { checkExpression } from "./check-expression.js";
 import { coerce, required, requireKind } from "./coerce.js";
@@ -26,7 +26,7 @@ const TIME_RESULTS = new Map([
 export function checkArithmetic(
   operator: syntax.Arithmetic,
   node: syntax.ExpressionOf<"binary">,
-  scope: Scope,
+  scope: CheckScope,
   hint: Type | undefined,
 ): Typed {
   if (node.right.kind !== "text")
@@ -46,7 +46,7 @@ export function combine(
   operator: syntax.Arithmetic,
   sides: readonly [Checked, Checked],
   span: Span,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   const [first, second] = [withoutNull(sides[0].type), withoutNull(sides[1].type)];
   if (first === UNKNOWN || second === UNKNOWN) return FAULTY;
@@ -111,7 +111,7 @@ function adviceOnDates(operator: syntax.Arithmetic, kinds: Type["kind"][]): stri
   return `move a date with \`addDays(date, ${sign}30)\` or \`addMonths(date, ${sign}1)\``;
 }
 
-export function checkNegation(node: syntax.Expression, scope: Scope, hint?: Type): Typed {
+export function checkNegation(node: syntax.Expression, scope: CheckScope, hint?: Type): Typed {
   const of = requireKind(checkExpression(node, scope, hint), SUMMABLE, node.span, scope);
   if (!isOneOf(of.type, SUMMABLE)) return of;
   // A negative literal is a constant, which a decision's cell needs no evaluation to see.

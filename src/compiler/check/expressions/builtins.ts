@@ -9,7 +9,7 @@ import { lazy } from "../../../values/per-type.js";
 import type { ScalarKind, Type } from "../../../values/type.js";
 import type { Value } from "../../../values/value.js";
 import { fit } from "../fit.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import {
   BOOL,
   CODE,
@@ -126,7 +126,7 @@ const SIGNATURES = new Map<string, Signature>(
 export const BUILTIN_NAMES = [...LIST_FUNCTIONS, ...SIGNATURES.keys()];
 
 /** Undefined if there is no such built-in function. */
-export function checkBuiltin(call: syntax.Call, scope: Scope, hint?: Type): Typed | undefined {
+export function checkBuiltin(call: syntax.Call, scope: CheckScope, hint?: Type): Typed | undefined {
   if (isListFunction(call.name.text)) return checkListFunction(call.name.text, call, scope, hint);
   const signature = SIGNATURES.get(call.name.text);
   if (!signature) return undefined;
@@ -165,7 +165,7 @@ export function builtinArguments(
   { name, args }: syntax.Call,
   parameters: readonly string[],
   required: number,
-  scope: Scope,
+  scope: CheckScope,
 ): (syntax.Expression | undefined)[] | undefined {
   const owner = { name: `\`${name.text}\``, noun: "parameter", span: name.span } as const;
   const { given, allMatched } = matchArguments(args, new Set(parameters), owner, scope);
@@ -190,7 +190,7 @@ function checkArgument(
   node: syntax.Expression,
   { takes }: Parameter,
   name: BuiltinName,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   if (takes && "kind" in takes) {
     const given = checkExpression(node, scope, takes);
@@ -216,7 +216,7 @@ function tryOut(
   name: BuiltinName,
   args: Expression[],
   node: syntax.Expression,
-  scope: Scope,
+  scope: CheckScope,
 ): void {
   if (args.some((arg) => arg.op !== "literal" || arg.value === null)) return;
   try {

@@ -1,17 +1,17 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Expression } from "../../../ir/expression.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 
 /** The name of a calendar, which is no value and can only be named. */
-export function checkCalendarName(node: syntax.Expression, scope: Scope): string | undefined {
+export function checkCalendarName(node: syntax.Expression, scope: CheckScope): string | undefined {
   if (node.kind === "name") return useCalendar(node.name, scope);
   const hint = 'declare it first: `calendar OFFICE "Asia/Bangkok" { … }`';
   scope.report.error("invalid-argument", node.span, "expected the name of a calendar", hint);
   return undefined;
 }
 
-export function useCalendar(name: Name, { catalogue, unit }: Scope): string | undefined {
+export function useCalendar(name: Name, { catalogue, unit }: CheckScope): string | undefined {
   const entry = catalogue.find(name, "calendar");
   if (entry) unit.uses.set(entry.unit, name.span);
   return entry?.name;
@@ -22,7 +22,7 @@ export function reportDaysIn(
   node: syntax.Expression,
   ir: Expression,
   calendar: string,
-  scope: Scope,
+  scope: CheckScope,
 ): void {
   const { report } = scope;
   const within = (part: syntax.Expression, lowered: Expression) =>
@@ -49,7 +49,11 @@ export function reportDaysIn(
 }
 
 /** The text of a literal, which for a `const` is in its definition. */
-function sourceOf(node: syntax.Expression, constant: string | undefined, scope: Scope): string {
+function sourceOf(
+  node: syntax.Expression,
+  constant: string | undefined,
+  scope: CheckScope,
+): string {
   const definition = constant === undefined ? undefined : scope.catalogue.get(constant)?.node;
   const isWrittenOut =
     definition?.kind === "const" && ["duration", "text"].includes(definition.body.kind);

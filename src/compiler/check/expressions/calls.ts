@@ -1,7 +1,7 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { Type } from "../../../values/type.js";
-import { type Entry, isKind } from "../catalogue.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { type CatalogueEntry, isKind } from "../catalogue.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { INT, listOf, optionalOf, UNKNOWN } from "../types.js";
 import { article } from "../wording.js";
 import { BUILTIN_NAMES, checkBuiltin } from "./builtins.js";
@@ -49,7 +49,7 @@ const FAMILIAR = new Map(
 );
 
 /** A definition hides a built-in function, so that adding one to the language breaks no program. */
-export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefined): Typed {
+export function checkCall(call: syntax.Call, scope: CheckScope, hint: Type | undefined): Typed {
   const { catalogue, context, report } = scope;
   const { text, span } = call.name;
   const entry = catalogue.get(text);
@@ -90,9 +90,9 @@ export function checkCall(call: syntax.Call, scope: Scope, hint: Type | undefine
 }
 
 function checkDefined(
-  entry: Entry<"function" | "decision">,
+  entry: CatalogueEntry<"function" | "decision">,
   call: syntax.Call,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   scope.report.refer(call.name.span, entry.node.name.span);
   if (!scope.unit.uses.has(entry.unit)) scope.unit.uses.set(entry.unit, call.name.span);
@@ -101,7 +101,7 @@ function checkDefined(
   return { ir: { op: "call", name: entry.name, args }, type: resultOf(entry) };
 }
 
-function resultOf({ node, result = UNKNOWN }: Entry<"function" | "decision">): Type {
+function resultOf({ node, result = UNKNOWN }: CatalogueEntry<"function" | "decision">): Type {
   switch (node.kind === "decision" && node.policy.text) {
     case "collect":
     case "collect priority":

@@ -2,7 +2,7 @@ import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { Expression } from "../../../ir/expression.js";
 import { limitName } from "../../../values/limits.js";
 import type { Type } from "../../../values/type.js";
-import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
+import { FAULTY, literal, type CheckScope, type Typed } from "../scope.js";
 import { BOOL, extentOf, NULL, UNKNOWN } from "../types.js";
 import { checkArithmetic, checkNegation } from "./arithmetic.js";
 import { checkCall } from "./calls.js";
@@ -22,7 +22,7 @@ const LARGEST_TYPE = 2000;
  * Works out an expression's type. `hint` is what the context would like: it settles bare enum
  * members and literals, but the result need not fit it. Each node is checked exactly once.
  */
-export function checkExpression(node: syntax.Expression, scope: Scope, hint?: Type): Typed {
+export function checkExpression(node: syntax.Expression, scope: CheckScope, hint?: Type): Typed {
   let typed = checkByKind(node, scope, hint);
   const { depth, size } = extentOf(typed.type);
   if (depth > scope.limits.valueDepth || size > LARGEST_TYPE) {
@@ -39,16 +39,16 @@ export function checkExpression(node: syntax.Expression, scope: Scope, hint?: Ty
 }
 
 /** Checks an expression that must be of this type, and converts it if need be. */
-export function expectType(node: syntax.Expression, type: Type, scope: Scope): Expression {
+export function expectType(node: syntax.Expression, type: Type, scope: CheckScope): Expression {
   return coerce(checkExpression(node, scope, type), type, node.span, scope);
 }
 
-export function checkCondition(node: syntax.Expression, scope: Scope): Typed {
+export function checkCondition(node: syntax.Expression, scope: CheckScope): Typed {
   const typed = checkExpression(node, scope, BOOL);
   return { ...typed, ir: coerce(typed, BOOL, node.span, scope), type: BOOL, paths: undefined };
 }
 
-function checkByKind(node: syntax.Expression, scope: Scope, hint: Type | undefined): Typed {
+function checkByKind(node: syntax.Expression, scope: CheckScope, hint: Type | undefined): Typed {
   switch (node.kind) {
     case "integer":
     case "decimal":
@@ -94,7 +94,7 @@ function checkByKind(node: syntax.Expression, scope: Scope, hint: Type | undefin
   }
 }
 
-function checkBinary(node: syntax.ExpressionOf<"binary">, scope: Scope, hint?: Type): Typed {
+function checkBinary(node: syntax.ExpressionOf<"binary">, scope: CheckScope, hint?: Type): Typed {
   const { operator } = node;
   switch (operator) {
     case "and":

@@ -1,13 +1,13 @@
 import type { Type } from "../../../values/type.js";
 import type { Choice } from "../../probe.js";
 import { declaredChoices, plainChoices } from "../choices.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { INSTANT } from "../types.js";
 import { BUILTIN_NAMES } from "./builtins.js";
 import { bindingOf, narrowed } from "./name.js";
 
 /** All that can begin an expression here. */
-export function choicesInSight(wanted: Type | undefined, scope: Scope): Choice[] {
+export function choicesInSight(wanted: Type | undefined, scope: CheckScope): Choice[] {
   const { catalogue, known, names, context } = scope;
   const bound = [...names.all(), ...known.stepNames()].map((name) => {
     const { id, type, declared } = bindingOf(name, scope)!;
@@ -30,7 +30,7 @@ export function choicesInSight(wanted: Type | undefined, scope: Scope): Choice[]
   ];
 }
 
-export function memberChoices(enumName: string, { catalogue }: Scope): Choice[] {
+export function memberChoices(enumName: string, { catalogue }: CheckScope): Choice[] {
   return Array.from(catalogue.membersOf(enumName), (name) => ({
     name,
     declared: catalogue.get(enumName)?.members.get(name)?.name.span,

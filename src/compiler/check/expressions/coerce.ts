@@ -6,7 +6,7 @@ import { describeType } from "../../../values/describe-type.js";
 import type { ScalarKind, Type } from "../../../values/type.js";
 import type { Slot } from "../catalogue.js";
 import { fit } from "../fit.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { isOneOf, UNKNOWN } from "../types.js";
 import { series } from "../wording.js";
 
@@ -25,7 +25,7 @@ export function coerce(
   typed: Typed,
   to: Type,
   span: Span,
-  scope: Scope,
+  scope: CheckScope,
   comparing = false,
 ): Expression {
   const { catalogue, report, unit } = scope;
@@ -63,7 +63,7 @@ function converted(of: Expression, from: Type, to: Type): Expression {
 }
 
 /** Reports a value that may be null, and goes on as if it were not. */
-export function required(typed: Typed, span: Span, scope: Scope, hint?: string): Typed {
+export function required(typed: Typed, span: Span, scope: CheckScope, hint?: string): Typed {
   if (typed.type.kind !== "optional") return typed;
   reportOptional(typed, span, scope, hint);
   return { ir: typed.ir, type: typed.type.inner };
@@ -74,7 +74,7 @@ export function requireKind(
   typed: Typed,
   kinds: readonly ScalarKind[],
   span: Span,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   if (typed.type.kind === "never") return typed;
   if (isOneOf(withoutNull(typed.type), kinds)) return required(typed, span, scope);
@@ -87,7 +87,7 @@ export function requireKind(
 }
 
 /** The type of a list's items, or else an error. */
-export function requireItems(typed: Typed, span: Span, scope: Scope): Type {
+export function requireItems(typed: Typed, span: Span, scope: CheckScope): Type {
   const list = withoutNull(typed.type);
   if (typed.type.kind === "never") return typed.type;
   if (list.kind === "list") {
@@ -98,7 +98,7 @@ export function requireItems(typed: Typed, span: Span, scope: Scope): Type {
   return UNKNOWN;
 }
 
-function reportOptional(typed: Typed, span: Span, { report }: Scope, hint?: string): void {
+function reportOptional(typed: Typed, span: Span, { report }: CheckScope, hint?: string): void {
   const what = report.quote(span) ?? "this";
   const [root = ""] = typed.paths ?? [];
   const changing = /^case\.\d/.test(root) ? "a flow's parameter" : "a fact";

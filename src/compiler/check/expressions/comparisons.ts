@@ -4,7 +4,7 @@ import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
 import { commonType } from "../fit.js";
-import { literal, type Scope, type Typed } from "../scope.js";
+import { literal, type CheckScope, type Typed } from "../scope.js";
 import { BOOL, isOneOf, listOf, ORDERED, UNKNOWN } from "../types.js";
 import { checkExpression } from "./check-expression.js";
 import { coerce, required, requireItems } from "./coerce.js";
@@ -14,7 +14,7 @@ import { checkPair, needsHint } from "./together.js";
 
 type Binary = syntax.ExpressionOf<"binary">;
 
-export function checkEquality(node: Binary, scope: Scope): Typed {
+export function checkEquality(node: Binary, scope: CheckScope): Typed {
   const [left, right] = checkPair(node, scope);
   const type = comparedAs(left.type, right.type, node.span, scope);
   const tested = node.right.kind === "null" ? left : node.left.kind === "null" ? right : undefined;
@@ -30,7 +30,7 @@ export function checkEquality(node: Binary, scope: Scope): Typed {
   return node.operator === "==" ? equal : negated(equal);
 }
 
-export function checkMembership(node: Binary, scope: Scope): Typed {
+export function checkMembership(node: Binary, scope: CheckScope): Typed {
   const early = needsHint(node.left, scope) ? undefined : checkExpression(node.left, scope);
   const list = checkExpression(node.right, scope, early && listOf(early.type));
   const value = early ?? checkExpression(node.left, scope, itemOf(list.type));
@@ -42,7 +42,7 @@ export function checkMembership(node: Binary, scope: Scope): Typed {
   return { ir: { op: "in", left, right }, type: BOOL };
 }
 
-function comparedAs(left: Type, right: Type, span: Span, { catalogue, report }: Scope): Type {
+function comparedAs(left: Type, right: Type, span: Span, { catalogue, report }: CheckScope): Type {
   const type = commonType(left, right, { catalogue, comparing: true });
   if (type) return type;
   const message = `${describeType(left)} cannot be compared with ${describeType(right)}`;
@@ -60,7 +60,7 @@ function comparedAs(left: Type, right: Type, span: Span, { catalogue, report }: 
 export function checkComparison(
   operator: "<" | "<=" | ">" | ">=",
   node: Binary,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   const [first, second] = checkPair(node, scope);
   const [firstType, secondType] = [withoutNull(first.type), withoutNull(second.type)];

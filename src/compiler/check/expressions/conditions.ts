@@ -2,12 +2,12 @@ import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { Expression } from "../../../ir/expression.js";
 import { withoutNull } from "../../../values/declarations.js";
 import type { Type } from "../../../values/type.js";
-import type { Scope, Typed } from "../scope.js";
+import type { CheckScope, Typed } from "../scope.js";
 import { BOOL } from "../types.js";
 import { checkCondition, checkExpression } from "./check-expression.js";
 import { checkTogether, hintBeside, unify } from "./together.js";
 
-export function checkNot(node: syntax.Expression, scope: Scope): Typed {
+export function checkNot(node: syntax.Expression, scope: CheckScope): Typed {
   return negated(checkCondition(node, scope));
 }
 
@@ -18,7 +18,7 @@ export function negated({ ir, whenTrue, whenFalse }: Typed): Typed {
 export function checkLogic(
   op: "and" | "or",
   node: syntax.ExpressionOf<"binary">,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   // The right side is evaluated only if the left one `goesOn`, and the whole may stop at either.
   const [goesOn, stops] =
@@ -36,7 +36,7 @@ export function checkLogic(
 
 export function checkConditional(
   node: syntax.ExpressionOf<"if">,
-  scope: Scope,
+  scope: CheckScope,
   hint?: Type,
 ): Typed {
   const condition = checkCondition(node.condition, scope);
@@ -51,7 +51,7 @@ export function checkConditional(
 
 export function checkCoalesce(
   node: syntax.ExpressionOf<"binary">,
-  scope: Scope,
+  scope: CheckScope,
   hint?: Type,
 ): Typed {
   const first = checkExpression(node.left, scope, hint);

@@ -3,7 +3,7 @@ import type { BuiltinCall } from "../../../ir/expression.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { BOOL, INT, listOf, NEVER, optionalOf, ORDERED, SUMMABLE, UNKNOWN } from "../types.js";
 import { builtinArguments } from "./builtins.js";
 import { checkCondition, checkExpression } from "./check-expression.js";
@@ -44,7 +44,7 @@ export function isListFunction(name: string): name is ListFunction {
 export function checkListFunction(
   name: ListFunction,
   call: syntax.Call,
-  scope: Scope,
+  scope: CheckScope,
   hint: Type | undefined,
 ): Typed {
   const required = NEEDING_LAMBDA.has(name) ? 2 : 1;
@@ -124,7 +124,7 @@ function checkLambda(
   name: ListFunction,
   { parameter, body }: syntax.ExpressionOf<"lambda">,
   item: Type,
-  scope: Scope,
+  scope: CheckScope,
   hint: Type | undefined,
 ) {
   return scope.names.within(() => {

@@ -6,7 +6,7 @@ import { withoutNull } from "../../../values/declarations.js";
 import { msToDuration } from "../../../values/duration.js";
 import { Mismatch } from "../../../values/mismatch.js";
 import type { Type } from "../../../values/type.js";
-import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
+import { FAULTY, literal, type CheckScope, type Typed } from "../scope.js";
 import { DECIMAL, DURATION, INSTANT, INT, isOneOf, listOf } from "../types.js";
 import { TEXT, TEXT_LITERAL, UNKNOWN } from "../types.js";
 import { checkExpression } from "./check-expression.js";
@@ -14,7 +14,7 @@ import { checkTogether, unify } from "./together.js";
 
 export function checkNumber(
   { kind, digits, span }: syntax.ExpressionOf<"integer" | "decimal">,
-  { report }: Scope,
+  { report }: CheckScope,
   hint: Type | undefined,
 ): Typed {
   if (kind === "integer" && Number.isSafeInteger(Number(digits))) {
@@ -31,7 +31,10 @@ export function checkNumber(
   return FAULTY;
 }
 
-export function checkDuration(node: syntax.ExpressionOf<"duration">, { report }: Scope): Typed {
+export function checkDuration(
+  node: syntax.ExpressionOf<"duration">,
+  { report }: CheckScope,
+): Typed {
   if (Number.isSafeInteger(node.milliseconds)) {
     return literal(msToDuration(node.milliseconds), DURATION);
   }
@@ -51,7 +54,11 @@ export function timeHint(node: syntax.Expression): Type {
   return /^\d/.test(plainText(node) ?? "") ? INSTANT : DURATION;
 }
 
-export function checkText(node: syntax.ExpressionOf<"text">, scope: Scope, hint?: Type): Typed {
+export function checkText(
+  node: syntax.ExpressionOf<"text">,
+  scope: CheckScope,
+  hint?: Type,
+): Typed {
   const wanted = withoutNull(hint ?? TEXT_LITERAL);
   // Where `Text` is wanted it must not become a `Code` because one stands beside it.
   const type = wanted.kind === "Text" ? wanted : TEXT_LITERAL;
@@ -68,7 +75,7 @@ export function checkText(node: syntax.ExpressionOf<"text">, scope: Scope, hint?
   return { ir: { op: "template", parts }, type };
 }
 
-function decodeText(text: string, type: Type, node: syntax.Expression, scope: Scope): Typed {
+function decodeText(text: string, type: Type, node: syntax.Expression, scope: CheckScope): Typed {
   try {
     return literal(SCALAR_DECODERS[type.kind as "Text"](text), type);
   } catch (error) {
@@ -83,7 +90,11 @@ export function asText({ ir, type }: Typed): Expression {
   return isOneOf(type, ["Text", "Code"]) ? ir : { op: "builtin", name: "text", args: [ir], type };
 }
 
-export function checkList(node: syntax.ExpressionOf<"list">, scope: Scope, hint?: Type): Typed {
+export function checkList(
+  node: syntax.ExpressionOf<"list">,
+  scope: CheckScope,
+  hint?: Type,
+): Typed {
   const itemHint = itemOf(hint);
   const items = checkTogether(node.items, scope, itemHint);
   const { type, values } = unify(items, "the items of a list", scope, itemHint);

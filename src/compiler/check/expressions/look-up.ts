@@ -1,9 +1,9 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
 import { describeRange } from "../../../ir/reference-table.js";
 import { withoutNull } from "../../../values/declarations.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { loweredRange } from "../definitions/table.js";
-import type { Scope, Typed } from "../scope.js";
+import type { CheckScope, Typed } from "../scope.js";
 import { optionalOf, UNKNOWN } from "../types.js";
 import { noteTable } from "../unit.js";
 import { counted } from "../wording.js";
@@ -11,7 +11,11 @@ import { expectType } from "./check-expression.js";
 import { skipArguments } from "./records.js";
 
 /** `Tariff(lane, size, day)`: the key's fields and then a value for each range, by position. */
-export function checkLookUp(entry: Entry<"table">, call: syntax.Call, scope: Scope): Typed {
+export function checkLookUp(
+  entry: CatalogueEntry<"table">,
+  call: syntax.Call,
+  scope: CheckScope,
+): Typed {
   const { name, node, slots } = entry;
   const { report, unit } = scope;
   const { span } = call.name;

@@ -5,7 +5,7 @@ import { isKind } from "../catalogue.js";
 import { useConst } from "../definitions/named-constant.js";
 import { pathOf } from "../knowledge.js";
 import type { Binding } from "../names.js";
-import { FAULTY, literal, type Scope, type Typed } from "../scope.js";
+import { FAULTY, literal, type CheckScope, type Typed } from "../scope.js";
 import { INSTANT, UNKNOWN } from "../types.js";
 import { series, ticked } from "../wording.js";
 import { choicesInSight } from "./choices-in-sight.js";
@@ -28,12 +28,12 @@ const HOMES = new Map([
 ]);
 
 /** The innermost value of that name: a step, or else a parameter, a `let` or an item. */
-export function bindingOf(text: string, { names, known }: Scope): Binding | undefined {
+export function bindingOf(text: string, { names, known }: CheckScope): Binding | undefined {
   const [local, step] = [names.get(text), known.step(text)];
   return local && step && step.id > local.id ? step : (local ?? step);
 }
 
-export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typed {
+export function checkName(name: Name, scope: CheckScope, hint: Type | undefined): Typed {
   const { catalogue, context } = scope;
   const { text, span } = name;
   const wanted = hint && withoutNull(hint);
@@ -63,20 +63,24 @@ export function checkName(name: Name, scope: Scope, hint: Type | undefined): Typ
   return builtIn ?? unbound(name, wanted, scope);
 }
 
-export function narrowed(typed: Typed, { known }: Scope): Typed {
+export function narrowed(typed: Typed, { known }: CheckScope): Typed {
   const path = typed.paths?.at(-1);
   if (typed.type.kind !== "optional" || path === undefined || !known.isPresent(path)) return typed;
   return { ir: typed.ir, type: typed.type.inner, paths: typed.paths };
 }
 
-export function member({ text, span }: Name, enumName: string, scope: Scope): Typed {
+export function member({ text, span }: Name, enumName: string, scope: CheckScope): Typed {
   const type: Type = { kind: "enum", name: enumName };
   const declared = scope.catalogue.get(enumName)?.members.get(text);
   if (declared) scope.report.refer(span, declared.name.span, type);
   return literal(text, type);
 }
 
-export function reportUnknownMember({ text, span }: Name, enumName: string, scope: Scope): Typed {
+export function reportUnknownMember(
+  { text, span }: Name,
+  enumName: string,
+  scope: CheckScope,
+): Typed {
   const { catalogue, report } = scope;
   const members = () => catalogue.membersOf(enumName);
   const [first, second, third, more] = members();
@@ -87,7 +91,7 @@ export function reportUnknownMember({ text, span }: Name, enumName: string, scop
   return FAULTY;
 }
 
-function wholeCase({ span }: Name, { context, report }: Scope): Typed {
+function wholeCase({ span }: Name, { context, report }: CheckScope): Typed {
   const entry = context.facts?.entry;
   if (!context.facts?.whole) {
     report.error("whole-case", span, "`case` cannot be used whole", "name one fact: `case.name`");
@@ -101,7 +105,7 @@ function wholeCase({ span }: Name, { context, report }: Scope): Typed {
   return { ir: { op: "record", fields }, type: { kind: "record", name: entry.name } };
 }
 
-function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
+function unbound(name: Name, wanted: Type | undefined, scope: CheckScope): Typed {
   const { catalogue, context, report } = scope;
   const { text, span } = name;
   const enums = catalogue.enumsWith(text);
@@ -140,7 +144,7 @@ function unbound(name: Name, wanted: Type | undefined, scope: Scope): Typed {
   return FAULTY;
 }
 
-function namesInSight({ catalogue, names, known, context }: Scope): string[] {
+function namesInSight({ catalogue, names, known, context }: CheckScope): string[] {
   const constants = catalogue.all("const").map(({ name }) => name);
   const always = ["now", "true", "false", "null", ...(context.facts ? ["case"] : [])];
   return [

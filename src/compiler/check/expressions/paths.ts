@@ -4,9 +4,9 @@ import type { Expression } from "../../../ir/expression.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
-import type { Entry, Slot } from "../catalogue.js";
+import type { CatalogueEntry, Slot } from "../catalogue.js";
 import { slotChoices } from "../choices.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { INT, optionalOf, UNKNOWN, widened } from "../types.js";
 import { BUILTIN_NAMES } from "./builtins.js";
 import { checkExpression, expectType } from "./check-expression.js";
@@ -15,12 +15,12 @@ import { required, requireItems } from "./coerce.js";
 import { bindingOf, member, narrowed, reportUnknownMember } from "./name.js";
 
 /** The name before a dot, unless it is a value's: `case`, an enum or a workflow. */
-function qualifierOf(node: syntax.Expression, scope: Scope): Name | undefined {
+function qualifierOf(node: syntax.Expression, scope: CheckScope): Name | undefined {
   if (node.kind !== "field" || node.of.kind !== "name") return undefined;
   return bindingOf(node.of.name.text, scope) ? undefined : node.of.name;
 }
 
-export function checkField(node: syntax.ExpressionOf<"field">, scope: Scope): Typed {
+export function checkField(node: syntax.ExpressionOf<"field">, scope: CheckScope): Typed {
   const { catalogue, context } = scope;
   const qualifier = qualifierOf(node, scope);
   if (qualifier?.text === "case" && context.facts) return checkFact(node.name, node.span, scope);
@@ -48,7 +48,7 @@ export function checkField(node: syntax.ExpressionOf<"field">, scope: Scope): Ty
   return typed;
 }
 
-export function checkIndex(node: syntax.ExpressionOf<"index">, scope: Scope): Typed {
+export function checkIndex(node: syntax.ExpressionOf<"index">, scope: CheckScope): Typed {
   const of = checkExpression(node.of, scope);
   const item = requireItems({ ...of, type: of.inChain ?? of.type }, node.of.span, scope);
   const index = expectType(node.index, INT, scope);
@@ -63,7 +63,7 @@ function along(
   of: Typed,
   key: string | undefined,
   stopsAtNull: boolean,
-  scope: Scope,
+  scope: CheckScope,
 ): Typed {
   const paths =
     of.paths && key !== undefined ? [...of.paths, `${of.paths.at(-1)}${key}`] : undefined;
@@ -71,7 +71,7 @@ function along(
   return narrowed({ ...typed, paths }, scope);
 }
 
-function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
+function fieldType(of: Type, name: Name, { catalogue, report }: CheckScope): Type {
   if (of.kind === "never") return of;
   const slots = of.kind === "record" ? catalogue.get(of.name)?.slots : undefined;
   const slot = slots?.get(name.text);
@@ -104,7 +104,7 @@ function fieldType(of: Type, name: Name, { catalogue, report }: Scope): Type {
   return UNKNOWN;
 }
 
-function checkFact(name: Name, use: Span, scope: Scope): Typed {
+function checkFact(name: Name, use: Span, scope: CheckScope): Typed {
   scope.report.probeAt(name)?.only((fact) => scope.context.facts?.mayRead?.(fact) ?? true);
   const slot = findFact(name, scope.context.facts?.entry, scope);
   if (!slot) return FAULTY;
@@ -118,8 +118,8 @@ function checkFact(name: Name, use: Span, scope: Scope): Typed {
 /** Reports it if the case has no such fact. */
 export function findFact(
   { text, span }: Name,
-  entry: Entry<"case"> | undefined,
-  { report }: Pick<Scope, "report">,
+  entry: CatalogueEntry<"case"> | undefined,
+  { report }: Pick<CheckScope, "report">,
 ): Slot | undefined {
   const slot = entry?.slots.get(text);
   if (slot) report.refer(span, slot.node.name.span, slot.field.type);

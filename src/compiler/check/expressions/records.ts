@@ -6,13 +6,17 @@ import type { Field, Type } from "../../../values/type.js";
 import { type Choice, Probe } from "../../probe.js";
 import type { Slots } from "../catalogue.js";
 import { plainChoices, slotChoices } from "../choices.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
 import { counted, series, ticked } from "../wording.js";
 import { checkExpression, expectType } from "./check-expression.js";
 
 /** A record literal takes the expected type, or else a structural one. */
-export function checkRecord(node: syntax.ExpressionOf<"record">, scope: Scope, hint?: Type): Typed {
+export function checkRecord(
+  node: syntax.ExpressionOf<"record">,
+  scope: CheckScope,
+  hint?: Type,
+): Typed {
   const wanted = hint && withoutNull(hint);
   if (wanted === UNKNOWN) return skipArguments(node.fields, scope);
   const entry = wanted?.kind === "record" ? scope.catalogue.get(wanted.name) : undefined;
@@ -67,7 +71,7 @@ export function checkArguments(
   { name, args }: syntax.Call,
   slots: Slots | undefined,
   noun: Owner["noun"],
-  scope: Scope,
+  scope: CheckScope,
 ): RecordExpression {
   if (slots) return fillSlots(args, slots, { name: name.text, noun, span: name.span }, scope);
   skipArguments(args, scope);
@@ -75,7 +79,7 @@ export function checkArguments(
 }
 
 /** Looks for the errors within arguments that have nothing to be checked against. */
-export function skipArguments(args: readonly syntax.Argument[], scope: Scope): Typed {
+export function skipArguments(args: readonly syntax.Argument[], scope: CheckScope): Typed {
   for (const { value } of args) checkExpression(value, scope, UNKNOWN);
   return FAULTY;
 }
@@ -84,7 +88,7 @@ function fillSlots(
   args: readonly syntax.Argument[],
   slots: Slots,
   owner: Owner,
-  scope: Scope,
+  scope: CheckScope,
 ): RecordExpression {
   const { given, allMatched } = matchArguments(args, slots, owner, scope);
   if (!scope.catalogue.growth.allows("left out", slots.size - given.size, owner.span)) {
@@ -107,7 +111,11 @@ function fillSlots(
 
 const NO_VALUE: Expression = { op: "literal", value: null };
 
-export function reportMissing(missing: readonly string[], owner: Owner, { report }: Scope): void {
+export function reportMissing(
+  missing: readonly string[],
+  owner: Owner,
+  { report }: CheckScope,
+): void {
   if (missing.length === 0) return;
   const code = owner.noun === "field" ? "missing-field" : "missing-argument";
   report.error(code, owner.span, `${owner.name} needs ${series(ticked(missing), "and")}`);
@@ -128,7 +136,7 @@ export function matchArguments(
   args: readonly syntax.Argument[],
   names: ReadonlySet<string> | Slots,
   owner: Owner,
-  scope: Scope,
+  scope: CheckScope,
 ): { given: Map<string, syntax.Argument>; allMatched: boolean } {
   const { report } = scope;
   const given = new Map<string, syntax.Argument>();

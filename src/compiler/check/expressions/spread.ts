@@ -3,7 +3,7 @@ import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Field, Type } from "../../../values/type.js";
 import { fieldsOf } from "../catalogue.js";
-import { FAULTY, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type CheckScope, type Typed } from "../scope.js";
 import { checkExpression, expectType } from "./check-expression.js";
 import { required } from "./coerce.js";
 import { matchArguments, skipArguments } from "./records.js";
@@ -12,7 +12,7 @@ import { matchArguments, skipArguments } from "./records.js";
 export function checkSpread(
   base: syntax.Expression,
   replaced: readonly syntax.Argument[],
-  scope: Scope,
+  scope: CheckScope,
   hint: Type | undefined,
 ): Typed {
   const { catalogue, report } = scope;

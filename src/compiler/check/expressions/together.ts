@@ -5,7 +5,7 @@ import { withoutNull } from "../../../values/declarations.js";
 import { describeType } from "../../../values/describe-type.js";
 import type { Type } from "../../../values/type.js";
 import { commonType, fit } from "../fit.js";
-import type { Scope, Typed } from "../scope.js";
+import type { CheckScope, Typed } from "../scope.js";
 import { NEVER, UNKNOWN } from "../types.js";
 import { checkExpression } from "./check-expression.js";
 import { coerce } from "./coerce.js";
@@ -15,7 +15,7 @@ export interface Checked extends Typed {
 }
 
 /** Its type depends on what is expected, so it is checked after whatever stands beside it. */
-export function needsHint(node: syntax.Expression, scope: Scope): boolean {
+export function needsHint(node: syntax.Expression, scope: CheckScope): boolean {
   switch (node.kind) {
     case "name":
       return !isBound(node.name.text, scope);
@@ -30,7 +30,7 @@ export function needsHint(node: syntax.Expression, scope: Scope): boolean {
   }
 }
 
-function isBound(name: string, { catalogue, names, known, context }: Scope): boolean {
+function isBound(name: string, { catalogue, names, known, context }: CheckScope): boolean {
   if (catalogue.get(name)?.node.kind === "const") return true;
   return (
     name === "now" || Boolean(names.get(name) ?? known.step(name) ?? context.values?.get(name))
@@ -38,7 +38,11 @@ function isBound(name: string, { catalogue, names, known, context }: Scope): boo
 }
 
 /** The hint for a value that must agree with others, which are of type `seen`. */
-export function hintBeside(seen: Type, hint: Type | undefined, scope: Scope): Type | undefined {
+export function hintBeside(
+  seen: Type,
+  hint: Type | undefined,
+  scope: CheckScope,
+): Type | undefined {
   if (seen === UNKNOWN) return seen;
   if (withoutNull(seen).kind === "never") return hint;
   return hint && fit(withoutNull(seen), hint, scope) ? hint : seen;
@@ -47,7 +51,7 @@ export function hintBeside(seen: Type, hint: Type | undefined, scope: Scope): Ty
 /** Checks values that must agree, so that each can tell the type of the others. */
 export function checkTogether(
   nodes: readonly syntax.Expression[],
-  scope: Scope,
+  scope: CheckScope,
   hint: Type | undefined,
   check = (node: syntax.Expression, wanted: Type | undefined, _index: number) =>
     checkExpression(node, scope, wanted),
@@ -68,7 +72,7 @@ export function checkTogether(
 
 export function checkPair(
   { left, right }: { readonly left: syntax.Expression; readonly right: syntax.Expression },
-  scope: Scope,
+  scope: CheckScope,
   hint?: Type,
 ): [Checked, Checked] {
   return checkTogether([left, right], scope, hint) as [Checked, Checked];
@@ -78,7 +82,7 @@ export function checkPair(
 export function unify(
   values: readonly Checked[],
   what: string,
-  scope: Scope,
+  scope: CheckScope,
   hint?: Type,
 ): { type: Type; values: Expression[] } {
   let type = NEVER;

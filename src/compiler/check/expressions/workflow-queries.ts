@@ -1,20 +1,20 @@
 import type * as syntax from "../../../../grammar/syntax/expression.js";
 import type { Name } from "../../../../grammar/syntax/span.js";
 import type { Expression } from "../../../ir/expression.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { declaredChoices, plainChoices } from "../choices.js";
-import { FAULTY, type Form, type Scope } from "../scope.js";
+import { FAULTY, type Form, type CheckScope } from "../scope.js";
 import { BOOL, INT } from "../types.js";
 
 /** How a workflow ends other than by an outcome that it declares. */
 export const ENDINGS = ["failed", "cancelled"];
 
 /** Finds a workflow that may be named here, or reports why not. */
-export type FindWorkflow = (name: Name, outcome?: Name) => Entry<"workflow"> | undefined;
+export type FindWorkflow = (name: Name, outcome?: Name) => CatalogueEntry<"workflow"> | undefined;
 
 /** `reached`, `times` and `running`, for a process's rules and for scenarios. */
 export function workflowForms(find: FindWorkflow): [string, Form][] {
-  const times = (call: syntax.Call, scope: Scope): Expression | undefined => {
+  const times = (call: syntax.Call, scope: CheckScope): Expression | undefined => {
     const [argument, extra] = call.args.map(({ value }) => value);
     if (argument?.kind === "name") scope.catalogue.offer(argument.name, "workflow");
     if (argument?.kind !== "field" || argument.of.kind !== "name" || extra) {
@@ -48,9 +48,9 @@ export function workflowForms(find: FindWorkflow): [string, Form][] {
 
 /** Reports it if the workflow cannot end that way. */
 export function hasOutcome(
-  workflow: Entry<"workflow">,
+  workflow: CatalogueEntry<"workflow">,
   outcome: Name,
-  { report }: Pick<Scope, "report">,
+  { report }: Pick<CheckScope, "report">,
   endings: readonly string[] = ENDINGS,
 ): boolean {
   const declared = workflow.outcomes.get(outcome.text);
@@ -68,13 +68,18 @@ export function hasOutcome(
 }
 
 /** The argument of a form that takes one bare name, such as `running(W)` or `token(step)`. */
-export function soleName(call: syntax.Call, noun: string, scope: Scope): Name | undefined {
+export function soleName(call: syntax.Call, noun: string, scope: CheckScope): Name | undefined {
   const [argument, extra] = call.args.map(({ value }) => value);
   if (argument?.kind === "name" && !extra) return argument.name;
   return reportForm(call, `the name of one ${noun}`, noun, scope);
 }
 
-function reportForm(call: syntax.Call, what: string, example: string, scope: Scope): undefined {
+function reportForm(
+  call: syntax.Call,
+  what: string,
+  example: string,
+  scope: CheckScope,
+): undefined {
   const { text } = call.name;
   const message = `\`${text}\` takes ${what}`;
   scope.report.error("invalid-argument", call.span, message, `write \`${text}(${example})\``);

@@ -7,7 +7,7 @@ import type { Type } from "../../../values/type.js";
 import { defined, type Clauses } from "../clauses.js";
 import { checkCondition, checkExpression, expectType } from "../expressions/check-expression.js";
 import { checkArguments } from "../expressions/records.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { forbidTables, withoutTables } from "../table-reads.js";
 import { BOOL, INSTANT, optionalOf, structOf, TEXT, UNKNOWN, widened } from "../types.js";
 import { createUnit, describeNow, inherit } from "../unit.js";
@@ -78,7 +78,7 @@ export function checkAction(
 /** The condition is looked at when a fact changes, and not as time passes. */
 function checkUntil(
   { name, condition, equals }: StatementOf<"wait until">,
-  outer: Scope,
+  outer: CheckScope,
 ): Expression {
   const { report, known } = outer;
   if (equals) {
@@ -108,7 +108,7 @@ function checkUntil(
 export function checkSkillCall(
   call: Call,
   may: Capabilities,
-  scope: Scope,
+  scope: CheckScope,
 ): SkillCall & { type: Type } {
   const entry = scope.catalogue.find(call.name, "skill");
   may.run(call.name);
@@ -120,7 +120,7 @@ export function checkSkillCall(
 export function checkListener(
   message: Name,
   clauses: Clauses,
-  scope: Scope,
+  scope: CheckScope,
 ): Listener & { type: Type } {
   requireCase("wait for a message", message.span, scope);
   const entry = findForCase(message, "message", scope.context.facts?.entry, scope);
@@ -135,7 +135,7 @@ export function checkListener(
 }
 
 /** Checks what is evaluated for an `it` that comes later, by when the facts may have changed. */
-function whileOpen<Result>(it: Type, span: Span, scope: Scope, check: () => Result): Result {
+function whileOpen<Result>(it: Type, span: Span, scope: CheckScope, check: () => Result): Result {
   return scope.names.within(() => {
     scope.names.bindAs({ text: "it", span }, it);
     return scope.known.explore(undefined, () => {

@@ -3,11 +3,11 @@ import type { StatementOf } from "../../../../grammar/syntax/statement.js";
 import type { ExitNode, FanNode, FlowCall } from "../../../ir/node.js";
 import { nameInCall } from "../../../ir/step-names.js";
 import { describeType } from "../../../values/describe-type.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { type Clauses, defined, headOf } from "../clauses.js";
 import { checkExpression, expectType } from "../expressions/check-expression.js";
 import { checkArguments } from "../expressions/records.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { BOOL, UNKNOWN } from "../types.js";
 import { warnOfFrozenList } from "./follow.js";
 import { checkHandlers, checkTimes } from "./handlers.js";
@@ -34,7 +34,10 @@ export function checkCall(
 }
 
 /** A flow with a `for` can be called only where there is a case of that type. */
-function findFlow(name: Name, { catalogue, context, report }: Scope): Entry<"flow"> | undefined {
+function findFlow(
+  name: Name,
+  { catalogue, context, report }: CheckScope,
+): CatalogueEntry<"flow"> | undefined {
   const fits = (other: string) => {
     const node = catalogue.get(other)?.node;
     const wanted = node?.kind === "flow" && node.caseType?.text;
@@ -54,7 +57,7 @@ function findFlow(name: Name, { catalogue, context, report }: Scope): Entry<"flo
 
 function checkCalled(
   { name, call }: StatementOf<"call">,
-  entry: Entry<"flow"> | undefined,
+  entry: CatalogueEntry<"flow"> | undefined,
   site: WorkflowSite,
 ): FlowCall {
   const { scope, flows } = site;

@@ -1,6 +1,6 @@
 import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import type { Role, Skill } from "../../../ir/definition.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import type { Checker } from "../scope.js";
 import { describeTableRead } from "../table-reads.js";
 import { inherit, type Unit } from "../unit.js";
@@ -31,7 +31,7 @@ export class Capabilities {
 
   constructor(
     private readonly owner: Name | undefined,
-    private readonly caseType: Entry<"case"> | undefined,
+    private readonly caseType: CatalogueEntry<"case"> | undefined,
     private readonly staff: Staff,
     private readonly checker: Checker,
   ) {

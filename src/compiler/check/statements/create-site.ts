@@ -1,4 +1,4 @@
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { type Checker, createScope, type ExpressionContext } from "../scope.js";
 import type { Capabilities, Staff } from "./capabilities.js";
 import type { Flows } from "./flows.js";
@@ -8,7 +8,7 @@ import { Steps } from "./steps.js";
 /** The site of the first statement of a workflow or a flow. Its parameters are yet to be bound. */
 export function createSite(
   definition: WorkflowSite["definition"],
-  caseType: Entry<"case"> | undefined,
+  caseType: CatalogueEntry<"case"> | undefined,
   { may, staff, flows }: { may: Capabilities; staff: Staff; flows: Flows },
   checker: Checker,
 ): WorkflowSite {

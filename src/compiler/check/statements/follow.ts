@@ -8,12 +8,12 @@ import { factsIn, namesIn } from "../../../ir/references.js";
 import { withoutNull } from "../../../values/declarations.js";
 import { remember } from "../../../values/per-type.js";
 import { Catalogue } from "../catalogue.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import type { WorkflowSite } from "./site.js";
 
 export function checkFollow(
   { follow, key, item, join }: StatementOf<"each">,
-  { report }: Scope,
+  { report }: CheckScope,
 ): void {
   if (follow && !key) {
     const hint = `say what tells the items apart, as in \`key ${item.text}.number follow\``;

@@ -3,7 +3,7 @@ import type { Block, FailurePolicy, Moment, TimerClause } from "../../../ir/node
 import { type Clauses, headOf } from "../clauses.js";
 import type { Arm } from "../knowledge.js";
 import type { Binding } from "../names.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { optionalOf, TEXT } from "../types.js";
 import { checkBlock } from "./block.js";
 import type { WorkflowSite } from "./site.js";
@@ -23,7 +23,7 @@ export interface Handlers {
 }
 
 /** When the timers fall due. That is first worked out as the step opens, while their blocks run later. */
-export function checkTimes(clauses: Clauses, scope: Scope): Time[] {
+export function checkTimes(clauses: Clauses, scope: CheckScope): Time[] {
   return clauses.all("after", "remind", "remind every", "due").map((clause) => {
     const at = checkMoment(clause, scope, clause.kind === "remind" || clause.kind === "due");
     const isZero = clause.at.kind === "duration" && clause.at.milliseconds === 0;

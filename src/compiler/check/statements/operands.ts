@@ -7,13 +7,13 @@ import { reportDaysIn, useCalendar } from "../expressions/calendars.js";
 import { checkExpression, expectType } from "../expressions/check-expression.js";
 import { coerce, required, requireKind } from "../expressions/coerce.js";
 import { asText, timeHint } from "../expressions/literals.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { DURATION, EVIDENCE, INT, listOf, optionalOf } from "../types.js";
 
 /** Only a `remind` or a `due` may do without a time. */
 export function checkMoment(
   { at: node, calendar }: WrittenMoment,
-  scope: Scope,
+  scope: CheckScope,
   mayBeNull = false,
 ): Moment {
   if (calendar) {
@@ -32,7 +32,7 @@ export function checkMoment(
 }
 
 /** A quorum, a limit or a number of rounds. */
-export function checkCount(node: syntax.Expression, word: string, scope: Scope): Expression {
+export function checkCount(node: syntax.Expression, word: string, scope: CheckScope): Expression {
   const count = expectType(node, INT, scope);
   if ((constantCount(count) ?? 1) < 1) {
     scope.report.error("invalid-clause", node.span, `\`${word}\` must be 1 or more`);
@@ -45,12 +45,12 @@ export function constantCount(count: Expression): number | undefined {
 }
 
 /** An `each`'s key or an idempotency key: any value that is surely there, as text. */
-export function checkKey(node: syntax.Expression | undefined, scope: Scope) {
+export function checkKey(node: syntax.Expression | undefined, scope: CheckScope) {
   return node && asText(required(checkExpression(node, scope), node.span, scope));
 }
 
 /** One piece of evidence or a list, either of which may be missing, as a list. */
-export function checkEvidence(node: syntax.Expression, scope: Scope): Expression {
+export function checkEvidence(node: syntax.Expression, scope: CheckScope): Expression {
   const typed = checkExpression(node, scope);
   const none: Expression = { op: "list", items: [] };
   const isOptional = typed.type.kind === "optional";

@@ -5,7 +5,7 @@ import { defined } from "../clauses.js";
 import { dependencyOrder, describeCycle } from "../dependency-order.js";
 import { checkCondition } from "../expressions/check-expression.js";
 import { type Arm, isCasePath } from "../knowledge.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { listOf, TEXT } from "../types.js";
 import { uniqueByName } from "../unique.js";
 import { checkArm } from "./block.js";
@@ -98,7 +98,7 @@ function outlook(branches: readonly CheckedBranch[], needed: "all" | number | un
   };
 }
 
-function orderBranches({ name, branches }: Parallel, { limits, report }: Scope) {
+function orderBranches({ name, branches }: Parallel, { limits, report }: CheckScope) {
   const byName = uniqueByName(branches, "a branch", report);
   const tooMany = branches[limits.parallelBranches];
   if (tooMany) {

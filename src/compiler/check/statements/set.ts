@@ -10,7 +10,7 @@ import { coerce, required } from "../expressions/coerce.js";
 import { narrowed } from "../expressions/name.js";
 import { findFact } from "../expressions/paths.js";
 import { fit } from "../fit.js";
-import type { Scope, Typed } from "../scope.js";
+import type { CheckScope, Typed } from "../scope.js";
 import { UNKNOWN } from "../types.js";
 import { requireCase, type Site } from "./site.js";
 
@@ -53,7 +53,7 @@ export function checkSet(statement: StatementOf<"set">, site: Site): Node | unde
 function added(
   current: Typed,
   { target, value, span }: StatementOf<"set">,
-  scope: Scope,
+  scope: CheckScope,
 ): Expression {
   const { type } = current;
   if (type.kind === "list") {
@@ -68,7 +68,7 @@ function added(
 function appended(
   node: syntax.Expression,
   list: Type & { kind: "list" },
-  scope: Scope,
+  scope: CheckScope,
 ): Expression {
   const holdsLists = withoutNull(list.item).kind === "list";
   const isList = !holdsLists && looksLikeList(node);

@@ -1,21 +1,21 @@
 import type { Name, Span } from "../../../../grammar/syntax/span.js";
 import type { Expression } from "../../../ir/expression.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import type { Checked } from "../expressions/together.js";
-import type { Checker, Scope } from "../scope.js";
+import type { Checker, CheckScope } from "../scope.js";
 import type { Capabilities } from "./capabilities.js";
 import type { FlowNeeds, Flows } from "./flows.js";
 import type { Steps } from "./steps.js";
 
 /** Where a statement stands. */
 export type Site =
-  WorkflowSite | { readonly in: "rule" | "router" | "schedule"; readonly scope: Scope };
+  WorkflowSite | { readonly in: "rule" | "router" | "schedule"; readonly scope: CheckScope };
 
 /** In a workflow, or in a flow, which runs in one. */
 export interface WorkflowSite {
   readonly in: "workflow" | "flow";
-  readonly scope: Scope;
-  readonly definition: Entry<"workflow" | "flow">;
+  readonly scope: CheckScope;
+  readonly definition: CatalogueEntry<"workflow" | "flow">;
   readonly may: Capabilities;
   readonly steps: Steps;
   readonly flows: Flows;
@@ -37,9 +37,9 @@ export interface Yield {
 export function findForCase<Kind extends "message" | "workflow">(
   name: Name,
   kind: Kind,
-  caseType: Entry<"case"> | undefined,
+  caseType: CatalogueEntry<"case"> | undefined,
   { catalogue, report }: Checker,
-): Entry<Kind> | undefined {
+): CatalogueEntry<Kind> | undefined {
   const entry = catalogue.find(name, kind);
   report.probeAt(name)?.only((other) => {
     const node = catalogue.get(other)?.node;
@@ -48,7 +48,7 @@ export function findForCase<Kind extends "message" | "workflow">(
       (node !== undefined && "caseType" in node && node.caseType?.text === caseType.name)
     );
   });
-  const own = (entry as Entry<"message" | "workflow"> | undefined)?.node.caseType.text;
+  const own = (entry as CatalogueEntry<"message" | "workflow"> | undefined)?.node.caseType.text;
   if (own && caseType && own !== caseType.name && catalogue.get(own)?.node.kind === "case") {
     const hint = "one case reaches another only by a message that a rule publishes";
     report.error("wrong-case", name.span, `${name.text} is for ${own}, not ${caseType.name}`, hint);
@@ -57,7 +57,7 @@ export function findForCase<Kind extends "message" | "workflow">(
 }
 
 /** Reports it in a flow with no `for`. */
-export function requireCase(toDo: string, span: Span, { context, report }: Scope): void {
+export function requireCase(toDo: string, span: Span, { context, report }: CheckScope): void {
   if (context.facts) return;
   const message = `${context.description} has no case, so it cannot ${toDo}`;
   report.error("not-available", span, message, "add `for` and the type of case to the flow");

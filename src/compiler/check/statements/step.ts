@@ -3,7 +3,7 @@ import type { DoNode, StepNode } from "../../../ir/node.js";
 import type { Type } from "../../../values/type.js";
 import { Clauses, defined, headOf } from "../clauses.js";
 import { checkCondition, expectType } from "../expressions/check-expression.js";
-import type { Scope } from "../scope.js";
+import type { CheckScope } from "../scope.js";
 import { INT, optionalOf, TEXT, widened } from "../types.js";
 import { article, series, ticked } from "../wording.js";
 import { withYieldedNames } from "../yielding-words.js";
@@ -97,7 +97,11 @@ function allowedClauses(
 }
 
 /** Brings a step's result into sight, on a path where it has succeeded. */
-export function succeed({ name }: syntax.Step, type: Type, { names, known, report }: Scope): void {
+export function succeed(
+  { name }: syntax.Step,
+  type: Type,
+  { names, known, report }: CheckScope,
+): void {
   report.noteType(name, type);
   // Whether the result is there is known just as whether any optional value is.
   const binding = names.create(name, optionalOf(widened(type)));

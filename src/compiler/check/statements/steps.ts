@@ -4,9 +4,9 @@ import type { Step } from "../../../../grammar/syntax/statement.js";
 import { isStep, walk } from "../../../../grammar/syntax/walk.js";
 import { nameInCall } from "../../../ir/step-names.js";
 import type { Reporter } from "../../reporter.js";
-import type { Entry } from "../catalogue.js";
+import type { CatalogueEntry } from "../catalogue.js";
 import { soleName } from "../expressions/workflow-queries.js";
-import { FAULTY, type Form, type Scope, type Typed } from "../scope.js";
+import { FAULTY, type Form, type CheckScope, type Typed } from "../scope.js";
 import { optionalOf, TEXT } from "../types.js";
 import { uniqueByName } from "../unique.js";
 import { article } from "../wording.js";
@@ -33,7 +33,7 @@ export class Steps {
   private readonly byName: ReadonlyMap<string, DeclaredStep>;
 
   constructor(
-    { node, slots }: Entry<"workflow" | "flow">,
+    { node, slots }: CatalogueEntry<"workflow" | "flow">,
     private readonly staff: Staff,
     private readonly flows: Flows,
     private readonly report: Reporter,
@@ -115,7 +115,7 @@ export class Steps {
   }
 
   /** Reports it unless the name is that of an earlier review or human task. */
-  findDecided(name: Name, scope: Scope): boolean {
+  findDecided(name: Name, scope: CheckScope): boolean {
     const step = this.find(name)?.step;
     if (!step) return false;
     if (step.kind !== "review" && !this.isHumanTask(step)) {
@@ -144,7 +144,7 @@ export class Steps {
     return true;
   }
 
-  private token(call: Call, scope: Scope): Typed {
+  private token(call: Call, scope: CheckScope): Typed {
     const name = soleName(call, "wait", scope);
     const placed = name && this.find(name);
     if (!name || !placed) return FAULTY;
@@ -155,7 +155,7 @@ export class Steps {
     return { ir: { op: "query", ask: { for: "token", step: name.text } }, type: TEXT };
   }
 
-  private decided(part: "actor" | "reason", call: Call, scope: Scope): Typed {
+  private decided(part: "actor" | "reason", call: Call, scope: CheckScope): Typed {
     const name = soleName(call, "review", scope);
     if (!name) return FAULTY;
     const isOwn = this.open.has(name.text) && this.byName.get(name.text)?.step.kind === "review";
