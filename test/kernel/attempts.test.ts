@@ -26,10 +26,10 @@ describe("a task", () => {
 
   it("uses no attempt when one is lost, and counts its losses afresh after an answer", () => {
     const run = call();
-    for (let losses = 0; losses < 4; losses++) lose(run);
+    for (let losses = 0; losses < 5; losses++) lose(run);
     run.finish("call", null, FAILED);
     run.world.advance(1000);
-    for (let losses = 0; losses < 4; losses++) lose(run);
+    for (let losses = 0; losses < 5; losses++) lose(run);
     expect(task(run).state).to.equal("RUNNING");
     lose(run);
     expect(task(run).state).to.equal("FAILED");

@@ -135,7 +135,7 @@ describe("background work", () => {
       await until(() => site.count("waybill.alerts where live"));
       await node.publish("Count", { id: "a", n: 1 });
       await site.node({ handlers: HANDLERS });
-      await site.completed(1, 4000);
+      await site.completed(1);
       expect(await site.sql("select live from waybill.alerts")).to.deep.equal([{ live: false }]);
     });
 
@@ -151,7 +151,7 @@ describe("background work", () => {
       await node.publish("Run", { id: "a" });
       await until(() => site.count("waybill.alerts where live"));
       node.engine.config = { handlers: HANDLERS };
-      await site.completed(1, 4000);
+      await site.completed(1);
     });
   });
 

@@ -94,9 +94,9 @@ describe("a value's size", () => {
     const escaped = fc.string({ unit: fc.constantFrom("\u0001", "語", "a"), maxLength: 200 });
     const lists = fc.array(fc.oneof(escaped, fc.maxSafeInteger(), fc.jsonValue()));
     const property = fc.property(lists, lists, (first, second) => {
-      const value = concatenate(first, second);
+      const value = { list: concatenate(first, second) };
       const bytes = Buffer.byteLength(JSON.stringify(value));
-      expect(sizeOf(value)).to.equal(sizeOf([...first, ...second]));
+      expect(sizeOf(value.list)).to.equal(sizeOf([...first, ...second]));
       expect([isLargerThan(value, bytes - 1), isLargerThan(value, bytes)]).to.eql([true, false]);
     });
     fc.assert(property, { seed: 1 });

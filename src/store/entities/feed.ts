@@ -31,7 +31,7 @@ export class FeedTopicEntity {
   /** 64 bits, which only SQL reads. */
   @Column("bigint") positions!: number;
   /** These commits tell of no case with a higher id. */
-  @Column("bigint") newestCase!: number;
+  @Column("bigint", { default: Number.MAX_SAFE_INTEGER }) newestCase!: number;
 }
 
 /** The place of the last of a tenant's events to have been pruned. */

@@ -4,7 +4,8 @@ import { useApi } from "../support/api.js";
 import { BOOK, PACK, SHIPPER, typed } from "./support.js";
 
 describe("the typed schema after a deploy on another node", () => {
-  const [deployer, api] = [useApi(), useApi()];
+  const deployer = useApi();
+  const api = useApi({}, deployer);
   let tenant, admin;
 
   beforeEach(async () => {

@@ -38,7 +38,7 @@ export async function insertEvents(client, ...events): Promise<number> {
   const inserted = await client.query(
     `with batch as (insert into waybill.commits default values returning id),
      event as (
-       select *, hashtext(type || key) as case_id from json_to_recordset($1)
+       select *, abs(hashtext(type || key)) as case_id from json_to_recordset($1)
        as (n int, tenant text, type text, key text, kind text, process text, role text, data json)
      ), new_cases as (
        insert into waybill.cases (tenant, id, stamp, version, type, key, facts, ledger)
