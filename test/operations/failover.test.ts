@@ -133,6 +133,7 @@ describe("a primary with a standby", function () {
     await node.publish("before");
     await primary.kill();
     await promote(standby);
+    await until(async () => (await query(standby.url, "table waybill.origin"))[0].is_accepted);
     await node.publish("lost");
     await node.completed("lost");
     await standby.kill();
