@@ -29,19 +29,23 @@ export const FAULTS = {
     const killedAt = Date.now();
     await victim.stop("SIGKILL");
     await victim.start();
-    return { worker, killedAt };
+    return { worker, killedAt, downAt: killedAt };
   },
   async SIGTERM({ rig, victim }: Blow) {
     await busyWorker(rig, victim);
+    const downAt = Date.now();
     await victim.stop("SIGTERM");
     await victim.start();
+    return { downAt };
   },
   /** A worker stays frozen until the others have given its attempts away. */
   async "SIGSTOP, SIGCONT"({ rig, victim }: Blow) {
     const worker = await busyWorker(rig, victim);
+    const downAt = Date.now();
     victim.signal("SIGSTOP");
     await (worker ? untilReaped(rig, worker) : sleep(API_FREEZE_MS));
     victim.signal("SIGCONT");
+    return { downAt };
   },
   /** An answer that is lost makes its repeat a CONFLICT. */
   async "a skill paused"({ rig, chance }: Blow) {

@@ -44,3 +44,17 @@ export function recoveriesOf({ stored }, kills): Recovery[] {
     return restarts.sort((one, other) => one.seconds - other.seconds).slice(-1);
   });
 }
+
+const SAMPLE_MS = 100;
+
+/** The part of a recovery in which PostgreSQL and at least one of the workers were up. */
+export function secondsUp({ faults }, { killedAt, seconds }: Recovery, workers: number): number {
+  let upMs = 0;
+  for (let at = killedAt; at < killedAt + seconds * 1000; at += SAMPLE_MS) {
+    const current = faults.filter((it) => (it.downAt ?? it.beganAt) <= at && at < it.endedAt);
+    const workersDown = current.filter(({ victim }) => typeof victim === "number").length;
+    const isDatabaseDown = current.some(({ kind }) => kind.startsWith("PostgreSQL"));
+    if (workersDown < workers && !isDatabaseDown) upMs += SAMPLE_MS;
+  }
+  return upMs / 1000;
+}

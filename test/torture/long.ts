@@ -3,12 +3,13 @@ import { randomInt } from "node:crypto";
 import { mochaHooks } from "../support/postgres.js";
 import { CHECKS } from "./checks.js";
 import { FAULTS } from "./faults.js";
-import { figuresOf, recoveriesOf, type Recovery } from "./figures.js";
+import { figuresOf, recoveriesOf, type Recovery, secondsUp } from "./figures.js";
 import { LONG } from "./plans.js";
 import { torture } from "./torture.js";
 import { printFigures, printVerdict } from "./verdicts.js";
 
 const RECOVERY_SECONDS = 15;
+const WORKERS = LONG.lanes.filter(({ victim }) => typeof victim === "number").length;
 
 const seed = process.argv[2] === undefined ? randomInt(2 ** 30) : Number(process.argv[2]);
 if (!Number.isSafeInteger(seed)) throw new Error("The seed must be a whole number");
@@ -22,6 +23,7 @@ const run = await torture(LONG, seed, console.error);
 const timed = recoveriesOf(run, run.timedKills);
 const kills = run.faults.filter(({ killedAt }) => killedAt);
 const amidFaults = recoveriesOf(run, kills);
+const whileUp = (recovery: Recovery) => secondsUp(run, recovery, WORKERS);
 const figures = {
   seconds: Math.round(process.uptime()),
   faults: run.faults.length,
@@ -32,19 +34,19 @@ const figures = {
     ]),
   ),
   ...figuresOf(run),
-  "seconds until a dead worker's tasks ran again": listed(timed),
-  "  the same amid other faults": listed(amidFaults),
+  "seconds until a dead worker's tasks ran again": listed(timed.map(({ seconds }) => seconds)),
+  "  the same amid other faults": listed(amidFaults.map(({ seconds }) => seconds)),
+  "  of those, with PostgreSQL and a worker up": listed(amidFaults.map(whileUp)),
 };
 printFigures(Object.entries(figures));
 for (const [name, check] of Object.entries(CHECKS)) printVerdict(name, [...check(run)]);
-printVerdict(`a dead worker's tasks run again within ${RECOVERY_SECONDS} s`, [
+printVerdict(`a dead worker's tasks run again within ${RECOVERY_SECONDS} s of uptime`, [
   ...(timed.length === 0 ? ["No kill cost an attempt, so nothing was measured"] : []),
-  ...[...timed, ...amidFaults].filter(({ seconds }) => seconds > RECOVERY_SECONDS).map(storyOf),
+  ...[...timed, ...amidFaults].filter((it) => whileUp(it) > RECOVERY_SECONDS).map(storyOf),
 ]);
 
-function listed(recoveries: Recovery[]): string {
-  return recoveries
-    .map(({ seconds }) => seconds)
+function listed(seconds: number[]): string {
+  return seconds
     .toSorted((one, other) => one - other)
     .map((each) => each.toFixed(1))
     .join(" ");
