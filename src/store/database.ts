@@ -28,8 +28,8 @@ export interface Statement {
   readonly isShown?: boolean;
 }
 
-/** One batch is decided while the other commits. */
-export const COMMITS_AT_ONCE = 2;
+/** One batch is decided while the others commit. With only two, Node often waits for both. */
+export const COMMITS_AT_ONCE = 3;
 
 /** Compiling a statement takes longer than any of Waybill's takes to run. */
 const NO_JIT = { jit: "off" };
@@ -101,7 +101,7 @@ export class Database {
       // A connection whose other end has vanished must not hold its cases for ever.
       silenceMs: 60_000,
     };
-    this.writePool = new ConnectionPool({ ...writing, max: 10 });
+    this.writePool = new ConnectionPool({ ...writing, max: 9 });
     this.commitPool = new ConnectionPool({ ...writing, max: COMMITS_AT_ONCE });
     this.jobPool = new ConnectionPool({
       ...connection,

@@ -118,7 +118,7 @@ export class CaseQueue {
     return isAhead ? Math.min(this.committedSinceLoad, BATCH_CASES) : BATCH_CASES;
   }
 
-  /** Each batch takes half of the cases, so that one half is decided while the other commits. */
+  /** Each batch takes its share of the cases, so that one is decided while the others commit. */
   private shareOf({ mostActive }: Stage): number {
     return Math.min(BATCH_CASES, Math.max(SMALL_BATCH, Math.ceil(this.cases.size / mostActive)));
   }

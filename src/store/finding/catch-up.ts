@@ -14,7 +14,7 @@ import { layoutsOf, type SearchLayout } from "./search-layout.js";
 import { deletePartWords } from "./write-part-words.js";
 import { deleteOldSortKeys, writeSearchData } from "./write-search-data.js";
 
-const COMMITS_AT_ONCE = 2000;
+const COMMITS_PER_ROUND = 2000;
 const CASES_AT_ONCE = 2000;
 const TENANTS_AT_ONCE = 4;
 
@@ -101,7 +101,7 @@ async function followCommits(
   { position, head }: Positions,
 ): Promise<number> {
   if (position >= head) return position;
-  const last = Math.min(head, position + COMMITS_AT_ONCE);
+  const last = Math.min(head, position + COMMITS_PER_ROUND);
   const rows = await database.run<ChangedCases>(CHANGED, [position, last], client);
   // A type that is not covered yet has all its cases visited when it is.
   for (const { tenant, type, ids, newIds, release: number } of rows) {
