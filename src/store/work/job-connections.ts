@@ -8,6 +8,13 @@ type TakenJobs = pg.QueryResult<{ run_at: Date }>;
 /** In the statement that takes jobs. Waybill gives no job a priority. */
 const IS_DUE = "and run_at <= now()";
 
+/**
+ * In the statement that gives unstarted jobs back. If that fails as the pool stops, Graphile Worker
+ * leaves the rejection unhandled. Nothing is lost by ignoring it, since a pool's jobs are unlocked
+ * when it is replaced or its worker is removed.
+ */
+const RETURNS_JOBS = "attempts = GREATEST(0, attempts - 1)";
+
 /** The table is mostly empty when it is analysed, so its joins would be planned as scans. */
 const JOINS = [
   ["where jobs.id = j.id", "where jobs.id = j.id and jobs.id = any (array(select id from j))"],
@@ -20,20 +27,19 @@ const JOINS = [
  * here. Its version is pinned for this, and a test fails if one of them is worded differently.
  */
 export function jobConnections(pool: pg.Pool, takeJobs: TakeJobs): pg.Pool {
-  function query(client: pg.PoolClient, given: string | pg.QueryConfig, values?: unknown[]) {
-    if (typeof given === "string") return client.query(given, values);
+  function query(given: string | pg.QueryConfig, values?: unknown[]) {
+    if (typeof given === "string") return pool.query(given, values);
+    if (given.text.includes(RETURNS_JOBS)) return pool.query(given, values).catch(() => undefined);
     const text = JOINS.reduce((it, [join, lookUp]) => it.replace(join, () => lookUp), given.text);
-    if (!text.includes(IS_DUE)) return client.query({ ...given, text }, values);
+    if (!text.includes(IS_DUE)) return pool.query({ ...given, text }, values);
     const { values: own = [] } = given;
     const bounded = `${IS_DUE} and priority = 0 and run_at >= $${own.length + 1}`;
     const taking = { ...given, text: text.replace(IS_DUE, () => bounded) };
-    return takeJobs((from) => client.query({ ...taking, values: [...own, new Date(from)] }));
+    return takeJobs((from) => pool.query({ ...taking, values: [...own, new Date(from)] }));
   }
 
-  async function connect() {
-    const client = await pool.connect();
-    return { query: query.bind(null, client), release: () => client.release() };
-  }
+  // It opens no transaction, so its statements need not share a connection.
+  const connect = () => Promise.resolve({ query, release() {} });
 
   // It gives a callback only for the connection that listens.
   const either = (callback?: Parameters<pg.Pool["connect"]>[0]) =>
