@@ -27,19 +27,21 @@ const JOINS = [
  * here. Its version is pinned for this, and a test fails if one of them is worded differently.
  */
 export function jobConnections(pool: pg.Pool, takeJobs: TakeJobs): pg.Pool {
-  function query(given: string | pg.QueryConfig, values?: unknown[]) {
-    if (typeof given === "string") return pool.query(given, values);
-    if (given.text.includes(RETURNS_JOBS)) return pool.query(given, values).catch(() => undefined);
+  function query(client: pg.PoolClient, given: string | pg.QueryConfig, values?: unknown[]) {
+    if (typeof given === "string") return client.query(given, values);
+    if (given.text.includes(RETURNS_JOBS)) return client.query(given, values).catch(() => {});
     const text = JOINS.reduce((it, [join, lookUp]) => it.replace(join, () => lookUp), given.text);
-    if (!text.includes(IS_DUE)) return pool.query({ ...given, text }, values);
+    if (!text.includes(IS_DUE)) return client.query({ ...given, text }, values);
     const { values: own = [] } = given;
     const bounded = `${IS_DUE} and priority = 0 and run_at >= $${own.length + 1}`;
     const taking = { ...given, text: text.replace(IS_DUE, () => bounded) };
-    return takeJobs((from) => pool.query({ ...taking, values: [...own, new Date(from)] }));
+    return takeJobs((from) => client.query({ ...taking, values: [...own, new Date(from)] }));
   }
 
-  // It opens no transaction, so its statements need not share a connection.
-  const connect = () => Promise.resolve({ query, release() {} });
+  async function connect() {
+    const client = await pool.connect();
+    return { query: query.bind(null, client), release: () => client.release() };
+  }
 
   // It gives a callback only for the connection that listens.
   const either = (callback?: Parameters<pg.Pool["connect"]>[0]) =>
