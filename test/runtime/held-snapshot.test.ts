@@ -99,7 +99,10 @@ describe("while a snapshot is held", () => {
     const pool = runTaskList(
       { logger: new Logger(() => () => {}), noHandleSignals: true, preset: { worker } },
       { run() {} },
-      jobConnections(explaining, (take) => take(from.getTime())),
+      jobConnections(explaining, {
+        takeJobs: (take) => take(from.getTime()),
+        isStopping: () => false,
+      }),
     );
     await until(async () => (await site.count("graphile_worker.jobs")) === 0).finally(() =>
       pool.gracefulShutdown(),

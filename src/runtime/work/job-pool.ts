@@ -29,8 +29,8 @@ const FORMAT_JOBS = (Object.keys(FORMATS) as FormatKind[]).flatMap((kind) =>
  */
 export class JobPool {
   readonly id: string;
-  /** The pool shuts itself down after a fatal error, as when PostgreSQL restarts. */
-  hasFailed = false;
+  /** The pool also stops by itself after a fatal error, as when PostgreSQL restarts. */
+  isStopping = false;
   private readonly pool: WorkerPool;
 
   constructor(
@@ -56,7 +56,7 @@ export class JobPool {
     const tasks = Object.fromEntries(
       [ANY_WORKER, ...FORMAT_JOBS].map((name) => [name, wake("job")]),
     );
-    const events = new EventEmitter().once("pool:gracefulShutdown", () => (this.hasFailed = true));
+    const events = new EventEmitter().once("pool:gracefulShutdown", () => (this.isStopping = true));
     let hasFetched = false;
     events.on("localQueue:getJobs:complete", () => {
       hasFetched = true;
@@ -86,16 +86,18 @@ export class JobPool {
     this.pool = runTaskList(
       { logger, noHandleSignals: true, preset: { worker } },
       { ...tasks, [jobFor(workerId)]: wake(undefined) },
-      jobConnections(database.jobPool, (take) =>
-        deadRows.readQueue("jobs", take, ({ rows }) => rows.map((job) => job.run_at.getTime())),
-      ),
+      jobConnections(database.jobPool, {
+        takeJobs: (take) =>
+          deadRows.readQueue("jobs", take, ({ rows }) => rows.map((job) => job.run_at.getTime())),
+        isStopping: () => this.isStopping,
+      }),
     );
     this.id = this.pool.id;
     this.pool.promise.catch(() => {});
   }
 
   async stop(): Promise<void> {
-    if (this.hasFailed) return;
+    if (this.isStopping) return;
     // With the database away it would keep trying for minutes.
     await waitAtMost(STOPPING_MS, Promise.allSettled([this.pool.gracefulShutdown()]));
   }

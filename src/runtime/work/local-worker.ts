@@ -78,8 +78,8 @@ export class LocalWorker {
    * and on a restored database.
    */
   get id(): string | undefined {
-    const patienceMs = this.options.silenceMs * (this.hasBeatFailed ? RECONNECTING : 1);
-    const heard = performance.now() - this.beatAt < patienceMs;
+    const mostSilenceMs = this.options.silenceMs * (this.hasBeatFailed ? RECONNECTING : 1);
+    const heard = performance.now() - this.beatAt < mostSilenceMs;
     const isHalted = this.stopping || this.services.restore.isRestored;
     return heard && !isHalted ? this.registeredId : undefined;
   }
@@ -133,7 +133,7 @@ export class LocalWorker {
     if (now - this.beatAt > this.options.silenceMs / 2) this.healthySince = now;
     this.beatAt = now;
     this.hasBeatFailed = false;
-    if (this.registeredId && this.jobs?.hasFailed) await this.renewJobs(this.registeredId);
+    if (this.registeredId && this.jobs?.isStopping) await this.renewJobs(this.registeredId);
   }
 
   /** Writes a heartbeat and hears of pauses. False if the worker has been reaped. */

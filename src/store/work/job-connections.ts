@@ -1,19 +1,16 @@
 import type pg from "pg";
 import type { Time } from "../../kernel/rows.js";
 
-/** Calls `take` with the time before which it is to look for no job. */
-export type TakeJobs = (take: (from: Time) => Promise<TakenJobs>) => Promise<TakenJobs>;
+interface JobHooks {
+  /** Calls `take` with the time before which it is to look for no job. */
+  readonly takeJobs: (take: (from: Time) => Promise<TakenJobs>) => Promise<TakenJobs>;
+  readonly isStopping: () => boolean;
+}
+
 type TakenJobs = pg.QueryResult<{ run_at: Date }>;
 
 /** In the statement that takes jobs. Waybill gives no job a priority. */
 const IS_DUE = "and run_at <= now()";
-
-/**
- * In the statement that gives unstarted jobs back. If that fails as the pool stops, Graphile Worker
- * leaves the rejection unhandled. Nothing is lost by ignoring it, since a pool's jobs are unlocked
- * when it is replaced or its worker is removed.
- */
-const RETURNS_JOBS = "attempts = GREATEST(0, attempts - 1)";
 
 /** The table is mostly empty when it is analysed, so its joins would be planned as scans. */
 const JOINS = [
@@ -26,10 +23,9 @@ const JOINS = [
  * the jobs since a snapshot was taken, and it has no option for that. So they get tighter conditions
  * here. Its version is pinned for this, and a test fails if one of them is worded differently.
  */
-export function jobConnections(pool: pg.Pool, takeJobs: TakeJobs): pg.Pool {
+export function jobConnections(pool: pg.Pool, { takeJobs, isStopping }: JobHooks): pg.Pool {
   function query(client: pg.PoolClient, given: string | pg.QueryConfig, values?: unknown[]) {
     if (typeof given === "string") return client.query(given, values);
-    if (given.text.includes(RETURNS_JOBS)) return client.query(given, values).catch(() => {});
     const text = JOINS.reduce((it, [join, lookUp]) => it.replace(join, () => lookUp), given.text);
     if (!text.includes(IS_DUE)) return client.query({ ...given, text }, values);
     const { values: own = [] } = given;
@@ -38,9 +34,28 @@ export function jobConnections(pool: pg.Pool, takeJobs: TakeJobs): pg.Pool {
     return takeJobs((from) => client.query({ ...taking, values: [...own, new Date(from)] }));
   }
 
+  /**
+   * As it stops, Graphile Worker gives back its unstarted jobs, and a failure of that is a rejection
+   * that nothing handles. So from then on a statement that fails, or gets no connection, finds no
+   * rows. Its jobs stay locked only until the pool is replaced or its worker is removed.
+   */
+  function ignoreIfStopping(error: unknown) {
+    if (!isStopping()) throw error;
+    return { rows: [] };
+  }
+
   async function connect() {
-    const client = await pool.connect();
-    return { query: query.bind(null, client), release: () => client.release() };
+    try {
+      const client = await pool.connect();
+      return {
+        query: (given: string | pg.QueryConfig, values?: unknown[]) =>
+          query(client, given, values).catch(ignoreIfStopping),
+        release: () => client.release(),
+      };
+    } catch (error) {
+      const noRows = ignoreIfStopping(error);
+      return { query: () => noRows, release() {} };
+    }
   }
 
   // It gives a callback only for the connection that listens.
