@@ -85,8 +85,8 @@ async function busyWorker(rig: Rig, victim: Supervised): Promise<string | undefi
 }
 
 /** The first rows that `accepts` takes, if any come in time. The database may be away meanwhile. */
-async function poll(rig: Rig, patienceMs: number, sql: string, values: unknown[], accepts) {
-  for (const end = Date.now() + patienceMs; Date.now() < end && !rig.signal.aborted;) {
+async function poll(rig: Rig, longestWaitMs: number, sql: string, values: unknown[], accepts) {
+  for (const end = Date.now() + longestWaitMs; Date.now() < end && !rig.signal.aborted;) {
     const rows = await rig.look(sql, values).catch(() => undefined);
     if (rows && accepts(rows)) return rows;
     await sleep(200);

@@ -10,7 +10,7 @@ const publishing = (fields: string) => `mutation ($inputs: [PublishInput!]!) {
 const CLOCK_SLACK_MS = 2000;
 
 /** How long each passing fault is waited out. Every message has an id, so a repeat is harmless. */
-const PATIENCE_MS = new Map([
+const LONGEST_WAIT_MS = new Map([
   ["UNAVAILABLE", 60_000],
   ["UNREACHABLE", 3000],
 ]);
@@ -47,7 +47,7 @@ async function sendPatiently(api: ApiClient, entries: Sendable[]): Promise<void>
       if (!(error instanceof RequestFailure)) throw error;
       if (error.retryAfterMs === undefined) {
         waitedMs += pauseMs;
-        if (waitedMs > (PATIENCE_MS.get(error.code) ?? 0)) throw error;
+        if (waitedMs > (LONGEST_WAIT_MS.get(error.code) ?? 0)) throw error;
       }
       await sleep(error.retryAfterMs ?? pauseMs);
     }

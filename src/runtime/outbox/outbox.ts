@@ -12,6 +12,7 @@ import {
   returnDestinations,
   type ReturnedDestination,
 } from "../../store/outbox/destinations.js";
+import { restAfter } from "../../store/rest-after.js";
 import { Routine } from "../routine.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { LocalWorker } from "../work/local-worker.js";
@@ -27,9 +28,9 @@ const GAP_MS = 10;
 const UPKEEP_MS = 1000;
 /**
  * To keep each destination's order, a round must pass all the dead rows that a snapshot keeps. So
- * the next then waits this many times as long as the last took, unless the upkeep comes first.
+ * rounds then get this share of the time, unless the upkeep comes first.
  */
-const REST = 50;
+const ROUND_SHARE = 1 / 50;
 const INQUIRIES_AT_ONCE = 32;
 /** How long a stop waits for the attempts that it has cut short to be recorded. */
 const RECORDING_MS = 2000;
@@ -91,7 +92,7 @@ export class Outbox {
     this.roundAt = performance.now();
     await this.giveTurns();
     const tookMs = performance.now() - this.roundAt;
-    this.restMs = this.services.deadRows.areKept ? tookMs * REST : 0;
+    this.restMs = this.services.deadRows.areKept ? restAfter(tookMs, ROUND_SHARE) : 0;
   }
 
   private async giveTurns(): Promise<void> {

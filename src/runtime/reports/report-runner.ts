@@ -2,7 +2,8 @@ import pg from "pg";
 import type { Database, Queryable } from "../../store/database.js";
 import { ConnectionFailure, wasCancelled } from "../../store/failures.js";
 import type { Viewer } from "../../store/reads/viewer.js";
-import { isWritePathBusy, restAfter } from "../../store/reports/write-load.js";
+import { isWritePathBusy } from "../../store/reports/write-load.js";
+import { restAfter } from "../../store/rest-after.js";
 import { inTransaction } from "../../store/transaction.js";
 import { limitName, type Limits } from "../../values/limits.js";
 import { Refusal } from "../../values/refusal.js";
@@ -51,15 +52,15 @@ export class ReportRunner {
 
   private turnOf(tenant: string): Promise<void> {
     const count = this.counts.get(tenant) ?? 0;
-    const patienceMs = this.limits.reportSeconds * 1000;
-    if (count >= MOST_WAITING_OF_TENANT || this.restMs > patienceMs) throw this.noTurn();
+    const longestWaitMs = this.limits.reportSeconds * 1000;
+    if (count >= MOST_WAITING_OF_TENANT || this.restMs > longestWaitMs) throw this.noTurn();
     this.counts.set(tenant, count + 1);
     return new Promise((resolve, reject) => {
       let hasGivenUp = false;
       const timer = setTimeout(() => {
         hasGivenUp = true;
         reject(this.noTurn());
-      }, patienceMs);
+      }, longestWaitMs);
       this.waiting.push(tenant, () => {
         clearTimeout(timer);
         this.counts.set(tenant, this.counts.get(tenant)! - 1);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { startAttempt } from "../../executors/attempt.js";
 import type { AttemptReport, RunningAttempt } from "../../executors/host.js";
 import type { Attempt } from "../../kernel/outcome.js";
@@ -13,14 +12,12 @@ import { ShortLivedMap } from "../short-lived-map.js";
 import type { Permit } from "../admission/admission.js";
 import type { CaseRef } from "../case-ref.js";
 import { traceAttempt } from "../tracing.js";
-import { isUnavailable } from "../unavailable.js";
 import { waitAtMost } from "../wait-at-most.js";
 import type { Services } from "./services.js";
 import { StartPacer } from "./start-pacer.js";
 
 /** Most attempts end before it is worth asking whether their lease still holds. */
 const CHECK_AFTER_MS = 500;
-const RETRY_MS = 250;
 /** How much of one tenant's large results may be unpacked and waiting for their commits. */
 const UNPACKED_BYTES = 16 * 1024 * 1024;
 
@@ -142,17 +139,16 @@ export class Attempts {
     const { queue, newerFormats } = this.services;
     const { taskId, token } = attempt;
     const command = { kind: "endAttempt", taskId, token, ...report } as const;
-    try {
-      await queue.submit(caseRef, command).catch((error) => {
+    const submit = () =>
+      queue.submit(caseRef, command).catch((error) => {
         if (!(error instanceof NewerFormat)) throw error;
         return newerFormats.passOn(caseRef, error, command);
       });
+    const { signal } = this.stopping;
+    try {
+      await (signal.aborted ? submit() : retryWhileUnavailable(submit, signal));
     } catch (error) {
-      if (isUnavailable(error) && !this.stopping.signal.aborted) {
-        await sleep(RETRY_MS);
-        return this.record(caseRef, attempt, report);
-      }
-      if (error instanceof Refusal) return;
+      if (error instanceof Refusal || error === signal.reason) return;
       this.services.report(error);
       if (report !== NOT_STORED) return this.record(caseRef, attempt, NOT_STORED);
     }

@@ -1,13 +1,14 @@
 import type { Time } from "../../kernel/rows.js";
 import type { Database } from "../../store/database.js";
+import { restAfter } from "../../store/rest-after.js";
 import { isSnapshotHeld } from "../../store/upkeep/held-snapshot.js";
 import type { Clock } from "../clock.js";
 
 const CHECK_MS = 3000;
 /** An item is taken to be committed this soon after its time. One that is not waits for a whole read. */
 const LATE_MS = 1500;
-/** After a whole read of a queue, the next waits this many times as long as that one took. */
-const REST = 200;
+/** The share of the time that whole reads of a queue may take. */
+const WHOLE_READ_SHARE = 1 / 200;
 const LONGEST_REST_MS = 10_000;
 
 interface QueueStart {
@@ -52,7 +53,8 @@ export class DeadRows {
     if (isWhole) start.wholeAt = began + LONGEST_REST_MS;
     const found = await read(isWhole ? 0 : start.from);
     const ended = performance.now();
-    if (isWhole) start.wholeAt = ended + Math.min((ended - began) * REST, LONGEST_REST_MS);
+    const restMs = restAfter(ended - began, WHOLE_READ_SHARE);
+    if (isWhole) start.wholeAt = ended + Math.min(restMs, LONGEST_REST_MS);
     start.from = Math.floor(timesOf(found).reduce((one, other) => Math.min(one, other), recent));
     return found;
   }

@@ -1,8 +1,9 @@
 import type pg from "pg";
+import { restAfter } from "../rest-after.js";
 
 const WORTH_A_VACUUM = 1000;
-/** The pause after a vacuum is this many times its length, which bounds the cost at any size. */
-const REST = 100;
+/** The share of the time that vacuums may take, which bounds their cost at any size. */
+const VACUUM_SHARE = 1 / 100;
 
 /**
  * Frees the space of frames that have ended. Under load they go by the thousand each second, and
@@ -27,7 +28,10 @@ export class Vacuum {
     this.restsUntil = Infinity;
     void this.run()
       .catch((error: unknown) => this.stopped || this.onError(error))
-      .finally(() => (this.restsUntil = startedAt + (performance.now() - startedAt) * REST));
+      .finally(() => {
+        const now = performance.now();
+        this.restsUntil = now + restAfter(now - startedAt, VACUUM_SHARE);
+      });
   }
 
   /** Hangs up on a vacuum that is under way, which on a large table would hold up the exit. */

@@ -4,7 +4,8 @@ import type { Queryable } from "../database.js";
 import { FEED_HEAD } from "../feed/sequence.js";
 import { inTransaction, LIFT_TIMEOUTS } from "../transaction.js";
 import { entriesOf, ENTRY_COLUMNS } from "./entries.js";
-import { isWritePathBusy, restAfter } from "./write-load.js";
+import { restAfter } from "../rest-after.js";
+import { isWritePathBusy } from "./write-load.js";
 
 const EVENTS_AT_ONCE = 4000;
 /** While the write path is busy, all processes together write entries for this share of the time. */

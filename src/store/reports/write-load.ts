@@ -12,8 +12,3 @@ export async function isWritePathBusy(client: Queryable): Promise<boolean> {
     offset ${BUSY_EVENTS_A_SECOND * WINDOW_SECONDS} limit 1`);
   return rows[0]?.isBusy ?? false;
 }
-
-/** The rest that keeps some work to a share of the time. */
-export function restAfter(workMs: number, share: number): number {
-  return workMs / share - workMs;
-}

@@ -11,7 +11,7 @@ import type { Unchecked } from "../../support/unchecked.js";
 import { addMachine, buildBridge, SERVERS_ENV } from "./network.js";
 import { recipeFile } from "./recipe.js";
 
-const PATIENCE_MS = 180_000;
+const LONGEST_WAIT_MS = 180_000;
 
 /** PostgreSQL does not run as root. In a user namespace there is only one account to rename. */
 const AS_NOBODY = process.env.TORTURE_IS_ROOT
@@ -89,7 +89,7 @@ async function addMember(folder: string, number: number) {
     sql: async (text: string) => (await observer.query(text)).rows,
     async patroni(path: string, body?: object): Promise<Unchecked> {
       const post = body && { method: "POST", body: JSON.stringify(body) };
-      const signal = AbortSignal.timeout(body ? PATIENCE_MS : 3000);
+      const signal = AbortSignal.timeout(body ? LONGEST_WAIT_MS : 3000);
       const response = await fetch(`http://${address}:8008/${path}`, { ...post, signal });
       return body ? response.text() : response.json();
     },
@@ -123,9 +123,9 @@ function launch(folder: string, name: string, [program, ...words]: string[], env
 /** The first truthy value. Anything may be away meanwhile, so errors count as no value. */
 export async function poll<Value>(what: string, everyMs: number, look: () => Promise<Value>) {
   let cause;
-  for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(everyMs)) {
+  for (const end = Date.now() + LONGEST_WAIT_MS; Date.now() < end; await sleep(everyMs)) {
     const value = await look().catch((error) => void (cause = error));
     if (value) return value as Exclude<Value, false>;
   }
-  throw new Error(`Waited ${PATIENCE_MS / 1000} s for ${what}`, { cause });
+  throw new Error(`Waited ${LONGEST_WAIT_MS / 1000} s for ${what}`, { cause });
 }
