@@ -71,7 +71,7 @@ function startAttempt(
   const grace = leaseEnd === null && !t.context.exactTimes ? GRACE_MS : 0;
   const expiresAt = earlier(leaseEnd, timeout && timeout + grace);
   const detail = {
-    executions: executions.concat(execution),
+    executions: [...executions, execution],
     timers: timerFor("attempt", expiresAt),
   };
   const { attempt, token } = execution;

@@ -159,16 +159,21 @@ export class CommandDecider {
       snapshot.stamp !== null && requests.some(({ options }) => options.cause === "job");
     const { wakeAt, jobs } = afterCommit.planWake(pending, snapshot.state, now);
     if (changes.length === 0 && !rearms) return undefined;
-    const [before, after] = [standingOf(snapshot.stored), standingOf(snapshot.state.case)];
+    const [before, after] = [snapshot.stored, snapshot.state.case];
+    const movesProcess = changes.some(({ processes }) => processes.length > 0);
     // A deploy that adds an index works it out from the facts of the cases that are then live.
-    const mayMove = before.isLive !== after.isLive || before.row.facts !== after.row.facts;
-    const needsRelease = mayMove || after.row.type === VALUE_CASE;
+    const mayMove =
+      before.facts !== after.facts ||
+      (movesProcess && standingOf(before).isLive !== standingOf(after).isLive);
+    const needsRelease = mayMove || after.type === VALUE_CASE;
     queued.needsRelease ||= needsRelease;
     return {
       tenant: queued.caseRef.tenant,
       snapshot,
       changes,
-      entries: mayMove ? indexChanges(releases.current, before, after) : undefined,
+      entries: mayMove
+        ? indexChanges(releases.current, standingOf(before), standingOf(after))
+        : undefined,
       release:
         needsRelease || requests.some(usesNewestRelease) ? releases.current.number : undefined,
       tablesStamp: pending.tables.stamp,
