@@ -54,7 +54,7 @@ export async function readHistory(client: Queryable, request: HistoryRequest): P
   const candidates = cases
     ? eventsOfCases(cases, request, bind)
     : eventsOfTopics(await rarestTopics(client, request), request, bind);
-  const events = `${candidates} order by position, n limit ${bind(request.limit + 1)}`;
+  const events = `select * from (${candidates}) e order by position, n limit ${bind(request.limit + 1)}`;
   const text = selectRows(events, bind(request.scopeFacts), request.mostBytes);
   return takeRows((await client.query<SelectedRow>(text, values)).rows, request.limit);
 }
@@ -104,7 +104,11 @@ function caseByCase(isOfTopic: string): string {
     ) e`;
 }
 
-/** The first events of each topic. The subqueries fix the plan, whatever the statistics say. */
+/**
+ * The first events of each topic. It takes one block at a time, and stops at the one that fills the
+ * page: a limit with ties would read on to the next event that matches, however far that is. The
+ * subqueries fix the plan, whatever the statistics say.
+ */
 function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): string {
   const { after, oldestCase } = request;
   const [position, through] = [bind(after.position), bind(request.through)];
@@ -112,30 +116,40 @@ function eventsOfTopics(topics: Topics, request: HistoryRequest, bind: Bind): st
   const isOfTopic = topics.areKinds ? "e.kind = told.topic" : "true";
   // A first page would otherwise read all the history from before a partner's first case.
   const oldest = oldestCase && after.position === 0 ? oldestCase(bind) : "0";
+  const nextBlock = `
+    select * from waybill.feed_topics
+    where tenant = ${bind(request.tenant)} and topic = wanted.topic
+      and block > walked.block and block <= ${blockOf(through)} and newest_case >= (select ${oldest})
+    order by block limit 1`;
+  const eventsInBlock = `
+    select commit.position, e.n
+    from (${positionsIn("told")}) commit, lateral (
+      select e.n from ${oldestCase ? caseByCase(isOfTopic) : EVENTS_WITH_CASES}
+      where e.commit_id = ${COMMIT_ID}
+        and e.n > case when commit.position = ${position} then ${bind(after.offset)} else -1 end
+        -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
+        and e.tenant is not distinct from told.tenant
+        and ${isOfTopic} and ${matching(request, bind)}
+      order by e.n limit ${limit}
+    ) e
+    where commit.position between ${position} and ${through}
+    order by commit.position fetch first (${limit}) rows with ties`;
   return `
-    select e.* from unnest(${bind(topics.names)}::text[]) wanted(topic), lateral (
-      select e.*
-      from (
-        select * from waybill.feed_topics
-        where tenant = ${bind(request.tenant)} and topic = wanted.topic
-          and block between ${blockOf(position)} and ${blockOf(through)}
-          and newest_case >= (select ${oldest})
-        order by block
-      ) told, lateral (
-        select e.*, commit.position
-        from (${positionsIn("told")}) commit, lateral (
-          select e.* from ${oldestCase ? caseByCase(isOfTopic) : EVENTS_WITH_CASES}
-          where e.commit_id = ${COMMIT_ID}
-            and e.n > case when commit.position = ${position} then ${bind(after.offset)} else -1 end
-            -- Unlike "=", this cannot tempt the planner to read the tenant's whole index.
-            and e.tenant is not distinct from told.tenant
-            and ${isOfTopic} and ${matching(request, bind)}
-          order by e.n limit ${limit}
-        ) e
-        where commit.position between ${position} and ${through}
-        order by commit.position fetch first (${limit}) rows with ties
-      ) e
-      order by told.block fetch first (${limit}) rows with ties
+    select e.*, commit.position from unnest(${bind(topics.names)}::text[]) wanted(topic), lateral (
+      with recursive walked (block, positions, offsets, total) as (
+        select ${blockOf(position)} - 1, null::bigint[], null::integer[], 0::bigint
+        union all
+        select told.block, found.positions, found.offsets, walked.total + found.count
+        from walked, lateral (${nextBlock}) told, lateral (
+          select array_agg(position) as positions, array_agg(n) as offsets, count(*)
+          from (${eventsInBlock}) e
+        ) found
+        where walked.total < ${limit}
+      )
+      select * from walked, unnest(positions, offsets) found (position, n)
+      order by position, n limit ${limit}
+    ) commit, lateral (
+      select * from waybill.events where commit_id = ${COMMIT_ID} and n = commit.n limit 1
     ) e`;
 }
 

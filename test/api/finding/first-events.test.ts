@@ -50,6 +50,20 @@ describe("the first page of events of a partner who came late", () => {
     expect(nodes).to.eql([{ caseKey: ["FIRST"] }]);
   });
 
+  it("reads no further than the block that fills it", async () => {
+    const failsOnLaterCases = `case when c.key = '["OLD"]' then e.version = 1 else e.n / 0 = 0 end`;
+    const { rows, hasMore } = await readHistory(api.database.pool, {
+      tenant: home.name,
+      filter: { kinds: ["FACTS_CHANGED", "PROCESS_STARTED"] },
+      condition: () => failsOnLaterCases,
+      after: { position: 0, offset: 0 },
+      through: Number.MAX_SAFE_INTEGER,
+      limit: 0,
+      scopeFacts: [],
+    });
+    expect([rows, hasMore]).to.eql([[], true]);
+  });
+
   it("has an older case that is handed to them, before and after the sort keys know of it", async () => {
     expect(await keysOnPage()).not.to.include("OLD");
     await inTransaction(api.database.pool, async (client) => {
