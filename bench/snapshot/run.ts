@@ -1,7 +1,6 @@
-// Orders with a step of every kind, at a fixed rate, through an API process and a worker process,
+// Orders with a step of every kind, at full load, through an API process and a worker process,
 // while another session holds a snapshot as pg_dump does. It needs pg_stat_statements.
 //   --seconds N   how long the snapshot is held, by default 40; the target is for 600
-//   --rate N      orders a second, by default 20
 import { strictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -20,26 +19,26 @@ import {
 
 const SPELLS = 5;
 const FREE_SECONDS = 45;
+const ORDERS_IN_FLIGHT = 200;
 const SHOWN_STATEMENTS = 12;
 
 const { values } = parseArgs({
-  options: { seconds: { type: "string", default: "40" }, rate: { type: "string", default: "20" } },
+  options: { seconds: { type: "string", default: "40" } },
 });
-const rate = Number(values.rate);
-const ordersPerSpell = Math.ceil((Number(values.seconds) * rate) / SPELLS);
+const spellSeconds = Number(values.seconds) / SPELLS;
 
 async function measure(installation: Installation) {
   const api = await installation.serve("api");
   await installation.serve("worker", { WAYBILL_EGRESS_ALLOW: "127.0.0.1" });
   const orders = await serveOrders(await installation.connect(api));
-  const began = performance.now();
+  const unfinished = () => orders.placed - Math.min(orders.completed, orders.billed);
 
-  async function spell(snapshot: string, size = ordersPerSpell) {
+  async function spell(snapshot: string, lengthSeconds = spellSeconds) {
     const [before, earlier] = [await countStatements(installation), { ...orders }];
     const { seconds, cpuMs } = await installation.time(async () => {
-      for (let count = 0; count < size; count++) {
-        await sleep(Math.max(0, began + (orders.placed / rate) * 1000 - performance.now()));
-        void orders.place();
+      const end = performance.now() + lengthSeconds * 1000;
+      for (; performance.now() < end; await sleep(10)) {
+        while (unfinished() < ORDERS_IN_FLIGHT) void orders.place();
       }
     });
     const statements = countedBetween(before, await countStatements(installation));
@@ -56,9 +55,9 @@ async function measure(installation: Installation) {
     return { row, statements, completed };
   }
 
-  const freeOrders = Math.min(ordersPerSpell, FREE_SECONDS * rate);
-  await spell("none, warming up", freeOrders);
-  const spells = [await spell("none", freeOrders)];
+  const freeSeconds = Math.min(spellSeconds, FREE_SECONDS);
+  await spell("none, warming up", freeSeconds);
+  const spells = [await spell("none", freeSeconds)];
   const holder = new pg.Client(installation.databaseUrl);
   await holder.connect();
   try {
@@ -68,8 +67,7 @@ async function measure(installation: Installation) {
     await holder.end();
   }
   printFigures(spells);
-  const isDone = () => Math.min(orders.completed, orders.billed) >= orders.placed;
-  await until(isDone, 300_000).finally(() => orders.stop());
+  await until(() => unfinished() === 0, 300_000).finally(() => orders.stop());
   strictEqual(orders.completed, orders.placed);
   strictEqual(orders.billed, orders.placed);
 }
@@ -94,9 +92,8 @@ function printFigures(spells) {
   const kept = (figure: string) => free.row[figure] / last.row[figure];
   console.log();
   printTable([
-    against("orders for the same CPU, × those with no snapshot", kept("CPU ms/order"), {
-      atLeast: 0.7,
-    }),
+    against("orders a second, × those with no snapshot", 1 / kept("orders/s"), { atLeast: 0.7 }),
+    against("orders for the same CPU, × those with no snapshot", kept("CPU ms/order")),
     against("orders for the same buffers, × those with no snapshot", kept("buffers/order")),
   ]);
 }
