@@ -52,6 +52,16 @@ const appendEach: Shape = async (asks, id, size) => {
   deepStrictEqual((await asks[0](FACTS, { id })).facts.lines, lines);
 };
 
+/** Each message ends one of the `until` steps. */
+const watchFor =
+  (test: string): Shape =>
+  async ([ask], id, size) => {
+    await open(ask, id);
+    await publish(ask, "Watched", { id, width: size, test });
+    for (let n = 1; n <= size; n++) await publish(ask, "Seen", { id, n });
+    await counted(ask, id, size);
+  };
+
 /** `share` is how large a shape is, beside the others. One that `isQuadratic` misses the target. */
 export const SHAPES: Record<string, { share: number; isQuadratic?: true; run: Shape }> = {
   "an item a message": { share: 1, run: ([ask], id, size) => appendEach([ask], id, size) },
@@ -87,8 +97,7 @@ export const SHAPES: Record<string, { share: number; isQuadratic?: true; run: Sh
     },
   },
   "an item a message, in a record": {
-    share: 0.05,
-    isQuadratic: true,
+    share: 0.5,
     async run([ask], id, size) {
       const lines = linesOf(id, size);
       await open(ask, id);
@@ -96,6 +105,47 @@ export const SHAPES: Record<string, { share: number; isQuadratic?: true; run: Sh
       deepStrictEqual((await ask(FACTS, { id })).facts.annex.lines, lines);
     },
   },
+  "an item a message, in an item of a list in a record": {
+    share: 0.5,
+    async run([ask], id, size) {
+      const annexes = ["a", "b", "c"].map((title) => ({ title, lines: [] as object[] }));
+      const folder = { cover: { title: "cover", lines: linesOf(`${id}C`, size) }, annexes };
+      await open(ask, id);
+      await publish(ask, "Filed", { id, folder });
+      for (const [index, line] of linesOf(id, size).entries()) {
+        const { title, lines } = annexes[index % annexes.length];
+        lines.push(line);
+        await publish(ask, "Inserted", { id, title, line });
+      }
+      deepStrictEqual((await ask(FACTS, { id })).facts.folder, folder);
+    },
+  },
+  "a title beside a long list, in a record": {
+    share: 0.5,
+    async run([ask], id, size) {
+      const lines = linesOf(id, size);
+      await open(ask, id);
+      for (const line of lines) {
+        await publish(ask, "Annexed", { id, line });
+        await publish(ask, "Retitled", { id, title: line.no });
+      }
+      deepStrictEqual((await ask(FACTS, { id })).facts.annex, { title: lines.at(-1)!.no, lines });
+    },
+  },
+  "messages that are attached to a review": {
+    share: 0.25,
+    async run([ask], id, size) {
+      await open(ask, id);
+      await publish(ask, "Gathered", { id });
+      for (const line of linesOf(id, size)) await publish(ask, "Noted", { id, line });
+      const review = (await ask(NEXT_REVIEW)).nodes[0];
+      strictEqual(review.version, size + 1);
+      await ask(APPROVE, review);
+    },
+  },
+  "an `until` for each item of a list": { share: 0.5, run: watchFor("member") },
+  "an `until` for each level of a count": { share: 0.5, run: watchFor("level") },
+  "an `until` for each, that calculates": { share: 0.5, run: watchFor("square") },
   "waits that are answered one by one": {
     share: 0.5,
     async run([ask], id, size) {
