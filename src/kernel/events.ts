@@ -1,4 +1,4 @@
-import type { ListEdit } from "../values/list-edits.js";
+import type { ValueEdit } from "../values/value-edits.js";
 import type { Fields, Value } from "../values/value.js";
 import type * as rows from "./rows.js";
 
@@ -12,11 +12,11 @@ type PauseChange = Reason & { readonly kind: rows.Pausable; readonly target: str
 type OfReview = { readonly step: string; readonly version: number };
 type DefinitionVersion = { readonly kind: string; readonly name: string; readonly version: number };
 
-/** `size` is about that of the list's JSON after the edits. */
+/** `size` is about that of the fact's JSON after the edits. */
 export type FactEdit = {
   readonly fact: string;
   readonly size: number;
-  readonly edits: readonly ListEdit[];
+  readonly edits: readonly ValueEdit[];
 };
 
 /** The `data` of each kind of event. */
@@ -41,8 +41,8 @@ export interface EventData {
     reason: string;
   };
   /**
-   * The new values. A long list that has only been added to has its new items in `appended`. One
-   * that is in `edited` is null in `facts`, where the API puts the list.
+   * The new values. A long list that has only been added to has its new items in `appended`. A fact
+   * that is in `edited` is null in `facts`, where the API puts its value.
    */
   FACTS_CHANGED: {
     facts: Fields;

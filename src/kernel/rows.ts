@@ -53,7 +53,7 @@ export interface Ledger {
   readonly begun: readonly string[];
   /** The version in which each fact last changed. */
   readonly changed: Readonly<Record<string, number>>;
-  /** By long list that events tell of by its edits: their size since one last had it whole. */
+  /** By large fact that events tell of by its edits: their size since one last had it whole. */
   readonly edited?: Readonly<Record<string, number>>;
   /** By `reviewGroup`: the version in which its open reviews were last revised all at once. */
   readonly revised?: Readonly<Record<string, number>>;

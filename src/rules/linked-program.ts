@@ -43,8 +43,11 @@ export interface LinkedProgram {
   decode(type: Type, input: unknown, now: number): Value;
   /** The same for a value that was stored or that a rule made, in which a `Code` may be blank. */
   decodeStored(type: Type, input: unknown, now: number): Value;
-  /** Runs the `ensure` rules within a value that is already canonical. Throws as `decode` does. */
-  validate(type: Type, value: Value, now: number): void;
+  /**
+   * Runs the `ensure` rules within a value that is already canonical. Throws as `decode` does. The
+   * items that a large list had `before` are not checked again.
+   */
+  validate(type: Type, value: Value, now: number, before?: Value): void;
   /** The same for the rules of one record or case, and not those of the records within it. */
   validateOwnRules(name: string, record: Value, now: number): void;
   /** Reads a value that another release wrote: fills in and drops fields, and widens an `Int`. */

@@ -4,7 +4,7 @@ import type { Declarations } from "../values/declarations.js";
 import { fieldOf, isFields } from "../values/fields.js";
 import { Mismatch } from "../values/mismatch.js";
 import type { Value } from "../values/value.js";
-import { type Visitor, visitParts } from "../values/visit-parts.js";
+import { visitParts, type Walker } from "../values/visit-parts.js";
 import { EvaluationError } from "./evaluation-error.js";
 import { asText } from "./expect.js";
 import type { LinkedProgram } from "./linked-program.js";
@@ -38,14 +38,14 @@ export function createValidate(
   );
 
   return {
-    validate: (type, value, now) => refusing(walkerOf(type), value, now),
+    validate: (type, value, now, before) => refusing(walkerOf(type), value, now, before),
     validateOwnRules: (name, record, now) => refusing((it) => check(name, it, now), record, now),
   };
 }
 
-function refusing(check: Visitor<number>, value: Value, now: number): void {
+function refusing(check: Walker<number>, value: Value, now: number, before?: Value): void {
   try {
-    check(value, now);
+    check(value, now, before);
   } catch (error) {
     throw error instanceof Mismatch ? error.toRefusal() : error;
   }

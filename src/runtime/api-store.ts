@@ -9,7 +9,7 @@ import { listBindings } from "../store/outbox/bindings.js";
 import { readCase } from "../store/read-case.js";
 import { readCasesAt, readCasesById, readLargeCases, readSomeFacts } from "../store/reads/cases.js";
 import { readCasesMentioning, readSeenEvidence } from "../store/reads/citations.js";
-import { readEditedLists } from "../store/reads/edited-lists.js";
+import { readEditedFacts } from "../store/reads/edited-facts.js";
 import { readEventSights } from "../store/reads/event-sights.js";
 import { seesFewCases } from "../store/reads/few-cases.js";
 import { countList, readList } from "../store/reads/lists.js";
@@ -107,7 +107,7 @@ export function apiStore(services: ApiStoreServices) {
     readKeyPage: onPool(readKeyPage),
     revokeKey: onPool(revokeKey),
     liveProcessNames: onPool(liveProcessNames),
-    readEditedLists: onPool(readEditedLists),
+    readEditedFacts: onPool(readEditedFacts),
     readFilesOf: onPool(readFilesOf),
     readRejections: onPool(readRejections),
     readStepDocs: onPool(readStepDocs),

@@ -1,6 +1,6 @@
 import { SCHEDULE_CASE } from "../kernel/messages/address.js";
 import { ROW_TABLES } from "./cases/row-tables.js";
-import { FIRST, IN_PARTS, LAST } from "./facts/split-facts.js";
+import { FIRST, IN_PARTS, LAST } from "./facts/fact-part.js";
 import { TELLS_OF_ENDED_TASK } from "./reports/entries.js";
 
 export interface Invariant {
@@ -241,8 +241,9 @@ export const INVARIANTS: readonly Invariant[] = [
         select c.tenant, c.id as case_id, fact collate "C", true as is_named
         from waybill.cases c, jsonb_array_elements_text(c.facts -> '${IN_PARTS}') fact
       ) named full join (
-        select tenant, case_id, fact, bool_and(until = next) and min(position) = ${FIRST} as is_whole from (
-          select tenant, case_id, fact, position, until, lead(position, 1, ${LAST}) over parts as next
+        select tenant, case_id, fact, bool_and(until = next and is_joined) and min(position) = ${FIRST} as is_whole from (
+          select tenant, case_id, fact, position, until, lead(position, 1, ${LAST}) over parts as next,
+            shared - 1 between 0 and least(depth, lag(depth, 1, 0) over parts) as is_joined
           from waybill.fact_parts window parts as (partition by tenant, case_id, fact order by position)
         ) p group by tenant, case_id, fact
       ) stored using (tenant, case_id, fact)

@@ -8,6 +8,8 @@ type List = readonly Value[];
 /** From this length on, a change to a list is dealt with item by item. */
 const LONG_LIST = 100;
 
+const NO_ITEM = -1;
+
 export function isLongList(value: Value | undefined): value is List {
   return value !== undefined && isList(value) && value.length >= LONG_LIST;
 }
@@ -84,6 +86,28 @@ export function removedBy(edits: readonly ListEdit[], list: List): List {
   return edits.flatMap(({ at, removed }) => list.slice(at, at + removed));
 }
 
-export function withValues(edits: readonly ListEdit[], map: (value: Value) => Value): ListEdit[] {
-  return edits.map((edit) => ({ ...edit, values: edit.values.map((value) => map(value)) }));
+/** `map` is also given the index in the earlier list of the item that a value replaces, or -1. */
+export function withValues(
+  edits: readonly ListEdit[],
+  map: (value: Value, replaced: number) => Value,
+): ListEdit[] {
+  return edits.map(({ at, removed, values }) => ({
+    at,
+    removed,
+    values: values.map((value, offset) => map(value, offset < removed ? at + offset : NO_ITEM)),
+  }));
+}
+
+/** Where a list has items that its earlier version lacks, each with the item that it replaces. */
+export function newItems(before: List, after: List) {
+  const items: { index: number; earlier: Value | undefined }[] = [];
+  let growth = 0;
+  for (const { at, removed, values } of listEdits(before, after, Object.is)) {
+    for (let offset = 0; offset < values.length; offset++) {
+      const earlier = offset < removed ? before[at + offset] : undefined;
+      items.push({ index: at + growth + offset, earlier });
+    }
+    growth += values.length - removed;
+  }
+  return items;
 }

@@ -34,19 +34,26 @@ export function declareSize(value: object, size: number): void {
 
 /** Whether their JSON is longer than so many bytes. Only fields near that are written out to tell. */
 export function isLargerThan(fields: Fields, bytes: number): boolean {
-  if (sizeOf(fields) * MOST_BYTES_PER_SIZE <= bytes) return false;
-  let length = "{".length;
-  for (const [name, value] of Object.entries(fields)) {
-    length += lengthOf(name) + lengthOf(value) + ":,".length;
-  }
-  return length > bytes;
+  return sizeOf(fields) * MOST_BYTES_PER_SIZE > bytes && lengthOf(fields) > bytes;
 }
 
 function lengthOf(value: Value): number {
-  const isComposite = typeof value === "object" && value !== null;
-  const length = (isComposite && lengths.get(value)) || Buffer.byteLength(JSON.stringify(value));
-  if (isComposite && length >= REMEMBERED_BYTES) lengths.set(value, length);
+  if (typeof value !== "object" || value === null || sizeOf(value) < REMEMBERED_BYTES) {
+    return Buffer.byteLength(JSON.stringify(value));
+  }
+  const length = lengths.get(value) ?? measureLength(value);
+  lengths.set(value, length);
   return length;
+}
+
+/** By its members where those are remembered, since its last version had most of them. */
+function measureLength(value: Fields | List): number {
+  if (isList(value) && sizeOf(value) < value.length * REMEMBERED_BYTES) {
+    return Buffer.byteLength(JSON.stringify(value));
+  }
+  const members = isList(value) ? value : Object.entries(value).flat();
+  // A comma, a colon or the closing bracket follows each.
+  return members.reduce<number>((length, it) => length + lengthOf(it) + 1, "[".length);
 }
 
 type List = readonly Value[];

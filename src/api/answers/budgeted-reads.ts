@@ -15,7 +15,7 @@ import { batched } from "../batched.js";
 import type { Context, Services } from "../context.js";
 import { type AnswerBudget, answerTooLarge } from "./answer-budget.js";
 import type { AskedValues } from "./asked-values.js";
-import { withRoomForLists } from "./event-data.js";
+import { withRoomForEditedFacts } from "./event-data.js";
 
 /** A subscription's source holds a row until its client is ready, and so only one this small. */
 const SOURCE_BYTES = 16 * 1024;
@@ -135,5 +135,5 @@ export async function readEventsWithinBudget(
       : undefined;
   };
   const page = (await readSmallPage()) ?? (await budget!.readLarge(({ wanted }) => read(wanted)));
-  return withRoomForLists(page, budget?.pageBytes ?? Infinity);
+  return withRoomForEditedFacts(page, budget?.pageBytes ?? Infinity);
 }

@@ -16,7 +16,7 @@ const VALUES = new Set(
 const OWN_WORDS = new Set(
   `at attached because begun calendar caseType channel code decimals decision destination do end ending
   errorCode executor fact fields finding finished fired follows history index kind lease message name
-  on outcome process purpose results role rule salt schedule sends skill state status step subject
+  on outcome process purpose results role route rule salt schedule sends skill state status step subject
   submissionId supplied table target timer token tool trace type what worker workflow`.split(/\s+/),
 );
 

@@ -1,19 +1,18 @@
 import type { CaseType, Role } from "../../ir/definition.js";
 import { equal } from "../../values/equal.js";
-import { isList } from "../../values/fields.js";
+import { own } from "../../values/fields.js";
 import { limitName } from "../../values/limits.js";
-import { addedBy, isLongList, listEdits } from "../../values/list-edits.js";
 import { remember } from "../../values/per-type.js";
 import { Refusal } from "../../values/refusal.js";
 import { isLargerThan, sizeOf } from "../../values/size-of.js";
-import type { Type } from "../../values/type.js";
+import { bytesAddedBy, innerItemsCopiedBy, isLarge, valueEdits } from "../../values/value-edits.js";
 import type { Fields, Value } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { EventData } from "../events.js";
 import type { LinkedRelease } from "../outcome.js";
 import type { Attribution } from "../rows.js";
 import { factsAs, toStore } from "./conformed-facts.js";
-import type { Transition } from "./transition.js";
+import { POINTER_BYTES, type Transition } from "./transition.js";
 
 /** A role reads the key fields, what it writes and what it says that it reads. */
 export function readableFacts(role: Role, caseType: CaseType): string[] {
@@ -57,12 +56,9 @@ export function writeFacts(
   for (const { name, type } of caseType.fields) {
     const [before, value] = [read[name]!, written[name]!];
     if (!Object.hasOwn(written, name) || equal(value, before)) continue;
-    const isEdit = isLongList(before) && isList(value);
-    const edits = isEdit ? listEdits(before, value, Object.is) : undefined;
-    const added = edits ? addedBy(edits) : value;
-    validate(t, release, type, value, added);
-    facts[name] = isOwn ? value : toStore(name, { stored: row.facts, read }, value, edits);
-    newBytes += sizeOf(added);
+    release.linked.validate(type, value, t.now, before);
+    facts[name] = isOwn ? value : toStore(value, { stored: own(row.facts, name), read: before });
+    newBytes += isLarge(before) ? bytesNotShared(before, value) : sizeOf(value);
     versions[name] = t.version;
   }
   if (Object.keys(facts).length === 0) return;
@@ -83,23 +79,11 @@ export function writeFacts(
   }
 }
 
-function canGrow(value: Value): boolean {
-  return typeof value === "string" || (typeof value === "object" && value !== null);
+function bytesNotShared(before: Value, value: Value): number {
+  const edits = valueEdits(before, value, Object.is);
+  return bytesAddedBy(edits) + innerItemsCopiedBy(edits, before) * POINTER_BYTES;
 }
 
-/** The items that a long list already had are not checked again. */
-function validate(
-  t: Transition,
-  { linked }: LinkedRelease,
-  type: Type,
-  value: Value,
-  added: Value,
-) {
-  try {
-    linked.validate(type, added, t.now);
-  } catch (error) {
-    // So that the refusal names the item's place in the list.
-    if (added !== value) linked.validate(type, value, t.now);
-    throw error;
-  }
+function canGrow(value: Value): boolean {
+  return typeof value === "string" || (typeof value === "object" && value !== null);
 }

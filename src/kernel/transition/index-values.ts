@@ -1,9 +1,9 @@
 import type { Index } from "../../ir/definition.js";
-import { factReadItemwise } from "../../ir/itemwise.js";
+import { type FactField, listReadItemwise } from "../../ir/itemwise.js";
 import { factsIn } from "../../ir/references.js";
 import { EvaluationError } from "../../rules/evaluation-error.js";
 import { pureScope } from "../../rules/scope.js";
-import { fieldOf, isList } from "../../values/fields.js";
+import { fieldOf, isFields, isList } from "../../values/fields.js";
 import { limitName } from "../../values/limits.js";
 import { isLongList } from "../../values/list-edits.js";
 import { remember } from "../../values/per-type.js";
@@ -129,17 +129,25 @@ function tallyAt(release: LinkedRelease, row: CaseRow, index: Index): ValueTally
 }
 
 function newTally(release: LinkedRelease, index: Index): ValueTally {
+  const { fact, fields } = listReadItemwise(index.value)!;
   return new ValueTally((item) => {
-    const { values, problem } = evaluate(release, { [factsOf(index)[0]!]: [item] }, index);
+    const value = fields.reduceRight<Value>((inner, name) => ({ [name]: inner }), [item]);
+    const { values, problem } = evaluate(release, { [fact]: value }, index);
     return problem ? undefined : values;
   });
 }
 
 function longListOf(release: LinkedRelease, row: CaseRow, index: Index) {
-  const fact = factsOf(index)[0];
-  if (fact === undefined || !isLongList(row.facts[fact])) return undefined;
-  const list = factReadItemwise(index.value) === fact ? factsAs(release, row)[fact] : undefined;
+  const read = listReadItemwise(index.value);
+  if (!read || !isLongList(valueAt(row.facts, read))) return undefined;
+  const list = valueAt(factsAs(release, row), read);
   return isLongList(list) ? list : undefined;
+}
+
+function valueAt(facts: Fields, { fact, fields }: FactField): Value {
+  let value = fieldOf(facts, fact);
+  for (const name of fields) value = isFields(value) ? fieldOf(value, name) : null;
+  return value;
 }
 
 const evaluated = new WeakMap<Fields, Map<Index, Evaluated>>();

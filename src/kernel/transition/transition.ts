@@ -5,7 +5,7 @@ import type { Limits } from "../../values/limits.js";
 import type { Fields } from "../../values/value.js";
 import { patched } from "../state/patched.js";
 import type { CaseEvent, EventData, EventKind } from "../events.js";
-import { abridgeLists } from "./abridge-lists.js";
+import { abridgeFacts } from "./abridge-facts.js";
 import { NO_CHAIN } from "./chain.js";
 import type {
   Attempt,
@@ -28,7 +28,7 @@ import { haveOneWriter, tidyEvents } from "./tidy-events.js";
 /** Two clocks that differ by more than this do not just run apart: one of them has jumped. */
 export const CLOCK_SKEW_MS = 2000;
 
-const POINTER_BYTES = 8;
+export const POINTER_BYTES = 8;
 
 export const NO_SOURCE: Attribution = {
   processId: null,
@@ -222,7 +222,7 @@ export class Transition {
     if (this.#tablesRead) this.#auditTables(this.#tablesRead);
     if (this.#events.length === 0) this.emit("CASE_ADVANCED", NO_SOURCE, {});
     const { id, type, key, facts } = this.state.case;
-    const { events, edited } = abridgeLists(tidyEvents(this.#events), this.#before);
+    const { events, edited } = abridgeFacts(tidyEvents(this.#events), this.#before);
     const ledger = patched(this.state.case.ledger, {
       at: this.now,
       lastId: this.#lastId,

@@ -9,7 +9,8 @@ import type { EntityColumn } from "../entities/columns.js";
 import type { FrameEntity } from "../entities/instance.js";
 import type { RowEntity } from "../entities/row.js";
 import type { TaskEntity } from "../entities/task.js";
-import { type FactParts, type FactsWrite, splitFacts } from "../facts/split-facts.js";
+import type { FactParts } from "../facts/fact-part.js";
+import { type FactsWrite, splitFacts } from "../facts/split-facts.js";
 import { CASE_FORMAT } from "../formats.js";
 import type { CaseJob } from "../work/jobs.js";
 import {
@@ -132,10 +133,8 @@ export class CaseWriter {
   private addFactParts(stamp: number, { written, dropped }: FactsWrite): void {
     const { tenant, snapshot } = this.request;
     const { id: caseId, version } = snapshot.state.case;
-    for (const { fact, part, text } of written) {
-      const { position, until, bytes } = part;
-      const cells = { stamp, tenant, caseId, fact, position, until, version, bytes, facts: text };
-      this.addRecord(NEW_FACT_PARTS, cells);
+    for (const part of written) {
+      this.addRecord(NEW_FACT_PARTS, { stamp, tenant, caseId, version, ...part });
     }
     for (const { fact, position } of dropped) {
       this.addRecord(OLD_FACT_PARTS, { stamp, tenant, caseId, fact, position });

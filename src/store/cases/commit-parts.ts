@@ -196,8 +196,8 @@ export const NEW_FACT_PARTS = part(
     new_fact_parts as (
       insert into waybill.fact_parts (${namesOf(FACT_PART_COLUMNS)})
       select ${namesOf(FACT_PART_COLUMNS)} from unnest(${records}) r where ${WON}
-      on conflict (tenant, case_id, fact, position) do update set (until, version, bytes, facts)
-        = (excluded.until, excluded.version, excluded.bytes, excluded.facts)
+      on conflict (tenant, case_id, fact, position) do update set (until, depth, shared, version, bytes, facts)
+        = (excluded.until, excluded.depth, excluded.shared, excluded.version, excluded.bytes, excluded.facts)
     )`,
 );
 

@@ -2,7 +2,7 @@ import type { RowLists, TableName } from "../../kernel/outcome.js";
 import type { CaseAddress, CaseRow, Row } from "../../kernel/rows.js";
 import { CaseState } from "../../kernel/state/case-state.js";
 import { IdMap } from "../../kernel/state/id-map.js";
-import { bytesInParts, NO_PARTS } from "../facts/split-facts.js";
+import { bytesInParts, NO_PARTS } from "../facts/fact-part.js";
 import type { CaseWrite } from "./case-write.js";
 import type { Citations } from "./frame-text.js";
 import type { LeftOutValues } from "./left-out-values.js";

@@ -2,7 +2,7 @@ import { Column, Entity, Index, PrimaryColumn } from "typeorm";
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 
-/** A large fact, or some neighbouring items of one that is a list. See `facts/split-facts.ts`. */
+/** A part of a large fact. See `facts/fact-part.ts`. */
 @Entity("fact_parts")
 @Index("fact_parts_version", ["tenant", "caseId", "version"])
 @Index("fact_parts_facts", { synchronize: false })
@@ -14,6 +14,10 @@ export class FactPartEntity {
   @PrimaryColumn("bigint") position!: number;
   /** The position of the next part. */
   @Column("bigint") until!: number;
+  /** How many lists and records of the fact are around what it holds. */
+  @Column("integer", { default: 0 }) depth!: number;
+  /** How many lists and records it shares with the part before it. */
+  @Column("integer", { default: 1 }) shared!: number;
   /** The case's version that last wrote it. */
   @Column("integer") version!: number;
   /** The length of its JSON. */

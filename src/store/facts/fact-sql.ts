@@ -1,10 +1,12 @@
 import { mostBytesOf } from "../stored-size.js";
-import { IN_PARTS } from "./split-facts.js";
+import { IN_PARTS } from "./fact-part.js";
 
 /*
  * SQL for the facts of `row`, a row of `cases` with its `tenant` and `id`. A fact that a scope goes
  * by is a party's name, which is small and so is always in the row's own `facts`.
  */
+
+const MOST_INTEGER = 2 ** 31 - 1;
 
 export function hasParts(row: string): string {
   return `${row}.facts ? '${IN_PARTS}'`;
@@ -38,17 +40,38 @@ export function partsSince(columns: string, row: string, since: string): string 
     order by version`;
 }
 
-/** Only a list has several parts. Their texts are joined without their brackets. */
+/** Whether an item of the list that `fields` lead to within a fact is itself in parts. */
+export function hasItemInParts(row: string, name: string, fields: string): string {
+  return `exists (
+    select from ${partsOfFact(row, name)} and depth > cardinality(${fields})
+      and jsonb_typeof((fact_part.facts -> fact_part.fact) #> ${fields}) = 'array'
+    offset 0
+  )`;
+}
+
+/**
+ * The texts of the parts are joined without the brackets and names that each shares with its
+ * neighbours. A large field then comes twice, and jsonb keeps the later.
+ */
 function joinedParts(row: string, name: string): string {
   return `(
-    select case when count(*) = 1 then min(part_text)
-      else '[' || string_agg(substr(left(part_text, -1), 2), ',' order by position) || ']' end::jsonb
+    select string_agg(case
+      when is_first then part_text
+      when shared = 1 then substr(part_text, 2)
+      else regexp_replace(part_text, '^(?:[[]|[{]"[^"]*": ){' || (shared - 1) || '}.', '')
+    end, ',' order by position)::jsonb
     from (
-      select position, (fact_part.facts -> fact_part.fact)::text as part_text
-      from waybill.fact_parts fact_part
-      where fact_part.tenant = ${row}.tenant and fact_part.case_id = ${row}.id
-        and fact_part.fact = ${name} collate "C"
-      order by position
+      select position, shared, lag(position) over parts isnull as is_first, left(
+        (fact_part.facts -> fact_part.fact)::text, coalesce(-lead(shared) over parts, ${MOST_INTEGER})
+      ) as part_text
+      from ${partsOfFact(row, name)}
+      window parts as (order by position)
     ) fact_part
   )`;
+}
+
+function partsOfFact(row: string, name: string): string {
+  return `waybill.fact_parts fact_part
+    where fact_part.tenant = ${row}.tenant and fact_part.case_id = ${row}.id
+      and fact_part.fact = ${name} collate "C"`;
 }

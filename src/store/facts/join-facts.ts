@@ -1,8 +1,15 @@
-import { fieldOf, isList, own, setField } from "../../values/fields.js";
-import { applyEdits, type ListEdit } from "../../values/list-edits.js";
+import { fieldOf, isFields, isList, own, setField } from "../../values/fields.js";
+import { applyEdits, listEdits } from "../../values/list-edits.js";
 import type { Fields, Value } from "../../values/value.js";
+import {
+  type FactPart,
+  type FactParts,
+  groupByMember,
+  IN_PARTS,
+  NO_PARTS,
+  unwrapPart,
+} from "./fact-part.js";
 import { hasParts, partsSince } from "./fact-sql.js";
-import { type FactPart, type FactParts, IN_PARTS, NO_PARTS } from "./split-facts.js";
 
 /** The facts of a case, and the parts in which they are stored. */
 export interface StoredFacts {
@@ -16,8 +23,9 @@ export interface LoadedFacts {
   readonly parts: readonly LoadedPart[] | null;
 }
 
-interface LoadedPart extends Omit<FactPart, "count"> {
+interface LoadedPart extends Omit<FactPart, "route" | "held"> {
   readonly fact: string;
+  readonly depth: number;
   readonly facts: Fields;
 }
 
@@ -25,7 +33,7 @@ interface LoadedPart extends Omit<FactPart, "count"> {
 export function loadedFacts(since: string, isWanted = "true"): string {
   return `case when ${isWanted} then c.facts::text end as facts,
     case when ${isWanted} and ${hasParts("c")} then (
-      select json_agg(p) from (${partsSince("fact, position, until, bytes, facts", "c", since)}) p
+      select json_agg(p) from (${partsSince("fact, position, until, depth, shared, bytes, facts", "c", since)}) p
     ) end as parts`;
 }
 
@@ -39,31 +47,48 @@ export function joinFacts(loaded: LoadedFacts, known?: StoredFacts): StoredFacts
   for (const name of names) {
     const newer = (loaded.parts ?? []).filter(({ fact }) => fact === name);
     newer.sort((one, other) => one.position - other.position);
-    const joined = joinFact(newer, known?.parts.get(name) ?? [], own(known?.facts, name) ?? null);
-    setField(facts, name, joined.value);
-    parts.set(name, joined.parts);
+    const older = known?.parts.get(name) ?? [];
+    const before = own(known?.facts, name) ?? null;
+    const all = newer.length === 0 ? older : mergeParts(older, newer);
+    setField(facts, name, all === older ? before : joinValue(all, 0, before));
+    parts.set(name, all);
   }
   return { facts, parts };
 }
 
-function joinFact(newer: readonly LoadedPart[], older: readonly FactPart[], before: Value) {
+function mergeParts(older: readonly FactPart[], newer: readonly LoadedPart[]): FactPart[] {
   const parts: FactPart[] = [];
-  const edits: ListEdit[] = [];
-  let [index, at] = [0, 0];
-  for (const { fact, facts, position, until, bytes } of newer) {
-    const values = fieldOf(facts, fact);
-    if (!isList(values)) return { value: values, parts: [{ position, until, bytes, count: 0 }] };
-    for (; index < older.length && older[index]!.until <= position; index++) {
-      parts.push(older[index]!);
-      at += older[index]!.count;
-    }
-    let removed = 0;
-    while (index < older.length && older[index]!.position < until) removed += older[index++]!.count;
-    edits.push({ at, removed, values });
-    parts.push({ position, until, bytes, count: values.length });
-    at += removed;
+  let index = 0;
+  for (const row of newer) {
+    const { position, until, shared, bytes } = row;
+    while (index < older.length && older[index]!.until <= position) parts.push(older[index++]!);
+    while (index < older.length && older[index]!.position < until) index++;
+    parts.push({ ...unwrapPart(row), position, until, shared, bytes });
   }
-  if (edits.length === 0) return { value: before, parts: older };
-  const list = older.length > 0 && isList(before) ? before : [];
-  return { value: applyEdits(list, edits), parts: parts.concat(older.slice(index)) };
+  return parts.concat(older.slice(index));
+}
+
+/** A list is made by editing the one in `before`, so that its size need not be measured again. */
+function joinValue(parts: readonly FactPart[], depth: number, before: Value): Value {
+  const first = parts[0]!;
+  if (parts.length === 1 && first.route.length === depth) return first.held;
+  const groups = groupByMember(parts, depth);
+  if (first.route.length === depth && isFields(first.held)) {
+    const record = { ...first.held };
+    for (const group of groups.slice(1)) {
+      const name = group[0]!.route[depth] as string;
+      const earlier = isFields(before) ? fieldOf(before, name) : null;
+      setField(record, name, joinValue(group, depth + 1, earlier));
+    }
+    return record;
+  }
+  const earlier = isList(before) ? before : [];
+  const items: Value[] = [];
+  for (const group of groups) {
+    const { route, held } = group[0]!;
+    if (route.length > depth)
+      items.push(joinValue(group, depth + 1, earlier[items.length] ?? null));
+    else for (const item of held as readonly Value[]) items.push(item);
+  }
+  return applyEdits(earlier, listEdits(earlier, items, Object.is));
 }

@@ -1,8 +1,9 @@
 import { equal } from "../../values/equal.js";
 import { sizeOf } from "../../values/size-of.js";
 import type { Type } from "../../values/type.js";
+import { LARGE_BYTES } from "../../values/value-edits.js";
 import type { Value } from "../../values/value.js";
-import { IN_PARTS, LARGE_FACT_BYTES } from "../facts/split-facts.js";
+import { IN_PARTS } from "../facts/fact-part.js";
 import { allOf, anyOf, type Bind } from "../reads/select.js";
 import { readsFact, type Viewer } from "../reads/viewer.js";
 import {
@@ -73,7 +74,7 @@ function combine(
 function passesOnCase(test: Test, bind: Bind): string {
   const patterns = patternsOf(test);
   if (!patterns) return passes(test, FACTS, bind);
-  const isSmall = (value: Value) => typeof value !== "object" && sizeOf(value) < LARGE_FACT_BYTES;
+  const isSmall = (value: Value) => typeof value !== "object" && sizeOf(value) < LARGE_BYTES;
   const isExact = test.kind === "in" && test.path.length === 1 && test.values.every(isSmall);
   if (isExact) return containsAny(patterns, bind);
   const inParts = { [IN_PARTS]: [test.path[0]!.name] };

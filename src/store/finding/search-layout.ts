@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { CaseType, Index } from "../../ir/definition.js";
-import { factReadItemwise } from "../../ir/itemwise.js";
+import { type FactField, listReadItemwise } from "../../ir/itemwise.js";
 import { definitionsBehind, factsIn } from "../../ir/references.js";
 import type { LinkedRelease } from "../../kernel/outcome.js";
 import { evaluateIndex } from "../../kernel/transition/index-values.js";
@@ -9,6 +9,7 @@ import { containsType, fieldsOf, isShaped, withoutNull } from "../../values/decl
 import { fieldOf, isFields, isList } from "../../values/fields.js";
 import type { Field, Type } from "../../values/type.js";
 import type { Fields, Value } from "../../values/value.js";
+import { type PartContent, type PartRoute, wrapPart } from "../facts/fact-part.js";
 import { type FactPath, typeAt } from "./fact-values.js";
 import { markOf, type StoredWords, storedWords, type WordGroup, wordsOf } from "./words.js";
 
@@ -60,7 +61,7 @@ export class SearchLayout {
   private readonly indexes: readonly {
     index: Index;
     facts: readonly string[];
-    itemsOf: string | undefined;
+    itemsOf: FactField | undefined;
   }[];
 
   constructor(
@@ -85,7 +86,7 @@ export class SearchLayout {
       .map((index) => ({
         index,
         facts: factsIn(index.value),
-        itemsOf: factReadItemwise(index.value),
+        itemsOf: listReadItemwise(index.value),
       }));
     this.wordFacts = fields.filter(
       (field) =>
@@ -110,30 +111,60 @@ export class SearchLayout {
     return [...new Set(this.indexes.flatMap(({ facts, itemsOf }) => (itemsOf ? [] : facts)))];
   }
 
-  /** The terms of a case, less those that `termsOfPart` gives for the facts that are `inParts`. */
-  termsOf(key: readonly string[], stored: Fields, inParts: readonly string[]): StoredWords {
-    const groups = this.groupsOf(stored, (fact) => fact === undefined || !inParts.includes(fact));
-    return storedWords(this.mark, [groupOf(key, []), ...groups]);
-  }
-
-  termsOfPart(name: string, part: Fields): StoredWords {
-    return storedWords(
-      this.mark,
-      this.groupsOf(part, (fact) => fact === name),
+  /** The lists that indexes take item by item. */
+  get indexedLists(): (FactField & { index: string })[] {
+    return this.indexes.flatMap(({ index, itemsOf }) =>
+      itemsOf ? { ...itemsOf, index: index.name } : [],
     );
   }
 
-  /** An index that does not take one fact item by item is of no fact. */
-  private groupsOf(stored: Fields, isWanted: (fact: string | undefined) => boolean): WordGroup[] {
+  /**
+   * The terms of a case, less those that `termsOfPart` gives for the facts that are `inParts`. It
+   * cannot give all those of `wholeIndexes`, whose lists have an item that is in parts itself.
+   */
+  termsOf(
+    key: readonly string[],
+    stored: Fields,
+    inParts: readonly string[],
+    wholeIndexes: readonly string[],
+  ): StoredWords {
     const facts = this.linked.conform(this.factsType, stored) as Fields;
-    return [
+    const isByParts = (index: Index, list: FactField | undefined) =>
+      list && inParts.includes(list.fact) && !wholeIndexes.includes(index.name);
+    return storedWords(this.mark, [
+      groupOf(key, []),
       ...this.wordFacts
-        .filter(({ name }) => isWanted(name))
+        .filter(({ name }) => !inParts.includes(name))
         .map(({ name, type }) => groupOf(this.textsIn(type, fieldOf(facts, name), []), [name])),
       ...this.indexes
-        .filter(({ itemsOf }) => isWanted(itemsOf))
+        .filter(({ index, itemsOf }) => !isByParts(index, itemsOf))
         .map((it) => groupOf(this.valuesOf(it.index, facts), it.facts)),
-    ];
+    ]);
+  }
+
+  /** Only what the part holds is conformed, since the records around it have more fields elsewhere. */
+  termsOfPart(fact: string, { route, held: stored }: PartContent): StoredWords {
+    const type = this.typeWithin(this.factsType, [fact, ...route]);
+    if (!type) return storedWords(this.mark, []);
+    const held = this.linked.conform(type, stored);
+    const facts = wrapPart(fact, { route, held });
+    const hasItemsOf = (list: FactField | undefined) =>
+      list?.fact === fact && route.every((step, depth) => step === list.fields[depth]);
+    return storedWords(this.mark, [
+      groupOf(this.textsIn(type, held, []), [fact]),
+      ...this.indexes
+        .filter(({ itemsOf }) => hasItemsOf(itemsOf))
+        .map((it) => groupOf(this.valuesOf(it.index, facts), it.facts)),
+    ]);
+  }
+
+  /** Undefined if this release has nothing there. */
+  private typeWithin(type: Type | undefined, [step, ...rest]: PartRoute): Type | undefined {
+    if (!type || step === undefined) return type;
+    const shape = withoutNull(type);
+    if (step === 0) return shape.kind === "list" ? this.typeWithin(shape.item, rest) : undefined;
+    const fields = isShaped(shape) ? fieldsOf(shape, this.linked.declarations) : [];
+    return this.typeWithin(fields.find(({ name }) => name === step)?.type, rest);
   }
 
   private textsIn(type: Type, value: Value, texts: string[]): string[] {

@@ -1,6 +1,6 @@
 import type { Id } from "../../kernel/rows.js";
-import { isList } from "../../values/fields.js";
-import type { Fields, Value } from "../../values/value.js";
+import { isFields, isList } from "../../values/fields.js";
+import type { Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 import { allOf, type Bind, select, type Sql } from "../reads/select.js";
 import { seesCase, type Viewer } from "../reads/viewer.js";
@@ -189,11 +189,7 @@ export function containmentSource(
 ): Sql | undefined {
   const patterns = patternsOf(where);
   if (!patterns) return undefined;
-  // Several items of a list may be in different parts.
-  const ofParts = patterns.map((pattern) => {
-    const [fact, value] = Object.entries(pattern as Fields)[0]!;
-    return { [fact]: isList(value) ? value.slice(0, 1) : value };
-  });
+  const ofParts = patterns.map(withinOnePart);
   return (bind) => `
     select id from (select tenant, type, id from waybill.cases c where ${containsAny(patterns, bind)} offset 0) c
     where tenant = ${bind(tenant)} and type = ${bind(type)}
@@ -201,6 +197,15 @@ export function containmentSource(
     select distinct case_id
     from (select tenant, case_id from waybill.fact_parts c where ${containsAny(ofParts, bind)} offset 0) c
     where tenant = ${bind(tenant)}`;
+}
+
+/** One member of each list and record of the pattern, since two may be in different parts. */
+function withinOnePart(pattern: Value): Value {
+  if (isList(pattern)) return pattern.slice(0, 1).map(withinOnePart);
+  if (!isFields(pattern)) return pattern;
+  const fields = Object.entries(pattern);
+  const telling = fields.find(([, value]) => typeof value === "string") ?? fields[0];
+  return telling ? { [telling[0]]: withinOnePart(telling[1]) } : pattern;
 }
 
 export interface WordSources {

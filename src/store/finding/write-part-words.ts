@@ -1,6 +1,7 @@
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
+import { unwrapPart } from "../facts/fact-part.js";
 import type { SearchLayout } from "./search-layout.js";
 import { vectorOf } from "./words.js";
 
@@ -31,6 +32,7 @@ interface NewPart {
   readonly fact: string;
   readonly position: number;
   readonly version: number;
+  readonly depth: number;
   readonly bytes: number;
   readonly facts: Fields;
 }
@@ -40,14 +42,14 @@ export async function writePartWords(client: Queryable, layout: SearchLayout, id
   const { tenant, wordFacts } = layout;
   for (let bytes = READ_BYTES; bytes >= READ_BYTES;) {
     const { rows } = await client.query<NewPart>(
-      `select case_id as "caseId", fact, position, version, bytes, facts from (
+      `select case_id as "caseId", fact, position, version, depth, bytes, facts from (
          select r.*, sum(bytes) over (rows unbounded preceding) - bytes as bytes_before
          from ${unmatched("fact_parts", "part_words")} where fact = any ($3::text[])
        ) r where bytes_before < ${READ_BYTES}`,
       [tenant, ids, wordFacts.map(({ name }) => name)],
     );
-    const given = rows.map(({ caseId, fact, position, version, facts }) => {
-      const { terms, byFacts } = layout.termsOfPart(fact, facts);
+    const given = rows.map(({ caseId, fact, position, version, depth, facts }) => {
+      const { terms, byFacts } = layout.termsOfPart(fact, unwrapPart({ fact, facts, depth }));
       return { case_id: caseId, fact, position, version, terms, by_facts: byFacts };
     });
     await client.query(

@@ -2,8 +2,8 @@ import type { LinkedRelease } from "../../kernel/outcome.js";
 import type { Id } from "../../kernel/rows.js";
 import type { Fields } from "../../values/value.js";
 import type { Queryable } from "../database.js";
-import { factNamed, hasParts, mostFactBytes } from "../facts/fact-sql.js";
-import { IN_PARTS } from "../facts/split-facts.js";
+import { IN_PARTS } from "../facts/fact-part.js";
+import { factNamed, hasItemInParts, hasParts, mostFactBytes } from "../facts/fact-sql.js";
 import { type Bind, select } from "../reads/select.js";
 import { mostBytesOf } from "../stored-size.js";
 import { lockSearch, readCoverage } from "./coverage.js";
@@ -82,28 +82,35 @@ function casesWithIds({ tenant }: SearchLayout, ids: readonly Id[], bind: Bind):
 
 /** Gives the ids of the cases for whose facts there was no room. */
 async function writeWords(client: Queryable, layout: SearchLayout, ids: readonly Id[]) {
-  const { tenant, caseType, wordFacts, wholeFacts } = layout;
+  const { tenant, caseType, wordFacts, wholeFacts, indexedLists } = layout;
   const others = caseType.fields.filter((it) => !wordFacts.includes(it)).map(({ name }) => name);
-  const bytes = wholeFacts.length > 0 ? mostFactBytes("c") : mostBytesOf("c.facts");
+  const splitLists = (bind: Bind) => `
+    select coalesce(array_agg(index), '{}') as indexes, array_agg(fact) as facts
+    from json_to_recordset(${bind(JSON.stringify(indexedLists))})
+      list (index text, fact text, fields text[])
+    where ${hasParts("c")} and ${hasItemInParts("c", "list.fact", "list.fields")}`;
+  const bytes = `case when ${wholeFacts.length > 0} or split.facts notnull
+    then ${mostFactBytes("c")} else ${mostBytesOf("c.facts")} end`;
   const bytesBefore = `sum(${bytes}) over (rows between unbounded preceding and 1 preceding)`;
   const large = (bind: Bind) => `case when ${hasParts("c")} then (
     select coalesce(jsonb_object_agg(name, ${factNamed("c", "name")}), '{}')
-    from unnest(${bind(wholeFacts)}::text[]) name where c.facts -> '${IN_PARTS}' ? name
+    from unnest(${bind(wholeFacts)}::text[] || split.facts) name where c.facts -> '${IN_PARTS}' ? name
   ) else '{}' end`;
   const factsColumn = (bind: Bind) =>
     wordFacts.length === 0
       ? "'{}'::jsonb"
       : `case when coalesce(${bytesBefore}, 0) < ${READ_BYTES}
           then (c.facts - ${bind(others)}::text[]) || ${large(bind)} end`;
-  const cases = await select<{ id: Id; key: string[]; facts: Fields | null }>(
+  const cases = await select<{ id: Id; key: string[]; facts: Fields | null; indexes: string[] }>(
     client,
     (bind) =>
-      `select c.id, c.key::json, ${factsColumn(bind)} as facts from ${casesWithIds(layout, ids, bind)}`,
+      `select c.id, c.key::json, ${factsColumn(bind)} as facts, split.indexes
+       from ${casesWithIds(layout, ids, bind)}, lateral (${splitLists(bind)}) split`,
   );
-  const read = cases.flatMap(({ id, key, facts }) => {
+  const read = cases.flatMap(({ id, key, facts, indexes }) => {
     if (facts === null) return [];
     const inParts = (facts[IN_PARTS] ?? []) as string[];
-    return { id, ...layout.termsOf(key, facts, inParts), hasParts: inParts.length > 0 };
+    return { id, ...layout.termsOf(key, facts, inParts, indexes), hasParts: inParts.length > 0 };
   });
   const withParts = read.filter((it) => it.hasParts).map(({ id }) => id);
   await client.query(

@@ -1,18 +1,19 @@
 import type { EventData } from "../../kernel/events.js";
 import type { Id } from "../../kernel/rows.js";
-import { isList, own } from "../../values/fields.js";
+import { fieldOf, isList, own } from "../../values/fields.js";
+import { editInPlace } from "../../values/value-edits.js";
 import type { Value } from "../../values/value.js";
 import type { Queryable } from "../database.js";
 
-/** A list, as one event of its case left it. The event has only the edits: see `abridge-lists.ts`. */
-export interface EditedList {
+/** A fact, as one event of its case left it. The event has only the edits: see `abridge-facts.ts`. */
+export interface EditedFact {
   readonly caseId: Id;
   readonly fact: string;
   readonly commitId: number;
   readonly offset: number;
 }
 
-interface Change extends Pick<EditedList, "commitId" | "offset"> {
+interface Change extends Pick<EditedFact, "commitId" | "offset"> {
   readonly data: EventData["FACTS_CHANGED"];
 }
 
@@ -30,44 +31,41 @@ const HISTORY = `
   from (${CHANGES}) change
   where "commitId" <= $5 and "commitId" >= coalesce((
     select "commitId" from (${CHANGES}) change
-    where "commitId" < $4 and json_typeof(data -> 'facts' -> $3::text) = 'array'
+    where "commitId" < $4 and json_typeof(data -> 'facts' -> $3::text) in ('array', 'object')
     order by "commitId" desc limit 1
   ), $4)
   order by "commitId", "offset"`;
 
 /** Null for one whose case has been deleted meanwhile. The caller checks access. */
-export async function readEditedLists(
+export async function readEditedFacts(
   client: Queryable,
   tenant: string,
-  wanted: readonly EditedList[],
+  wanted: readonly EditedFact[],
 ): Promise<Value[]> {
-  const lists = new Map<EditedList, Value>();
+  const found = new Map<EditedFact, Value>();
   for (const { caseId, fact } of wanted) {
     const alike = wanted.filter((it) => it.caseId === caseId && it.fact === fact);
-    if (lists.has(alike[0]!)) continue;
+    if (found.has(alike[0]!)) continue;
     const commits = alike.map(({ commitId }) => commitId);
     const values = [tenant, caseId, fact, Math.min(...commits), Math.max(...commits)];
     const { rows } = await client.query<Change>(HISTORY, values);
-    for (const it of alike) lists.set(it, null);
-    let list: Value[] = [];
+    for (const it of alike) found.set(it, null);
+    let value: Value = [];
     for (const { commitId, offset, data } of rows) {
-      list = changed(list, fact, data);
+      value = changed(value, fact, data);
       const asked = alike.find((it) => it.commitId === commitId && it.offset === offset);
-      if (asked) lists.set(asked, list.slice());
+      if (asked) found.set(asked, structuredClone(value));
     }
   }
-  return wanted.map((it) => lists.get(it)!);
+  return wanted.map((it) => found.get(it)!);
 }
 
-/** It may change the list in place. */
-function changed(list: Value[], fact: string, { facts, appended, edited }: Change["data"]) {
-  const [whole = null, added = null] = [own(facts, fact), own(appended, fact)];
-  if (isList(whole)) return whole.slice();
-  if (isList(added)) for (const item of added) list.push(item);
-  const edits = edited?.find((it) => it.fact === fact)?.edits ?? [];
-  for (const { at, removed, values } of edits.toReversed()) {
-    if (removed === values.length) values.forEach((item, index) => (list[at + index] = item));
-    else list = list.slice(0, at).concat(values, list.slice(at + removed));
+/** It may change the value in place. */
+function changed(value: Value, fact: string, { facts, appended, edited }: Change["data"]): Value {
+  const added = fieldOf(appended ?? {}, fact);
+  if (isList(added) && isList(value)) {
+    return editInPlace(value, [{ at: value.length, removed: 0, values: added }]);
   }
-  return list;
+  const edits = edited?.find((it) => it.fact === fact)?.edits;
+  return edits ? editInPlace(value, edits) : (own(facts, fact) ?? value);
 }
