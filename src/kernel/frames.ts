@@ -2,11 +2,12 @@ import type { Timing } from "../ir/definition.js";
 import type { Fields, Value } from "../values/value.js";
 import type { Command, Publish, Receipt } from "./commands.js";
 import type { Chain } from "./transition/chain.js";
-import type { CaseAddress, Id, Row, Time, Within } from "./rows.js";
+import type { AttachedMessage, CaseAddress, Id, Row, Time, Within } from "./rows.js";
 import type { Timer } from "./state/timers.js";
 
 /** The kernel's working memory: rows that no caller sees. */
-export type Frame = Path | Fan | Undo | Hold | Relay | Forward | Album | Ticker | Submission;
+export type Frame =
+  Path | Fan | Undo | Hold | Relay | Forward | Album | Ticker | Submission | Attachments;
 
 /** One line of execution: a workflow's own, a branch, or a reminder beside its step. */
 export interface Path extends Row {
@@ -98,6 +99,13 @@ export interface Undo extends Row {
   /** `awaited`: its step was dropped in mid-attempt, and the result has yet to come. */
   readonly status: "pending" | "awaited" | "due" | "started";
   readonly taskId?: Id;
+}
+
+/** Some of the earlier messages that `attach` has added to an open task. */
+export interface Attachments extends Row {
+  readonly kind: "attachments";
+  readonly taskId: Id;
+  readonly attached: readonly AttachedMessage[];
 }
 
 /** Something that waits for an operator. */

@@ -224,8 +224,9 @@ export interface TaskDetail {
   readonly error?: string;
   readonly errorCode?: string;
   readonly evidence?: readonly string[];
-  /** The messages that `attach` has added. */
-  readonly attached?: readonly { readonly message: string; readonly payload: Value }[];
+  /** The newest messages that `attach` has added, and the size of the others. See `attachments.ts`. */
+  readonly attached?: readonly AttachedMessage[];
+  readonly earlierAttachedBytes?: number;
   readonly waitToken?: string;
   /** Its step's `due`, or else when its `after` falls due or its sleep ends. */
   readonly dueAt?: Time;
@@ -268,6 +269,8 @@ export interface Listening {
 export type ReviewDecision = "APPROVE" | "CORRECT" | "REJECT";
 
 export type { Execution, ExecutionState };
+
+export type AttachedMessage = { readonly message: string; readonly payload: Value };
 
 export type DispatchKind = "IGNORE" | "ASSIGN" | "ATTACH";
 export type IgnoreReason = "NO_MATCH" | "AMBIGUOUS" | "ALREADY_RUNNING" | "NO_ROUTE";

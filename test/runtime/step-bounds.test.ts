@@ -46,8 +46,6 @@ describe("the room that steps take", () => {
     for (const n of [1, 2, 3]) await note(n);
     await node.publish("Open", { id: "a", width: 1 });
     await alerted("no room for more attachments");
-    expect(
-      await site.count("waybill.tasks where jsonb_array_length(detail::jsonb->'attached') = 2"),
-    ).to.equal(1);
+    expect(await site.count("waybill.dispatches where kind = 'ATTACH'")).to.equal(2);
   });
 });

@@ -4,6 +4,7 @@ import { cursorOf, scopeAt } from "../paths/cursor.js";
 import { kindAt } from "../paths/step-kind.js";
 import { runRules } from "../process/rules.js";
 import type { DispatchRow, ProcessRow, TaskRow } from "../rows.js";
+import { attach } from "../tasks/attachments.js";
 import { listenersOf } from "../tasks/listen.js";
 import { withEvidence } from "../tasks/result.js";
 import { reviseReview } from "../tasks/review-task.js";
@@ -71,8 +72,8 @@ export function deliver(t: Transition, task: TaskRow, dispatch: DispatchRow): vo
   const { wake } = kindAt(cursor);
   if (wake.message) return void wake.message(t, task, payload, { evidence });
 
-  const attached = [...(task.detail.attached ?? []), { message, payload }];
-  const change = { detail: { evidence, attached }, audit: { attached: message } };
+  const detail = { evidence, ...attach(t, task, { message, payload }) };
+  const change = { detail, audit: { attached: message } };
   const changed = moveTask(t, task, task.state, change);
   if (changed.detail.review) reviseReview(t, changed, "attachment");
 }

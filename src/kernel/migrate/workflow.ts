@@ -151,6 +151,7 @@ function isOfWorkflow(frame: Frame): frame is Path | Fan | Undo {
     case "forward":
     case "album":
     case "submission":
+    case "attachments":
       return false;
   }
 }

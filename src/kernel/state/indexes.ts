@@ -18,7 +18,7 @@ export class Indexes {
   readonly branchCounts = new IdMap<BranchCounts>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
   readonly holds = new IdIndex<Id | string>();
-  /** Paths that wait for undos, by workflow; albums by key; `submissions`; `relays`; the `ticker`. */
+  /** Paths that wait for undos, by workflow; attachments by task; albums by key; `submissions`; `relays`; the `ticker`. */
   readonly named = new IdIndex<Id | string>();
   /** Open reviews, by `reviewGroup`. */
   readonly reviews = new IdIndex<string>();
@@ -133,6 +133,8 @@ export class Indexes {
       case "relay":
       case "forward":
         return this.named.set("relays", id, isPresent);
+      case "attachments":
+        return this.named.set(frame.taskId, id, isPresent);
       case "ticker":
         return this.named.set("ticker", id, isPresent);
       case "submission":

@@ -83,6 +83,8 @@ function frameBytes(frame: Frame): number {
         ("payload" in frame ? sizeOf(frame.payload) : 0) +
         ("caseKeys" in frame ? sizeOf(frame.caseKeys) : 0)
       );
+    case "attachments":
+      return sizeOf(frame.attached);
     case "ticker":
       return 0;
     case "album":

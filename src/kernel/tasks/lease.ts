@@ -13,6 +13,7 @@ import { hold } from "../transition/holds.js";
 import { taskSource } from "../transition/source.js";
 import { earlier, timerFor } from "../transition/timers.js";
 import type { Transition } from "../transition/transition.js";
+import { withAllAttached } from "./attachments.js";
 import { moveTask, reviseTask } from "./task-row.js";
 
 /** The most attempts that one transition starts. */
@@ -84,7 +85,7 @@ function startAttempt(
   t.started.push({
     taskId: task.id,
     token,
-    task: moveTask(t, task, "RUNNING", { detail, audit: { attempt } }),
+    task: withAllAttached(t, moveTask(t, task, "RUNNING", { detail, audit: { attempt } })),
     skill: skillOf(t, task),
     skillVersion: skillVersion!,
     attempt,

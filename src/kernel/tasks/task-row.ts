@@ -13,6 +13,7 @@ import { hold, releaseHolds } from "../transition/holds.js";
 import { taskSource } from "../transition/source.js";
 import { type Deadlines, deadlinesOf } from "../transition/timers.js";
 import type { Transition } from "../transition/transition.js";
+import { dropAttachments } from "./attachments.js";
 import { isTerminal, routeBetween } from "./task-states.js";
 
 const TO_PLANNED: readonly TaskState[] = ["RECEIVED", "ROUTED", "PLANNED"];
@@ -111,6 +112,7 @@ export function moveTask(
   const { history, timers, listens } = task.detail;
   const hasEnded = isTerminal(state);
   if (hasEnded) t.trace ??= task.detail.trace;
+  if (hasEnded) dropAttachments(t, task);
   const moves = {
     history: isMove ? [...history, ...routeBetween(task.state, state)] : history,
     timers: isMove ? undefined : timers,
@@ -194,8 +196,8 @@ export function siteOf(
 
 /** What a follow-up that a person does takes over from its parent. */
 export function inherited({ detail }: TaskRow): NewTask["detail"] {
-  const { evidence, attached, idempotencyKey } = detail;
-  return { evidence, attached, idempotencyKey };
+  const { evidence, idempotencyKey } = detail;
+  return { evidence, idempotencyKey };
 }
 
 /** Changes what a task notes, with no change of its state and so no event. */

@@ -18,7 +18,7 @@ const SUBJECT = "size";
 const RESUMES_AT = 0.75;
 /** Partners' messages may fill this part of it, which leaves the rest for the tenant's own. */
 const PARTNERS_SHARE = 0.75;
-/** A step's attachments are written again with each new one, so they get only this part of it. */
+/** Each attempt is given all of its step's attachments, so they get only this part of it. */
 const ATTACHED_SHARE = 1 / 6;
 
 export function describeFull({ limits }: Transition): string {
@@ -87,6 +87,10 @@ export function requireRoomForMessage(t: Transition, bytesBefore: number, isOwn:
   throw new Refusal("LIMIT_EXCEEDED", `The message was not taken: ${describeFull(t)}`);
 }
 
+export function attachedBytes({ detail: { attached, earlierAttachedBytes = 0 } }: TaskRow): number {
+  return earlierAttachedBytes + (attached ? sizeOf(attached) : 0);
+}
+
 /** Why one of the tasks has no room to attach the message, if so. The first always fits. */
 export function whyNotAttachable(
   t: Transition,
@@ -96,9 +100,9 @@ export function whyNotAttachable(
 ): string | undefined {
   const { caseBytes } = t.limits;
   const most = caseBytes * ATTACHED_SHARE * (isOwn ? 1 : PARTNERS_SHARE);
-  const isFull = tasks.some(
-    ({ detail: { attached } }) => attached && sizeOf(attached) + sizeOf(payload) > most,
-  );
+  const isFull = tasks
+    .map(attachedBytes)
+    .some((bytes) => bytes > 0 && bytes + sizeOf(payload) > most);
   if (!isFull) return undefined;
   return `a step has no room for more attachments (a sixth of ${limitName("caseBytes")}, which is ${caseBytes})`;
 }

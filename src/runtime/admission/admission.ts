@@ -6,6 +6,7 @@ import { lossesOf } from "../../kernel/tasks/lost-attempts.js";
 import { readReleasesWith } from "../../store/read-program.js";
 import { countExternalAttempts, releaseSlots, reserveSlots } from "../../store/work/skill-slots.js";
 import { readClaimedBy } from "../../store/work/tasks.js";
+import { attachedBytes } from "../../kernel/transition/full-case.js";
 import { sizeOf } from "../../values/size-of.js";
 import type { CaseRef } from "../case-ref.js";
 import type { ClaimRequest } from "../engine.js";
@@ -97,7 +98,7 @@ export class LocalAdmission {
     if (!suspects?.hasWorkerFor(caseRef) && !slots.admits(caseRef, isItsTurn)) {
       return { wait: () => slots.wait(caseRef, rankOf(task)) };
     }
-    let bytes = sizeOf(task.input) + sizeOf(task.detail.attached ?? null);
+    let bytes = sizeOf(task.input) + attachedBytes(task);
     slots.take(caseRef, bytes, factsBytes);
     share?.take(skill);
     let start = this.owner.rates.of(caseRef.tenant, skill)?.take();

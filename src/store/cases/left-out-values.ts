@@ -30,6 +30,7 @@ const VALUE_PATHS: Record<TableName, readonly string[]> = {
     "body/cause/value",
     "body/cause/input/*",
     "body/payload",
+    "body/attached",
   ],
   tasks: ["input", "result", "detail/attached", "detail/skillInput"],
   dispatches: ["payload"],
