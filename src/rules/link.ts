@@ -63,10 +63,10 @@ export function link(
   const expressions = new WeakMap<Expression, Compiled>();
   const compileRoot = (expression: Expression) => compileExpression(expression, [], links);
 
-  function evaluate(expression: Expression, scope: Scope): Value {
+  function evaluate(expression: Expression, scope: Scope, meter = new Meter(limits)): Value {
     try {
       const { run } = remember(expressions, expression, compileRoot, expression);
-      return run({ scope, meter: new Meter(limits), locals: [] });
+      return run({ scope, meter, locals: [] });
     } catch (error) {
       throw toEvaluationError(error);
     }

@@ -5,6 +5,7 @@ import type { Limits } from "../values/limits.js";
 import type { Type } from "../values/type.js";
 import type { Fields, Value } from "../values/value.js";
 import type { WorkingCalendar } from "./calendars/working-calendar.js";
+import type { Meter } from "./meter.js";
 import type { Scope } from "./scope.js";
 import type { LinkedTable } from "./tables/link-table.js";
 import type { TableSource } from "./tables/table-version.js";
@@ -20,7 +21,7 @@ export interface LinkedProgram {
   all<Kind extends Definition["kind"]>(kind: Kind): readonly DefinitionOf<Kind>[];
 
   /** Throws only `EvaluationError`, even where a value is not of the type that was checked. */
-  evaluate(expression: Expression, scope: Scope): Value;
+  evaluate(expression: Expression, scope: Scope, meter?: Meter): Value;
   /** With the closed dates that this scope adds. */
   calendar(name: string, scope: Scope): WorkingCalendar;
   /**

@@ -18,6 +18,10 @@ export class Meter {
     this.#limits = limits;
   }
 
+  get steps(): number {
+    return this.#steps;
+  }
+
   spend(steps: number): void {
     this.#steps += steps;
     if (this.#steps <= this.#limits.evaluationSteps) return;

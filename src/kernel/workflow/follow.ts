@@ -19,6 +19,7 @@ import { followTimer } from "../transition/timers.js";
 import { Transition } from "../transition/transition.js";
 import { catchUpCalendars } from "./arguments.js";
 import { afterClausesOf, scopeOfKept, setStepTimers } from "./step-timers.js";
+import { unmetConditionTest } from "./unmet-conditions.js";
 
 /** Begins to show all the facts that have changed to the steps that follow them. */
 export function followChanges(t: Transition, fact: string): void {
@@ -32,11 +33,21 @@ export function followChanges(t: Transition, fact: string): void {
 
 /** One at a time, so that a backlog stays short however many there are. Outer steps come first. */
 export function showNextFollower(t: Transition, facts: readonly string[], after: Id): void {
-  const { followers } = t.state.indexes;
-  const id = Math.min(...facts.map((fact) => followers.oldest(fact, after) ?? Infinity));
+  let id = nextFollower(t, facts, after);
+  // Most facts have one follower, which is not worth a second look.
+  if (after > 0 && id !== Infinity) {
+    const isUnmet = unmetConditionTest(t, facts);
+    while (id !== Infinity && isUnmet(id)) id = nextFollower(t, facts, id);
+  }
   if (id === Infinity) return;
   followFacts(t, id);
   t.agenda.add({ do: "nextFollower", id, facts });
+}
+
+function nextFollower({ state }: Transition, facts: readonly string[], after: Id): Id {
+  let id = Infinity;
+  for (const fact of facts) id = Math.min(id, state.indexes.followers.oldest(fact, after) ?? id);
+  return id;
 }
 
 /** Works out again all that an open step, or a fan with kept branches, takes from the facts. */
