@@ -58,12 +58,16 @@ const watchFor =
   async ([ask], id, size) => {
     await open(ask, id);
     await publish(ask, "Watched", { id, width: size, test });
-    for (let n = 1; n <= size; n++) await publish(ask, "Seen", { id, n });
+    for (let n = 1; n <= size; n++) {
+      if (test === "item") await publish(ask, "Added", { id, lines: [lineOf({ id, n })] });
+      else if (test === "level") await publish(ask, "Raised", { id });
+      else await publish(ask, "Seen", { id, n });
+    }
     await counted(ask, id, size);
   };
 
-/** `share` is how large a shape is, beside the others. One that `isQuadratic` misses the target. */
-export const SHAPES: Record<string, { share: number; isQuadratic?: true; run: Shape }> = {
+/** `share` is how large a shape is, beside the others. */
+export const SHAPES: Record<string, { share: number; run: Shape }> = {
   "an item a message": { share: 1, run: ([ask], id, size) => appendEach([ask], id, size) },
   "the same, through two processes": { share: 1, run: appendEach },
   "an item in each branch": {
@@ -143,9 +147,9 @@ export const SHAPES: Record<string, { share: number; isQuadratic?: true; run: Sh
       await ask(APPROVE, review);
     },
   },
-  "an `until` for each item of a list": { share: 0.5, run: watchFor("member") },
+  "an `until` for each number in a list": { share: 0.5, run: watchFor("member") },
+  "an `until` for each record in a list": { share: 0.5, run: watchFor("item") },
   "an `until` for each level of a count": { share: 0.5, run: watchFor("level") },
-  "an `until` for each, that calculates": { share: 0.5, run: watchFor("square") },
   "waits that are answered one by one": {
     share: 0.5,
     async run([ask], id, size) {

@@ -19,7 +19,16 @@ const COUNT_WRITES = `
     where tg_op = 'INSERT' or now.value is distinct from to_jsonb(old) -> now.key;
     return null;
   end $$;
-  ${["cases", "fact_parts", "events", "tasks", "case_words", "part_words", "index_entries"]
+  ${[
+    "cases",
+    "fact_parts",
+    "events",
+    "tasks",
+    "frames",
+    "case_words",
+    "part_words",
+    "index_entries",
+  ]
     .map(
       (table) => `create trigger counted after insert or update on waybill.${table}
         for each row execute function public.count_write();`,
@@ -44,8 +53,7 @@ describe("four times the work on a case @long", () => {
     for (const node of nodes) await node.stop();
   });
 
-  for (const [number, [name, { share, isQuadratic, run }]] of Object.entries(SHAPES).entries()) {
-    if (isQuadratic) continue;
+  for (const [number, [name, { share, run }]] of Object.entries(SHAPES).entries()) {
     it(`writes at most five times the bytes and events: ${name}`, async () => {
       async function cost(id: string, size: number) {
         await client.query("truncate public.written");
