@@ -29,7 +29,7 @@ import { FactParts1798930100000 } from "./1798930100000-fact-parts.js";
 import { NewestCases1798930105000 } from "./1798930105000-newest-cases.js";
 import { SettledCommits1798930110000 } from "./1798930110000-settled-commits.js";
 import { WorkerSession1798930120000 } from "./1798930120000-worker-session.js";
-import { InnerFactParts1798940000000 } from "./1798940000000-inner-fact-parts.js";
+import { BreakingInnerFactParts1798940000000 } from "./1798940000000-breaking-inner-fact-parts.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -63,5 +63,5 @@ export const MIGRATIONS = [
   NewestCases1798930105000,
   SettledCommits1798930110000,
   WorkerSession1798930120000,
-  InnerFactParts1798940000000,
+  BreakingInnerFactParts1798940000000,
 ];

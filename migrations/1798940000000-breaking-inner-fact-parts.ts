@@ -13,7 +13,7 @@ update waybill.part_words w set version = 0 from waybill.fact_parts p
 where (p.tenant, p.case_id, p.fact, p.position) = (w.tenant, w.case_id, w.fact, w.position)
   and jsonb_typeof(p.facts -> p.fact) = 'object';`;
 
-export class InnerFactParts1798940000000 implements MigrationInterface {
+export class BreakingInnerFactParts1798940000000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(INNER_PARTS);
   }
