@@ -50,7 +50,7 @@ export async function readEditedFacts(
     const values = [tenant, caseId, fact, Math.min(...commits), Math.max(...commits)];
     const { rows } = await client.query<Change>(HISTORY, values);
     for (const it of alike) found.set(it, null);
-    let value: Value = [];
+    let value: Value = null;
     for (const { commitId, offset, data } of rows) {
       value = changed(value, fact, data);
       const asked = alike.find((it) => it.commitId === commitId && it.offset === offset);
@@ -62,6 +62,8 @@ export async function readEditedFacts(
 
 /** It may change the value in place. */
 function changed(value: Value, fact: string, { facts, appended, edited }: Change["data"]): Value {
+  // The first commit may have edits before the event that has the fact whole.
+  if (value === null) return fieldOf(facts, fact);
   const added = fieldOf(appended ?? {}, fact);
   if (isList(added) && isList(value)) {
     return editInPlace(value, [{ at: value.length, removed: 0, values: added }]);
