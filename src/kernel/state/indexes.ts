@@ -18,7 +18,10 @@ export class Indexes {
   readonly branchCounts = new IdMap<BranchCounts>();
   /** Holds by their subject; and those that make an instance HELD, by that instance. */
   readonly holds = new IdIndex<Id | string>();
-  /** Paths that wait for undos, by workflow; attachments by task; albums by key; `submissions`; `relays`; the `ticker`. */
+  /**
+   * Paths that wait for undos, by workflow; attachments by task; albums by key; `submissions`;
+   * `relays`; the `ticker`.
+   */
   readonly named = new IdIndex<Id | string>();
   /** Open reviews, by `reviewGroup`. */
   readonly reviews = new IdIndex<string>();
