@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
+import { wholeFacts } from "../../src/store/facts/fact-sql.js";
 import { globalId } from "../../src/store/global-id.js";
 import { query } from "../support/postgres.js";
 import { violations } from "./prepare.js";
 import type { Rig } from "./rig.js";
 
-const CASES = "select id, type, key::json ->> 0 as no, facts from waybill.cases";
+const CASES = `select id, type, key::json ->> 0 as no, ${wholeFacts("c")} as facts from waybill.cases c`;
 const PROCESSES = "select id, case_id, state from waybill.processes where process = 'WORK'";
 const DISPATCHES = 'select id, case_id, message_id as "messageId" from waybill.dispatches';
 const TASKS = `
