@@ -100,6 +100,14 @@ describe("the dump of each release", () => {
       await site.completed(1);
       const { facts } = await site.ask('{ case(type: "BOOKING", key: ["B"]) { facts } }');
       expect(facts).to.deep.include({ usd: "120.5", boxes: ["BOX1", "BOX2"] });
+      expect(facts.manifest.lines).to.eql([...facts.notes, "rice", "tea"]);
+      const told = await site.ask(
+        "{ events(filter: { kinds: FACTS_CHANGED }) { nodes { data } } }",
+      );
+      const manifests = told.nodes.flatMap(({ data }) => data.facts.manifest ?? []);
+      expect(manifests.at(-1)).to.eql(facts.manifest);
+      const reserved = await site.ask('{ tasks(step: "reserved") { nodes { result } } }');
+      expect(reserved.nodes, "the number of its attachments").to.eql([{ result: 2 }]);
       await site.verify();
       expect(await replayServer(site)).to.eql({ B: "same" });
     });

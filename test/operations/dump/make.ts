@@ -42,6 +42,9 @@ async function bookVoyage(site) {
   await site.publish("GatedIn", { box: "BOX2" }, "early");
   const notes = Array.from({ length: 500 }, (_, n) => `note ${n} of many`);
   await site.publish("Booked", { no: "B", voyage: "V1", cutOff: "2130-01-10T00:00:00Z", notes });
+  for (const line of ["rice", "tea"]) await site.publish("Listed", { no: "B", line });
+  for (const text of ["long ".repeat(300), "short"])
+    await site.publish("Remark", { no: "B", text });
   await site.ask('mutation { addComment(type: "BOOKING", key: ["B"], text: "Fragile") { id } }');
   await until(async () => (await site.count("case_words")) > 0);
 }

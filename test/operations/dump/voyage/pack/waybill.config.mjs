@@ -1,1 +1,1 @@
-export default { handlers: { Reserve: () => 1 } };
+export default { handlers: { Reserve: (_, task) => task.attached.length } };
