@@ -8,7 +8,7 @@ import { type Desk, driveVoyage, type OpenReview } from "./drive.js";
 import type { Engine, Setting } from "./engine.js";
 import { type Booking, BOOKINGS_PER_VOYAGE, type Voyage, voyageOf } from "./voyage.js";
 
-const PATIENCE_MS = 120_000;
+const LONGEST_WAIT_MS = 120_000;
 
 export type Trial = Awaited<ReturnType<typeof startTrial>>;
 
@@ -78,7 +78,10 @@ export async function startTrial(
       voyages.push(voyage);
       const watched = voyage.bookings.map(watch);
       for (const one of watched) underWay.set(one.booking.bookingNo, one);
-      const stalled = setTimeout(() => ok(false, `${voyage.voyageNo} has stalled`), PATIENCE_MS);
+      const stalled = setTimeout(
+        () => ok(false, `${voyage.voyageNo} has stalled`),
+        LONGEST_WAIT_MS,
+      );
       await driveVoyage(desk, voyage);
       for (const { booking, changes, billed, charged } of watched) {
         await Promise.all([billed.promise, charged.promise]);
@@ -91,7 +94,7 @@ export async function startTrial(
     /** Checks all that was sent and stored. */
     async check() {
       const quiet = quietVoyages * BOOKINGS_PER_VOYAGE;
-      await until(async () => (await engine.countLive()) === quiet, PATIENCE_MS);
+      await until(async () => (await engine.countLive()) === quiet, LONGEST_WAIT_MS);
       const ended = new Map((await engine.ended()).map((facts) => [facts.bookingNo, facts]));
       strictEqual(ended.size, voyages.length * BOOKINGS_PER_VOYAGE);
       for (const voyage of voyages) checkFacts(voyage, (bookingNo) => ended.get(bookingNo));

@@ -2,7 +2,7 @@ import type { Browser } from "playwright-core";
 import { until } from "../../test/support/until.js";
 import type { Tenant, Uses } from "./tenant.js";
 
-const PATIENCE_MS = 40_000;
+const LONGEST_WAIT_MS = 40_000;
 
 /** On the page's own clock: the first frame in which it has the text, and loads nothing more. */
 const watchFor = (text: string) => `new MutationObserver(() => {
@@ -17,14 +17,14 @@ export function consoleUses({ client, rates }: Tenant, browser: Browser): Uses {
   const { WAYBILL_URL: url, WAYBILL_KEY: key } = client.env;
   const open = (address: string, text: string) => async () => {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-GB" });
-    page.setDefaultTimeout(PATIENCE_MS);
+    page.setDefaultTimeout(LONGEST_WAIT_MS);
     await page.goto(`${url}/#key=${key}`);
     await page.waitForSelector("main");
     await page.addInitScript(watchFor(text));
     await page.goto(`${url}/#/${address}`);
     await page.reload();
     const shown = "window.shownAt && performance.now() - window.shownAt > 500 && window.shownAt";
-    const ms = await until(() => page.evaluate<number>(shown), PATIENCE_MS);
+    const ms = await until(() => page.evaluate<number>(shown), LONGEST_WAIT_MS);
     await page.close();
     return ms;
   };

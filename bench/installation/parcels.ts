@@ -6,7 +6,7 @@ import type { Installation } from "./install.js";
 
 const BATCH = 500;
 const BATCHES_IN_FLIGHT = 4;
-const PATIENCE_MS = 600_000;
+const LONGEST_WAIT_MS = 600_000;
 
 /** The payload of the parcel `P-7` is `{ no: "P-7", amount: 7 }`. */
 export const parcel = (prefix: string, amount: number) => ({ no: `${prefix}-${amount}`, amount });
@@ -22,7 +22,7 @@ export function publishAll(client: Client, count: number, inputOf: (index: numbe
 /** Waits until no task is in this state. */
 export async function untilNone(client: Client, state: string) {
   const query = `{ tasks(states: [${state}], first: 1) { nodes { id } } }`;
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + LONGEST_WAIT_MS;
   while ((await client.get(query)).tasks.nodes.length > 0) {
     if (performance.now() > deadline) throw new Error(`Tasks are still ${state}`);
     await sleep(50);

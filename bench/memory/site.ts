@@ -12,7 +12,7 @@ import { memoryMb } from "../installation/usage.js";
 
 export const MEGABYTE = "x".repeat(1_000_000);
 const PACK = import.meta.dirname;
-const PATIENCE_MS = 180_000;
+const LONGEST_WAIT_MS = 180_000;
 
 const CAPPED = { NODE_OPTIONS: "--max-old-space-size=400" };
 const ROOMY = { NODE_OPTIONS: "--max-old-space-size=4000" };
@@ -112,7 +112,7 @@ export async function openSite(url: string, earlierBuild?: string) {
         ok(server.child.exitCode === null && !server.child.signalCode, "The server has died");
         await sleep(250);
         return condition();
-      }, PATIENCE_MS);
+      }, LONGEST_WAIT_MS);
     },
 
     /** How many rows of this case pass the test. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Unchecked } from "../support/unchecked.js";
 
 /** Longer than any freeze, so that only a request which hangs meets it. */
-const PATIENCE_MS = 60_000;
+const LONGEST_WAIT_MS = 60_000;
 
 export const PUBLISH = `mutation ($input: PublishInput!) {
   publish(input: $input) { dispatch { id } }
@@ -31,7 +31,7 @@ export function clientOf(server: { url?: string }, key: string) {
         method: "POST",
         headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
         body: JSON.stringify({ query, variables }),
-        signal: AbortSignal.timeout(PATIENCE_MS),
+        signal: AbortSignal.timeout(LONGEST_WAIT_MS),
       });
       const body: Unchecked = await response.json();
       const [error] = body.errors ?? [];

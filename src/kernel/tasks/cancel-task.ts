@@ -5,7 +5,7 @@ import type { ExecutionState, TaskRow } from "../rows.js";
 import { releaseHolds } from "../transition/holds.js";
 import { Transition } from "../transition/transition.js";
 import { currentExecution, withExecution } from "./lease.js";
-import { moveTask, withDetail } from "./task-row.js";
+import { moveTask } from "./task-row.js";
 
 export interface Metadata {
   readonly executor?: string | undefined;
@@ -30,7 +30,7 @@ export function closeExecution(
     model,
   };
   const executions = withExecution(task, end);
-  return withDetail(task, patched(task.detail, { executions }));
+  return patched(task, { detail: patched(task.detail, { executions }) });
 }
 
 /** A held task has ended already, and only stops being held. */

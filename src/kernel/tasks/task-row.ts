@@ -121,27 +121,16 @@ export function moveTask(
   const detail = patched(task.detail, Object.assign(moves, change.detail));
   const endedAt = task.endedAt ?? (hasEnded ? t.now : null);
   const live = held || !hasEnded;
-  const progress = { live, state, held, result, assignee, endedAt };
-  const moved = t.put("tasks", withDetail(task, detail, progress));
+  const moved = t.put(
+    "tasks",
+    patched(task, { live, state, held, result, assignee, endedAt, detail }),
+  );
   const data: EventData["TASK_CHANGED"] = { step: task.step, state };
   if (held) data.held = held;
   if (change.detail?.error) data.error = change.detail.error;
   t.emit("TASK_CHANGED", taskSource(t, moved), Object.assign(data, change.audit));
   if (isMove && task.state === "PLANNED") releaseUnserved(t, task, state);
   return moved;
-}
-
-type Progress = Pick<TaskRow, "live" | "state" | "held" | "result" | "assignee" | "endedAt">;
-
-/** A copy. A task is copied several times a step, and `patched` is slow for so many fields. */
-export function withDetail(task: TaskRow, detail: TaskDetail, progress: Progress = task): TaskRow {
-  const { id, version, processId, workflowId, release, role, step, kind, skill, input } = task;
-  const { live, state, held, result, assignee, endedAt } = progress;
-  // prettier-ignore
-  return {
-    id, version, live, processId, workflowId, release, role, step, kind, skill, state, held,
-    assignee, input, result, endedAt, detail,
-  };
 }
 
 /** The alert that no worker has a skill ends when one runs it, or no task needs it any more. */
@@ -202,7 +191,7 @@ export function inherited({ detail }: TaskRow): NewTask["detail"] {
 
 /** Changes what a task notes, with no change of its state and so no event. */
 export function reviseTask(t: Transition, task: TaskRow, change: Partial<TaskDetail>): TaskRow {
-  return t.put("tasks", withDetail(task, patched(task.detail, change)));
+  return t.put("tasks", patched(task, { detail: patched(task.detail, change) }));
 }
 
 /** The newest task of an open step. */
