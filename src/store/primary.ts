@@ -100,6 +100,8 @@ export class Primary {
 
   #noteAnswer(host: DatabaseHost, state: ServerState): void {
     const fault = this.#consider(host, state);
+    // Older connections may lead to another server than the watch does, whose silence it would miss.
+    if (fault && this.#onlyHost) this.#leave(host, fault);
     // A session keeps the default that it began with, and an only host may lead elsewhere by now.
     const isReadOnly = !state.isWritable && !state.isStandby;
     if (isReadOnly || (this.#onlyHost && (fault || state.isStandby))) {

@@ -240,6 +240,28 @@ describe("a primary with a standby", function () {
     await until(async () => /former primary/.test(await refusal()), 30_000);
   });
 
+  it("gives up silent connections when its one address leads to a former primary @long", async () => {
+    const proxy = await startDatabaseProxy(primary.url);
+    endings.push(() => proxy.close());
+    await promote(standby);
+    proxy.moveInSilence(standby.url);
+    const database = await Database.open({ databaseUrl: proxy.url });
+    endings.push(() => database.close());
+    endings.push(() => proxy.close());
+    const { pid } = (await database.pool.query("select pg_backend_pid() as pid")).rows[0];
+
+    // The watch loses its session just then, so it never meets the silence itself.
+    const endWatch = `select pg_terminate_backend(pid, 5000) from pg_stat_activity
+      where query ~ 'pg_is_in_recovery' and pid not in (${pid}, pg_backend_pid())`;
+    await until(async () => (await query(standby.url, endWatch)).length);
+    await sleep(100);
+    proxy.moveInSilence(primary.url);
+    const answer = database.pool.query("select").then(() => "an answer", String);
+    expect(await Promise.race([answer, sleep(20_000, "no answer", { ref: false })])).to.match(
+      /former primary/,
+    );
+  });
+
   it("refuses a list whose hosts are of different clusters @long", async () => {
     const stranger = await ownCluster();
     endings.push(() => stranger.remove());
