@@ -30,6 +30,7 @@ import { NewestCases1798930105000 } from "./1798930105000-newest-cases.js";
 import { SettledCommits1798930110000 } from "./1798930110000-settled-commits.js";
 import { WorkerSession1798930120000 } from "./1798930120000-worker-session.js";
 import { BreakingInnerFactParts1798940000000 } from "./1798940000000-breaking-inner-fact-parts.js";
+import { KeyedJobs1798940010000 } from "./1798940010000-keyed-jobs.js";
 
 export const MIGRATIONS = [
   Initial1798761600000,
@@ -64,4 +65,5 @@ export const MIGRATIONS = [
   SettledCommits1798930110000,
   WorkerSession1798930120000,
   BreakingInnerFactParts1798940000000,
+  KeyedJobs1798940010000,
 ];

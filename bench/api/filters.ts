@@ -45,7 +45,7 @@ export function filtersAt(middle: string): [list: string, filter: string, found:
     ["reviews", 'assignee: "ann"', 3],
     ["deliveries", "", FULL],
     ["deliveries", 'channel: "ERP", states: SENT', FULL],
-    ["deliveries", 'channel: "OTHER"', NONE],
+    ["deliveries", 'channel: "UNUSED"', NONE],
     ["deliveries", "states: UNKNOWN", NONE],
     ["dispatches", "", FULL],
     ["dispatches", "kinds: IGNORE", NONE],

@@ -64,16 +64,26 @@ describe("while a snapshot is held", () => {
     expect(await site.facts("scarce")).to.include({ total: 36 });
   });
 
-  it("Graphile Worker takes and completes a job without passing the earlier ones", async () => {
-    const add = (count) =>
-      site.sql(
-        `select count(*) from graphile_worker.add_jobs(array(select ${jobSpec("'run'", "null")} from generate_series(1, ${count})))`,
-      );
-    await add(10_000);
+  const addJobs = (count) =>
+    `select count(*) from graphile_worker.add_jobs(array(select ${jobSpec("'run'", "null")} from generate_series(1, ${count})))`;
+
+  async function leaveDeadJobs() {
+    await site.sql(addJobs(10_000));
     await site.sql("delete from graphile_worker._private_jobs");
     await site.sql("analyze graphile_worker._private_jobs");
+  }
+
+  it("Graphile Worker adds a job without passing the earlier ones", async () => {
+    await leaveDeadJobs();
+    const explain = `${addJobs(1)}; explain (analyze, buffers, format json) ${addJobs(1)}`;
+    const [, { rows }] = await site.database.commitPool.query(explain);
+    expect(rows[0]["QUERY PLAN"][0].Plan["Shared Hit Blocks"]).to.be.below(50);
+  });
+
+  it("Graphile Worker takes and completes a job without passing the earlier ones", async () => {
+    await leaveDeadJobs();
     const [{ from }] = await site.sql(`select now() as "from"`);
-    await add(3);
+    await site.sql(addJobs(3));
 
     const { jobPool } = site.database;
     const [buffers, texts] = [[], []];
